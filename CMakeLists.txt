@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(rehearse VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Rehearse a training job before you rent the cluster")
+
+option(REHEARSE_TESTS "Build the tests and benchmarks" ON)
+option(REHEARSE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${REHEARSE_WERROR}>:-Werror>)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+# yaml-cpp 0.7 exports its target without a namespace.
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+# A layer sees its own headers and those of the layers that it links, and no others: its include
+# folder holds nothing but a link to its source folder.
+function(rehearse_layer name)
+  add_library(rehearse_${name} STATIC ${ARGN})
+  set(view "${PROJECT_BINARY_DIR}/include/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${view}/${name}" SYMBOLIC)
+  target_include_directories(rehearse_${name} PUBLIC "${view}")
+endfunction()
+
+add_subdirectory(sim)
+add_subdirectory(models)
+add_subdirectory(tools)
+if(REHEARSE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/coefficients.hpp"
+#include "models/collective/group.hpp"
+#include "models/collective/operation.hpp"
+
+namespace rehearse {
+
+struct TransferOptions {
+  Algorithm pinned = Algorithm::automatic;
+  /// The part of the gradients that each parameter server holds.
+  std::vector<double> server_shares;
+};
+
+/// Whether the cluster has the hardware that an algorithm needs.
+bool can_run(Algorithm algorithm, const Cluster& cluster);
+
+/// The algorithms that the library would choose among, the preferred first: the pinned one where
+/// it can carry the operation.
+std::vector<Algorithm> algorithms_for(Operation operation, Algorithm pinned,
+                                      std::span<const Group> groups, const Network& network);
+
+/// Reports the links that one pass crosses, and returns its longest chain of latencies. Phases
+/// stream into one another, so that they load their links at the same time.
+Seconds lay(Operation operation, Algorithm algorithm, const Group& group, const Network& network,
+            const TransferOptions& options, const Coefficients& coefficients, Traffic& traffic);
+
+}  // namespace rehearse

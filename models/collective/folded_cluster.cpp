@@ -1,0 +1,151 @@
+#include "models/collective/folded_cluster.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+namespace rehearse {
+
+FoldedCluster::FoldedCluster(const Network& network, Period period,
+                             const std::vector<Channel>& channels, const ProgramOf& program_of,
+                             const TransferOptions& options, const Coefficients& coefficients,
+                             bool fold)
+    : channel_count_(channels.size()),
+      protocols_{{1, 1}},
+      launch_latency_(kMicrosecond * coefficients("collective.launch")),
+      serial_latency_share_(coefficients("collective.serial_latency")) {
+  if (!network.grid()) {
+    protocols_ = {{coefficients("protocol.simple_latency"), 1},
+                  {1, coefficients("protocol.fast_bandwidth")}};
+  }
+  Survey found = survey(network, period, channels, options, coefficients);
+  for (Count index = 0; index < period.listed(network.devices()); ++index) {
+    found.structure.actors.push_back(program_of(period.device_at(index)));
+  }
+  const sim::Folding folding = fold ? sim::fold(found.structure) : sim::unfolded(found.structure);
+  methods_ = found.methods;
+  for (const std::int32_t actor : folding.actors.first_member) {
+    devices_.push_back(period.device_at(actor));
+  }
+  seats_.assign(devices_.size() * channel_count_ * 2, sim::kNone);
+  for (const sim::Structure::Seat& seat : found.structure.seats) {
+    const std::size_t actor = folding.actors.class_of[seat.actor];
+    seats_[(actor * channel_count_ + found.channel_of[seat.group]) * 2 + seat.part] =
+        folding.groups.class_of[seat.group];
+  }
+  for (const std::int32_t link : folding.resources.first_member) {
+    links_.push_back(found.links[link]);
+    graph_.add_resource(found.links[link].capacity);
+  }
+  fold_groups(found, folding);
+  find_worst_costs(found);
+}
+
+void FoldedCluster::fold_groups(const Survey& found, const sim::Folding& folding) {
+  // A class of groups draws on a class of links what all its members draw on any one of them.
+  std::map<std::pair<GroupId, std::size_t>, std::vector<sim::Draw>> demands;
+  for (const sim::Structure::Load& load : found.structure.loads) {
+    const sim::ResourceId resource = folding.resources.class_of[load.resource];
+    if (folding.resources.first_member[resource] != load.resource || load.weight <= 0) continue;
+    std::vector<sim::Draw>& draws = demands[{folding.groups.class_of[load.group], load.pattern}];
+    const bool one_member = folding.groups.first_member.size() == folding.groups.class_of.size();
+    const auto known =
+        one_member ? draws.end() : std::ranges::find(draws, resource, &sim::Draw::resource);
+    if (known == draws.end()) {
+      draws.push_back({resource, load.weight});
+    } else {
+      known->weight += load.weight;
+    }
+  }
+  for (const std::int32_t group : folding.groups.first_member) {
+    const auto first = std::ranges::find(methods_, found.channel_of[group], &Method::channel);
+    GroupClass folded{static_cast<std::size_t>(first - methods_.begin()), {}};
+    for (const Seconds path : found.paths[group]) {
+      const std::vector<sim::Draw>& draws = demands[{static_cast<GroupId>(groups_.size()),
+                                                     folded.first_method + folded.costs.size()}];
+      Cost cost{path, {}, graph_.add_demand(draws)};
+      for (const sim::Draw& draw : draws) {
+        cost.per_byte =
+            std::max(cost.per_byte, Bytes{draw.weight} / links_[draw.resource].capacity);
+      }
+      folded.costs.push_back(cost);
+    }
+    groups_.push_back(std::move(folded));
+  }
+}
+
+void FoldedCluster::find_worst_costs(const Survey& found) {
+  worst_costs_.resize(methods_.size());
+  std::vector<std::vector<double>> totals(methods_.size());
+  for (const sim::Structure::Load& load : found.structure.loads) {
+    std::vector<double>& total = totals[load.pattern];
+    total.resize(found.links.size());
+    total[load.resource] += load.weight;
+    Seconds& worst = worst_costs_[load.pattern].per_byte;
+    worst = std::max(worst, Bytes{total[load.resource]} / found.links[load.resource].capacity);
+  }
+  for (const GroupClass& group : groups_) {
+    for (std::size_t i = 0; i < group.costs.size(); ++i) {
+      Seconds& worst = worst_costs_[group.first_method + i].path;
+      worst = std::max(worst, group.costs[i].path);
+    }
+  }
+}
+
+FoldedCluster::Choice FoldedCluster::time(const Cost& cost, const Protocol& protocol,
+                                          const Transfer& transfer) const {
+  const double passes = passes_of(transfer.operation);
+  const Seconds path = cost.path * passes * transfer.calls * protocol.latency_factor;
+  // Most of the latency path hides behind the data, since slices follow one another down it.
+  const Seconds delay = launch_latency_ * transfer.calls + path * serial_latency_share_;
+  const Seconds least = path * (1 - serial_latency_share_);
+  const Bytes work = transfer.bytes * passes / protocol.bandwidth_share;
+  return {Algorithm::automatic,
+          {sim::to_ticks(delay), sim::to_ticks(least), work, cost.demand},
+          delay + std::max(least, cost.per_byte * work.count())};
+}
+
+FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& transfer) const {
+  // Rounding differs between folded and unfolded sums, and must not decide a tie.
+  constexpr double kClearlyFaster = 1 - 1e-9;
+  const GroupClass& folded = groups_[group];
+  const Protocol* best_protocol = nullptr;
+  std::size_t best = 0;
+  Seconds best_time;
+  for (std::size_t i = 0; i < folded.costs.size(); ++i) {
+    const std::size_t method = folded.first_method + i;
+    if (methods_[method].operation != pattern_of(transfer.operation)) continue;
+    for (const Protocol& protocol : protocols_) {
+      const Seconds estimate = time(worst_costs_[method], protocol, transfer).idle_time;
+      if (best_protocol != nullptr && estimate >= best_time * kClearlyFaster) continue;
+      best_protocol = &protocol;
+      best = i;
+      best_time = estimate;
+    }
+  }
+  if (best_protocol == nullptr) throw std::logic_error("an operation that the channel lacks");
+  Choice choice = time(folded.costs[best], *best_protocol, transfer);
+  choice.algorithm = methods_[folded.first_method + best].algorithm;
+  return choice;
+}
+
+std::pair<Link, double> FoldedCluster::busiest_link(sim::DemandId demand) const {
+  const sim::Draw busiest = std::ranges::max(graph_.draws(demand), {}, [&](const sim::Draw& draw) {
+    return Bytes{draw.weight} / links_[draw.resource].capacity;
+  });
+  return {links_[busiest.resource], busiest.weight};
+}
+
+Seconds FoldedCluster::least_time(GroupId group, const Transfer& transfer) const {
+  constexpr Seconds kNever{std::numeric_limits<double>::infinity()};
+  const GroupClass& folded = groups_[group];
+  Cost best{kNever, kNever};
+  for (std::size_t i = 0; i < folded.costs.size(); ++i) {
+    if (methods_[folded.first_method + i].operation != pattern_of(transfer.operation)) continue;
+    best.path = std::min(best.path, folded.costs[i].path);
+    best.per_byte = std::min(best.per_byte, folded.costs[i].per_byte);
+  }
+  return time(best, {1, 1}, transfer).idle_time;
+}
+
+}  // namespace rehearse

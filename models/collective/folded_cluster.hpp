@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "models/collective/survey.hpp"
+#include "sim/task_graph.hpp"
+
+namespace rehearse {
+
+/// `calls` operations in a row, whose buffers add up to `bytes`, timed as one task.
+struct Transfer {
+  Operation operation = Operation::all_reduce;
+  Bytes bytes{};
+  double calls = 1;
+};
+
+/// The devices, groups and links of a plan, with those that behave alike kept once. It turns a
+/// transfer into a task that draws on the folded links.
+class FoldedCluster {
+ public:
+  using GroupId = std::int32_t;
+  /// Gives devices that run different programs different colours.
+  using ProgramOf = std::function<sim::Colour(Count device)>;
+
+  struct Choice {
+    Algorithm algorithm;
+    sim::Task task;
+    /// The time that the task takes when nothing else uses its links.
+    Seconds idle_time;
+  };
+
+  FoldedCluster(const Network& network, Period period, const std::vector<Channel>& channels,
+                const ProgramOf& program_of, const TransferOptions& options,
+                const Coefficients& coefficients, bool fold);
+
+  /// One device of each class.
+  [[nodiscard]] const std::vector<Count>& devices() const { return devices_; }
+  [[nodiscard]] std::size_t group_count() const { return groups_.size(); }
+  /// `sim::kNone` for a device with no group on the channel. `seat` is 1 for a receiver.
+  [[nodiscard]] GroupId group_of(std::size_t actor, std::size_t channel, int seat = 0) const {
+    return seats_[(actor * channel_count_ + channel) * 2 + seat];
+  }
+
+  /// A graph with the links and no tasks, to which the tasks from `choose` belong.
+  [[nodiscard]] const sim::TaskGraph& empty_graph() const { return graph_; }
+  /// One link of the class behind each resource of the graph.
+  [[nodiscard]] const std::vector<Link>& links() const { return links_; }
+
+  /// The link that a task would wait for longest, and its bytes for each byte of work.
+  [[nodiscard]] std::pair<Link, double> busiest_link(sim::DemandId demand) const;
+
+  /// Takes the algorithm and protocol that are fastest for the channel on an idle network.
+  [[nodiscard]] Choice choose(GroupId group, const Transfer& transfer) const;
+  /// No choice is faster than this, however the bytes are divided among the calls.
+  [[nodiscard]] Seconds least_time(GroupId group, const Transfer& transfer) const;
+
+ private:
+  /// A method's cost with no other traffic.
+  struct Cost {
+    Seconds path;
+    Seconds per_byte;
+    sim::DemandId demand = sim::kNone;
+  };
+  struct GroupClass {
+    std::size_t first_method;
+    std::vector<Cost> costs;
+  };
+  /// NCCL trades bandwidth for latency: LL polls on flags in the data, Simple on memory fences.
+  struct Protocol {
+    double latency_factor;
+    double bandwidth_share;
+  };
+
+  void find_worst_costs(const Survey& found);
+  void fold_groups(const Survey& found, const sim::Folding& folding);
+  [[nodiscard]] Choice time(const Cost& cost, const Protocol& protocol,
+                            const Transfer& transfer) const;
+
+  std::size_t channel_count_;
+  std::vector<Count> devices_;
+  std::vector<GroupId> seats_;
+  std::vector<GroupClass> groups_;
+  std::vector<Method> methods_;
+  /// For each method, with all the groups of its channel at work.
+  std::vector<Cost> worst_costs_;
+  std::vector<Link> links_;
+  sim::TaskGraph graph_;
+  std::vector<Protocol> protocols_;
+  Seconds launch_latency_;
+  double serial_latency_share_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/names.hpp"
+
+namespace rehearse {
+
+/// Every way in which a group moves a buffer. The first six are the collectives of NCCL.
+enum class Operation : std::uint8_t {
+  all_reduce,
+  all_gather,
+  reduce_scatter,
+  all_to_all,
+  broadcast,
+  send_recv,
+  /// From the first member of a pair to the second.
+  send,
+  to_host,
+  from_host,
+  via_reducers,
+  push,
+  pull
+};
+constexpr auto names_of(Operation /*tag*/) {
+  return spelled("all_reduce", "all_gather", "reduce_scatter", "all_to_all", "broadcast",
+                 "send_recv", "send", "to_host", "from_host", "via_reducers", "push", "pull");
+}
+inline constexpr std::size_t kCollectiveCount = 6;
+
+enum class Algorithm : std::uint8_t { automatic, ring, tree, in_switch, two_level, torus };
+constexpr auto names_of(Algorithm /*tag*/) {
+  return spelled("auto", "ring", "tree", "in_switch", "two_level", "torus");
+}
+
+/// An all-reduce is a reduce-scatter and then an all-gather.
+constexpr double passes_of(Operation operation) {
+  return operation == Operation::all_reduce ? 2 : 1;
+}
+
+/// A reduce-scatter loads the links as an all-gather does, in the opposite order.
+constexpr Operation pattern_of(Operation operation) {
+  return operation == Operation::reduce_scatter ? Operation::all_gather : operation;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,100 @@
+#include "models/collective/survey.hpp"
+
+#include <algorithm>
+
+namespace rehearse {
+namespace {
+
+/// Adds up traffic by link, counting a link and its images under the period as one.
+class Tally final : public Traffic {
+ public:
+  Tally(Period period, Count devices, Survey& survey)
+      : period_(period), survey_(survey), shelves_((period.listed(devices)) * kCountOf<LinkKind>) {}
+
+  void begin(std::int32_t group, std::int32_t pattern) {
+    group_ = group;
+    pattern_ = pattern;
+    first_load_ = survey_.structure.loads.size();
+  }
+
+  void cross(const Link& link, double share) override {
+    // A link that the turn leaves in place carries this traffic from every copy.
+    const bool stays = period_.shift % link.devices != 0;
+    const std::int32_t id = id_of(link);
+    std::vector<sim::Structure::Load>& loads = survey_.structure.loads;
+    if (latest_load_[id] <= first_load_) {
+      loads.push_back({group_, id, pattern_, 0});
+      latest_load_[id] = loads.size();
+    }
+    loads[latest_load_[id] - 1].weight += stays ? share * period_.copies() : share;
+  }
+
+ private:
+  std::int32_t id_of(const Link& link) {
+    std::vector<std::int32_t>& shelf =
+        shelves_[period_.index_of(link.first_device) * kCountOf<LinkKind> +
+                 static_cast<std::size_t>(link.kind)];
+    if (static_cast<Count>(shelf.size()) <= link.index) {
+      shelf.resize(std::max<Count>(2 * link.index, 8), -1);
+    }
+    std::int32_t& id = shelf[link.index];
+    if (id < 0) {
+      id = static_cast<std::int32_t>(survey_.links.size());
+      survey_.links.push_back(link);
+      survey_.structure.resources.push_back(
+          sim::blend_number(static_cast<sim::Colour>(link.kind), link.capacity.count()));
+      latest_load_.push_back(0);
+    }
+    return id;
+  }
+
+  Period period_;
+  Survey& survey_;
+  /// Link numbers by owner and kind, then by index.
+  std::vector<std::vector<std::int32_t>> shelves_;
+  /// For each link, one past its latest entry among the loads.
+  std::vector<std::size_t> latest_load_;
+  std::size_t first_load_ = 0;
+  std::int32_t group_ = 0;
+  std::int32_t pattern_ = 0;
+};
+
+}  // namespace
+
+Survey survey(const Network& network, Period period, const std::vector<Channel>& channels,
+              const TransferOptions& options, const Coefficients& coefficients) {
+  Survey result;
+  sim::Structure& structure = result.structure;
+  Tally tally(period, network.devices(), result);
+  for (std::size_t index = 0; index < channels.size(); ++index) {
+    const Channel& channel = channels[index];
+    if (channel.groups.empty()) continue;
+    const std::size_t first_method = result.methods.size();
+    for (const Operation operation : channel.operations) {
+      for (const Algorithm algorithm :
+           algorithms_for(operation, options.pinned, channel.groups, network)) {
+        result.methods.push_back({index, operation, algorithm});
+      }
+    }
+    for (const Group& group : channel.groups) {
+      const auto id = static_cast<std::int32_t>(structure.groups.size());
+      for (std::int32_t seat = 0; seat < group.listed(); ++seat) {
+        structure.seats.push_back({static_cast<std::int32_t>(period.index_of(group.members[seat])),
+                                   id, channel.directed ? seat : 0});
+      }
+      sim::Colour colour = index;
+      std::vector<Seconds>& paths = result.paths.emplace_back();
+      for (std::size_t m = first_method; m < result.methods.size(); ++m) {
+        tally.begin(id, static_cast<std::int32_t>(m));
+        paths.push_back(lay(result.methods[m].operation, result.methods[m].algorithm, group,
+                            network, options, coefficients, tally));
+        colour = sim::blend_number(colour, paths.back().count());
+      }
+      structure.groups.push_back(colour);
+      result.channel_of.push_back(index);
+    }
+  }
+  return result;
+}
+
+}  // namespace rehearse

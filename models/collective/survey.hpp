@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "models/collective/algorithms.hpp"
+#include "sim/folding.hpp"
+
+namespace rehearse {
+
+/// A symmetry of plan and network: turning every run of `span` devices by `shift` changes nothing.
+/// Only the first `shift` devices of each run are then looked at.
+struct Period {
+  Count shift;
+  Count span;
+
+  [[nodiscard]] Count copies() const { return span / shift; }
+  [[nodiscard]] Count listed(Count devices) const { return devices / copies(); }
+  [[nodiscard]] Count index_of(Count device) const {
+    return device / span * shift + device % shift;
+  }
+  [[nodiscard]] Count device_at(Count index) const { return index / shift * span + index % shift; }
+};
+
+/// All the communicators of one purpose, such as every tensor-parallel group.
+struct Channel {
+  std::vector<Operation> operations;
+  std::vector<Group> groups;
+  /// Groups are pairs, and a device may be the first of one and the second of another.
+  bool directed = false;
+};
+
+/// One way to carry one operation on one channel.
+struct Method {
+  std::size_t channel;
+  Operation operation;
+  Algorithm algorithm;
+};
+
+/// The load that every method of every group puts on every link, before any folding.
+struct Survey {
+  /// Actors are the listed devices, and a load's pattern is an index into `methods`.
+  sim::Structure structure;
+  std::vector<Link> links;
+  std::vector<Method> methods;
+  /// For each group, its channel and the latency path of each method of that channel.
+  std::vector<std::size_t> channel_of;
+  std::vector<std::vector<Seconds>> paths;
+};
+
+Survey survey(const Network& network, Period period, const std::vector<Channel>& channels,
+              const TransferOptions& options, const Coefficients& coefficients);
+
+}  // namespace rehearse

@@ -1,0 +1,109 @@
+#include "models/config/catalog.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "models/config/hardware_reader.hpp"
+#include "models/config/model_reader.hpp"
+#include "models/config/text_file.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr std::array kSections{"accelerators", "machines", "tpu_slices", "models"};
+
+Node word(std::string key, std::string text, const Location& at) {
+  return {Node::Kind::scalar, std::move(text), at, {}, std::move(key), at};
+}
+
+bool uses_built_in_parts(const Machine& machine) {
+  return !machine.accelerator || machine.accelerator->provenance.built_in;
+}
+bool uses_built_in_parts(const TpuSlice& slice) { return slice.accelerator.provenance.built_in; }
+template <class Entry>
+bool uses_built_in_parts(const Entry& /*entry*/) {
+  return true;
+}
+
+/// A section is a list of entries with a `name`, or a map from names to entries. An entry with a
+/// known name changes only the keys that it gives.
+template <class Entry>
+Node with_name_and_base(Node entry, bool keyed, const Shelf<Entry>& shelf) {
+  if (!entry.is_map())
+    fail(entry.at, "a catalog entry must be a map", "write it like `{name: mine, base: ...}`");
+  if (keyed && entry.find("name") == nullptr)
+    entry.children.push_back(word("name", entry.key, entry.key_at));
+  const Node* name = entry.find("name");
+  if (name == nullptr) fail(entry.at, "this catalog entry has no `name`", "add `name`");
+  if (entry.find("base") == nullptr && entry.find("kind") == nullptr &&
+      shelf.find(name->text) != nullptr) {
+    entry.children.push_back(word("base", name->text, name->at));
+  }
+  return entry;
+}
+
+template <class Entry>
+void read_section(const std::vector<Node>& built_in, const std::vector<Node>& users,
+                  std::string_view key, const Catalog& catalog, Shelf<Entry>& shelf,
+                  Entry (*read)(const Node&, const Catalog&)) {
+  for (const Node& document : built_in) {
+    const Node* section = document.find(key);
+    for (std::size_t i = 0; section != nullptr && i < section->children.size(); ++i) {
+      Entry entry = read(section->children[i], catalog);
+      entry.provenance.built_in = uses_built_in_parts(entry);
+      shelf.put(std::move(entry));
+    }
+  }
+  for (const Node& document : users) {
+    const Node* section = document.find(key);
+    if (section == nullptr) continue;
+    if (section->is_scalar())
+      fail(section->at, fmt::format("`{}` must be a list", key), "start each entry with `- name:`");
+    for (const Node& entry : section->children) {
+      shelf.put(read(with_name_and_base(entry, section->is_map(), shelf), catalog));
+    }
+  }
+}
+
+}  // namespace
+
+Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>& users) {
+  for (const Node& document : users) {
+    Fields fields(document);
+    fields.optional("version", count_in(1, 1));
+    for (const char* section : kSections) fields.find(section);
+    fields.finish();
+  }
+  // Accelerators come first, so that a user's change to one reaches the machines that hold it.
+  Catalog catalog;
+  read_section(built_in, users, kSections[0], catalog, catalog.accelerators, read_accelerator);
+  read_section(built_in, users, kSections[1], catalog, catalog.machines, read_machine);
+  read_section(built_in, users, kSections[2], catalog, catalog.tpu_slices, read_tpu_slice);
+  read_section(built_in, users, kSections[3], catalog, catalog.models, read_model);
+  return catalog;
+}
+
+std::vector<Node> read_catalog_files(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  if (!std::filesystem::is_directory(path, error)) files.push_back(path);
+  for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+    const std::string extension = normalised(entry.path().extension().string());
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && (extension == ".yaml" || extension == ".yml" || extension == ".json")) {
+      files.push_back(entry.path());
+    }
+  }
+  if (files.empty()) {
+    fail({}, fmt::format("the catalog folder `{}` holds no YAML or JSON file", path.string()),
+         "docs/catalog.md shows what goes in one");
+  }
+  std::ranges::sort(files);
+  std::vector<Node> documents;
+  documents.reserve(files.size());
+  for (const auto& file : files) documents.push_back(parse_document(read_source(file)));
+  return documents;
+}
+
+}  // namespace rehearse

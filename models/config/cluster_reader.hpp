@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/config/catalog.hpp"
+#include "models/hardware/cluster.hpp"
+
+namespace rehearse {
+
+/// The reducer that Google recommends.
+inline constexpr std::string_view kUsualServer = "n1-highcpu-16";
+
+Cluster read_cluster(const Node& node, const Catalog& catalog);
+
+}  // namespace rehearse

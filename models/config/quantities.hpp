@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+
+#include "models/config/document.hpp"
+#include "models/names.hpp"
+#include "sim/units.hpp"
+
+namespace rehearse {
+
+/// Each reader throws `InputError`, naming the node's key, for a value of another form or out of
+/// range. Unless a name says otherwise, zero is out of range.
+
+std::string read_text(const Node& node);
+bool read_flag(const Node& node);
+
+/// A number such as `0.5`, `1e6`, `1_000` or `1.4T`.
+double read_number(const Node& node, double least, double most);
+Count read_count(const Node& node, Count least, Count most);
+
+/// Readers with their range bound, to hand to `Fields`.
+inline auto number_in(double least, double most) {
+  return [=](const Node& node) { return read_number(node, least, most); };
+}
+inline auto count_in(Count least, Count most) {
+  return [=](const Node& node) { return read_count(node, least, most); };
+}
+
+/// A length in tokens, where `8k` would be ambiguous.
+Count read_length(const Node& node);
+
+/// A bare number is bytes; zero is allowed.
+Bytes read_size(const Node& node);
+/// Needs its unit, since a bare `80` is surely not bytes.
+Bytes read_memory(const Node& node);
+BytesPerSecond read_bandwidth(const Node& node);
+/// Zero is allowed.
+Flops read_flops(const Node& node);
+FlopsPerSecond read_flop_rate(const Node& node);
+Seconds read_duration(const Node& node);
+Seconds read_duration_or_zero(const Node& node);
+/// Zero is allowed.
+Dollars read_money(const Node& node);
+DollarsPerSecond read_hourly_price(const Node& node);
+
+/// Text that reads back as exactly the same value.
+std::string write_size(Bytes bytes);
+std::string write_bandwidth(BytesPerSecond rate, bool in_bits);
+std::string write_flop_rate(FlopsPerSecond rate);
+std::string write_duration(Seconds time);
+double write_hourly_price(DollarsPerSecond price);
+
+}  // namespace rehearse

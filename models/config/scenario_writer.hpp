@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "models/training/job.hpp"
+
+namespace rehearse {
+
+using Json = nlohmann::ordered_json;
+
+/// A scenario with every choice filled in, which needs no other file to give the same result.
+Json write_scenario(const Job& job);
+
+/// In the form that a scenario or a catalog file takes.
+Json write_model(const Model& model);
+Json write_accelerator(const Accelerator& device);
+Json write_machine(const Machine& machine);
+Json write_cluster(const Cluster& cluster);
+Json write_price(const Price& price);
+
+}  // namespace rehearse

@@ -1,0 +1,113 @@
+#include "models/config/text_file.hpp"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/format.h>
+
+namespace rehearse {
+namespace {
+
+constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20U;
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  std::u16string units;
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
+    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
+    units += static_cast<char16_t>(high * 256 + low);
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+struct OpenFile {
+  OpenFile(const std::filesystem::path& path, const Location& named_at)
+      : name(path == "-" ? "<stdin>" : path.string()),
+        folder(path.parent_path().string()),
+        stream(path == "-" ? std::cin : file) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) {
+      fail(named_at, fmt::format("`{}` is a folder", name), "name a file in it");
+    }
+    if (path != "-") file.open(path, std::ios::binary);
+    if (stream) return;
+    fail(named_at,
+         fmt::format("cannot read `{}`: {}", name, std::generic_category().message(errno)),
+         "check the path; one in a file starts from that file's folder");
+  }
+
+  std::string rest(const Location& named_at) {
+    std::string bytes;
+    std::array<char, 65536> buffer{};
+    while (stream.read(buffer.data(), buffer.size()), stream.gcount() > 0) {
+      bytes.append(buffer.data(), stream.gcount());
+      if (bytes.size() > kMaxFileBytes) {
+        fail(named_at, fmt::format("`{}` is larger than 64 MiB", name),
+             "check that it is the right file");
+      }
+    }
+    std::string text = decode_text(std::move(bytes));
+    if (text.find('\0') != std::string::npos) {
+      fail(named_at, fmt::format("`{}` is a binary file", name), "give a text file: YAML or JSON");
+    }
+    return text;
+  }
+
+  std::string name;
+  std::string folder;
+  std::ifstream file;
+  std::istream& stream;
+};
+
+}  // namespace
+
+std::string decode_text(std::string bytes) {
+  const bool little = bytes.starts_with("\xFF\xFE") ||
+                      (bytes.size() > 3 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0);
+  const bool big = bytes.starts_with("\xFE\xFF") ||
+                   (bytes.size() > 3 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0);
+  if (little || big) bytes = from_utf16(bytes, big);
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  for (const char* space : {"\u00A0", "\u202F"}) boost::replace_all(bytes, space, " ");
+  return bytes;
+}
+
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
+                                          const Location& named_at) {
+  OpenFile file(path, named_at);
+  return std::make_shared<const Source>(Source{file.name, file.rest(named_at), 1, file.folder});
+}
+
+struct LineReader::Input {
+  explicit Input(const std::filesystem::path& path) : file(path, {}) {
+    // UTF-16 cannot be cut at newline bytes, so that it is converted whole.
+    const int first = file.stream.peek();
+    if (first == 0xFF || first == 0xFE) converted.emplace(file.rest({}));
+  }
+
+  OpenFile file;
+  std::optional<std::istringstream> converted;
+  std::size_t line = 0;
+};
+
+LineReader::LineReader(const std::filesystem::path& path) : input_(std::make_unique<Input>(path)) {}
+LineReader::~LineReader() = default;
+
+std::shared_ptr<const Source> LineReader::next() {
+  std::istream& stream = input_->converted ? *input_->converted : input_->file.stream;
+  for (std::string text; std::getline(stream, text);) {
+    ++input_->line;
+    text = decode_text(std::move(text));
+    if (text.find_first_not_of(" \t\r") == std::string::npos) continue;
+    return std::make_shared<const Source>(
+        Source{input_->file.name, std::move(text), input_->line, input_->file.folder});
+  }
+  return nullptr;
+}
+
+}  // namespace rehearse

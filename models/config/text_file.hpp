@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "models/config/diagnostic.hpp"
+
+namespace rehearse {
+
+/// UTF-8 from UTF-8 or UTF-16, without a byte-order mark and with plain spaces for no-break ones.
+std::string decode_text(std::string bytes);
+
+/// Reads a whole text file, or standard input for `-`. `named_at` is where the path was given.
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
+                                          const Location& named_at = {});
+
+/// The lines of a text file, or of standard input, in bounded memory.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path);
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
+  ~LineReader();
+
+  /// The next line that is not blank, or null at the end.
+  std::shared_ptr<const Source> next();
+
+ private:
+  struct Input;
+  std::unique_ptr<Input> input_;
+};
+
+}  // namespace rehearse

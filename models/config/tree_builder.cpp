@@ -1,0 +1,104 @@
+#include "models/config/tree_builder.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+namespace rehearse {
+namespace {
+
+constexpr std::size_t kMaxDepth = 64;
+constexpr std::size_t kMaxNodes = 1'000'000;
+
+void name_items(Node& node) {
+  if (!node.is_list()) return;
+  for (Node& item : node.children) {
+    item.key = node.key;
+    item.key_at = item.at;
+    name_items(item);
+  }
+}
+
+/// Keys of the map itself win over those that `<<` brings in, and earlier merges over later.
+void settle_keys(Node& map) {
+  std::unordered_set<std::string> seen;
+  std::vector<Node> merged;
+  for (const Node& child : map.children) {
+    if (child.key == "<<") {
+      const std::vector<Node> one{child};
+      for (const Node& source : child.is_list() ? child.children : one) {
+        if (!source.is_map()) fail(child.key_at, "`<<` merges maps only", "point it at a map");
+        merged.insert(merged.end(), source.children.begin(), source.children.end());
+      }
+    } else if (!seen.insert(child.key).second) {
+      fail(child.key_at, fmt::format("the key `{}` is given twice", child.key),
+           "remove one of the two");
+    }
+  }
+  std::erase_if(map.children, [](const Node& child) { return child.key == "<<"; });
+  for (Node& child : merged) {
+    if (seen.insert(child.key).second) map.children.push_back(std::move(child));
+  }
+}
+
+}  // namespace
+
+void TreeBuilder::count(const Location& at, std::size_t depth, std::size_t bytes) {
+  if (depth > kMaxDepth) {
+    fail(at, fmt::format("the document is nested more than {} levels deep", kMaxDepth),
+         "check the brackets and the indentation");
+  }
+  nodes_ += 1 + bytes / 128;
+  if (nodes_ > kMaxNodes) {
+    fail(at, "the document has more than a million values, with its aliases expanded",
+         "use `count` for what repeats, and fewer aliases of aliases");
+  }
+}
+
+void TreeBuilder::count_copy(const Node& node, const Location& at) {
+  std::vector<std::pair<const Node*, std::size_t>> open{{&node, levels_.size()}};
+  while (!open.empty()) {
+    const auto [next, depth] = open.back();
+    open.pop_back();
+    count(at, depth, next->text.size() + next->key.size());
+    for (const Node& child : next->children) open.emplace_back(&child, depth + 1);
+  }
+}
+
+void TreeBuilder::add(Node node) {
+  count(node.at, levels_.size(), 0);
+  if (levels_.empty()) {
+    root_ = std::move(node);
+    return;
+  }
+  Level& level = levels_.back();
+  if (level.node.is_map() && !level.key) {
+    if (!node.is_scalar()) fail(node.at, "a key must be a plain word", "write it as `key: value`");
+    level.key = std::move(node);
+    return;
+  }
+  if (level.key) {
+    node.key = std::move(level.key->text);
+    node.key_at = level.key->at;
+    // An empty value has no place of its own.
+    if (node.kind == Node::Kind::null) node.at = node.key_at;
+    level.key.reset();
+    name_items(node);
+  }
+  level.node.children.push_back(std::move(node));
+}
+
+void TreeBuilder::open(Node::Kind kind, Location at) {
+  count(at, levels_.size() + 1, 0);
+  levels_.push_back({Node{kind, {}, std::move(at)}, {}});
+}
+
+Node TreeBuilder::close() {
+  Node node = std::move(levels_.back().node);
+  levels_.pop_back();
+  if (node.is_map()) settle_keys(node);
+  return node;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,171 @@
+#include "models/hardware/cluster.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+
+namespace rehearse {
+namespace {
+
+double fault_product(const Cluster& cluster, Count device, double Fault::*factor) {
+  if (cluster.faults.empty()) return 1;
+  const Slot slot = slot_of(cluster, device);
+  double product = 1;
+  for (const Fault& fault : cluster.faults) {
+    if (fault.node == slot.node && fault.device.value_or(slot.index) == slot.index) {
+      product *= fault.*factor;
+    }
+  }
+  return product;
+}
+
+std::vector<bool> wraparound(const TorusTraits& traits, const std::vector<Count>& shape) {
+  const auto is_whole = [&](Count length) { return length % traits.wrap_length == 0; };
+  const bool whole_cubes = std::ranges::all_of(shape, is_whole);
+  std::vector<bool> wraps;
+  wraps.reserve(shape.size());
+  for (const Count length : shape) {
+    wraps.push_back(traits.axes == 3 ? whole_cubes : is_whole(length));
+  }
+  return wraps;
+}
+
+/// The sorted factors of `size` whose largest is smallest.
+std::vector<Count> even_factors(Count size, Count axes) {
+  if (axes == 1) return {size};
+  std::vector<Count> best;
+  for (Count first = 1; first * first <= size; ++first) {
+    if (size % first != 0) continue;
+    std::vector<Count> shape = even_factors(size / first, axes - 1);
+    shape.push_back(first);
+    std::ranges::sort(shape);
+    if (best.empty() || shape.back() - shape.front() < best.back() - best.front()) best = shape;
+  }
+  return best;
+}
+
+}  // namespace
+
+Count product_of(const std::vector<Count>& sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), Count{1}, std::multiplies<>());
+}
+
+Count device_count(const Cluster& cluster) {
+  Count devices = 0;
+  for (const Pool& pool : cluster.pools) devices += pool.nodes * pool.machine.devices;
+  return devices;
+}
+
+Count node_count(const Cluster& cluster) {
+  Count nodes = 0;
+  for (const Pool& pool : cluster.pools) nodes += pool.nodes;
+  return nodes;
+}
+
+Slot slot_of(const Cluster& cluster, Count device) {
+  Count nodes_before = 0;
+  for (std::size_t index = 0; index < cluster.pools.size(); ++index) {
+    const Pool& pool = cluster.pools[index];
+    const Count width = pool.machine.devices;
+    if (device < pool.nodes * width) return {index, nodes_before + device / width, device % width};
+    device -= pool.nodes * width;
+    nodes_before += pool.nodes;
+  }
+  throw std::logic_error("a device outside the cluster");
+}
+
+Count first_device_of(const Cluster& cluster, Count node) {
+  Count device = 0;
+  for (const Pool& pool : cluster.pools) {
+    const Count passed = std::min(node, pool.nodes);
+    device += passed * pool.machine.devices;
+    node -= passed;
+  }
+  return device;
+}
+
+std::optional<Bytes> device_memory(const Machine& machine) {
+  if (machine.accelerator->memory > Bytes{}) return machine.accelerator->memory;
+  if (!machine.host_memory) return std::nullopt;
+  return *machine.host_memory / machine.devices;
+}
+
+double cores_per_device(const Machine& machine) {
+  constexpr double kUsualCores = 12;
+  return machine.cpu_cores ? static_cast<double>(*machine.cpu_cores) / machine.devices
+                           : kUsualCores;
+}
+
+double compute_factor(const Cluster& cluster, Count device) {
+  return fault_product(cluster, device, &Fault::compute_factor);
+}
+
+double bandwidth_factor(const Cluster& cluster, Count device) {
+  return fault_product(cluster, device, &Fault::bandwidth_factor);
+}
+
+std::optional<DollarsPerSecond> price_of(const Price& price, Pricing pricing) {
+  return pricing == Pricing::spot ? price.spot : price.on_demand;
+}
+
+std::optional<DollarsPerSecond> worker_price(const Cluster& cluster) {
+  DollarsPerSecond total;
+  for (const Pool& pool : cluster.pools) {
+    const auto each = price_of(pool.machine.price, cluster.pricing);
+    if (!each) return std::nullopt;
+    total += *each * pool.nodes;
+  }
+  return total;
+}
+
+std::optional<DollarsPerSecond> price_of(const Cluster& cluster) {
+  const auto workers = worker_price(cluster);
+  if (!workers || !cluster.servers || cluster.servers->colocated) return workers;
+  const auto each = price_of(cluster.servers->machine.price, cluster.pricing);
+  if (!each) return std::nullopt;
+  return *workers + *each * cluster.servers->nodes;
+}
+
+Count matching_server_count(const Cluster& cluster, const Machine& server) {
+  double servers = 0;
+  for (const Pool& pool : cluster.pools) {
+    const bool known = pool.machine.nics && server.nics;
+    servers += pool.nodes * (known ? pool.machine.nics->total() / server.nics->total() : 1);
+  }
+  return static_cast<Count>(std::clamp(std::ceil(servers - 1e-9), 1.0, 1e9));
+}
+
+std::vector<Count> usual_shape(const TorusTraits& traits, Count chips) {
+  const Count side = traits.wrap_length;
+  if (traits.axes != 3 || chips % (side * side * side) != 0) {
+    return even_factors(chips, traits.axes);
+  }
+  std::vector<Count> shape = even_factors(chips / (side * side * side), 3);
+  for (Count& length : shape) length *= side;
+  return shape;
+}
+
+Cluster tpu_cluster(const TpuSlice& slice, Count slices) {
+  const TorusTraits& traits = slice.accelerator.torus;
+  const Count chips = product_of(slice.topology);
+  Machine host;
+  host.provider = slice.provider;
+  host.accelerator = slice.accelerator;
+  host.devices = std::gcd(chips, traits.chips_per_host);
+  host.interconnect = slice.accelerator.interconnect;
+  host.nics = Nics{host.devices, traits.dcn_bandwidth, Transport::dcn};
+  host.price = slice.price;
+  host.provenance = slice.provenance;
+  if (host.price.on_demand) *host.price.on_demand *= host.devices;
+  if (host.price.spot) *host.price.spot *= host.devices;
+
+  Cluster cluster;
+  cluster.pools.push_back({host, slices * chips / host.devices});
+  cluster.torus =
+      Torus{slice.name, slice.topology, wraparound(traits, slice.topology), slices, slice.price};
+  return cluster;
+}
+
+}  // namespace rehearse

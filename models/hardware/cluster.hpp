@@ -1,0 +1,125 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/hardware/machine.hpp"
+
+namespace rehearse {
+
+inline constexpr Count kMaxDevices = Count{1} << 21U;
+
+enum class Pricing : std::uint8_t { on_demand, spot };
+constexpr auto names_of(Pricing /*tag*/) { return spelled("on_demand", "spot"); }
+
+enum class FabricKind : std::uint8_t { fat_tree, rail };
+constexpr auto names_of(FabricKind /*tag*/) { return spelled("fat_tree", "rail"); }
+
+struct Pool {
+  Machine machine;
+  Count nodes = 1;
+};
+
+struct Fabric {
+  FabricKind kind = FabricKind::fat_tree;
+  Count nodes_per_leaf = 32;
+  double oversubscription = 1;
+};
+
+struct Servers {
+  Machine machine;
+  Count nodes = 1;
+  /// Server i runs on worker node i, and shares its NICs.
+  bool colocated = false;
+};
+
+struct Fault {
+  Count node = 0;
+  /// Absent for the whole node.
+  std::optional<Count> device;
+  double compute_factor = 1;
+  double bandwidth_factor = 1;
+};
+
+/// A network that the user draws in place of a fabric.
+struct DrawnNetwork {
+  enum class EndKind : std::uint8_t { node, server, network_switch };
+  struct End {
+    EndKind kind = EndKind::node;
+    Count index = 0;
+  };
+  struct Cable {
+    End from;
+    End to;
+    BytesPerSecond bandwidth;
+    Seconds latency;
+  };
+
+  std::vector<std::string> switches;
+  std::vector<Cable> links;
+};
+
+struct Torus {
+  /// The catalog's name for the slice, if it has one.
+  std::string name;
+  std::vector<Count> shape;
+  std::vector<bool> wraps;
+  Count slices = 1;
+  /// The price of one chip.
+  Price price;
+};
+
+/// Devices are numbered node by node, and nodes pool by pool. The hosts of a TPU are one pool.
+struct Cluster {
+  std::vector<Pool> pools;
+  std::optional<Torus> torus;
+  std::optional<Fabric> fabric;
+  std::optional<DrawnNetwork> network;
+  std::optional<Servers> servers;
+  std::vector<Fault> faults;
+  Pricing pricing = Pricing::on_demand;
+  /// What reading it had to guess.
+  std::vector<std::string> assumptions;
+};
+
+/// Where a device sits.
+struct Slot {
+  std::size_t pool;
+  Count node;
+  /// Its index inside the node.
+  Count index;
+};
+
+Count product_of(const std::vector<Count>& sizes);
+Count device_count(const Cluster& cluster);
+Count node_count(const Cluster& cluster);
+Slot slot_of(const Cluster& cluster, Count device);
+Count first_device_of(const Cluster& cluster, Count node);
+
+inline const Accelerator& accelerator_of(const Pool& pool) { return *pool.machine.accelerator; }
+
+/// The memory that one device of the machine may use. Unknown for a CPU without `host_memory`.
+std::optional<Bytes> device_memory(const Machine& machine);
+
+/// The host cores behind each device: as many as on Google's A100 machines, unless it is stated.
+double cores_per_device(const Machine& machine);
+
+/// The product of the faults on a device.
+double compute_factor(const Cluster& cluster, Count device);
+double bandwidth_factor(const Cluster& cluster, Count device);
+
+/// The price of the workers alone, and of one server; nothing where a price is unknown.
+std::optional<DollarsPerSecond> worker_price(const Cluster& cluster);
+std::optional<DollarsPerSecond> price_of(const Price& price, Pricing pricing);
+/// Workers and servers together.
+std::optional<DollarsPerSecond> price_of(const Cluster& cluster);
+
+/// The fewest servers whose NICs add up to those of the workers, which is Google's sizing rule.
+Count matching_server_count(const Cluster& cluster, const Machine& server);
+
+/// The legal shape nearest to a cube.
+std::vector<Count> usual_shape(const TorusTraits& traits, Count chips);
+Cluster tpu_cluster(const TpuSlice& slice, Count slices);
+
+}  // namespace rehearse

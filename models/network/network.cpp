@@ -1,0 +1,286 @@
+#include "models/network/network.hpp"
+
+#include <algorithm>
+
+namespace rehearse {
+namespace {
+
+using EndKind = DrawnNetwork::EndKind;
+
+/// Those of the reducer that Google recommends, for a server that does not state its own.
+constexpr Count kUsualServerCores = 16;
+
+Direction opposite(Direction direction) {
+  return direction == Direction::outward ? Direction::inward : Direction::outward;
+}
+
+Count duplex_index(Count link, Direction direction) {
+  return 2 * link + (direction == Direction::outward ? 0 : 1);
+}
+
+}  // namespace
+
+Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
+    : cluster_(std::move(cluster)),
+      devices_(device_count(*cluster_)),
+      spine_latency_(kMicrosecond * coefficients("link.latency", "spine")),
+      host_latency_(kMicrosecond * coefficients("link.latency", "pcie")),
+      cable_efficiency_(coefficients("link.efficiency")) {
+  const auto latency_of = [&](std::string_view medium) {
+    return kMicrosecond * coefficients("link.latency", medium);
+  };
+  if (cluster_->torus) grid_.emplace(*cluster_->torus);
+  if (cluster_->network) drawn_.emplace(*cluster_);
+  Count first_device = 0;
+  for (const Pool& pool : cluster_->pools) {
+    const Machine& machine = pool.machine;
+    pools_.push_back(
+        {std::make_unique<NodeLinks>(machine, coefficients), first_device,
+         grid_ ? grid_->chips() : machine.nvlink_domain.value_or(machine.devices),
+         latency_of(name_of(machine.interconnect.kind)),
+         latency_of(name_of(machine.nics ? machine.nics->transport : Transport::infiniband))});
+    first_device += pool.nodes * machine.devices;
+  }
+  if (grid_) {
+    const Accelerator& chip = accelerator_of(cluster_->pools.front());
+    torus_capacity_ = chip.interconnect.bandwidth / (2 * chip.torus.axes) *
+                      coefficients("link.efficiency", "ici");
+  }
+  if (cluster_->servers) {
+    const Machine& server =
+        cluster_->servers->colocated ? cluster_->pools.front().machine : cluster_->servers->machine;
+    server_sum_rate_ = kGigabytePerSecond * coefficients("server.sum_rate") *
+                       server.cpu_cores.value_or(kUsualServerCores);
+    if (server.nics) {
+      server_nic_capacity_ = server.nics->total() * nic_efficiency(*server.nics, coefficients);
+      server_latency_ = latency_of(name_of(server.nics->transport));
+    }
+  }
+}
+
+Network::Place Network::place_of(Count device) const {
+  const Slot slot = slot_of(*cluster_, device);
+  return {device, slot, &pools_[slot.pool]};
+}
+
+Count Network::island_of(Count device) const { return island_of(place_of(device)); }
+
+Count Network::island_of(const Place& place) const {
+  return place.device - (place.device - place.pool->first_device) % place.pool->island_size;
+}
+
+bool Network::reduces_in_switch(Count device) const {
+  const Machine& machine = cluster_->pools[slot_of(*cluster_, device).pool].machine;
+  return machine.interconnect.kind == InterconnectKind::nvswitch &&
+         machine.accelerator->switch_reduction;
+}
+
+double Network::health(const Place& place, const NodeLinks::Wire& wire) const {
+  if (cluster_->faults.empty()) return 1;
+  const Count first = place.device - place.slot.index;
+  double factor = 1;
+  for (Count index = 0; index < cluster_->pools[place.slot.pool].machine.devices; ++index) {
+    // A port serves a whole run of devices; any other wire touches just its two ends.
+    const bool touches = wire.kind == LinkKind::nic
+                             ? wire.device <= index && index <= wire.other_device
+                             : index == wire.device || index == wire.other_device;
+    if (touches) factor = std::min(factor, bandwidth_factor(*cluster_, first + index));
+  }
+  return factor;
+}
+
+void Network::cross(const Place& place, const NodeLinks::Path& path, double share,
+                    Traffic& traffic) const {
+  const Count width = cluster_->pools[place.slot.pool].machine.devices;
+  for (const NodeLinks::Step& step : path) {
+    traffic.cross({step.wire.kind, place.device - place.slot.index, width, step.wire.index,
+                   step.wire.capacity * health(place, step.wire)},
+                  share * step.share);
+  }
+}
+
+void Network::cross(const Place& place, const NodeLinks::Duplex& duplex, Direction direction,
+                    double share, Traffic& traffic) const {
+  cross(place, direction == Direction::outward ? duplex.out : duplex.in, share, traffic);
+}
+
+void Network::cross_uplink(const Place& place, Direction direction, double share,
+                           Traffic& traffic) const {
+  if (!cluster_->fabric) return;
+  const Fabric& fabric = *cluster_->fabric;
+  const Count first_node = place.slot.node - place.slot.node % fabric.nodes_per_leaf;
+  const Count first = first_device_of(*cluster_, first_node);
+  const NodeLinks& links = *place_of(first).pool->links;
+  const bool rail = fabric.kind == FabricKind::rail;
+  // The equal-cost paths through the spine carry equal shares, so they act as one link.
+  const BytesPerSecond capacity = links.port_capacity() * (rail ? 1 : links.ports()) *
+                                  fabric.nodes_per_leaf / fabric.oversubscription;
+  const Count leaf = rail ? place.pool->links->port_of(place.slot.index) : 0;
+  traffic.cross({LinkKind::uplink, first,
+                 first_device_of(*cluster_, first_node + fabric.nodes_per_leaf) - first,
+                 duplex_index(leaf, direction), capacity},
+                share);
+}
+
+Seconds Network::cross_cables(DrawnNetwork::End from, DrawnNetwork::End to, double share,
+                              Traffic& traffic) const {
+  const Router::Route& route = drawn_->route(from, to);
+  for (const Router::Hop& hop : route.hops) {
+    const Router::Edge& edge = drawn_->edge(hop.edge);
+    BytesPerSecond capacity = edge.bandwidth * cable_efficiency_;
+    for (const Fault& fault : cluster_->faults) {
+      const bool touches =
+          drawn_->node_at(edge.from) == fault.node || drawn_->node_at(edge.to) == fault.node;
+      if (touches && !fault.device) capacity *= fault.bandwidth_factor;
+    }
+    traffic.cross({LinkKind::cable, 0, devices_, static_cast<Count>(hop.edge), capacity},
+                  share * hop.share);
+  }
+  return route.latency;
+}
+
+Seconds Network::cross_torus(Count from, Count to, double share, Traffic& traffic) const {
+  const Count first = from - from % grid_->chips();
+  thread_local std::vector<TorusGrid::Hop> hops;
+  hops.clear();
+  const Count length = grid_->route(from - first, to - first, hops);
+  for (const TorusGrid::Hop& hop : hops) {
+    const double factor = std::min(bandwidth_factor(*cluster_, first + hop.chip),
+                                   bandwidth_factor(*cluster_, first + hop.next_chip));
+    traffic.cross({LinkKind::torus, first + hop.chip, 1, hop.port, torus_capacity_ * factor},
+                  share * hop.share);
+  }
+  return pools_.front().local_latency * length;
+}
+
+Seconds Network::cross_fabric(const Place& from, const Place& to, double share,
+                              Traffic& traffic) const {
+  if (drawn_) {
+    return cross_cables({EndKind::node, from.slot.node}, {EndKind::node, to.slot.node}, share,
+                        traffic);
+  }
+  if (!cluster_->fabric) return {};
+  const Fabric& fabric = *cluster_->fabric;
+  const bool same_rail =
+      fabric.kind != FabricKind::rail ||
+      from.pool->links->port_of(from.slot.index) == to.pool->links->port_of(to.slot.index);
+  if (same_rail && from.slot.node / fabric.nodes_per_leaf == to.slot.node / fabric.nodes_per_leaf) {
+    return {};
+  }
+  cross_uplink(from, Direction::outward, share, traffic);
+  cross_uplink(to, Direction::inward, share, traffic);
+  return spine_latency_;
+}
+
+Seconds Network::leave_island(const Place& from, const Place& to, double share,
+                              Traffic& traffic) const {
+  const NodeLinks& links = *from.pool->links;
+  const Count rail = to.pool->links->port_of(to.slot.index);
+  const bool changes_rail =
+      cluster_->fabric && cluster_->fabric->kind == FabricKind::rail && rail < links.ports() &&
+      rail != links.port_of(from.slot.index) &&
+      cluster_->pools[from.slot.pool].machine.interconnect.kind == InterconnectKind::nvswitch;
+  if (changes_rail) {
+    // NCCL's PXN: move over NVLink to the right rail first, and stay off the spine.
+    const Count relay = from.device - from.slot.index + links.device_at(rail);
+    return send(from.device, relay, share, traffic) +
+           leave_island(place_of(relay), to, share, traffic);
+  }
+  cross(from, links.to_fabric(from.slot.index).out, share, traffic);
+  cross(to, to.pool->links->to_fabric(to.slot.index).in, share, traffic);
+  return std::max(from.pool->nic_latency, to.pool->nic_latency) +
+         cross_fabric(from, to, share, traffic);
+}
+
+Seconds Network::send(Count from, Count to, double share, Traffic& traffic) const {
+  if (from == to) return {};
+  const Place source = place_of(from);
+  const Place target = place_of(to);
+  if (island_of(source) != island_of(target)) return leave_island(source, target, share, traffic);
+  if (grid_) return cross_torus(from, to, share, traffic);
+  const NodeLinks& links = *source.pool->links;
+  if (cluster_->pools[source.slot.pool].machine.interconnect.kind == InterconnectKind::nvswitch) {
+    cross(source, links.to_switch(source.slot.index).out, share, traffic);
+    cross(target, links.to_switch(target.slot.index).in, share, traffic);
+  } else {
+    cross(source, links.between(source.slot.index, target.slot.index), share, traffic);
+  }
+  return source.pool->local_latency;
+}
+
+Seconds Network::pass_on(Count from, Count to, std::span<const Count> peers, double share,
+                         Traffic& traffic) const {
+  const Place source = place_of(from);
+  const NodeLinks& links = *source.pool->links;
+  if (!links.is_mesh()) return send(from, to, share, traffic);
+  const auto width_to = [&](Count peer) {
+    return links.mesh_width(source.slot.index, source.slot.index + peer - from);
+  };
+  double total = 0;
+  for (const Count peer : peers) total += width_to(peer);
+  if (total == 0) return send(from, to, share, traffic);
+  for (const Count peer : peers) {
+    if (width_to(peer) > 0) send(from, peer, share * width_to(peer) / total, traffic);
+  }
+  return source.pool->local_latency;
+}
+
+Seconds Network::to_switch(Count device, Direction direction, double share,
+                           Traffic& traffic) const {
+  const Place place = place_of(device);
+  cross(place, place.pool->links->to_switch(place.slot.index), direction, share, traffic);
+  return place.pool->local_latency;
+}
+
+Seconds Network::to_fabric(Count device, Direction direction, double share, double beyond,
+                           Traffic& traffic) const {
+  const Place place = place_of(device);
+  cross(place, place.pool->links->to_fabric(place.slot.index), direction, share, traffic);
+  if (beyond > 0) cross_uplink(place, direction, beyond, traffic);
+  return place.pool->nic_latency;
+}
+
+Seconds Network::to_host(Count device, Direction direction, double share, Traffic& traffic) const {
+  const Place place = place_of(device);
+  cross(place, place.pool->links->to_host(place.slot.index), direction, share, traffic);
+  return host_latency_;
+}
+
+Seconds Network::to_server(Count device, Count server, Direction direction, double share,
+                           Traffic& traffic) const {
+  const bool outward = direction == Direction::outward;
+  if (outward) {
+    traffic.cross({LinkKind::server_cores, 0, devices_, server, server_sum_rate_}, share);
+  }
+  const Place worker = place_of(device);
+  if (cluster_->servers->colocated) {
+    if (worker.slot.node == server) return to_host(device, direction, share, traffic);
+    const Place host = place_of(first_device_of(*cluster_, server));
+    cross(host, host.pool->links->host_to_fabric(), opposite(direction), share, traffic);
+    return to_fabric(device, direction, share, 0, traffic) +
+           cross_fabric(outward ? worker : host, outward ? host : worker, share, traffic);
+  }
+  if (server_nic_capacity_ > BytesPerSecond{}) {
+    traffic.cross(
+        {LinkKind::server_nic, 0, devices_, duplex_index(server, direction), server_nic_capacity_},
+        share);
+  }
+  // Servers hang on leaves of their own, beyond the workers' uplinks.
+  const Seconds latency =
+      std::max(server_latency_, to_fabric(device, direction, share, share, traffic));
+  if (!drawn_) return latency;
+  const DrawnNetwork::End near{EndKind::node, worker.slot.node};
+  const DrawnNetwork::End far{EndKind::server, server};
+  return latency + cross_cables(outward ? near : far, outward ? far : near, share, traffic);
+}
+
+bool Network::repeats(Count shift, Count span) const {
+  const bool regular = pools_.size() == 1 && cluster_->faults.empty() && !drawn_ &&
+                       !(cluster_->servers && cluster_->servers->colocated);
+  if (!regular || shift % pools_.front().island_size != 0) return false;
+  if (!cluster_->fabric) return true;
+  const Count leaf = cluster_->fabric->nodes_per_leaf * cluster_->pools.front().machine.devices;
+  return shift % leaf == 0 || leaf % span == 0 || leaf >= devices_;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/coefficients.hpp"
+#include "models/hardware/cluster.hpp"
+#include "models/network/drawn_fabric.hpp"
+#include "models/network/link.hpp"
+#include "models/network/node_links.hpp"
+#include "models/network/torus_grid.hpp"
+
+namespace rehearse {
+
+enum class Direction : std::uint8_t { outward, inward };
+
+/// Every link of a cluster, and the routes over them. Each routing call reports the links crossed
+/// to a `Traffic` and returns the latency of the route.
+class Network {
+ public:
+  Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients);
+
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] Count devices() const { return devices_; }
+  [[nodiscard]] const std::optional<TorusGrid>& grid() const { return grid_; }
+
+  /// Devices that reach each other without a NIC form an island: a node, an NVLink domain or a
+  /// TPU slice. It is named by its first device.
+  [[nodiscard]] Count island_of(Count device) const;
+  /// Whether the device hangs on a switch that can add.
+  [[nodiscard]] bool reduces_in_switch(Count device) const;
+
+  Seconds send(Count from, Count to, double share, Traffic& traffic) const;
+  /// A ring's hop inside an island. In a mesh, rings are laid over all the wires among `peers`.
+  Seconds pass_on(Count from, Count to, std::span<const Count> peers, double share,
+                  Traffic& traffic) const;
+  Seconds to_switch(Count device, Direction direction, double share, Traffic& traffic) const;
+  /// To the first switch beyond the node's NIC, and on through the leaf's uplinks for `beyond`.
+  Seconds to_fabric(Count device, Direction direction, double share, double beyond,
+                    Traffic& traffic) const;
+  Seconds to_host(Count device, Direction direction, double share, Traffic& traffic) const;
+  /// What goes outward is also summed by the server's cores.
+  Seconds to_server(Count device, Count server, Direction direction, double share,
+                    Traffic& traffic) const;
+
+  /// Whether the network looks the same after every run of `span` devices is turned by `shift`.
+  [[nodiscard]] bool repeats(Count shift, Count span) const;
+
+ private:
+  struct PoolLinks {
+    std::unique_ptr<NodeLinks> links;
+    Count first_device;
+    Count island_size;
+    Seconds local_latency;
+    Seconds nic_latency;
+  };
+  /// A device, looked up.
+  struct Place {
+    Count device;
+    Slot slot;
+    const PoolLinks* pool;
+  };
+
+  [[nodiscard]] Place place_of(Count device) const;
+  [[nodiscard]] Count island_of(const Place& place) const;
+  [[nodiscard]] double health(const Place& place, const NodeLinks::Wire& wire) const;
+  void cross(const Place& place, const NodeLinks::Path& path, double share, Traffic& traffic) const;
+  void cross(const Place& place, const NodeLinks::Duplex& duplex, Direction direction, double share,
+             Traffic& traffic) const;
+  void cross_uplink(const Place& place, Direction direction, double share, Traffic& traffic) const;
+  Seconds cross_cables(DrawnNetwork::End from, DrawnNetwork::End to, double share,
+                       Traffic& traffic) const;
+  Seconds cross_torus(Count from, Count to, double share, Traffic& traffic) const;
+  Seconds cross_fabric(const Place& from, const Place& to, double share, Traffic& traffic) const;
+  Seconds leave_island(const Place& from, const Place& to, double share, Traffic& traffic) const;
+
+  std::shared_ptr<const Cluster> cluster_;
+  Count devices_;
+  std::vector<PoolLinks> pools_;
+  std::optional<TorusGrid> grid_;
+  std::optional<DrawnFabric> drawn_;
+  BytesPerSecond torus_capacity_;
+  BytesPerSecond server_nic_capacity_;
+  BytesPerSecond server_sum_rate_;
+  Seconds server_latency_;
+  Seconds spine_latency_;
+  Seconds host_latency_;
+  double cable_efficiency_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,121 @@
+#include "models/network/node_links.hpp"
+
+#include <numeric>
+
+namespace rehearse {
+namespace {
+
+constexpr Count kNoDevice = -1;
+constexpr Count kDevicesPerPcieRoot = 4;
+
+/// NVLinks between the GPUs of a DGX-1V, as `nvidia-smi topo -m` shows them: six for each GPU.
+constexpr std::array<std::array<int, 8>, 8> kCubeMesh{{{0, 1, 1, 2, 2, 0, 0, 0},
+                                                       {1, 0, 2, 1, 0, 2, 0, 0},
+                                                       {1, 2, 0, 2, 0, 0, 1, 0},
+                                                       {2, 1, 2, 0, 0, 0, 0, 1},
+                                                       {2, 0, 0, 0, 0, 1, 1, 2},
+                                                       {0, 2, 0, 0, 1, 0, 2, 1},
+                                                       {0, 0, 1, 0, 1, 2, 0, 2},
+                                                       {0, 0, 0, 1, 2, 1, 2, 0}}};
+
+void add_duplex(NodeLinks::Duplex& duplex, NodeLinks::Wire wire, double share) {
+  wire.index *= 2;
+  duplex.out.push_back({wire, share});
+  ++wire.index;
+  duplex.in.push_back({wire, share});
+}
+
+}  // namespace
+
+double nic_efficiency(const Nics& nics, const Coefficients& coefficients) {
+  return coefficients("link.efficiency", name_of(nics.transport));
+}
+
+NodeLinks::NodeLinks(const Machine& machine, const Coefficients& coefficients)
+    : devices_(machine.devices), to_switch_(devices_), to_fabric_(devices_), to_host_(devices_) {
+  const InterconnectKind kind = machine.interconnect.kind;
+  const BytesPerSecond capacity =
+      machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
+  for (Count device = 0; device < devices_; ++device) router_.add_endpoint();
+  if (kind == InterconnectKind::nvlink || kind == InterconnectKind::xgmi) {
+    wire_mesh(machine, capacity);
+  } else if (kind != InterconnectKind::ici) {
+    wire_switches(machine, capacity);
+  }
+
+  // On PCIe, peers, the host and the NICs are all behind the same link.
+  const bool one_link = kind == InterconnectKind::pcie && devices_ > 1 &&
+                        machine.accelerator->kind != DeviceKind::cpu;
+  const BytesPerSecond host_capacity =
+      machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host");
+  for (Count device = 0; device < devices_; ++device) {
+    if (one_link) {
+      to_host_[device] = to_fabric_[device] = to_switch_[device];
+    } else {
+      add_duplex(to_host_[device], {LinkKind::host, device, host_capacity, device, kNoDevice}, 1);
+    }
+  }
+  wire_nics(machine, coefficients);
+}
+
+void NodeLinks::wire_mesh(const Machine& machine, BytesPerSecond capacity) {
+  const bool cube = machine.interconnect.kind == InterconnectKind::nvlink && devices_ == 8;
+  mesh_widths_.resize(devices_ * devices_);
+  for (Count a = 0; a < devices_; ++a) {
+    for (Count b = 0; b < a; ++b) {
+      const double width = cube ? kCubeMesh[a][b] / 6.0 : 1.0 / (devices_ - 1);
+      mesh_widths_[a * devices_ + b] = mesh_widths_[b * devices_ + a] = width;
+      if (width > 0) router_.connect(a, b, capacity * width);
+    }
+  }
+}
+
+void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
+  const Router::Vertex near = router_.add_switch();
+  Router::Vertex far = near;
+  if (machine.interconnect.kind == InterconnectKind::pcie && devices_ > kDevicesPerPcieRoot) {
+    far = router_.add_switch();
+    router_.connect(near, far, capacity);
+  }
+  const auto switch_of = [&](Count device) { return 2 * device < devices_ ? near : far; };
+  for (Count device = 0; device < devices_; ++device) {
+    router_.connect(device, switch_of(device), capacity);
+  }
+  for (Count device = 0; device < devices_; ++device) {
+    to_switch_[device] = {path(device, switch_of(device)), path(switch_of(device), device)};
+  }
+}
+
+void NodeLinks::wire_nics(const Machine& machine, const Coefficients& coefficients) {
+  if (!machine.nics) return;
+  ports_ = std::gcd(machine.nics->count, devices_);
+  port_capacity_ = machine.nics->bandwidth * nic_efficiency(*machine.nics, coefficients) *
+                   (machine.nics->count / ports_);
+  const auto port_wire = [&](Count port) {
+    return Wire{LinkKind::nic, port, port_capacity_, device_at(port), device_at(port + 1) - 1};
+  };
+  for (Count device = 0; device < devices_; ++device) {
+    add_duplex(to_fabric_[device], port_wire(port_of(device)), 1);
+  }
+  for (Count port = 0; port < ports_; ++port) {
+    add_duplex(host_to_fabric_, port_wire(port), 1.0 / ports_);
+  }
+}
+
+NodeLinks::Path NodeLinks::between(Count from, Count to) const { return path(from, to); }
+
+NodeLinks::Path NodeLinks::path(Router::Vertex from, Router::Vertex to) const {
+  const auto device_of = [&](Router::Vertex vertex) {
+    return static_cast<Count>(vertex) < devices_ ? static_cast<Count>(vertex) : kNoDevice;
+  };
+  Path steps;
+  for (const Router::Hop& hop : router_.route(from, to).hops) {
+    const Router::Edge& edge = router_.edge(hop.edge);
+    steps.push_back({{LinkKind::interconnect, static_cast<Count>(hop.edge), edge.bandwidth,
+                      device_of(edge.from), device_of(edge.to)},
+                     hop.share});
+  }
+  return steps;
+}
+
+}  // namespace rehearse

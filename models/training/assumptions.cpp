@@ -1,0 +1,97 @@
+#include "models/training/assumptions.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "models/words.hpp"
+
+namespace rehearse {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+void note_software(const Job& job, Notes& notes) {
+  const Workload& workload = *job.workload;
+  const Stack& stack = job.stack;
+  Notes guessed;
+  if (!workload.framework) guessed.emplace_back(name_of(stack.framework));
+  if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
+  if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
+  if (!workload.attention && workload.model.transformer() != nullptr) {
+    guessed.push_back(fmt::format("{} attention", name_of(stack.attention)));
+  }
+  if (!guessed.empty()) notes.push_back(fmt::format("software: {}", fmt::join(guessed, ", ")));
+  const Transformer* model = workload.model.transformer();
+  if (model != nullptr && model->experts > 0)
+    notes.emplace_back("tokens are routed evenly to experts");
+  if (model != nullptr && !model->causal) notes.emplace_back("the loss covers 15% of the tokens");
+}
+
+void note_strategy(const Job& job, Notes& notes) {
+  const Strategy& strategy = job.strategy;
+  if (effective_sharding(strategy) != strategy.sharding) {
+    notes.emplace_back(
+        "a pipeline keeps each stage's weights and gradients whole, so only the optimizer is "
+        "sharded");
+  }
+  if (effective_sync(job) != strategy.sync) {
+    notes.emplace_back("one node has nothing to send to its reducers, which stand idle");
+  } else if (job.cluster->servers && strategy.sync == Sync::all_reduce) {
+    notes.emplace_back("the servers stand idle under `sync: all_reduce`");
+  }
+}
+
+void note_input(const Result& result, Notes& notes) {
+  const Workload& workload = *result.job.workload;
+  const InputPipeline& input = workload.input;
+  if (input.cpu_per_sample || (input.bytes_per_sample && input.storage_bandwidth)) return;
+  const double samples = result.samples_per_second();
+  std::string rate = workload.model.transformer() != nullptr
+                         ? count_text(samples * workload.seq_len) + " tokens/s"
+                         : count_text(samples) + " samples/s";
+  if (input.bytes_per_sample)
+    rate += ", " + rate_text(per(*input.bytes_per_sample * samples, Seconds{1}));
+  notes.push_back(fmt::format("input keeps up ({})", rate));
+}
+
+void note_hardware(const Result& result, Notes& notes) {
+  const Cluster& cluster = *result.job.cluster;
+  const Machine& machine = cluster.pools.front().machine;
+  const bool uses_cores =
+      result.job.workload->input.cpu_per_sample || result.job.strategy.offload[Offload::optimizer];
+  if (uses_cores && !machine.cpu_cores) {
+    notes.push_back(fmt::format("{:.0f} host cores a device", cores_per_device(machine)));
+  }
+  const auto unknown = [](const Occupancy& memory) {
+    return !memory.capacity && memory.needed > Bytes{};
+  };
+  if (unknown(result.memory.device) || unknown(result.memory.host) ||
+      unknown(result.memory.server)) {
+    notes.emplace_back("host memory is enough (`host_memory` is not given)");
+  }
+  if (result.total_time()) notes.emplace_back("no start-up, checkpoints or failures");
+  if (!result.price) return;
+  const bool spot = cluster.pricing == Pricing::spot;
+  const std::string& date = spot ? machine.price.spot_date : machine.price.date;
+  if (!date.empty()) {
+    notes.push_back(fmt::format("{} list prices, {}", spot ? "spot" : "on-demand",
+                                date == "undated" ? date : "as of " + date));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> assumptions_of(const Result& result) {
+  const Job& job = result.job;
+  Notes notes = job.workload->model.assumptions;
+  std::ranges::copy(job.workload->assumptions, std::back_inserter(notes));
+  std::ranges::copy(job.cluster->assumptions, std::back_inserter(notes));
+  note_software(job, notes);
+  note_strategy(job, notes);
+  note_input(result, notes);
+  note_hardware(result, notes);
+  return notes;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,156 @@
+#include "models/training/device_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/training/habits.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A GPU works on the output in tiles of about 128 x 128, and can halve either side.
+constexpr double kTileArea = 128 * 128;
+constexpr double kSmallestTileSide = 32;
+/// Beyond this depth a library splits the sum over several cores.
+constexpr double kSplitDepth = 4096;
+
+double filled(double size, double unit) { return size / (std::ceil(size / unit) * unit); }
+
+double saturation(double amount, double half_point) { return amount / (amount + half_point); }
+
+bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
+
+}  // namespace
+
+std::string_view fusion_of(const Stack& stack) {
+  if (stack.compiled || stack.framework == Framework::jax) return "compiled";
+  return habits_of(stack.framework).fused_kernels ? "fused" : "eager";
+}
+
+DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& c)
+    : kind_(machine.accelerator->kind),
+      cores_(static_cast<double>(machine.accelerator->cores)),
+      matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),
+      bandwidth_(machine.accelerator->memory_bandwidth * machine.device_share *
+                 c("memory.efficiency", name_of(kind_))),
+      kernel_floor_(kMicrosecond * c("kernel.floor", name_of(kind_))),
+      launch_(kMicrosecond * (fusion_of(stack) == "compiled"
+                                  ? c("host.launch", "compiled")
+                                  : c("host.launch", name_of(stack.framework)))),
+      wave_tail_(c("matmul.wave_tail")),
+      depth_ramp_(c("matmul.depth_ramp")),
+      misaligned_(c("matmul.misaligned")),
+      convolution_(c("convolution.efficiency", name_of(kind_))),
+      attention_ramp_(c("attention.length_ramp")),
+      attention_head_ramp_(c("attention.head_ramp")),
+      attention_backward_(c("attention.backward")),
+      elementwise_traffic_(c("elementwise.traffic", fusion_of(stack))),
+      scores_traffic_(c("scores.traffic", fusion_of(stack))),
+      gather_efficiency_(c("gather.efficiency", name_of(kind_))) {
+  const Accelerator& device = *machine.accelerator;
+  const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
+                                ? Precision::bf16
+                                : stack.precision;
+  const FlopsPerSecond peak = peak_of(device, working).value_or(FlopsPerSecond{});
+  // Ordinary cores reach nearly their peak; matrix units run into the power limit.
+  needs_alignment_ = working >= Precision::tf32;
+  const double reach = needs_alignment_ || kind_ != DeviceKind::gpu
+                           ? device.sustained * c("matmul.efficiency", name_of(kind_)) *
+                                 c("matmul.generation", device.architecture)
+                           : c("matmul.efficiency", "vector");
+  rate_ = peak * machine.device_share * std::min(reach, 1.0);
+  const double fp8_gain = device.flops[Precision::fp8] / peak;
+  fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8"));
+
+  const AttentionKernel kernel = std::min(stack.attention, device.best_attention);
+  // Kernels before FlashAttention 3 do not use the asynchronous matrix units of Hopper.
+  const bool outdated = kind_ == DeviceKind::gpu && kernel < AttentionKernel::flash3 &&
+                        device.best_attention == AttentionKernel::flash3;
+  attention_rate_ =
+      rate_ *
+      c("attention.efficiency", kind_ == DeviceKind::gpu ? name_of(kernel) : name_of(kind_)) *
+      (outdated ? c("attention.outdated") : 1);
+}
+
+FlopsPerSecond DeviceModel::top_rate() const {
+  return std::max({rate_ * std::max(convolution_, 1.0), fp8_rate_, attention_rate_});
+}
+
+double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
+  if (kind_ == DeviceKind::tpu) {
+    // Weights are padded to the matrix unit, whose pipeline also has to fill.
+    return filled(shape.depth, matrix_size_) * filled(shape.columns, matrix_size_) *
+           saturation(shape.rows, matrix_size_ / 2);
+  }
+  if (kind_ == DeviceKind::cpu) {
+    return filled(shape.columns, 16) * saturation(shape.rows, 8) * saturation(shape.depth, 16);
+  }
+  const double tiles = shape.batch * shape.rows * shape.columns / kTileArea *
+                       std::max(1.0, shape.depth / kSplitDepth);
+  return filled(shape.rows, kSmallestTileSide) * filled(shape.columns, kSmallestTileSide) *
+         saturation(tiles, wave_tail_ * cores_) * saturation(shape.depth, depth_ramp_);
+}
+
+Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) const {
+  FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * shape_efficiency(shape);
+  if (op.kind == OperatorKind::convolution) rate *= convolution_;
+  Seconds time = std::max(op.flops / rate, stream(op.moved));
+  // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
+  const bool aligned = is_aligned(op.shape.columns) && is_aligned(op.shape.depth);
+  if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned) time *= misaligned_;
+  return time + kernel_floor_;
+}
+
+Seconds DeviceModel::attention_time(const Operator& op) const {
+  const MatrixShape& shape = op.shape;
+  double efficiency = saturation(shape.columns, attention_ramp_);
+  if (kind_ == DeviceKind::tpu) {
+    efficiency *= filled(shape.depth, matrix_size_);
+  } else {
+    // The softmax costs the same for each score, however narrow the head.
+    efficiency *= filled(shape.depth, 32) * saturation(shape.depth, attention_head_ramp_) *
+                  saturation(shape.batch * shape.rows / 128, wave_tail_ * cores_);
+  }
+  return std::max(op.flops / (attention_rate_ * efficiency), stream(op.moved));
+}
+
+OperatorTime DeviceModel::time(const Operator& op) const {
+  const Seconds floor = kernel_floor_ * op.launches;
+  const auto both_ways = [&](Seconds forward, double backward_factor) {
+    return OperatorTime{forward + floor, forward * backward_factor + floor, {}};
+  };
+  switch (op.kind) {
+    case OperatorKind::fused_attention:
+      return both_ways(attention_time(op), attention_backward_);
+    case OperatorKind::scores:
+      return both_ways(stream(op.moved * scores_traffic_), op.backward_factor);
+    case OperatorKind::elementwise:
+      return both_ways(stream(op.moved * elementwise_traffic_), op.backward_factor);
+    case OperatorKind::gather:
+      return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor);
+    case OperatorKind::plain: {
+      // With no shape to go by, it is taken for a matmul with a square weight matrix.
+      const double side =
+          std::clamp(std::ceil(std::sqrt(op.trainable) / 256) * 256, 1024.0, 8192.0);
+      const MatrixShape shape{1, std::max(op.flops.count() / (2 * side * side), 128.0), side, side};
+      const Seconds forward = matmul_time(op, shape);
+      const Seconds half = forward * op.backward_factor / 2;
+      return {forward, half, half};
+    }
+    default:
+      break;
+  }
+  const MatrixShape& shape = op.shape;
+  OperatorTime time{matmul_time(op, shape),
+                    matmul_time(op, {shape.batch, shape.rows, shape.depth, shape.columns}),
+                    {}};
+  const MatrixShape transposed{shape.batch, shape.depth, shape.columns, shape.rows};
+  if (op.kind == OperatorKind::product) {
+    time.backward += matmul_time(op, transposed);
+  } else if (op.has_weight_gradient()) {
+    time.weight_gradient = matmul_time(op, transposed);
+  }
+  return time;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "models/coefficients.hpp"
+#include "models/training/job.hpp"
+
+namespace rehearse {
+
+/// How far a stack fuses its memory-bound kernels: `eager`, `fused` by hand, or `compiled`.
+std::string_view fusion_of(const Stack& stack);
+
+struct OperatorTime {
+  Seconds forward;
+  /// The gradient of the input, which the previous layer waits for.
+  Seconds backward;
+  /// The gradient of the weights, which can be put off.
+  Seconds weight_gradient;
+};
+
+/// The time that operators take on one device under one software stack: the larger of arithmetic
+/// and memory time, each at an efficiency that depends on the shape.
+class DeviceModel {
+ public:
+  DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& coefficients);
+
+  [[nodiscard]] OperatorTime time(const Operator& op) const;
+  /// A pass over `bytes` by a kernel that does nothing but stream.
+  [[nodiscard]] Seconds stream(Bytes bytes) const { return bytes / bandwidth_; }
+  /// The host's time to launch one operator.
+  [[nodiscard]] Seconds launch() const { return launch_; }
+  /// No matrix work goes faster than this.
+  [[nodiscard]] FlopsPerSecond top_rate() const;
+
+ private:
+  [[nodiscard]] double shape_efficiency(const MatrixShape& shape) const;
+  [[nodiscard]] Seconds matmul_time(const Operator& op, const MatrixShape& shape) const;
+  [[nodiscard]] Seconds attention_time(const Operator& op) const;
+
+  DeviceKind kind_;
+  double cores_;
+  double matrix_size_;
+  bool needs_alignment_;
+  FlopsPerSecond rate_;
+  FlopsPerSecond fp8_rate_;
+  FlopsPerSecond attention_rate_;
+  BytesPerSecond bandwidth_;
+  Seconds kernel_floor_;
+  Seconds launch_;
+  double wave_tail_;
+  double depth_ramp_;
+  double misaligned_;
+  double convolution_;
+  double attention_ramp_;
+  double attention_head_ramp_;
+  double attention_backward_;
+  double elementwise_traffic_;
+  double scores_traffic_;
+  double gather_efficiency_;
+};
+
+}  // namespace rehearse

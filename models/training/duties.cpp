@@ -1,0 +1,159 @@
+#include "models/training/duties.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/training/habits.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Table<ParameterGroup, Role> kShardRoles{{Role::shards, Role::expert_shards}};
+constexpr Table<ParameterGroup, Role> kCopyRoles{{Role::copies, Role::expert_copies}};
+
+/// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
+constexpr Bytes kSmallestUnit = 16 * kMiB;
+
+}  // namespace
+
+StepConstants::StepConstants(const Stack& stack, const Coefficients& c)
+    : per_step(kMicrosecond * c("host.step", fusion_of(stack))),
+      per_pass(kMicrosecond * c("host.pass")),
+      per_collective(kMicrosecond * c("host.collective", fusion_of(stack))),
+      optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
+      host_update_rate(kGigabytePerSecond * c("host.update_rate")),
+      interference(c("overlap.interference")),
+      hidden_tensor_share(c("overlap.tensor")) {}
+
+Errand errand_of(Exchange exchange, const Volume& volume) {
+  constexpr Table<Exchange, std::pair<Role, Operation>> kCarriers{{{
+      {Role::tensor, Operation::all_reduce},
+      {Role::tensor, Operation::all_gather},
+      {Role::context, Operation::send_recv},
+      {Role::expert, Operation::all_to_all},
+      {Role::expert_tensor, Operation::all_gather},
+      {Role::embedding, Operation::all_to_all},
+      {Role::embedding, Operation::all_gather},
+  }}};
+  return {kCarriers[exchange].first, {kCarriers[exchange].second, volume.bytes, volume.calls}};
+}
+
+Duties::Duties(const Job& job, const StepConstants& constants)
+    : job_(job),
+      constants_(constants),
+      replication_{{replication_of(job.strategy, ParameterGroup::dense),
+                    replication_of(job.strategy, ParameterGroup::expert)}},
+      widths_(state_widths(job)) {
+  const Strategy& strategy = job.strategy;
+  const Habits habits = habits_of(job.stack.framework);
+  const bool sharded = replication_[ParameterGroup::dense].shards > 1 ||
+                       replication_[ParameterGroup::expert].shards > 1;
+  const Sharding sharding = sharded ? effective_sharding(strategy) : Sharding::none;
+  gathers_every_pass_ = sharding == Sharding::full;
+  fetches_every_pass_ = gathers_every_pass_ || strategy.offload[Offload::parameters];
+  reduces_every_pass_ = sharding >= Sharding::gradients || strategy.offload[Offload::optimizer];
+  gathers_updates_ = sharded && !gathers_every_pass_;
+  gather_overlaps_ = strategy.overlap_gradients && habits.overlaps_gather && !fetches_every_pass_;
+  bucket_ = fetches_every_pass_ ? kSmallestUnit : habits.bucket;
+}
+
+double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
+  double sum = 0;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    sum += amounts[group] / replication_[group].shards;
+  }
+  return sum;
+}
+
+Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& blocks) const {
+  // A tensor is never cut, and a layer that is gathered for its pass moves as one unit.
+  const double most =
+      fetches_every_pass_ || reduces_every_pass_ ? 1 : std::max(blocks.tensors, 1.0);
+  return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};
+}
+
+void Duties::add_gathers(const Footprint& blocks, bool with_frozen, Errands& errands) const {
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Bytes bytes = blocks.trainable[group] * widths_.weight +
+                        (with_frozen ? blocks.frozen_bytes[group] : Bytes{});
+    if (replication_[group].shards == 1 || bytes == Bytes{}) continue;
+    errands.push_back({kShardRoles[group], in_buckets(Operation::all_gather, bytes, blocks)});
+  }
+}
+
+void Duties::add_weight_fetch(const Footprint& blocks, Errands& errands) const {
+  if (job_.strategy.offload[Offload::parameters]) {
+    Bytes bytes;
+    for (const ParameterGroup group : all_of<ParameterGroup>()) {
+      bytes += (blocks.trainable[group] * widths_.weight + blocks.frozen_bytes[group]) /
+               (gathers_every_pass_ ? replication_[group].shards : 1);
+    }
+    if (bytes > Bytes{}) errands.push_back({Role::host, {Operation::from_host, bytes}});
+  }
+  if (gathers_every_pass_ || fetches_first_pass())
+    add_gathers(blocks, gathers_every_pass_, errands);
+}
+
+void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands) const {
+  const Sync sync = effective_sync(job_);
+  const Bytes sent = width_of(job_.strategy.gradient_precision);
+  const bool offloads = job_.strategy.offload[Offload::optimizer];
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Bytes bytes = blocks.trainable[group] * sent;
+    if (bytes == Bytes{}) continue;
+    const Replication replication = replication_[group];
+    const auto add = [&](Role role, Operation operation, Bytes amount) {
+      errands.push_back({role, in_buckets(operation, amount, blocks)});
+    };
+    if (replication.shards > 1) add(kShardRoles[group], Operation::reduce_scatter, bytes);
+    if (!last && !offloads) continue;
+    if (sync == Sync::parameter_server) {
+      add(kCopyRoles[group], Operation::push, bytes);
+      add(kCopyRoles[group], Operation::pull, bytes);
+    } else if (replication.copies > 1) {
+      add(kCopyRoles[group],
+          sync == Sync::reduction_server ? Operation::via_reducers : Operation::all_reduce,
+          bytes / replication.shards);
+    }
+  }
+  if (offloads && shard_of(blocks.trainable) > 0) {
+    errands.push_back({Role::host, {Operation::to_host, shard_of(blocks.trainable) * sent}});
+  }
+}
+
+void Duties::add_update(const Footprint& blocks, Errands& errands) const {
+  const Offloads& offload = job_.strategy.offload;
+  const Bytes updated = shard_of(blocks.trainable) * widths_.weight;
+  if (offload[Offload::optimizer] != offload[Offload::parameters] && updated > Bytes{}) {
+    errands.push_back(
+        {Role::host,
+         {offload[Offload::optimizer] ? Operation::from_host : Operation::to_host, updated}});
+  }
+  if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, errands);
+}
+
+Seconds Duties::optimizer_time(const Footprint& blocks, const Machine& machine,
+                               const DeviceModel& device) const {
+  // Dense table gradients are read and cleared whole; sparse ones were applied as they came.
+  const Bytes tables =
+      blocks.tables.gradients == Bytes{}
+          ? Bytes{}
+          : 2 * (blocks.tables.weights + blocks.tables.gradients + blocks.tables.optimizer);
+  if (job_.strategy.sync == Sync::parameter_server) return device.stream(tables);
+  // The gradient is read for its norm and for the update, then cleared.
+  const Bytes update =
+      shard_of(blocks.trainable) * (3 * widths_.gradient + 2 * widths_.optimizer + widths_.weight);
+  if (!job_.strategy.offload[Offload::optimizer]) {
+    return device.stream(update * constants_.optimizer_traffic + tables);
+  }
+  return update / (constants_.host_update_rate * cores_per_device(machine)) + device.stream(tables);
+}
+
+Bytes Duties::boundary_bytes(const Block& block) const {
+  const bool sliced = job_.workload->model.transformer() != nullptr &&
+                      !job_.strategy.sequence_parallel &&
+                      habits_of(job_.stack.framework).slices_sends;
+  return block.output / (sliced ? job_.strategy.tensor : 1);
+}
+
+}  // namespace rehearse

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/training/job.hpp"
+
+namespace rehearse {
+
+/// Why something cannot run as it is described.
+struct Objection {
+  /// The dotted scenario key that is most to blame.
+  std::string key;
+  std::string message;
+  std::string help;
+};
+
+/// What rules the hardware out before speed counts: a precision, a kernel or a need.
+std::optional<Objection> hardware_objection(const Workload& workload, const Cluster& cluster);
+
+std::optional<Objection> algorithm_objection(Algorithm algorithm, const Cluster& cluster);
+
+/// What makes the strategy illegal for the workload on the cluster.
+std::optional<Objection> strategy_objection(const Job& job);
+
+/// In ascending order.
+std::vector<Count> divisors_of(Count number);
+
+}  // namespace rehearse

@@ -1,0 +1,170 @@
+#include "models/training/memory.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "models/training/placement.hpp"
+
+namespace rehearse {
+namespace {
+
+/// The pairs of stage and pool that occur.
+std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
+  std::set<std::pair<Count, std::size_t>> pairs;
+  const Placement placement(job);
+  for (Count device = 0, end = device_count(*job.cluster); device < end; ++device) {
+    pairs.insert({placement.stage_of(device), slot_of(*job.cluster, device).pool});
+  }
+  return pairs;
+}
+
+/// Weights, gradients and optimizer state, and the copies that sharding and offload work on.
+void add_state(const Job& job, const Footprint& held, MemoryReport& stage) {
+  const Strategy& strategy = job.strategy;
+  const Sharding sharding = effective_sharding(strategy);
+  const StateWidths widths = state_widths(job);
+  auto& parts = stage.parts;
+  bool sharded = false;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const auto shards = static_cast<double>(replication_of(strategy, group).shards);
+    const auto kept = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
+    const double count = held.trainable[group];
+    parts[MemoryPart::weights] +=
+        (count * widths.weight + held.frozen_bytes[group]) * kept(Sharding::full);
+    parts[MemoryPart::gradients] += count * widths.gradient * kept(Sharding::gradients);
+    parts[MemoryPart::optimizer] += count * widths.optimizer * kept(Sharding::optimizer);
+    stage.parameters += count + held.frozen[group];
+    sharded = sharded || shards > 1;
+  }
+  const auto move_to_host = [&](MemoryPart part) {
+    stage.host.needed += std::exchange(parts[part], {});
+  };
+  if (strategy.offload[Offload::parameters]) move_to_host(MemoryPart::weights);
+  if (strategy.offload[Offload::optimizer]) {
+    move_to_host(MemoryPart::gradients);
+    move_to_host(MemoryPart::optimizer);
+  }
+  if (strategy.sync == Sync::parameter_server) parts[MemoryPart::optimizer] = {};
+
+  if ((sharded && sharding == Sharding::full) || strategy.offload[Offload::parameters]) {
+    // The block at work, and the next one on its way.
+    parts[MemoryPart::gathered] =
+        2 * (held.largest_trainable * widths.weight + held.largest_frozen);
+  } else {
+    // Transformer Engine keeps each fp8 weight and its transpose from pass to pass.
+    parts[MemoryPart::buffers] += 2 * held.in_fp8 * width_of(Precision::fp8);
+  }
+  if ((sharded && sharding >= Sharding::gradients) || strategy.offload[Offload::optimizer]) {
+    parts[MemoryPart::buffers] += held.largest_trainable * width_of(strategy.gradient_precision);
+  }
+  parts[MemoryPart::weights] += held.tables.weights;
+  parts[MemoryPart::gradients] += held.tables.gradients;
+  parts[MemoryPart::optimizer] += held.tables.optimizer;
+  stage.parameters += held.tables.parameters;
+}
+
+double fullness(const Occupancy& memory) {
+  constexpr Bytes kEndless{1e30};
+  return memory.needed / memory.capacity.value_or(kEndless);
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Stack& stack, const Coefficients& coefficients)
+    : activation_factor_(coefficients("activations.kept", fusion_of(stack))),
+      per_logit_(coefficients("logits.kept", fusion_of(stack))),
+      communicator_(kGiB * coefficients("runtime.communicators")) {
+  for (const DeviceKind kind : all_of<DeviceKind>()) {
+    slack_[kind] = coefficients("allocator.slack", name_of(kind));
+    runtime_[kind] = kGiB * coefficients("runtime.memory", name_of(kind));
+  }
+}
+
+void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
+                                  const std::vector<Chunk>& chunks, const Footprint& held,
+                                  MemoryReport& stage) const {
+  const PipelineShape shape = pipeline_shape(job);
+  const bool selective = job.strategy.recompute == Recompute::selective;
+  thread_local std::vector<Bytes> kept;
+  kept.assign(shape.chunks, {});
+  Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
+  for (Count index = 0; index < shape.chunks; ++index) {
+    const Chunk& chunk = chunks[index * shape.stages + stage.stage];
+    const Footprint all = costs.footprint(chunk.blocks);
+    kept[index] = (selective ? all.kept_selective : all.kept) * activation_factor_;
+    if (chunk.recomputed.size() == 0) continue;
+    const Footprint recomputed = costs.footprint(chunk.recomputed);
+    kept[index] += recomputed.kept_input - recomputed.kept * activation_factor_;
+    rebuilt = std::max(rebuilt, recomputed.largest_kept);
+  }
+  Bytes in_flight = peak_in_flight(shape, stage.stage, kept);
+  if (job.strategy.offload[Offload::activations]) {
+    stage.host.needed += in_flight;
+    in_flight = std::min(in_flight, 2 * held.largest_kept * activation_factor_);
+  }
+  // GPipe keeps every micro-batch's loss until the backward passes begin.
+  const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;
+  const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32));
+  // The logits are freed before the first layer is rebuilt and differentiated.
+  const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary;
+  stage.parts[MemoryPart::logits] = logits;
+  stage.parts[MemoryPart::activations] = in_flight + std::max(Bytes{}, in_layer - logits);
+}
+
+void MemoryModel::add_overheads(const Machine& machine, bool communicates,
+                                MemoryReport& stage) const {
+  const DeviceKind kind = machine.accelerator->kind;
+  stage.peak = std::accumulate(stage.parts.values.begin(), stage.parts.values.end(), Bytes{});
+  stage.parts[MemoryPart::allocator] = stage.peak * slack_[kind];
+  stage.parts[MemoryPart::runtime] =
+      runtime_[kind] + (communicates && kind == DeviceKind::gpu ? communicator_ : Bytes{});
+  stage.device = {
+      stage.peak + stage.parts[MemoryPart::allocator] + stage.parts[MemoryPart::runtime],
+      device_memory(machine)};
+  stage.host = {stage.host.needed * machine.devices, machine.host_memory};
+}
+
+MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
+                                 const std::vector<Chunk>& chunks,
+                                 double largest_server_share) const {
+  const Cluster& cluster = *job.cluster;
+  const PipelineShape shape = pipeline_shape(job);
+  MemoryReport fullest;
+  Occupancy fullest_host;
+
+  const auto consider = [&](Count index, std::size_t pool) {
+    Footprint held;
+    for (Count chunk = 0; chunk < shape.chunks; ++chunk) {
+      held.add(costs.footprint(chunks[chunk * shape.stages + index].blocks));
+    }
+    MemoryReport stage;
+    stage.stage = index;
+    add_state(job, held, stage);
+    add_activations(job, costs, chunks, held, stage);
+    add_overheads(cluster.pools[pool].machine, device_count(cluster) > 1, stage);
+    if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
+    if (fullness(stage.device) > fullness(fullest.device)) fullest = stage;
+  };
+  if (cluster.pools.size() == 1) {
+    for (Count index = 0; index < shape.stages; ++index) consider(index, 0);
+  } else {
+    for (const auto& [index, pool] : mixed_stages(job)) consider(index, pool);
+  }
+  fullest.host = fullest_host;
+  if (job.strategy.sync == Sync::parameter_server) {
+    const Footprint all = costs.footprint({0, costs.block_count()});
+    const double trainable =
+        all.trainable[ParameterGroup::dense] * job.strategy.tensor +
+        all.trainable[ParameterGroup::expert] * job.strategy.expert * job.strategy.expert_tensor;
+    const StateWidths widths = state_widths(job);
+    const Servers& servers = *cluster.servers;
+    fullest.server = {
+        trainable * largest_server_share * (widths.weight + widths.gradient + widths.optimizer),
+        (servers.colocated ? cluster.pools.front().machine : servers.machine).host_memory};
+  }
+  return fullest;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/training/memory.hpp"
+#include "models/training/step_run.hpp"
+#include "models/workload/model_facts.hpp"
+
+namespace rehearse {
+
+/// All of one kind of transfer that a device of the first stage makes in a step.
+struct TransferSummary {
+  Role role;
+  Operation operation;
+  Algorithm algorithm;
+  Precision type;
+  double calls = 0;
+  Bytes bytes;
+  /// On an otherwise idle network.
+  Seconds time;
+  /// The link that limits it, and what that link carries in one direction.
+  LinkKind link;
+  BytesPerSecond link_capacity;
+  Bytes link_bytes;
+};
+
+struct Result {
+  Job job;
+  ModelFacts facts;
+  Seconds step_time;
+  Breakdown breakdown;
+  MemoryReport memory;
+  std::vector<TransferSummary> transfers;
+  /// The dense peak of all devices together, against which `mfu` is measured.
+  FlopsPerSecond peak;
+  std::optional<DollarsPerSecond> price;
+  std::vector<std::string> assumptions;
+
+  [[nodiscard]] double mfu() const {
+    return facts.flops_per_sample * job.workload->global_batch / (peak * step_time);
+  }
+  [[nodiscard]] double samples_per_second() const {
+    return job.workload->global_batch / step_time.count();
+  }
+  [[nodiscard]] std::optional<Dollars> cost_per_step() const {
+    if (!price) return std::nullopt;
+    return *price * step_time;
+  }
+  [[nodiscard]] std::optional<Seconds> total_time() const {
+    const auto steps = step_count(*job.workload);
+    if (!steps) return std::nullopt;
+    return step_time * *steps;
+  }
+  [[nodiscard]] std::optional<Dollars> cost() const {
+    const auto time = total_time();
+    if (!price || !time) return std::nullopt;
+    return *price * *time;
+  }
+};
+
+}  // namespace rehearse

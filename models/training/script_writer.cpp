@@ -1,0 +1,201 @@
+#include "models/training/script_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace rehearse {
+namespace {
+
+constexpr Table<Role, Cause> kCauses{
+    {Cause::tensor_comm, Cause::context_comm, Cause::expert_comm, Cause::expert_comm,
+     Cause::embedding_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm,
+     Cause::pipeline_comm, Cause::pipeline_comm, Cause::pipeline_comm, Cause::offload}};
+
+/// Beyond this many, finer segments change nothing but the time that a simulation takes.
+constexpr Count kMostSegments = 256;
+
+}  // namespace
+
+Move ScriptWriter::move(const Errand& errand, int seat) const {
+  const auto group = cluster_.group_of(actor_.index, static_cast<std::size_t>(errand.role), seat);
+  if (group == sim::kNone) throw std::logic_error("a transfer without a communicator");
+  Move made{errand.role, seat, group, errand.transfer, cluster_.choose(group, errand.transfer)};
+  made.choice.task.label = static_cast<std::uint8_t>(kCauses[errand.role]);
+  return made;
+}
+
+std::vector<Move> ScriptWriter::moves(const Errands& errands) const {
+  std::vector<Move> made;
+  made.reserve(errands.size());
+  for (const Errand& errand : errands) made.push_back(move(errand));
+  return made;
+}
+
+bool ScriptWriter::is_special(const Pass& pass, Count micro_batches) const {
+  if (pass.phase == Phase::forward)
+    return pass.micro_batch == 0 && plan_.duties.fetches_first_pass();
+  return pass.phase == plan_.gradient_phase() && pass.micro_batch == micro_batches - 1 &&
+         plan_.duties.reduces_in_last_pass();
+}
+
+std::vector<BlockRange> ScriptWriter::cut(BlockRange blocks, Phase phase, bool by_bucket) const {
+  const bool by_block = plan_.job.strategy.offload[Offload::activations];
+  if (blocks.size() == 0 || (!by_bucket && !by_block)) return {blocks};
+  const Count step = ceil_div(blocks.size(), kMostSegments);
+  const Bytes width = width_of(plan_.job.strategy.gradient_precision);
+  const bool forward = phase == Phase::forward;
+  std::vector<BlockRange> ranges;
+  Count size = 0;
+  while (blocks.size() > 0) {
+    size = std::min(size + step, blocks.size());
+    const BlockRange range = forward ? BlockRange{blocks.begin, blocks.begin + size}
+                                     : BlockRange{blocks.end - size, blocks.end};
+    const Footprint held = plan_.costs.footprint(range);
+    Bytes state;
+    for (const ParameterGroup group : all_of<ParameterGroup>()) {
+      state += held.trainable[group] * width;
+      if (plan_.duties.fetches_every_pass()) state += held.frozen_bytes[group];
+    }
+    if (!by_block && state < plan_.duties.bucket() && size < blocks.size()) continue;
+    ranges.push_back(range);
+    blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
+    size = 0;
+  }
+  return ranges;
+}
+
+Bytes ScriptWriter::offloaded_activations(const Chunk& part) const {
+  if (!plan_.job.strategy.offload[Offload::activations]) return {};
+  const Footprint all = plan_.costs.footprint(part.blocks);
+  if (plan_.job.strategy.recompute == Recompute::selective) return all.kept_selective;
+  const Footprint recomputed = plan_.costs.footprint(part.blocks.within(part.recomputed));
+  return all.kept - recomputed.kept + recomputed.kept_input;
+}
+
+void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment) const {
+  const StepConstants& constants = plan_.constants;
+  Seconds alone = cost.compute / actor_.speed;
+  Seconds linear = cost.linear / actor_.speed;
+  const auto beside = [&](Seconds work, const Errand& errand) {
+    const Move hidden = move(errand);
+    alone -= work;
+    segment.steps.push_back(
+        {work + constants.interference * std::min(work, hidden.choice.idle_time), cause, hidden});
+  };
+  Errands exposed;
+  segment.launches += plan_.devices[actor_.pool].launch() * cost.launches;
+  for (const Exchange exchange : all_of<Exchange>()) {
+    const Volume& volume = cost.traffic[exchange];
+    if (volume.calls == 0) continue;
+    segment.launches += constants.per_collective * volume.calls;
+    const auto part = [&](double share) {
+      return errand_of(exchange, {volume.calls * share, volume.bytes * share});
+    };
+    if (exchange == Exchange::context_ring) {
+      beside(cost.attention / actor_.speed, part(1));
+    } else if (part(1).role == Role::tensor && plan_.job.strategy.overlap_tensor) {
+      beside(std::exchange(linear, {}), part(constants.hidden_tensor_share));
+      exposed.push_back(part(1 - constants.hidden_tensor_share));
+    } else {
+      exposed.push_back(part(1));
+    }
+  }
+  if (alone > Seconds{}) segment.steps.push_back({alone, cause});
+  for (const Errand& errand : exposed) {
+    if (errand.transfer.calls > 0) segment.steps.push_back({{}, cause, move(errand)});
+  }
+}
+
+void ScriptWriter::add_interference(Segment& segment) const {
+  Seconds traffic;
+  for (const std::vector<Move>* background : {&segment.fetches, &segment.results}) {
+    for (const Move& each : *background) {
+      // Copies to the host use the DMA engines; collectives take cores from the kernels.
+      if (each.role != Role::host) traffic += each.choice.idle_time;
+    }
+  }
+  const auto longest = std::ranges::max_element(segment.steps, {}, &Step::work);
+  if (longest == segment.steps.end()) return;
+  longest->work += plan_.constants.interference * std::min(traffic, longest->work);
+}
+
+void ScriptWriter::add_boundaries(Phase phase, Count position, Script& script) const {
+  if (phase == Phase::weight_gradient) return;
+  const bool forward = phase == Phase::forward;
+  const Role role = forward ? Role::next_stage : Role::previous_stage;
+  const auto crossing = [&](Count before, int seat) -> std::optional<Move> {
+    if (before < 0 || before + 1 == static_cast<Count>(plan_.chunks.size())) return std::nullopt;
+    const Block& last = plan_.costs.block(plan_.chunks[before].blocks.end - 1);
+    return move({role, {Operation::send, plan_.duties.boundary_bytes(last)}}, seat);
+  };
+  script.receive = crossing(forward ? position - 1 : position, 1);
+  script.send = crossing(forward ? position : position - 1, 0);
+}
+
+Script ScriptWriter::pass(Phase phase, Count chunk, bool special) const {
+  const Duties& duties = plan_.duties;
+  const Count position = chunk * plan_.shape.stages + actor_.stage;
+  const Chunk& whole = plan_.chunks[position];
+  const bool forward = phase == Phase::forward;
+  const bool fetches =
+      (duties.fetches_every_pass() && phase != Phase::weight_gradient) || (forward && special);
+  const bool reduces = phase == plan_.gradient_phase() && (special || duties.reduces_every_pass());
+
+  Script script;
+  script.blocking = !plan_.job.strategy.overlap_gradients;
+  script.drains = (reduces && duties.reduces_every_pass()) ||
+                  (forward && plan_.job.strategy.offload[Offload::activations]);
+  add_boundaries(phase, position, script);
+  for (const BlockRange blocks : cut(whole.blocks, phase, fetches || reduces)) {
+    const Chunk part{blocks, whole.recomputed};
+    Errands before;
+    Errands after;
+    // The backward pass starts on the weights that the forward pass ended on.
+    const bool still_there = !forward && script.segments.empty() && plan_.shape.stages == 1;
+    if (fetches && !still_there) duties.add_weight_fetch(plan_.costs.footprint(blocks), before);
+    if (const Bytes kept = offloaded_activations(part); kept > Bytes{}) {
+      if (forward) after.push_back({Role::host, {Operation::to_host, kept}});
+      if (phase == Phase::backward) before.push_back({Role::host, {Operation::from_host, kept}});
+    }
+    if (reduces) duties.add_reduction(plan_.costs.footprint(blocks), special, after);
+
+    Segment segment{moves(before), {}, {}, moves(after)};
+    if (script.segments.empty() && plan_.shape.stages > 1 && plan_.constants.per_pass > Seconds{}) {
+      segment.steps.push_back({plan_.constants.per_pass, Cause::host});
+    }
+    const ChunkPass cost = pass_over(plan_.job, plan_.costs, part, phase, actor_.pool);
+    add_steps(cost.repeated, Cause::recompute, segment);
+    add_steps(cost.own, Cause::compute, segment);
+    if (!script.blocking) add_interference(segment);
+    script.segments.push_back(std::move(segment));
+  }
+  return script;
+}
+
+Script ScriptWriter::closing() const {
+  const Footprint held = plan_.held_by(actor_.stage);
+  const Strategy& strategy = plan_.job.strategy;
+  Errands before;
+  if (!plan_.duties.reduces_in_last_pass()) plan_.duties.add_reduction(held, true, before);
+  if (plan_.costs.tied() > 0 && (actor_.stage == 0 || actor_.stage == plan_.shape.stages - 1)) {
+    before.push_back(
+        {Role::tied_embedding,
+         {Operation::all_reduce, plan_.costs.tied() * width_of(strategy.gradient_precision)}});
+  }
+  Errands after;
+  plan_.duties.add_update(held, after);
+  const Seconds update = plan_.duties.optimizer_time(
+      held, plan_.job.cluster->pools[actor_.pool].machine, plan_.devices[actor_.pool]);
+  Script script;
+  script.blocking = script.drains = true;
+  script.segments.push_back(
+      {moves(before),
+       {{update / actor_.speed,
+         strategy.offload[Offload::optimizer] ? Cause::offload : Cause::optimizer},
+        {plan_.constants.per_step, Cause::host}},
+       {},
+       moves(after)});
+  return script;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,169 @@
+#include "models/training/simulator.hpp"
+
+#include <algorithm>
+
+#include "models/training/assumptions.hpp"
+#include "models/training/job_check.hpp"
+#include "models/training/step_bound.hpp"
+#include "models/training/transfer_summary.hpp"
+
+namespace rehearse {
+namespace {
+
+template <class Enum, std::size_t Size>
+Count packed(const std::array<Enum, Size>& values) {
+  Count key = 0;
+  for (const Enum value : values) key = key * 16 + static_cast<Count>(value);
+  return key;
+}
+
+FlopsPerSecond total_peak(const Job& job) {
+  FlopsPerSecond peak;
+  for (const Pool& pool : job.cluster->pools) {
+    peak += *peak_of(accelerator_of(pool), job.stack.precision) * pool.machine.device_share *
+            (pool.nodes * pool.machine.devices);
+  }
+  return peak;
+}
+
+}  // namespace
+
+Simulator::Simulator(std::shared_ptr<const Workload> workload,
+                     std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
+    : workload_(std::move(workload)),
+      cluster_(std::move(cluster)),
+      coefficients_(coefficients),
+      stack_(stack_for(*workload_, *cluster_)),
+      network_(cluster_, coefficients),
+      memory_model_(stack_, coefficients),
+      constants_(stack_, coefficients),
+      outlets_(*cluster_, coefficients) {
+  for (const Pool& pool : cluster_->pools)
+    devices_.emplace_back(pool.machine, stack_, coefficients);
+  if (cluster_->servers) server_shares_ = server_shares(*workload_, cluster_->servers->nodes);
+}
+
+Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster)
+    : Simulator(sibling.workload_, std::move(cluster), sibling.coefficients_) {
+  costs_ = sibling.costs_;
+}
+
+Job Simulator::job(const StrategyRequest& request) const {
+  return {workload_, cluster_, stack_, with_defaults(request, stack_, network_.devices())};
+}
+
+const LayerCosts& Simulator::costs(const Job& job) const {
+  const Split s = split_of(job);
+  const Key key{s.micro_batch,
+                workload_->model.recommender() != nullptr ? s.data : 0,
+                s.tensor,
+                s.context,
+                s.expert,
+                s.expert_tensor,
+                packed(std::array{s.pipelined, s.sequence_parallel, s.sharded_embeddings}),
+                static_cast<Count>(job.strategy.gradient_precision)};
+  return costs_->get(key, [&] { return LayerCosts(job, devices_, coefficients_); });
+}
+
+const Layout& Simulator::layout(const Job& job) const {
+  const Strategy& s = job.strategy;
+  const Key key{s.tensor,
+                s.context,
+                s.pipeline,
+                s.expert,
+                s.expert_tensor,
+                s.sharding == Sharding::none ? 0 : s.shard_group,
+                packed(s.order),
+                static_cast<Count>(s.collective),
+                static_cast<Count>(s.sync),
+                static_cast<Count>(s.embeddings),
+                packed(std::array{s.virtual_stages > 1,
+                                  std::ranges::any_of(s.offload.values, std::identity())})};
+  return layouts_.get(
+      key, [&] { return layout_of(job, network_, server_shares_, coefficients_, true); });
+}
+
+Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
+
+MemoryReport Simulator::memory(const Job& job) const {
+  return memory_model_.report(job, costs(job), chunks_of(job),
+                              server_shares_.empty() ? 0 : std::ranges::max(server_shares_));
+}
+
+Seconds Simulator::input_time(const Job& job) const {
+  const InputPipeline& input = workload_->input;
+  const auto samples = static_cast<double>(workload_->global_batch);
+  Seconds time;
+  if (input.bytes_per_sample && input.storage_bandwidth) {
+    time = samples * *input.bytes_per_sample / *input.storage_bandwidth;
+  }
+  if (!input.cpu_per_sample) return time;
+  // The devices of the first stage share the loading, each with its part of its host's cores.
+  const double each = samples * job.strategy.pipeline / network_.devices();
+  const double idle_neighbours = node_count(*cluster_) == 1 ? job.strategy.pipeline : 1;
+  for (const Pool& pool : cluster_->pools) {
+    time = std::max(
+        time, *input.cpu_per_sample * each / (cores_per_device(pool.machine) * idle_neighbours));
+  }
+  return time;
+}
+
+Seconds Simulator::quick_bound(const Job& job) const {
+  return std::max(step_bound(plan(job), outlets_), input_time(job));
+}
+
+Seconds Simulator::family_bound(const Job& job) const {
+  return std::max(rehearse::family_bound(job, costs(job), devices_, constants_, outlets_),
+                  input_time(job));
+}
+
+Seconds Simulator::bound(const Job& job) const {
+  return std::max(step_bound(plan(job), layout(job)), input_time(job));
+}
+
+Seconds Simulator::step_time(const Job& job) const {
+  return std::max(run_step(plan(job), layout(job), true).time(), input_time(job));
+}
+
+Job Simulator::with_best_micro_batch(Job job) const {
+  std::vector<std::pair<Seconds, Count>> fitting;
+  for (const Count size : divisors_of(workload_->global_batch / job.strategy.data)) {
+    job.strategy.micro_batch = size;
+    if (memory(job).fits()) fitting.emplace_back(bound(job), size);
+  }
+  std::ranges::sort(fitting);
+  std::optional<std::pair<Seconds, Count>> best;
+  for (const auto& [least, size] : fitting) {
+    if (best && least > best->first) break;
+    job.strategy.micro_batch = size;
+    const std::pair timed{step_time(job), size};
+    if (!best || timed < *best) best = timed;
+  }
+  job.strategy.micro_batch = best ? best->second : 1;
+  return job;
+}
+
+Result Simulator::simulate(const Job& job, bool fold) const {
+  const Plan planned = plan(job);
+  std::optional<Layout> unfolded;
+  if (!fold) unfolded = layout_of(job, network_, server_shares_, coefficients_, false);
+  const Layout& laid = fold ? layout(job) : *unfolded;
+  const StepRun run = run_step(planned, laid, fold);
+
+  Result result;
+  result.job = job;
+  result.facts = facts_of(*workload_);
+  result.breakdown = run.breakdown();
+  // The loader works one step ahead on resources of its own, so the slower of the two sets the
+  // pace.
+  result.step_time = std::max(run.time(), input_time(job));
+  result.breakdown[Cause::input] = result.step_time - run.time();
+  result.memory = memory(job);
+  result.transfers = summarise_transfers(planned, laid);
+  result.peak = total_peak(job);
+  result.price = price_of(*cluster_);
+  result.assumptions = assumptions_of(result);
+  return result;
+}
+
+}  // namespace rehearse

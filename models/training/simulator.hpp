@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "models/memo.hpp"
+#include "models/training/outlets.hpp"
+#include "models/training/result.hpp"
+
+namespace rehearse {
+
+/// Simulates strategies for one workload on one cluster, and keeps what they have in common. Every
+/// strategy must be legal (see `strategy_objection`). All calls are safe from several threads.
+class Simulator {
+ public:
+  /// The coefficients must outlive it.
+  Simulator(std::shared_ptr<const Workload> workload, std::shared_ptr<const Cluster> cluster,
+            const Coefficients& coefficients);
+  /// For another cluster of the same devices. The two share the costs of their layers.
+  Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster);
+
+  /// Open keys get the format's defaults, and an open `micro_batch` gets 1.
+  [[nodiscard]] Job job(const StrategyRequest& request) const;
+  /// The same with the fastest micro-batch that fits, if any does.
+  [[nodiscard]] Job with_best_micro_batch(Job job) const;
+
+  [[nodiscard]] MemoryReport memory(const Job& job) const;
+  /// Lower bounds on `step_time`: from each device's own links alone, and from the folded network.
+  [[nodiscard]] Seconds quick_bound(const Job& job) const;
+  [[nodiscard]] Seconds bound(const Job& job) const;
+  [[nodiscard]] Seconds step_time(const Job& job) const;
+  /// Without `fold`, every device and every micro-batch is simulated.
+  [[nodiscard]] Result simulate(const Job& job, bool fold = true) const;
+
+  /// A lower bound for any strategy that leaves a healthy device of the first pool this much work.
+  [[nodiscard]] Seconds arithmetic_bound(Flops per_device) const {
+    return (per_device / devices_.front().top_rate() + constants_.per_step) * (1 - 1e-6);
+  }
+  /// A lower bound that holds for any schedule, sharding, recomputation and offload.
+  [[nodiscard]] Seconds family_bound(const Job& job) const;
+
+  [[nodiscard]] const LayerCosts& costs(const Job& job) const;
+  /// The time that the input pipeline needs for the batch of one step.
+  [[nodiscard]] Seconds input_time(const Job& job) const;
+
+ private:
+  using Key = std::array<Count, 11>;
+
+  [[nodiscard]] Plan plan(const Job& job) const;
+  [[nodiscard]] const Layout& layout(const Job& job) const;
+
+  std::shared_ptr<const Workload> workload_;
+  std::shared_ptr<const Cluster> cluster_;
+  const Coefficients& coefficients_;
+  Stack stack_;
+  Network network_;
+  std::vector<DeviceModel> devices_;
+  MemoryModel memory_model_;
+  StepConstants constants_;
+  Outlets outlets_;
+  std::vector<double> server_shares_;
+
+  std::shared_ptr<Memo<Key, LayerCosts>> costs_ = std::make_shared<Memo<Key, LayerCosts>>();
+  mutable Memo<Key, Layout> layouts_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "models/training/schedule.hpp"
+
+namespace rehearse {
+
+/// The blocks that one device runs in one go.
+struct Chunk {
+  BlockRange blocks;
+  /// Those of them under full recomputation.
+  BlockRange recomputed;
+};
+
+/// Shares `layers` out evenly, with the remainder in the middle: the ends hold the embeddings.
+std::vector<Count> even_split(Count layers, Count parts);
+
+/// The chunks in the order of the model: chunk `c` of stage `s` is entry `c * stages + s`.
+std::vector<Chunk> chunks_of(const Job& job);
+
+/// The cost of one pass of a schedule over part of a chunk.
+struct ChunkPass {
+  PassCost repeated;
+  PassCost own;
+};
+ChunkPass pass_over(const Job& job, const LayerCosts& costs, const Chunk& part, Phase phase,
+                    std::size_t pool);
+
+}  // namespace rehearse

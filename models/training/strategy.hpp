@@ -1,0 +1,95 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "models/collective/operation.hpp"
+#include "models/hardware/accelerator.hpp"
+
+namespace rehearse {
+
+enum class Schedule : std::uint8_t { gpipe, one_f_one_b, interleaved, zero_bubble };
+constexpr auto names_of(Schedule /*tag*/) {
+  return spelled("gpipe", "1f1b", "interleaved", "zero_bubble");
+}
+
+enum class Sharding : std::uint8_t { none, optimizer, gradients, full };
+constexpr auto names_of(Sharding /*tag*/) {
+  return spelled("none", "optimizer", "gradients", "full");
+}
+
+enum class Recompute : std::uint8_t { none, selective, full };
+constexpr auto names_of(Recompute /*tag*/) { return spelled("none", "selective", "full"); }
+
+enum class Offload : std::uint8_t { optimizer, parameters, activations };
+constexpr auto names_of(Offload /*tag*/) {
+  return spelled("optimizer", "parameters", "activations");
+}
+using Offloads = Table<Offload, bool>;
+
+enum class Sync : std::uint8_t { all_reduce, reduction_server, parameter_server };
+constexpr auto names_of(Sync /*tag*/) {
+  return spelled("all_reduce", "reduction_server", "parameter_server");
+}
+
+enum class Embeddings : std::uint8_t { replicated, sharded };
+constexpr auto names_of(Embeddings /*tag*/) { return spelled("replicated", "sharded"); }
+
+enum class Axis : std::uint8_t { tensor, context, data, pipeline };
+constexpr auto names_of(Axis /*tag*/) { return spelled("tensor", "context", "data", "pipeline"); }
+/// Innermost first.
+using AxisOrder = std::array<Axis, kCountOf<Axis>>;
+
+/// The keys of `strategy`, each either settled (`Value` is the identity) or perhaps left open.
+template <template <class> class Value>
+struct StrategyKeys {
+  Value<Count> data{};
+  Value<Count> tensor{};
+  Value<Count> pipeline{};
+  Value<Count> context{};
+  Value<Count> expert{};
+  Value<Count> expert_tensor{};
+  Value<Count> micro_batch{};
+  Value<Schedule> schedule{};
+  Value<Count> virtual_stages{};
+  /// Empty for an even split.
+  Value<std::vector<Count>> layers_per_stage{};
+  Value<AxisOrder> order{};
+  Value<Algorithm> collective{};
+  Value<Sharding> sharding{};
+  Value<Count> shard_group{};
+  Value<bool> sequence_parallel{};
+  Value<Recompute> recompute{};
+  /// Absent for all of them.
+  std::optional<Count> recompute_layers{};
+  Value<Offloads> offload{};
+  Value<Sync> sync{};
+  Value<Precision> gradient_precision{};
+  Value<bool> overlap_gradients{};
+  Value<bool> overlap_tensor{};
+  Value<Embeddings> embeddings{};
+};
+
+template <class Type>
+using Settled = Type;
+
+using Strategy = StrategyKeys<Settled>;
+using StrategyRequest = StrategyKeys<std::optional>;
+
+/// The devices that hold the same dense parameters.
+inline Count replica_count(const Strategy& strategy) { return strategy.data * strategy.context; }
+
+inline Count expert_replica_count(const Strategy& strategy) {
+  return replica_count(strategy) * strategy.tensor / (strategy.expert * strategy.expert_tensor);
+}
+
+/// A pipeline keeps its stage's weights and gradients whole from the first micro-batch to the
+/// last, as PyTorch's and Megatron's do, so that only the optimizer's state stays sharded.
+inline Sharding effective_sharding(const Strategy& strategy) {
+  return strategy.pipeline > 1 ? std::min(strategy.sharding, Sharding::optimizer)
+                               : strategy.sharding;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "models/workload/workload.hpp"
+
+namespace rehearse {
+
+enum class OperatorKind : std::uint8_t {
+  /// Activations times a weight matrix.
+  linear,
+  /// Activations times activations, as in unfused attention.
+  product,
+  convolution,
+  fused_attention,
+  /// A pass over the stored score matrix of unfused attention.
+  scores,
+  elementwise,
+  /// Reads or writes of scattered rows.
+  gather,
+  /// Arithmetic whose shape is not known.
+  plain
+};
+
+/// `batch` products of a `rows` x `depth` and a `depth` x `columns` matrix. For fused attention,
+/// `rows` and `columns` are queries and the keys that each sees, and `depth` is the head size.
+struct MatrixShape {
+  double batch = 1;
+  double rows = 0;
+  double columns = 0;
+  double depth = 0;
+};
+
+/// Experts are replicated over fewer devices than other parameters are.
+enum class ParameterGroup : std::uint8_t { dense, expert };
+constexpr auto names_of(ParameterGroup /*tag*/) { return spelled("dense", "expert"); }
+
+/// One kernel of the forward pass, on one device, for one micro-batch.
+struct Operator {
+  std::string_view name;
+  OperatorKind kind = OperatorKind::elementwise;
+  MatrixShape shape{};
+  Flops flops{};
+  /// To and from device memory, at the least.
+  Bytes moved{};
+  /// Until the backward pass.
+  Bytes kept{};
+  /// The work of the backward pass over that of the forward, for kinds that have no `shape`.
+  double backward_factor = 1.5;
+  double launches = 1;
+
+  double trainable = 0;
+  double frozen = 0;
+  /// The size of one frozen parameter.
+  Bytes frozen_width{};
+  ParameterGroup group = ParameterGroup::dense;
+
+  /// Under selective recomputation: whether it runs again, and whether `kept` is dropped.
+  bool repeated = false;
+  bool dropped = false;
+  bool in_fp8 = false;
+  /// It trains weights that another operator holds, as a tied output layer does.
+  bool borrowed_trainable = false;
+
+  [[nodiscard]] bool has_weight_gradient() const { return trainable > 0 || borrowed_trainable; }
+};
+
+/// Traffic that a layer cannot go on without.
+enum class Exchange : std::uint8_t {
+  tensor_reduce,
+  tensor_gather,
+  context_ring,
+  expert_dispatch,
+  expert_gather,
+  embedding_dispatch,
+  embedding_gather
+};
+constexpr auto names_of(Exchange /*tag*/) {
+  return spelled("tensor all-reduce", "tensor gather and scatter", "context ring",
+                 "expert dispatch", "expert gather and scatter", "embedding vectors",
+                 "embedding gradients");
+}
+
+struct Volume {
+  double calls = 0;
+  /// Over all the calls.
+  Bytes bytes;
+
+  void add(double count, Bytes each) {
+    calls += count;
+    bytes += count * each;
+  }
+};
+
+/// Embedding tables that are updated where they lie, and never reduced.
+struct TableState {
+  double parameters = 0;
+  Bytes weights;
+  Bytes gradients;
+  Bytes optimizer;
+};
+
+/// One layer, or the work before the first or after the last.
+struct Block {
+  std::vector<Operator> operators;
+  Table<Exchange, Volume> forward_traffic;
+  Table<Exchange, Volume> backward_traffic;
+  /// What full recomputation keeps of it.
+  Bytes input;
+  /// What the next pipeline stage needs from this device.
+  Bytes output;
+  /// Scores over the vocabulary, for one micro-batch.
+  double logits = 0;
+  TableState tables;
+};
+
+/// A model as one device sees it: the block before the layers, the layers, and the block after.
+struct Blocks {
+  struct Run {
+    std::size_t kind;
+    Count count;
+  };
+
+  std::vector<Block> kinds;
+  std::vector<Run> runs;
+  /// Trainable parameters of which the first and the last stage each hold a copy.
+  double tied = 0;
+
+  void append(std::size_t kind, Count count);
+  void append(Block block, Count count = 1);
+};
+
+/// How the work is divided, as far as it changes the operators of one device.
+struct Split {
+  Count micro_batch = 1;
+  Count data = 1;
+  Count tensor = 1;
+  Count context = 1;
+  Count expert = 1;
+  Count expert_tensor = 1;
+  bool pipelined = false;
+  bool sequence_parallel = false;
+  bool sharded_embeddings = false;
+  Precision precision = Precision::bf16;
+  AttentionKernel attention = AttentionKernel::flash2;
+
+  /// The size of an activation or a working weight. fp8 is for the inputs of matmuls alone.
+  [[nodiscard]] Bytes width() const {
+    return width_of(precision == Precision::fp8 ? Precision::bf16 : precision);
+  }
+};
+
+/// A matmul with its FLOPs and its least traffic.
+Operator matmul(std::string_view name, OperatorKind kind, MatrixShape shape, Bytes width);
+
+Blocks blocks_of(const Transformer& model, const Workload& workload, const Split& split);
+Blocks blocks_of(const Recommender& model, const Workload& workload, const Split& split);
+Blocks blocks_of(const LayerList& model, const Workload& workload, const Split& split);
+Blocks blocks_of(const Convnet& model, const Workload& workload, const Split& split);
+Blocks blocks_of(const Workload& workload, const Split& split);
+
+}  // namespace rehearse

@@ -1,0 +1,69 @@
+#include "models/workload/model_facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "models/workload/blocks.hpp"
+
+namespace rehearse {
+namespace {
+
+double backward_flops_factor(const Operator& op) {
+  if (op.kind == OperatorKind::plain) return op.backward_factor;
+  return op.kind == OperatorKind::linear && !op.has_weight_gradient() ? 1 : 2;
+}
+
+/// Saturates, so that an absurd model can be refused by its count.
+Count whole(double count) { return std::llround(std::min(count, 1e18)); }
+
+}  // namespace
+
+ModelFacts facts_of(const Workload& workload) {
+  const Blocks blocks = blocks_of(workload, Split{});
+  const Transformer* transformer = workload.model.transformer();
+  ModelFacts facts;
+  double trainable = 0;
+  double frozen = 0;
+  double in_experts = 0;
+  for (const Blocks::Run& run : blocks.runs) {
+    const Block& block = blocks.kinds[run.kind];
+    trainable += block.tables.parameters * run.count;
+    for (const Operator& op : block.operators) {
+      trainable += op.trainable * run.count;
+      frozen += op.frozen * run.count;
+      if (op.group == ParameterGroup::expert) in_experts += (op.trainable + op.frozen) * run.count;
+      facts.forward_flops_per_sample += op.flops * run.count;
+      const Flops both_ways = op.flops * run.count * (1 + backward_flops_factor(op));
+      facts.flops_per_sample += both_ways;
+      if (op.kind == OperatorKind::fused_attention) {
+        facts.masked_flops_per_sample += both_ways * (op.shape.rows / op.shape.columns - 1);
+      }
+    }
+  }
+  facts.trainable_parameters = whole(trainable);
+  facts.parameters = facts.active_parameters = whole(frozen > 0 ? frozen : trainable);
+  if (transformer != nullptr && transformer->experts > 0) {
+    facts.active_parameters -= whole(in_experts) / transformer->experts *
+                               (transformer->experts - transformer->experts_per_token);
+  }
+  return facts;
+}
+
+std::vector<double> server_shares(const Workload& workload, Count servers) {
+  const Blocks blocks = blocks_of(workload, Split{});
+  std::vector<double> tensors;
+  for (const Blocks::Run& run : blocks.runs) {
+    for (const Operator& op : blocks.kinds[run.kind].operators) {
+      if (op.trainable > 0) tensors.insert(tensors.end(), run.count, op.trainable);
+    }
+  }
+  std::ranges::sort(tensors, std::greater<>());
+  const double total = std::accumulate(tensors.begin(), tensors.end(), 0.0);
+  std::vector<double> shares(servers);
+  for (const double tensor : tensors) *std::ranges::min_element(shares) += tensor / total;
+  return shares;
+}
+
+}  // namespace rehearse

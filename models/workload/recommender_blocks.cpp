@@ -1,0 +1,132 @@
+// A recommender in the manner of DLRM (Naumov et al., 2019): pooled lookups and a bottom MLP, an
+// interaction of their vectors, and a top MLP.
+#include <algorithm>
+
+#include "models/workload/layer_blocks.hpp"
+#include "models/workload/table_placement.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Bytes kRowIndex{8};
+/// The cross network of MLPerf's DLRM-DCNv2: three layers of rank 512.
+constexpr Count kCrossLayers = 3;
+constexpr double kCrossRank = 512;
+
+struct Features {
+  double vectors = 0;
+  double values = 0;
+};
+
+Features pooled_features(const Recommender& model) {
+  Features features;
+  for (const EmbeddingTables& table : model.tables) {
+    features.vectors += static_cast<double>(table.count);
+    features.values += static_cast<double>(table.count) * table.dim;
+  }
+  return features;
+}
+
+Block lookup_block(const Recommender& model, const Workload& workload, const Split& split) {
+  // Tables stay in fp32 under mixed precision.
+  const Bytes value = std::max(split.width(), width_of(Precision::fp32));
+  const Count owners = split.sharded_embeddings ? split.data : 1;
+  const TableShare share = place_tables(model.tables, owners * split.tensor);
+  const double served = static_cast<double>(split.micro_batch) * owners;
+  const bool sparse = model.embedding_gradients == EmbeddingGradients::sparse;
+  const Bytes state = state_per_parameter(workload.optimizer, share.values / share.rows);
+  const Bytes pooled = pooled_features(model).values * split.micro_batch * split.width();
+
+  Block block;
+  Operator lookup{
+      .name = "lookup",
+      .kind = OperatorKind::gather,
+      .moved = served * (share.values_read * value + share.values_sent * split.width()),
+      .kept = served * (share.rows_read * kRowIndex + share.values_sent * split.width()),
+      .launches = 4};
+  if (!sparse && owners == 1) {
+    lookup.trainable = share.values;
+  } else {
+    block.tables = {share.values, share.values * value, sparse ? Bytes{} : share.values * value,
+                    share.values * state};
+    // The update is fused into the backward pass. A replica applies every replica's rows.
+    const double samples = static_cast<double>(split.micro_batch) * split.data;
+    const Bytes update = samples * share.values_read * (3 * value + (sparse ? 2 * state : Bytes{}));
+    lookup.backward_factor = update / lookup.moved;
+    if (owners < split.data) {
+      const Bytes rows = samples * (share.values_read * value + share.rows_read * kRowIndex);
+      block.backward_traffic[Exchange::embedding_gather].add(1, rows);
+      lookup.kept += rows;
+    }
+  }
+  if (owners > 1) {
+    const Bytes vectors = served * share.values_sent * split.width();
+    block.forward_traffic[Exchange::embedding_dispatch].add(
+        2, (vectors + served * share.rows_read * kRowIndex) / 2);
+    block.backward_traffic[Exchange::embedding_dispatch].add(1, vectors);
+  }
+  block.operators = {lookup};
+  connect_layer(block, pooled, pooled, split);
+  return block;
+}
+
+/// Returns the width of its output.
+Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, const Split& split) {
+  Features features = pooled_features(model);
+  features.vectors += bottom > 0 ? 1 : 0;
+  features.values += static_cast<double>(bottom);
+  const auto samples = static_cast<double>(split.micro_batch);
+  const Bytes input = samples * features.values * split.width();
+  Block block;
+  block.operators = {
+      {.name = "concatenate", .moved = 2 * input, .kept = input, .backward_factor = 1}};
+  auto outputs = static_cast<Count>(features.values);
+  if (model.interaction == Interaction::dot) {
+    const double dim = features.values / features.vectors;
+    block.operators.push_back(matmul("interaction", OperatorKind::product,
+                                     {samples, features.vectors, features.vectors, dim},
+                                     split.width()));
+    outputs = static_cast<Count>(features.vectors * (features.vectors - 1) / 2) + bottom;
+  }
+  for (Count i = 0; model.interaction == Interaction::cross && i < kCrossLayers; ++i) {
+    const double rank = std::min(kCrossRank, features.values);
+    for (const MatrixShape& shape : {MatrixShape{1, samples, rank, features.values},
+                                     MatrixShape{1, samples, features.values, rank}}) {
+      Operator cross = matmul("cross", OperatorKind::linear, shape, split.width());
+      cross.trainable = rank * features.values + features.values / 2;
+      cross.kept = input;
+      block.operators.push_back(cross);
+    }
+    block.operators.push_back({.name = "cross sum", .moved = 4 * input});
+  }
+  block.input = input;
+  block.output = samples * outputs * split.width();
+  blocks.append(std::move(block));
+  return std::max<Count>(outputs, 1);
+}
+
+/// `bypass` crosses these layers untouched, so that a pipeline has to send it on as well.
+Count add_mlp(Blocks& blocks, Count inputs, const std::vector<Count>& widths, Bytes bypass,
+              const Split& split) {
+  for (const Count outputs : widths) {
+    Block block = convolution_block({.inputs = inputs, .outputs = outputs}, split);
+    block.output += bypass;
+    blocks.append(std::move(block));
+    inputs = outputs;
+  }
+  return inputs;
+}
+
+}  // namespace
+
+Blocks blocks_of(const Recommender& model, const Workload& workload, const Split& split) {
+  Blocks blocks;
+  blocks.append(lookup_block(model, workload, split));
+  const Count bottom =
+      add_mlp(blocks, model.dense_features, model.bottom_mlp, blocks.kinds.front().output, split);
+  add_mlp(blocks, add_interaction(blocks, model, bottom, split), model.top_mlp, {}, split);
+  blocks.append(Block{});
+  return blocks;
+}
+
+}  // namespace rehearse

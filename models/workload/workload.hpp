@@ -1,0 +1,111 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/workload/model.hpp"
+
+namespace rehearse {
+
+/// The year of a software stack that does not state one.
+inline constexpr Count kDefaultSoftwareYear = 2026;
+
+enum class Optimizer : std::uint8_t {
+  sgd,
+  momentum,
+  adagrad,
+  rowwise_adagrad,
+  adam,
+  adam_8bit,
+  adafactor,
+  lamb
+};
+constexpr auto names_of(Optimizer /*tag*/) {
+  return spelled("sgd", "momentum", "adagrad", "rowwise_adagrad", "adam", "adam_8bit", "adafactor",
+                 "lamb");
+}
+
+/// The optimizer's own state for each parameter, in fp32, of a matrix with rows of `row` values.
+constexpr Bytes state_per_parameter(Optimizer optimizer, double row) {
+  const Table<Optimizer, double> bytes{{0, 4, 4, 4 / row, 8, 2, 8 / row, 8}};
+  return Bytes{bytes[optimizer]};
+}
+
+enum class Framework : std::uint8_t {
+  megatron,
+  deepspeed,
+  pytorch,
+  nanotron,
+  jax,
+  tensorflow,
+  mxnet,
+  paddle,
+  oneflow,
+  other
+};
+constexpr auto names_of(Framework /*tag*/) {
+  return spelled("megatron", "deepspeed", "pytorch", "nanotron", "jax", "tensorflow", "mxnet",
+                 "paddle", "oneflow", "other");
+}
+
+enum class FinetuneMethod : std::uint8_t { full, lora, qlora };
+constexpr auto names_of(FinetuneMethod /*tag*/) { return spelled("full", "lora", "qlora"); }
+
+enum class Projection : std::uint8_t { query, key, value, output, gate, up, down };
+constexpr auto names_of(Projection /*tag*/) {
+  return spelled("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj");
+}
+
+struct Finetune {
+  FinetuneMethod method = FinetuneMethod::full;
+  Count rank = 16;
+  Table<Projection, bool> targets{{true, true, true, true, true, true, true}};
+};
+
+enum class Need : std::uint8_t { custom_ops, dynamic_shapes };
+constexpr auto names_of(Need /*tag*/) { return spelled("custom_ops", "dynamic_shapes"); }
+
+struct InputPipeline {
+  std::optional<Bytes> bytes_per_sample;
+  std::optional<Seconds> cpu_per_sample;
+  /// For the whole job.
+  std::optional<BytesPerSecond> storage_bandwidth;
+};
+
+enum class LengthUnit : std::uint8_t { tokens, samples, steps, epochs };
+constexpr auto names_of(LengthUnit /*tag*/) {
+  return spelled("tokens", "samples", "steps", "epochs");
+}
+
+struct RunLength {
+  LengthUnit unit = LengthUnit::steps;
+  double amount = 0;
+};
+
+/// The work to be done. What is optional here depends on the device, and is settled in `Stack`.
+struct Workload {
+  Model model;
+  Count global_batch = 1;
+  /// 1 for models without tokens.
+  Count seq_len = 1;
+  std::optional<RunLength> length;
+  std::optional<Count> dataset_samples;
+  Optimizer optimizer = Optimizer::adam;
+  Finetune finetune;
+  std::vector<Need> needs;
+  InputPipeline input;
+  Count year = kDefaultSoftwareYear;
+
+  std::optional<Precision> precision;
+  std::optional<Framework> framework;
+  std::optional<AttentionKernel> attention;
+  std::optional<bool> compiled;
+
+  std::vector<std::string> assumptions;
+};
+
+/// Whole steps: a last, partial batch takes a step too.
+std::optional<double> step_count(const Workload& workload);
+
+}  // namespace rehearse

@@ -1,0 +1,1 @@
+rehearse_layer(sim engine.cpp fair_share.cpp folding.cpp task_graph.cpp)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/task_graph.hpp"
+
+namespace rehearse::sim {
+
+struct TaskTimes {
+  Ticks start = 0;
+  Ticks finish = 0;
+  /// The dependency that ended last, which is what the task was waiting for.
+  TaskId awaited = kNone;
+};
+
+struct Timeline {
+  std::vector<TaskTimes> tasks;
+  Ticks end = 0;
+};
+
+/// Runs the graph event by event. Ties break by index, so every run gives the same timeline.
+/// A cycle is a bug in the caller and throws `std::logic_error`.
+Timeline run(const TaskGraph& graph);
+
+}  // namespace rehearse::sim

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/task_graph.hpp"
+
+namespace rehearse::sim {
+
+using FlowId = std::int32_t;
+
+/// Word that a flow runs dry at `time`. It lapses if the flow's rate is solved again before then.
+struct DrainNotice {
+  Ticks time;
+  FlowId flow;
+  std::uint32_t version;
+};
+
+/// The flows in progress and their max-min fair rates, by progressive filling (Bertsekas and
+/// Gallager, Data Networks, section 6.5.2).
+class FairShare {
+ public:
+  explicit FairShare(const TaskGraph& graph);
+
+  void open(TaskId task, Ticks now);
+  void close(FlowId id);
+
+  [[nodiscard]] bool is_current(FlowId id, std::uint32_t version) const {
+    return flows_[id].version == version;
+  }
+  [[nodiscard]] TaskId task_of(FlowId id) const { return flows_[id].task; }
+  [[nodiscard]] bool changed() const { return !changed_.empty(); }
+
+  /// Solves each connected part that an `open` or `close` touched. Gives notice only of the first
+  /// flows to drain in a part, since their end has the part solved again.
+  std::span<const DrainNotice> solve(Ticks now);
+
+ private:
+  struct Flow {
+    std::span<const Draw> draws;
+    double bytes_left = 0;
+    double rate = 0;
+    Ticks updated = 0;
+    TaskId task = kNone;
+    std::uint32_t version = 0;
+    bool rising = false;
+  };
+  struct User {
+    FlowId flow;
+    double weight;
+  };
+  struct Resource {
+    std::vector<User> users;
+    double capacity = 0;
+    double spare = 0;
+    double rising_weight = 0;
+    std::size_t rising_users = 0;
+    std::uint64_t round = 0;
+  };
+
+  void reach(ResourceId id);
+  void collect_part(ResourceId seed, Ticks now);
+  void fill_part();
+  void freeze(Flow& flow, double rate);
+  void announce_first_to_drain(Ticks now);
+
+  const TaskGraph& graph_;
+  std::vector<Flow> flows_;
+  std::vector<FlowId> free_flows_;
+  std::vector<Resource> resources_;
+  std::vector<ResourceId> changed_;
+  std::vector<ResourceId> part_resources_;
+  std::vector<FlowId> part_flows_;
+  std::vector<DrainNotice> notices_;
+  std::uint64_t round_ = 0;
+};
+
+}  // namespace rehearse::sim

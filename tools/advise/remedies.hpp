@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/training/result.hpp"
+
+namespace rehearse {
+
+/// A change that makes a job fit.
+struct Remedy {
+  /// As it would be written in the scenario.
+  std::string change;
+  Result result;
+};
+
+/// The smallest change of each kind that fits, each simulated. Where no single one does, they are
+/// piled up in turn.
+std::vector<Remedy> remedies_for(const Job& job, const Coefficients& coefficients);
+
+}  // namespace rehearse

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "models/training/job.hpp"
+
+namespace rehearse {
+
+enum class Objective : std::uint8_t { time, cost };
+constexpr auto names_of(Objective /*tag*/) { return spelled("time", "cost"); }
+
+/// Plans with the same slot compete for one place: the fastest holds it.
+struct PlanSlot {
+  /// Slots with the same `line` share one entry in the list of plans.
+  std::array<Count, 7> line;
+  bool with_servers;
+
+  auto operator<=>(const PlanSlot&) const = default;
+};
+
+/// A simulated plan.
+struct Contender {
+  Job job;
+  PlanSlot slot;
+  Seconds step_time;
+  std::optional<Dollars> step_cost;
+  /// Its place in the order of enumeration, which settles exact ties.
+  std::array<std::uint32_t, 4> order;
+};
+
+/// The best plans so far, and the lists that are reported from them.
+class Standings {
+ public:
+  Standings(Objective objective, std::size_t top) : objective_(objective), top_(top) {}
+
+  void enter(Contender contender);
+  /// Declares that no plan still to come is faster than this. Plans that are, become final, and
+  /// only final plans rule out others.
+  void settle(Seconds time);
+
+  /// Whether a plan that takes at least this time and cost could still enter any list.
+  [[nodiscard]] bool could_place(Seconds time, std::optional<Dollars> cost) const;
+  [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time) const;
+
+  [[nodiscard]] std::vector<const Contender*> plans() const;
+  /// The plans with a price that no other beats on both time and cost, from the fastest on.
+  [[nodiscard]] std::vector<const Contender*> frontier() const;
+
+ private:
+  [[nodiscard]] std::vector<const Contender*> ranked(Objective objective, Seconds within) const;
+  [[nodiscard]] std::vector<const Contender*> top_plans(Seconds within) const;
+
+  Objective objective_;
+  std::size_t top_;
+  std::map<PlanSlot, Contender> holders_;
+  /// The time of the fastest plan that is not final yet.
+  std::optional<Seconds> next_to_settle_;
+  /// Of the final plans: the least cost, and the last place of a full list.
+  std::optional<Dollars> least_cost_;
+  std::optional<Contender> last_place_;
+};
+
+}  // namespace rehearse

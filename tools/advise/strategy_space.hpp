@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/training/job_check.hpp"
+#include "models/training/simulator.hpp"
+
+namespace rehearse {
+
+/// The legal strategies of one cluster, with the keys of a request pinned. They come in families:
+/// a family fixes the degrees and the micro-batch, and so the cost of each layer.
+class StrategySpace {
+ public:
+  StrategySpace(const Simulator& simulator, const StrategyRequest& pinned);
+
+  /// One member of each family.
+  [[nodiscard]] std::vector<Job> families() const;
+
+  /// The schedules, stage splits and shardings of a family, before any memory is saved.
+  [[nodiscard]] std::vector<Job> layouts(const Job& family) const;
+
+  /// The least recomputation of each kind with which a layout fits. Offload comes last, where
+  /// recomputing everything is not enough.
+  [[nodiscard]] std::vector<Job> fitting(Job layout) const;
+
+  /// The member of a family that needs least device memory, or near it.
+  [[nodiscard]] Job most_frugal(Job family) const;
+
+ private:
+  void add_expert_degrees(StrategyRequest request, std::vector<Job>& families) const;
+  void add_micro_batches(StrategyRequest request, std::vector<Job>& families) const;
+  [[nodiscard]] std::vector<Job> schedules(const Job& family) const;
+  [[nodiscard]] std::vector<std::pair<Sharding, Count>> shardings(const Job& job) const;
+  bool add_least_recompute(Job job, std::vector<Job>& jobs) const;
+  [[nodiscard]] bool fits(const Job& job) const { return simulator_.memory(job).fits(); }
+
+  const Simulator& simulator_;
+  StrategyRequest pinned_;
+  Job base_;
+  Count devices_;
+};
+
+/// The split of the layers whose slowest stage is fastest, the output layer included.
+std::vector<Count> balanced_split(const LayerCosts& costs, Count stages);
+
+}  // namespace rehearse

@@ -1,0 +1,150 @@
+#include "tools/cli/cli.hpp"
+
+#include <algorithm>
+#include <ostream>
+
+#include <CLI/CLI.hpp>
+
+#include "tools/cli/commands.hpp"
+
+namespace rehearse {
+namespace {
+
+using Run = Status (*)(const Arguments&, const Console&);
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "rehearse " REHEARSE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("Example:\n  rehearse advise --model llama-3-8b --tokens 200B --max-devices 64");
+    add_advise();
+    add_simulate();
+
+    CLI::App& model = add("model", run_model, "Parameters, FLOPs and memory of a model",
+                          "llama-3-8b --set workload.seq_len=4096");
+    model.add_option("model", arguments_.subject, "A catalog name, a config.json or a scenario")
+        ->required();
+    add_settings(model);
+
+    add("catalog", run_catalog, "The hardware and models that are known", "machines")
+        .add_option("section", arguments_.subject, "Only this part")
+        ->check(CLI::IsMember({"accelerators", "machines", "models"}));
+  }
+
+  Status run(std::vector<std::string> words, const Console& console) {
+    if (!words.empty() && !words.front().starts_with('-') && !runs_.contains(words.front()))
+      refuse_command(words.front());
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error, console.out, console.err) == 0 ? Status::answered : Status::bad_input;
+    }
+    if (app_.get_subcommands().empty()) {
+      console.err << app_.help();
+      return Status::bad_input;
+    }
+    return runs_.at(app_.get_subcommands().front()->get_name())(arguments_, console);
+  }
+
+ private:
+  [[noreturn]] void refuse_command(const std::string& word) const {
+    std::vector<std::string> known;
+    known.reserve(runs_.size());
+    for (const auto& command : runs_) known.push_back(command.first);
+    throw InputError(
+        unknown_name({std::make_shared<const Source>(Source{"rehearse", word}), 0, word.size()},
+                     word, "command", known));
+  }
+
+  CLI::App& add(const std::string& name, Run run, const std::string& purpose,
+                const std::string& example) {
+    runs_[name] = run;
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    command.footer("Example:\n  rehearse " + name + " " + example);
+    command.add_flag("--json", arguments_.json, "Print one JSON document");
+    command.add_option("--catalog", arguments_.catalogs, "Your own hardware, prices and models")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    command.add_option("--threads", arguments_.threads, "Threads to use [one for each core]")
+        ->check(CLI::Range(1, 1024));
+    return command;
+  }
+
+  void add_settings(CLI::App& command) {
+    command.add_option("--set", arguments_.settings, "Set a dotted scenario key; repeatable")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+  }
+
+  void add_shortcut(CLI::App& command, const std::string& flag, const std::string& key,
+                    const std::string& example) {
+    command.add_option_function<std::string>(
+        flag,
+        [this, flag, key](const std::string& value) {
+          arguments_.shortcuts.emplace_back(flag, key + "=" + value);
+        },
+        "Sets " + key + ", as in " + example);
+  }
+
+  void add_advise() {
+    CLI::App& advise = add("advise", run_advise, "Rank hardware and strategies for a workload",
+                           "--model llama-3-8b --tokens 200B --deadline 7d");
+    advise.add_option("file", arguments_.subject, "A scenario, or - for standard input");
+    add_settings(advise);
+    add_shortcut(advise, "--model", "workload.model", "llama-3-8b or config.json");
+    add_shortcut(advise, "--tokens", "workload.tokens", "200B");
+    add_shortcut(advise, "--max-devices", "limits.max_devices", "64");
+    add_shortcut(advise, "--budget", "limits.budget", "20000");
+    add_shortcut(advise, "--deadline", "limits.deadline", "14d");
+    advise.add_option("--top", arguments_.top, "Plans to list [5]")->check(CLI::Range(1, 100'000));
+    advise
+        .add_option_function<std::string>(
+            "--objective",
+            [this](const std::string& name) {
+              arguments_.objective = name == "cost" ? Objective::cost : Objective::time;
+            },
+            "What to rank by [time]")
+        ->check(CLI::IsMember({"time", "cost"}));
+    advise.add_flag("--exhaustive", arguments_.exhaustive,
+                    "Simulate every plan; the answer is the same");
+  }
+
+  void add_simulate() {
+    CLI::App& simulate = add("simulate", run_simulate, "Step time, memory and cost of one scenario",
+                             "configs/examples/llama-3-8b-on-h100.yaml --set cluster.nodes=4");
+    CLI::Option* file =
+        simulate.add_option("file", arguments_.subject, "A scenario, or - for standard input");
+    add_settings(simulate);
+    simulate.add_option("--batch", arguments_.batch, "JSON Lines in, one JSON result a line out")
+        ->type_name("FILE")
+        ->excludes(file);
+    simulate.add_flag("--no-fold", arguments_.no_fold, "Simulate every device and micro-batch");
+  }
+
+  CLI::App app_{"Rehearse a training job before you rent the cluster.", "rehearse"};
+  Arguments arguments_;
+  std::map<std::string, Run> runs_;
+};
+
+}  // namespace
+
+Status run_cli(std::vector<std::string> arguments, const Console& console) {
+  try {
+    const Status status = CommandLine().run(std::move(arguments), console);
+    if (console.out.flush()) return status;
+    console.err << "error: the output could not be written\n";
+  } catch (const InputError& error) {
+    console.err << error.what();
+  } catch (const std::bad_alloc&) {
+    console.err << "error: out of memory\nhelp: narrow the search with `limits`, or drop "
+                   "`--no-fold` and `--exhaustive`\n";
+  } catch (const std::exception& error) {
+    console.err << "error: this is a bug in rehearse: " << error.what() << '\n';
+    return Status::internal_error;
+  }
+  return Status::bad_input;
+}
+
+}  // namespace rehearse

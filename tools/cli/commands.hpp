@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "models/config/scenario.hpp"
+#include "tools/advise/standings.hpp"
+#include "tools/cli/cli.hpp"
+
+namespace rehearse {
+
+/// The flags of all commands; each reads those that it has.
+struct Arguments {
+  std::string subject;
+  bool json = false;
+  std::vector<std::string> settings;
+  /// Flags that stand for a scenario key, as `{flag, KEY=VALUE}`.
+  std::vector<std::pair<std::string, std::string>> shortcuts;
+  std::vector<std::string> catalogs;
+  unsigned threads = 0;
+
+  std::size_t top = 5;
+  Objective objective = Objective::time;
+  bool exhaustive = false;
+
+  std::string batch;
+  bool no_fold = false;
+};
+
+Catalog catalog_for(const Arguments& arguments);
+Coefficients coefficients_for(const Arguments& arguments);
+/// With the shortcuts and `--set` applied to it.
+Scenario scenario_from(Node document, const Arguments& arguments, const Catalog& catalog);
+/// From the file that `subject` names, if any.
+Scenario scenario_for(const Arguments& arguments, const Catalog& catalog);
+
+Status run_advise(const Arguments& arguments, const Console& console);
+Status run_simulate(const Arguments& arguments, const Console& console);
+Status run_batch(const Arguments& arguments, const Console& console);
+Status run_model(const Arguments& arguments, const Console& console);
+Status run_catalog(const Arguments& arguments, const Console& console);
+
+}  // namespace rehearse

@@ -1,0 +1,42 @@
+#include "models/config/built_in.hpp"
+#include "models/config/text_file.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace rehearse {
+
+Catalog catalog_for(const Arguments& arguments) {
+  std::vector<Node> documents;
+  for (const std::string& path : arguments.catalogs) {
+    for (Node& document : read_catalog_files(path)) documents.push_back(std::move(document));
+  }
+  return built_in_catalog(documents);
+}
+
+Coefficients coefficients_for(const Arguments& /*arguments*/) { return built_in_coefficients(); }
+
+Scenario scenario_from(Node document, const Arguments& arguments, const Catalog& catalog) {
+  for (const auto& [flag, setting] : arguments.shortcuts) apply_setting(document, setting, flag);
+  for (const std::string& setting : arguments.settings) apply_setting(document, setting);
+  return read_scenario(std::move(document), catalog);
+}
+
+Scenario scenario_for(const Arguments& arguments, const Catalog& catalog) {
+  if (arguments.subject.empty()) {
+    if (arguments.shortcuts.empty() && arguments.settings.empty()) {
+      fail({}, "no scenario is given",
+           "name a file, such as configs/examples/llama-3-8b.yaml, or try `rehearse advise --model "
+           "llama-3-8b`");
+    }
+    return scenario_from(Node{}, arguments, catalog);
+  }
+  const auto source = read_source(arguments.subject);
+  Node document = parse_document(source);
+  if (document.kind == Node::Kind::null) document.at = {source};
+  if (document.find("model_type") != nullptr) {
+    fail(document.locate("model_type"), "this is a model's config.json, not a scenario",
+         "pass it as `rehearse advise --model FILE`, or name it under `workload.model`");
+  }
+  return scenario_from(std::move(document), arguments, catalog);
+}
+
+}  // namespace rehearse

@@ -1,0 +1,69 @@
+#include "tools/prediction.hpp"
+
+#include <fmt/format.h>
+
+#include "models/training/simulator.hpp"
+#include "models/words.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kMostUnfoldedDevices = 32768;
+
+void check_cluster(const Scenario& scenario, bool fold) {
+  if (!scenario.cluster) {
+    scenario.refuse({"cluster", "the scenario has no `cluster` to simulate",
+                     "add one such as `cluster: {machine: a3-highgpu-8g, nodes: 2}`, or let "
+                     "`rehearse advise` choose"});
+  }
+  if (!fold && device_count(*scenario.cluster) > kMostUnfoldedDevices) {
+    scenario.refuse(
+        {"cluster",
+         fmt::format("`--no-fold` simulates at most {} devices", exact_text(kMostUnfoldedDevices)),
+         "drop `--no-fold`, which changes no result"});
+  }
+}
+
+template <class Predict>
+auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
+  try {
+    return predict();
+  } catch (const sim::LimitExceeded& limit) {
+    scenario.refuse({scenario.workload ? "workload.global_batch" : "collective", limit.what(),
+                     fold ? "use a smaller batch, a larger micro-batch or faster hardware"
+                          : "drop `--no-fold`, which changes no result"});
+  }
+}
+
+}  // namespace
+
+Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
+  check_cluster(scenario, fold);
+  if (const auto objection = hardware_objection(*scenario.workload, *scenario.cluster))
+    scenario.refuse(*objection);
+  const Simulator simulator(scenario.workload, scenario.cluster, coefficients);
+  const Job job = simulator.job(scenario.strategy);
+  if (const auto objection = strategy_objection(job)) scenario.refuse(*objection);
+  return within_limits(scenario, fold, [&] {
+    if (scenario.strategy.micro_batch) return simulator.simulate(job, fold);
+    Result result = simulator.simulate(simulator.with_best_micro_batch(job), fold);
+    result.assumptions.push_back(
+        fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
+                    result.memory.fits() ? "the fastest that fits" : "since none fits"));
+    return result;
+  });
+}
+
+CollectiveResult predict_collective(const Scenario& scenario, const Coefficients& coefficients,
+                                    bool fold) {
+  check_cluster(scenario, fold);
+  const Algorithm pinned = scenario.strategy.collective.value_or(Algorithm::automatic);
+  if (const auto objection = algorithm_objection(pinned, *scenario.cluster))
+    scenario.refuse(*objection);
+  return within_limits(scenario, fold, [&] {
+    return simulate_collective(Network(scenario.cluster, coefficients), *scenario.collective,
+                               pinned, coefficients, fold);
+  });
+}
+
+}  // namespace rehearse

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/collective/lone_collective.hpp"
+#include "models/config/scenario.hpp"
+#include "models/training/result.hpp"
+
+namespace rehearse {
+
+/// Each throws `InputError` for a scenario that cannot run as it is written, or is too large.
+Result predict_training(const Scenario& scenario, const Coefficients& coefficients,
+                        bool fold = true);
+CollectiveResult predict_collective(const Scenario& scenario, const Coefficients& coefficients,
+                                    bool fold = true);
+
+}  // namespace rehearse

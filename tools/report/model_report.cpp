@@ -1,0 +1,135 @@
+#include "tools/report/model_report.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "models/training/simulator.hpp"
+#include "models/words.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr std::array kParts{MemoryPart::weights, MemoryPart::gradients, MemoryPart::optimizer,
+                            MemoryPart::activations, MemoryPart::logits};
+
+struct Undivided {
+  Job job;
+  MemoryReport memory;
+};
+
+/// One sample on one GPU that has every precision and kernel.
+Undivided undivided(const std::shared_ptr<const Workload>& workload,
+                    const Coefficients& coefficients) {
+  Accelerator device;
+  device.flops.values.fill(FlopsPerSecond{1e15});
+  device.memory_bandwidth = BytesPerSecond{1e12};
+  Machine machine;
+  machine.accelerator = device;
+  machine.interconnect = device.interconnect;
+  auto cluster = std::make_shared<Cluster>();
+  cluster->pools = {{machine, 1}};
+  const Simulator simulator(workload, cluster, coefficients);
+  const Job job = simulator.job({});
+  return {job, simulator.memory(job)};
+}
+
+std::string shape_phrase(const Model& model) {
+  const Transformer* shape = model.transformer();
+  if (shape == nullptr) return plural(layer_count(model), "layer");
+  std::string text = fmt::format(
+      "{}, hidden {}, {} of {} ({} for keys and values), {}ffn {}, vocab {}{}",
+      plural(shape->layers, "layer"), shape->hidden, plural(shape->heads, "head"),
+      shape->mla ? shape->mla->nope_dim + shape->mla->rope_dim : shape->head_dim,
+      shape->mla ? "latent" : std::to_string(shape->kv_heads), shape->gated_ffn ? "gated " : "",
+      shape->ffn, shape->vocab, shape->tied_embeddings ? " (tied)" : "");
+  if (shape->experts > 0)
+    text += fmt::format(", {} of {} experts with ffn {}", shape->experts_per_token, shape->experts,
+                        shape->expert_ffn);
+  if (shape->sliding_window > 0) text += fmt::format(", sliding window {}", shape->sliding_window);
+  return text;
+}
+
+std::vector<std::string> guesses(const Workload& workload) {
+  std::vector<std::string> notes = workload.model.assumptions;
+  std::ranges::copy_if(workload.assumptions, std::back_inserter(notes),
+                       [](const std::string& note) { return !note.starts_with("global_batch"); });
+  return notes;
+}
+
+}  // namespace
+
+Json model_json(const std::shared_ptr<const Workload>& workload, const Coefficients& coefficients) {
+  const ModelFacts facts = facts_of(*workload);
+  const MemoryReport memory = undivided(workload, coefficients).memory;
+  Json document{{"schema_version", kSchemaVersion},
+                {"name", workload->model.name},
+                {"parameters", facts.parameters},
+                {"active_parameters", facts.active_parameters},
+                {"trainable_parameters", facts.trainable_parameters},
+                {"forward_flops_per_sample", facts.forward_flops_per_sample.count()},
+                {"flops_per_sample", facts.flops_per_sample.count()}};
+  if (workload->model.transformer() != nullptr) {
+    document["seq_len"] = workload->seq_len;
+    document["flops_per_token"] = facts.flops_per_sample.count() / workload->seq_len;
+    document["flops_per_token_unmasked"] =
+        (facts.flops_per_sample + facts.masked_flops_per_sample).count() / workload->seq_len;
+  }
+  for (const MemoryPart part : kParts)
+    document["memory"][std::string(name_of(part))] = memory.parts[part] / kGiB;
+  document["assumptions"] = guesses(*workload);
+  document["model"] = write_model(workload->model);
+  return document;
+}
+
+std::string model_text(const std::shared_ptr<const Workload>& workload,
+                       const Coefficients& coefficients, TextStyle style) {
+  const ModelFacts facts = facts_of(*workload);
+  Page page(style);
+  page.paragraph(
+      fmt::format("{}: {} parameters", workload->model.name, exact_text(facts.parameters)));
+  page.blank_line();
+  page.item("Shape", shape_phrase(workload->model));
+  if (facts.active_parameters < facts.parameters) {
+    page.item("Active",
+              exact_text(facts.active_parameters) + " for each token, with both embeddings");
+  }
+  if (facts.trainable_parameters != facts.parameters) {
+    page.item("Trained",
+              fmt::format("{} in adapters of rank {}", exact_text(facts.trainable_parameters),
+                          workload->finetune.rank));
+  }
+  if (workload->model.transformer() == nullptr) {
+    page.item("Work", fmt::format("{} a sample forward, and {} with the backward pass",
+                                  flops_text(facts.forward_flops_per_sample),
+                                  flops_text(facts.flops_per_sample)));
+  } else {
+    const auto per_token = [&](Flops flops) { return flops_text(flops / workload->seq_len); };
+    page.item("Work", fmt::format("{} a token, forward and backward, at {} tokens{}",
+                                  per_token(facts.flops_per_sample), exact_text(workload->seq_len),
+                                  facts.masked_flops_per_sample > Flops{}
+                                      ? fmt::format(", counting only the attention that the causal "
+                                                    "mask leaves ({} with full attention)",
+                                                    per_token(facts.flops_per_sample +
+                                                              facts.masked_flops_per_sample))
+                                      : ""));
+  }
+  const auto [job, memory] = undivided(workload, coefficients);
+  page.blank_line();
+  std::vector<Page::Row> rows{
+      {fmt::format("Memory in {}, undivided", name_of(job.stack.precision)), "", ""}};
+  for (const MemoryPart part : kParts) {
+    if (memory.parts[part] == Bytes{}) continue;
+    const auto count = static_cast<double>(
+        part == MemoryPart::weights ? facts.parameters : facts.trainable_parameters);
+    rows.push_back({fmt::format("  {}", name_of(part)), memory_text(memory.parts[part]),
+                    part <= MemoryPart::optimizer
+                        ? size_text(memory.parts[part] / count) + " a parameter"
+                        : "for one sample"});
+  }
+  page.table(rows, "lrl");
+  if (!guesses(*workload).empty()) page.blank_line();
+  add_assumptions(page, guesses(*workload));
+  return std::move(page).text();
+}
+
+}  // namespace rehearse

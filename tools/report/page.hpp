@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rehearse {
+
+struct TextStyle {
+  bool colour = false;
+};
+
+/// Text for a terminal of 80 columns.
+class Page {
+ public:
+  using Row = std::vector<std::string>;
+  static constexpr std::size_t kWidth = 80;
+
+  explicit Page(TextStyle style) : style_(style) {}
+
+  void blank_line();
+  /// Wrapped at spaces.
+  void paragraph(std::string_view text);
+  /// Wrapped beside a label in the margin, which may be empty.
+  void item(std::string_view label, std::string_view text);
+  /// The first row is the heading. `alignment` has an `l` or an `r` for each column.
+  void table(const std::vector<Row>& rows, std::string_view alignment);
+
+  [[nodiscard]] std::string text() && { return std::move(text_); }
+
+ private:
+  void wrap(std::string_view text, std::size_t indent);
+  void add_bold(std::string_view text);
+
+  TextStyle style_;
+  std::string text_;
+};
+
+/// `#` for each whole share of `width` that the fraction fills.
+std::string bar(double fraction, std::size_t width);
+
+}  // namespace rehearse

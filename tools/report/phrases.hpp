@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "models/training/result.hpp"
+
+namespace rehearse {
+
+/// "llama-3-8b: 8.03B parameters, full training with adam. 47,684 steps of 512 x 8,192 tokens."
+std::string workload_sentence(const Workload& workload, const ModelFacts& facts);
+
+/// "8 x a3-highgpu-8g (64 h100-sxm) with 13 x n1-highcpu-16".
+std::string hardware_phrase(const Cluster& cluster);
+/// "8 x a3-highgpu-8g +13", for a table.
+std::string hardware_cell(const Cluster& cluster);
+/// The catalog name of the accelerator, or its kind; `mixed` where the pools differ.
+std::string accelerator_name(const Cluster& cluster);
+std::string kind_name(const Cluster& cluster);
+
+/// "data 32 x tensor 2, sharded optimizer, micro-batch 1".
+std::string strategy_phrase(const Job& job);
+/// "d32 t2 zero1", for a table.
+std::string strategy_cell(const Job& job);
+
+std::string_view cause_phrase(Cause cause);
+/// "91% compute, 6% data-parallel traffic, 3% optimizer".
+std::string breakdown_phrase(const Result& result);
+/// "43 of 79.7 GiB a device".
+std::string memory_phrase(const MemoryReport& memory);
+/// What overflows, by how much, and the parts that fill it.
+std::string shortfall_sentence(const Result& result);
+
+}  // namespace rehearse

@@ -1,0 +1,85 @@
+#include <nlohmann/json.hpp>
+
+#include "tools/report/phrases.hpp"
+#include "tools/report/result_report.hpp"
+
+namespace rehearse {
+namespace {
+
+template <class Amount>
+Json or_null(const std::optional<Amount>& amount, Amount unit = Amount{1}) {
+  return amount ? Json(*amount / unit) : Json();
+}
+
+Json transfers_json(const Result& result) {
+  Json transfers = Json::array();
+  for (const TransferSummary& transfer : result.transfers) {
+    transfers.push_back({{"group", name_of(transfer.role)},
+                         {"operation", name_of(transfer.operation)},
+                         {"algorithm", name_of(transfer.algorithm)},
+                         {"type", name_of(transfer.type)},
+                         {"calls", transfer.calls},
+                         {"bytes", transfer.bytes.count()},
+                         {"idle_time", transfer.time.count()},
+                         {"link", name_of(transfer.link)},
+                         {"link_bytes", transfer.link_bytes.count()}});
+  }
+  return transfers;
+}
+
+}  // namespace
+
+std::string json_text(const Json& document, bool indented) {
+  return document.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json result_json(const Result& result) {
+  const Cluster& cluster = *result.job.cluster;
+  const MemoryReport& memory = result.memory;
+  Json breakdown;
+  for (const Cause cause : all_of<Cause>())
+    breakdown[std::string(name_of(cause))] = result.breakdown[cause].count();
+  Json parts;
+  for (const MemoryPart part : all_of<MemoryPart>())
+    parts[std::string(name_of(part))] = memory.parts[part] / kGiB;
+  const auto steps = step_count(*result.job.workload);
+  return {{"schema_version", kSchemaVersion},
+          {"kind", kind_name(cluster)},
+          {"accelerator", accelerator_name(cluster)},
+          {"devices", device_count(cluster)},
+          {"fits", memory.fits()},
+          {"step_time", result.step_time.count()},
+          {"breakdown", breakdown},
+          {"peak_memory", memory.peak / kGiB},
+          {"memory_needed", memory.device.needed / kGiB},
+          {"memory_capacity", or_null(memory.device.capacity, kGiB)},
+          {"memory", parts},
+          {"host_memory_needed", memory.host.needed / kGiB},
+          {"mfu", result.mfu()},
+          {"samples_per_second", result.samples_per_second()},
+          {"price_per_hour", or_null(result.price, per(Dollars{1}, kHour))},
+          {"cost_per_step", or_null(result.cost_per_step())},
+          {"steps", steps ? Json(*steps) : Json()},
+          {"total_time", or_null(result.total_time())},
+          {"cost", or_null(result.cost())},
+          {"parameters", result.facts.parameters},
+          {"parameters_per_device", memory.parameters},
+          {"transfers", transfers_json(result)},
+          {"assumptions", result.assumptions},
+          {"scenario", write_scenario(result.job)}};
+}
+
+Json remedies_json(const std::vector<Remedy>& remedies) {
+  Json list = Json::array();
+  for (const Remedy& remedy : remedies)
+    list.push_back({{"change", remedy.change}, {"result", result_json(remedy.result)}});
+  return list;
+}
+
+Json collective_json(const CollectiveResult& result, const Cluster& cluster) {
+  return {{"schema_version", kSchemaVersion},       {"time", result.time.count()},
+          {"algorithm", name_of(result.algorithm)}, {"bus_bandwidth", result.bus_bandwidth.count()},
+          {"devices", device_count(cluster)},       {"assumptions", cluster.assumptions}};
+}
+
+}  // namespace rehearse

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include "models/words.hpp"
+#include "tools/report/phrases.hpp"
+#include "tools/report/result_report.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr std::size_t kBarWidth = 24;
+
+std::string run_sentence(const Result& result) {
+  const std::string price =
+      result.price ? money_text(*result.price * kHour) + " an hour" : "no price is known";
+  if (!result.total_time()) return fmt::format("No length is given; {}.", price);
+  if (!result.cost()) return fmt::format("{}; {}.", time_text(*result.total_time()), price);
+  return fmt::format("{} and {}, at {}.", time_text(*result.total_time()),
+                     money_text(*result.cost()), price);
+}
+
+void add_time_table(Page& page, const Result& result) {
+  std::vector<Page::Row> rows{{"Time of a step, on the busiest device", "", "", ""}};
+  for (const Cause cause : all_of<Cause>()) {
+    const double share = result.breakdown[cause] / result.step_time;
+    if (share < 0.0005) continue;
+    rows.push_back({fmt::format("  {}", cause_phrase(cause)), time_text(result.breakdown[cause]),
+                    percent_text(share), bar(share, kBarWidth)});
+  }
+  page.table(rows, "lrrl");
+}
+
+void add_memory_table(Page& page, const Result& result) {
+  const MemoryReport& memory = result.memory;
+  const StateWidths widths = state_widths(result.job);
+  const Table<MemoryPart, Bytes> each{{widths.weight, widths.gradient, widths.optimizer}};
+  const bool one_width = result.job.workload->model.recommender() == nullptr &&
+                         result.job.workload->finetune.method == FinetuneMethod::full;
+  const Bytes scale = std::max(memory.device.needed, memory.device.capacity.value_or(Bytes{}));
+  std::vector<Page::Row> rows{
+      {result.job.strategy.pipeline > 1
+           ? fmt::format("Memory of the fullest device, stage {}", memory.stage)
+           : "Memory of the fullest device",
+       "", "", ""}};
+  for (const MemoryPart part : all_of<MemoryPart>()) {
+    if (memory.parts[part] == Bytes{}) continue;
+    const std::string width = one_width && each[part] > Bytes{}
+                                  ? fmt::format(", {} a parameter", size_text(each[part]))
+                                  : "";
+    rows.push_back({fmt::format("  {:<35}", std::string(name_of(part)) + width),
+                    memory_text(memory.parts[part]), percent_text(memory.parts[part] / scale),
+                    bar(memory.parts[part] / scale, kBarWidth)});
+  }
+  if (memory.host.needed > Bytes{})
+    rows.push_back({"  offloaded, on each host", memory_text(memory.host.needed)});
+  page.table(rows, "lrrl");
+}
+
+void add_transfer_table(Page& page, const Result& result) {
+  std::vector<Page::Row> rows{{"Traffic of a step", "", "", "each", "alone", "limited by"}};
+  for (const TransferSummary& transfer : result.transfers) {
+    rows.push_back(
+        {fmt::format("  {}", name_of(transfer.role)), std::string(name_of(transfer.operation)),
+         number_text(transfer.calls, 3) + " x",
+         fmt::format("{} {}", size_text(transfer.bytes / transfer.calls), name_of(transfer.type)),
+         time_text(transfer.time), std::string(name_of(transfer.link))});
+  }
+  page.table(rows, "llrrrl");
+}
+
+}  // namespace
+
+void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
+  for (const Remedy& remedy : remedies) {
+    page.item(
+        &remedy == &remedies.front() ? "Fits if" : "or",
+        fmt::format("`{}` ({} a step, {})", remedy.change, time_text(remedy.result.step_time, 2),
+                    memory_text(remedy.result.memory.device.needed)));
+  }
+}
+
+void add_assumptions(Page& page, const std::vector<std::string>& assumptions) {
+  if (!assumptions.empty()) page.item("Assumed", fmt::format("{}.", fmt::join(assumptions, "; ")));
+}
+
+std::string result_text(const Result& result, const std::vector<Remedy>& remedies,
+                        TextStyle style) {
+  const Job& job = result.job;
+  Page page(style);
+  page.paragraph(workload_sentence(*job.workload, result.facts));
+  page.blank_line();
+  page.item("On", hardware_phrase(*job.cluster));
+  page.item("Plan", strategy_phrase(job));
+  if (result.memory.fits()) {
+    page.item("Fits",
+              fmt::format("{}, which works with {} parameters.", memory_phrase(result.memory),
+                          count_text(result.memory.parameters)));
+  } else {
+    page.item("Too big", "It does not fit. " + shortfall_sentence(result));
+    add_remedies(page, remedies);
+  }
+  page.item("Step",
+            fmt::format("{}{}: {} of the dense {} peak of {}/s a device.",
+                        time_text(result.step_time), result.memory.fits() ? "" : " if it did fit",
+                        percent_text(result.mfu()), name_of(job.stack.precision),
+                        flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));
+  page.item("Run", run_sentence(result));
+  page.blank_line();
+  add_time_table(page, result);
+  page.blank_line();
+  add_memory_table(page, result);
+  page.blank_line();
+  if (!result.transfers.empty()) {
+    add_transfer_table(page, result);
+    page.blank_line();
+  }
+  add_assumptions(page, result.assumptions);
+  return std::move(page).text();
+}
+
+std::string collective_text(const CollectiveResult& result, const Transfer& transfer,
+                            const Cluster& cluster, TextStyle style) {
+  Page page(style);
+  page.paragraph(fmt::format("{} of {} on {}.", name_of(transfer.operation),
+                             size_text(transfer.bytes), hardware_phrase(cluster)));
+  page.blank_line();
+  page.item(
+      "Time",
+      fmt::format("{}, by the {} algorithm: a bus bandwidth of {}.", time_text(result.time),
+                  result.algorithm == Algorithm::automatic ? "direct" : name_of(result.algorithm),
+                  rate_text(result.bus_bandwidth)));
+  if (result.link) {
+    page.item(
+        "Limit",
+        fmt::format("The busiest {} carries {} one way at {}, which takes {}; latency is the rest.",
+                    name_of(result.link->kind), size_text(result.link_bytes),
+                    rate_text(result.link->capacity),
+                    time_text(result.link_bytes / result.link->capacity)));
+  }
+  add_assumptions(page, cluster.assumptions);
+  return std::move(page).text();
+}
+
+}  // namespace rehearse
