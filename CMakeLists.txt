@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(rehearse VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Rehearse a training job before you rent the cluster")
 
-option(REHEARSE_TESTS "Build the tests and benchmarks" ON)
+option(REHEARSE_TESTS "Build the tests" ON)
+option(REHEARSE_BENCHMARKS "Build the benchmarks with the tests" ON)
 option(REHEARSE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

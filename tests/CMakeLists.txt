@@ -1,0 +1,41 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
+
+rehearse_layer(tests support/harness.cpp support/random_scenario.cpp)
+target_link_libraries(rehearse_tests PUBLIC rehearse_tools)
+target_compile_definitions(rehearse_tests PRIVATE REHEARSE_ROOT="${PROJECT_SOURCE_DIR}")
+
+# SimGrid keeps global state and runs one simulation for each process, so that it stands apart.
+add_executable(simgrid_oracle support/simgrid_oracle.cpp)
+target_link_libraries(simgrid_oracle PRIVATE PkgConfig::SimGrid)
+
+set(suites unit property validation cli)
+list(TRANSFORM suites APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+add_executable(run_tests support/main.cpp ${sources})
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(run_tests PRIVATE rehearse_tests doctest::doctest rapidcheck)
+target_compile_definitions(run_tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS SIMGRID_ORACLE="$<TARGET_FILE:simgrid_oracle>")
+# The time is spent in the code under test, and optimising the tests only slows the build.
+target_compile_options(run_tests PRIVATE -O0)
+add_dependencies(run_tests simgrid_oracle)
+
+foreach(source IN LISTS sources)
+  file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+  add_test(NAME "${name}" COMMAND run_tests "--source-file=*/${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties("${name}" PROPERTIES
+    ENVIRONMENT "RC_PARAMS=seed=20261225;ASAN_OPTIONS=malloc_context_size=2"
+    FAIL_REGULAR_EXPRESSION "test cases: +0 "
+    TIMEOUT 600)
+endforeach()
+
+if(REHEARSE_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+  add_executable(benchmarks ${benchmarks})
+  target_link_libraries(benchmarks PRIVATE rehearse_tests benchmark::benchmark_main)
+  set_target_properties(benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()

@@ -10,14 +10,7 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
                              const std::vector<Channel>& channels, const ProgramOf& program_of,
                              const TransferOptions& options, const Coefficients& coefficients,
                              bool fold)
-    : channel_count_(channels.size()),
-      protocols_{{1, 1}},
-      launch_latency_(kMicrosecond * coefficients("collective.launch")),
-      serial_latency_share_(coefficients("collective.serial_latency")) {
-  if (!network.grid()) {
-    protocols_ = {{coefficients("protocol.simple_latency"), 1},
-                  {1, coefficients("protocol.fast_bandwidth")}};
-  }
+    : channel_count_(channels.size()), timing_(network.grid().has_value(), coefficients) {
   Survey found = survey(network, period, channels, options, coefficients);
   for (Count index = 0; index < period.listed(network.devices()); ++index) {
     found.structure.actors.push_back(program_of(period.device_at(index)));
@@ -63,7 +56,7 @@ void FoldedCluster::fold_groups(const Survey& found, const sim::Folding& folding
     for (const Seconds path : found.paths[group]) {
       const std::vector<sim::Draw>& draws = demands[{static_cast<GroupId>(groups_.size()),
                                                      folded.first_method + folded.costs.size()}];
-      Cost cost{path, {}, graph_.add_demand(draws)};
+      PassTiming cost{path, {}, graph_.add_demand(draws)};
       for (const sim::Draw& draw : draws) {
         cost.per_byte =
             std::max(cost.per_byte, Bytes{draw.weight} / links_[draw.resource].capacity);
@@ -92,19 +85,6 @@ void FoldedCluster::find_worst_costs(const Survey& found) {
   }
 }
 
-FoldedCluster::Choice FoldedCluster::time(const Cost& cost, const Protocol& protocol,
-                                          const Transfer& transfer) const {
-  const double passes = passes_of(transfer.operation);
-  const Seconds path = cost.path * passes * transfer.calls * protocol.latency_factor;
-  // Most of the latency path hides behind the data, since slices follow one another down it.
-  const Seconds delay = launch_latency_ * transfer.calls + path * serial_latency_share_;
-  const Seconds least = path * (1 - serial_latency_share_);
-  const Bytes work = transfer.bytes * passes / protocol.bandwidth_share;
-  return {Algorithm::automatic,
-          {sim::to_ticks(delay), sim::to_ticks(least), work, cost.demand},
-          delay + std::max(least, cost.per_byte * work.count())};
-}
-
 FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& transfer) const {
   // Rounding differs between folded and unfolded sums, and must not decide a tie.
   constexpr double kClearlyFaster = 1 - 1e-9;
@@ -115,8 +95,8 @@ FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& trans
   for (std::size_t i = 0; i < folded.costs.size(); ++i) {
     const std::size_t method = folded.first_method + i;
     if (methods_[method].operation != pattern_of(transfer.operation)) continue;
-    for (const Protocol& protocol : protocols_) {
-      const Seconds estimate = time(worst_costs_[method], protocol, transfer).idle_time;
+    for (const Protocol& protocol : timing_.protocols()) {
+      const Seconds estimate = timing_.idle_time(worst_costs_[method], protocol, transfer);
       if (best_protocol != nullptr && estimate >= best_time * kClearlyFaster) continue;
       best_protocol = &protocol;
       best = i;
@@ -124,9 +104,9 @@ FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& trans
     }
   }
   if (best_protocol == nullptr) throw std::logic_error("an operation that the channel lacks");
-  Choice choice = time(folded.costs[best], *best_protocol, transfer);
-  choice.algorithm = methods_[folded.first_method + best].algorithm;
-  return choice;
+  return {methods_[folded.first_method + best].algorithm,
+          timing_.task(folded.costs[best], *best_protocol, transfer),
+          timing_.idle_time(folded.costs[best], *best_protocol, transfer), best_time};
 }
 
 std::pair<Link, double> FoldedCluster::busiest_link(sim::DemandId demand) const {
@@ -136,16 +116,17 @@ std::pair<Link, double> FoldedCluster::busiest_link(sim::DemandId demand) const 
   return {links_[busiest.resource], busiest.weight};
 }
 
-Seconds FoldedCluster::least_time(GroupId group, const Transfer& transfer) const {
+Seconds FoldedCluster::least_time(GroupId group, const Transfer& transfer, bool alike) const {
+  if (alike) return choose(group, transfer).idle_time;
   constexpr Seconds kNever{std::numeric_limits<double>::infinity()};
   const GroupClass& folded = groups_[group];
-  Cost best{kNever, kNever};
+  PassTiming best{kNever, kNever};
   for (std::size_t i = 0; i < folded.costs.size(); ++i) {
     if (methods_[folded.first_method + i].operation != pattern_of(transfer.operation)) continue;
     best.path = std::min(best.path, folded.costs[i].path);
     best.per_byte = std::min(best.per_byte, folded.costs[i].per_byte);
   }
-  return time(best, {1, 1}, transfer).idle_time;
+  return timing_.least_time(best, transfer, false);
 }
 
 }  // namespace rehearse

@@ -4,16 +4,9 @@
 #include <vector>
 
 #include "models/collective/survey.hpp"
-#include "sim/task_graph.hpp"
+#include "models/collective/transfer_timing.hpp"
 
 namespace rehearse {
-
-/// `calls` operations in a row, whose buffers add up to `bytes`, timed as one task.
-struct Transfer {
-  Operation operation = Operation::all_reduce;
-  Bytes bytes{};
-  double calls = 1;
-};
 
 /// The devices, groups and links of a plan, with those that behave alike kept once. It turns a
 /// transfer into a task that draws on the folded links.
@@ -28,6 +21,8 @@ class FoldedCluster {
     sim::Task task;
     /// The time that the task takes when nothing else uses its links.
     Seconds idle_time;
+    /// The same with every group of the channel at work, which no folding changes.
+    Seconds shared_time;
   };
 
   FoldedCluster(const Network& network, Period period, const std::vector<Channel>& channels,
@@ -52,30 +47,17 @@ class FoldedCluster {
 
   /// Takes the algorithm and protocol that are fastest for the channel on an idle network.
   [[nodiscard]] Choice choose(GroupId group, const Transfer& transfer) const;
-  /// No choice is faster than this, however the bytes are divided among the calls.
-  [[nodiscard]] Seconds least_time(GroupId group, const Transfer& transfer) const;
+  /// No choice is faster than this. Unless the calls are `alike`, each may choose for itself.
+  [[nodiscard]] Seconds least_time(GroupId group, const Transfer& transfer, bool alike) const;
 
  private:
-  /// A method's cost with no other traffic.
-  struct Cost {
-    Seconds path;
-    Seconds per_byte;
-    sim::DemandId demand = sim::kNone;
-  };
   struct GroupClass {
     std::size_t first_method;
-    std::vector<Cost> costs;
-  };
-  /// NCCL trades bandwidth for latency: LL polls on flags in the data, Simple on memory fences.
-  struct Protocol {
-    double latency_factor;
-    double bandwidth_share;
+    std::vector<PassTiming> costs;
   };
 
   void find_worst_costs(const Survey& found);
   void fold_groups(const Survey& found, const sim::Folding& folding);
-  [[nodiscard]] Choice time(const Cost& cost, const Protocol& protocol,
-                            const Transfer& transfer) const;
 
   std::size_t channel_count_;
   std::vector<Count> devices_;
@@ -83,12 +65,10 @@ class FoldedCluster {
   std::vector<GroupClass> groups_;
   std::vector<Method> methods_;
   /// For each method, with all the groups of its channel at work.
-  std::vector<Cost> worst_costs_;
+  std::vector<PassTiming> worst_costs_;
   std::vector<Link> links_;
   sim::TaskGraph graph_;
-  std::vector<Protocol> protocols_;
-  Seconds launch_latency_;
-  double serial_latency_share_;
+  TransferTiming timing_;
 };
 
 }  // namespace rehearse

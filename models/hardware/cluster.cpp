@@ -86,6 +86,17 @@ Count first_device_of(const Cluster& cluster, Count node) {
   return device;
 }
 
+Count island_size(const Cluster& cluster, const Pool& pool) {
+  if (cluster.torus) return product_of(cluster.torus->shape);
+  const Count devices = pool.machine.devices;
+  const Count most = pool.machine.nvlink_domain.value_or(devices) / devices;
+  for (Count nodes = std::min(most, pool.nodes); 4 * nodes >= 3 * most || nodes == pool.nodes;
+       --nodes) {
+    if (pool.nodes % nodes == 0) return nodes * devices;
+  }
+  return most * devices;
+}
+
 std::optional<Bytes> device_memory(const Machine& machine) {
   if (machine.accelerator->memory > Bytes{}) return machine.accelerator->memory;
   if (!machine.host_memory) return std::nullopt;

@@ -36,8 +36,7 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
     const Machine& machine = pool.machine;
     pools_.push_back(
         {std::make_unique<NodeLinks>(machine, coefficients), first_device,
-         grid_ ? grid_->chips() : machine.nvlink_domain.value_or(machine.devices),
-         latency_of(name_of(machine.interconnect.kind)),
+         island_size(*cluster_, pool), latency_of(name_of(machine.interconnect.kind)),
          latency_of(name_of(machine.nics ? machine.nics->transport : Transport::infiniband))});
     first_device += pool.nodes * machine.devices;
   }

@@ -55,6 +55,12 @@ Duties::Duties(const Job& job, const StepConstants& constants)
   gathers_updates_ = sharded && !gathers_every_pass_;
   gather_overlaps_ = strategy.overlap_gradients && habits.overlaps_gather && !fetches_every_pass_;
   bucket_ = fetches_every_pass_ ? kSmallestUnit : habits.bucket;
+  if (gathers_updates_) {
+    // As in Megatron, a bucket has a million parameters for each shard, so that latency stays
+    // small.
+    bucket_ = std::max(bucket_, 1e6 * replication_[ParameterGroup::dense].shards *
+                                    width_of(strategy.gradient_precision));
+  }
 }
 
 double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
@@ -66,7 +72,7 @@ double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
 }
 
 Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& blocks) const {
-  // A tensor is never cut, and a layer that is gathered for its pass moves as one unit.
+  // A tensor is never cut, and a layer that moves for each pass moves as one unit.
   const double most =
       fetches_every_pass_ || reduces_every_pass_ ? 1 : std::max(blocks.tensors, 1.0);
   return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};

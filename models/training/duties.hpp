@@ -23,6 +23,8 @@ struct StepConstants {
 struct Errand {
   Role role;
   Transfer transfer;
+
+  bool operator==(const Errand&) const = default;
 };
 using Errands = std::vector<Errand>;
 

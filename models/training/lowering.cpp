@@ -108,6 +108,9 @@ class Performer {
         continue;
       }
       const TaskId beside = step.move ? start(std::span(&*step.move, 1)) : kNone;
+      if (step.interference > Seconds{}) {
+        run(add_work(step.interference, static_cast<Cause>(step.move->choice.task.label)));
+      }
       run(add_work(step.work, step.cause));
       await(beside);
     }

@@ -1,6 +1,7 @@
 #include "models/training/outlets.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "models/network/node_links.hpp"
@@ -13,6 +14,8 @@ struct Spread {
   Count size;
   Count stride;
 };
+
+Count doublings_to(Count size) { return std::bit_width(static_cast<std::uint64_t>(size - 1)); }
 
 Spread spread_of(const Strategy& s, Role role) {
   const Count expert_span = s.expert * s.expert_tensor;
@@ -46,38 +49,59 @@ Spread spread_of(const Strategy& s, Role role) {
 }  // namespace
 
 Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
-    : regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network),
-      launch_(kMicrosecond * coefficients("collective.launch")) {
+    : timing_(cluster.torus.has_value(), coefficients),
+      regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network) {
   const Machine& machine = cluster.pools.front().machine;
   const InterconnectKind kind = machine.interconnect.kind;
   adds_in_switch_ = kind == InterconnectKind::nvswitch && machine.accelerator->switch_reduction;
-  island_ = cluster.torus ? product_of(cluster.torus->shape)
-                          : machine.nvlink_domain.value_or(machine.devices);
+  island_ = island_size(cluster, cluster.pools.front());
+  if (cluster.torus) torus_links_ = 2 * machine.accelerator->torus.axes;
+  local_hop_ = kMicrosecond * coefficients("link.latency", name_of(kind));
   local_ = machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
   host_ = kind == InterconnectKind::pcie && machine.devices > 1
               ? local_
               : machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host");
+  if (cluster.servers && cluster.servers->machine.nics) {
+    const Nics& nics = *cluster.servers->machine.nics;
+    servers_ = nics.total() * nic_efficiency(nics, coefficients) * cluster.servers->nodes;
+  }
   if (!machine.nics) return;
+  remote_hop_ = kMicrosecond * coefficients("link.latency", name_of(machine.nics->transport));
   const BytesPerSecond node = machine.nics->total() * nic_efficiency(*machine.nics, coefficients);
   port_ = node / std::gcd(machine.nics->count, machine.devices);
   ports_ = node * (island_ / machine.devices);
 }
 
-Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand) const {
-  const Transfer& transfer = errand.transfer;
-  const Operation operation = transfer.operation;
-  const Seconds launches = launch_ * transfer.calls;
-  if (!regular_) return launches;
-  if (errand.role == Role::host) return launches + transfer.bytes / host_;
+Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand, bool alike) const {
+  return timing_.least_time(best_pass(strategy, errand), errand.transfer, alike);
+}
+
+Seconds Outlets::least_path(Operation operation, Count local, Count islands) const {
+  if (operation == Operation::all_reduce) {
+    return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(islands);
+  }
+  if (torus_links_ > 0)
+    return local_hop_ * doublings_to(local) + remote_hop_ * std::min<Count>(islands - 1, 1);
+  if (operation == Operation::all_gather || operation == Operation::reduce_scatter) {
+    return local_hop_ * (local - 1) * islands + remote_hop_ * (islands - 1);
+  }
+  return remote_hop_ * (operation == Operation::all_to_all ? (islands - 1) * local
+                                                           : std::min<Count>(islands - 1, 1));
+}
+
+PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) const {
+  const Operation operation = errand.transfer.operation;
+  if (!regular_) return {};
+  if (errand.role == Role::host) return {{}, Bytes{1} / host_};
   const auto [size, stride] = spread_of(strategy, errand.role);
-  if (size == 1 || operation > Operation::via_reducers) return launches;
+  if (size == 1 || operation > Operation::via_reducers) return {};
 
   // Only groups that tile the islands are all alike.
   const Count reach = size * stride;
   const bool tiles = strategy.order == all_of<Axis>() &&
                      (island_ % stride == 0 || stride % island_ == 0) &&
                      (island_ % reach == 0 || reach % island_ == 0);
-  if (!tiles) return launches;
+  if (!tiles) return {};
   const Count local = std::clamp<Count>(island_ / stride, 1, size);
   const Count islands = size / local;
   const auto others = [](Count count) { return (count - 1.0) / count; };
@@ -98,11 +122,21 @@ Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand) cons
     inside = std::min(inside, 1 + 1.0 / local);
   }
   if (strategy.collective == Algorithm::in_switch) outside = std::min(outside, 1.0);
-  Seconds time = transfer.bytes * inside / local_;
-  if (outside > 0 && port_ > BytesPerSecond{}) {
-    time = std::max(time, transfer.bytes * outside / std::min(ports_, port_ * local));
+  BytesPerSecond reach_inside = local_;
+  if (torus_links_ > 0 && local > 1 && strategy.collective == Algorithm::automatic) {
+    // Each axis that a group spans takes at least two of its members, and a closed ring four.
+    reach_inside *= std::min(1.0, (stride == 1 ? 1.0 : 2.0) * doublings_to(local) / torus_links_);
   }
-  return launches + time;
+  Seconds time = Bytes{inside} / reach_inside;
+  if (outside > 0 && port_ > BytesPerSecond{}) {
+    time = std::max(time, Bytes{outside} / std::min(ports_, port_ * local));
+  }
+  if (operation == Operation::via_reducers && servers_ > BytesPerSecond{}) {
+    time = std::max(time, Bytes{1} * islands / servers_);
+  }
+  return {strategy.collective == Algorithm::automatic ? least_path(operation, local, islands)
+                                                      : Seconds{},
+          time / passes_of(operation)};
 }
 
 }  // namespace rehearse

@@ -10,9 +10,14 @@ class Outlets {
  public:
   Outlets(const Cluster& cluster, const Coefficients& coefficients);
 
-  [[nodiscard]] Seconds least_time(const Strategy& strategy, const Errand& errand) const;
+  [[nodiscard]] Seconds least_time(const Strategy& strategy, const Errand& errand,
+                                   bool alike) const;
 
  private:
+  [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const Errand& errand) const;
+  [[nodiscard]] Seconds least_path(Operation operation, Count local, Count islands) const;
+
+  TransferTiming timing_;
   /// False where faults, pools or drawn links leave nothing simple to say.
   bool regular_;
   bool adds_in_switch_ = false;
@@ -22,7 +27,12 @@ class Outlets {
   BytesPerSecond port_;
   BytesPerSecond ports_;
   BytesPerSecond host_;
-  Seconds launch_;
+  /// Of all separate servers together.
+  BytesPerSecond servers_;
+  Seconds local_hop_;
+  Seconds remote_hop_;
+  /// Of one chip; zero on other devices.
+  Count torus_links_ = 0;
 };
 
 }  // namespace rehearse

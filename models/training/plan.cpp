@@ -1,6 +1,38 @@
 #include "models/training/plan.hpp"
 
 namespace rehearse {
+namespace {
+
+/// Beyond this many, finer segments change nothing but the time that a simulation takes.
+constexpr Count kMostSegments = 256;
+
+}  // namespace
+
+std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket) const {
+  const bool by_block = job.strategy.offload[Offload::activations];
+  if (blocks.size() == 0 || (!by_bucket && !by_block)) return {blocks};
+  const Count step = ceil_div(blocks.size(), kMostSegments);
+  const Bytes width = width_of(job.strategy.gradient_precision);
+  const bool forward = phase == Phase::forward;
+  std::vector<BlockRange> ranges;
+  Count size = 0;
+  while (blocks.size() > 0) {
+    size = std::min(size + step, blocks.size());
+    const BlockRange range = forward ? BlockRange{blocks.begin, blocks.begin + size}
+                                     : BlockRange{blocks.end - size, blocks.end};
+    const Footprint held = costs.footprint(range);
+    Bytes state;
+    for (const ParameterGroup group : all_of<ParameterGroup>()) {
+      state += held.trainable[group] * width;
+      if (duties.fetches_every_pass()) state += held.frozen_bytes[group];
+    }
+    if (!by_block && state < duties.bucket() && size < blocks.size()) continue;
+    ranges.push_back(range);
+    blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
+    size = 0;
+  }
+  return ranges;
+}
 
 Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
                  const Coefficients& coefficients, bool fold) {

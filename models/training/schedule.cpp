@@ -56,6 +56,8 @@ Count forwards_before_backward(const PipelineShape& shape, Count stage) {
   return std::min(total, ahead + 1);
 }
 
+Count longest_round(const PipelineShape& shape) { return Rounds(shape).longest(); }
+
 std::vector<Pass> passes_of_stage(const PipelineShape& shape, Count stage) {
   const Rounds rounds(shape);
   const Count total = shape.micro_batches * shape.chunks;

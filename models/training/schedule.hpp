@@ -29,6 +29,9 @@ PipelineShape pipeline_shape(const Job& job);
 /// The forward passes that a stage runs before its first backward pass.
 Count forwards_before_backward(const PipelineShape& shape, Count stage);
 
+/// The most micro-batches that go through one chunk before the stage turns to another.
+Count longest_round(const PipelineShape& shape);
+
 /// The order in which one stage works.
 std::vector<Pass> passes_of_stage(const PipelineShape& shape, Count stage);
 

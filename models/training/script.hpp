@@ -35,6 +35,9 @@ constexpr std::size_t lane_of(Operation operation) {
   return operation == Operation::pull || operation == Operation::from_host ? 1 : 0;
 }
 
+/// Copies to the host use the DMA engines; collectives take cores from the kernels beside them.
+constexpr bool takes_cores(Role role) { return role != Role::host; }
+
 /// A transfer that a device takes part in.
 struct Move {
   Role role;
@@ -50,6 +53,8 @@ struct Step {
   Seconds work{};
   Cause cause = Cause::compute;
   std::optional<Move> move{};
+  /// What the work loses to the transfer beside it.
+  Seconds interference{};
 };
 
 /// A run of blocks that nothing outside it needs to see into.

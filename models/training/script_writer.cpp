@@ -11,9 +11,6 @@ constexpr Table<Role, Cause> kCauses{
      Cause::embedding_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm,
      Cause::pipeline_comm, Cause::pipeline_comm, Cause::pipeline_comm, Cause::offload}};
 
-/// Beyond this many, finer segments change nothing but the time that a simulation takes.
-constexpr Count kMostSegments = 256;
-
 }  // namespace
 
 Move ScriptWriter::move(const Errand& errand, int seat) const {
@@ -38,32 +35,6 @@ bool ScriptWriter::is_special(const Pass& pass, Count micro_batches) const {
          plan_.duties.reduces_in_last_pass();
 }
 
-std::vector<BlockRange> ScriptWriter::cut(BlockRange blocks, Phase phase, bool by_bucket) const {
-  const bool by_block = plan_.job.strategy.offload[Offload::activations];
-  if (blocks.size() == 0 || (!by_bucket && !by_block)) return {blocks};
-  const Count step = ceil_div(blocks.size(), kMostSegments);
-  const Bytes width = width_of(plan_.job.strategy.gradient_precision);
-  const bool forward = phase == Phase::forward;
-  std::vector<BlockRange> ranges;
-  Count size = 0;
-  while (blocks.size() > 0) {
-    size = std::min(size + step, blocks.size());
-    const BlockRange range = forward ? BlockRange{blocks.begin, blocks.begin + size}
-                                     : BlockRange{blocks.end - size, blocks.end};
-    const Footprint held = plan_.costs.footprint(range);
-    Bytes state;
-    for (const ParameterGroup group : all_of<ParameterGroup>()) {
-      state += held.trainable[group] * width;
-      if (plan_.duties.fetches_every_pass()) state += held.frozen_bytes[group];
-    }
-    if (!by_block && state < plan_.duties.bucket() && size < blocks.size()) continue;
-    ranges.push_back(range);
-    blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
-    size = 0;
-  }
-  return ranges;
-}
-
 Bytes ScriptWriter::offloaded_activations(const Chunk& part) const {
   if (!plan_.job.strategy.offload[Offload::activations]) return {};
   const Footprint all = plan_.costs.footprint(part.blocks);
@@ -80,7 +51,7 @@ void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment
     const Move hidden = move(errand);
     alone -= work;
     segment.steps.push_back(
-        {work + constants.interference * std::min(work, hidden.choice.idle_time), cause, hidden});
+        {work, cause, hidden, constants.interference * hidden.choice.shared_time});
   };
   Errands exposed;
   segment.launches += plan_.devices[actor_.pool].launch() * cost.launches;
@@ -106,17 +77,20 @@ void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment
   }
 }
 
-void ScriptWriter::add_interference(Segment& segment) const {
-  Seconds traffic;
-  for (const std::vector<Move>* background : {&segment.fetches, &segment.results}) {
-    for (const Move& each : *background) {
-      // Copies to the host use the DMA engines; collectives take cores from the kernels.
-      if (each.role != Role::host) traffic += each.choice.idle_time;
-    }
+void ScriptWriter::add_interference(Script& script) const {
+  const auto time_of = [](const std::vector<Move>& moves) {
+    Seconds time;
+    for (const Move& each : moves)
+      time += takes_cores(each.role) ? each.choice.shared_time : Seconds{};
+    return time;
+  };
+  std::vector<Segment>& segments = script.segments;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Seconds beside = (i > 0 ? time_of(segments[i - 1].results) : Seconds{}) +
+                           (i + 1 < segments.size() ? time_of(segments[i + 1].fetches) : Seconds{});
+    const Seconds lost = beside * plan_.constants.interference;
+    if (lost > Seconds{}) segments[i].steps.push_back({lost, Cause::data_comm});
   }
-  const auto longest = std::ranges::max_element(segment.steps, {}, &Step::work);
-  if (longest == segment.steps.end()) return;
-  longest->work += plan_.constants.interference * std::min(traffic, longest->work);
 }
 
 void ScriptWriter::add_boundaries(Phase phase, Count position, Script& script) const {
@@ -146,7 +120,7 @@ Script ScriptWriter::pass(Phase phase, Count chunk, bool special) const {
   script.drains = (reduces && duties.reduces_every_pass()) ||
                   (forward && plan_.job.strategy.offload[Offload::activations]);
   add_boundaries(phase, position, script);
-  for (const BlockRange blocks : cut(whole.blocks, phase, fetches || reduces)) {
+  for (const BlockRange blocks : plan_.cut(whole.blocks, phase, fetches || reduces)) {
     const Chunk part{blocks, whole.recomputed};
     Errands before;
     Errands after;
@@ -166,9 +140,9 @@ Script ScriptWriter::pass(Phase phase, Count chunk, bool special) const {
     const ChunkPass cost = pass_over(plan_.job, plan_.costs, part, phase, actor_.pool);
     add_steps(cost.repeated, Cause::recompute, segment);
     add_steps(cost.own, Cause::compute, segment);
-    if (!script.blocking) add_interference(segment);
     script.segments.push_back(std::move(segment));
   }
+  if (!script.blocking) add_interference(script);
   return script;
 }
 

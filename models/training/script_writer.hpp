@@ -20,11 +20,11 @@ class ScriptWriter {
  private:
   [[nodiscard]] Move move(const Errand& errand, int seat = 0) const;
   [[nodiscard]] std::vector<Move> moves(const Errands& errands) const;
-  [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;
+
   [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
   void add_steps(const PassCost& cost, Cause cause, Segment& segment) const;
   void add_boundaries(Phase phase, Count position, Script& script) const;
-  void add_interference(Segment& segment) const;
+  void add_interference(Script& script) const;
 
   const Plan& plan_;
   const FoldedCluster& cluster_;

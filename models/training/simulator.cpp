@@ -159,7 +159,7 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   result.step_time = std::max(run.time(), input_time(job));
   result.breakdown[Cause::input] = result.step_time - run.time();
   result.memory = memory(job);
-  result.transfers = summarise_transfers(planned, laid);
+  result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);
   result.price = price_of(*cluster_);
   result.assumptions = assumptions_of(result);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace rehearse {
 namespace {
@@ -23,14 +24,15 @@ struct StageFloor {
   Seconds closing;
 };
 
-using LeastTime = std::function<Seconds(const Actor&, const Errand&)>;
+/// The flag says that all the calls of the errand have the same size.
+using LeastTime = std::function<Seconds(const Actor&, const Errand&, bool)>;
 
 /// The device's time for a pass with the traffic that it waits for, and the host's to launch it.
 struct PassFloor {
   Seconds device;
   Seconds host;
 
-  void add(const PassCost& cost, const Strategy& strategy, const DeviceModel& model,
+  void add(const PassCost& cost, const Job& job, const DeviceModel& model,
            const StepConstants& constants, const Actor& actor, const LeastTime& least) {
     device += cost.compute / actor.speed;
     host += model.launch() * cost.launches;
@@ -39,18 +41,44 @@ struct PassFloor {
       if (volume.calls == 0) continue;
       host += constants.per_collective * volume.calls;
       const Errand errand = errand_of(exchange, volume);
-      const Seconds time = least(actor, errand);
-      Seconds hidden;
+      const Seconds time = least(actor, errand, job.workload->model.transformer() != nullptr);
+      const auto left_of = [&](Seconds traffic, Seconds work) {
+        return std::max(traffic * constants.interference, traffic - work / actor.speed);
+      };
       if (exchange == Exchange::context_ring) {
-        hidden = std::min(time, cost.attention / actor.speed);
-      } else if (errand.role == Role::tensor && strategy.overlap_tensor) {
-        hidden = std::min(time * constants.hidden_tensor_share, cost.linear / actor.speed);
+        device += left_of(time, cost.attention);
+      } else if (errand.role == Role::tensor && job.strategy.overlap_tensor) {
+        const Seconds hidden = time * constants.hidden_tensor_share;
+        device += time - hidden + left_of(hidden, cost.linear);
+      } else {
+        device += time;
       }
-      device += time - hidden;
     }
   }
 
   [[nodiscard]] Seconds time() const { return std::max(device, host); }
+};
+
+/// The transfers that run beside a pass.
+struct Background {
+  Table<Role, std::array<Seconds, 2>> lanes;
+  /// Those of the first segment, and of the last.
+  std::optional<Seconds> first;
+  Seconds last;
+  /// What takes cores from the kernels, less that of the first segment, and less that of the last.
+  Seconds after_first;
+  Seconds before_last;
+
+  void add(const Background& other) {
+    for (const Role role : all_of<Role>()) {
+      lanes[role] = {lanes[role][0] + other.lanes[role][0], lanes[role][1] + other.lanes[role][1]};
+    }
+  }
+  [[nodiscard]] Seconds longest() const {
+    Seconds most;
+    for (const auto& lane : lanes.values) most = std::max({most, lane[0], lane[1]});
+    return most;
+  }
 };
 
 class FloorFinder {
@@ -61,15 +89,15 @@ class FloorFinder {
   StageFloor find() {
     const PipelineShape& shape = plan_.shape;
     StageFloor floor;
-    Seconds gradient_pass;
+    gradient_passes_.resize(shape.chunks);
     for (Count index = shape.chunks - 1; index >= 0; --index) {
       const Chunk& chunk = plan_.chunks[index * shape.stages + actor_.stage];
       floor.first_forward = pass(chunk, Phase::forward);
-      gradient_pass = floor.first_backward = pass(chunk, Phase::backward);
+      gradient_passes_[index] = floor.first_backward = pass(chunk, Phase::backward);
       floor.forwards += floor.first_forward;
       floor.all_passes += floor.first_forward + floor.first_backward;
       if (shape.defers_weight_gradients()) {
-        floor.all_passes += gradient_pass = pass(chunk, Phase::weight_gradient);
+        floor.all_passes += gradient_passes_[index] = pass(chunk, Phase::weight_gradient);
       }
     }
     const Footprint held = plan_.held_by(actor_.stage);
@@ -77,78 +105,134 @@ class FloorFinder {
                     plan_.duties.optimizer_time(held, plan_.job.cluster->pools[actor_.pool].machine,
                                                 plan_.devices[actor_.pool]) /
                         actor_.speed;
-    add_state_traffic(held, gradient_pass, floor);
+    add_state_traffic(held, floor);
     return floor;
   }
 
  private:
-  /// The errands gathered so far. Those of one communicator and direction run one at a time.
-  Seconds take_errands(bool in_series) {
-    Table<Role, std::array<Seconds, 2>> lanes;
+  /// The errands gathered so far, one after another.
+  Seconds take_errands() {
     Seconds sum;
-    Seconds longest;
-    for (Errand& errand : errands_) {
-      errand.transfer.calls = 1;
-      const Seconds time = least_(actor_, errand);
-      sum += time;
-      longest = std::max(longest, lanes[errand.role][lane_of(errand.transfer.operation)] += time);
-    }
+    for (const Errand& errand : errands_) sum += least_(actor_, errand, true);
     errands_.clear();
-    return in_series ? sum : longest;
+    return sum;
   }
 
-  Seconds pass(const Chunk& chunk, Phase phase) {
+  /// The errands that `add` gives for each segment of a pass. Those of one lane run one at a time.
+  template <class Add>
+  Background in_background(BlockRange blocks, Phase phase, Add add) {
+    Background traffic;
+    Seconds on_cores;
+    Errands previous;
+    std::vector<Seconds> times;
+    for (const BlockRange segment : plan_.cut(blocks, phase, true)) {
+      add(plan_.costs.footprint(segment));
+      if (errands_ != previous) {
+        times.clear();
+        for (const Errand& errand : errands_) times.push_back(least_(actor_, errand, true));
+      }
+      traffic.before_last += std::exchange(on_cores, {});
+      for (std::size_t i = 0; i < errands_.size(); ++i) {
+        traffic.lanes[errands_[i].role][lane_of(errands_[i].transfer.operation)] += times[i];
+        if (takes_cores(errands_[i].role)) on_cores += times[i];
+      }
+      if (traffic.first) traffic.after_first += on_cores;
+      traffic.last = std::accumulate(times.begin(), times.end(), Seconds{});
+      if (!traffic.first) traffic.first = traffic.last;
+      previous.swap(errands_);
+      errands_.clear();
+    }
+    return traffic;
+  }
+
+  Background fetches(BlockRange blocks) {
+    return in_background(blocks, Phase::forward, [&](const Footprint& held) {
+      plan_.duties.add_weight_fetch(held, errands_);
+    });
+  }
+
+  Background reductions(BlockRange blocks, bool last) {
+    return in_background(blocks, Phase::backward, [&](const Footprint& held) {
+      plan_.duties.add_reduction(held, last, errands_);
+    });
+  }
+
+  [[nodiscard]] Seconds stalled(const PassFloor& floor, Seconds traffic) const {
+    return std::max(floor.device + traffic * plan_.constants.interference, floor.host);
+  }
+
+  PassFloor work_of(const Chunk& chunk, Phase phase) {
     const ChunkPass cost = pass_over(plan_.job, plan_.costs, chunk, phase, actor_.pool);
     PassFloor floor{plan_.shape.stages > 1 ? plan_.constants.per_pass : Seconds{}, {}};
     for (const PassCost* part : {&cost.repeated, &cost.own}) {
-      floor.add(*part, plan_.job.strategy, plan_.devices[actor_.pool], plan_.constants, actor_,
-                least_);
+      floor.add(*part, plan_.job, plan_.devices[actor_.pool], plan_.constants, actor_, least_);
     }
-    const Seconds time = floor.time();
-    if (plan_.shape.stages > 1) return time;
-    const Duties& duties = plan_.duties;
-    const Footprint blocks = plan_.costs.footprint(chunk.blocks);
-    if (duties.fetches_every_pass() && phase == Phase::forward) {
-      duties.add_weight_fetch(blocks, errands_);
-    }
-    if (duties.reduces_every_pass() && phase == Phase::backward) {
-      duties.add_reduction(blocks, false, errands_);
-    }
-    return std::max(time, take_errands(false));
+    return floor;
   }
 
-  void add_state_traffic(const Footprint& held, Seconds gradient_pass, StageFloor& floor) {
+  Seconds pass(const Chunk& chunk, Phase phase) {
+    const PassFloor floor = work_of(chunk, phase);
+    if (plan_.shape.stages > 1) return floor.time();
+    // The first fetch comes before any work, and the last reduction after all of it.
+    if (plan_.duties.fetches_every_pass() && phase == Phase::forward) {
+      const Background traffic = fetches(chunk.blocks);
+      return std::max(stalled(floor, traffic.after_first) + *traffic.first, traffic.longest());
+    }
+    if (plan_.duties.reduces_every_pass() && phase == Phase::backward) {
+      const Background traffic = reductions(chunk.blocks, false);
+      return std::max(stalled(floor, traffic.before_last) + traffic.last, traffic.longest());
+    }
+    return floor.time();
+  }
+
+  /// What is left to reduce when the last pass ends. The last micro-batch of a chunk is followed
+  /// by at most one round of backward passes of each chunk before it.
+  Seconds exposed_reductions() {
+    Background so_far;
+    Seconds cover;
+    Seconds most;
+    for (Count index = 0; index < plan_.shape.chunks; ++index) {
+      const Chunk& chunk = plan_.chunks[index * plan_.shape.stages + actor_.stage];
+      const Background traffic = reductions(chunk.blocks, true);
+      if (index == 0) {
+        most = stalled(work_of(chunk, plan_.gradient_phase()), traffic.before_last) + traffic.last -
+               gradient_passes_[0];
+      }
+      so_far.add(traffic);
+      most = std::max(most, so_far.longest() - cover - gradient_passes_[index]);
+      cover += gradient_passes_[index] * longest_round(plan_.shape);
+    }
+    return most;
+  }
+
+  void add_state_traffic(const Footprint& held, StageFloor& floor) {
     const Duties& duties = plan_.duties;
-    const Chunk& first = plan_.chunks[actor_.stage];
-    const Footprint first_chunk = plan_.costs.footprint(first.blocks);
     if (actor_.stage + 1 < plan_.shape.stages) {
-      floor.send = least_(
-          actor_,
-          {Role::next_stage,
-           {Operation::send, duties.boundary_bytes(plan_.costs.block(first.blocks.end - 1))}});
+      const Block& last = plan_.costs.block(plan_.chunks[actor_.stage].blocks.end - 1);
+      floor.send =
+          least_(actor_, {Role::next_stage, {Operation::send, duties.boundary_bytes(last)}}, true);
     }
     if (duties.fetches_first_pass() && actor_.stage == 0) {
-      duties.add_weight_fetch(first_chunk, errands_);
-      floor.opening = std::max(Seconds{}, take_errands(false) - floor.first_forward);
+      const Background traffic = fetches(plan_.chunks.front().blocks);
+      const Seconds first_pass =
+          *traffic.first +
+          stalled(work_of(plan_.chunks.front(), Phase::forward), traffic.after_first);
+      floor.opening = std::max(first_pass, traffic.longest()) - floor.first_forward;
     }
     if (!duties.reduces_in_last_pass()) {
       duties.add_reduction(held, true, errands_);
-      floor.closing += take_errands(true);
-    } else if (!duties.reduces_every_pass() && first.blocks.size() > 0) {
-      duties.add_reduction(first_chunk, true, errands_);
-      const Seconds beyond_pass = take_errands(false) - gradient_pass;
-      duties.add_reduction(plan_.costs.footprint({first.blocks.begin, first.blocks.begin + 1}),
-                           true, errands_);
-      floor.closing += std::max(beyond_pass, take_errands(true));
+    } else if (!duties.reduces_every_pass()) {
+      floor.closing += exposed_reductions();
     }
     duties.add_update(held, errands_);
-    floor.closing += take_errands(true);
+    floor.closing += take_errands();
   }
 
   const Plan& plan_;
   const LeastTime& least_;
   const Actor& actor_;
   Errands errands_;
+  std::vector<Seconds> gradient_passes_;
 };
 
 /// The margin covers rounding, and the tolerance of a skipped cycle.
@@ -210,8 +294,8 @@ Seconds bound_over(const Plan& plan, const std::vector<Actor>& actors, bool all_
 Seconds family_bound(const Job& job, const LayerCosts& costs,
                      const std::vector<DeviceModel>& devices, const StepConstants& constants,
                      const Outlets& outlets) {
-  const LeastTime least = [&](const Actor& /*actor*/, const Errand& errand) {
-    return outlets.least_time(job.strategy, errand);
+  const LeastTime least = [&](const Actor& /*actor*/, const Errand& errand, bool alike) {
+    return outlets.least_time(job.strategy, errand, alike);
   };
   const auto stages = static_cast<double>(job.strategy.pipeline);
   const auto micro_batches = static_cast<double>(micro_batch_count(job));
@@ -220,8 +304,10 @@ Seconds family_bound(const Job& job, const LayerCosts& costs,
     const Actor actor{0, 0, 0, pool, top_speed(*job.cluster)};
     Table<Phase, PassFloor> floors;
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient}) {
-      floors[phase].add(costs.total(phase, pool), job.strategy, devices[pool], constants, actor,
-                        least);
+      PassCost cost = costs.total(phase, pool);
+      // Unless they are put off, the weight gradients can hide tensor traffic too.
+      if (phase == Phase::backward) cost.linear += costs.total(Phase::weight_gradient, pool).linear;
+      floors[phase].add(cost, job, devices[pool], constants, actor, least);
     }
     const PassFloor& backward = floors[Phase::backward];
     const PassFloor& weights = floors[Phase::weight_gradient];
@@ -244,16 +330,19 @@ Seconds step_bound(const Plan& plan, const Outlets& outlets) {
       possible.push_back({0, 0, stage, pool, top_speed(*plan.job.cluster)});
     }
   }
-  return bound_over(plan, possible, false, [&](const Actor& /*actor*/, const Errand& errand) {
-    return outlets.least_time(plan.job.strategy, errand);
-  });
+  return bound_over(plan, possible, false,
+                    [&](const Actor& /*actor*/, const Errand& errand, bool alike) {
+                      return outlets.least_time(plan.job.strategy, errand, alike);
+                    });
 }
 
 Seconds step_bound(const Plan& plan, const Layout& layout) {
-  return bound_over(plan, layout.actors, true, [&](const Actor& actor, const Errand& errand) {
-    const auto group = layout.cluster.group_of(actor.index, static_cast<std::size_t>(errand.role));
-    return layout.cluster.least_time(group, errand.transfer);
-  });
+  return bound_over(
+      plan, layout.actors, true, [&](const Actor& actor, const Errand& errand, bool alike) {
+        const auto group =
+            layout.cluster.group_of(actor.index, static_cast<std::size_t>(errand.role));
+        return layout.cluster.least_time(group, errand.transfer, alike);
+      });
 }
 
 }  // namespace rehearse

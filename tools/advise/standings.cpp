@@ -55,8 +55,12 @@ bool Standings::could_place(Seconds time, std::optional<Dollars> cost) const {
 }
 
 bool Standings::could_hold(const PlanSlot& slot, Seconds time) const {
-  const auto holder = holders_.find(slot);
-  return holder == holders_.end() || time <= holder->second.step_time;
+  // Servers cost money, so that a plan with them also has to beat the same workers without.
+  return std::ranges::all_of(std::array{slot, PlanSlot{slot.line, false}},
+                             [&](const PlanSlot& rival) {
+                               const auto holder = holders_.find(rival);
+                               return holder == holders_.end() || time <= holder->second.step_time;
+                             });
 }
 
 std::vector<const Contender*> Standings::ranked(Objective objective, Seconds within) const {

@@ -178,9 +178,7 @@ std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job)
   }
   // Hybrid sharding: within an island, or within 8 or 64 of them.
   const Cluster& cluster = *job.cluster;
-  const Machine& machine = cluster.pools.front().machine;
-  const Count island = cluster.torus ? product_of(cluster.torus->shape)
-                                     : machine.nvlink_domain.value_or(machine.devices);
+  const Count island = island_size(cluster, cluster.pools.front());
   std::vector<Count> groups{replicas};
   for (const Count islands : {1, 8, 64}) {
     const Count group = std::gcd(replicas, std::max<Count>(1, islands * island / strategy.tensor));

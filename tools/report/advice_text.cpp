@@ -36,12 +36,10 @@ Page::Row row_of(std::string label, const Result& plan, bool with_hardware) {
   const Cluster& cluster = *plan.job.cluster;
   return {std::move(label),
           with_hardware ? hardware_cell(cluster) : "",
-          with_hardware ? accelerator_name(cluster) : "",
-          with_hardware
-              ? strategy_cell(plan.job)
-              : fmt::format("{}, micro-batch {}", strategy_cell(plan.job),
-                            plan.job.strategy.micro_batch) +
-                    (cluster.servers ? ", " + plural(cluster.servers->nodes, "server") : ""),
+
+          with_hardware ? strategy_cell(plan.job)
+                        : fmt::format("{}, micro-batch {}", strategy_cell(plan.job),
+                                      plan.job.strategy.micro_batch),
           time_text(plan.total_time().value_or(plan.step_time), with_hardware ? 2 : 3),
           cost ? money_text(*cost * steps, with_hardware ? 2 : 3) : "-",
           memory.capacity ? percent_text(memory.needed / *memory.capacity) : "-"};
@@ -49,9 +47,9 @@ Page::Row row_of(std::string label, const Result& plan, bool with_hardware) {
 
 void add_table(Page& page, const Advice& advice, bool with_hardware) {
   const bool whole_run = advice.plans.front().total_time().has_value();
-  std::vector<Page::Row> rows{{"", with_hardware ? "hardware" : "", "", "strategy",
+  std::vector<Page::Row> rows{{"", with_hardware ? "hardware" : "", "strategy",
                                whole_run ? "time" : "step", whole_run ? "cost" : "1k steps",
-                               "memory"}};
+                               "mem"}};
   std::vector<const Result*> shown;
   const auto add = [&](std::string label, const Result& plan) {
     shown.push_back(&plan);
@@ -67,9 +65,9 @@ void add_table(Page& page, const Advice& advice, bool with_hardware) {
   if (advice.cheapest) {
     if (!advice.plans.front().price) mark("priced", advice.frontier.front());
     mark("value", *advice.best_value);
-    mark("cheapest", *advice.cheapest);
+    mark("cheap", *advice.cheapest);
   }
-  page.table(rows, "llllrrr");
+  page.table(rows, "l~~rrr");
 }
 
 std::string why_sentence(const Advice& advice, Objective objective) {
@@ -146,7 +144,10 @@ std::string advice_text(const Advice& advice, const Scenario& scenario, Objectiv
     add_plan(page, objective == Objective::time ? "Fastest" : "Cheapest", advice.plans.front());
     page.blank_line();
     add_table(page, advice, !scenario.cluster);
-    page.paragraph("(d, t, c, p, e: the data, tensor, context, pipeline and expert degrees)");
+    page.paragraph(
+        advice.cheapest && !scenario.cluster
+            ? "d, t, c, p, e: degrees of parallelism. value: within 1.25 x the cheapest cost."
+            : "d, t, c, p, e: the data, tensor, context, pipeline and expert degrees.");
     page.blank_line();
     page.item("Why", why_sentence(advice, objective));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/color.h>
 
@@ -53,11 +54,25 @@ void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
       widths[column] = std::max(widths[column], row[column].size());
     }
   }
+  const auto total = [&] {
+    return std::reduce(widths.begin(), widths.end()) +
+           2 * (widths.size() - std::ranges::count(widths, 0) - 1);
+  };
+  while (total() > kWidth) {
+    std::size_t widest = alignment.find('~');
+    if (widest == std::string_view::npos) break;
+    for (std::size_t column = widest; column < widths.size(); ++column) {
+      if (alignment[column] == '~' && widths[column] > widths[widest]) widest = column;
+    }
+    if (widths[widest] < kMargin) break;
+    --widths[widest];
+  }
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (widths[column] == 0) continue;
-      const std::string cell = harmless(row[column]);
+      std::string cell = harmless(row[column]);
+      if (cell.size() > widths[column]) cell.replace(widths[column] - 2, std::string::npos, "..");
       line += alignment[column] == 'r' ? fmt::format("{:>{}}  ", cell, widths[column])
                                        : fmt::format("{:<{}}  ", cell, widths[column]);
     }

@@ -23,7 +23,8 @@ class Page {
   void paragraph(std::string_view text);
   /// Wrapped beside a label in the margin, which may be empty.
   void item(std::string_view label, std::string_view text);
-  /// The first row is the heading. `alignment` has an `l` or an `r` for each column.
+  /// The first row is the heading. `alignment` has an `l` or an `r` for each column, or a `~` for
+  /// one on the left that is cut short where the page is too narrow.
   void table(const std::vector<Row>& rows, std::string_view alignment);
 
   [[nodiscard]] std::string text() && { return std::move(text_); }

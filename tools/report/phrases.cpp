@@ -127,11 +127,13 @@ std::string hardware_phrase(const Cluster& cluster) {
 }
 
 std::string hardware_cell(const Cluster& cluster) {
-  std::string text = workers_name(cluster);
+  std::string place =
+      cluster.torus ? workers_name(cluster) : machine_name(cluster.pools.front().machine);
   // Azure's names all start so, and a table has no room for it.
-  if (const std::size_t at = text.find("Standard_"); at != std::string::npos) text.erase(at, 9);
-  if (text.size() > 24) text.replace(22, std::string::npos, "..");
-  return cluster.servers ? fmt::format("{} +{}", text, cluster.servers->nodes) : text;
+  if (place.starts_with("Standard_")) place.erase(0, place.find('_') + 1);
+  std::string device = accelerator_name(cluster);
+  if (kind_name(cluster) == "cpu") device = "cpu";
+  return fmt::format("{} {}, {}", device_count(cluster), device, place);
 }
 
 std::string strategy_phrase(const Job& job) {
@@ -164,7 +166,8 @@ std::string strategy_cell(const Job& job) {
     words.push_back(fmt::format("zero{}", static_cast<int>(s.sharding)));
   if (s.embeddings == Embeddings::sharded) words.emplace_back("tables");
   if (s.sync != Sync::all_reduce)
-    words.emplace_back(s.sync == Sync::reduction_server ? "reducers" : "ps");
+    words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
+                                s.sync == Sync::reduction_server ? "reducers" : "servers"));
   if (std::ranges::any_of(s.offload.values, std::identity())) words.emplace_back("offload");
   return words.empty() ? "one device" : joined(words, " ");
 }

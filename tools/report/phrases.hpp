@@ -11,7 +11,7 @@ std::string workload_sentence(const Workload& workload, const ModelFacts& facts)
 
 /// "8 x a3-highgpu-8g (64 h100-sxm) with 13 x n1-highcpu-16".
 std::string hardware_phrase(const Cluster& cluster);
-/// "8 x a3-highgpu-8g +13", for a table.
+/// "64 h100-sxm, a3-highgpu-8g", for a table.
 std::string hardware_cell(const Cluster& cluster);
 /// The catalog name of the accelerator, or its kind; `mixed` where the pools differ.
 std::string accelerator_name(const Cluster& cluster);

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "models/coefficients.hpp"
+#include "models/collective/operation.hpp"
+#include "sim/task_graph.hpp"
+
+namespace rehearse {
+
+/// `calls` operations in a row, whose buffers add up to `bytes`, timed as one task.
+struct Transfer {
+  Operation operation = Operation::all_reduce;
+  Bytes bytes{};
+  double calls = 1;
+
+  bool operator==(const Transfer&) const = default;
+};
+
+/// One pass of an algorithm over a group, with no other traffic.
+struct PassTiming {
+  /// Its longest chain of latencies.
+  Seconds path;
+  /// Its time on the busiest link, for each byte of the buffer.
+  Seconds per_byte;
+  sim::DemandId demand = sim::kNone;
+};
+
+/// NCCL trades bandwidth for latency: LL polls on flags in the data, and Simple on memory fences.
+struct Protocol {
+  double latency_factor = 1;
+  double bandwidth_share = 1;
+};
+
+/// Turns the latency and bandwidth of a pass into the time of a transfer.
+class TransferTiming {
+ public:
+  /// XLA drives a TPU's links in one way only.
+  TransferTiming(bool tpu, const Coefficients& coefficients);
+
+  [[nodiscard]] const std::vector<Protocol>& protocols() const { return protocols_; }
+  [[nodiscard]] sim::Task task(const PassTiming& pass, const Protocol& protocol,
+                               const Transfer& transfer) const;
+  [[nodiscard]] Seconds idle_time(const PassTiming& pass, const Protocol& protocol,
+                                  const Transfer& transfer) const;
+  /// With the best protocol where the calls are `alike`. Where they may differ in size, each may
+  /// have the least latency or the most bandwidth.
+  [[nodiscard]] Seconds least_time(const PassTiming& pass, const Transfer& transfer,
+                                   bool alike) const;
+
+ private:
+  struct Parts {
+    Seconds delay;
+    Seconds least;
+    Bytes work;
+  };
+  [[nodiscard]] Parts parts(Seconds path, const Protocol& protocol, const Transfer& transfer) const;
+
+  std::vector<Protocol> protocols_{{}};
+  Seconds launch_;
+  double serial_share_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,79 @@
+#include <numeric>
+
+#include <rapidcheck.h>
+
+#include "models/training/simulator.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/random_scenario.hpp"
+#include "tools/report/advice_report.hpp"
+
+namespace rehearse::testing {
+
+namespace {
+
+/// Runs a property on `cases` seeded inputs, and shows the input of one that fails.
+template <class Property>
+void for_all(std::string (*make)(std::uint64_t), int cases, Property property) {
+  rc::detail::TestParams parameters = rc::detail::configuration().testParams;
+  const char* more = std::getenv("REHEARSE_CASES");
+  parameters.maxSuccess = cases * (more != nullptr ? std::stoi(more) : 1);
+  const auto result = rc::detail::checkTestable(
+      [&] {
+        const std::string yaml =
+            make(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>())));
+        RC_LOG() << yaml;
+        property(yaml);
+      },
+      rc::detail::TestMetadata{}, parameters);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  CHECK_MESSAGE(result.template is<rc::detail::SuccessResult>(), message.str());
+}
+
+}  // namespace
+
+TEST_CASE("folded equals unfolded") {
+  for_all(random_scenario, 300, [](const std::string& yaml) {
+    const Result folded = predict_training(scenario(yaml), shipped(), true);
+    const Result whole = predict_training(scenario(yaml), shipped(), false);
+    RC_ASSERT(std::abs(folded.step_time / whole.step_time - 1) < 1e-4);
+    RC_ASSERT(std::abs(folded.breakdown[Cause::compute] / whole.breakdown[Cause::compute] - 1) <
+              1e-4);
+  });
+}
+
+TEST_CASE(
+    "the breakdown adds up, no bound is too high, and the filled scenario repeats the result") {
+  for_all(random_scenario, 400, [](const std::string& yaml) {
+    const Result result = simulate(yaml);
+    const auto& parts = result.breakdown.values;
+    RC_ASSERT(std::abs(std::accumulate(parts.begin(), parts.end(), Seconds{}) / result.step_time -
+                       1) < 1e-9);
+    RC_ASSERT(result.mfu() < 1.0);
+    const Simulator simulator(result.job.workload, result.job.cluster, shipped());
+    RC_ASSERT(simulator.family_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.quick_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.bound(result.job).count() <= result.step_time.count());
+
+    Json first = result_json(result);
+    Json again = result_json(simulate(first["scenario"].dump()));
+    first.erase("assumptions");
+    again.erase("assumptions");
+    RC_ASSERT(Json::diff(first, again).dump() == "[]");
+  });
+}
+
+TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
+  for_all(random_question, 10, [](const std::string& yaml) {
+    const SearchOptions pruned{yaml.size() % 2 == 0 ? Objective::time : Objective::cost,
+                               1 + yaml.size() % 3};
+    Json answer = advice_json(advise(yaml, {}, pruned, 1));
+    RC_ASSERT(Json::diff(answer, advice_json(advise(yaml, {}, pruned, 3))).dump() == "[]");
+    Json exhaustive = advice_json(advise(yaml, {}, {pruned.objective, pruned.top, true}));
+    answer.erase("search");
+    exhaustive.erase("search");
+    RC_ASSERT(Json::diff(answer, exhaustive).dump() == "[]");
+  });
+}
+
+}  // namespace rehearse::testing

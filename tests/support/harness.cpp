@@ -1,0 +1,118 @@
+#include "tests/support/harness.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "models/config/text_file.hpp"
+#include "tools/cli/cli.hpp"
+
+namespace rehearse::testing {
+
+const Catalog& catalog() {
+  static const Catalog kCatalog = built_in_catalog();
+  return kCatalog;
+}
+
+const Coefficients& shipped() {
+  static const Coefficients kShipped = built_in_coefficients();
+  return kShipped;
+}
+
+const Coefficients& ideal() {
+  static const Coefficients kIdeal = [] {
+    Coefficients coefficients = shipped();
+    const auto set_all = [&](std::initializer_list<std::string_view> prefixes, double value) {
+      for (const auto& entry : shipped().values()) {
+        for (const std::string_view prefix : prefixes) {
+          if (entry.first.starts_with(prefix)) coefficients.set(entry.first, value);
+        }
+      }
+    };
+    set_all({"link.efficiency", "collective.efficiency", "protocol."}, 1);
+    set_all({"link.latency", "collective.launch", "collective.serial_latency", "host.launch",
+             "host.step", "host.pass", "host.collective", "kernel.floor", "overlap.interference",
+             "optimizer.traffic", "gradient.traffic", "jitter."},
+            0);
+    set_all({"server.sum_rate", "link.socket_rate"}, 1e9);
+    return coefficients;
+  }();
+  return kIdeal;
+}
+
+Scenario scenario(const std::string& yaml, const Settings& settings) {
+  Node document = parse_document(std::make_shared<const Source>(Source{"test.yaml", yaml}));
+  for (const std::string& setting : settings) apply_setting(document, setting);
+  return read_scenario(std::move(document), catalog());
+}
+
+Result simulate(const std::string& yaml, const Settings& settings,
+                const Coefficients& coefficients) {
+  return predict_training(scenario(yaml, settings), coefficients);
+}
+
+double step(const std::string& yaml, const Settings& settings, const Coefficients& coefficients) {
+  return simulate(yaml, settings, coefficients).step_time.count();
+}
+
+double collective_time(const std::string& yaml, const Settings& settings,
+                       const Coefficients& coefficients) {
+  return predict_collective(scenario(yaml, settings), coefficients).time.count();
+}
+
+Advice advise(const std::string& yaml, const Settings& settings, const SearchOptions& options,
+              unsigned threads) {
+  Workers workers(threads);
+  return rehearse::advise(scenario(yaml, settings), catalog(), shipped(), options, workers);
+}
+
+double gib(const Result& result, MemoryPart part) { return result.memory.parts[part] / kGiB; }
+
+double state_gib(const Result& result) {
+  return gib(result, MemoryPart::weights) + gib(result, MemoryPart::gradients) +
+         gib(result, MemoryPart::optimizer);
+}
+
+std::string file(const std::string& path) {
+  return read_source(std::filesystem::path(REHEARSE_ROOT) / path)->text;
+}
+
+std::string example(const std::string& name) { return file("configs/examples/" + name + ".yaml"); }
+
+std::optional<std::filesystem::path> shared(const std::string& path) {
+  const auto full = std::filesystem::path(REHEARSE_ROOT).parent_path() / "shared" / path;
+  if (std::filesystem::exists(full)) return full;
+  std::cout << "skipped: ../shared/" << path << " is not there\n";
+  return std::nullopt;
+}
+
+Outcome run(const std::vector<std::string>& arguments) {
+  std::ostringstream out;
+  std::ostringstream err;
+  const Status status = run_cli(arguments, {out, err});
+  return {static_cast<int>(status), out.str(), err.str()};
+}
+
+Scratch::Scratch() {
+  std::string name = std::filesystem::temp_directory_path() / "rehearse-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("no scratch folder");
+  folder_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, const std::string& text) const {
+  std::filesystem::create_directories((folder_ / name).parent_path());
+  std::ofstream(folder_ / name, std::ios::binary) << text;
+  return path(name);
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+}  // namespace rehearse::testing

@@ -1,0 +1,171 @@
+#include "tests/support/random_scenario.hpp"
+
+#include <random>
+
+#include <fmt/format.h>
+
+#include "tests/support/harness.hpp"
+
+namespace rehearse::testing {
+namespace {
+
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+
+  bool one_in(std::uint64_t odds) { return engine_() % odds == 0; }
+  Count number(const std::vector<Count>& choices) { return choices[engine_() % choices.size()]; }
+  std::string word(const std::vector<std::string>& choices) {
+    return choices[engine_() % choices.size()];
+  }
+  /// `, key: choice` in one case of `odds`.
+  std::string key(std::uint64_t odds, const std::string& name,
+                  const std::vector<std::string>& choices) {
+    return one_in(odds) ? fmt::format(", {}: {}", name, word(choices)) : "";
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+std::string random_model(Dice& dice) {
+  if (dice.one_in(6)) {
+    return "model: " +
+           dice.word({"alexnet",
+                      "{kind: layers, layers: [{count: 5, parameters: 9M, flops: 3 GFLOP, "
+                      "output_bytes: 1 MB}, "
+                      "{count: 3, parameters: 30M, flops: 1 GFLOP, output_bytes: 20 kB}]}",
+                      "{kind: recommender, tables: [{count: 5, rows: 1M, dim: 32, lookups: 3}, "
+                      "{rows: 9M, dim: 64}], "
+                      "dense_features: 13, bottom_mlp: [256, 32], top_mlp: [512, 256, 1]}"});
+  }
+  std::string model =
+      "seq_len: 2048, model: {kind: transformer, layers: 8, hidden: 1536, heads: 12, vocab: 32000";
+  model += dice.key(3, "tied_embeddings", {"true"});
+  model += dice.key(3, "kv_heads", {"2", "4"});
+  model += dice.key(5, "sliding_window", {"512, full_attention_every: 2"});
+  model += dice.key(3, "experts", {"4, experts_per_token: 2, expert_ffn: 1024, dense_layers: 1"});
+  return model + "}" + dice.key(8, "finetune", {"{method: lora}", "{method: qlora}"});
+}
+
+std::string random_cluster(Dice& dice) {
+  if (dice.one_in(5)) {
+    std::string tpu = "tpu: {base: " + dice.word({"v4-16", "v5e-16", "v5p-32", "v4-128"});
+    tpu += dice.key(2, "slices", {"2", "3"}) + "}";
+    return tpu + dice.key(6, "faults",
+                          {"[{node: 1, device: 1, bandwidth_factor: 0.3, compute_factor: 0.8}]"});
+  }
+  const Count nodes = dice.number({1, 2, 3, 4, 6, 8});
+  const std::vector<std::string> machines{"a2-highgpu-4g",
+                                          "dgx-h100",
+                                          "dgx-1-v100",
+                                          "g2-standard-96",
+                                          "a3-highgpu-8g",
+                                          "g2-standard-4",
+                                          "Standard_ND96isr_MI300X_v5",
+                                          "{base: dgx-gb200, nvlink_domain: 12}",
+                                          "{base: dgx-a100, devices: 6}"};
+  std::string cluster = fmt::format("machine: {}, nodes: {}", dice.word(machines), nodes);
+  if (nodes > 1 && dice.one_in(7)) {
+    cluster = fmt::format("pools: [{{machine: dgx-h100}}, {{machine: a2-highgpu-4g, nodes: {}}}]",
+                          nodes - 1);
+  }
+  if (nodes > 2 && dice.one_in(6)) {
+    cluster += fmt::format(
+        R"(, network: {{switches: [a, b, c], links: [{{from: "node[0-1]", to: a, bandwidth: 200 Gbit/s}},
+        {{from: "node[2-{}]", to: b, bandwidth: 100 Gbit/s, latency: 9 us}}, {{from: a, to: c, bandwidth: 50 Gbit/s}},
+        {{from: c, to: b, bandwidth: 50 Gbit/s}}, {{from: c, to: b, bandwidth: 20 Gbit/s}}]}})",
+        nodes - 1);
+  } else {
+    cluster += dice.key(3, "fabric",
+                        {"{kind: fat_tree, nodes_per_leaf: 2, oversubscription: 6}",
+                         "{kind: rail, nodes_per_leaf: 2, oversubscription: 4}",
+                         "{kind: fat_tree, nodes_per_leaf: 4, oversubscription: 12}"});
+  }
+  cluster += dice.key(4, "servers",
+                      {contains(cluster, "network") ? "{colocated: true, nodes: 2}" : "{nodes: 3}",
+                       "{colocated: true}"});
+  return cluster + dice.key(7, "faults",
+                            {"[{node: 0, device: 0, compute_factor: 0.6}]",
+                             "[{node: 0, bandwidth_factor: 0.2}]"});
+}
+
+std::string random_strategy(Dice& dice, const Scenario& open) {
+  std::string strategy = fmt::format("micro_batch: {}", dice.number({1, 2}));
+  const Count pipeline = dice.number({1, 1, 2, 3, 4});
+  strategy += fmt::format(", pipeline: {}", pipeline);
+  strategy += dice.key(2, "tensor", {"2", "3", "4"});
+  const Transformer* transformer = open.workload->model.transformer();
+  if (transformer != nullptr) strategy += dice.key(4, "context", {"2"});
+  if (transformer != nullptr && transformer->experts > 0) {
+    strategy += dice.key(1, "expert", {"1", "2", "4"});
+    strategy += dice.key(2, "expert_tensor", {"1", "2"});
+  }
+  if (open.workload->model.recommender() != nullptr)
+    strategy += dice.key(2, "embeddings", {"sharded"});
+  strategy += dice.key(2, "schedule", {"gpipe", "zero_bubble", "interleaved, virtual_stages: 2"});
+  if (pipeline == 2) strategy += dice.key(3, "layers_per_stage", {"[5, 3]", "[8, 0]"});
+  strategy += dice.key(4, "order",
+                       {"[data, tensor, context, pipeline]", "[tensor, pipeline, data, context]",
+                        "[pipeline, context]"});
+  strategy += dice.key(3, "collective", {"ring", "tree", "two_level", "in_switch", "torus"});
+  strategy += open.cluster->servers
+                  ? dice.key(1, "sync", {"reduction_server", "parameter_server"})
+                  : dice.key(1, "sharding", {"none", "optimizer", "gradients", "full"});
+  strategy += dice.key(4, "shard_group", {"2", "4"});
+  strategy += dice.key(2, "sequence_parallel", {"true"});
+  strategy += dice.key(3, "recompute", {"selective", "full", "full, recompute_layers: 1"});
+  strategy +=
+      dice.key(6, "offload", {"optimizer", "parameters", "activations", "[optimizer, parameters]"});
+  strategy += dice.key(4, "gradient_precision", {"bf16", "fp32"});
+  strategy += dice.key(4, "overlap_gradients", {"false"});
+  return strategy + dice.key(3, "overlap_tensor", {"true"});
+}
+
+}  // namespace
+
+std::string random_scenario(std::uint64_t seed) {
+  Dice dice(seed);
+  std::string workload = random_model(dice);
+  workload += dice.key(2, "software", {"{framework: megatron}", "{framework: deepspeed}"});
+  const std::string cluster = random_cluster(dice);
+  const Scenario open =
+      scenario(fmt::format("workload: {{{}}}\ncluster: {{{}}}", workload, cluster));
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    const std::string strategy = random_strategy(dice, open);
+    const StrategyRequest request =
+        scenario("workload: {model: alexnet}\nstrategy: {" + strategy + "}").strategy;
+    const Stack stack = stack_for(*open.workload, *open.cluster);
+    auto sized = std::make_shared<Workload>(*open.workload);
+    const Job job{sized, open.cluster, stack,
+                  with_defaults(request, stack, device_count(*open.cluster))};
+    // Now and then there are enough micro-batches for a cycle to be skipped.
+    const Count micro_batches = dice.number({1, 2, 3, 4, 7, 8, 12, 14 * job.strategy.pipeline});
+    sized->global_batch = job.strategy.data * job.strategy.micro_batch * micro_batches;
+    if (strategy_objection(job)) continue;
+    return fmt::format("workload: {{{}, global_batch: {}}}\ncluster: {{{}}}\nstrategy: {{{}}}\n",
+                       workload, sized->global_batch, cluster, strategy);
+  }
+  return random_scenario(seed * 31 + 1);
+}
+
+std::string random_question(std::uint64_t seed) {
+  Dice dice(seed);
+  std::string workload = random_model(dice);
+  workload += fmt::format(", steps: 1000, global_batch: {}", dice.number({8, 12}));
+  if (dice.one_in(2)) {
+    return fmt::format(
+        "workload: {{{}}}\ncluster: {{{}}}\nstrategy: {{micro_batch: 1, context: 1}}\n", workload,
+        dice.word({"machine: g2-standard-24, nodes: 3", "machine: dgx-1-v100", "tpu: v5e-8",
+                   "machine: a2-highgpu-2g, nodes: 4, fabric: {nodes_per_leaf: 2, "
+                   "oversubscription: 4}"}));
+  }
+  std::string limits =
+      "max_devices: 4, providers: [gcp], accelerators: " +
+      dice.word({"[p100, tpu-v5e]", "[a100-40gb, tpu-v4]", "[h100-sxm, a100-80gb]"});
+  limits += dice.key(3, "budget", {"0.5", "2"});
+  limits += dice.key(3, "deadline", {"2 min", "10 min"});
+  return fmt::format("workload: {{{}}}\nlimits: {{{}}}\n", workload, limits);
+}
+
+}  // namespace rehearse::testing

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace rehearse::testing {
+
+/// A small legal scenario, as YAML. Over many seeds it uses every topology and strategy key.
+std::string random_scenario(std::uint64_t seed);
+
+/// A small question for `advise`, with a cluster or with limits.
+std::string random_question(std::uint64_t seed);
+
+}  // namespace rehearse::testing

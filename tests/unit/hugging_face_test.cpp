@@ -1,0 +1,80 @@
+#include <fstream>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
+#include "tests/support/checks.hpp"
+
+namespace rehearse::testing {
+
+namespace {
+
+std::vector<std::vector<std::string>> csv_rows(const std::filesystem::path& path) {
+  std::vector<std::vector<std::string>> rows;
+  std::ifstream input(path);
+  std::string line;
+  std::getline(input, line);
+  while (std::getline(input, line)) boost::split(rows.emplace_back(), line, boost::is_any_of(","));
+  return rows;
+}
+
+Outcome count_config(const std::string& config) {
+  const Scratch scratch;
+  return run({"model", "--json", scratch.write("config.json", config)});
+}
+
+}  // namespace
+
+TEST_CASE("every shared config.json is counted exactly, or refused where that is allowed") {
+  const auto folder = shared("users/hf");
+  if (!folder) return;
+  const auto rows = csv_rows(*folder / "expected.csv");
+  REQUIRE(rows.size() > 30);
+  for (const auto& row : rows) {
+    INFO(row[0]);
+    const Outcome outcome = run({"model", "--json", *folder / row[0]});
+    if (row.back().starts_with("refuse")) {
+      CHECK(outcome.status == 2);
+      CHECK(contains(outcome.err, "is not modelled"));
+      continue;
+    }
+    CHECK(outcome.json()["parameters"] == std::stoll(row[1]));
+    CHECK(outcome.json()["active_parameters"] == std::stoll(row[2]));
+    CHECK(facts_of(
+              *scenario(Json{{"workload", {{"model", outcome.json()["model"]}}}}.dump()).workload)
+              .parameters == std::stoll(row[1]));
+  }
+  for (const auto& row : csv_rows(*folder / "lora.csv")) {
+    const std::string adapters =
+        fmt::format("workload.finetune={{method: lora, rank: {}, targets: [{}]}}", row[1],
+                    boost::replace_all_copy(row[2], " ", ", "));
+    CHECK(run({"model", "--json", *folder / row[0], "--set", adapters})
+              .json()["trainable_parameters"] == std::stoll(row[3]));
+  }
+}
+
+TEST_CASE("a small Qwen has biases that no key announces, and narrow keys and values") {
+  // Attention 2 x 8 x 8 + 2 x 8 x 4 + 16 biases, MLP 3 x 8 x 20, two norms; two tables; a norm.
+  CHECK(
+      count_config(
+          R"({"model_type": "qwen2", "num_hidden_layers": 3, "hidden_size": 8, "num_attention_heads": 4,
+      "num_key_value_heads": 2, "intermediate_size": 20, "vocab_size": 10})")
+          .json()["parameters"] == 3 * (208 + 480 + 16) + 160 + 8);
+}
+
+TEST_CASE("OPT-350m projects its embeddings and has no final norm") {
+  CHECK(
+      count_config(
+          R"({"model_type": "opt", "num_hidden_layers": 24, "hidden_size": 1024, "num_attention_heads": 16, "ffn_dim": 4096,
+      "vocab_size": 50272, "word_embed_proj_dim": 512, "do_layer_norm_before": false})")
+          .json()["parameters"] == 331'196'416);
+}
+
+TEST_CASE("an unknown architecture and a missing size are named") {
+  CHECK(contains(count_config(R"({"model_type": "rwkv", "hidden_size": 8})").err,
+                 "config.json:1:16: error: the architecture `rwkv` is not modelled"));
+  CHECK(contains(count_config(R"({"model_type": "llama", "hidden_size": 8})").err,
+                 "lacks `num_hidden_layers`"));
+}
+
+}  // namespace rehearse::testing

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds build/rehearse, and runs it with the given arguments.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+install_missing "${program_needs[@]}"
+[[ -f $root/build/build.ninja ]] || configure release -DREHEARSE_TESTS=OFF
+if [[ -x $root/build/rehearse ]]; then
+  quietly cmake --build "$root/build" --target rehearse
+else
+  echo "Building build/rehearse, which takes a few minutes the first time." >&2
+  cmake --build "$root/build" --target rehearse >&2 </dev/null
+fi
+exec "$root/build/rehearse" "$@"

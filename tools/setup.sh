@@ -1,0 +1,73 @@
+# Shared by run.sh, test.sh and .ci/run: finds what is missing, installs it, and builds.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Each entry is a Debian package, and the command or header that shows it to be there.
+# shellcheck disable=SC2034
+{
+  program_needs=(
+    g++:c++ cmake:cmake ninja-build:ninja
+    libboost-graph-dev:boost/graph/adjacency_list.hpp libeigen3-dev:eigen3/Eigen/Core
+    libyaml-cpp-dev:yaml-cpp/yaml.h libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/format.h
+    nlohmann-json3-dev:nlohmann/json.hpp
+  )
+  test_needs=(
+    pkg-config:pkg-config doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
+    libbenchmark-dev:benchmark/benchmark.h libsimgrid-dev:simgrid/s4u.hpp
+  )
+  lint_needs=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck git:git)
+}
+
+is_present() {
+  local sign=$1 prefix prefixes
+  if [[ $sign != */* && $sign != *.h ]]; then
+    command -v "$sign" >/dev/null
+    return
+  fi
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}:/usr:/usr/local:/opt/homebrew"
+  for prefix in "${prefixes[@]}"; do
+    [[ -n $prefix && -e $prefix/include/$sign ]] && return 0
+  done
+  return 1
+}
+
+install_missing() {
+  local need missing=() as_root=()
+  for need in "$@"; do
+    is_present "${need#*:}" || missing+=("${need%%:*}")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here. Install your system's equivalents of: ${missing[*]}" >&2
+    echo "If they are in an unusual place, name it in CMAKE_PREFIX_PATH." >&2
+    return 1
+  fi
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# Runs a command, and shows what it printed only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+configure() {
+  local preset=$1
+  shift
+  quietly cmake -S "$root" --preset "$preset" "$@"
+}
