@@ -13,6 +13,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# In a unity build, GCC takes each source for a header and warns of its unnamed namespaces.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${REHEARSE_WERROR}>:-Werror>)
 
 find_package(Boost 1.74 REQUIRED)

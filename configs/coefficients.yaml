@@ -1,6 +1,8 @@
 # The constants of the time and memory models. `name.variant` refines `name` for one device kind,
 # generation, link, kernel or framework. `prior` is a model-labelled estimate from first
-# principles, and `range` is what is physically possible.
+# principles, and `range` is what is physically possible. `spread` is how far, as a standard deviation
+# of the logarithm, the fit in fitted.yaml may move it; `site_spread` [spread] is the same for
+# `rehearse calibrate`.
 
 # Matrix work
 matmul.efficiency:
@@ -13,51 +15,113 @@ matmul.efficiency.gpu:
   unit: share
   prior: 1.0
   range: [0.6, 1.15]
+  spread: 0.1
 matmul.efficiency.tpu:
   meaning: The same on a TPU
   unit: share
   prior: 0.9
   range: [0.5, 1.15]
+  spread: 0.15
 matmul.efficiency.cpu:
   meaning: The same on a CPU
   unit: share
   prior: 0.8
   range: [0.3, 1.2]
-matmul.efficiency.vector:
+  spread: 0.2
+matmul.vector:
   meaning: What a GPU reaches of its fp32 or fp64 peak
   unit: share
   prior: 0.85
-  range: [0.5, 1]
+  range: [0.3, 1]
+  spread: 0.1
+matmul.vector.kepler:
+  meaning: The same on Kepler, which falls to its base clock and feeds three quarters of its cores
+  unit: share
+  prior: 0.48
+  range: [0.2, 1]
+  spread: 0.15
 matmul.generation:
   meaning: A generation's departure from the efficiency of its kind
   unit: factor
   prior: 1
-  range: [0.5, 1.3]
+  range: [0.2, 1.5]
+  site_spread: 0.15
+matmul.generation.volta:
+  meaning: The same for Volta
+  unit: factor
+  prior: 1
+  range: [0.2, 1.5]
+  spread: 0.06
+  site_spread: 0.15
+matmul.generation.ampere:
+  meaning: The same for Ampere
+  unit: factor
+  prior: 1
+  range: [0.2, 1.5]
+  spread: 0.06
+  site_spread: 0.15
+matmul.generation.hopper:
+  meaning: The same for Hopper
+  unit: factor
+  prior: 1
+  range: [0.2, 1.5]
+  spread: 0.06
+  site_spread: 0.15
+matmul.generation.blackwell:
+  meaning: The same for Blackwell
+  unit: factor
+  prior: 1
+  range: [0.2, 1.5]
+  spread: 0.06
+  site_spread: 0.15
 matmul.fp8:
   meaning: The efficiency of an fp8 matmul over that of a bf16 one
   unit: share
   prior: 0.85
   range: [0.55, 1]
+  spread: 0.1
 matmul.wave_tail:
   meaning: The part of a wave of tiles that a kernel loses in filling and draining the cores
   unit: waves
   prior: 0.3
   range: [0.05, 1.5]
+  spread: 0.4
 matmul.depth_ramp:
   meaning: The depth of the sum at which a tile spends half its time on loading and storing
   unit: elements
   prior: 100
   range: [20, 400]
+  spread: 0.4
 matmul.misaligned:
   meaning: The slowdown of a matmul whose rows are not a multiple of 8 values
   unit: factor
   prior: 2.5
   range: [1, 6]
+  spread: 0.4
 convolution.efficiency:
-  meaning: A convolution over the equal matmul; Winograd's method can put it above 1
+  meaning: A convolution over the equal matmul
   unit: factor
   prior: 0.8
   range: [0.3, 1.5]
+  site_spread: 0.2
+convolution.efficiency.gpu:
+  meaning: The same on a GPU's matrix units
+  unit: factor
+  prior: 0.8
+  range: [0.3, 1.5]
+  spread: 0.2
+convolution.efficiency.vector:
+  meaning: The same on a GPU's ordinary cores
+  unit: factor
+  prior: 0.85
+  range: [0.3, 1.5]
+  spread: 0.2
+convolution.winograd:
+  meaning: What Winograd's method gains there on 3 x 3 kernels, of 2.25 to 4 in theory
+  unit: factor
+  prior: 1.8
+  range: [1, 4]
+  spread: 0.2
 
 # Attention
 attention.efficiency:
@@ -70,41 +134,49 @@ attention.efficiency.flash1:
   unit: share
   prior: 0.55
   range: [0.2, 0.9]
+  spread: 0.2
 attention.efficiency.flash2:
   meaning: The same for FlashAttention 2
   unit: share
   prior: 0.9
   range: [0.4, 1.1]
+  spread: 0.15
 attention.efficiency.flash3:
   meaning: The same for FlashAttention 3 and cuDNN
   unit: share
   prior: 0.95
   range: [0.4, 1.15]
+  spread: 0.15
 attention.efficiency.tpu:
   meaning: The same for splash attention
   unit: share
   prior: 0.55
   range: [0.2, 1]
+  spread: 0.2
 attention.outdated:
   meaning: What older kernels keep of that on Hopper and later
   unit: factor
   prior: 0.62
   range: [0.35, 1]
+  spread: 0.15
 attention.length_ramp:
   meaning: The number of keys at which fused attention reaches half its rate
   unit: keys
   prior: 200
   range: [30, 1500]
+  spread: 0.4
 attention.head_ramp:
   meaning: The head size at which the softmax costs as much as the matmuls
   unit: elements
   prior: 24
   range: [4, 100]
+  spread: 0.4
 attention.backward:
   meaning: The backward pass of fused attention over its forward pass
   unit: factor
   prior: 2.8
   range: [2.2, 4]
+  spread: 0.1
 
 # Memory-bound work
 memory.efficiency:
@@ -112,11 +184,13 @@ memory.efficiency:
   unit: share
   prior: 0.8
   range: [0.4, 0.95]
+  spread: 0.1
 memory.efficiency.cpu:
   meaning: The same on a CPU
   unit: share
   prior: 0.6
   range: [0.2, 0.9]
+  spread: 0.2
 elementwise.traffic:
   meaning: The memory traffic of norms, activations and residuals over that of one kernel each
   unit: factor
@@ -127,16 +201,19 @@ elementwise.traffic.eager:
   unit: factor
   prior: 1.8
   range: [0.8, 6]
+  spread: 0.3
 elementwise.traffic.fused:
   meaning: The same with hand-fused kernels
   unit: factor
   prior: 1.2
   range: [0.6, 4]
+  spread: 0.3
 elementwise.traffic.compiled:
   meaning: The same under a compiler
   unit: factor
   prior: 0.8
   range: [0.3, 3]
+  spread: 0.3
 scores.traffic:
   meaning: The same for the passes over a stored score matrix
   unit: factor
@@ -147,46 +224,112 @@ scores.traffic.eager:
   unit: factor
   prior: 2.5
   range: [0.8, 6]
+  spread: 0.3
 scores.traffic.fused:
   meaning: The same with hand-fused kernels
   unit: factor
   prior: 1.2
   range: [0.6, 4]
+  spread: 0.3
 scores.traffic.compiled:
   meaning: The same under a compiler
   unit: factor
   prior: 1
   range: [0.3, 3]
-gather.efficiency:
-  meaning: What scattered rows reach of the streaming rate
+  spread: 0.3
+elementwise.framework:
+  meaning: A framework's departure from the traffic of its kind, for both of the above
+  unit: factor
+  prior: 1
+  range: [0.3, 5]
+  site_spread: 0.4
+elementwise.framework.pytorch:
+  meaning: The same for PyTorch
+  unit: factor
+  prior: 1
+  range: [0.3, 5]
+  spread: 0.25
+  site_spread: 0.4
+elementwise.framework.megatron:
+  meaning: The same for Megatron
+  unit: factor
+  prior: 1
+  range: [0.3, 5]
+  spread: 0.25
+  site_spread: 0.4
+elementwise.framework.deepspeed:
+  meaning: The same for DeepSpeed
+  unit: factor
+  prior: 1
+  range: [0.3, 5]
+  spread: 0.25
+  site_spread: 0.4
+elementwise.framework.tensorflow:
+  meaning: The same for TensorFlow, which builds norms and GELU from many operators
+  unit: factor
+  prior: 1.3
+  range: [0.3, 5]
+  spread: 0.25
+  site_spread: 0.4
+elementwise.age:
+  meaning: What each year before 2023 adds to that traffic
   unit: share
-  prior: 0.5
+  prior: 0.1
+  range: [0.001, 1]
+  spread: 0.6
+library.traffic:
+  meaning: The traffic of batch norm, pooling and ReLU over the least
+  unit: factor
+  prior: 1
+  range: [0.5, 3]
+  spread: 0.2
+gather.efficiency:
+  meaning: What whole rows of a table reach of the streaming rate
+  unit: share
+  prior: 0.9
   range: [0.1, 1]
+  spread: 0.2
+selective.matmuls:
+  meaning: The forward matmuls that selective recomputation repeats beside fused attention
+  unit: share
+  prior: 0
+  range: [0, 1]
+selective.matmuls.pytorch:
+  meaning: The same in PyTorch, which keeps the result of every second one
+  unit: share
+  prior: 0.4
+  range: [0.01, 1]
+  spread: 0.3
 gradient.traffic:
   meaning: The values moved to add one new gradient to those of earlier micro-batches
   unit: values
   prior: 3
   range: [0, 8]
+  spread: 0.3
 gradient.traffic.megatron:
   meaning: The same where the matmul itself accumulates
   unit: values
   prior: 1.5
   range: [0, 6]
+  spread: 0.3
 optimizer.traffic:
   meaning: The optimizer's traffic over that of one fused pass
   unit: factor
   prior: 1.2
   range: [0.8, 6]
+  spread: 0.3
 optimizer.traffic.eager:
   meaning: The same in eager frameworks
   unit: factor
   prior: 2.5
   range: [0.8, 8]
+  spread: 0.3
 kernel.floor:
   meaning: The device's time for a kernel that does next to nothing
   unit: us
   prior: 3
   range: [0.5, 20]
+  spread: 0.4
 kernel.floor.tpu:
   meaning: The same on a TPU, where one program holds the whole step
   unit: us
@@ -204,31 +347,49 @@ host.launch:
   unit: us
   prior: 25
   range: [3, 300]
+  spread: 0.4
 host.launch.megatron:
   meaning: The same in Megatron
   unit: us
   prior: 35
   range: [3, 300]
+  spread: 0.4
 host.launch.deepspeed:
   meaning: The same in DeepSpeed
   unit: us
   prior: 50
   range: [3, 300]
+  spread: 0.4
 host.launch.nanotron:
   meaning: The same in Nanotron
   unit: us
   prior: 50
   range: [3, 300]
+  spread: 0.4
 host.launch.compiled:
   meaning: The same under a compiler or CUDA graphs
   unit: us
   prior: 3
   range: [0.3, 50]
+  spread: 0.4
+host.exposed:
+  meaning: The part of a launch that the device waits out even while the host is ahead
+  unit: share
+  prior: 0.03
+  range: [0.001, 0.5]
+  spread: 0.6
 host.collective:
   meaning: The host's time to issue one collective
   unit: us
   prior: 80
-  range: [5, 600]
+  range: [5, 900]
+  spread: 0.4
+host.collective.deepspeed:
+  meaning: The same in DeepSpeed
+  unit: us
+  prior: 100
+  range: [5, 900]
+  spread: 0.4
 host.collective.compiled:
   meaning: The same under a compiler
   unit: us
@@ -239,16 +400,19 @@ host.pass:
   unit: us
   prior: 200
   range: [10, 5000]
+  spread: 0.5
 host.step:
   meaning: The time that the device stands still in each step, while the host logs and fetches a batch
   unit: us
   prior: 1500
   range: [100, 50000]
+  spread: 0.5
 host.step.compiled:
   meaning: The same under a compiler
   unit: us
   prior: 500
   range: [50, 50000]
+  spread: 0.5
 host.update_rate:
   meaning: The optimizer state that one host core updates when it is offloaded
   unit: GB/s
@@ -265,12 +429,16 @@ link.efficiency.nvswitch:
   meaning: The same through NVSwitch
   unit: share
   prior: 0.8
-  range: [0.5, 1]
+  range: [0.05, 1]
+  spread: 0.08
+  site_spread: 0.3
 link.efficiency.nvlink:
   meaning: The same in an NVLink mesh
   unit: share
   prior: 0.8
-  range: [0.4, 1]
+  range: [0.05, 1]
+  spread: 0.1
+  site_spread: 0.3
 link.efficiency.xgmi:
   meaning: The same in an Infinity Fabric mesh
   unit: share
@@ -280,7 +448,9 @@ link.efficiency.pcie:
   meaning: The same between devices on PCIe
   unit: share
   prior: 0.65
-  range: [0.2, 1]
+  range: [0.05, 1]
+  spread: 0.2
+  site_spread: 0.3
 link.efficiency.host:
   meaning: The same between a device and its host
   unit: share
@@ -291,46 +461,61 @@ link.efficiency.ici:
   unit: share
   prior: 0.95
   range: [0.5, 1]
+  spread: 0.1
 link.efficiency.infiniband:
   meaning: The same on InfiniBand
   unit: share
   prior: 0.92
-  range: [0.5, 1]
+  range: [0.05, 1]
+  spread: 0.08
+  site_spread: 0.3
 link.efficiency.roce:
   meaning: The same on RoCE
   unit: share
   prior: 0.88
-  range: [0.4, 1]
+  range: [0.05, 1]
+  spread: 0.1
+  site_spread: 0.3
 link.efficiency.efa:
   meaning: The same on EFA
   unit: share
   prior: 0.8
-  range: [0.3, 1]
+  range: [0.05, 1]
+  spread: 0.15
+  site_spread: 0.3
 link.efficiency.tcp:
-  meaning: The same over sockets
+  meaning: The same over sockets, tuned as on cloud training images
   unit: share
   prior: 0.6
-  range: [0.2, 0.95]
+  range: [0.1, 0.95]
+  spread: 0.08
+  site_spread: 0.5
 link.efficiency.tcpx:
   meaning: The same on GPUDirect-TCPX
   unit: share
   prior: 0.7
-  range: [0.3, 1]
+  range: [0.05, 1]
+  spread: 0.15
+  site_spread: 0.3
 link.efficiency.tcpxo:
   meaning: The same on GPUDirect-TCPXO
   unit: share
   prior: 0.92
-  range: [0.5, 1]
+  range: [0.05, 1]
+  spread: 0.08
+  site_spread: 0.3
 link.efficiency.dcn:
   meaning: The same between TPU slices
   unit: share
   prior: 0.7
   range: [0.2, 1]
+  spread: 0.2
 link.latency:
   meaning: One hop of a collective inside a node, with the fastest protocol
   unit: us
   prior: 1
   range: [0.2, 10]
+  spread: 0.4
 link.latency.pcie:
   meaning: The same on PCIe
   unit: us
@@ -351,31 +536,37 @@ link.latency.infiniband:
   unit: us
   prior: 6
   range: [1, 30]
+  spread: 0.4
 link.latency.roce:
   meaning: The same on RoCE
   unit: us
   prior: 10
   range: [1, 50]
+  spread: 0.4
 link.latency.efa:
   meaning: The same on EFA
   unit: us
   prior: 20
   range: [3, 100]
+  spread: 0.4
 link.latency.tcp:
   meaning: The same over sockets
   unit: us
   prior: 30
   range: [5, 200]
+  spread: 0.4
 link.latency.tcpx:
   meaning: The same on GPUDirect-TCPX
   unit: us
   prior: 60
   range: [5, 600]
+  spread: 0.5
 link.latency.tcpxo:
   meaning: The same on GPUDirect-TCPXO
   unit: us
   prior: 40
   range: [5, 200]
+  spread: 0.4
 link.latency.dcn:
   meaning: The same between TPU slices
   unit: us
@@ -388,11 +579,25 @@ collective.launch:
   unit: us
   prior: 10
   range: [2, 60]
+  spread: 0.4
 collective.serial_latency:
   meaning: The part of the latency path that the data cannot hide
   unit: share
   prior: 0.4
   range: [0, 1]
+  spread: 0.4
+collective.skew:
+  meaning: The wait for the last member of a tensor group, over the time of its collective
+  unit: share
+  prior: 0.1
+  range: [0.001, 3]
+  spread: 0.6
+collective.skew.network:
+  meaning: The same where the group spans nodes
+  unit: share
+  prior: 0.4
+  range: [0.001, 5]
+  spread: 0.6
 collective.efficiency:
   meaning: What an algorithm keeps of the links' rate inside a node
   unit: share
@@ -408,31 +613,37 @@ collective.efficiency.in_switch:
   unit: share
   prior: 0.83
   range: [0.3, 1]
+  spread: 0.1
 collective.efficiency.all_to_all:
   meaning: The same for an all-to-all, on all links
   unit: share
   prior: 0.9
   range: [0.3, 1]
+  spread: 0.1
 protocol.simple_latency:
   meaning: The latency of NCCL's full-bandwidth protocol over that of its fastest
   unit: factor
   prior: 4
   range: [1, 8]
+  spread: 0.3
 protocol.fast_bandwidth:
   meaning: The bandwidth that the fastest protocol keeps
   unit: share
   prior: 0.2
   range: [0.02, 0.6]
+  spread: 0.4
 overlap.interference:
   meaning: The part of an overlapped transfer's time that the kernels beside it lose
   unit: share
   prior: 0.12
   range: [0, 0.6]
+  spread: 0.5
 overlap.tensor:
   meaning: The part of tensor-parallel traffic that `overlap_tensor` can hide
   unit: share
   prior: 0.75
   range: [0.2, 1]
+  spread: 0.15
 server.sum_rate:
   meaning: The gradients that one core of a server receives and adds
   unit: GB/s
@@ -440,48 +651,116 @@ server.sum_rate:
   range: [0.1, 5]
 
 # Memory
-activations.kept:
+kept.activations:
   meaning: What is kept for the backward pass over the least that is needed
   unit: factor
   prior: 1
-  range: [0.6, 2]
-activations.kept.eager:
+  range: [0.5, 2]
+  spread: 0.12
+kept.activations.eager:
   meaning: The same in eager frameworks
   unit: factor
-  prior: 1.15
-  range: [0.7, 2]
-activations.kept.fused:
-  meaning: The same with hand-fused kernels
+  prior: 1.1
+  range: [0.6, 2]
+  spread: 0.12
+kept.activations.nanotron:
+  meaning: The same in Nanotron
   unit: factor
-  prior: 1
-  range: [0.7, 2]
-logits.kept:
-  meaning: "The peak for each logit: the 16-bit value, its fp32 copy and their gradients"
+  prior: 1.1
+  range: [0.6, 2]
+  spread: 0.15
+kept.activations.compiled:
+  meaning: The same under a compiler
+  unit: factor
+  prior: 0.9
+  range: [0.5, 2]
+  spread: 0.12
+kept.selective:
+  meaning: What selective recomputation keeps beside fused attention, once cheap results are dropped
+  unit: share
+  prior: 0.8
+  range: [0.3, 1]
+  spread: 0.2
+kept.selective.pytorch:
+  meaning: The same in PyTorch
+  unit: share
+  prior: 0.7
+  range: [0.3, 1]
+  spread: 0.2
+kept.logits:
+  meaning: The peak for each logit, of the 16-bit value, its fp32 copy and their gradients
   unit: bytes
   prior: 6
-  range: [2, 16]
-logits.kept.eager:
+  range: [2, 20]
+  spread: 0.25
+kept.logits.eager:
   meaning: The same in eager frameworks
   unit: bytes
+  prior: 8
+  range: [2, 20]
+  spread: 0.25
+kept.logits.nanotron:
+  meaning: The same in Nanotron
+  unit: bytes
   prior: 10
-  range: [2, 16]
+  range: [2, 20]
+  spread: 0.25
+kept.fp8_weights:
+  meaning: What fp8 adds to each weight
+  unit: bytes
+  prior: 0.5
+  range: [0.01, 2]
+  spread: 0.5
 allocator.slack:
-  meaning: What the allocator holds beyond the live tensors
+  meaning: What the allocator loses to holes, beyond the live tensors
   unit: share
   prior: 0.02
   range: [0, 0.3]
 allocator.slack.gpu:
   meaning: The same for the caching allocator of a GPU
   unit: share
-  prior: 0.06
-  range: [0, 0.3]
+  prior: 0.04
+  range: [0.005, 0.3]
+  spread: 0.4
+allocator.cache:
+  meaning: What it holds beyond them while there is room
+  unit: share
+  prior: 0.15
+  range: [0.01, 1]
+  spread: 0.4
+allocator.exchanges:
+  meaning: The buffers of tensor-parallel collectives that it holds on top
+  unit: buffers
+  prior: 8
+  range: [0.1, 100]
+  spread: 0.7
 runtime.memory:
   meaning: The driver's context, the kernels and their workspaces
   unit: GiB
   prior: 0.7
   range: [0.1, 4]
-runtime.communicators:
-  meaning: NCCL's buffers, on a job with several GPUs
+  site_spread: 0.5
+runtime.communicator:
+  meaning: NCCL's buffers for each kind of parallelism in use
+  unit: GiB
+  prior: 0.5
+  range: [0.05, 8]
+  spread: 0.5
+runtime.communicator.nanotron:
+  meaning: The same in Nanotron, which makes more groups
   unit: GiB
   prior: 1
-  range: [0.1, 8]
+  range: [0.05, 8]
+  spread: 0.6
+
+# Ranges
+range.width:
+  meaning: Half the 80% range of a compute-bound job that many runs resemble
+  unit: logarithm
+  prior: 0.12
+  range: [0.01, 1]
+range.calibrated:
+  meaning: Half the 80% range of a job like those of a calibration
+  unit: logarithm
+  prior: 0.1
+  range: [0.01, 3]

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -11,6 +13,7 @@ namespace rehearse {
 class Coefficients {
  public:
   using Values = std::map<std::string, double, std::less<>>;
+  using Names = std::set<std::string, std::less<>>;
 
   void set(const std::string& name, double value) { values_[name] = value; }
 
@@ -20,10 +23,23 @@ class Coefficients {
   /// known about gets the general value.
   [[nodiscard]] double operator()(std::string_view name, std::string_view variant) const;
 
+  /// The first of two variants that there is.
+  [[nodiscard]] double operator()(std::string_view name, std::string_view variant,
+                                  std::string_view fallback) const;
+
   [[nodiscard]] const Values& values() const { return values_; }
+
+  /// A calibration holds only for the generations of hardware that it has seen.
+  void override_for(const std::string& architecture, Coefficients calibrated);
+  [[nodiscard]] const Coefficients& for_architecture(const std::string& architecture) const;
+
+  /// Adds to `names` each coefficient that is read from now on. Not for several threads.
+  void record_into(Names* names) { read_ = names; }
 
  private:
   Values values_;
+  std::map<std::string, std::shared_ptr<const Coefficients>> overrides_;
+  Names* read_ = nullptr;
 };
 
 }  // namespace rehearse

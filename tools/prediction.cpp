@@ -45,8 +45,11 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
   const Job job = simulator.job(scenario.strategy);
   if (const auto objection = strategy_objection(job)) scenario.refuse(*objection);
   return within_limits(scenario, fold, [&] {
-    if (scenario.strategy.micro_batch) return simulator.simulate(job, fold);
-    Result result = simulator.simulate(simulator.with_best_micro_batch(job), fold);
+    Result result = simulator.simulate(
+        scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold);
+    if (scenario.document->find("limits") != nullptr)
+      result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
+    if (scenario.strategy.micro_batch) return result;
     result.assumptions.push_back(
         fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
                     result.memory.fits() ? "the fastest that fits" : "since none fits"));
@@ -61,8 +64,10 @@ CollectiveResult predict_collective(const Scenario& scenario, const Coefficients
   if (const auto objection = algorithm_objection(pinned, *scenario.cluster))
     scenario.refuse(*objection);
   return within_limits(scenario, fold, [&] {
-    return simulate_collective(Network(scenario.cluster, coefficients), *scenario.collective,
-                               pinned, coefficients, fold);
+    const Coefficients& own =
+        coefficients.for_architecture(accelerator_of(scenario.cluster->pools.front()).architecture);
+    return simulate_collective(Network(scenario.cluster, own), *scenario.collective, pinned, own,
+                               fold);
   });
 }
 

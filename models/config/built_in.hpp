@@ -3,8 +3,8 @@
 #include <span>
 #include <string_view>
 
-#include "models/coefficients.hpp"
 #include "models/config/catalog.hpp"
+#include "models/config/profile.hpp"
 
 namespace rehearse {
 
@@ -18,11 +18,15 @@ struct EmbeddedFile {
 /// Generated from `configs/` when the program is built.
 std::span<const EmbeddedFile> embedded_files();
 
-/// The documents whose paths start so.
-std::vector<Node> embedded_documents(std::string_view prefix);
+/// The files whose paths start so.
+std::vector<std::shared_ptr<const Source>> embedded_sources(std::string_view prefix);
 
 /// The shipped catalog, with the user's documents over it.
 Catalog built_in_catalog(const std::vector<Node>& users = {});
+
+const std::vector<CoefficientSpec>& coefficient_specs();
+/// From first principles alone, and with the shipped fit over them.
+Coefficients prior_coefficients();
 Coefficients built_in_coefficients();
 
 }  // namespace rehearse

@@ -85,21 +85,13 @@ Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>&
 }
 
 std::vector<Node> read_catalog_files(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  if (!std::filesystem::is_directory(path, error)) files.push_back(path);
-  for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
-    const std::string extension = normalised(entry.path().extension().string());
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && (extension == ".yaml" || extension == ".yml" || extension == ".json")) {
-      files.push_back(entry.path());
-    }
-  }
+  std::vector<std::filesystem::path> files = files_in(path, {".yaml", ".yml", ".json"});
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) files.push_back(path);
   if (files.empty()) {
     fail({}, fmt::format("the catalog folder `{}` holds no YAML or JSON file", path.string()),
          "docs/catalog.md shows what goes in one");
   }
-  std::ranges::sort(files);
   std::vector<Node> documents;
   documents.reserve(files.size());
   for (const auto& file : files) documents.push_back(parse_document(read_source(file)));

@@ -98,6 +98,10 @@ class ClusterReader {
                     tpu != nullptr ? "remove it; a TPU grows by `chips` and `slices`"
                                    : "move it into each pool");
     }
+    if (node_.children.size() == 1 && node_.find("pricing") != nullptr) {
+      fail(node_.locate("pricing"), "`cluster.pricing` needs a cluster",
+           "to let `advise` choose at spot prices, write `limits: {pricing: spot}`");
+    }
     std::optional<Machine> machine;
     fields.require(
         "machine", machine, [&](const Node& given) { return read_worker(given); },
@@ -107,6 +111,12 @@ class ClusterReader {
     } else if (pools != nullptr) {
       cluster_.pools = nonempty_list_of([&](const Node& pool) { return read_pool(pool); })(*pools);
     } else if (machine && machine->accelerator->kind == DeviceKind::tpu) {
+      for (const std::string key : {"nics", "interconnect", "nvlink_domain"}) {
+        if (node_.find("machine")->find(key) == nullptr) continue;
+        fields.refuse("machine." + key, "a TPU slice has its own links",
+                      "use `tpu: {accelerator, chips, slices}`; its accelerator has `interconnect` "
+                      "and `torus.dcn_bandwidth`");
+      }
       const Count chips = machine->devices * nodes.value_or(1);
       TpuSlice slice = slice_of(*machine->accelerator, chips, {}, catalog_, node_.locate("nodes"));
       if (machine->price.on_demand)

@@ -61,10 +61,7 @@ Node& child_to_set(Node& parent, std::string_view word, const Location& at) {
 /// Moves a value that was parsed alone to its place in the whole setting.
 void relocate(Node& node, const std::shared_ptr<const Source>& source, std::size_t shift) {
   for (Location* at : {&node.at, &node.key_at}) *at = {source, at->offset + shift, at->length};
-  for (Node& child : node.children) {
-    if (node.is_list()) child.key = node.key;
-    relocate(child, source, shift);
-  }
+  for (Node& child : node.children) relocate(child, source, shift);
 }
 
 }  // namespace
@@ -88,19 +85,26 @@ void apply_setting(Node& root, const std::string& setting, const std::string& or
     fail({source, 0, setting.size()}, fmt::format("`{}` is not KEY=VALUE", setting),
          "write it like `cluster.nodes=4`");
   }
-  Node* target = &root;
-  Location key_at;
-  for (std::string_view rest = std::string_view(setting).substr(0, equals); !rest.empty();) {
-    const std::size_t offset = equals - rest.size();
-    const std::string_view word = take_word(rest);
-    key_at = {source, offset, word.size()};
-    target = &child_to_set(*target, word, key_at);
-  }
   Node value =
       parse_document(std::make_shared<const Source>(Source{origin, setting.substr(equals + 1)}));
-  value.key = target->key;
   relocate(value, source, equals + 1);
-  value.key_at = key_at;
+  set_key(root, std::string_view(setting).substr(0, equals), {source, 0, equals}, std::move(value));
+}
+
+void set_key(Node& root, std::string_view dotted_key, const Location& key_at, Node value) {
+  Node* target = &root;
+  Location word_at = key_at;
+  const bool as_written =
+      key_at.source->text.compare(key_at.offset, dotted_key.size(), dotted_key) == 0;
+  for (std::string_view rest = dotted_key; !rest.empty();) {
+    const std::size_t offset = key_at.offset + dotted_key.size() - rest.size();
+    const std::string_view word = take_word(rest);
+    if (as_written) word_at = {key_at.source, offset, word.size()};
+    target = &child_to_set(*target, word, word_at);
+  }
+  value.key = target->key;
+  value.key_at = word_at;
+  for (Node& item : value.children) item.key = value.is_list() ? value.key : item.key;
   *target = std::move(value);
 }
 

@@ -38,4 +38,7 @@ Node parse_json(const std::shared_ptr<const Source>& source);
 /// the `base` of a map, and keys that rule each other out give way to the new one.
 void apply_setting(Node& root, const std::string& setting, const std::string& origin = "--set");
 
+/// The same for a key and a value that are already apart.
+void set_key(Node& root, std::string_view dotted_key, const Location& key_at, Node value);
+
 }  // namespace rehearse

@@ -46,6 +46,13 @@ Model read_hugging_face(const Node& config) {
                                 fmt::format("the architecture `{}` is not modelled", type),
                                 kInlineModel, "the modelled ones are " + listed(known)});
   }
+  const Node* positions = own.find("position_embedding_type");
+  if (positions != nullptr && positions->text.starts_with("relative")) {
+    fail(positions->at, fmt::format("`{}` positions are not modelled", positions->text),
+         kInlineModel);
+  }
+  if (ConfigFile(own).flag("add_cross_attention", false))
+    fail(own.locate("add_cross_attention"), "cross-attention is not modelled", kInlineModel);
   Transformer shape;
   family->read(ConfigFile(own), shape);
   if (nested) {
@@ -61,6 +68,16 @@ Model read_hugging_face(const Node& config) {
   if (ConfigFile(own).count({"num_nextn_predict_layers"}, 0) > 0) {
     model.assumptions.emplace_back("the extra multi-token prediction layer is ignored");
   }
+  const Node* classes = config.find("architectures");
+  if (shape.causal && classes != nullptr && !classes->children.empty() &&
+      classes->children.front().text.ends_with("Classification")) {
+    model.assumptions.emplace_back(
+        "the model is counted with its language head, not as a classifier");
+  }
+  if (shape.sliding_window > 0 && shape.full_attention_every == 1) {
+    model.assumptions.emplace_back("most layers have full attention, so that all are taken to");
+  }
+  if (shape.full_attention_every == 1) shape.sliding_window = 0;
   if (shape.sliding_window == 0) shape.full_attention_every = 0;
   check_transformer(shape, own);
   model.shape = shape;

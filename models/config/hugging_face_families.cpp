@@ -65,7 +65,6 @@ void read_window(File file, Transformer& model, Count usual_window, Count every)
     const Count full = std::ranges::count(types->children, "full_attention", &Node::text);
     model.full_attention_every = full > 0 ? model.layers / full : 0;
   }
-  if (model.full_attention_every == 1) model.sliding_window = 0;
 }
 
 void like_llama(File file, Transformer& model, const Usual& usual) {
@@ -352,7 +351,7 @@ Count encoder_head(File file, const Transformer& model) {
 /// The norm after the embeddings stands in for a final one.
 void bert(File file, Transformer& model) {
   like_gpt(file, model, true);
-  model.causal = false;
+  model.causal = file.flag("is_decoder", false);
   learn_positions(model, file.count({"max_position_embeddings"}, 512));
   model.extra_parameters.embedding = file.count({"type_vocab_size"}, 2) * model.hidden;
   model.extra_parameters.output = encoder_head(file, model);

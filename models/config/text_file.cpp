@@ -1,5 +1,6 @@
 #include "models/config/text_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -81,6 +82,20 @@ std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
                                           const Location& named_at) {
   OpenFile file(path, named_at);
   return std::make_shared<const Source>(Source{file.name, file.rest(named_at), 1, file.folder});
+}
+
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+                                            const std::vector<std::string>& extensions) {
+  std::vector<std::filesystem::path> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden &&
+        std::ranges::count(extensions, normalised(entry.path().extension().string())) > 0)
+      files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 struct LineReader::Input {

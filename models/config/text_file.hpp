@@ -14,6 +14,10 @@ std::string decode_text(std::string bytes);
 std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
                                           const Location& named_at = {});
 
+/// The files of a folder that have one of these extensions, by name; none if it is no folder.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+                                            const std::vector<std::string>& extensions);
+
 /// The lines of a text file, or of standard input, in bounded memory.
 class LineReader {
  public:

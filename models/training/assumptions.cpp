@@ -22,6 +22,8 @@ void note_software(const Job& job, Notes& notes) {
     guessed.push_back(fmt::format("{} attention", name_of(stack.attention)));
   }
   if (!guessed.empty()) notes.push_back(fmt::format("software: {}", fmt::join(guessed, ", ")));
+  if (job.cluster->torus && stack.precision == Precision::fp32)
+    notes.emplace_back("fp32 matmuls run as one bf16 pass, as XLA does by default");
   const Transformer* model = workload.model.transformer();
   if (model != nullptr && model->experts > 0)
     notes.emplace_back("tokens are routed evenly to experts");
@@ -34,6 +36,20 @@ void note_strategy(const Job& job, Notes& notes) {
     notes.emplace_back(
         "a pipeline keeps each stage's weights and gradients whole, so only the optimizer is "
         "sharded");
+  }
+  if (strategy.sharding != Sharding::none && job.workload->model.recommender() != nullptr) {
+    notes.emplace_back("`sharding` applies to the dense layers, and `embeddings` to the tables");
+  }
+  if (strategy.sharding == Sharding::none && strategy.shard_group != replica_count(strategy)) {
+    notes.emplace_back("`shard_group` has no effect without `sharding`");
+  }
+  if (strategy.pipeline == 1 &&
+      (strategy.virtual_stages > 1 || strategy.schedule != Schedule::one_f_one_b)) {
+    notes.emplace_back("`schedule` and `virtual_stages` have no effect without a pipeline");
+  }
+  if (strategy.overlap_tensor &&
+      strategy.tensor > island_size(*job.cluster, job.cluster->pools.front())) {
+    notes.emplace_back("tensor traffic that leaves the node cannot overlap");
   }
   if (effective_sync(job) != strategy.sync) {
     notes.emplace_back("one node has nothing to send to its reducers, which stand idle");
@@ -63,12 +79,10 @@ void note_hardware(const Result& result, Notes& notes) {
   if (uses_cores && !machine.cpu_cores) {
     notes.push_back(fmt::format("{:.0f} host cores a device", cores_per_device(machine)));
   }
-  const auto unknown = [](const Occupancy& memory) {
-    return !memory.capacity && memory.needed > Bytes{};
-  };
-  if (unknown(result.memory.device) || unknown(result.memory.host) ||
-      unknown(result.memory.server)) {
-    notes.emplace_back("host memory is enough (`host_memory` is not given)");
+  for (const Occupancy& memory : {result.memory.device, result.memory.host, result.memory.server}) {
+    if (memory.capacity || memory.needed == Bytes{}) continue;
+    notes.push_back(fmt::format("{} of host memory is free (`host_memory` is not given)",
+                                memory_text(memory.needed)));
   }
   if (result.total_time()) notes.emplace_back("no start-up, checkpoints or failures");
   if (!result.price) return;

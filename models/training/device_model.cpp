@@ -20,11 +20,22 @@ double saturation(double amount, double half_point) { return amount / (amount + 
 
 bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
 
+/// Frameworks differ in how many passes they make of one operator, and made more in earlier years.
+double unfused_work(const Stack& stack, const Coefficients& c) {
+  constexpr Count kMatureYear = 2023;
+  return c("elementwise.framework", name_of(stack.framework)) *
+         (1 + c("elementwise.age") * std::clamp<Count>(kMatureYear - stack.year, 0, 4));
+}
+
 }  // namespace
 
 std::string_view fusion_of(const Stack& stack) {
   if (stack.compiled || stack.framework == Framework::jax) return "compiled";
   return habits_of(stack.framework).fused_kernels ? "fused" : "eager";
+}
+
+std::string_view host_style_of(const Stack& stack) {
+  return fusion_of(stack) == "compiled" ? "compiled" : name_of(stack.framework);
 }
 
 DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& c)
@@ -34,19 +45,20 @@ DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coeff
       bandwidth_(machine.accelerator->memory_bandwidth * machine.device_share *
                  c("memory.efficiency", name_of(kind_))),
       kernel_floor_(kMicrosecond * c("kernel.floor", name_of(kind_))),
-      launch_(kMicrosecond * (fusion_of(stack) == "compiled"
-                                  ? c("host.launch", "compiled")
-                                  : c("host.launch", name_of(stack.framework)))),
+      launch_(kMicrosecond * c("host.launch", host_style_of(stack))),
       wave_tail_(c("matmul.wave_tail")),
       depth_ramp_(c("matmul.depth_ramp")),
       misaligned_(c("matmul.misaligned")),
-      convolution_(c("convolution.efficiency", name_of(kind_))),
+
       attention_ramp_(c("attention.length_ramp")),
       attention_head_ramp_(c("attention.head_ramp")),
       attention_backward_(c("attention.backward")),
-      elementwise_traffic_(c("elementwise.traffic", fusion_of(stack))),
-      scores_traffic_(c("scores.traffic", fusion_of(stack))),
-      gather_efficiency_(c("gather.efficiency", name_of(kind_))) {
+      elementwise_traffic_(c("elementwise.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      scores_traffic_(c("scores.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      gather_efficiency_(c("gather.efficiency", name_of(kind_))),
+      library_traffic_(c("library.traffic")) {
+  // Launches leave gaps between kernels even while the host keeps ahead on the whole.
+  kernel_floor_ += launch_ * c("host.exposed");
   const Accelerator& device = *machine.accelerator;
   const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
                                 ? Precision::bf16
@@ -54,11 +66,13 @@ DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coeff
   const FlopsPerSecond peak = peak_of(device, working).value_or(FlopsPerSecond{});
   // Ordinary cores reach nearly their peak; matrix units run into the power limit.
   needs_alignment_ = working >= Precision::tf32;
-  const double reach = needs_alignment_ || kind_ != DeviceKind::gpu
-                           ? device.sustained * c("matmul.efficiency", name_of(kind_)) *
-                                 c("matmul.generation", device.architecture)
-                           : c("matmul.efficiency", "vector");
-  rate_ = peak * machine.device_share * std::min(reach, 1.0);
+  const bool on_cores = kind_ == DeviceKind::gpu && !needs_alignment_;
+  const double reach = on_cores ? c("matmul.vector", device.architecture)
+                                : device.sustained * c("matmul.efficiency", name_of(kind_));
+  rate_ = peak * machine.device_share *
+          std::min(reach * c("matmul.generation", device.architecture), 1.0);
+  convolution_ = c("convolution.efficiency", on_cores ? "vector" : name_of(kind_));
+  if (on_cores) winograd_ = c("convolution.winograd");
   const double fp8_gain = device.flops[Precision::fp8] / peak;
   fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8"));
 
@@ -73,7 +87,7 @@ DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coeff
 }
 
 FlopsPerSecond DeviceModel::top_rate() const {
-  return std::max({rate_ * std::max(convolution_, 1.0), fp8_rate_, attention_rate_});
+  return std::max({rate_ * std::max(convolution_ * winograd_, 1.0), fp8_rate_, attention_rate_});
 }
 
 double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
@@ -93,7 +107,8 @@ double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
 
 Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) const {
   FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * shape_efficiency(shape);
-  if (op.kind == OperatorKind::convolution) rate *= convolution_;
+  if (op.kind == OperatorKind::convolution)
+    rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
   Seconds time = std::max(op.flops / rate, stream(op.moved));
   // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
   const bool aligned = is_aligned(op.shape.columns) && is_aligned(op.shape.depth);
@@ -126,6 +141,8 @@ OperatorTime DeviceModel::time(const Operator& op) const {
       return both_ways(stream(op.moved * scores_traffic_), op.backward_factor);
     case OperatorKind::elementwise:
       return both_ways(stream(op.moved * elementwise_traffic_), op.backward_factor);
+    case OperatorKind::library:
+      return both_ways(stream(op.moved * library_traffic_), op.backward_factor);
     case OperatorKind::gather:
       return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor);
     case OperatorKind::plain: {

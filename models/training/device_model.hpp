@@ -8,6 +8,9 @@ namespace rehearse {
 /// How far a stack fuses its memory-bound kernels: `eager`, `fused` by hand, or `compiled`.
 std::string_view fusion_of(const Stack& stack);
 
+/// What sets the host's costs: the framework, unless a compiler takes it out of the loop.
+std::string_view host_style_of(const Stack& stack);
+
 struct OperatorTime {
   Seconds forward;
   /// The gradient of the input, which the previous layer waits for.
@@ -48,13 +51,15 @@ class DeviceModel {
   double wave_tail_;
   double depth_ramp_;
   double misaligned_;
-  double convolution_;
+  double convolution_ = 1;
+  double winograd_ = 1;
   double attention_ramp_;
   double attention_head_ramp_;
   double attention_backward_;
   double elementwise_traffic_;
   double scores_traffic_;
   double gather_efficiency_;
+  double library_traffic_;
 };
 
 }  // namespace rehearse

@@ -19,11 +19,21 @@ constexpr Bytes kSmallestUnit = 16 * kMiB;
 StepConstants::StepConstants(const Stack& stack, const Coefficients& c)
     : per_step(kMicrosecond * c("host.step", fusion_of(stack))),
       per_pass(kMicrosecond * c("host.pass")),
-      per_collective(kMicrosecond * c("host.collective", fusion_of(stack))),
+      per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
       optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
       interference(c("overlap.interference")),
-      hidden_tensor_share(c("overlap.tensor")) {}
+      hidden_tensor_share(c("overlap.tensor")),
+      skew_in_island(c("collective.skew")),
+      skew_across_islands(c("collective.skew", "network")) {}
+
+TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants) {
+  // Overlap cuts the matmul into pieces that write straight into the peers' memory.
+  if (job.strategy.tensor > island_size(*job.cluster, job.cluster->pools.front()))
+    return {0, constants.skew_across_islands};
+  return {job.strategy.overlap_tensor ? constants.hidden_tensor_share : 0,
+          constants.skew_in_island};
+}
 
 Errand errand_of(Exchange exchange, const Volume& volume) {
   constexpr Table<Exchange, std::pair<Role, Operation>> kCarriers{{{
@@ -72,6 +82,11 @@ double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
 }
 
 Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& blocks) const {
+  if (gathers_every_pass_ && job_.stack.framework == Framework::deepspeed &&
+      operation == Operation::all_gather) {
+    // ZeRO 3 fetches parameter by parameter.
+    return {operation, bytes, std::max(blocks.tensors, 1.0)};
+  }
   // A tensor is never cut, and a layer that moves for each pass moves as one unit.
   const double most =
       fetches_every_pass_ || reduces_every_pass_ ? 1 : std::max(blocks.tensors, 1.0);
@@ -103,7 +118,9 @@ void Duties::add_weight_fetch(const Footprint& blocks, Errands& errands) const {
 void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands) const {
   const Sync sync = effective_sync(job_);
   const Bytes sent = width_of(job_.strategy.gradient_precision);
-  const bool offloads = job_.strategy.offload[Offload::optimizer];
+  // Unsharded gradients add up on the host, and are reduced once.
+  const bool scatters = last || effective_sharding(job_.strategy) >= Sharding::gradients;
+  Bytes offloaded;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const Bytes bytes = blocks.trainable[group] * sent;
     if (bytes == Bytes{}) continue;
@@ -111,8 +128,10 @@ void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands)
     const auto add = [&](Role role, Operation operation, Bytes amount) {
       errands.push_back({role, in_buckets(operation, amount, blocks)});
     };
-    if (replication.shards > 1) add(kShardRoles[group], Operation::reduce_scatter, bytes);
-    if (!last && !offloads) continue;
+    if (replication.shards > 1 && scatters)
+      add(kShardRoles[group], Operation::reduce_scatter, bytes);
+    offloaded += bytes / (scatters ? replication.shards : 1);
+    if (!last) continue;
     if (sync == Sync::parameter_server) {
       add(kCopyRoles[group], Operation::push, bytes);
       add(kCopyRoles[group], Operation::pull, bytes);
@@ -122,8 +141,8 @@ void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands)
           bytes / replication.shards);
     }
   }
-  if (offloads && shard_of(blocks.trainable) > 0) {
-    errands.push_back({Role::host, {Operation::to_host, shard_of(blocks.trainable) * sent}});
+  if (job_.strategy.offload[Offload::optimizer] && offloaded > Bytes{}) {
+    errands.push_back({Role::host, {Operation::to_host, offloaded}});
   }
 }
 
@@ -145,10 +164,17 @@ Seconds Duties::optimizer_time(const Footprint& blocks, const Machine& machine,
       blocks.tables.gradients == Bytes{}
           ? Bytes{}
           : 2 * (blocks.tables.weights + blocks.tables.gradients + blocks.tables.optimizer);
-  if (job_.strategy.sync == Sync::parameter_server) return device.stream(tables);
   // The gradient is read for its norm and for the update, then cleared.
   const Bytes update =
       shard_of(blocks.trainable) * (3 * widths_.gradient + 2 * widths_.optimizer + widths_.weight);
+  if (job_.strategy.sync == Sync::parameter_server) {
+    // Each bucket is updated as it comes in, so that the workers wait only for the last.
+    const Servers& servers = *job_.cluster->servers;
+    const Machine& host = servers.colocated ? machine : servers.machine;
+    const double cores = servers.nodes * cores_per_device(host) * host.devices;
+    const double last = blocks.largest_trainable / std::max(1.0, shard_of(blocks.trainable));
+    return update * last / (constants_.host_update_rate * cores) + device.stream(tables);
+  }
   if (!job_.strategy.offload[Offload::optimizer]) {
     return device.stream(update * constants_.optimizer_traffic + tables);
   }

@@ -17,7 +17,18 @@ struct StepConstants {
   /// The part of an overlapped transfer's time that the kernels beside it lose.
   double interference;
   double hidden_tensor_share;
+  double skew_in_island;
+  double skew_across_islands;
 };
+
+struct TensorTraffic {
+  /// The part that runs beside its matmul.
+  double hidden;
+  /// The wait for the group's last member, as a share of the time of the rest. In a benchmark all
+  /// members arrive together; in a step they do not.
+  double skew;
+};
+TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants);
 
 /// A transfer, and the communicator that carries it.
 struct Errand {

@@ -18,6 +18,7 @@ struct Habits {
   bool overlaps_gather;
   /// Each device of a tensor group sends only its slice to the next stage.
   bool slices_sends;
+  bool runs_on_tpus = false;
 };
 
 /// From each project's defaults: `reducer.hpp` in PyTorch, `megatron/core/distributed` in
@@ -26,14 +27,14 @@ constexpr Habits habits_of(Framework framework) {
   constexpr Table<Framework, Habits> kHabits{{{
       /* megatron */ {Bytes{160e6}, true, true, true, true, true},
       /* deepspeed */ {Bytes{1e9}, false, true, true, false, true},
-      /* pytorch */ {25 * kMiB, true, false, false, true, false},
+      /* pytorch */ {25 * kMiB, true, false, false, true, false, true},
       /* nanotron */ {25 * kMiB, true, true, true, false, false},
-      /* jax */ {32 * kMiB, false, false, false, true, true},
-      /* tensorflow */ {64 * kMiB, true, false, false, false, false},
+      /* jax */ {32 * kMiB, false, false, false, true, true, true},
+      /* tensorflow */ {64 * kMiB, true, false, false, false, false, true},
       /* mxnet */ {64 * kMiB, false, false, true, false, false},
       /* paddle */ {32 * kMiB, true, false, false, false, false},
       /* oneflow */ {16 * kMiB, false, false, true, false, true},
-      /* other */ {25 * kMiB, true, false, false, false, false},
+      /* other */ {25 * kMiB, true, false, false, false, false, true},
   }}};
   return kHabits[framework];
 }

@@ -206,6 +206,10 @@ Finding check_options(const Job& job) {
   }
   if (Finding finding = algorithm_objection(s.collective, *job.cluster)) return finding;
   const bool offloads = std::ranges::any_of(s.offload.values, std::identity());
+  if (offloads && job.workload->model.recommender() != nullptr) {
+    return object("strategy.offload", "offload is not modelled for a recommender's tables",
+                  "use `embeddings: sharded` on more devices, or a CPU machine");
+  }
   if (offloads && accelerator_of(job.cluster->pools.front()).kind == DeviceKind::cpu) {
     return object("strategy.offload", "a CPU already works in host memory", "remove `offload`");
   }

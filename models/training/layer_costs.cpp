@@ -3,7 +3,8 @@
 namespace rehearse {
 namespace {
 
-Footprint footprint_of(const Block& block, Bytes width) {
+/// `selective_share` is what selective recomputation keeps of all that it does not plainly drop.
+Footprint footprint_of(const Block& block, Bytes width, double selective_share) {
   Footprint sum;
   for (const Operator& op : block.operators) {
     sum.trainable[op.group] += op.trainable;
@@ -12,7 +13,7 @@ Footprint footprint_of(const Block& block, Bytes width) {
     sum.in_fp8 += op.in_fp8 ? op.trainable + op.frozen : 0;
     sum.tensors += op.trainable > 0 ? 1 : 0;
     sum.kept += op.kept;
-    if (!op.dropped) sum.kept_selective += op.kept;
+    if (!op.dropped) sum.kept_selective += op.kept * selective_share;
     sum.largest_trainable += op.trainable;
     sum.largest_frozen += op.frozen * op.frozen_width;
     // The gradients of a matmul's input and output are alive together. Logits count apart.
@@ -39,13 +40,15 @@ void add_operator(PassCost& cost, const Operator& op, Seconds time) {
   if (op.kind == OperatorKind::linear || op.kind == OperatorKind::plain ||
       op.kind == OperatorKind::convolution) {
     cost.linear += time;
-  } else if (op.kind != OperatorKind::elementwise && op.kind != OperatorKind::gather) {
+  } else if (op.kind == OperatorKind::product || op.kind == OperatorKind::fused_attention ||
+             op.kind == OperatorKind::scores) {
     cost.attention += time;
   }
 }
 
 /// `accumulation` is the traffic of adding one new gradient value to those of earlier passes.
-Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device, Bytes accumulation) {
+Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device, Bytes accumulation,
+                                double repeated_matmuls) {
   Table<Phase, PassCost> costs;
   for (const Operator& op : block.operators) {
     const OperatorTime time = device.time(op);
@@ -53,6 +56,9 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device, B
     add_operator(costs[Phase::backward], op, time.backward);
     add_operator(costs[Phase::weight_gradient], op, time.weight_gradient);
     if (op.repeated) add_operator(costs[Phase::selective], op, time.forward);
+    if (op.kind == OperatorKind::linear && block.logits == 0) {
+      costs[Phase::selective].compute += time.forward * repeated_matmuls;
+    }
     costs[Phase::weight_gradient].compute += device.stream(op.trainable * accumulation);
   }
   costs[Phase::forward].traffic = block.forward_traffic;
@@ -102,14 +108,20 @@ LayerCosts::LayerCosts(const Job& job, const std::vector<DeviceModel>& devices,
   Count end = 0;
   for (const Blocks::Run& run : blocks_.runs) run_ends_.push_back(end += run.count);
   const StateWidths widths = state_widths(job);
+  // With no score matrix to drop, each framework has its own idea of what is selective.
+  const bool own_idea = job.workload->model.transformer() != nullptr &&
+                        job.stack.attention != AttentionKernel::unfused;
+  const std::string_view framework = name_of(job.stack.framework);
+  const double selective_share = own_idea ? coefficients("kept.selective", framework) : 1;
+  const double repeated_matmuls = own_idea ? coefficients("selective.matmuls", framework) : 0;
   for (const Block& block : blocks_.kinds)
-    footprints_.push_back(footprint_of(block, widths.weight));
+    footprints_.push_back(footprint_of(block, widths.weight, selective_share));
   const Bytes accumulation =
       widths.gradient * coefficients("gradient.traffic", name_of(job.stack.framework));
   for (const DeviceModel& device : devices) {
     auto& of_pool = costs_.emplace_back();
     for (const Block& block : blocks_.kinds)
-      of_pool.push_back(costs_of(block, device, accumulation));
+      of_pool.push_back(costs_of(block, device, accumulation, repeated_matmuls));
     auto& totals = totals_.emplace_back();
     for (const Phase phase : all_of<Phase>())
       totals[phase] = cost({0, end}, phase, costs_.size() - 1);

@@ -21,7 +21,7 @@ std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
 }
 
 /// Weights, gradients and optimizer state, and the copies that sharding and offload work on.
-void add_state(const Job& job, const Footprint& held, MemoryReport& stage) {
+void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryReport& stage) {
   const Strategy& strategy = job.strategy;
   const Sharding sharding = effective_sharding(strategy);
   const StateWidths widths = state_widths(job);
@@ -53,8 +53,8 @@ void add_state(const Job& job, const Footprint& held, MemoryReport& stage) {
     parts[MemoryPart::gathered] =
         2 * (held.largest_trainable * widths.weight + held.largest_frozen);
   } else {
-    // Transformer Engine keeps each fp8 weight and its transpose from pass to pass.
-    parts[MemoryPart::buffers] += 2 * held.in_fp8 * width_of(Precision::fp8);
+    // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
+    parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
   }
   if ((sharded && sharding >= Sharding::gradients) || strategy.offload[Offload::optimizer]) {
     parts[MemoryPart::buffers] += held.largest_trainable * width_of(strategy.gradient_precision);
@@ -73,9 +73,13 @@ double fullness(const Occupancy& memory) {
 }  // namespace
 
 MemoryModel::MemoryModel(const Stack& stack, const Coefficients& coefficients)
-    : activation_factor_(coefficients("activations.kept", fusion_of(stack))),
-      per_logit_(coefficients("logits.kept", fusion_of(stack))),
-      communicator_(kGiB * coefficients("runtime.communicators")) {
+    : activation_factor_(
+          coefficients("kept.activations", name_of(stack.framework), fusion_of(stack))),
+      per_logit_(coefficients("kept.logits", name_of(stack.framework), fusion_of(stack))),
+      communicator_(kGiB * coefficients("runtime.communicator", name_of(stack.framework))),
+      cache_(coefficients("allocator.cache", name_of(stack.framework))),
+      cached_exchanges_(coefficients("allocator.exchanges", name_of(stack.framework))),
+      fp8_copies_(coefficients("kept.fp8_weights")) {
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     slack_[kind] = coefficients("allocator.slack", name_of(kind));
     runtime_[kind] = kGiB * coefficients("runtime.memory", name_of(kind));
@@ -100,29 +104,53 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
     rebuilt = std::max(rebuilt, recomputed.largest_kept);
   }
   Bytes in_flight = peak_in_flight(shape, stage.stage, kept);
+  // A weight gradient that is put off needs its inputs as rebuilt, and the gradient of the logits.
+  const Count deferred =
+      shape.defers_weight_gradients() ? std::min(stage.stage, shape.micro_batches - 1) : 0;
+  if (job.strategy.recompute == Recompute::full) {
+    in_flight += deferred * std::max(Bytes{}, held.kept * activation_factor_ - kept.front());
+  }
   if (job.strategy.offload[Offload::activations]) {
     stage.host.needed += in_flight;
     in_flight = std::min(in_flight, 2 * held.largest_kept * activation_factor_);
   }
   // GPipe keeps every micro-batch's loss until the backward passes begin.
   const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;
-  const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32));
+  const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32) +
+                                      deferred * split_of(job).width());
   // The logits are freed before the first layer is rebuilt and differentiated.
   const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary;
   stage.parts[MemoryPart::logits] = logits;
   stage.parts[MemoryPart::activations] = in_flight + std::max(Bytes{}, in_layer - logits);
 }
 
-void MemoryModel::add_overheads(const Machine& machine, bool communicates,
-                                MemoryReport& stage) const {
+void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Footprint& held,
+                                Bytes exchanged, MemoryReport& stage) const {
   const DeviceKind kind = machine.accelerator->kind;
-  stage.peak = std::accumulate(stage.parts.values.begin(), stage.parts.values.end(), Bytes{});
-  stage.parts[MemoryPart::allocator] = stage.peak * slack_[kind];
-  stage.parts[MemoryPart::runtime] =
-      runtime_[kind] + (communicates && kind == DeviceKind::gpu ? communicator_ : Bytes{});
-  stage.device = {
-      stage.peak + stage.parts[MemoryPart::allocator] + stage.parts[MemoryPart::runtime],
-      device_memory(machine)};
+  const Strategy& strategy = job.strategy;
+  auto& parts = stage.parts;
+  stage.peak = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
+  // Tables are allocated once, and leave no holes.
+  const Bytes churning =
+      stage.peak - held.tables.weights - held.tables.gradients - held.tables.optimizer;
+  parts[MemoryPart::allocator] = churning * slack_[kind];
+  parts[MemoryPart::runtime] = runtime_[kind];
+  stage.device.capacity = device_memory(machine);
+  if (kind == DeviceKind::gpu) {
+    for (const Count degree :
+         {strategy.data, strategy.tensor, strategy.context, strategy.pipeline, strategy.expert}) {
+      if (degree > 1) parts[MemoryPart::runtime] += communicator_;
+    }
+    // Where there is room, the allocator also keeps freed blocks, above all those that another
+    // stream has used. It gives them back before it fails.
+    constexpr double kFullestWithCache = 0.88;
+    const Bytes room = stage.device.capacity.value_or(Bytes{}) * kFullestWithCache - stage.peak -
+                       parts[MemoryPart::runtime];
+    parts[MemoryPart::allocator] =
+        std::max(parts[MemoryPart::allocator],
+                 std::min(room, churning * cache_ + exchanged * cached_exchanges_));
+  }
+  stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
   stage.host = {stage.host.needed * machine.devices, machine.host_memory};
 }
 
@@ -131,6 +159,11 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
                                  double largest_server_share) const {
   const Cluster& cluster = *job.cluster;
   const PipelineShape shape = pipeline_shape(job);
+  Bytes exchanged;
+  for (const Exchange exchange : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
+    const Volume& volume = costs.total(Phase::forward, 0).traffic[exchange];
+    if (volume.calls > 0) exchanged = volume.bytes / volume.calls;
+  }
   MemoryReport fullest;
   Occupancy fullest_host;
 
@@ -141,11 +174,15 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     }
     MemoryReport stage;
     stage.stage = index;
-    add_state(job, held, stage);
+    add_state(job, held, fp8_copies_, stage);
     add_activations(job, costs, chunks, held, stage);
-    add_overheads(cluster.pools[pool].machine, device_count(cluster) > 1, stage);
+    add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
     if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
-    if (fullness(stage.device) > fullness(fullest.device)) fullest = stage;
+    // The allocator's cache can level what stages need, so that live tensors settle a tie.
+    const auto rank = [](const MemoryReport& its) {
+      return fullness(its.device) + 1e-6 * fullness({its.peak, its.device.capacity});
+    };
+    if (rank(stage) > rank(fullest)) fullest = stage;
   };
   if (cluster.pools.size() == 1) {
     for (Count index = 0; index < shape.stages; ++index) consider(index, 0);

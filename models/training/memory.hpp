@@ -58,13 +58,17 @@ class MemoryModel {
  private:
   void add_activations(const Job& job, const LayerCosts& costs, const std::vector<Chunk>& chunks,
                        const Footprint& held, MemoryReport& stage) const;
-  void add_overheads(const Machine& machine, bool communicates, MemoryReport& stage) const;
+  void add_overheads(const Job& job, const Machine& machine, const Footprint& held, Bytes exchanged,
+                     MemoryReport& stage) const;
 
   double activation_factor_;
   Bytes per_logit_;
   Table<DeviceKind, double> slack_;
   Table<DeviceKind, Bytes> runtime_;
   Bytes communicator_;
+  double cache_;
+  double cached_exchanges_;
+  double fp8_copies_;
 };
 
 }  // namespace rehearse

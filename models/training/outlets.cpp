@@ -80,7 +80,7 @@ Seconds Outlets::least_path(Operation operation, Count local, Count islands) con
   if (operation == Operation::all_reduce) {
     return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(islands);
   }
-  if (torus_links_ > 0)
+  if (torus_links_ > 0 && operation != Operation::send_recv)
     return local_hop_ * doublings_to(local) + remote_hop_ * std::min<Count>(islands - 1, 1);
   if (operation == Operation::all_gather || operation == Operation::reduce_scatter) {
     return local_hop_ * (local - 1) * islands + remote_hop_ * (islands - 1);
@@ -108,7 +108,7 @@ PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) co
   const bool reduces = operation == Operation::all_reduce || operation == Operation::via_reducers;
 
   // In buffers: what each device sends inside its island, and what each island sends to the rest.
-  double inside = (reduces ? 2 : 1) * others(local);
+  double inside = (reduces ? 2 : 1) * others(local) * (islands > 1 ? others(size) : 1);
   double outside = (reduces ? 2 : 1) * others(islands);
   if (operation == Operation::all_to_all) {
     inside = (local - 1.0) / size;

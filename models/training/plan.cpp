@@ -47,8 +47,12 @@ Layout layout_of(const Job& job, const Network& network, const std::vector<doubl
     const Actor actor = actor_at(0, device);
     return sim::blend_number(sim::blend(actor.stage, actor.pool), actor.speed);
   };
+  // Before 2022, NCCL ran large all-reduces on flat rings.
+  const bool flat =
+      job.strategy.collective == Algorithm::automatic && job.stack.year < 2022 && !cluster.torus;
+  const Algorithm algorithm = flat ? Algorithm::ring : job.strategy.collective;
   Layout layout{FoldedCluster(network, period, placement.channels(period), program_of,
-                              {job.strategy.collective, server_shares}, coefficients, fold),
+                              {algorithm, server_shares}, coefficients, fold),
                 {}};
   for (const Count device : layout.cluster.devices()) {
     layout.actors.push_back(actor_at(layout.actors.size(), device));

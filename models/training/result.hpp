@@ -30,6 +30,8 @@ struct Result {
   Job job;
   ModelFacts facts;
   Seconds step_time;
+  /// Four times in five, the real step time is within this factor.
+  double range_factor = 1;
   Breakdown breakdown;
   MemoryReport memory;
   std::vector<TransferSummary> transfers;

@@ -53,6 +53,7 @@ void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment
     segment.steps.push_back(
         {work, cause, hidden, constants.interference * hidden.choice.shared_time});
   };
+  const TensorTraffic tensor = tensor_traffic(plan_.job, constants);
   Errands exposed;
   segment.launches += plan_.devices[actor_.pool].launch() * cost.launches;
   for (const Exchange exchange : all_of<Exchange>()) {
@@ -64,16 +65,20 @@ void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment
     };
     if (exchange == Exchange::context_ring) {
       beside(cost.attention / actor_.speed, part(1));
-    } else if (part(1).role == Role::tensor && plan_.job.strategy.overlap_tensor) {
-      beside(std::exchange(linear, {}), part(constants.hidden_tensor_share));
-      exposed.push_back(part(1 - constants.hidden_tensor_share));
+    } else if (part(1).role == Role::tensor && tensor.hidden > 0) {
+      beside(std::exchange(linear, {}), part(tensor.hidden));
+      exposed.push_back(part(1 - tensor.hidden));
     } else {
       exposed.push_back(part(1));
     }
   }
   if (alone > Seconds{}) segment.steps.push_back({alone, cause});
   for (const Errand& errand : exposed) {
-    if (errand.transfer.calls > 0) segment.steps.push_back({{}, cause, move(errand)});
+    if (errand.transfer.calls == 0) continue;
+    const Move awaited = move(errand);
+    if (errand.role == Role::tensor && tensor.skew > 0)
+      segment.steps.push_back({awaited.choice.shared_time * tensor.skew, Cause::tensor_comm});
+    segment.steps.push_back({{}, cause, awaited});
   }
 }
 

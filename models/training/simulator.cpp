@@ -6,6 +6,7 @@
 #include "models/training/job_check.hpp"
 #include "models/training/step_bound.hpp"
 #include "models/training/transfer_summary.hpp"
+#include "models/training/uncertainty.hpp"
 
 namespace rehearse {
 namespace {
@@ -32,14 +33,15 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
                      std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
     : workload_(std::move(workload)),
       cluster_(std::move(cluster)),
-      coefficients_(coefficients),
+      coefficients_(
+          coefficients.for_architecture(accelerator_of(cluster_->pools.front()).architecture)),
       stack_(stack_for(*workload_, *cluster_)),
-      network_(cluster_, coefficients),
-      memory_model_(stack_, coefficients),
-      constants_(stack_, coefficients),
-      outlets_(*cluster_, coefficients) {
+      network_(cluster_, coefficients_),
+      memory_model_(stack_, coefficients_),
+      constants_(stack_, coefficients_),
+      outlets_(*cluster_, coefficients_) {
   for (const Pool& pool : cluster_->pools)
-    devices_.emplace_back(pool.machine, stack_, coefficients);
+    devices_.emplace_back(pool.machine, stack_, coefficients_);
   if (cluster_->servers) server_shares_ = server_shares(*workload_, cluster_->servers->nodes);
 }
 
@@ -158,6 +160,7 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   // pace.
   result.step_time = std::max(run.time(), input_time(job));
   result.breakdown[Cause::input] = result.step_time - run.time();
+  result.range_factor = range_factor(job, result.breakdown, coefficients_);
   result.memory = memory(job);
   result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);

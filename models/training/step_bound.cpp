@@ -47,9 +47,10 @@ struct PassFloor {
       };
       if (exchange == Exchange::context_ring) {
         device += left_of(time, cost.attention);
-      } else if (errand.role == Role::tensor && job.strategy.overlap_tensor) {
-        const Seconds hidden = time * constants.hidden_tensor_share;
-        device += time - hidden + left_of(hidden, cost.linear);
+      } else if (errand.role == Role::tensor) {
+        const TensorTraffic tensor = tensor_traffic(job, constants);
+        const Seconds hidden = time * tensor.hidden;
+        device += (time - hidden) * (1 + tensor.skew) + left_of(hidden, cost.linear);
       } else {
         device += time;
       }

@@ -17,6 +17,8 @@ enum class OperatorKind : std::uint8_t {
   /// A pass over the stored score matrix of unfused attention.
   scores,
   elementwise,
+  /// Batch norm, pooling and ReLU, which every framework takes whole from the vendor's library.
+  library,
   /// Reads or writes of scattered rows.
   gather,
   /// Arithmetic whose shape is not known.
@@ -60,6 +62,8 @@ struct Operator {
   bool repeated = false;
   bool dropped = false;
   bool in_fp8 = false;
+  /// A 3 x 3 convolution of stride 1, which Winograd's method does with fewer multiplications.
+  bool small_kernel = false;
   /// It trains weights that another operator holds, as a tied output layer does.
   bool borrowed_trainable = false;
 

@@ -2,6 +2,8 @@
 // split: they are gathered going forward, and the gradients of its inputs summed going back.
 #include "models/workload/layer_blocks.hpp"
 
+#include <algorithm>
+
 namespace rehearse {
 
 void connect_layer(Block& block, Bytes input, Bytes output, const Split& split) {
@@ -27,14 +29,17 @@ Block convolution_block(const Convolution& layer, const Split& split) {
   product.kept = input;
   product.trainable = (depth + (layer.norm ? 2 : 1)) * outputs;
   product.in_fp8 = split.precision == Precision::fp8;
-  // Batch norm reads its input twice: for the statistics, and to apply them.
-  const double passes = (layer.norm ? 3 : 2) + (layer.merges ? 2 : 0);
+  product.small_kernel = layer.taps == 9 && layer.stride == 1;
+  // Batch norm reads its input twice: for the statistics, and to apply them. The activation of a
+  // dense layer rides on its matmul, and only a mask is left to write.
+  const double passes = (layer.norm ? 3 : layer.side > 1 ? 2 : 0.5) + (layer.merges ? 2 : 0);
   Block block;
   block.operators = {product,
                      {.name = "activation",
+                      .kind = OperatorKind::library,
                       .moved = passes * result,
                       .kept = layer.norm || layer.merges ? result : Bytes{},
-                      .launches = passes - 1}};
+                      .launches = std::max(1.0, passes - 1)}};
   connect_layer(block, input, pixels * layer.outputs * width, split);
   return block;
 }

@@ -51,7 +51,8 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
                     share.values * state};
     // The update is fused into the backward pass. A replica applies every replica's rows.
     const double samples = static_cast<double>(split.micro_batch) * split.data;
-    const Bytes update = samples * share.values_read * (3 * value + (sparse ? 2 * state : Bytes{}));
+    const Bytes update =
+        samples * share.values_read * (2 * value + split.width() + (sparse ? 2 * state : Bytes{}));
     lookup.backward_factor = update / lookup.moved;
     if (owners < split.data) {
       const Bytes rows = samples * (share.values_read * value + share.rows_read * kRowIndex);
@@ -78,8 +79,11 @@ Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, co
   const auto samples = static_cast<double>(split.micro_batch);
   const Bytes input = samples * features.values * split.width();
   Block block;
-  block.operators = {
-      {.name = "concatenate", .moved = 2 * input, .kept = input, .backward_factor = 1}};
+  block.operators = {{.name = "concatenate",
+                      .kind = OperatorKind::library,
+                      .moved = 2 * input,
+                      .kept = input,
+                      .backward_factor = 1}};
   auto outputs = static_cast<Count>(features.values);
   if (model.interaction == Interaction::dot) {
     const double dim = features.values / features.vectors;

@@ -274,8 +274,12 @@ class TransformerBuilder {
            .launches = static_cast<double>(split_.context)});
     }
     // Keys and values go round the ring; their gradients follow them in the backward pass.
-    block_.forward_traffic[Exchange::context_ring].add(split_.context - 1.0, keys_and_values);
-    block_.backward_traffic[Exchange::context_ring].add(split_.context - 1.0, 2 * keys_and_values);
+    const Count reach = windowed
+                            ? ceil_div(model_.sliding_window, workload_.seq_len / split_.context)
+                            : split_.context;
+    const auto hops = static_cast<double>(std::min(split_.context - 1, reach));
+    block_.forward_traffic[Exchange::context_ring].add(hops, keys_and_values);
+    block_.backward_traffic[Exchange::context_ring].add(hops, 2 * keys_and_values);
     add_linear({"attention output",
                 tokens_,
                 heads_ * value_dim,

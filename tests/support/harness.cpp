@@ -33,9 +33,9 @@ const Coefficients& ideal() {
     set_all({"link.efficiency", "collective.efficiency", "protocol."}, 1);
     set_all({"link.latency", "collective.launch", "collective.serial_latency", "host.launch",
              "host.step", "host.pass", "host.collective", "kernel.floor", "overlap.interference",
-             "optimizer.traffic", "gradient.traffic", "jitter."},
+             "optimizer.traffic", "gradient.traffic", "collective.skew"},
             0);
-    set_all({"server.sum_rate", "link.socket_rate"}, 1e9);
+    set_all({"server.sum_rate", "host.update_rate"}, 1e9);
     return coefficients;
   }();
   return kIdeal;

@@ -107,7 +107,7 @@ TEST_CASE("a schedule holds as many micro-batches as its paper says") {
     return simulate(kEqualStages, {"workload.model.layers[0].activation_bytes=1 GiB", schedule},
                     ideal())
                .memory.parts[MemoryPart::activations] /
-           (6 * kGiB * ideal()("activations.kept.eager"));
+           (6 * kGiB * ideal()("kept.activations.eager"));
   };
   CHECK(held("strategy.schedule=gpipe") == near(12));
   CHECK(held("strategy.schedule=1f1b") == near(4));

@@ -1,6 +1,7 @@
 #include "tools/advise/advice.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/advise/strategy_space.hpp"
 
@@ -75,6 +76,7 @@ class Advisor {
         return *plan.cost_per_step() <= kBestValuePremium * *advice_.cheapest->cost_per_step();
       });
     }
+    advice_.objective = options_.objective;
     advice_.rejected = market_.rejected;
     return std::move(advice_);
   }
@@ -138,6 +140,18 @@ class Advisor {
 };
 
 }  // namespace
+
+bool is_tied(const Result& plan, const Result& best, Objective objective) {
+  const bool by_cost = objective == Objective::cost && best.price;
+  if (by_cost && !plan.price) return false;
+  const auto device = [](const Result& result) {
+    return accelerator_of(result.job.cluster->pools.front()).name;
+  };
+  const double margin = std::pow(std::max(plan.range_factor, best.range_factor),
+                                 device(plan) == device(best) ? 0.25 : 0.5);
+  return by_cost ? *plan.cost_per_step() <= *best.cost_per_step() * margin
+                 : plan.step_time <= best.step_time * margin;
+}
 
 Advice advise(const Scenario& scenario, const Catalog& catalog, const Coefficients& coefficients,
               const SearchOptions& options, Workers& workers) {

@@ -6,6 +6,7 @@
 namespace rehearse {
 
 struct Advice {
+  Objective objective = Objective::time;
   std::vector<Result> plans;
   std::vector<Result> frontier;
   std::optional<Result> cheapest;
@@ -19,6 +20,11 @@ struct Advice {
   std::optional<Count> assumed_max_devices;
   SearchCounts counts;
 };
+
+/// Whether the model cannot tell a plan from the best by the objective. Errors on the same
+/// accelerator mostly cancel, so that such plans tie within a quarter of their range, others within
+/// half.
+bool is_tied(const Result& plan, const Result& best, Objective objective);
 
 /// Throws `InputError` where the pinned keys allow no strategy at all.
 Advice advise(const Scenario& scenario, const Catalog& catalog, const Coefficients& coefficients,

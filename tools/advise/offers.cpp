@@ -1,12 +1,15 @@
 #include "tools/advise/offers.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "models/config/cluster_reader.hpp"
+#include "models/training/habits.hpp"
 #include "models/words.hpp"
+#include "models/workload/model_facts.hpp"
 
 namespace rehearse {
 namespace {
@@ -116,23 +119,26 @@ class MarketBuilder {
     if (const auto objection = hardware_objection(*scenario_.workload, cluster)) {
       return reject(accelerator_of(cluster.pools.front()).name, objection->message);
     }
+    const Framework framework = stack_for(*scenario_.workload, cluster).framework;
+    if (cluster.torus && !scenario_.cluster && !habits_of(framework).runs_on_tpus) {
+      return reject(accelerator_of(cluster.pools.front()).name,
+                    fmt::format("{} does not run on TPUs", name_of(framework)));
+    }
     const std::optional<Sync> sync = scenario_.strategy.sync;
     const auto offer = [&](const Cluster& hardware, bool sizes_reducers) {
       market_.offers.push_back(
           {std::make_shared<const Cluster>(hardware), workers_, sizes_reducers});
     };
     ++workers_;
-    if (cluster.servers && sync != Sync::all_reduce) offer(cluster, false);
-    if (!cluster.servers && sync != Sync::all_reduce && can_take_servers(cluster)) {
-      Cluster served = cluster;
-      served.servers = usual_servers(cluster);
-      offer(served, sync != Sync::parameter_server);
-    }
-    if (sync.value_or(Sync::all_reduce) != Sync::all_reduce) return;
     // An all-reduce has no use for servers, and need not pay for them, unless links are drawn to
     // them.
-    if (!cluster.network) cluster.servers.reset();
-    if (!cluster.servers || sync) offer(cluster, false);
+    Cluster plain = cluster;
+    if (!plain.network) plain.servers.reset();
+    if (sync == Sync::all_reduce || (!sync && !plain.servers)) offer(plain, false);
+    if (sync == Sync::all_reduce) return;
+    const bool adds_servers = !cluster.servers && can_take_servers(cluster);
+    if (adds_servers) cluster.servers = usual_servers(cluster);
+    if (cluster.servers) offer(cluster, adds_servers && sync != Sync::parameter_server);
   }
 
   [[nodiscard]] bool can_take_servers(const Cluster& cluster) const {
@@ -148,9 +154,13 @@ class MarketBuilder {
   /// Twice Google's rule, so that the search can see where more reducers stop helping.
   [[nodiscard]] Servers usual_servers(const Cluster& cluster) const {
     const Machine& server = *catalog_.machines.find(kUsualServer);
-    const Count factor = scenario_.strategy.sync == Sync::parameter_server ? 1 : 2;
-    return {server, std::min(kMostReducers, factor * matching_server_count(cluster, server)),
-            false};
+    Count count = 2 * matching_server_count(cluster, server);
+    if (scenario_.strategy.sync == Sync::parameter_server && server.host_memory) {
+      // Whole tensors fill servers unevenly, so that they get twice the 16 bytes of a parameter.
+      const Bytes state = Bytes{32} * facts_of(*scenario_.workload).trainable_parameters;
+      count = std::max(count / 2, static_cast<Count>(std::ceil(state / *server.host_memory)));
+    }
+    return {server, std::min(kMostReducers, count), false};
   }
 
   const Scenario& scenario_;

@@ -112,10 +112,9 @@ Ladder more_devices(const Job& job) {
     strategy.shard_group = replica_count(strategy);
     strategy.micro_batch = std::gcd(strategy.micro_batch,
                                     std::max<Count>(1, job.workload->global_batch / strategy.data));
-    if (const Ladder sharded = more_sharding(change.job); !sharded.empty()) {
-      change = {words + ", " + sharded.back().words, sharded.back().job};
-    }
-    ladder.push_back(std::move(change));
+    ladder.push_back(change);
+    for (const Change& sharded : more_sharding(change.job))
+      ladder.push_back({words + ", " + sharded.words, sharded.job});
   }
   return ladder;
 }
@@ -132,7 +131,14 @@ std::optional<Remedy> first_that_fits(const Ladder& ladder, const std::string& b
     const Simulator simulator(change.job.workload, change.job.cluster, coefficients);
     if (!simulator.memory(change.job).fits()) continue;
     try {
-      return Remedy{before + change.words, simulator.simulate(change.job)};
+      // A micro-batch of 1 is often only what was left when none fitted.
+      const Job job = change.job.strategy.micro_batch == 1
+                          ? simulator.with_best_micro_batch(change.job)
+                          : change.job;
+      const bool grew = job.strategy.micro_batch > change.job.strategy.micro_batch;
+      return Remedy{before + change.words +
+                        (grew ? fmt::format(", micro_batch: {}", job.strategy.micro_batch) : ""),
+                    simulator.simulate(job)};
     } catch (const sim::LimitExceeded&) {
       return std::nullopt;
     }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include <nlohmann/json.hpp>
+
+#include "models/config/scenario_writer.hpp"
 #include "tools/advise/strategy_space.hpp"
 
 namespace rehearse {
@@ -24,7 +27,7 @@ struct Branch {
   Seconds bound;
   Level level;
   /// The offer, then the index among its siblings at each level.
-  std::array<std::uint32_t, 4> order;
+  Contender::Order order;
   std::unique_ptr<Strategy> strategy;
 };
 
@@ -77,7 +80,10 @@ class Search {
   void add_site(const Offer& offer) {
     const Cluster& cluster = *offer.cluster;
     const Machine& machine = cluster.pools.front().machine;
-    auto& sibling = siblings_[{machine.accelerator->name, machine.device_share}];
+    const Accelerator& device = *machine.accelerator;
+    auto& sibling =
+        siblings_[{device.provenance.built_in ? device.name : write_accelerator(device).dump(),
+                   machine.device_share}];
     if (!sibling)
       sibling = std::make_unique<Simulator>(scenario_.workload, offer.cluster, coefficients_);
     Cluster leanest = cluster;
@@ -113,8 +119,8 @@ class Search {
     const bool knows_slot = !scenario_.cluster || branch.level >= Level::layout;
     return outcome_.standings.could_place(branch.bound, cost) &&
            within_limits(branch.bound, cost) &&
-           (!knows_slot ||
-            outcome_.standings.could_hold(slot_of(site, branch.strategy.get()), branch.bound));
+           (!knows_slot || outcome_.standings.could_hold(slot_of(site, branch.strategy.get()),
+                                                         branch.bound, branch.order));
   }
 
   void push(Branch branch) {

@@ -21,12 +21,17 @@ auto rank_of(const Contender& plan, Objective objective) {
                     device_count(*plan.job.cluster), plan.order};
 }
 
+/// A plan as fast may still take its slot, but at the same cost unless its servers differ.
+bool is_final(const Contender& plan, Seconds settled) {
+  return plan.step_time < settled || (plan.step_time == settled && !plan.slot.with_servers);
+}
+
 }  // namespace
 
 void Standings::enter(Contender contender) {
   const auto holder = holders_.find(contender.slot);
-  if (holder != holders_.end() &&
-      rank_of(holder->second, Objective::time) < rank_of(contender, Objective::time))
+  if (holder != holders_.end() && std::tie(holder->second.step_time, holder->second.order) <
+                                      std::tie(contender.step_time, contender.order))
     return;
   next_to_settle_ = std::min(next_to_settle_.value_or(contender.step_time), contender.step_time);
   const PlanSlot slot = contender.slot;
@@ -34,10 +39,10 @@ void Standings::enter(Contender contender) {
 }
 
 void Standings::settle(Seconds time) {
-  if (!next_to_settle_ || *next_to_settle_ >= time) return;
+  if (!next_to_settle_ || *next_to_settle_ > time) return;
   next_to_settle_.reset();
   for (const auto& [slot, plan] : holders_) {
-    if (plan.step_time >= time) {
+    if (!is_final(plan, time)) {
       next_to_settle_ = std::min(next_to_settle_.value_or(plan.step_time), plan.step_time);
     } else if (plan.step_cost) {
       least_cost_ = std::min(least_cost_.value_or(*plan.step_cost), *plan.step_cost);
@@ -48,34 +53,37 @@ void Standings::settle(Seconds time) {
 }
 
 bool Standings::could_place(Seconds time, std::optional<Dollars> cost) const {
-  // Every final plan is faster, so that only a lower cost earns a place on the frontier.
-  if (!last_place_ || (cost && (!least_cost_ || *cost < *least_cost_))) return true;
+  // Every final plan is as fast, so that only a cost as low earns a place on the frontier.
+  if (!last_place_ || (cost && (!least_cost_ || *cost <= *least_cost_))) return true;
   return scores(objective_, time, cost) <=
          scores(objective_, last_place_->step_time, last_place_->step_cost);
 }
 
-bool Standings::could_hold(const PlanSlot& slot, Seconds time) const {
+bool Standings::could_hold(const PlanSlot& slot, Seconds time,
+                           const Contender::Order& order) const {
   // Servers cost money, so that a plan with them also has to beat the same workers without.
-  return std::ranges::all_of(std::array{slot, PlanSlot{slot.line, false}},
-                             [&](const PlanSlot& rival) {
-                               const auto holder = holders_.find(rival);
-                               return holder == holders_.end() || time <= holder->second.step_time;
-                             });
+  const auto plain = slot.with_servers ? holders_.find({slot.line, false}) : holders_.end();
+  if (plain != holders_.end() &&
+      std::tie(plain->second.step_time, plain->second.order) < std::tie(time, order))
+    return false;
+  const auto holder = holders_.find(slot);
+  return holder == holders_.end() ||
+         std::tie(time, order) <= std::tie(holder->second.step_time, holder->second.order);
 }
 
-std::vector<const Contender*> Standings::ranked(Objective objective, Seconds within) const {
+std::vector<const Contender*> Standings::ranked(Objective objective, Seconds settled) const {
   std::vector<const Contender*> plans;
   for (const auto& [slot, plan] : holders_) {
-    if (plan.step_time < within) plans.push_back(&plan);
+    if (is_final(plan, settled)) plans.push_back(&plan);
   }
   std::ranges::sort(plans, {}, [&](const Contender* plan) { return rank_of(*plan, objective); });
   return plans;
 }
 
-std::vector<const Contender*> Standings::top_plans(Seconds within) const {
+std::vector<const Contender*> Standings::top_plans(Seconds settled) const {
   std::vector<const Contender*> plans;
   std::set<decltype(PlanSlot::line)> lines;
-  for (const Contender* plan : ranked(objective_, within)) {
+  for (const Contender* plan : ranked(objective_, settled)) {
     if (plans.size() < top_ && lines.insert(plan->slot.line).second) plans.push_back(plan);
   }
   return plans;

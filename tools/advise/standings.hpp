@@ -23,12 +23,14 @@ struct PlanSlot {
 
 /// A simulated plan.
 struct Contender {
+  using Order = std::array<std::uint32_t, 4>;
+
   Job job;
   PlanSlot slot;
   Seconds step_time;
   std::optional<Dollars> step_cost;
   /// Its place in the order of enumeration, which settles exact ties.
-  std::array<std::uint32_t, 4> order;
+  Order order;
 };
 
 /// The best plans so far, and the lists that are reported from them.
@@ -43,15 +45,16 @@ class Standings {
 
   /// Whether a plan that takes at least this time and cost could still enter any list.
   [[nodiscard]] bool could_place(Seconds time, std::optional<Dollars> cost) const;
-  [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time) const;
+  [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time,
+                                const Contender::Order& order) const;
 
   [[nodiscard]] std::vector<const Contender*> plans() const;
   /// The plans with a price that no other beats on both time and cost, from the fastest on.
   [[nodiscard]] std::vector<const Contender*> frontier() const;
 
  private:
-  [[nodiscard]] std::vector<const Contender*> ranked(Objective objective, Seconds within) const;
-  [[nodiscard]] std::vector<const Contender*> top_plans(Seconds within) const;
+  [[nodiscard]] std::vector<const Contender*> ranked(Objective objective, Seconds settled) const;
+  [[nodiscard]] std::vector<const Contender*> top_plans(Seconds settled) const;
 
   Objective objective_;
   std::size_t top_;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "tools/advise/stage_balance.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -142,7 +144,7 @@ std::vector<Job> StrategySpace::schedules(const Job& family) const {
   const Count layers = layer_count(family.workload->model);
   std::vector<std::vector<Count>> splits{{}};
   if (!pinned_.layers_per_stage) {
-    std::vector<Count> balanced = balanced_split(simulator_.costs(family), stages);
+    std::vector<Count> balanced = balanced_split(family, simulator_.costs(family));
     if (balanced != even_split(layers, stages)) splits.push_back(std::move(balanced));
   }
   std::vector<Job> jobs;
@@ -248,7 +250,8 @@ bool StrategySpace::add_least_recompute(Job job, std::vector<Job>& jobs) const {
 }
 
 std::vector<Job> StrategySpace::fitting(Job layout) const {
-  constexpr std::array<Offloads, 4> kOffloads{{{{true, false, false}},
+  constexpr std::array<Offloads, 5> kOffloads{{{{true, false, false}},
+                                               {{false, true, false}},
                                                {{true, true, false}},
                                                {{false, false, true}},
                                                {{true, true, true}}}};
@@ -266,35 +269,6 @@ Job StrategySpace::most_frugal(Job family) const {
   if (!pinned_.sharding && strategy.sync == Sync::all_reduce) strategy.sharding = Sharding::full;
   if (!pinned_.recompute) strategy.recompute = Recompute::full;
   return family;
-}
-
-std::vector<Count> balanced_split(const LayerCosts& costs, Count stages) {
-  const Count layers = costs.block_count() - 2;
-  std::vector<Seconds> times;
-  for (Count block = 0; block < costs.block_count(); ++block)
-    times.push_back(costs.compute_time(block));
-  // Fills the stages from the last, so that what is left over lightens the first, which holds the
-  // most activations. Returns nothing where the limit is too tight.
-  const auto fill = [&](Seconds limit) {
-    std::vector<Count> split(stages);
-    Count next = layers;
-    for (Count stage = stages - 1; stage >= 0; --stage) {
-      Seconds load = (stage == stages - 1 ? times.back() : Seconds{}) +
-                     (stage == 0 ? times.front() : Seconds{});
-      for (; next > std::max<Count>(stage - 1, 0) && load + times[next] <= limit; --next) {
-        load += times[next];
-        ++split[stage];
-      }
-    }
-    return next == 0 ? split : std::vector<Count>{};
-  };
-  Seconds too_tight = times.back();
-  Seconds enough = 1.001 * std::accumulate(times.begin(), times.end(), Seconds{});
-  for (int halving = 0; halving < 20; ++halving) {
-    const Seconds limit = (too_tight + enough) / 2;
-    (fill(limit).empty() ? too_tight : enough) = limit;
-  }
-  return fill(enough);
 }
 
 }  // namespace rehearse

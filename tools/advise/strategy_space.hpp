@@ -41,7 +41,4 @@ class StrategySpace {
   Count devices_;
 };
 
-/// The split of the layers whose slowest stage is fastest, the output layer included.
-std::vector<Count> balanced_split(const LayerCosts& costs, Count stages);
-
 }  // namespace rehearse

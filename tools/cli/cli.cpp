@@ -20,6 +20,7 @@ class CommandLine {
     app_.footer("Example:\n  rehearse advise --model llama-3-8b --tokens 200B --max-devices 64");
     add_advise();
     add_simulate();
+    add_measured();
 
     CLI::App& model = add("model", run_model, "Parameters, FLOPs and memory of a model",
                           "llama-3-8b --set workload.seq_len=4096");
@@ -67,6 +68,10 @@ class CommandLine {
     command.add_option("--catalog", arguments_.catalogs, "Your own hardware, prices and models")
         ->type_name("DIR")
         ->allow_extra_args(false);
+    if (run != run_fit && run != run_calibrate) {
+      command.add_option("--profile", arguments_.profile, "A profile from `calibrate`")
+          ->type_name("FILE");
+    }
     command.add_option("--threads", arguments_.threads, "Threads to use [one for each core]")
         ->check(CLI::Range(1, 1024));
     return command;
@@ -123,6 +128,30 @@ class CommandLine {
     simulate.add_flag("--no-fold", arguments_.no_fold, "Simulate every device and micro-batch");
   }
 
+  void add_measured() {
+    CLI::App& validate =
+        add("validate", run_validate, "Predictions against measured runs [those shipped]",
+            "runs.jsonl --plot accuracy.svg");
+    CLI::App& calibrate = add("calibrate", run_calibrate, "Fit the model to your own runs",
+                              "runs.csv -o profile.yaml");
+    CLI::App& fit = add("fit", run_fit, "Fit from the priors, and check on each family left out",
+                        "runs/ -o configs/fitted.yaml");
+    fit.add_flag("--five-runs", arguments_.checks_calibration,
+                 "Also calibrate on five runs of each family");
+    for (CLI::App* command : {&validate, &calibrate, &fit}) {
+      command
+          ->add_option("runs", arguments_.runs, "JSON Lines, CSV or nccl-tests output, or a folder")
+          ->required(command != &validate);
+      add_settings(*command);
+      if (command != &validate)
+        command->add_option("-o,--output", arguments_.output, "The profile to write")
+            ->required(command == &calibrate);
+      if (command != &calibrate)
+        command->add_option("--plot,--html", arguments_.plot,
+                            "Predicted against measured, as .svg or .html");
+    }
+  }
+
   CLI::App app_{"Rehearse a training job before you rent the cluster.", "rehearse"};
   Arguments arguments_;
   std::map<std::string, Run> runs_;
@@ -137,6 +166,9 @@ Status run_cli(std::vector<std::string> arguments, const Console& console) {
     console.err << "error: the output could not be written\n";
   } catch (const InputError& error) {
     console.err << error.what();
+  } catch (const sim::LimitExceeded& limit) {
+    console.err << "error: " << limit.what()
+                << "\nhelp: use a smaller batch, or allow faster hardware\n";
   } catch (const std::bad_alloc&) {
     console.err << "error: out of memory\nhelp: narrow the search with `limits`, or drop "
                    "`--no-fold` and `--exhaustive`\n";

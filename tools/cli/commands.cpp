@@ -75,9 +75,8 @@ Status run_advise(const Arguments& arguments, const Console& console) {
                    [&](const SearchCounts& counts) { progress.show(counts); }},
                   workers);
   }();
-  console.out << (arguments.json
-                      ? json_text(advice_json(advice), true)
-                      : advice_text(advice, scenario, arguments.objective, {console.colour}));
+  console.out << (arguments.json ? json_text(advice_json(advice), true)
+                                 : advice_text(advice, scenario, {console.colour}));
   return advice.plans.empty() ? Status::answer_is_no : Status::answered;
 }
 

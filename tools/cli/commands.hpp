@@ -16,6 +16,7 @@ struct Arguments {
   /// Flags that stand for a scenario key, as `{flag, KEY=VALUE}`.
   std::vector<std::pair<std::string, std::string>> shortcuts;
   std::vector<std::string> catalogs;
+  std::string profile;
   unsigned threads = 0;
 
   std::size_t top = 5;
@@ -24,6 +25,11 @@ struct Arguments {
 
   std::string batch;
   bool no_fold = false;
+
+  std::vector<std::string> runs;
+  std::string output;
+  std::string plot;
+  bool checks_calibration = false;
 };
 
 Catalog catalog_for(const Arguments& arguments);
@@ -38,5 +44,8 @@ Status run_simulate(const Arguments& arguments, const Console& console);
 Status run_batch(const Arguments& arguments, const Console& console);
 Status run_model(const Arguments& arguments, const Console& console);
 Status run_catalog(const Arguments& arguments, const Console& console);
+Status run_validate(const Arguments& arguments, const Console& console);
+Status run_fit(const Arguments& arguments, const Console& console);
+Status run_calibrate(const Arguments& arguments, const Console& console);
 
 }  // namespace rehearse

@@ -12,7 +12,13 @@ Catalog catalog_for(const Arguments& arguments) {
   return built_in_catalog(documents);
 }
 
-Coefficients coefficients_for(const Arguments& /*arguments*/) { return built_in_coefficients(); }
+Coefficients coefficients_for(const Arguments& arguments) {
+  if (arguments.profile.empty()) return built_in_coefficients();
+  const auto source = read_source(arguments.profile);
+  Node document = parse_document(source);
+  document.at.source = source;
+  return with_profile(built_in_coefficients(), read_profile(document, coefficient_specs()));
+}
 
 Scenario scenario_from(Node document, const Arguments& arguments, const Catalog& catalog) {
   for (const auto& [flag, setting] : arguments.shortcuts) apply_setting(document, setting, flag);

@@ -18,8 +18,13 @@ Json advice_json(const Advice& advice) {
   for (const Rejection& rejection : advice.rejected) {
     rejected.push_back({{"option", rejection.option}, {"reason", rejection.reason}});
   }
+  Json plans = results_json(advice.plans);
+  for (std::size_t place = 0; place < plans.size(); ++place) {
+    plans[place]["tied_with_best"] =
+        is_tied(advice.plans[place], advice.plans.front(), advice.objective);
+  }
   return {{"schema_version", kSchemaVersion},
-          {"plans", results_json(advice.plans)},
+          {"plans", plans},
           {"best_value", advice.best_value ? result_json(*advice.best_value) : Json()},
           {"cheapest", advice.cheapest ? result_json(*advice.cheapest) : Json()},
           {"frontier", results_json(advice.frontier)},

@@ -6,7 +6,6 @@
 namespace rehearse {
 
 Json advice_json(const Advice& advice);
-std::string advice_text(const Advice& advice, const Scenario& scenario, Objective objective,
-                        TextStyle style);
+std::string advice_text(const Advice& advice, const Scenario& scenario, TextStyle style);
 
 }  // namespace rehearse

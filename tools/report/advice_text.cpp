@@ -17,10 +17,12 @@ bool is_same_plan(const Result& a, const Result& b) {
 
 std::string outcome_phrase(const Result& plan) {
   const auto total = plan.total_time();
-  std::string text = total ? time_text(*total, 2) : time_text(plan.step_time, 2) + " a step";
+  std::string text =
+      ranged_time(total.value_or(plan.step_time), plan.range_factor) + (total ? "" : " a step");
   if (!plan.price) return text + ", no known price";
   return text + ", " +
-         (total ? money_text(*plan.cost(), 2) : money_text(*plan.price * kHour) + " an hour");
+         (total ? "about " + money_text(*plan.cost(), 2)
+                : money_text(*plan.price * kHour) + " an hour");
 }
 
 void add_plan(Page& page, std::string_view label, const Result& plan) {
@@ -67,6 +69,10 @@ void add_table(Page& page, const Advice& advice, bool with_hardware) {
     mark("value", *advice.best_value);
     mark("cheap", *advice.cheapest);
   }
+  for (std::size_t place = 1; place < advice.plans.size(); ++place) {
+    if (is_tied(advice.plans[place], advice.plans.front(), advice.objective))
+      rows[place + 1].front() += "=";
+  }
   page.table(rows, "l~~rrr");
 }
 
@@ -74,6 +80,8 @@ std::string why_sentence(const Advice& advice, Objective objective) {
   const Result& best = advice.plans.front();
   const std::string step =
       fmt::format("A step takes {}: {}.", time_text(best.step_time, 2), breakdown_phrase(best));
+  if (best.breakdown[Cause::input] > Seconds{})
+    return step + " The input pipeline sets the pace, so that faster devices cannot help.";
   const auto differs = [&](const Result& plan) {
     return objective == Objective::time
                ? plan.step_time > best.step_time * 1.005
@@ -133,8 +141,8 @@ void add_no_plan(Page& page, const Advice& advice, const Limits& limits) {
 
 }  // namespace
 
-std::string advice_text(const Advice& advice, const Scenario& scenario, Objective objective,
-                        TextStyle style) {
+std::string advice_text(const Advice& advice, const Scenario& scenario, TextStyle style) {
+  const Objective objective = advice.objective;
   Page page(style);
   page.paragraph(workload_sentence(*scenario.workload, facts_of(*scenario.workload)));
   page.blank_line();
@@ -146,8 +154,8 @@ std::string advice_text(const Advice& advice, const Scenario& scenario, Objectiv
     add_table(page, advice, !scenario.cluster);
     page.paragraph(
         advice.cheapest && !scenario.cluster
-            ? "d, t, c, p, e: degrees of parallelism. value: within 1.25 x the cheapest cost."
-            : "d, t, c, p, e: the data, tensor, context, pipeline and expert degrees.");
+            ? "=: too close to 1 to call. value: within 1.25 x cheapest. d t c p e: degrees."
+            : "=: too close to 1 to call. d t c p e: data, tensor, context, pipeline, expert.");
     page.blank_line();
     page.item("Why", why_sentence(advice, objective));
   }
@@ -155,6 +163,12 @@ std::string advice_text(const Advice& advice, const Scenario& scenario, Objectiv
   const std::vector<Result>& shown = advice.plans.empty() ? advice.near_misses : advice.plans;
   std::vector<std::string> assumptions =
       shown.empty() ? scenario.workload->assumptions : shown.front().assumptions;
+  const auto on_tpu = [](const Result& plan) { return plan.job.cluster->torus.has_value(); };
+  if (!scenario.cluster && scenario.workload->framework != Framework::jax &&
+      (std::ranges::any_of(advice.plans, on_tpu) ||
+       (advice.cheapest && (on_tpu(*advice.cheapest) || on_tpu(*advice.best_value))))) {
+    assumptions.emplace_back("for a TPU, the code is ported to XLA");
+  }
   if (advice.assumed_max_devices)
     assumptions.push_back("at most " + plural(*advice.assumed_max_devices, "device"));
   add_assumptions(page, assumptions);

@@ -62,7 +62,7 @@ void add_memory_words(const Strategy& s, Words& words) {
   constexpr Table<Sharding, std::string_view> kSharded{
       {"", "sharded optimizer (ZeRO 1)", "sharded gradients (ZeRO 2)", "fully sharded (ZeRO 3)"}};
   if (s.sharding != Sharding::none) {
-    words.emplace_back(kSharded[s.sharding]);
+    words.emplace_back(kSharded[effective_sharding(s)]);
     if (s.shard_group < replica_count(s))
       words.back() += fmt::format(" in groups of {}", s.shard_group);
   }
@@ -163,13 +163,24 @@ std::string strategy_cell(const Job& job) {
   Words words = degrees(s, true);
   if (s.expert > 1) words.push_back(fmt::format("e{}", s.expert));
   if (s.sharding != Sharding::none)
-    words.push_back(fmt::format("zero{}", static_cast<int>(s.sharding)));
+    words.push_back(fmt::format("zero{}", static_cast<int>(effective_sharding(s))));
   if (s.embeddings == Embeddings::sharded) words.emplace_back("tables");
   if (s.sync != Sync::all_reduce)
     words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
                                 s.sync == Sync::reduction_server ? "reducers" : "servers"));
   if (std::ranges::any_of(s.offload.values, std::identity())) words.emplace_back("offload");
   return words.empty() ? "one device" : joined(words, " ");
+}
+
+std::string ranged_time(Seconds time, double factor) {
+  const int digits = factor < 1.05 ? 3 : 2;
+  const std::string middle = time_text(time, digits);
+  const auto end = [&](Seconds at) {
+    const std::string text = time_text(at, digits);
+    const std::string unit = middle.substr(middle.find(' '));
+    return text.ends_with(unit) ? text.substr(0, text.size() - unit.size()) : text;
+  };
+  return fmt::format("{} ({} to {})", middle, end(time / factor), end(time * factor));
 }
 
 std::string_view cause_phrase(Cause cause) {

@@ -22,6 +22,9 @@ std::string strategy_phrase(const Job& job);
 /// "d32 t2 zero1", for a table.
 std::string strategy_cell(const Job& job);
 
+/// "8.4 h (7.3 to 9.7)". A range of 10% or so justifies two digits.
+std::string ranged_time(Seconds time, double factor);
+
 std::string_view cause_phrase(Cause cause);
 /// "91% compute, 6% data-parallel traffic, 3% optimizer".
 std::string breakdown_phrase(const Result& result);

@@ -13,9 +13,11 @@ std::string run_sentence(const Result& result) {
   const std::string price =
       result.price ? money_text(*result.price * kHour) + " an hour" : "no price is known";
   if (!result.total_time()) return fmt::format("No length is given; {}.", price);
-  if (!result.cost()) return fmt::format("{}; {}.", time_text(*result.total_time()), price);
-  return fmt::format("{} and {}, at {}.", time_text(*result.total_time()),
-                     money_text(*result.cost()), price);
+  if (!result.cost())
+    return fmt::format("{}; {}.", ranged_time(*result.total_time(), result.range_factor), price);
+  return fmt::format("{} and about {}, at {}.",
+                     ranged_time(*result.total_time(), result.range_factor),
+                     money_text(*result.cost(), 2), price);
 }
 
 void add_time_table(Page& page, const Result& result) {
@@ -98,11 +100,11 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
     page.item("Too big", "It does not fit. " + shortfall_sentence(result));
     add_remedies(page, remedies);
   }
-  page.item("Step",
-            fmt::format("{}{}: {} of the dense {} peak of {}/s a device.",
-                        time_text(result.step_time), result.memory.fits() ? "" : " if it did fit",
-                        percent_text(result.mfu()), name_of(job.stack.precision),
-                        flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));
+  page.item("Step", fmt::format("{}{}: {} of the dense {} peak of {}/s a device.",
+                                ranged_time(result.step_time, result.range_factor),
+                                result.memory.fits() ? "" : " if it did fit",
+                                percent_text(result.mfu()), name_of(job.stack.precision),
+                                flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));
   page.item("Run", run_sentence(result));
   page.blank_line();
   add_time_table(page, result);

@@ -1,0 +1,72 @@
+#include "models/training/uncertainty.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace rehearse {
+namespace {
+
+double value_or_zero(const Coefficients& coefficients, const std::string& name) {
+  const auto found = coefficients.values().find(name);
+  return found == coefficients.values().end() ? 0 : found->second;
+}
+
+}  // namespace
+
+std::vector<Trait> traits_of(const Job& job) {
+  constexpr auto kModelKinds = spelled("transformer", "recommender", "layers", "convnet");
+  const Cluster& cluster = *job.cluster;
+  const Machine& machine = cluster.pools.front().machine;
+  const Accelerator& device = *machine.accelerator;
+  const Strategy& strategy = job.strategy;
+  const Transformer* transformer = job.workload->model.transformer();
+  std::vector<Trait> traits;
+  const auto add = [&](bool has, std::string_view name, double weight) {
+    if (has) traits.push_back({std::string(name), weight});
+  };
+  add(true, name_of(device.kind), device.kind == DeviceKind::cpu ? 12 : 3);
+  add(!device.architecture.empty(), device.architecture, 2);
+  add(true, device.name, 0.5);
+  add(!device.provenance.built_in, "custom hardware", 2);
+  add(true, name_of(job.stack.framework), 1);
+  add(true, kModelKinds[job.workload->model.shape.index()], 3);
+  add(job.stack.precision == Precision::fp8 || job.stack.precision == Precision::fp64,
+      name_of(job.stack.precision), 1);
+  add(transformer != nullptr && transformer->experts > 0, "experts", 2);
+  add(job.workload->finetune.method != FinetuneMethod::full, name_of(job.workload->finetune.method),
+      1.5);
+  add(machine.devices > 1 && !cluster.torus, name_of(machine.interconnect.kind), 1);
+  if (device_count(cluster) > island_size(cluster, cluster.pools.front()) && machine.nics) {
+    add(true, name_of(machine.nics->transport), 1);
+  }
+  add(strategy.sync != Sync::all_reduce, name_of(strategy.sync), 6);
+  add(strategy.pipeline > 1 && strategy.schedule == Schedule::zero_bubble, "zero_bubble", 0.5);
+  add(strategy.context > 1, "context", 1);
+  for (const Offload part : all_of<Offload>())
+    add(strategy.offload[part], "offloaded " + std::string(name_of(part)), 2);
+  add(cluster.network || cluster.pools.size() > 1 || !cluster.faults.empty(), "uneven cluster", 1);
+  return traits;
+}
+
+double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
+  double variance = 1;
+  for (const Trait& trait : traits_of(job)) {
+    variance += trait.weight / std::pow(1 + value_or_zero(coefficients, evidence_key(trait)), 2);
+  }
+  const Seconds step = std::accumulate(breakdown.values.begin(), breakdown.values.end(), Seconds{});
+  const Seconds steady = breakdown[Cause::compute] + breakdown[Cause::recompute] +
+                         breakdown[Cause::bubble] + breakdown[Cause::input];
+  return std::sqrt(variance) * (2 - steady / step);
+}
+
+double range_factor(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
+  const bool calibrated = std::ranges::all_of(traits_of(job), [&](const Trait& trait) {
+    return value_or_zero(coefficients, calibrated_key(trait)) > 0;
+  });
+  return std::exp(calibrated
+                      ? coefficients("range.calibrated")
+                      : coefficients("range.width") * doubt_about(job, breakdown, coefficients));
+}
+
+}  // namespace rehearse

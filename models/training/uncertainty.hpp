@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/training/step_run.hpp"
+
+namespace rehearse {
+
+/// Something about a job that the model may or may not have been checked on.
+struct Trait {
+  std::string name;
+  /// What it adds to the squared width of a range when no family of runs has it.
+  double weight;
+};
+
+std::vector<Trait> traits_of(const Job& job);
+
+/// The coefficient that counts the families of measured runs with a trait, and the one that marks
+/// it as seen in a calibration.
+inline std::string evidence_key(const Trait& trait) { return "evidence." + trait.name; }
+inline std::string calibrated_key(const Trait& trait) { return "calibrated." + trait.name; }
+
+/// How much wider than the narrowest a job's range is. It grows with the traits that few runs
+/// share, and with the part of the step that is not arithmetic.
+double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
+
+/// The 80% range is the step time divided and multiplied by this.
+double range_factor(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
+
+}  // namespace rehearse

@@ -1,0 +1,102 @@
+#include "tools/calibrate/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "models/config/built_in.hpp"
+
+namespace rehearse {
+namespace {
+
+/// What is left between repeats of a run, and what the model cannot follow.
+constexpr double kRunError = 0.03;
+constexpr double kOutlier = 0.06;
+/// More runs than this share their errors too much to count in full.
+constexpr std::size_t kMostIndependentRuns = 40;
+constexpr std::size_t kMostFolds = 8;
+constexpr int kRounds = 4;
+
+Fitter fitter_for(const RunList& runs, const Coefficients& base, Workers& workers) {
+  const double share = std::min(1.0, static_cast<double>(kMostIndependentRuns) / runs.size());
+  std::vector<Fitter::Weighted> weighted;
+  weighted.reserve(runs.size());
+  for (const MeasuredRun* run : runs) weighted.push_back({run, share / (kRunError * kRunError)});
+  std::vector<Unknown> unknowns;
+  for (const CoefficientSpec& spec : coefficient_specs()) {
+    if (spec.site_spread > 0)
+      unknowns.push_back({spec.name, base(spec.name), spec.site_spread, spec.least, spec.most});
+  }
+  return {std::move(weighted), std::move(unknowns), base, kOutlier, workers};
+}
+
+Profile profile_of(const RunList& runs, Coefficients::Values values) {
+  std::set<std::string> architectures;
+  for (const MeasuredRun* run : runs)
+    architectures.insert(accelerator_of(run->scenario.cluster->pools.front()).architecture);
+  return {{architectures.begin(), architectures.end()}, std::move(values)};
+}
+
+/// Few errors say little about their own spread, so that the old width counts as two more.
+double calibrated_width(const Calibration& calibration) {
+  constexpr double kNormalQuantile = 1.28;
+  double squares = 0;
+  double count = 0;
+  double old_width = 0;
+  for (const Comparison& row : calibration.before)
+    old_width = std::max(old_width, std::log(row.range_factor));
+  for (const Comparison& row : calibration.left_out) {
+    if (row.is_collective() || !row.time_error()) continue;
+    squares += std::pow(kNormalQuantile * std::log1p(*row.time_error()), 2);
+    ++count;
+  }
+  return std::clamp(std::sqrt((squares + 2 * std::pow(0.7 * old_width, 2)) / (count + 2)),
+                    kRunError, 3.0);
+}
+
+}  // namespace
+
+std::set<std::string> trait_keys(const RunList& runs, std::string (*key_of)(const Trait&)) {
+  std::set<std::string> keys;
+  for (const MeasuredRun* run : runs) {
+    const Scenario& given = run->scenario;
+    if (!given.workload || !given.measured.time) continue;
+    const Stack stack = stack_for(*given.workload, *given.cluster);
+    const Job job{given.workload, given.cluster, stack,
+                  with_defaults(given.strategy, stack, device_count(*given.cluster))};
+    for (const Trait& trait : traits_of(job)) keys.insert(key_of(trait));
+  }
+  return keys;
+}
+
+Profile calibrated_profile(const RunList& runs, const Coefficients& base, Workers& workers) {
+  return profile_of(runs, fitter_for(runs, base, workers).fit(kRounds));
+}
+
+Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& workers) {
+  Calibration calibration;
+  calibration.before = compare_runs(runs, base, workers);
+  Fitter fitter = fitter_for(runs, base, workers);
+  calibration.profile = profile_of(runs, fitter.fit(kRounds));
+  calibration.after = compare_runs(runs, with_profile(base, calibration.profile), workers);
+
+  const std::size_t folds = runs.size() > 1 ? std::min(runs.size(), kMostFolds) : 0;
+  if (folds > 0) calibration.left_out.resize(runs.size());
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    RunList hidden;
+    for (std::size_t index = fold; index < runs.size(); index += folds)
+      hidden.push_back(runs[index]);
+    const auto values = fitter.refit_without(
+        [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; });
+    std::size_t index = fold;
+    for (const Comparison& row : compare_runs(hidden, with_profile(base, {{}, values}), workers)) {
+      calibration.left_out[std::exchange(index, index + folds)] = row;
+    }
+  }
+  const std::set<std::string> seen = trait_keys(runs, calibrated_key);
+  for (const std::string& key : seen) calibration.profile.values[key] = 1;
+  if (!seen.empty()) calibration.profile.values["range.calibrated"] = calibrated_width(calibration);
+  return calibration;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "tools/calibrate/measured_runs.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Cells by RFC 4180, on one line. Boost's tokenizer knows neither doubled quotes nor positions.
+std::vector<Node> cells_of(const std::shared_ptr<const Source>& line, char separator) {
+  const std::string& text = line->text;
+  std::vector<Node> cells{{Node::Kind::scalar, {}, {line, 0, 0}}};
+  bool in_quotes = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == separator && !in_quotes) {
+      cells.push_back({Node::Kind::scalar, {}, {line, at + 1, 0}});
+      continue;
+    }
+    const bool doubled = text[at] == '"' && in_quotes && text[at + 1] == '"';
+    if (text[at] == '"' && !doubled) {
+      in_quotes = !in_quotes;
+    } else {
+      cells.back().text += text[at];
+    }
+    at += doubled ? 1 : 0;
+    cells.back().at.length = at + 1 - cells.back().at.offset;
+  }
+  if (in_quotes) fail(cells.back().at, "this quote is never closed", "keep each run on one line");
+  for (Node& cell : cells) {
+    cell.text.erase(cell.text.find_last_not_of(" \t") + 1);
+    cell.text.erase(0, cell.text.find_first_not_of(" \t"));
+  }
+  return cells;
+}
+
+/// A column is headed by a dotted key, or by the last word of one.
+std::string key_of(const std::string& heading) {
+  static const std::map<std::string_view, std::vector<std::string_view>> kSections{
+      {"workload.", {"model", "global_batch", "seq_len", "precision", "optimizer", "finetune"}},
+      {"workload.software.", {"framework", "year", "attention", "compiled"}},
+      {"cluster.", {"machine", "nodes", "tpu"}},
+      {"cluster.machine.", {"accelerator", "devices"}},
+      {"collective.", {"op", "bytes"}},
+      {"measured.", {"step_time", "time", "fits", "peak_memory", "memory_kind"}},
+      {"strategy.", {"data",
+                     "tensor",
+                     "pipeline",
+                     "context",
+                     "expert",
+                     "expert_tensor",
+                     "micro_batch",
+                     "schedule",
+                     "virtual_stages",
+                     "layers_per_stage",
+                     "sharding",
+                     "shard_group",
+                     "sequence_parallel",
+                     "recompute",
+                     "recompute_layers",
+                     "offload",
+                     "sync",
+                     "gradient_precision",
+                     "overlap_gradients",
+                     "overlap_tensor",
+                     "embeddings"}}};
+  for (const auto& [section, words] : kSections) {
+    const auto word = std::ranges::find(words, normalised(heading), normalised);
+    if (word != words.end()) return std::string(section).append(*word);
+  }
+  std::string key = heading;
+  std::ranges::transform(key, key.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return key;
+}
+
+bool is_header(const std::vector<Node>& cells) {
+  return cells.size() > 1 && std::ranges::any_of(cells, [](const Node& cell) {
+           return key_of(cell.text).starts_with("measured.");
+         });
+}
+
+/// A measurement has no thousands, so that a comma in one is a decimal comma.
+Node value_of(Node cell, const std::string& key, char separator) {
+  if (cell.text.starts_with('[') || cell.text.starts_with('{')) {
+    return parse_document(std::make_shared<const Source>(
+        Source{cell.at.source->name, cell.text, cell.at.source->first_line}));
+  }
+  const bool decimal = separator == ';' || key.starts_with("measured.");
+  if (decimal && std::ranges::count(cell.text, ',') == 1 &&
+      cell.text.find('.') == std::string::npos)
+    std::ranges::replace(cell.text, ',', '.');
+  return cell;
+}
+
+Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells, char separator) {
+  Node document{Node::Kind::map, {}, {cells.front().at.source}};
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column].text.empty()) continue;
+    if (column >= header.size() || header[column].text.empty()) {
+      fail(cells[column].at, "this value has no heading",
+           "quote a value that holds the separator, or name its column");
+    }
+    const std::string key = key_of(header[column].text);
+    set_key(document, key, header[column].at, value_of(cells[column], key, separator));
+  }
+  return document;
+}
+
+}  // namespace
+
+std::vector<Node> csv_documents(const Lines& lines) {
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    for (const char separator : {',', ';', '\t'}) {
+      if (std::ranges::count((*line)->text, '"') % 2 != 0) continue;
+      const std::vector<Node> header = cells_of(*line, separator);
+      if (!is_header(header)) continue;
+      std::set<std::string> keys;
+      for (const Node& heading : header) {
+        if (heading.text.empty() || keys.insert(key_of(heading.text)).second) continue;
+        fail(heading.at, fmt::format("the column `{}` is given twice", heading.text),
+             "remove one of the two");
+      }
+      std::vector<Node> documents;
+      while (++line != lines.end()) {
+        if ((*line)->text.starts_with('#')) continue;
+        Node document = document_of(header, cells_of(*line, separator), separator);
+        if (!document.children.empty()) documents.push_back(std::move(document));
+      }
+      return documents;
+    }
+  }
+  fail({lines.front()},
+       "this is not JSON Lines, the output of nccl-tests, or a table with a `step_time` column",
+       "docs/calibration.md shows the three forms");
+}
+
+}  // namespace rehearse

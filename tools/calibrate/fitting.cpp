@@ -1,0 +1,220 @@
+#include "tools/calibrate/fitting.hpp"
+
+#include <cmath>
+
+#include <Eigen/Cholesky>
+
+#include "models/training/simulator.hpp"
+#include "tools/prediction.hpp"
+
+namespace rehearse {
+namespace {
+
+using Vector = Eigen::VectorXd;
+
+/// Each run gives an error of time, of memory, and of the verdict: how far the memory needed is on
+/// the wrong side of what the device has.
+constexpr Eigen::Index kErrorsPerRun = 3;
+using Errors = Eigen::Matrix<double, kErrorsPerRun, 1>;
+
+/// Wide enough to step over the kinks that a maximum leaves in the simulated time.
+constexpr double kProbe = 0.03;
+constexpr double kVerdictMargin = 0.02;
+
+bool is_of_memory(std::string_view name) {
+  return name.starts_with("kept.") || name.starts_with("allocator.") ||
+         name.starts_with("runtime.");
+}
+
+Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
+                 const Coefficients& coefficients, bool timed = true) {
+  const Measurement& measured = run.measured();
+  Errors errors = Errors::Zero();
+  if (!job) {
+    if (measured.time)
+      errors[0] = std::log(predict_collective(run.scenario, coefficients).time / *measured.time);
+    return errors;
+  }
+  const Simulator simulator(job->workload, job->cluster, coefficients);
+  if (measured.time && timed) errors[0] = std::log(simulator.step_time(*job) / *measured.time);
+  const MemoryReport memory = simulator.memory(*job);
+  if (measured.peak_memory)
+    errors[1] = std::log(memory_as_measured(memory, measured.memory_kind) / *measured.peak_memory);
+  if (memory.device.capacity) {
+    const double fullness = std::log(memory.device.needed / *memory.device.capacity);
+    errors[2] = measured.fits ? std::max(0.0, fullness + kVerdictMargin)
+                              : std::min(0.0, fullness - kVerdictMargin);
+  }
+  return errors;
+}
+
+}  // namespace
+
+Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind) {
+  if (kind == MemoryKind::device) return memory.device.needed;
+  return memory.peak +
+         (kind == MemoryKind::reserved ? memory.parts[MemoryPart::allocator] : Bytes{});
+}
+
+/// A position holds, for each unknown, the logarithm of its value over its centre.
+struct Fitter::State {
+  std::vector<Weighted> runs;
+  std::vector<Unknown> unknowns;
+  Coefficients base;
+  double outlier;
+  Workers& workers;
+  std::vector<std::optional<Job>> jobs{};
+  Vector position{};
+  Vector errors{};
+  Eigen::MatrixXd slopes{};
+
+  [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(unknowns.size()); }
+
+  [[nodiscard]] Coefficients::Values values_at(const Vector& at) const {
+    Coefficients::Values values;
+    for (Eigen::Index i = 0; i < size(); ++i) {
+      const Unknown& unknown = unknowns[i];
+      if (std::abs(at[i]) > 1e-4)
+        values[unknown.name] =
+            std::clamp(unknown.centre * std::exp(at[i]), unknown.least, unknown.most);
+    }
+    return values;
+  }
+
+  [[nodiscard]] Vector errors_at(const Vector& at, const Vector& weights) const {
+    const Coefficients coefficients = with_profile(base, {{}, values_at(at)});
+    Vector all = Vector::Zero(weights.size());
+    workers.for_each(runs.size(), [&](std::size_t run) {
+      const Eigen::Index row = kErrorsPerRun * run;
+      if (weights[row] > 0)
+        all.segment<kErrorsPerRun>(row) = errors_of(*runs[run].run, jobs[run], coefficients);
+    });
+    return all;
+  }
+
+  void find_slopes() {
+    const Coefficients here = with_profile(base, {{}, values_at(position)});
+    slopes.setZero(errors.size(), size());
+    workers.for_each(runs.size(), [&](std::size_t run) {
+      Coefficients probe = here;
+      Coefficients::Names read;
+      probe.record_into(&read);
+      const Errors now = errors_of(*runs[run].run, jobs[run], probe);
+      probe.record_into(nullptr);
+      for (Eigen::Index i = 0; i < size(); ++i) {
+        const Unknown& unknown = unknowns[i];
+        if (!read.contains(unknown.name)) continue;
+        const double value = here(unknown.name);
+        const double step = value * std::exp(kProbe) > unknown.most ? -kProbe : kProbe;
+        probe.set(unknown.name, value * std::exp(step));
+        const bool timed = !is_of_memory(unknown.name);
+        Errors slope = (errors_of(*runs[run].run, jobs[run], probe, timed) - now) / step;
+        if (!timed) slope[0] = 0;
+        slopes.block<kErrorsPerRun, 1>(kErrorsPerRun * run, i) = slope;
+        probe.set(unknown.name, value);
+      }
+    });
+  }
+
+  [[nodiscard]] Vector weights_without(
+      const std::function<bool(const MeasuredRun&)>& left_out) const {
+    Vector weights(kErrorsPerRun * runs.size());
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      weights.segment<kErrorsPerRun>(kErrorsPerRun * run)
+          .setConstant(left_out(*runs[run].run) ? 0 : runs[run].weight);
+    }
+    return weights;
+  }
+
+  [[nodiscard]] Vector stiffness() const {
+    return Vector::NullaryExpr(size(),
+                               [&](Eigen::Index i) { return 1 / std::pow(unknowns[i].spread, 2); });
+  }
+
+  /// The pseudo-Huber loss: squares for small errors, and absolute values for large ones.
+  [[nodiscard]] Eigen::ArrayXd softening(const Vector& its_errors) const {
+    return (1 + (its_errors.array() / outlier).square()).sqrt();
+  }
+
+  [[nodiscard]] double loss(const Vector& at, const Vector& its_errors,
+                            const Vector& weights) const {
+    return 2 * outlier * outlier * (weights.array() * (softening(its_errors) - 1)).sum() +
+           stiffness().dot(at.cwiseAbs2());
+  }
+
+  /// The best position if the errors were linear, by reweighted least squares. An unknown that
+  /// leaves its range is held at the edge.
+  [[nodiscard]] Vector linear_best(const Vector& from, const Vector& its_errors,
+                                   const Vector& weights, double damping) const {
+    Vector at = from;
+    Vector hold = Vector::Zero(size());
+    for (int pass = 0; pass < 8; ++pass) {
+      const Vector expected = its_errors + slopes * (at - from);
+      const Vector pull = weights.array() / softening(expected);
+      Eigen::MatrixXd curvature = slopes.transpose() * pull.asDiagonal() * slopes;
+      curvature.diagonal() += (1 + damping) * stiffness() + hold;
+      at -= curvature.ldlt().solve(slopes.transpose() * pull.cwiseProduct(expected) +
+                                   stiffness().cwiseProduct(at + damping * (at - from)));
+      for (Eigen::Index i = 0; i < size(); ++i) {
+        const Unknown& unknown = unknowns[i];
+        const double inside = std::clamp(at[i], std::log(unknown.least / unknown.centre),
+                                         std::log(unknown.most / unknown.centre));
+        if (inside != at[i]) hold[i] = 1e12;
+        at[i] = inside;
+      }
+    }
+    return at;
+  }
+
+  /// Returns whether it found a better position.
+  bool descend(Vector& at, Vector& its_errors, const Vector& weights) const {
+    for (const double damping : {0.3, 5.0, 50.0}) {
+      const Vector next = linear_best(at, its_errors, weights, damping);
+      const Vector next_errors = errors_at(next, weights);
+      if (loss(next, next_errors, weights) >= loss(at, its_errors, weights)) continue;
+      at = next;
+      its_errors = next_errors;
+      return true;
+    }
+    return false;
+  }
+};
+
+Fitter::Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
+               double outlier, Workers& workers)
+    : state_(new State{std::move(runs), std::move(unknowns), base, outlier, workers}) {
+  state_->jobs.resize(state_->runs.size());
+  workers.for_each(state_->runs.size(), [&](std::size_t run) {
+    const Scenario& scenario = state_->runs[run].run->scenario;
+    if (scenario.workload) state_->jobs[run] = predict_training(scenario, base).job;
+  });
+  state_->position.setZero(state_->size());
+}
+
+Fitter::~Fitter() = default;
+
+Coefficients::Values Fitter::fit(int rounds) {
+  State& state = *state_;
+  const Vector weights = state.weights_without([](const MeasuredRun& /*run*/) { return false; });
+  state.errors = state.errors_at(state.position, weights);
+  for (int round = 0; round < rounds; ++round) {
+    state.find_slopes();
+    if (!state.descend(state.position, state.errors, weights)) break;
+    state.descend(state.position, state.errors, weights);
+  }
+  return state.values_at(state.position);
+}
+
+Coefficients::Values Fitter::refit_without(
+    const std::function<bool(const MeasuredRun&)>& left_out) const {
+  const State& state = *state_;
+  const Vector weights = state.weights_without(left_out);
+  // The first step is undamped and always taken, so that what only the left-out runs could tell
+  // goes all the way back to its prior.
+  Vector at = state.linear_best(state.position, state.errors, weights, 0);
+  Vector errors = state.errors_at(at, weights);
+  for (int round = 0; round < 2 && state.descend(at, errors, weights);) ++round;
+  return state.values_at(at);
+}
+
+}  // namespace rehearse

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "models/config/profile.hpp"
+#include "models/training/result.hpp"
+#include "tools/calibrate/measured_runs.hpp"
+#include "tools/workers.hpp"
+
+namespace rehearse {
+
+using RunList = std::vector<const MeasuredRun*>;
+
+/// The prediction that corresponds to a measured `peak_memory` of that kind.
+Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind);
+
+/// A coefficient that may move, with a log-normal prior around `centre`.
+struct Unknown {
+  std::string name;
+  double centre;
+  double spread;
+  double least;
+  double most;
+};
+
+/// Robust least squares on the logarithms of errors and coefficients, by damped Gauss-Newton steps.
+class Fitter {
+ public:
+  struct Weighted {
+    const MeasuredRun* run;
+    /// One over the variance of its error.
+    double weight;
+  };
+
+  /// Errors well beyond `outlier`, as a logarithm, pull less and less.
+  Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
+         double outlier, Workers& workers);
+  Fitter(const Fitter&) = delete;
+  Fitter& operator=(const Fitter&) = delete;
+  ~Fitter();
+
+  /// Returns the coefficients that moved.
+  Coefficients::Values fit(int rounds);
+  /// Fits again without some runs. It keeps the slopes that `fit` ended on, but none of the errors
+  /// of those runs.
+  [[nodiscard]] Coefficients::Values refit_without(
+      const std::function<bool(const MeasuredRun&)>& left_out) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rehearse

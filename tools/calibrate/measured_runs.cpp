@@ -1,0 +1,76 @@
+#include "tools/calibrate/measured_runs.hpp"
+
+#include <sstream>
+
+#include <fmt/format.h>
+
+namespace rehearse {
+namespace {
+
+Lines lines_of(const Source& source) {
+  Lines lines;
+  std::istringstream stream(source.text);
+  std::size_t number = 0;
+  for (std::string text; std::getline(stream, text);) {
+    ++number;
+    text.erase(text.find_last_not_of(" \r") + 1);
+    if (!text.empty())
+      lines.push_back(
+          std::make_shared<const Source>(Source{source.name, text, number, source.folder}));
+  }
+  return lines;
+}
+
+void check_run(const Scenario& scenario, bool from_nccl) {
+  const Measurement& measured = scenario.measured;
+  if (!measured.time && !measured.peak_memory && scenario.document->find("measured") == nullptr) {
+    scenario.refuse({"measured", "this run has nothing `measured`",
+                     "give its `step_time` in seconds, its `peak_memory` or `fits`"});
+  }
+  if (!scenario.cluster)
+    scenario.refuse({"cluster", "this run has no `cluster`",
+                     "add one, or give it with `--set cluster.machine=NAME`"});
+  if (from_nccl && !scenario.cluster->assumptions.empty() && node_count(*scenario.cluster) > 1) {
+    scenario.refuse({"", "nccl-tests does not say what network joins these nodes",
+                     "add `--set cluster.machine=NAME`, or `--set 'cluster.machine.nics={count: 8, "
+                     "bandwidth: 400 Gbit/s, transport: infiniband}'`"});
+  }
+}
+
+}  // namespace
+
+std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
+                                   const Catalog& catalog, const ScenarioReader& read) {
+  const Lines lines = lines_of(*source);
+  const std::string family = std::filesystem::path(source->name).stem().string();
+  std::vector<MeasuredRun> runs;
+  std::vector<Diagnostic> errors;
+  const auto add = [&](const auto& document, bool from_nccl) {
+    try {
+      Scenario scenario = read(document());
+      check_run(scenario, from_nccl);
+      std::string& id = scenario.measured.id;
+      if (id.empty()) id = fmt::format("{}:{}", family, scenario.document->at.source->first_line);
+      runs.push_back({family, std::move(scenario)});
+    } catch (const InputError& error) {
+      // A fault in what all the runs share would be told once for each.
+      for (const Diagnostic& found : error.diagnostics()) {
+        if (errors.empty() || errors.back().message != found.message) errors.push_back(found);
+      }
+    }
+  };
+  if (!lines.empty() && lines.front()->text[lines.front()->text.find_first_not_of(' ')] == '{') {
+    for (const auto& line : lines) add([&] { return parse_document(line); }, false);
+  } else if (!lines.empty()) {
+    const bool nccl = is_nccl_output(lines);
+    for (const Node& document : nccl ? nccl_documents(lines, catalog) : csv_documents(lines))
+      add([&] { return document; }, nccl);
+  }
+  if (!errors.empty()) throw InputError(std::move(errors));
+  if (runs.empty())
+    fail({source}, "this file holds no run",
+         "docs/calibration.md shows the three forms that runs can take");
+  return runs;
+}
+
+}  // namespace rehearse
