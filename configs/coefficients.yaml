@@ -623,13 +623,25 @@ collective.efficiency.all_to_all:
 protocol.simple_latency:
   meaning: The latency of NCCL's full-bandwidth protocol over that of its fastest
   unit: factor
-  prior: 4
-  range: [1, 8]
+  prior: 5
+  range: [1, 10]
+  spread: 0.3
+protocol.middle_latency:
+  meaning: The latency of the protocol between the two, over that of the fastest
+  unit: factor
+  prior: 2
+  range: [1, 5]
+  spread: 0.3
+protocol.middle_bandwidth:
+  meaning: The bandwidth that it keeps
+  unit: share
+  prior: 0.45
+  range: [0.1, 0.95]
   spread: 0.3
 protocol.fast_bandwidth:
   meaning: The bandwidth that the fastest protocol keeps
   unit: share
-  prior: 0.2
+  prior: 0.15
   range: [0.02, 0.6]
   spread: 0.4
 overlap.interference:
@@ -705,6 +717,18 @@ kept.logits.nanotron:
   prior: 10
   range: [2, 20]
   spread: 0.25
+kept.exchanges:
+  meaning: The whole buffers of tensor-parallel collectives that are alive at the peak
+  unit: buffers
+  prior: 1
+  range: [0.1, 20]
+  spread: 0.5
+kept.exchanges.nanotron:
+  meaning: The same in Nanotron, whose overlapped collectives hold theirs longer
+  unit: buffers
+  prior: 5
+  range: [0.1, 40]
+  spread: 0.7
 kept.fp8_weights:
   meaning: What fp8 adds to each weight
   unit: bytes
@@ -722,6 +746,12 @@ allocator.slack.gpu:
   prior: 0.04
   range: [0.005, 0.3]
   spread: 0.4
+allocator.slack.nanotron:
+  meaning: The same under Nanotron
+  unit: share
+  prior: 0.08
+  range: [0.005, 0.4]
+  spread: 0.6
 allocator.cache:
   meaning: What it holds beyond them while there is room
   unit: share

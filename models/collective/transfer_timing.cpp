@@ -8,8 +8,10 @@ TransferTiming::TransferTiming(bool tpu, const Coefficients& coefficients)
     : launch_(kMicrosecond * coefficients("collective.launch")),
       serial_share_(coefficients("collective.serial_latency")) {
   if (tpu) return;
-  protocols_ = {{coefficients("protocol.simple_latency"), 1},
-                {1, coefficients("protocol.fast_bandwidth")}};
+  protocols_ = {
+      {coefficients("protocol.simple_latency"), 1},
+      {coefficients("protocol.middle_latency"), coefficients("protocol.middle_bandwidth")},
+      {1, coefficients("protocol.fast_bandwidth")}};
 }
 
 TransferTiming::Parts TransferTiming::parts(Seconds path, const Protocol& protocol,

@@ -26,7 +26,7 @@ struct PassTiming {
   sim::DemandId demand = sim::kNone;
 };
 
-/// NCCL trades bandwidth for latency: LL polls on flags in the data, and Simple on memory fences.
+/// NCCL trades bandwidth for latency: LL and LL128 poll on flags in the data, Simple on fences.
 struct Protocol {
   double latency_factor = 1;
   double bandwidth_share = 1;

@@ -1,5 +1,7 @@
 #include "models/network/node_links.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace rehearse {
@@ -28,7 +30,11 @@ void add_duplex(NodeLinks::Duplex& duplex, NodeLinks::Wire wire, double share) {
 }  // namespace
 
 double nic_efficiency(const Nics& nics, const Coefficients& coefficients) {
-  return coefficients("link.efficiency", name_of(nics.transport));
+  // Sockets copy through the host's cores, which fall behind the line beyond about this rate.
+  constexpr BytesPerSecond kSocketRate = 100 * kGigabitPerSecond;
+  const double behind =
+      nics.transport == Transport::tcp ? std::max(1.0, nics.total() / kSocketRate) : 1;
+  return coefficients("link.efficiency", name_of(nics.transport)) / std::sqrt(behind);
 }
 
 NodeLinks::NodeLinks(const Machine& machine, const Coefficients& coefficients)

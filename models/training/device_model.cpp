@@ -23,8 +23,10 @@ bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
 /// Frameworks differ in how many passes they make of one operator, and made more in earlier years.
 double unfused_work(const Stack& stack, const Coefficients& c) {
   constexpr Count kMatureYear = 2023;
-  return c("elementwise.framework", name_of(stack.framework)) *
-         (1 + c("elementwise.age") * std::clamp<Count>(kMatureYear - stack.year, 0, 4));
+  // Kernels that were fused by hand have changed little.
+  const Count age =
+      fusion_of(stack) == "fused" ? 0 : std::clamp<Count>(kMatureYear - stack.year, 0, 3);
+  return c("elementwise.framework", name_of(stack.framework)) * (1 + c("elementwise.age") * age);
 }
 
 }  // namespace
@@ -111,7 +113,7 @@ Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) c
     rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
   Seconds time = std::max(op.flops / rate, stream(op.moved));
   // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
-  const bool aligned = is_aligned(op.shape.columns) && is_aligned(op.shape.depth);
+  const bool aligned = op.padded || (is_aligned(op.shape.columns) && is_aligned(op.shape.depth));
   if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned) time *= misaligned_;
   return time + kernel_floor_;
 }

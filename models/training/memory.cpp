@@ -78,10 +78,12 @@ MemoryModel::MemoryModel(const Stack& stack, const Coefficients& coefficients)
       per_logit_(coefficients("kept.logits", name_of(stack.framework), fusion_of(stack))),
       communicator_(kGiB * coefficients("runtime.communicator", name_of(stack.framework))),
       cache_(coefficients("allocator.cache", name_of(stack.framework))),
+      live_exchanges_(coefficients("kept.exchanges", name_of(stack.framework))),
       cached_exchanges_(coefficients("allocator.exchanges", name_of(stack.framework))),
       fp8_copies_(coefficients("kept.fp8_weights")) {
   for (const DeviceKind kind : all_of<DeviceKind>()) {
-    slack_[kind] = coefficients("allocator.slack", name_of(kind));
+    slack_[kind] = coefficients(
+        "allocator.slack", kind == DeviceKind::gpu ? name_of(stack.framework) : "", name_of(kind));
     runtime_[kind] = kGiB * coefficients("runtime.memory", name_of(kind));
   }
 }
@@ -129,6 +131,7 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   const DeviceKind kind = machine.accelerator->kind;
   const Strategy& strategy = job.strategy;
   auto& parts = stage.parts;
+  parts[MemoryPart::buffers] += exchanged * live_exchanges_;
   stage.peak = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
   // Tables are allocated once, and leave no holes.
   const Bytes churning =
@@ -146,9 +149,9 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
     constexpr double kFullestWithCache = 0.88;
     const Bytes room = stage.device.capacity.value_or(Bytes{}) * kFullestWithCache - stage.peak -
                        parts[MemoryPart::runtime];
-    parts[MemoryPart::allocator] =
-        std::max(parts[MemoryPart::allocator],
-                 std::min(room, churning * cache_ + exchanged * cached_exchanges_));
+    const Bytes wanted = churning * cache_ + exchanged * cached_exchanges_;
+    stage.cache = std::max(Bytes{}, std::min(room, wanted) - parts[MemoryPart::allocator]);
+    parts[MemoryPart::allocator] += stage.cache;
   }
   stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
   stage.host = {stage.host.needed * machine.devices, machine.host_memory};
@@ -178,9 +181,9 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     add_activations(job, costs, chunks, held, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
     if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
-    // The allocator's cache can level what stages need, so that live tensors settle a tie.
+    // The allocator's cache would level what the stages need.
     const auto rank = [](const MemoryReport& its) {
-      return fullness(its.device) + 1e-6 * fullness({its.peak, its.device.capacity});
+      return fullness({its.device.needed - its.cache, its.device.capacity});
     };
     if (rank(stage) > rank(fullest)) fullest = stage;
   };

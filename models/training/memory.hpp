@@ -38,6 +38,8 @@ struct MemoryReport {
   double parameters = 0;
   /// Live tensors: all parts but the allocator's slack and the runtime.
   Bytes peak;
+  /// The part of `allocator` that it would give back before it failed.
+  Bytes cache;
   Occupancy device;
   /// What is offloaded to one node, and what one parameter server holds.
   Occupancy host;
@@ -67,6 +69,7 @@ class MemoryModel {
   Table<DeviceKind, Bytes> runtime_;
   Bytes communicator_;
   double cache_;
+  double live_exchanges_;
   double cached_exchanges_;
   double fp8_copies_;
 };

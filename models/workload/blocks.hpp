@@ -64,6 +64,8 @@ struct Operator {
   bool in_fp8 = false;
   /// A 3 x 3 convolution of stride 1, which Winograd's method does with fewer multiplications.
   bool small_kernel = false;
+  /// Its odd sizes are padded to the fast path, as cuDNN and DLRM's own kernels do.
+  bool padded = false;
   /// It trains weights that another operator holds, as a tied output layer does.
   bool borrowed_trainable = false;
 

@@ -29,6 +29,7 @@ Block convolution_block(const Convolution& layer, const Split& split) {
   product.kept = input;
   product.trainable = (depth + (layer.norm ? 2 : 1)) * outputs;
   product.in_fp8 = split.precision == Precision::fp8;
+  product.padded = true;
   product.small_kernel = layer.taps == 9 && layer.stride == 1;
   // Batch norm reads its input twice: for the statistics, and to apply them. The activation of a
   // dense layer rides on its matmul, and only a mask is left to write.

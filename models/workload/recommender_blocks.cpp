@@ -90,6 +90,7 @@ Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, co
     block.operators.push_back(matmul("interaction", OperatorKind::product,
                                      {samples, features.vectors, features.vectors, dim},
                                      split.width()));
+    block.operators.back().padded = true;
     outputs = static_cast<Count>(features.vectors * (features.vectors - 1) / 2) + bottom;
   }
   for (Count i = 0; model.interaction == Interaction::cross && i < kCrossLayers; ++i) {

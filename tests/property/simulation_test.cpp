@@ -64,7 +64,7 @@ TEST_CASE(
 }
 
 TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
-  for_all(random_question, 10, [](const std::string& yaml) {
+  for_all(random_question, 20, [](const std::string& yaml) {
     const SearchOptions pruned{yaml.size() % 2 == 0 ? Objective::time : Objective::cost,
                                1 + yaml.size() % 3};
     Json answer = advice_json(advise(yaml, {}, pruned, 1));

@@ -40,7 +40,8 @@ std::string random_model(Dice& dice) {
                       "dense_features: 13, bottom_mlp: [256, 32], top_mlp: [512, 256, 1]}"});
   }
   std::string model =
-      "seq_len: 2048, model: {kind: transformer, layers: 8, hidden: 1536, heads: 12, vocab: 32000";
+      "seq_len: " + dice.word({"256", "2048", "2048"}) +
+      ", model: {kind: transformer, layers: 8, hidden: 1536, heads: 12, vocab: 32000";
   model += dice.key(3, "tied_embeddings", {"true"});
   model += dice.key(3, "kv_heads", {"2", "4"});
   model += dice.key(5, "sliding_window", {"512, full_attention_every: 2"});
@@ -96,7 +97,7 @@ std::string random_strategy(Dice& dice, const Scenario& open) {
   strategy += fmt::format(", pipeline: {}", pipeline);
   strategy += dice.key(2, "tensor", {"2", "3", "4"});
   const Transformer* transformer = open.workload->model.transformer();
-  if (transformer != nullptr) strategy += dice.key(4, "context", {"2"});
+  if (transformer != nullptr) strategy += dice.key(3, "context", {"2", "4", "16"});
   if (transformer != nullptr && transformer->experts > 0) {
     strategy += dice.key(1, "expert", {"1", "2", "4"});
     strategy += dice.key(2, "expert_tensor", {"1", "2"});
@@ -153,10 +154,12 @@ std::string random_question(std::uint64_t seed) {
   Dice dice(seed);
   std::string workload = random_model(dice);
   workload += fmt::format(", steps: 1000, global_batch: {}", dice.number({8, 12}));
+  workload += dice.key(4, "input", {"{cpu_per_sample: 300 ms}"});
   if (dice.one_in(2)) {
     return fmt::format(
         "workload: {{{}}}\ncluster: {{{}}}\nstrategy: {{micro_batch: 1, context: 1}}\n", workload,
         dice.word({"machine: g2-standard-24, nodes: 3", "machine: dgx-1-v100", "tpu: v5e-8",
+                   "pools: [{machine: a2-highgpu-2g}, {machine: g2-standard-24}]",
                    "machine: a2-highgpu-2g, nodes: 4, fabric: {nodes_per_leaf: 2, "
                    "oversubscription: 4}"}));
   }

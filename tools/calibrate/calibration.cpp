@@ -87,7 +87,7 @@ Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& wo
     for (std::size_t index = fold; index < runs.size(); index += folds)
       hidden.push_back(runs[index]);
     const auto values = fitter.refit_without(
-        [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; });
+        [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; }, 2);
     std::size_t index = fold;
     for (const Comparison& row : compare_runs(hidden, with_profile(base, {{}, values}), workers)) {
       calibration.left_out[std::exchange(index, index + folds)] = row;

@@ -36,12 +36,17 @@ Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
     return errors;
   }
   const Simulator simulator(job->workload, job->cluster, coefficients);
-  if (measured.time && timed) errors[0] = std::log(simulator.step_time(*job) / *measured.time);
+  if (measured.time && timed) {
+    const std::string offset = offset_key(run.family);
+    const double scale = coefficients.values().contains(offset) ? coefficients(offset) : 1;
+    errors[0] = std::log(simulator.step_time(*job) * scale / *measured.time);
+  }
   const MemoryReport memory = simulator.memory(*job);
   if (measured.peak_memory)
     errors[1] = std::log(memory_as_measured(memory, measured.memory_kind) / *measured.peak_memory);
   if (memory.device.capacity) {
-    const double fullness = std::log(memory.device.needed / *memory.device.capacity);
+    const double fullness =
+        std::log((memory.device.needed - memory.cache) / *memory.device.capacity);
     errors[2] = measured.fits ? std::max(0.0, fullness + kVerdictMargin)
                               : std::min(0.0, fullness - kVerdictMargin);
   }
@@ -205,15 +210,15 @@ Coefficients::Values Fitter::fit(int rounds) {
   return state.values_at(state.position);
 }
 
-Coefficients::Values Fitter::refit_without(
-    const std::function<bool(const MeasuredRun&)>& left_out) const {
+Coefficients::Values Fitter::refit_without(const std::function<bool(const MeasuredRun&)>& left_out,
+                                           int rounds) const {
   const State& state = *state_;
   const Vector weights = state.weights_without(left_out);
   // The first step is undamped and always taken, so that what only the left-out runs could tell
   // goes all the way back to its prior.
   Vector at = state.linear_best(state.position, state.errors, weights, 0);
-  Vector errors = state.errors_at(at, weights);
-  for (int round = 0; round < 2 && state.descend(at, errors, weights);) ++round;
+  Vector errors = rounds > 0 ? state.errors_at(at, weights) : Vector{};
+  for (int round = 0; round < rounds && state.descend(at, errors, weights);) ++round;
   return state.values_at(at);
 }
 

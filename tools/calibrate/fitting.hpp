@@ -24,6 +24,10 @@ struct Unknown {
   double most;
 };
 
+/// An unknown of this name scales the step times of one family, and stands for all that is peculiar
+/// to its study. It lets the others follow the contrasts within families more than their levels.
+inline std::string offset_key(const std::string& family) { return "offset." + family; }
+
 /// Robust least squares on the logarithms of errors and coefficients, by damped Gauss-Newton steps.
 class Fitter {
  public:
@@ -45,7 +49,7 @@ class Fitter {
   /// Fits again without some runs. It keeps the slopes that `fit` ended on, but none of the errors
   /// of those runs.
   [[nodiscard]] Coefficients::Values refit_without(
-      const std::function<bool(const MeasuredRun&)>& left_out) const;
+      const std::function<bool(const MeasuredRun&)>& left_out, int rounds) const;
 
  private:
   struct State;

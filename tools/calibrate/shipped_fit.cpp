@@ -16,10 +16,13 @@ namespace {
 constexpr double kFamilyError = 0.025;
 constexpr double kHalfWeightRuns = 3;
 constexpr double kCollectiveWeight = 3;
-constexpr double kOutlier = 0.06;
+constexpr double kStudyOutlier = 0.06;
+/// How far the level of a whole study may lie from the model, as a standard deviation.
+constexpr double kStudySpread = 0.07;
 /// An even sample of a large family fits as well as the whole, in far less time.
-constexpr std::size_t kMostRunsFitted = 60;
-constexpr int kRounds = 3;
+constexpr std::size_t kMostRunsFitted = 80;
+constexpr Count kMostPassesFitted = 30'000;
+constexpr int kFitRounds = 3;
 constexpr std::size_t kCalibrationRuns = 5;
 constexpr int kCalibrationDraws = 3;
 
@@ -31,12 +34,26 @@ RunList shuffled(RunList runs, std::uint64_t seed) {
   return runs;
 }
 
+/// Deep pipelines take longest to simulate, so that fewer of them are fitted.
+std::size_t affordable_count(const RunList& runs) {
+  constexpr std::size_t kLeastRunsFitted = 10;
+  std::size_t count = 0;
+  for (Count passes = 0; count < std::min(runs.size(), kMostRunsFitted) &&
+                         (passes < kMostPassesFitted || count < kLeastRunsFitted);
+       ++count) {
+    const StrategyRequest& strategy = runs[count]->scenario.strategy;
+    const Count stages = strategy.pipeline.value_or(1);
+    passes += 8 * stages * stages * strategy.virtual_stages.value_or(1);
+  }
+  return count;
+}
+
 std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& families) {
   std::vector<Fitter::Weighted> sample;
   for (const RunList& family : families) {
     const bool collectives = family.front()->scenario.collective.has_value();
     RunList runs = shuffled(family, 0);
-    if (!collectives) runs.resize(std::min(runs.size(), kMostRunsFitted));
+    if (!collectives) runs.resize(affordable_count(runs));
     const double weight = (collectives ? kCollectiveWeight : 1) / (kFamilyError * kFamilyError) /
                           (runs.size() + kHalfWeightRuns);
     for (const MeasuredRun* run : runs) sample.push_back({run, weight});
@@ -46,6 +63,7 @@ std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& famili
 
 Coefficients::Values with_evidence(Coefficients::Values values,
                                    const std::vector<RunList>& families, const RunList* left_out) {
+  std::erase_if(values, [](const auto& entry) { return entry.first.starts_with(offset_key("")); });
   for (const RunList& family : families) {
     if (&family == left_out) continue;
     for (const std::string& key : trait_keys(family, evidence_key)) ++values[key];
@@ -94,20 +112,24 @@ std::optional<double> error_after_five(RunList family, const Coefficients& coeff
 }  // namespace
 
 ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers& workers) {
-  const Coefficients priors = prior_coefficients();
+  Coefficients priors = prior_coefficients();
   std::vector<Unknown> unknowns;
   for (const CoefficientSpec& spec : coefficient_specs()) {
     if (spec.spread > 0)
       unknowns.push_back({spec.name, spec.prior, spec.spread, spec.least, spec.most});
   }
   const std::vector<RunList> families = by_family(runs);
-  Fitter fitter(weighted_sample(families), unknowns, priors, kOutlier, workers);
+  for (const RunList& family : families) {
+    unknowns.push_back({offset_key(family.front()->family), 1, kStudySpread, 0.1, 10});
+    priors.set(unknowns.back().name, 1);
+  }
+  Fitter fitter(weighted_sample(families), unknowns, priors, kStudyOutlier, workers);
   ShippedFit fit;
-  fit.profile.values = with_evidence(fitter.fit(kRounds), families, nullptr);
+  fit.profile.values = with_evidence(fitter.fit(kFitRounds), families, nullptr);
   for (const RunList& family : families) {
     const std::string& name = family.front()->family;
     const auto values =
-        fitter.refit_without([&](const MeasuredRun& run) { return run.family == name; });
+        fitter.refit_without([&](const MeasuredRun& run) { return run.family == name; }, 0);
     const Coefficients without =
         with_profile(priors, {{}, with_evidence(values, families, &family)});
     std::ranges::copy(compare_runs(family, without, workers), std::back_inserter(fit.left_out));

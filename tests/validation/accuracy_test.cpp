@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "models/config/text_file.hpp"
+#include "tests/support/checks.hpp"
+#include "tools/calibrate/shipped_fit.hpp"
+
+namespace rehearse::testing {
+
+namespace {
+
+std::vector<MeasuredRun> runs_in(const std::string& name, const std::string& text) {
+  return read_runs(std::make_shared<const Source>(Source{name, text}), catalog(),
+                   [](Node document) { return read_scenario(std::move(document), catalog()); });
+}
+
+RunList pointers_to(const std::vector<MeasuredRun>& runs) {
+  RunList list;
+  for (const MeasuredRun& each : runs) list.push_back(&each);
+  return list;
+}
+
+}  // namespace
+
+TEST_CASE("accuracy on the shipped runs does not get worse") {
+  const Json overall = run({"validate", "--json"}).json()["overall"];
+  CHECK(overall["runs"] == 260);
+  CHECK(overall["median_error"] < 0.11);
+  CHECK(overall["worst_family_error"] < 0.25);
+  CHECK(overall["called_too_large"] < 0.08);
+  CHECK(overall["memory_error"] < 0.12);
+  CHECK(overall["in_range"] > 0.75);
+}
+
+TEST_CASE("the runs of Korthikanti et al. are within 15%, with the fit and without") {
+  const auto runs =
+      runs_in("megatron-korthikanti", file("configs/runs/megatron-korthikanti.jsonl"));
+  REQUIRE(runs.size() == 9);
+  Workers workers(2);
+  for (const Coefficients& coefficients : {prior_coefficients(), shipped()}) {
+    for (const Comparison& row : compare_runs(pointers_to(runs), coefficients, workers))
+      CHECK(std::abs(*row.time_error()) < 0.15);
+  }
+}
+
+TEST_CASE("the figures of a report follow from its rows") {
+  // Errors of +10%, -20% and +50%. The second run is ranked first, and is 25% slower than the best.
+  std::string lines;
+  for (const double time : {1.0, 1.25, 2.0}) {
+    lines += fmt::format(
+        R"({{"workload": {{"model": "alexnet"}}, "cluster": {{"machine": "dgx-2"}}, "sweep": "s", "measured": {{"step_time": {}}}}})"
+        "\n",
+        time);
+  }
+  const auto runs = runs_in("mine.jsonl", lines);
+  const Accuracy found = assess({{runs.data(), Seconds{1.1}, 1.2, 1, true, {}},
+                                 {&runs[1], Seconds{1.0}, 1.2, 1, true, {}},
+                                 {&runs[2], Seconds{3.0}, 1.2, 1, false, {}}})
+                             .overall;
+  CHECK(*found.median == near(0.2));
+  CHECK(*found.p90 == near(0.2 + 0.8 * 0.3));
+  CHECK(*found.bias == near(0.1));
+  CHECK(*found.regret == near(0.25));
+  CHECK(*found.in_range == near(1.0 / 3));
+  CHECK(*found.called_too_large == near(1.0 / 3));
+}
+
+TEST_CASE("a family that is left out has no say in its own prediction") {
+  const auto left_out_time = [](double measured) {
+    std::vector<MeasuredRun> runs = runs_in(
+        "a",
+        R"({"workload": {"model": "gpt-2"}, "cluster": {"machine": "dgx-a100"}, "strategy": {"micro_batch": 8}, "measured": {"step_time": 0.6}})");
+    runs.push_back(
+        runs_in(
+            "b",
+            fmt::format(
+                R"({{"workload": {{"model": "gpt-2"}}, "cluster": {{"tpu": "v4-8"}}, "strategy": {{"micro_batch": 8}}, "measured": {{"step_time": {}}}}})",
+                measured))
+            .front());
+    Workers workers(1);
+    return fit_from_priors(pointers_to(runs), false, workers).left_out.at(1).time.count();
+  };
+  CHECK(left_out_time(1) == near(left_out_time(5), 0.01));
+}
+
+TEST_CASE("ranges are wider where few runs resemble the job") {
+  const std::string job =
+      "{workload: {model: bert-large, global_batch: 2048}, cluster: {machine: a2-highgpu-8g, "
+      "nodes: 2}}";
+  const double usual = simulate(job).range_factor;
+  CHECK(usual > 1.05);
+  CHECK(simulate(job, {"cluster.machine=n2-standard-128"}).range_factor > usual);
+  CHECK(simulate(job, {"cluster.machine.accelerator=mi300x"}).range_factor > usual);
+  CHECK(simulate(job, {"cluster.machine.accelerator={base: a100-40gb, sustained: 0.8}"})
+            .range_factor > usual);
+  CHECK(simulate(job, {"cluster.servers={}", "strategy.sync=reduction_server"}).range_factor >
+        usual);
+}
+
+TEST_CASE("advice flags the plans that it cannot tell from the best") {
+  const Json plans = run({"advise", "--json", "--model", "gpt-2", "--max-devices", "8", "--top",
+                          "30", "--set", "limits.accelerators=[a100-80gb]"})
+                         .json()["plans"];
+  CHECK(plans[1]["tied_with_best"] == true);
+  CHECK(plans.back()["tied_with_best"] == false);
+  CHECK(plans[0]["step_time_range"][0] < plans[0]["step_time"]);
+  CHECK(plans[0]["step_time_range"][1] > plans[0]["step_time"]);
+}
+
+}  // namespace rehearse::testing
