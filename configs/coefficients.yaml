@@ -378,6 +378,12 @@ host.exposed:
   prior: 0.03
   range: [0.001, 0.5]
   spread: 0.6
+host.sharpness:
+  meaning: The norm in which the host's and the device's time combine; infinity would be their maximum
+  unit: exponent
+  prior: 4
+  range: [1.5, 30]
+  spread: 0.4
 host.collective:
   meaning: The host's time to issue one collective
   unit: us
@@ -583,7 +589,7 @@ collective.launch:
 collective.serial_latency:
   meaning: The part of the latency path that the data cannot hide
   unit: share
-  prior: 0.4
+  prior: 0.7
   range: [0, 1]
   spread: 0.4
 collective.skew:
@@ -599,7 +605,7 @@ collective.skew.network:
   range: [0.001, 5]
   spread: 0.6
 collective.efficiency:
-  meaning: What an algorithm keeps of the links' rate inside a node
+  meaning: What an algorithm keeps of the links' rate
   unit: share
   prior: 1
   range: [0.3, 1]
@@ -608,6 +614,7 @@ collective.efficiency.tree:
   unit: share
   prior: 0.85
   range: [0.3, 1]
+  spread: 0.15
 collective.efficiency.in_switch:
   meaning: The same for sums in the switch
   unit: share
@@ -620,6 +627,18 @@ collective.efficiency.all_to_all:
   prior: 0.9
   range: [0.3, 1]
   spread: 0.1
+collective.tree_latency:
+  meaning: A tree's hop between nodes over a ring's
+  unit: factor
+  prior: 1.7
+  range: [1, 6]
+  spread: 0.3
+collective.switch_latency:
+  meaning: A trip through an adding switch over a plain one
+  unit: factor
+  prior: 3
+  range: [1, 12]
+  spread: 0.4
 protocol.simple_latency:
   meaning: The latency of NCCL's full-bandwidth protocol over that of its fastest
   unit: factor

@@ -1,35 +1,38 @@
 # Written by `rehearse fit`; docs/accuracy.md has the command and the method.
 version: 1
 coefficients:
-  allocator.cache: 0.2354
-  allocator.exchanges: 16.63
-  allocator.slack.gpu: 0.03438
-  allocator.slack.nanotron: 0.07774
-  attention.backward: 2.842
-  attention.efficiency.flash1: 0.5984
-  attention.efficiency.flash2: 0.7706
+  allocator.cache: 0.2352
+  allocator.exchanges: 16.57
+  allocator.slack.gpu: 0.03433
+  allocator.slack.nanotron: 0.07776
+  attention.backward: 2.845
+  attention.efficiency.flash1: 0.6
+  attention.efficiency.flash2: 0.769
   attention.efficiency.flash3: 1.013
   attention.efficiency.tpu: 0.5509
-  attention.head_ramp: 24.13
-  attention.length_ramp: 205.7
-  attention.outdated: 0.5537
-  collective.efficiency.all_to_all: 0.9648
-  collective.efficiency.in_switch: 0.7781
-  collective.launch: 12.22
+  attention.head_ramp: 24.28
+  attention.length_ramp: 206.4
+  attention.outdated: 0.5529
+  collective.efficiency.all_to_all: 0.9589
+  collective.efficiency.in_switch: 0.7953
+  collective.efficiency.tree: 0.7597
+  collective.launch: 11.51
   collective.serial_latency: 1
-  collective.skew: 0.09251
-  collective.skew.network: 0.6131
-  convolution.efficiency.gpu: 0.6251
-  convolution.efficiency.vector: 0.7515
-  convolution.winograd: 2.626
-  elementwise.age: 0.2164
-  elementwise.framework.deepspeed: 1.095
-  elementwise.framework.megatron: 0.9646
-  elementwise.framework.pytorch: 0.8499
-  elementwise.framework.tensorflow: 1.707
-  elementwise.traffic.compiled: 1.166
-  elementwise.traffic.eager: 1.786
-  elementwise.traffic.fused: 1.384
+  collective.skew: 0.09094
+  collective.skew.network: 0.5866
+  collective.switch_latency: 2.632
+  collective.tree_latency: 1.209
+  convolution.efficiency.gpu: 0.6257
+  convolution.efficiency.vector: 0.749
+  convolution.winograd: 2.627
+  elementwise.age: 0.2143
+  elementwise.framework.deepspeed: 1.048
+  elementwise.framework.megatron: 0.9849
+  elementwise.framework.pytorch: 0.8554
+  elementwise.framework.tensorflow: 1.719
+  elementwise.traffic.compiled: 1.169
+  elementwise.traffic.eager: 1.794
+  elementwise.traffic.fused: 1.387
   evidence.a100-40gb: 4
   evidence.a100-80gb: 8
   evidence.ampere: 8
@@ -86,78 +89,79 @@ coefficients:
   evidence.volta: 8
   evidence.xeon-icelake-32c: 1
   evidence.xeon-skylake-20c: 1
-  gather.efficiency: 0.8416
-  gradient.traffic: 2.97
-  gradient.traffic.megatron: 1.733
-  host.collective: 107.5
-  host.collective.deepspeed: 97.05
-  host.exposed: 0.0325
-  host.launch: 25.43
-  host.launch.compiled: 3.012
-  host.launch.deepspeed: 71.11
-  host.launch.megatron: 72.39
-  host.launch.nanotron: 108.3
-  host.pass: 188.5
-  host.step: 1791
-  host.step.compiled: 822
-  kept.activations: 0.9972
-  kept.activations.compiled: 0.8789
-  kept.activations.eager: 0.9293
-  kept.activations.nanotron: 1.158
+  gather.efficiency: 0.8411
+  gradient.traffic: 2.875
+  gradient.traffic.megatron: 1.695
+  host.collective: 109.8
+  host.collective.deepspeed: 108.1
+  host.exposed: 0.03048
+  host.launch: 25.47
+  host.launch.compiled: 3.011
+  host.launch.deepspeed: 67.13
+  host.launch.megatron: 63.09
+  host.launch.nanotron: 100.6
+  host.pass: 184.9
+  host.sharpness: 3.389
+  host.step: 1768
+  host.step.compiled: 843.4
+  kept.activations: 0.9975
+  kept.activations.compiled: 0.8793
+  kept.activations.eager: 0.9315
+  kept.activations.nanotron: 1.159
   kept.exchanges: 0.9789
-  kept.exchanges.nanotron: 9.949
-  kept.logits: 5.896
-  kept.logits.eager: 7.837
-  kept.logits.nanotron: 9.88
-  kept.selective: 0.5753
-  kept.selective.pytorch: 0.7256
-  kernel.floor: 3.784
-  library.traffic: 1.022
+  kept.exchanges.nanotron: 9.862
+  kept.logits: 5.9
+  kept.logits.eager: 7.851
+  kept.logits.nanotron: 9.906
+  kept.selective: 0.5752
+  kept.selective.pytorch: 0.7251
+  kernel.floor: 3.612
+  library.traffic: 1.026
   link.efficiency.dcn: 0.7001
-  link.efficiency.efa: 0.7868
+  link.efficiency.efa: 0.7845
   link.efficiency.ici: 1
-  link.efficiency.infiniband: 0.9232
-  link.efficiency.nvlink: 0.7973
-  link.efficiency.nvswitch: 0.7607
-  link.efficiency.pcie: 0.7545
-  link.efficiency.roce: 0.8329
-  link.efficiency.tcp: 0.5165
-  link.efficiency.tcpx: 0.7038
-  link.efficiency.tcpxo: 0.9239
-  link.latency: 1.834
-  link.latency.efa: 30.07
-  link.latency.infiniband: 3.659
-  link.latency.roce: 20.59
-  link.latency.tcp: 37.38
-  link.latency.tcpx: 100.4
-  link.latency.tcpxo: 54.96
-  matmul.depth_ramp: 118
-  matmul.efficiency.cpu: 0.8562
-  matmul.efficiency.gpu: 0.8009
-  matmul.efficiency.tpu: 1.041
-  matmul.fp8: 0.9178
+  link.efficiency.infiniband: 0.9316
+  link.efficiency.nvlink: 0.7976
+  link.efficiency.nvswitch: 0.7623
+  link.efficiency.pcie: 0.7541
+  link.efficiency.roce: 0.847
+  link.efficiency.tcp: 0.5168
+  link.efficiency.tcpx: 0.6986
+  link.efficiency.tcpxo: 0.9236
+  link.latency: 1.863
+  link.latency.efa: 28.64
+  link.latency.infiniband: 4.158
+  link.latency.roce: 18.72
+  link.latency.tcp: 37.21
+  link.latency.tcpx: 97.89
+  link.latency.tcpxo: 52.28
+  matmul.depth_ramp: 116.5
+  matmul.efficiency.cpu: 0.8554
+  matmul.efficiency.gpu: 0.7996
+  matmul.efficiency.tpu: 1.04
+  matmul.fp8: 0.9165
   matmul.generation.ampere: 1.083
-  matmul.generation.blackwell: 0.956
+  matmul.generation.blackwell: 0.9536
   matmul.generation.hopper: 1.006
-  matmul.generation.volta: 0.9838
+  matmul.generation.volta: 0.9775
   matmul.misaligned: 2.993
   matmul.vector: 1
-  matmul.vector.kepler: 0.4313
-  matmul.wave_tail: 0.2904
-  memory.efficiency: 0.7385
-  memory.efficiency.cpu: 0.5819
-  optimizer.traffic: 1.214
-  optimizer.traffic.eager: 2.37
-  overlap.interference: 0.2094
-  overlap.tensor: 0.7088
-  protocol.fast_bandwidth: 0.1068
-  protocol.middle_bandwidth: 0.3364
-  protocol.middle_latency: 2.698
-  protocol.simple_latency: 5.102
+  matmul.vector.kepler: 0.4315
+  matmul.wave_tail: 0.2851
+  memory.efficiency: 0.7454
+  memory.efficiency.cpu: 0.5839
+  optimizer.traffic: 1.155
+  optimizer.traffic.eager: 2.382
+  overlap.interference: 0.2114
+  overlap.tensor: 0.7126
+  protocol.fast_bandwidth: 0.1151
+  protocol.middle_bandwidth: 0.3614
+  protocol.middle_latency: 2.433
+  protocol.simple_latency: 4.685
   range.width: 0.204
-  runtime.communicator: 0.5119
-  runtime.communicator.nanotron: 1.017
-  scores.traffic.compiled: 1.06
-  scores.traffic.eager: 2.657
-  scores.traffic.fused: 0.9802
+  runtime.communicator: 0.5144
+  runtime.communicator.nanotron: 1.016
+  scores.traffic.compiled: 1.068
+  scores.traffic.eager: 2.661
+  scores.traffic.fused: 0.9635
   selective.matmuls.pytorch: 0.4224

@@ -53,9 +53,15 @@ Seconds lay_collective(Laying laying, Algorithm algorithm, const TransferOptions
   const bool in_fabric = options.pinned == Algorithm::in_switch &&
                          laying.operation == Operation::all_reduce &&
                          has_adding_fabric(laying.network.cluster());
-  const Seconds across = (in_fabric ? switches_across_islands : recipe.across)(laying);
+  const bool by_tree = !in_fabric && recipe.across == trees_across_islands;
+  if (by_tree && laying.islands.count() > 2)
+    laying.overhead = 1 / coefficients("collective.efficiency", "tree");
+  const Seconds across = (in_fabric ? switches_across_islands : recipe.across)(laying) *
+                         (by_tree ? coefficients("collective.tree_latency") : 1);
   laying.overhead = 1 / coefficients("collective.efficiency", name_of(algorithm));
-  return across + recipe.within(laying);
+  return across +
+         recipe.within(laying) *
+             (algorithm == Algorithm::in_switch ? coefficients("collective.switch_latency") : 1);
 }
 
 /// Each island sums its gradients first, so that every member carries one slice to the servers.

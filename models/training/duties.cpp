@@ -20,6 +20,7 @@ StepConstants::StepConstants(const Stack& stack, const Coefficients& c)
     : per_step(kMicrosecond * c("host.step", fusion_of(stack))),
       per_pass(kMicrosecond * c("host.pass")),
       per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
+      host_sharpness(c("host.sharpness")),
       optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
       interference(c("overlap.interference")),

@@ -12,6 +12,7 @@ struct StepConstants {
   Seconds per_step;
   Seconds per_pass;
   Seconds per_collective;
+  double host_sharpness;
   double optimizer_traffic;
   BytesPerSecond host_update_rate;
   /// The part of an overlapped transfer's time that the kernels beside it lose.

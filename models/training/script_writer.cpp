@@ -1,6 +1,7 @@
 #include "models/training/script_writer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace rehearse {
@@ -10,6 +11,20 @@ constexpr Table<Role, Cause> kCauses{
     {Cause::tensor_comm, Cause::context_comm, Cause::expert_comm, Cause::expert_comm,
      Cause::embedding_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm, Cause::data_comm,
      Cause::pipeline_comm, Cause::pipeline_comm, Cause::pipeline_comm, Cause::offload}};
+
+/// Within a pass the host is ahead on long kernels and behind on short ones, so that the two
+/// together take longer than either. Far from the turning point only the slower one shows.
+Seconds launched_time(const Segment& segment, double sharpness) {
+  constexpr double kNegligible = 1e-3;
+  Seconds device;
+  for (const Step& step : segment.steps) {
+    device += std::max(step.work + step.interference,
+                       step.move ? step.move->choice.shared_time : Seconds{});
+  }
+  const auto [shorter, longer] = std::minmax(device, segment.launches);
+  const double lag = longer > Seconds{} ? std::pow(shorter / longer, sharpness) : 0;
+  return lag < kNegligible ? segment.launches : longer * std::pow(1 + lag, 1 / sharpness);
+}
 
 }  // namespace
 
@@ -145,6 +160,7 @@ Script ScriptWriter::pass(Phase phase, Count chunk, bool special) const {
     const ChunkPass cost = pass_over(plan_.job, plan_.costs, part, phase, actor_.pool);
     add_steps(cost.repeated, Cause::recompute, segment);
     add_steps(cost.own, Cause::compute, segment);
+    segment.launches = launched_time(segment, plan_.constants.host_sharpness);
     script.segments.push_back(std::move(segment));
   }
   if (!script.blocking) add_interference(script);

@@ -180,8 +180,14 @@ class FloorFinder {
       return std::max(stalled(floor, traffic.after_first) + *traffic.first, traffic.longest());
     }
     if (plan_.duties.reduces_every_pass() && phase == Phase::backward) {
-      const Background traffic = reductions(chunk.blocks, false);
-      return std::max(stalled(floor, traffic.before_last) + traffic.last, traffic.longest());
+      const auto with_reductions = [&](bool last) {
+        const Background traffic = reductions(chunk.blocks, last);
+        return std::max(stalled(floor, traffic.before_last) + traffic.last, traffic.longest());
+      };
+      // The last pass may offload only a shard, where the others offload the whole.
+      const bool offloads = plan_.job.strategy.offload[Offload::optimizer];
+      return offloads ? std::min(with_reductions(false), with_reductions(true))
+                      : with_reductions(false);
     }
     return floor.time();
   }

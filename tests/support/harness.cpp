@@ -30,7 +30,9 @@ const Coefficients& ideal() {
         }
       }
     };
-    set_all({"link.efficiency", "collective.efficiency", "protocol."}, 1);
+    set_all({"link.efficiency", "collective.efficiency", "protocol.", "collective.tree_latency",
+             "collective.switch_latency"},
+            1);
     set_all({"link.latency", "collective.launch", "collective.serial_latency", "host.launch",
              "host.step", "host.pass", "host.collective", "kernel.floor", "overlap.interference",
              "optimizer.traffic", "gradient.traffic", "collective.skew"},
