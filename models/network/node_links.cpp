@@ -95,8 +95,7 @@ void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
 void NodeLinks::wire_nics(const Machine& machine, const Coefficients& coefficients) {
   if (!machine.nics) return;
   ports_ = std::gcd(machine.nics->count, devices_);
-  port_capacity_ = machine.nics->bandwidth * nic_efficiency(*machine.nics, coefficients) *
-                   (machine.nics->count / ports_);
+  port_capacity_ = machine.nics->total() * nic_efficiency(*machine.nics, coefficients) / ports_;
   const auto port_wire = [&](Count port) {
     return Wire{LinkKind::nic, port, port_capacity_, device_at(port), device_at(port + 1) - 1};
   };

@@ -69,7 +69,7 @@ Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
   remote_hop_ = kMicrosecond * coefficients("link.latency", name_of(machine.nics->transport));
   const BytesPerSecond node = machine.nics->total() * nic_efficiency(*machine.nics, coefficients);
   port_ = node / std::gcd(machine.nics->count, machine.devices);
-  ports_ = node * (island_ / machine.devices);
+  ports_ = node * island_ / machine.devices;
 }
 
 Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand, bool alike) const {

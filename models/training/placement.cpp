@@ -135,8 +135,10 @@ Period Placement::period(const Network& network) const {
 std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
   const auto index_of = [&](Count rank) {
     Count index = 0;
-    for (auto axis = comb.axes.rbegin(); axis != comb.axes.rend(); ++axis) {
-      index = index * sizes_[*axis] + coordinate(rank, *axis);
+    Count weight = 1;
+    for (const Axis axis : comb.axes) {
+      index += weight * coordinate(rank, axis);
+      weight *= sizes_[axis];
     }
     return index;
   };

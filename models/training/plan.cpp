@@ -34,6 +34,14 @@ std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket
   return ranges;
 }
 
+Bytes Plan::offloaded_activations(const Chunk& part) const {
+  if (!job.strategy.offload[Offload::activations]) return {};
+  const Footprint all = costs.footprint(part.blocks);
+  if (job.strategy.recompute == Recompute::selective) return all.kept_selective;
+  const Footprint recomputed = costs.footprint(part.blocks.within(part.recomputed));
+  return all.kept - recomputed.kept + recomputed.kept_input;
+}
+
 Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
                  const Coefficients& coefficients, bool fold) {
   const Cluster& cluster = *job.cluster;

@@ -50,14 +50,6 @@ bool ScriptWriter::is_special(const Pass& pass, Count micro_batches) const {
          plan_.duties.reduces_in_last_pass();
 }
 
-Bytes ScriptWriter::offloaded_activations(const Chunk& part) const {
-  if (!plan_.job.strategy.offload[Offload::activations]) return {};
-  const Footprint all = plan_.costs.footprint(part.blocks);
-  if (plan_.job.strategy.recompute == Recompute::selective) return all.kept_selective;
-  const Footprint recomputed = plan_.costs.footprint(part.blocks.within(part.recomputed));
-  return all.kept - recomputed.kept + recomputed.kept_input;
-}
-
 void ScriptWriter::add_steps(const PassCost& cost, Cause cause, Segment& segment) const {
   const StepConstants& constants = plan_.constants;
   Seconds alone = cost.compute / actor_.speed;
@@ -147,7 +139,7 @@ Script ScriptWriter::pass(Phase phase, Count chunk, bool special) const {
     // The backward pass starts on the weights that the forward pass ended on.
     const bool still_there = !forward && script.segments.empty() && plan_.shape.stages == 1;
     if (fetches && !still_there) duties.add_weight_fetch(plan_.costs.footprint(blocks), before);
-    if (const Bytes kept = offloaded_activations(part); kept > Bytes{}) {
+    if (const Bytes kept = plan_.offloaded_activations(part); kept > Bytes{}) {
       if (forward) after.push_back({Role::host, {Operation::to_host, kept}});
       if (phase == Phase::backward) before.push_back({Role::host, {Operation::from_host, kept}});
     }

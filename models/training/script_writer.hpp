@@ -21,7 +21,6 @@ class ScriptWriter {
   [[nodiscard]] Move move(const Errand& errand, int seat = 0) const;
   [[nodiscard]] std::vector<Move> moves(const Errands& errands) const;
 
-  [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
   void add_steps(const PassCost& cost, Cause cause, Segment& segment) const;
   void add_boundaries(Phase phase, Count position, Script& script) const;
   void add_interference(Script& script) const;

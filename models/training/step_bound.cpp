@@ -18,6 +18,8 @@ struct StageFloor {
   Seconds first_backward;
   Seconds all_passes;
   Seconds forwards;
+  /// What the passes of a micro-batch wait for the host link, once they have sent their result on.
+  Seconds offload;
   Seconds send;
   /// What the first pass waits for, and what is left after the last.
   Seconds opening;
@@ -100,6 +102,7 @@ class FloorFinder {
       if (shape.defers_weight_gradients()) {
         floor.all_passes += gradient_passes_[index] = pass(chunk, Phase::weight_gradient);
       }
+      floor.offload += offload_waits(chunk, floor.first_forward, gradient_passes_[index]);
     }
     const Footprint held = plan_.held_by(actor_.stage);
     floor.closing = plan_.constants.per_step +
@@ -192,6 +195,18 @@ class FloorFinder {
     return floor.time();
   }
 
+  Seconds offload_waits(const Chunk& chunk, Seconds forward, Seconds gradient_pass) {
+    Seconds waits;
+    if (const Bytes kept = plan_.offloaded_activations(chunk); kept > Bytes{}) {
+      waits += std::max(Seconds{},
+                        least_(actor_, {Role::host, {Operation::to_host, kept}}, false) - forward);
+    }
+    if (plan_.shape.stages > 1 && plan_.duties.reduces_every_pass()) {
+      waits += std::max(Seconds{}, reductions(chunk.blocks, false).longest() - gradient_pass);
+    }
+    return waits;
+  }
+
   /// What is left to reduce when the last pass ends. The last micro-batch of a chunk is followed
   /// by at most one round of backward passes of each chunk before it.
   Seconds exposed_reductions() {
@@ -280,14 +295,16 @@ Seconds bound_over(const Plan& plan, const std::vector<Actor>& actors, bool all_
     const StageFloor& floor = floors[i];
     const Count stage = actors[i].stage;
     Seconds busy = floor.opening + floor.all_passes * shape.micro_batches;
+    Seconds idle = floor.offload * (shape.micro_batches - 1);
     if (shape.chunks == 1) {
       // The first backward pass waits for its micro-batch to go to the end and come back.
       const Seconds round_trip =
           way_in.back() - way_in[stage] + way_out.back() - way_out[stage + 1];
       const Seconds filled =
           floor.opening + floor.forwards * forwards_before_backward(shape, stage);
-      busy += std::max(Seconds{}, round_trip - filled);
+      idle = std::max(idle, round_trip - filled);
     }
+    busy += idle;
     const Seconds tail =
         shape.defers_weight_gradients() ? floor.closing : std::max(floor.closing, way_out[stage]);
     const Seconds time = way_in[stage] + busy + tail;

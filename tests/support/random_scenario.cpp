@@ -9,6 +9,9 @@
 namespace rehearse::testing {
 namespace {
 
+constexpr const char* kBehindLeaves =
+    "machine: a2-highgpu-2g, nodes: 4, fabric: {nodes_per_leaf: 2, oversubscription: 4}";
+
 class Dice {
  public:
   explicit Dice(std::uint64_t seed) : engine_(seed) {}
@@ -159,9 +162,7 @@ std::string random_question(std::uint64_t seed) {
     return fmt::format(
         "workload: {{{}}}\ncluster: {{{}}}\nstrategy: {{micro_batch: 1, context: 1}}\n", workload,
         dice.word({"machine: g2-standard-24, nodes: 3", "machine: dgx-1-v100", "tpu: v5e-8",
-                   "pools: [{machine: a2-highgpu-2g}, {machine: g2-standard-24}]",
-                   "machine: a2-highgpu-2g, nodes: 4, fabric: {nodes_per_leaf: 2, "
-                   "oversubscription: 4}"}));
+                   "pools: [{machine: a2-highgpu-2g}, {machine: g2-standard-24}]", kBehindLeaves}));
   }
   std::string limits =
       "max_devices: 4, providers: [gcp], accelerators: " +

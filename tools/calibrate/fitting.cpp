@@ -19,7 +19,9 @@ using Errors = Eigen::Matrix<double, kErrorsPerRun, 1>;
 
 /// Wide enough to step over the kinks that a maximum leaves in the simulated time.
 constexpr double kProbe = 0.03;
-constexpr double kVerdictMargin = 0.02;
+/// A job that is wrongly said to fit fails after it is paid for, so that this side has more margin.
+constexpr double kMarginOfFitting = 0.01;
+constexpr double kMarginOfOverflow = 0.08;
 
 bool is_of_memory(std::string_view name) {
   return name.starts_with("kept.") || name.starts_with("allocator.") ||
@@ -47,8 +49,8 @@ Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
   if (memory.device.capacity) {
     const double fullness =
         std::log((memory.device.needed - memory.cache) / *memory.device.capacity);
-    errors[2] = measured.fits ? std::max(0.0, fullness + kVerdictMargin)
-                              : std::min(0.0, fullness - kVerdictMargin);
+    errors[2] = measured.fits ? std::max(0.0, fullness + kMarginOfFitting)
+                              : std::min(0.0, fullness - kMarginOfOverflow);
   }
   return errors;
 }

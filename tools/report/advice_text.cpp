@@ -78,7 +78,7 @@ void add_table(Page& page, const Advice& advice, bool with_hardware) {
 
 std::string why_sentence(const Advice& advice, Objective objective) {
   const Result& best = advice.plans.front();
-  const std::string step =
+  std::string step =
       fmt::format("A step takes {}: {}.", time_text(best.step_time, 2), breakdown_phrase(best));
   if (best.breakdown[Cause::input] > Seconds{})
     return step + " The input pipeline sets the pace, so that faster devices cannot help.";
