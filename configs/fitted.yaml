@@ -1,10 +1,10 @@
 # Written by `rehearse fit`; docs/accuracy.md has the command and the method.
 version: 1
 coefficients:
-  allocator.cache: 0.2352
-  allocator.exchanges: 16.57
-  allocator.slack.gpu: 0.03433
-  allocator.slack.nanotron: 0.07776
+  allocator.cache: 0.2338
+  allocator.exchanges: 16.58
+  allocator.slack.gpu: 0.03474
+  allocator.slack.nanotron: 0.07952
   attention.backward: 2.845
   attention.efficiency.flash1: 0.6
   attention.efficiency.flash2: 0.769
@@ -16,7 +16,7 @@ coefficients:
   collective.efficiency.all_to_all: 0.9589
   collective.efficiency.in_switch: 0.7953
   collective.efficiency.tree: 0.7597
-  collective.launch: 11.51
+  collective.launch: 11.52
   collective.serial_latency: 1
   collective.skew: 0.09094
   collective.skew.network: 0.5866
@@ -101,20 +101,20 @@ coefficients:
   host.launch.megatron: 63.09
   host.launch.nanotron: 100.6
   host.pass: 184.9
-  host.sharpness: 3.389
+  host.sharpness: 3.39
   host.step: 1768
   host.step.compiled: 843.4
-  kept.activations: 0.9975
-  kept.activations.compiled: 0.8793
-  kept.activations.eager: 0.9315
-  kept.activations.nanotron: 1.159
-  kept.exchanges: 0.9789
-  kept.exchanges.nanotron: 9.862
-  kept.logits: 5.9
-  kept.logits.eager: 7.851
-  kept.logits.nanotron: 9.906
-  kept.selective: 0.5752
-  kept.selective.pytorch: 0.7251
+  kept.activations: 1.001
+  kept.activations.compiled: 0.8818
+  kept.activations.eager: 0.9361
+  kept.activations.nanotron: 1.162
+  kept.exchanges: 0.98
+  kept.exchanges.nanotron: 9.832
+  kept.logits: 5.894
+  kept.logits.eager: 7.852
+  kept.logits.nanotron: 9.914
+  kept.selective: 0.5811
+  kept.selective.pytorch: 0.7247
   kernel.floor: 3.612
   library.traffic: 1.026
   link.efficiency.dcn: 0.7001
@@ -122,7 +122,7 @@ coefficients:
   link.efficiency.ici: 1
   link.efficiency.infiniband: 0.9316
   link.efficiency.nvlink: 0.7976
-  link.efficiency.nvswitch: 0.7623
+  link.efficiency.nvswitch: 0.7624
   link.efficiency.pcie: 0.7541
   link.efficiency.roce: 0.847
   link.efficiency.tcp: 0.5168
@@ -132,9 +132,9 @@ coefficients:
   link.latency.efa: 28.64
   link.latency.infiniband: 4.158
   link.latency.roce: 18.72
-  link.latency.tcp: 37.21
+  link.latency.tcp: 37.2
   link.latency.tcpx: 97.89
-  link.latency.tcpxo: 52.28
+  link.latency.tcpxo: 52.27
   matmul.depth_ramp: 116.5
   matmul.efficiency.cpu: 0.8554
   matmul.efficiency.gpu: 0.7996
@@ -152,15 +152,15 @@ coefficients:
   memory.efficiency.cpu: 0.5839
   optimizer.traffic: 1.155
   optimizer.traffic.eager: 2.382
-  overlap.interference: 0.2114
+  overlap.interference: 0.2115
   overlap.tensor: 0.7126
   protocol.fast_bandwidth: 0.1151
   protocol.middle_bandwidth: 0.3614
   protocol.middle_latency: 2.433
-  protocol.simple_latency: 4.685
+  protocol.simple_latency: 4.686
   range.width: 0.204
-  runtime.communicator: 0.5144
-  runtime.communicator.nanotron: 1.016
+  runtime.communicator: 0.5224
+  runtime.communicator.nanotron: 1.027
   scores.traffic.compiled: 1.068
   scores.traffic.eager: 2.661
   scores.traffic.fused: 0.9635
