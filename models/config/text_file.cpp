@@ -75,6 +75,7 @@ std::string decode_text(std::string bytes) {
   if (little || big) bytes = from_utf16(bytes, big);
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   for (const char* space : {"\u00A0", "\u202F"}) boost::replace_all(bytes, space, " ");
+  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
   return bytes;
 }
 
@@ -117,6 +118,7 @@ std::shared_ptr<const Source> LineReader::next() {
   std::istream& stream = input_->converted ? *input_->converted : input_->file.stream;
   for (std::string text; std::getline(stream, text);) {
     ++input_->line;
+    if (text.ends_with('\r')) text.pop_back();
     text = decode_text(std::move(text));
     if (text.find_first_not_of(" \t\r") == std::string::npos) continue;
     return std::make_shared<const Source>(

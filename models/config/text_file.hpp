@@ -8,6 +8,7 @@
 namespace rehearse {
 
 /// UTF-8 from UTF-8 or UTF-16, without a byte-order mark and with plain spaces for no-break ones.
+/// Where lines end in a carriage return alone, it becomes a newline.
 std::string decode_text(std::string bytes);
 
 /// Reads a whole text file, or standard input for `-`. `named_at` is where the path was given.

@@ -125,8 +125,9 @@ Node parse_document(const std::shared_ptr<const Source>& source) {
   try {
     return parse_json(source);
   } catch (const InputError&) {
-    // Braces also begin YAML's flow style.
-    if (source->name.ends_with(".json")) throw;
+    // Braces also begin YAML's flow style, which can read the NaN and Infinity that Python writes.
+    const auto has = [&](const char* word) { return source->text.find(word) != std::string::npos; };
+    if (source->name.ends_with(".json") && !has("NaN") && !has("Infinity")) throw;
     return parse_yaml(source);
   }
 }

@@ -75,6 +75,37 @@ TEST_CASE("advice balances the stages against a heavy output layer") {
   CHECK(advice.plans.at(0).job.strategy.layers_per_stage.at(0) >= 11);
 }
 
+TEST_CASE("advice gives a slow pool fewer layers") {
+  const Advice advice = advise(
+      "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 256}, strategy: {pipeline: 2, "
+      "schedule: 1f1b},"
+      "cluster: {pools: [{machine: dgx-h100}, {machine: dgx-a100}]}}");
+  // An H100 is at least twice as fast, and the A100s have the output layer too.
+  CHECK(advice.plans.at(0).job.strategy.layers_per_stage.at(0) >= 21);
+}
+
+TEST_CASE("an input-bound job ties everywhere, and the search still prunes") {
+  const Advice advice = advise(
+      "{workload: {model: resnet-50, global_batch: 1024, input: {bytes_per_sample: 110 kB, "
+      "storage_bandwidth: 200 MB/s}},"
+      "limits: {max_devices: 16, providers: [aws]}}");
+  CHECK(advice.plans.at(0).step_time.count() == near(1024 * 110e3 / 200e6));
+  CHECK(advice.counts.simulated < 1000);
+}
+
+TEST_CASE("accelerators that share a name do not share their speed") {
+  const Scratch scratch;
+  const std::string mine = scratch.write("mine.yaml", R"(
+machines:
+  - {name: a-slow, provider: lab, accelerator: {base: h100-sxm, flops: {bf16: 100 TFLOP/s}}}
+  - {name: b-fast, provider: lab, accelerator: {base: h100-sxm}}
+)");
+  const Json plans = run({"advise", "--json", "--model", "gpt-2", "--catalog", mine, "--set",
+                          "limits.providers=[lab]"})
+                         .json()["plans"];
+  CHECK(plans[0]["scenario"]["cluster"]["machine"]["name"] == "b-fast");
+}
+
 TEST_CASE("advice with nothing to offer says no, and shows what came nearest") {
   const Outcome late = run(
       {"advise", "--model", "gpt-2", "--tokens", "1T", "--deadline", "1h", "--max-devices", "2"});

@@ -125,7 +125,9 @@ TEST_CASE("usual spellings and encodings give the same result") {
       "cluster: {machine: A2-UltraGPU-8g}\r\nstrategy: {sharding: FSDP}\r\n";
   std::string utf16 = "\xFF\xFE";
   for (const char letter : typed) utf16 += std::string{letter, '\0'};
-  for (const std::string& text : {typed, "\xEF\xBB\xBF" + typed, utf16})
+  std::string old_mac = typed;
+  std::erase(old_mac, '\n');
+  for (const std::string& text : {typed, old_mac, "\xEF\xBB\xBF" + typed, utf16})
     CHECK(simulate_text(text).out == expected);
   for (const char* rate : {"100Gbps", "100 Gb/s", "12.5 GB/s", "100000 Mbit/s"}) {
     CHECK(scenario(kGood, {fmt::format("cluster.machine.nics.bandwidth={}", rate)})

@@ -75,6 +75,13 @@ TEST_CASE("each level of sharding moves its share of the parameters") {
   CHECK(sharded("full") == near(3 * (3 - 1.0 / 25) * 7.0 / 8));
 }
 
+TEST_CASE("an offloaded optimizer adds gradients up on the host, and reduces them once") {
+  CHECK(step(kGradientsOnly,
+             {"strategy.micro_batch=35", "strategy.offload=optimizer",
+              "cluster.machine.accelerator.host_bandwidth=1e9 GB/s"},
+             ideal()) == near(2 * 7.0 / 8));
+}
+
 TEST_CASE("offloaded weights cross the host link for each pass") {
   // In for the forward pass, in again but for the last layer, and out after the update.
   CHECK(step(kGradientsOnly,

@@ -58,7 +58,7 @@ TEST_CASE("a small Qwen has biases that no key announces, and narrow keys and va
   CHECK(
       count_config(
           R"({"model_type": "qwen2", "num_hidden_layers": 3, "hidden_size": 8, "num_attention_heads": 4,
-      "num_key_value_heads": 2, "intermediate_size": 20, "vocab_size": 10})")
+      "num_key_value_heads": 2, "intermediate_size": 20, "vocab_size": 10, "clip": Infinity})")
           .json()["parameters"] == 3 * (208 + 480 + 16) + 160 + 8);
 }
 

@@ -47,8 +47,13 @@ std::optional<Job> nearest_to_fitting(const Scenario& scenario, const std::vecto
 [[noreturn]] void refuse_pinned_keys(const Scenario& scenario, const Offer& offer,
                                      const Coefficients& coefficients) {
   const Job job = Simulator(scenario.workload, offer.cluster, coefficients).job(scenario.strategy);
-  scenario.refuse(strategy_objection(job).value_or(
-      Objection{"strategy", "no legal strategy has these keys", "pin fewer keys of `strategy`"}));
+  Objection objection =
+      strategy_objection(job).value_or(Objection{"strategy", "", "pin fewer keys of `strategy`"});
+  objection.message =
+      "no legal strategy has the pinned keys" +
+      (objection.message.empty() ? ""
+                                 : "; with the others at their defaults, " + objection.message);
+  scenario.refuse(objection);
 }
 
 class Advisor {
