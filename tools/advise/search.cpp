@@ -165,7 +165,7 @@ class Search {
     try {
       switch (branch.level) {
         case Level::offer:
-          return fan_out(branch, site.space->families(), simulator, &Simulator::family_bound);
+          return fan_out(branch, families_of(site), simulator, &Simulator::family_bound);
         case Level::family:
           return fan_out(branch, site.space->layouts(job), simulator, &Simulator::quick_bound);
         case Level::layout:
@@ -179,6 +179,12 @@ class Search {
       // Centuries a step, or millions of micro-batches that never settle: no one's best plan.
       return {};
     }
+  }
+
+  static std::vector<Job> families_of(const Site& site) {
+    std::vector<Job> families = site.space->families();
+    std::erase_if(families, [&](const Job& family) { return !site.space->could_fit(family); });
+    return families;
   }
 
   void open(Site& site) const {

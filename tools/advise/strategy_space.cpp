@@ -256,12 +256,37 @@ std::vector<Job> StrategySpace::fitting(Job layout) const {
                                                {{false, false, true}},
                                                {{true, true, true}}}};
   std::vector<Job> jobs;
-  if (add_least_recompute(layout, jobs) || pinned_.offload) return jobs;
+  if (add_least_recompute(layout, jobs) || !may_offload()) return jobs;
   for (const Offloads& offload : kOffloads) {
     layout.strategy.offload = offload;
     if (!strategy_objection(layout) && add_least_recompute(layout, jobs)) break;
   }
   return jobs;
+}
+
+bool StrategySpace::could_fit(const Job& family) const {
+  const Machine& machine = family.cluster->pools.front().machine;
+  const auto capacity = device_memory(machine);
+  if (!capacity || family.cluster->pools.size() > 1 || pinned_.offload) return true;
+  const Strategy& strategy = family.strategy;
+  const LayerCosts& costs = simulator_.costs(family);
+  const Footprint all = costs.footprint({0, costs.block_count()});
+  const StateWidths widths = state_widths(family);
+  const Bytes each = widths.weight + widths.gradient +
+                     (strategy.sync == Sync::parameter_server ? Bytes{} : widths.optimizer);
+  const Table<ParameterGroup, Count> holders{
+      {replica_count(strategy), expert_replica_count(strategy)}};
+  Bytes state;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Count shards = strategy.sync == Sync::all_reduce ? holders[group] : 1;
+    // Under a pipeline, weights and gradients stay whole.
+    const Bytes whole = strategy.pipeline > 1 ? widths.weight + widths.gradient : Bytes{};
+    state += (all.trainable[group] * (whole + (each - whole) / shards) +
+              all.frozen_bytes[group] / shards) /
+             strategy.pipeline;
+  }
+  const Bytes host = may_offload() ? *machine.host_memory / machine.devices : Bytes{};
+  return state <= *capacity + host && all.largest_temporary <= *capacity;
 }
 
 Job StrategySpace::most_frugal(Job family) const {

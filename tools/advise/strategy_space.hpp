@@ -21,8 +21,12 @@ class StrategySpace {
   [[nodiscard]] std::vector<Job> layouts(const Job& family) const;
 
   /// The least recomputation of each kind with which a layout fits. Offload comes last, where
-  /// recomputing everything is not enough.
+  /// recomputing everything is not enough and the host's memory is known.
   [[nodiscard]] std::vector<Job> fitting(Job layout) const;
+
+  /// False where no member of a family can fit: the state, spread perfectly, is too large, or the
+  /// tensors of one operator are.
+  [[nodiscard]] bool could_fit(const Job& family) const;
 
   /// The member of a family that needs least device memory, or near it.
   [[nodiscard]] Job most_frugal(Job family) const;
@@ -32,6 +36,9 @@ class StrategySpace {
   void add_micro_batches(StrategyRequest request, std::vector<Job>& families) const;
   [[nodiscard]] std::vector<Job> schedules(const Job& family) const;
   [[nodiscard]] std::vector<std::pair<Sharding, Count>> shardings(const Job& job) const;
+  [[nodiscard]] bool may_offload() const {
+    return !pinned_.offload && base_.cluster->pools.front().machine.host_memory.has_value();
+  }
   bool add_least_recompute(Job job, std::vector<Job>& jobs) const;
   [[nodiscard]] bool fits(const Job& job) const { return simulator_.memory(job).fits(); }
 
