@@ -5,6 +5,7 @@
 #include "models/training/simulator.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random_scenario.hpp"
+#include "tools/advise/strategy_space.hpp"
 #include "tools/report/advice_report.hpp"
 
 namespace rehearse::testing {
@@ -54,6 +55,19 @@ TEST_CASE(
     RC_ASSERT(simulator.family_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.bound(result.job).count() <= result.step_time.count());
+
+    const bool offloads = std::ranges::any_of(result.job.strategy.offload.values, std::identity());
+    // On a small device some of these jobs only just fit.
+    for (const double size : {2, 3, 5}) {
+      if (offloads || result.job.cluster->torus || result.job.cluster->pools.size() > 1) break;
+      auto cluster = std::make_shared<Cluster>(*result.job.cluster);
+      cluster->pools.front().machine.accelerator->memory = size * kGiB;
+      cluster->pools.front().machine.host_memory.reset();
+      Job tight = result.job;
+      tight.cluster = cluster;
+      const Simulator small(simulator, cluster);
+      RC_ASSERT(StrategySpace(small, {}).could_fit(tight) >= small.memory(tight).fits());
+    }
 
     Json first = result_json(result);
     Json again = result_json(simulate(first["scenario"].dump()));
