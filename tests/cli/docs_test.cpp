@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "models/config/text_file.hpp"
 #include "tests/support/checks.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "models/config/document_writer.hpp"
-#include "models/config/text_file.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random_scenario.hpp"
+#include "tools/io/document/document_writer.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {
 

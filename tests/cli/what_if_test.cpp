@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "tests/support/checks.hpp"
+#include "tools/analysis/learn/lesson.hpp"
 #include "tools/cli/cli.hpp"
-#include "tools/learn/lesson.hpp"
 
 namespace rehearse::testing {
 

@@ -3,7 +3,7 @@
 #include "models/training/simulator.hpp"
 #include "tests/support/for_all.hpp"
 #include "tests/support/random_scenario.hpp"
-#include "tools/advise/strategy_space.hpp"
+#include "tools/analysis/advise/strategy_space.hpp"
 #include "tools/report/advice_report.hpp"
 
 namespace rehearse::testing {

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "models/config/text_file.hpp"
 #include "tools/cli/cli.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {
 

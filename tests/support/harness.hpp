@@ -7,10 +7,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/config/built_in.hpp"
-#include "models/config/scenario_writer.hpp"
-#include "tools/advise/advice.hpp"
-#include "tools/prediction.hpp"
+#include "tools/analysis/advise/advice.hpp"
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/built_in.hpp"
+#include "tools/io/scenario/scenario_writer.hpp"
 
 namespace rehearse::testing {
 

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "models/config/hugging_face.hpp"
-#include "models/config/quantities.hpp"
-#include "models/config/text_file.hpp"
 #include "models/workload/model_facts.hpp"
 #include "tests/support/harness.hpp"
-#include "tools/calibrate/measured_runs.hpp"
+#include "tools/interop/runs/measured_runs.hpp"
+#include "tools/io/document/quantities.hpp"
+#include "tools/io/scenario/hugging_face.hpp"
+#include "tools/io/text/text_file.hpp"
 #include "tools/report/launch_report.hpp"
 
 namespace rehearse::testing {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "models/config/text_file.hpp"
 #include "tests/support/checks.hpp"
-#include "tools/calibrate/shipped_fit.hpp"
+#include "tools/analysis/calibrate/shipped_fit.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {
 

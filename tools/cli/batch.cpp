@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/config/text_file.hpp"
+#include "tools/analysis/predict/prediction.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/prediction.hpp"
+#include "tools/io/text/text_file.hpp"
+#include "tools/io/workers.hpp"
 #include "tools/report/result_report.hpp"
-#include "tools/workers.hpp"
 
 namespace rehearse {
 namespace {

@@ -5,12 +5,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "models/config/fields.hpp"
-#include "models/config/text_file.hpp"
+#include "tools/analysis/learn/lesson.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/manual.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/learn/lesson.hpp"
+#include "tools/io/document/fields.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse {
 namespace {

@@ -6,13 +6,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/config/text_file.hpp"
 #include "models/words.hpp"
+#include "tools/analysis/predict/prediction.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/html/pages.hpp"
-#include "tools/prediction.hpp"
+#include "tools/io/text/text_file.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/catalog_report.hpp"
+#include "tools/report/html/pages.hpp"
 #include "tools/report/model_report.hpp"
 
 namespace rehearse {

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "models/config/scenario.hpp"
-#include "tools/advise/standings.hpp"
+#include "tools/analysis/advise/standings.hpp"
+#include "tools/analysis/launch/export.hpp"
 #include "tools/cli/cli.hpp"
-#include "tools/inputs.hpp"
-#include "tools/launch/export.hpp"
+#include "tools/io/inputs.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {
 

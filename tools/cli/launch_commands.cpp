@@ -1,7 +1,7 @@
-#include "models/config/document_writer.hpp"
-#include "models/config/text_file.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/io/document/document_writer.hpp"
+#include "tools/io/text/text_file.hpp"
 #include "tools/report/launch_report.hpp"
 
 namespace rehearse {

@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/config/built_in.hpp"
-#include "models/config/text_file.hpp"
-#include "tools/calibrate/shipped_fit.hpp"
+#include "tools/analysis/calibrate/shipped_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/html/pages.hpp"
+#include "tools/io/built_in.hpp"
+#include "tools/io/text/text_file.hpp"
 #include "tools/report/calibration_report.hpp"
+#include "tools/report/html/pages.hpp"
 
 namespace rehearse {
 namespace {

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "models/config/text_file.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse {
 namespace {

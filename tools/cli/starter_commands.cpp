@@ -1,7 +1,7 @@
-#include "models/config/built_in.hpp"
-#include "models/config/schema.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/io/built_in.hpp"
+#include "tools/io/scenario/schema.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

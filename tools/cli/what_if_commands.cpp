@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tools/analysis/predict/prediction.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/html/pages.hpp"
-#include "tools/prediction.hpp"
 #include "tools/report/compare_report.hpp"
+#include "tools/report/html/pages.hpp"
 
 namespace rehearse {
 namespace {

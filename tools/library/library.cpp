@@ -1,11 +1,11 @@
 #include <rehearse/rehearse.hpp>
 
-#include "models/config/text_file.hpp"
 #include "sim/ticks.hpp"
-#include "tools/inputs.hpp"
-#include "tools/prediction.hpp"
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/inputs.hpp"
+#include "tools/io/phrases.hpp"
+#include "tools/io/text/text_file.hpp"
 #include "tools/report/advice_report.hpp"
-#include "tools/report/phrases.hpp"
 
 namespace rehearse {
 

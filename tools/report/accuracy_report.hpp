@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/calibrate/shipped_fit.hpp"
+#include "tools/analysis/calibrate/shipped_fit.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

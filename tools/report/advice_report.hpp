@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/advise/advice.hpp"
+#include "tools/analysis/advise/advice.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

@@ -5,8 +5,8 @@
 
 #include "models/training/feature_use.hpp"
 #include "models/words.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/report/advice_report.hpp"
-#include "tools/report/phrases.hpp"
 
 namespace rehearse {
 namespace {

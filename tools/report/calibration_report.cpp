@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/config/built_in.hpp"
 #include "models/words.hpp"
+#include "tools/io/built_in.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/calibrate/calibration.hpp"
+#include "tools/analysis/calibrate/calibration.hpp"
 #include "tools/report/accuracy_report.hpp"
 
 namespace rehearse {

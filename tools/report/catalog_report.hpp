@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/config/catalog.hpp"
+#include "tools/io/scenario/catalog.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

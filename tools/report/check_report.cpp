@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "models/words.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/report/launch_report.hpp"
-#include "tools/report/phrases.hpp"
 
 namespace rehearse {
 namespace {

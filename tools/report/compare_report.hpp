@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tools/compare/comparison.hpp"
-#include "tools/learn/lesson.hpp"
+#include "tools/analysis/compare/comparison.hpp"
+#include "tools/analysis/learn/lesson.hpp"
 #include "tools/report/explain_report.hpp"
 
 namespace rehearse {

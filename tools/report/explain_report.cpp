@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/words.hpp"
-#include "tools/report/phrases.hpp"
+#include "tools/io/phrases.hpp"
 
 namespace rehearse {
 namespace {

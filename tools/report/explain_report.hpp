@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/explain/explanation.hpp"
+#include "tools/analysis/explain/explanation.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

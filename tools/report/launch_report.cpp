@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "models/config/document_writer.hpp"
-#include "tools/report/phrases.hpp"
+#include "tools/io/document/document_writer.hpp"
+#include "tools/io/phrases.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/import/import.hpp"
-#include "tools/launch/export.hpp"
+#include "tools/analysis/launch/export.hpp"
+#include "tools/interop/import.hpp"
+#include "tools/interop/vertex/spec_check.hpp"
 #include "tools/report/result_report.hpp"
-#include "tools/vertex/spec_check.hpp"
 
 namespace rehearse {
 

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "models/words.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/report/compare_report.hpp"
-#include "tools/report/phrases.hpp"
 
 namespace rehearse {
 namespace {

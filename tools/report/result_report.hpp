@@ -1,10 +1,10 @@
 #pragma once
 
 #include "models/collective/lone_collective.hpp"
-#include "models/config/document_writer.hpp"
-#include "models/config/scenario_writer.hpp"
 #include "models/training/step_trace.hpp"
-#include "tools/advise/remedies.hpp"
+#include "tools/analysis/advise/remedies.hpp"
+#include "tools/io/document/document_writer.hpp"
+#include "tools/io/scenario/scenario_writer.hpp"
 #include "tools/report/page.hpp"
 namespace rehearse {
 

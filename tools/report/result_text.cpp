@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "models/words.hpp"
-#include "tools/report/phrases.hpp"
+#include "tools/interop/vertex/spec_check.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/report/result_report.hpp"
-#include "tools/vertex/spec_check.hpp"
 
 namespace rehearse {
 namespace {

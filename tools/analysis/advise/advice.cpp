@@ -1,0 +1,118 @@
+#include "tools/analysis/advise/advice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tools/analysis/advise/relaxations.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr double kBestValuePremium = 1.25;
+
+void add_cheap_plans(Advice& advice) {
+  if (advice.frontier.empty()) return;
+  advice.cheapest = advice.frontier.back();
+  advice.best_value = *std::ranges::find_if(advice.frontier, [&](const Result& plan) {
+    return *plan.cost_per_step() <= kBestValuePremium * *advice.cheapest->cost_per_step();
+  });
+}
+
+void add_plan_without_porting(Advice& advice, Inquiry& inquiry) {
+  const auto runs_as_is = [&](const Cluster& cluster) {
+    return !porting_to(cluster, *inquiry.scenario().workload);
+  };
+  if (runs_as_is(*advice.plans.front().job.cluster)) return;
+  const Shortlist found = inquiry.among(runs_as_is, advice.plans);
+  if (!found.plans.empty()) advice.without_porting = found.plans.front();
+}
+
+void add_whole_run_plans(Advice& advice, Inquiry& inquiry) {
+  const Result& first = advice.plans.front();
+  if (!first.whole_run) return;
+  if (!advice.limits.are_met_by(first.whole_run->time(), first.price)) {
+    for (const Result& plan : inquiry.with_overheads().plans) advice.within_limits_in_all = plan;
+  }
+  const auto consider = [&](const Result& plan) {
+    if (plan.price && plan.memory.fits() &&
+        advice.limits.are_met_by(*plan.total_time(), plan.price) &&
+        (!advice.cheapest_in_all || *plan.whole_cost() < *advice.cheapest_in_all->whole_cost()))
+      advice.cheapest_in_all = plan;
+  };
+  std::ranges::for_each(advice.frontier, consider);
+  std::ranges::for_each(advice.plans, consider);
+  for (const Alternative& alternative : advice.alternatives) {
+    if (!alternative.asked) consider(*alternative.plan);
+  }
+}
+
+}  // namespace
+
+bool is_tied(const Result& plan, const Result& best, Objective objective) {
+  const bool by_cost = objective == Objective::cost && best.price;
+  if (by_cost && !plan.price) return false;
+  const bool alike =
+      accelerator_of(*plan.job.cluster).name == accelerator_of(*best.job.cluster).name;
+  const double margin =
+      std::pow(std::max(plan.range_factor, best.range_factor), alike ? 0.25 : 0.5);
+  return by_cost ? *plan.cost_per_step() <= *best.cost_per_step() * margin
+                 : plan.step_time <= best.step_time * margin;
+}
+
+bool deadline_at_risk(const Result& plan, const Limits& limits) {
+  return limits.deadline && plan.whole_run->time() * plan.range_factor > *limits.deadline;
+}
+
+bool budget_at_risk(const Result& plan, const Limits& limits) {
+  return limits.budget && plan.price && *plan.whole_cost() * plan.range_factor > *limits.budget;
+}
+
+std::optional<std::string> porting_to(const Cluster& cluster, const Workload& workload) {
+  const Accelerator& device = accelerator_of(cluster);
+  const Framework framework = workload.framework.value_or(Framework::pytorch);
+  if (device.kind == DeviceKind::tpu) {
+    if (framework == Framework::jax || framework == Framework::tensorflow) return std::nullopt;
+    return workload.framework ? "the code has to be ported to XLA"
+                              : "PyTorch code has to be ported to JAX or PyTorch/XLA";
+  }
+  if (std::ranges::count(workload.needs, Need::custom_ops) == 0) return std::nullopt;
+  if (device.kind == DeviceKind::cpu) return "custom GPU kernels have to be rewritten for CPUs";
+  if (device.architecture.starts_with("cdna")) return "CUDA kernels have to be ported to ROCm";
+  return std::nullopt;
+}
+
+Advice advise(const Scenario& scenario, const SearchOptions& options, const Means& means,
+              const std::vector<std::string>& why_not) {
+  // A mistyped option is reported before any search.
+  std::vector<Question> questions;
+  questions.reserve(why_not.size());
+  for (const std::string& option : why_not)
+    questions.push_back(read_question(option, scenario, means.catalog));
+
+  Advice advice;
+  static_cast<Shortlist&>(advice) = shortlist(scenario, options, means);
+  advice.limits = scenario.limits;
+  advice.chose_hardware = !scenario.cluster;
+  add_cheap_plans(advice);
+
+  Inquiry inquiry(scenario, advice.assumed_max_devices, options, means);
+  for (const Question& question : questions)
+    advice.alternatives.push_back(answer(question, inquiry));
+  if (advice.plans.empty()) {
+    advice.remedies = relaxations_for(advice, inquiry);
+  } else {
+    std::ranges::move(usual_alternatives(advice, inquiry), std::back_inserter(advice.alternatives));
+    add_whole_run_plans(advice, inquiry);
+    if (advice.chose_hardware) {
+      add_plan_without_porting(advice, inquiry);
+      advice.scaling = scaling_of(options.objective == Objective::cost && advice.cheapest
+                                      ? advice.frontier.front()
+                                      : advice.plans.front(),
+                                  inquiry);
+    }
+  }
+  advice.counts += inquiry.counts();
+  return advice;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "tools/analysis/advise/shortlist.hpp"
+
+namespace rehearse {
+
+using HardwareFilter = std::function<bool(const Cluster&)>;
+
+/// Further searches around one scenario, each for one best plan.
+class Inquiry {
+ public:
+  /// `assumed_max_devices` holds for each search whose scenario sets no limit of its own.
+  Inquiry(const Scenario& scenario, std::optional<Count> assumed_max_devices,
+          const SearchOptions& options, const Means& means)
+      : scenario_(scenario),
+        assumed_max_devices_(assumed_max_devices),
+        options_(options),
+        means_(means) {}
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Means& means() const { return means_; }
+  [[nodiscard]] const SearchCounts& counts() const { return counts_; }
+
+  /// Where the pinned keys allow no strategy, the list is empty and its `rejected` says why.
+  Shortlist search(Scenario variant, const HardwareFilter& filter = {},
+                   std::optional<Objective> objective = {});
+  /// With the options as they are.
+  Shortlist top_plans() { return search_with(scenario_, options_); }
+
+  /// Among the plans whose whole run meets the limits.
+  Shortlist with_overheads();
+  /// On part of the hardware. One of the `best` plans on all of it saves the search.
+  Shortlist among(const HardwareFilter& filter, const std::vector<Result>& best);
+
+ private:
+  Shortlist search_with(Scenario variant, const SearchOptions& options);
+
+  const Scenario& scenario_;
+  std::optional<Count> assumed_max_devices_;
+  const SearchOptions& options_;
+  const Means& means_;
+  SearchCounts counts_;
+};
+
+}  // namespace rehearse

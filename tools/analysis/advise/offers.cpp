@@ -1,0 +1,216 @@
+#include "tools/analysis/advise/offers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "models/training/habits.hpp"
+#include "models/words.hpp"
+#include "models/workload/model_facts.hpp"
+#include "tools/interop/vertex/vertex_shapes.hpp"
+#include "tools/io/scenario/cluster_reader.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Vertex AI's default quota of 2,200 vCPUs allows 137; far more than that is no real option.
+constexpr Count kMostReducers = 512;
+
+template <class Value>
+bool allows(const std::vector<Value>& allowed, const Value& value) {
+  return allowed.empty() || std::ranges::find(allowed, value) != allowed.end();
+}
+
+class MarketBuilder {
+ public:
+  MarketBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices)
+      : scenario_(scenario), catalog_(catalog), max_devices_(max_devices.value_or(kMaxDevices)) {}
+
+  Market build() && {
+    if (scenario_.cluster) {
+      add_given(*scenario_.cluster);
+      return std::move(market_);
+    }
+    for (const Machine& machine : catalog_.machines.entries()) add_machine(machine);
+    for (const Accelerator& chip : catalog_.accelerators.entries()) add_slices(chip);
+    for (const Rejection& named : off_platform_) {
+      const auto has_it = [&](const Offer& offer) {
+        return accelerator_of(*offer.cluster).name == named.option;
+      };
+      if (std::ranges::none_of(market_.offers, has_it)) reject(named.option, named.reason);
+    }
+    return std::move(market_);
+  }
+
+ private:
+  /// Zero where the limits rule the hardware out.
+  [[nodiscard]] Count most_devices(const Accelerator& device, const std::string& provider) const {
+    const Limits& limits = scenario_.limits;
+    if (!allows(limits.kinds, device.kind) || !allows(limits.accelerators, device.name) ||
+        !allows(limits.providers, provider)) {
+      return 0;
+    }
+    const auto quota = limits.quota.find(device.name);
+    return quota == limits.quota.end() ? max_devices_ : std::min(max_devices_, quota->second);
+  }
+
+  /// Powers of two, one and a half times them, what divides the batch, and the most allowed.
+  [[nodiscard]] std::set<Count> unit_counts(Count most, Count devices_each) const {
+    std::set<Count> counts{most};
+    for (Count power = 1; power <= most; power *= 2) counts.insert({power, 3 * power});
+    for (const Count replicas : divisors_of(scenario_.workload->global_batch)) {
+      counts.insert(replicas);
+      if (replicas % devices_each == 0) counts.insert(replicas / devices_each);
+    }
+    std::erase_if(counts, [&](Count count) { return count < 1 || count > most; });
+    return counts;
+  }
+
+  void reject(const std::string& option, const std::string& reason) {
+    if (std::ranges::find(market_.rejected, option, &Rejection::option) == market_.rejected.end()) {
+      market_.rejected.push_back({option, reason});
+    }
+  }
+
+  void add_given(const Cluster& cluster) {
+    for (const Pool& pool : cluster.pools) {
+      const Accelerator& device = accelerator_of(pool);
+      const bool named = allows(scenario_.limits.machines,
+                                cluster.torus ? cluster.torus->name : pool.machine.name);
+      const Count most = named ? most_devices(device, pool.machine.provider) : 0;
+      if (most >= pool.nodes * pool.machine.devices && max_devices_ >= device_count(cluster))
+        continue;
+      return reject(device.name,
+                    most == 0 ? "`limits` do not allow the cluster's hardware"
+                              : fmt::format("the cluster has more than the {} that `limits` allow",
+                                            plural(most, "device")));
+    }
+    if (const auto objection = platform_objection(cluster))
+      return reject(accelerator_of(cluster).name, objection->message);
+    add(cluster);
+  }
+
+  [[nodiscard]] std::optional<Objection> platform_objection(const Cluster& cluster) const {
+    if (!cluster.platform) return std::nullopt;
+    return vertex_objection(cluster, *scenario_.workload, catalog_);
+  }
+
+  void add_machine(const Machine& machine) {
+    if (!machine.accelerator || machine.accelerator->kind == DeviceKind::tpu) return;
+    const Limits& limits = scenario_.limits;
+    if (!allows(limits.machines, machine.name)) return;
+    if (machine.retired && limits.accelerators.empty() && limits.machines.empty()) return;
+    Count most = most_devices(*machine.accelerator, machine.provider) / machine.devices;
+    if (!machine.nics)
+      most = std::min(most, machine.nvlink_domain.value_or(machine.devices) / machine.devices);
+    for (const Count nodes : unit_counts(most, machine.devices)) {
+      Cluster cluster;
+      cluster.pools = {{machine, nodes}};
+      add_priced(std::move(cluster));
+    }
+  }
+
+  /// Each size in its usual shape, and beyond the largest, several of the largest.
+  void add_slices(const Accelerator& chip) {
+    std::map<Count, const TpuSlice*> sizes;
+    for (const TpuSlice& slice : catalog_.tpu_slices.entries()) {
+      if (slice.accelerator.name == chip.name && allows(scenario_.limits.machines, slice.name))
+        sizes.try_emplace(product_of(slice.topology), &slice);
+    }
+    for (const auto& [chips, slice] : sizes) {
+      const Count most = most_devices(chip, slice->provider) / chips;
+      const bool largest = chips == sizes.rbegin()->first;
+      for (const Count slices : unit_counts(largest ? most : std::min<Count>(most, 1), chips)) {
+        add_priced(tpu_cluster(*slice, slices));
+      }
+    }
+  }
+
+  void add_priced(Cluster cluster) {
+    cluster.pricing = scenario_.limits.pricing;
+    if (scenario_.limits.platform) move_to_vertex(cluster);
+    if (const auto objection = platform_objection(cluster)) {
+      if (!scenario_.limits.accelerators.empty() || !scenario_.limits.machines.empty())
+        off_platform_.push_back({accelerator_of(cluster).name, objection->message});
+      return;
+    }
+    if (cluster.pricing == Pricing::on_demand || price_of(cluster)) add(std::move(cluster));
+  }
+
+  void add(Cluster cluster) {
+    if (const auto objection = hardware_objection(*scenario_.workload, cluster)) {
+      return reject(accelerator_of(cluster.pools.front()).name, objection->message);
+    }
+    const Framework framework = stack_for(*scenario_.workload, cluster).framework;
+    const Habits habits = habits_of(framework);
+    if (!scenario_.cluster &&
+        (cluster.torus ? !habits.runs_on_tpus
+                       : kind_of(cluster) == DeviceKind::cpu && !habits.runs_on_cpus)) {
+      return reject(accelerator_of(cluster.pools.front()).name,
+                    fmt::format("{} does not run on {}", name_of(framework),
+                                cluster.torus ? "TPUs" : "CPUs"));
+    }
+    const std::optional<Sync> sync = scenario_.strategy.sync;
+    const auto offer = [&](const Cluster& hardware, bool adds_reducers) {
+      market_.offers.push_back({std::make_shared<const Cluster>(hardware), workers_,
+                                adds_reducers && !hardware.platform, adds_reducers});
+    };
+    ++workers_;
+    // An all-reduce has no use for servers, and need not pay for them, unless links are drawn to
+    // them.
+    Cluster plain = cluster;
+    if (!plain.network) plain.servers.reset();
+    if (sync == Sync::all_reduce || (!sync && !plain.servers)) offer(plain, false);
+    if (sync == Sync::all_reduce) return;
+    const bool adds_servers = !cluster.servers && can_take_servers(cluster);
+    if (adds_servers) cluster.servers = servers_to_try(cluster);
+    const bool too_many =
+        adds_servers && cluster.platform &&
+        cluster.servers->nodes < matching_server_count(cluster, cluster.servers->machine);
+    if (cluster.servers && !too_many)
+      offer(cluster, adds_servers && sync != Sync::parameter_server);
+  }
+
+  [[nodiscard]] bool can_take_servers(const Cluster& cluster) const {
+    const Machine& machine = cluster.pools.front().machine;
+    const bool asked_for = scenario_.strategy.sync &&
+                           (scenario_.cluster || scenario_.strategy.sync == Sync::parameter_server);
+    const bool on_google_gpus =
+        machine.provider == "gcp" && machine.accelerator->kind == DeviceKind::gpu;
+    return !cluster.torus && !cluster.network && machine.nics &&
+           (asked_for || (on_google_gpus && node_count(cluster) > 1));
+  }
+
+  /// Twice Google's rule, so that the search can see where more reducers stop helping. On Google's
+  /// own platform the rule holds.
+  [[nodiscard]] Servers servers_to_try(const Cluster& cluster) const {
+    const Machine& server = *catalog_.machines.find(kUsualServer);
+    const Count matching = matching_server_count(cluster, server);
+    Count count = cluster.platform ? matching : 2 * matching;
+    if (scenario_.strategy.sync == Sync::parameter_server && server.host_memory) {
+      // Whole tensors fill servers unevenly, so that they get twice the 16 bytes of a parameter.
+      const Bytes state = Bytes{32} * facts_of(*scenario_.workload).trainable_parameters;
+      count = std::max(matching, static_cast<Count>(std::ceil(state / *server.host_memory)));
+    }
+    return {server, std::min(kMostReducers, count), false};
+  }
+
+  const Scenario& scenario_;
+  const Catalog& catalog_;
+  Count max_devices_;
+  Market market_;
+  /// Hardware that the limits name, in a form that the platform lacks.
+  std::vector<Rejection> off_platform_;
+  std::size_t workers_ = 0;
+};
+
+}  // namespace
+
+Market market_for(const Scenario& scenario, const Catalog& catalog,
+                  std::optional<Count> max_devices) {
+  return MarketBuilder(scenario, catalog, max_devices).build();
+}
+
+}  // namespace rehearse

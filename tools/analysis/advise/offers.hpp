@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tools/io/scenario/scenario.hpp"
+
+namespace rehearse {
+
+/// Hardware that could be rented: a machine type at one count, with or without servers.
+struct Offer {
+  std::shared_ptr<const Cluster> cluster;
+  /// Offers of the same workers have the same number.
+  std::size_t workers;
+  /// Its reducers are as many as could help, and a plan keeps only those that it needs.
+  bool sizes_reducers = false;
+  /// Its servers were added as reducers, and are no parameter servers.
+  bool only_reducers = false;
+};
+
+struct Rejection {
+  std::string option;
+  std::string reason;
+};
+
+struct Market {
+  std::vector<Offer> offers;
+  /// Hardware that the workload rules out before speed counts.
+  std::vector<Rejection> rejected;
+};
+
+/// The scenario's own cluster, else all that the catalog has within the limits.
+Market market_for(const Scenario& scenario, const Catalog& catalog,
+                  std::optional<Count> max_devices);
+
+}  // namespace rehearse

@@ -1,0 +1,156 @@
+#include "tools/analysis/advise/shortlist.hpp"
+
+#include <algorithm>
+
+#include "tools/analysis/advise/strategy_space.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kUsualMaxDevices = 256;
+constexpr Count kMostDevicesToFit = 65536;
+
+Result result_of(const Job& job, const Coefficients& coefficients) {
+  return Simulator(job.workload, job.cluster, coefficients).simulate(job);
+}
+
+double overflow(const MemoryReport& memory) {
+  double worst = 0;
+  for (const Occupancy& part : {memory.device, memory.host, memory.server}) {
+    if (part.capacity) worst = std::max(worst, part.needed / *part.capacity);
+  }
+  return worst;
+}
+
+/// The legal plan that overflows its memory least, if there is any legal plan.
+std::optional<Job> nearest_to_fitting(const Scenario& scenario, const std::vector<Offer>& offers,
+                                      const Coefficients& coefficients) {
+  std::optional<Job> nearest;
+  double least = 0;
+  for (const Offer& offer : offers) {
+    const Simulator simulator(scenario.workload, offer.cluster, coefficients);
+    const StrategySpace space(simulator, scenario.strategy);
+    for (const Job& family : space.families()) {
+      if (family.strategy.micro_batch != scenario.strategy.micro_batch.value_or(1)) continue;
+      const Job job = space.most_frugal(family);
+      const double its = overflow(simulator.memory(job));
+      if (nearest && its >= least) continue;
+      nearest = job;
+      least = its;
+    }
+  }
+  return nearest;
+}
+
+[[noreturn]] void refuse_pinned_keys(const Scenario& scenario, const Offer& offer,
+                                     const Coefficients& coefficients) {
+  const Job job = Simulator(scenario.workload, offer.cluster, coefficients).job(scenario.strategy);
+  Objection objection =
+      strategy_objection(job).value_or(Objection{"strategy", "", "pin fewer keys of `strategy`"});
+  objection.message =
+      "no legal strategy has the pinned keys" +
+      (objection.message.empty() ? ""
+                                 : "; with the others at their defaults, " + objection.message);
+  scenario.refuse(objection);
+}
+
+class Shortlister {
+ public:
+  Shortlister(const Scenario& scenario, const SearchOptions& options, const Means& means)
+      : scenario_(scenario),
+        catalog_(means.catalog),
+        coefficients_(means.coefficients),
+        options_(options),
+        workers_(means.workers) {}
+
+  Shortlist run() && {
+    if (!scenario_.cluster && !scenario_.limits.max_devices)
+      list_.assumed_max_devices = kUsualMaxDevices;
+    SearchOutcome found = search_within(scenario_);
+    if (found.standings.plans().empty()) found = look_further(std::move(found));
+    for (const Contender* plan : found.standings.plans())
+      list_.plans.push_back(result_of(plan->job, coefficients_));
+    if (options_.frontier) {
+      for (const Contender* plan : found.standings.frontier())
+        list_.frontier.push_back(result_of(plan->job, coefficients_));
+    }
+    list_.objective = options_.objective;
+    list_.rejected = market_.rejected;
+    return std::move(list_);
+  }
+
+ private:
+  SearchOutcome search_within(const Scenario& scenario) {
+    market_ = market_for(
+        scenario, catalog_,
+        scenario.limits.max_devices ? scenario.limits.max_devices : list_.assumed_max_devices);
+    if (options_.only) {
+      std::erase_if(market_.offers,
+                    [&](const Offer& offer) { return !options_.only(*offer.cluster); });
+    }
+    // Even as a near miss, what has no price says nothing about a budget.
+    const auto unpriced = [](const Offer& offer) { return !price_of(*offer.cluster); };
+    if (scenario_.limits.budget && !std::ranges::all_of(market_.offers, unpriced))
+      std::erase_if(market_.offers, unpriced);
+    SearchOutcome outcome = search(scenario, market_.offers, options_, coefficients_, workers_);
+    list_.counts += outcome.counts;
+    return outcome;
+  }
+
+  /// Allows more devices if nothing fits the usual number, and finds what came nearest.
+  SearchOutcome look_further(SearchOutcome found) {
+    if (market_.offers.empty()) return found;
+    Scenario relaxed = scenario_;
+    relaxed.limits.budget.reset();
+    relaxed.limits.deadline.reset();
+    const bool limited = scenario_.limits.budget || scenario_.limits.deadline;
+    SearchOutcome unlimited = limited ? search_within(relaxed) : found;
+    bool grew = false;
+    for (auto& most = list_.assumed_max_devices;
+         unlimited.standings.plans().empty() && most && *most < kMostDevicesToFit; grew = true) {
+      *most += *most % 3 == 0 ? *most / 3 : *most / 2;
+      unlimited = search_within(relaxed);
+    }
+    if (grew) found = limited ? search_within(scenario_) : unlimited;
+    if (found.standings.plans().empty()) add_near_misses(unlimited.standings);
+    return found;
+  }
+
+  void add_near_misses(const Standings& unlimited) {
+    const auto add = [&](const Job& job) {
+      list_.near_misses.push_back(result_of(job, coefficients_));
+    };
+    if (unlimited.plans().empty()) {
+      const auto nearest = nearest_to_fitting(scenario_, market_.offers, coefficients_);
+      if (!nearest) refuse_pinned_keys(scenario_, market_.offers.back(), coefficients_);
+      return add(*nearest);
+    }
+    const Contender* first = unlimited.plans().front();
+    add(first->job);
+    const std::vector<const Contender*> frontier = unlimited.frontier();
+    if (frontier.empty() || !options_.frontier) return;
+    const Contender* other_end =
+        options_.objective == Objective::time ? frontier.back() : frontier.front();
+    if (other_end != first) add(other_end->job);
+  }
+
+  const Scenario& scenario_;
+  const Catalog& catalog_;
+  const Coefficients& coefficients_;
+  const SearchOptions& options_;
+  Workers& workers_;
+  Market market_;
+  Shortlist list_;
+};
+
+}  // namespace
+
+Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Means& means) {
+  if (!scenario.workload) {
+    scenario.refuse({"collective", "this command needs a `workload`",
+                     "time a lone collective with `rehearse simulate`"});
+  }
+  return Shortlister(scenario, options, means).run();
+}
+
+}  // namespace rehearse

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/training/result.hpp"
+#include "tools/analysis/advise/search.hpp"
+
+namespace rehearse {
+
+/// What every question is answered with.
+struct Means {
+  const Catalog& catalog;
+  const Coefficients& coefficients;
+  Workers& workers;
+};
+
+struct Shortlist {
+  Objective objective = Objective::time;
+  std::vector<Result> plans;
+  std::vector<Result> frontier;
+  /// Hardware that the workload rules out before speed counts.
+  std::vector<Rejection> rejected;
+  /// With no plans: the ones that come nearest to the limits, or to fitting.
+  std::vector<Result> near_misses;
+  /// Set when the scenario gave none.
+  std::optional<Count> assumed_max_devices;
+  SearchCounts counts;
+
+  /// The best plan, else the nearest miss; null where no hardware can run the workload.
+  [[nodiscard]] const Result* best_or_nearest() const {
+    if (!plans.empty()) return &plans.front();
+    return near_misses.empty() ? nullptr : &near_misses.front();
+  }
+};
+
+/// Throws `InputError` where the pinned keys allow no strategy at all.
+Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Means& means);
+
+}  // namespace rehearse

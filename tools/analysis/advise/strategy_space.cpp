@@ -1,0 +1,332 @@
+#include "tools/analysis/advise/strategy_space.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "models/training/feature_use.hpp"
+#include "tools/analysis/advise/stage_balance.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kMostTensor = 64;
+constexpr Count kMostStages = 128;
+/// A shorter piece of a sequence leaves attention too little to work on.
+constexpr Count kShortestContext = 1024;
+
+template <class Value>
+std::vector<Value> unless_pinned(const std::optional<Value>& pinned, std::vector<Value> choices) {
+  return pinned ? std::vector<Value>{*pinned} : std::move(choices);
+}
+
+template <class Keep>
+std::vector<Count> divisors_where(Count number, Keep keep) {
+  std::vector<Count> divisors = divisors_of(number);
+  std::erase_if(divisors, [&](Count divisor) { return !keep(divisor); });
+  return divisors;
+}
+
+bool is_power_of_two(Count number) {
+  return std::has_single_bit(static_cast<std::uint64_t>(number));
+}
+
+/// Some frameworks offload only what they shard, even on one device.
+Sharding sharding_for(const Offloads& offload, const Features& lacking) {
+  if (!lacking.has(Feature::offload_unsharded)) return Sharding::none;
+  if (offload[Offload::parameters]) return Sharding::full;
+  return offload[Offload::optimizer] ? Sharding::optimizer : Sharding::none;
+}
+
+/// Every chunk has the same number of layers, but for one fewer beside the embedding or the output.
+std::vector<Count> even_chunk_counts(Count layers, Count stages) {
+  std::vector<Count> counts;
+  for (Count chunks = 2; chunks * stages <= layers + 2; ++chunks) {
+    if (ceil_div(layers, chunks * stages) * chunks * stages <= layers + 2) counts.push_back(chunks);
+  }
+  return counts;
+}
+
+}  // namespace
+
+StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
+                             bool only_reducers)
+    : simulator_(simulator),
+      pinned_(pinned),
+      base_(simulator.job(pinned)),
+      devices_(device_count(*base_.cluster)) {
+  // A key that means something only beside another pins that one too.
+  if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
+  if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = Schedule::interleaved;
+  Features lacking = base_.workload->lacking;
+  // Google documents its servers for plain data parallelism alone.
+  if (base_.cluster->platform) lacking.add(Feature::split_beside_servers);
+  lacking_ = left_open(lacking, pinned, layer_count(base_.workload->model));
+  if (only_reducers) pinned_.sync = Sync::reduction_server;
+}
+
+std::vector<Job> StrategySpace::families() const {
+  const Workload& workload = *base_.workload;
+  const Transformer* transformer = workload.model.transformer();
+  const Count layers = layer_count(workload.model);
+  const auto tensors = divisors_where(devices_, [&](Count degree) {
+    return degree <= kMostTensor &&
+           (transformer != nullptr ? transformer->heads % degree == 0 : is_power_of_two(degree));
+  });
+  const auto contexts = divisors_where(devices_, [&](Count degree) {
+    return degree == 1 ||
+           (workload.seq_len % degree == 0 && workload.seq_len / degree >= kShortestContext);
+  });
+  const auto pipelines = divisors_where(
+      devices_, [&](Count degree) { return degree <= std::min(layers, kMostStages); });
+
+  std::vector<Job> families;
+  StrategyRequest request = pinned_;
+  for (const Count tensor : unless_pinned(pinned_.tensor, tensors)) {
+    for (const Count context : unless_pinned(pinned_.context, contexts)) {
+      for (const Count pipeline : unless_pinned(pinned_.pipeline, pipelines)) {
+        const Count data = devices_ / (tensor * context * pipeline);
+        if (data * tensor * context * pipeline != devices_ || workload.global_batch % data != 0 ||
+            pinned_.data.value_or(data) != data) {
+          continue;
+        }
+        request.data = data;
+        request.tensor = tensor;
+        request.context = context;
+        request.pipeline = pipeline;
+        add_expert_degrees(request, families);
+      }
+    }
+  }
+  return families;
+}
+
+void StrategySpace::add_expert_degrees(StrategyRequest request, std::vector<Job>& families) const {
+  const Transformer* model = base_.workload->model.transformer();
+  if (model == nullptr || model->experts == 0) return add_micro_batches(request, families);
+  const Count tensor = *request.tensor;
+  for (const Count expert : unless_pinned(pinned_.expert, divisors_of(model->experts))) {
+    for (const Count inside :
+         unless_pinned(pinned_.expert_tensor,
+                       tensor > 1 ? std::vector<Count>{tensor, 1} : std::vector<Count>{1})) {
+      request.expert = expert;
+      request.expert_tensor = inside;
+      if (devices_ / *request.pipeline % (expert * inside) == 0)
+        add_micro_batches(request, families);
+    }
+  }
+}
+
+void StrategySpace::add_micro_batches(StrategyRequest request, std::vector<Job>& families) const {
+  const Model& model = base_.workload->model;
+  const bool splits_sequence = model.transformer() != nullptr && *request.tensor > 1;
+  const bool has_tables = model.recommender() != nullptr && *request.data > 1;
+  std::vector<Sync> syncs{Sync::all_reduce};
+  if (base_.cluster->servers) syncs = {Sync::reduction_server, Sync::parameter_server};
+  if (base_.cluster->servers && base_.cluster->network) syncs.push_back(Sync::all_reduce);
+  const std::vector<Count> sizes =
+      unless_pinned(pinned_.micro_batch, divisors_of(base_.workload->global_batch / *request.data));
+
+  for (const Sync sync : unless_pinned(pinned_.sync, syncs)) {
+    request.sync = sync;
+    // Servers need replicas to serve, unless the user leaves room for none.
+    const bool insists =
+        pinned_.sync && (pinned_.data || devices_ == 1 || pinned_.tensor || pinned_.pipeline);
+    if (!insists && sync != Sync::all_reduce && *request.data * *request.context == 1) continue;
+    for (const bool other_way : {false, true}) {
+      if (other_way && !(splits_sequence && !pinned_.sequence_parallel) &&
+          !(has_tables && !pinned_.embeddings))
+        continue;
+      if (!pinned_.sequence_parallel) request.sequence_parallel = splits_sequence && !other_way;
+      if (!pinned_.embeddings)
+        request.embeddings = has_tables && other_way ? Embeddings::sharded : Embeddings::replicated;
+      // Frameworks overlap tensor traffic only in its gather and scatter form.
+      if (!pinned_.overlap_tensor)
+        request.overlap_tensor = splits_sequence && *request.sequence_parallel;
+      request.micro_batch = sizes.front();
+      Job job = simulator_.job(request);
+      if (!pinned_.overlap_tensor && uses_any(job, lacking_, kLastOfDegrees))
+        job.strategy.overlap_tensor = false;
+      if (strategy_objection(job) || uses_any(job, lacking_, kLastOfDegrees)) continue;
+      for (const Count size : sizes) {
+        job.strategy.micro_batch = size;
+        families.push_back(job);
+      }
+    }
+  }
+}
+
+std::vector<Job> StrategySpace::schedules(const Job& family) const {
+  const Count stages = family.strategy.pipeline;
+  if (stages == 1) return {family};
+  const Count layers = layer_count(family.workload->model);
+  std::vector<std::vector<Count>> splits{{}};
+  if (!pinned_.layers_per_stage) {
+    std::vector<Count> balanced = balanced_split(family, simulator_.costs(family));
+    if (balanced != even_split(layers, stages)) splits.push_back(std::move(balanced));
+  }
+  const Schedule plain =
+      lacking_.has(Feature::one_f_one_b) ? Schedule::gpipe : Schedule::one_f_one_b;
+  std::vector<Job> jobs;
+  Job job = family;
+  for (const Schedule schedule :
+       unless_pinned(pinned_.schedule, {plain, Schedule::interleaved, Schedule::zero_bubble})) {
+    job.strategy.schedule = schedule;
+    const bool interleaved = schedule == Schedule::interleaved;
+    std::vector<Count> chunk_counts{1};
+    if (interleaved) {
+      chunk_counts = micro_batch_count(job) % stages == 0 ? even_chunk_counts(layers, stages)
+                                                          : std::vector<Count>{};
+    }
+    for (const Count chunks : unless_pinned(pinned_.virtual_stages, chunk_counts)) {
+      job.strategy.virtual_stages = chunks;
+      for (const std::vector<Count>& split : unless_pinned(pinned_.layers_per_stage, splits)) {
+        job.strategy.layers_per_stage = split;
+        if (chunks == 1 || split.empty() || pinned_.layers_per_stage) jobs.push_back(job);
+      }
+    }
+  }
+  return jobs;
+}
+
+std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job) const {
+  const Strategy& strategy = job.strategy;
+  const Count replicas = replica_count(strategy);
+  std::vector<Sharding> levels{replicas == 1 ? sharding_for(strategy.offload, lacking_)
+                                             : Sharding::none};
+  if (strategy.sync == Sync::all_reduce && (replicas > 1 || expert_replica_count(strategy) > 1)) {
+    levels.push_back(Sharding::optimizer);
+    if (strategy.pipeline == 1) levels.insert(levels.end(), {Sharding::gradients, Sharding::full});
+  }
+  // Hybrid sharding: within an island, or within 8 or 64 of them.
+  const Cluster& cluster = *job.cluster;
+  const Count island = island_size(cluster, cluster.pools.front());
+  std::vector<Count> groups{replicas};
+  for (const Count islands : {1, 8, 64}) {
+    const Count group = std::gcd(replicas, std::max<Count>(1, islands * island / strategy.tensor));
+    if (group > 1 && std::ranges::find(groups, group) == groups.end()) groups.push_back(group);
+  }
+  std::vector<std::pair<Sharding, Count>> choices;
+  for (const Sharding level : unless_pinned(pinned_.sharding, levels)) {
+    for (const Count group : unless_pinned(pinned_.shard_group, groups)) {
+      choices.emplace_back(level, group);
+      if (level == Sharding::none) break;
+    }
+  }
+  return choices;
+}
+
+std::vector<Job> StrategySpace::layouts(const Job& family) const {
+  const Cluster& cluster = *family.cluster;
+  std::vector<AxisOrder> orders{all_of<Axis>()};
+  // Where the network is uneven, it can pay to keep a pipeline together instead of its replicas.
+  const bool uneven =
+      cluster.fabric || cluster.network || !cluster.faults.empty() || cluster.pools.size() > 1;
+  if (uneven && family.strategy.pipeline > 1 && family.strategy.data > 1) {
+    orders.push_back({Axis::tensor, Axis::context, Axis::pipeline, Axis::data});
+  }
+  const auto sharded = shardings(family);
+  std::vector<Job> jobs;
+  for (Job& job : schedules(family)) {
+    for (const AxisOrder& order : unless_pinned(pinned_.order, orders)) {
+      job.strategy.order = order;
+      for (const auto& choice : sharded) {
+        std::tie(job.strategy.sharding, job.strategy.shard_group) = choice;
+        if (!strategy_objection(job) && !uses_any(job, lacking_)) jobs.push_back(job);
+      }
+    }
+  }
+  return jobs;
+}
+
+std::optional<Count> StrategySpace::least_recomputed_layers(Job job) const {
+  if (lacking_.has(Feature::partial_recompute)) return std::nullopt;
+  const Strategy& strategy = job.strategy;
+  const Count all = strategy.layers_per_stage.empty() || strategy.virtual_stages > 1
+                        ? ceil_div(layer_count(job.workload->model), strategy.pipeline)
+                        : std::ranges::max(strategy.layers_per_stage);
+  Count too_few = 0;
+  Count enough = all;
+  while (enough - too_few > 1) {
+    job.strategy.recompute_layers = std::midpoint(too_few, enough);
+    (fits(job) ? enough : too_few) = *strategy.recompute_layers;
+  }
+  if (lacking_.has(Feature::partial_chunk_recompute))
+    enough = ceil_div(enough, strategy.virtual_stages) * strategy.virtual_stages;
+  return enough < all ? std::optional(enough) : std::nullopt;
+}
+
+bool StrategySpace::add_least_recompute(Job job, std::vector<Job>& jobs) const {
+  const auto add_if_fitting = [&] {
+    const bool it_fits = !uses_any(job, lacking_) && fits(job);
+    if (it_fits) jobs.push_back(job);
+    return it_fits;
+  };
+  if (add_if_fitting()) return true;
+  if (pinned_.recompute) return false;
+  job.strategy.recompute = Recompute::full;
+  if (uses_any(job, lacking_) || !fits(job)) return false;
+
+  job.strategy.recompute_layers = least_recomputed_layers(job);
+  jobs.push_back(job);
+  job.strategy.recompute = Recompute::selective;
+  job.strategy.recompute_layers.reset();
+  add_if_fitting();
+  return true;
+}
+
+std::vector<Job> StrategySpace::fitting(Job layout) const {
+  constexpr std::array<Offloads, 5> kOffloads{{{{true, false, false}},
+                                               {{false, true, false}},
+                                               {{true, true, false}},
+                                               {{false, false, true}},
+                                               {{true, true, true}}}};
+  std::vector<Job> jobs;
+  if (add_least_recompute(layout, jobs) || !may_offload()) return jobs;
+  for (const Offloads& offload : kOffloads) {
+    layout.strategy.offload = offload;
+    if (replica_count(layout.strategy) == 1 && !pinned_.sharding)
+      layout.strategy.sharding = sharding_for(offload, lacking_);
+    if (!strategy_objection(layout) && !uses_any(layout, lacking_) &&
+        add_least_recompute(layout, jobs))
+      break;
+  }
+  return jobs;
+}
+
+bool StrategySpace::could_fit(const Job& family) const {
+  const Machine& machine = family.cluster->pools.front().machine;
+  const auto capacity = device_memory(machine);
+  if (!capacity || family.cluster->pools.size() > 1 || pinned_.offload) return true;
+  const Strategy& strategy = family.strategy;
+  const LayerCosts& costs = simulator_.costs(family);
+  const Footprint all = costs.footprint({0, costs.block_count()});
+  const StateWidths widths = state_widths(family);
+  const Bytes each = widths.weight + widths.gradient +
+                     (strategy.sync == Sync::parameter_server ? Bytes{} : widths.optimizer);
+  const Table<ParameterGroup, Count> holders{
+      {replica_count(strategy), expert_replica_count(strategy)}};
+  Bytes state;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Count shards = strategy.sync == Sync::all_reduce ? holders[group] : 1;
+    // Under a pipeline, weights and gradients stay whole.
+    const Bytes whole = strategy.pipeline > 1 ? widths.weight + widths.gradient : Bytes{};
+    state += (all.trainable[group] * (whole + (each - whole) / shards) +
+              all.frozen_bytes[group] / shards) /
+             strategy.pipeline;
+  }
+  const Bytes host = may_offload() ? *machine.host_memory / machine.devices : Bytes{};
+  return state <= *capacity + host && all.largest_temporary <= *capacity;
+}
+
+Job StrategySpace::most_frugal(Job family) const {
+  Strategy& strategy = family.strategy;
+  if (!pinned_.sharding && strategy.sync == Sync::all_reduce)
+    strategy.sharding = lacking_.has(Feature::zero3)
+                            ? (lacking_.has(Feature::zero1) ? Sharding::none : Sharding::optimizer)
+                            : Sharding::full;
+  if (!pinned_.recompute) strategy.recompute = Recompute::full;
+  return family;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "models/training/result.hpp"
+#include "tools/interop/runs/measured_runs.hpp"
+#include "tools/io/profile.hpp"
+#include "tools/io/workers.hpp"
+
+namespace rehearse {
+
+using RunList = std::vector<const MeasuredRun*>;
+
+/// The prediction that corresponds to a measured `peak_memory` of that kind.
+Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind);
+
+/// A coefficient that may move, with a log-normal prior around `centre`.
+struct Unknown {
+  std::string name;
+  double centre;
+  double spread;
+  double least;
+  double most;
+};
+
+/// An unknown of this name scales the step times of one family, and stands for all that is peculiar
+/// to its study. It lets the others follow the contrasts within families more than their levels.
+inline std::string offset_key(const std::string& family) { return "offset." + family; }
+
+/// Robust least squares on the logarithms of errors and coefficients, by damped Gauss-Newton steps.
+class Fitter {
+ public:
+  struct Weighted {
+    const MeasuredRun* run;
+    /// One over the variance of its error.
+    double weight;
+  };
+
+  /// Errors well beyond `outlier`, as a logarithm, pull less and less.
+  Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
+         double outlier, Workers& workers);
+  Fitter(const Fitter&) = delete;
+  Fitter& operator=(const Fitter&) = delete;
+  ~Fitter();
+
+  /// Returns the coefficients that moved.
+  [[nodiscard]] Coefficients::Values fit(int rounds) const;
+  /// Fits without some runs, which have no say at all. To be quick, every step keeps the slopes of
+  /// the priors.
+  [[nodiscard]] Coefficients::Values fit_without(
+      const std::function<bool(const MeasuredRun&)>& left_out, int steps) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,116 @@
+#include "tools/analysis/compare/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tools/analysis/advise/advice.hpp"
+
+namespace rehearse {
+
+namespace {
+
+/// Two plans that do the same sums differ by their peaks, or by the size of their kernels.
+std::optional<Limit> behind_slower_compute(const Result& faster, const Result& slower,
+                                           double scale) {
+  const double ratio = slower.breakdown[Cause::compute] * scale / faster.breakdown[Cause::compute];
+  if (faster.peak / slower.peak >= std::sqrt(ratio)) return Limit::arithmetic;
+  const auto kernel_size = [](const Strategy& s) {
+    return static_cast<double>(s.micro_batch) / static_cast<double>(s.tensor * s.context);
+  };
+  const bool alike =
+      accelerator_of(*faster.job.cluster).name == accelerator_of(*slower.job.cluster).name;
+  if (alike && kernel_size(slower.job.strategy) < kernel_size(faster.job.strategy))
+    return Limit::small_kernels;
+  return std::nullopt;
+}
+
+/// The index of each option that fits, with the fastest for each sample first.
+std::vector<std::size_t> ranking_of(const std::vector<Option>& options, WorkUnit unit) {
+  std::vector<std::size_t> working;
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    if (options[index].works()) working.push_back(index);
+  }
+  std::ranges::stable_sort(
+      working, {}, [&](std::size_t index) { return unit_time(*options[index].result, unit); });
+  return working;
+}
+
+std::optional<std::size_t> clear_winner_as_given(const std::vector<Side>& sides,
+                                                 const Means& means) {
+  std::vector<Option> options;
+  for (const Side& side : sides) {
+    if (side.document.find("cluster") == nullptr) return std::nullopt;
+    options.push_back(option_of(side, false, means));
+  }
+  const std::vector<std::size_t> ranking = ranking_of(options, WorkUnit::sample);
+  if (ranking.size() < options.size() ||
+      is_tied(*options[ranking[1]].result, *options[ranking[0]].result, Objective::time))
+    return std::nullopt;
+  return ranking.front();
+}
+
+}  // namespace
+
+Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Means& means) {
+  const double scale = work_of(faster, unit) / work_of(slower, unit);
+  Breakdown saved;
+  for (const Cause cause : all_of<Cause>())
+    saved[cause] = slower.breakdown[cause] * scale - faster.breakdown[cause];
+  const Seconds total = slower.step_time * scale - faster.step_time;
+  const Cause largest =
+      std::ranges::max(all_of<Cause>(), {}, [&](Cause cause) { return saved[cause]; });
+  const std::vector<Lever> levers = levers_of(slower, resource_trials(slower.job), means);
+  const auto fault = faster.job.cluster->faults == slower.job.cluster->faults
+                         ? std::nullopt
+                         : fault_behind(total / scale, slower, levers);
+  Bottleneck behind = bottleneck_behind(largest, slower, levers);
+  if (largest == Cause::compute)
+    behind.limit = behind_slower_compute(faster, slower, scale).value_or(behind.limit);
+  return {saved, total, fault.value_or(behind)};
+}
+
+WhatIf compare(const std::vector<Side>& sides, const std::vector<Variation>& variations,
+               const CompareOptions& how, const Means& means) {
+  const std::vector<Side> all = varied(sides, variations);
+  // Every side is read before the first is searched.
+  for (const Side& side : all) read_scenario(side.document, means.catalog);
+  WhatIf result;
+  if (const Variation* curve = curve_of(variations)) result.curve = *curve;
+  std::vector<Option>& options = result.options;
+  for (const Side& side : all) {
+    const Option& option = options.emplace_back(option_of(side, how.searches, means));
+    result.same_work = result.same_work &&
+                       is_same_work(*option.scenario.workload, *options.front().scenario.workload);
+  }
+  if (std::ranges::all_of(options, [](const Option& option) { return !option.result; }))
+    throw InputError(*options.front().obstacle);
+
+  std::vector<const Option*> listed;
+  listed.reserve(options.size());
+  for (const Option& option : options) listed.push_back(&option);
+  result.unit = common_unit(listed);
+  const std::vector<std::size_t> working = ranking_of(options, result.unit);
+  if (!working.empty()) result.winner = working.front();
+  if (working.size() < 2) return result;
+  result.runner_up = working[1];
+  const Option& winner = options[working[0]];
+  const Option& runner_up = options[working[1]];
+  result.gap = gap_between(*winner.result, *runner_up.result, result.unit, means);
+  Result alike = *runner_up.result;
+  alike.step_time = winner.result->step_time + result.gap->total;
+  result.tie = is_tied(alike, *winner.result, Objective::time);
+  if (how.searches && result.same_work) {
+    const auto as_given = clear_winner_as_given(all, means);
+    if (as_given != result.winner || result.tie) result.winner_as_given = as_given;
+  }
+  // Two points of one curve are the same option, and only the curve's own key tells them apart.
+  const bool on_one_curve = result.curve && winner.side.series == runner_up.side.series;
+  if (how.finds_flips) {
+    result.flips =
+        flips_between(winner, runner_up,
+                      {how.searches, result.unit, on_one_curve ? result.curve->key : ""}, means);
+  }
+  return result;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tools/analysis/compare/flips.hpp"
+#include "tools/analysis/explain/bottleneck.hpp"
+
+namespace rehearse {
+
+/// Why one plan is slower than another.
+struct Gap {
+  /// What the faster saves on each cause, for the work of one of its own steps.
+  Breakdown saved;
+  Seconds total;
+  /// What is behind the largest part.
+  Bottleneck behind;
+};
+
+Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Means& means);
+
+struct WhatIf {
+  std::vector<Option> options;
+  /// The fastest two of those that fit, for each sample.
+  std::optional<std::size_t> winner;
+  std::optional<std::size_t> runner_up;
+  /// Set where the search changes the verdict: the winner with open keys at their defaults.
+  std::optional<std::size_t> winner_as_given;
+  bool same_work = true;
+  WorkUnit unit = WorkUnit::sample;
+  bool tie = false;
+  std::optional<Gap> gap;
+  std::vector<Flip> flips;
+  /// What the options' positions are values of.
+  std::optional<Variation> curve;
+};
+
+struct CompareOptions {
+  bool searches = true;
+  bool finds_flips = true;
+};
+
+/// Throws `InputError` for a side that cannot be read, and where none can run.
+WhatIf compare(const std::vector<Side>& sides, const std::vector<Variation>& variations,
+               const CompareOptions& how, const Means& means);
+
+}  // namespace rehearse

@@ -1,0 +1,186 @@
+#include "tools/analysis/compare/flips.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+namespace rehearse {
+namespace {
+
+constexpr std::size_t kMostFlips = 3;
+constexpr double kReach = 32;
+
+/// The values that a key can take between two others.
+enum class Grain : std::uint8_t { two_digits, whole, doubling };
+
+struct Knob {
+  const char* key;
+  const char* noun;
+  const char* unit;
+  Grain grain;
+  /// Nothing where the option has no such thing, or no use for it.
+  std::optional<double> (*value_in)(const Job&);
+};
+
+const Machine* lone_machine(const Job& job) {
+  const Cluster& cluster = *job.cluster;
+  return cluster.pools.size() == 1 && !cluster.torus && !cluster.network
+             ? &cluster.pools.front().machine
+             : nullptr;
+}
+
+std::optional<double> only_if(bool has, double value) {
+  return has ? std::optional(value) : std::nullopt;
+}
+
+constexpr std::array<Knob, 6> kKnobs{{
+    {"cluster.servers.nodes", "servers", "", Grain::whole,
+     [](const Job& job) {
+       const auto& servers = job.cluster->servers;
+       const bool used = servers && !servers->colocated && job.strategy.sync != Sync::all_reduce;
+       return only_if(used && !job.cluster->network, used ? servers->nodes : 0);
+     }},
+    {"cluster.machine.nics.bandwidth", "a NIC", " Gbit/s", Grain::two_digits,
+     [](const Job& job) {
+       const Machine* machine = lone_machine(job);
+       const bool used = machine != nullptr && machine->nics && node_count(*job.cluster) > 1;
+       return only_if(used, used ? machine->nics->bandwidth / kGigabitPerSecond : 0);
+     }},
+    {"workload.input.storage_bandwidth", "of storage", " GB/s", Grain::two_digits,
+     [](const Job& job) {
+       const auto& bandwidth = job.workload->input.storage_bandwidth;
+       return only_if(bandwidth.has_value(),
+                      bandwidth.value_or(BytesPerSecond{}) / kGigabytePerSecond);
+     }},
+    {"workload.global_batch", "samples a step", "", Grain::doubling,
+     [](const Job& job) { return only_if(true, job.workload->global_batch); }},
+    {"cluster.nodes", "nodes", "", Grain::doubling,
+     [](const Job& job) {
+       const Machine* machine = lone_machine(job);
+       return only_if(machine != nullptr && machine->nics, node_count(*job.cluster));
+     }},
+    {"cluster.machine.interconnect.bandwidth", "between devices", " GB/s", Grain::two_digits,
+     [](const Job& job) {
+       const Machine* machine = lone_machine(job);
+       const bool used = machine != nullptr && machine->devices > 1;
+       return only_if(used, used ? machine->interconnect.bandwidth / kGigabytePerSecond : 0);
+     }},
+}};
+
+double rounded_to(Grain grain, double value) {
+  if (grain != Grain::two_digits) return std::max(1.0, std::round(value));
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 1);
+  return std::round(value / unit) * unit;
+}
+
+/// The walk of one knob, in one or both of two options.
+class FlipSearch {
+ public:
+  FlipSearch(const Knob& knob, std::array<const Option*, 2> pair, const FlipRules& rules,
+             const Means& means)
+      : knob_(knob), pair_(pair), rules_(rules), means_(means) {
+    const auto winner =
+        pair[0]->scenario.cluster ? knob.value_in(pair[0]->result->job) : std::nullopt;
+    const auto other =
+        pair[1]->scenario.cluster ? knob.value_in(pair[1]->result->job) : std::nullopt;
+    const bool differ = winner && other && *winner != *other;
+    // Where the key is what sets the two apart, the question is how much of it the slower needs.
+    turns_ = {winner && !differ, other.has_value()};
+    if (knob.grain != Grain::doubling || (turns_[0] && turns_[1])) start_ = other ? other : winner;
+  }
+
+  [[nodiscard]] std::optional<Flip> toward(bool upward) const {
+    if (!start_) return std::nullopt;
+    double far = *start_;
+    std::optional<double> lead;
+    for (double reach = kReach; reach >= 2 && !lead; reach /= 2) {
+      far = upward ? *start_ * reach : *start_ / reach;
+      if (knob_.grain == Grain::doubling && far != std::floor(far)) continue;
+      far = rounded_to(knob_.grain, far);
+      lead = lead_at(far);
+    }
+    if (!lead || *lead > kFlipTie) return std::nullopt;
+    const bool only_ties = *lead >= 1 / kFlipTie;
+    double near = *start_;
+    for (double middle = between(near, far); middle != near && middle != far;
+         middle = between(near, far)) {
+      const std::optional<double> its = lead_at(middle);
+      if (!its) return std::nullopt;
+      (*its > (only_ties ? kFlipTie : 1) ? near : far) = middle;
+    }
+    // That the slower catches up once it has just what the winner has, is no news.
+    if (only_ties && !turns_[0] && knob_.value_in(pair_[0]->result->job) == far)
+      return std::nullopt;
+    Flip flip{knob_.key, knob_.noun, text_of(near), text_of(far), upward, only_ties, {}};
+    if (knob_.grain == Grain::whole &&
+        pair_[turns_[0] ? 0 : 1]->result->job.strategy.sync == Sync::reduction_server)
+      flip.noun = "reducers";
+    for (const std::size_t side : {0, 1}) {
+      if (turns_[side]) flip.changed.push_back(pair_[side]->name());
+    }
+    return flip;
+  }
+
+ private:
+  [[nodiscard]] std::string text_of(double value) const {
+    return fmt::format("{:.12g}{}", value, knob_.unit);
+  }
+
+  [[nodiscard]] double between(double a, double b) const {
+    if (knob_.grain == Grain::doubling) return a * std::exp2(std::trunc(std::log2(b / a) / 2));
+    const double middle = rounded_to(knob_.grain, std::sqrt(a * b));
+    const bool inside =
+        middle > std::min(a, b) * (1 + 1e-9) && middle < std::max(a, b) * (1 - 1e-9);
+    return inside ? middle : a;
+  }
+
+  /// The runner-up's time over the winner's; nothing where either cannot be laid out at all.
+  [[nodiscard]] std::optional<double> lead_at(double value) const {
+    std::array<double, 2> times{};
+    for (const std::size_t side : {0, 1}) {
+      Option option = *pair_[side];
+      try {
+        if (turns_[side]) {
+          apply_setting(option.side.document, fmt::format("{}={}", knob_.key, text_of(value)));
+          option = option_of(option.side, rules_.searches, means_);
+        }
+      } catch (const InputError&) {
+        return std::nullopt;
+      }
+      if (!option.result) return std::nullopt;
+      times[side] = option.works() ? unit_time(*option.result, rules_.unit).count()
+                                   : std::numeric_limits<double>::infinity();
+    }
+    if (std::isinf(times[0]) && std::isinf(times[1])) return std::nullopt;
+    return times[1] / times[0];
+  }
+
+  const Knob& knob_;
+  /// The winner, then the runner-up.
+  std::array<const Option*, 2> pair_;
+  const FlipRules& rules_;
+  const Means& means_;
+  std::array<bool, 2> turns_{};
+  std::optional<double> start_;
+};
+
+}  // namespace
+
+std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
+                                const FlipRules& rules, const Means& means) {
+  std::vector<Flip> flips;
+  const auto time_of = [&](const Option& its) { return unit_time(*its.result, rules.unit); };
+  if (time_of(runner_up) <= kFlipTie * time_of(winner)) return flips;
+  for (const Knob& knob : kKnobs) {
+    if (!rules.only_key.empty() && rules.only_key != knob.key) continue;
+    const FlipSearch search(knob, {&winner, &runner_up}, rules, means);
+    for (const bool upward : {false, true}) {
+      if (flips.size() == kMostFlips) return flips;
+      if (auto flip = search.toward(upward)) flips.push_back(std::move(*flip));
+    }
+  }
+  return flips;
+}
+
+}  // namespace rehearse

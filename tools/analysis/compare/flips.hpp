@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tools/analysis/compare/option.hpp"
+
+namespace rehearse {
+
+/// Two options closer than this tie.
+inline constexpr double kFlipTie = 1.01;
+
+/// Where the verdict between two options changes as one key moves away from its value.
+struct Flip {
+  std::string key;
+  /// What the key counts or measures, such as "reducers".
+  std::string noun;
+  /// As `--set` takes them: the last value at which the winner wins, and the first past it.
+  std::string holds;
+  std::string flips;
+  bool upward = false;
+  /// The other option never wins, but comes within `kFlipTie`.
+  bool only_ties = false;
+  /// The names of the options that the key is changed in.
+  std::vector<std::string> changed;
+};
+
+struct FlipRules {
+  bool searches = true;
+  WorkUnit unit = WorkUnit::sample;
+  /// Empty for every key that can be turned.
+  std::string only_key;
+};
+
+/// Tries each key far out on both sides, and where the verdict is another there, bisects.
+std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
+                                const FlipRules& rules, const Means& means);
+
+}  // namespace rehearse

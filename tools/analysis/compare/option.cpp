@@ -1,0 +1,69 @@
+#include "tools/analysis/compare/option.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/scenario/scenario_writer.hpp"
+
+namespace rehearse {
+namespace {
+
+Result best_result(Scenario scenario, bool searches, const Means& means) {
+  if (scenario.cluster) {
+    if (!searches) return predict_training(scenario, means.coefficients);
+    if (const auto objection = hardware_objection(*scenario.workload, *scenario.cluster))
+      scenario.refuse(*objection);
+    scenario.limits = {};
+  }
+  // The hardware is what is being compared, so that reducers come only when they are asked for.
+  const auto as_given = [&](const Cluster& offered) {
+    return !scenario.cluster || !offered.servers || scenario.cluster->servers ||
+           scenario.strategy.sync;
+  };
+  const Shortlist list = shortlist(scenario, SearchOptions().for_one(as_given), means);
+  if (const Result* best = list.best_or_nearest()) return *best;
+  // Only the plain simulation can say what is wrong with a cluster that is offered in no form.
+  if (scenario.cluster) return predict_training(scenario, means.coefficients);
+  scenario.refuse({"limits", "no hardware within the limits can run this workload",
+                   "`rehearse advise` says why"});
+}
+
+}  // namespace
+
+Option option_of(Side side, bool searches, const Means& means) {
+  Scenario scenario = read_scenario(side.document, means.catalog);
+  if (!scenario.workload) {
+    scenario.refuse({"collective", "only a `workload` can be compared",
+                     "time several collectives with `rehearse simulate --batch`"});
+  }
+  Option option{std::move(side), std::move(scenario), {}, {}};
+  try {
+    option.result = best_result(option.scenario, searches, means);
+  } catch (const InputError& error) {
+    option.obstacle = error.diagnostics().front();
+  }
+  return option;
+}
+
+WorkUnit common_unit(const std::vector<const Option*>& options) {
+  bool differ = false;
+  for (const Option* option : options) {
+    const Workload& workload = *option->scenario.workload;
+    if (workload.model.transformer() == nullptr) return WorkUnit::sample;
+    differ = differ || workload.seq_len != options.front()->scenario.workload->seq_len;
+  }
+  return differ ? WorkUnit::token : WorkUnit::sample;
+}
+
+double work_of(const Result& result, WorkUnit unit) {
+  const Workload& workload = *result.job.workload;
+  return static_cast<double>(workload.global_batch) *
+         (unit == WorkUnit::token ? workload.seq_len : 1);
+}
+
+bool is_same_work(const Workload& a, const Workload& b) {
+  return a.global_batch == b.global_batch && a.seq_len == b.seq_len &&
+         a.finetune.method == b.finetune.method && has_same_shape(a.model, b.model);
+}
+
+}  // namespace rehearse

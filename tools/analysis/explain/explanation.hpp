@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tools/analysis/advise/remedies.hpp"
+#include "tools/analysis/explain/bottleneck.hpp"
+
+namespace rehearse {
+
+/// A sum that fits on the back of an envelope, beside the simulation.
+struct Estimate {
+  Cause cause;
+  /// With the scenario's own figures.
+  std::string formula;
+  Seconds time;
+};
+
+std::vector<Estimate> estimates_of(const Result& result);
+
+struct Explanation {
+  Result result;
+  Bottleneck bottleneck;
+  std::vector<Estimate> estimates;
+  std::vector<Lever> levers;
+  /// Where it does not fit.
+  std::vector<Remedy> remedies;
+};
+
+/// A change that gains less than this is said not to help.
+inline constexpr double kLeastGain = 0.02;
+
+/// The scenario as `simulate` runs it, or without a cluster, the plan that `advise` puts first.
+Explanation explain(const Scenario& scenario, const Means& means);
+
+}  // namespace rehearse

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "tools/analysis/advise/shortlist.hpp"
+
+namespace rehearse {
+
+/// What can hold a step back. Those up to `devices` are resources that a lever adds to.
+enum class Limit : std::uint8_t {
+  arithmetic,
+  memory_bandwidth,
+  interconnect,
+  nic,
+  uplinks,
+  drawn_links,
+  host_link,
+  servers,
+  storage,
+  host_cores,
+  straggler,
+  degraded_link,
+  devices,
+  latency,
+  micro_batches,
+  uneven_stages,
+  launches,
+  small_kernels,
+  memory
+};
+constexpr auto names_of(Limit /*tag*/) {
+  return spelled("arithmetic", "memory_bandwidth", "interconnect", "nic", "uplinks", "drawn_links",
+                 "host_link", "servers", "storage", "host_cores", "straggler", "degraded_link",
+                 "devices", "latency", "micro_batches", "uneven_stages", "launches",
+                 "small_kernels", "memory");
+}
+
+/// One change to a job.
+struct Trial {
+  std::string change;
+  /// Absent for a change of strategy.
+  std::optional<Limit> resource;
+  Job job;
+};
+
+/// Each resource that the job has, doubled, and each kind of fault, healed.
+std::vector<Trial> resource_trials(const Job& job);
+/// The strategies that are one step away.
+std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficients);
+
+/// How the trial starts that moves layers off the slowest stage.
+inline constexpr std::string_view kRebalancing = "strategy.layers_per_stage";
+
+/// A change, simulated.
+struct Lever {
+  std::string change;
+  std::optional<Limit> resource;
+  /// The share of the time of each sample that it saves; negative where it slows the job.
+  double gain = 0;
+  bool fits = true;
+  /// It is faster for each sample, but with another batch.
+  bool changes_training = false;
+};
+
+/// Those of the trials that are legal, with the largest gain first.
+std::vector<Lever> levers_of(const Result& base, const std::vector<Trial>& trials,
+                             const Means& means);
+
+}  // namespace rehearse

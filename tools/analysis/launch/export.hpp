@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tools/analysis/advise/shortlist.hpp"
+
+namespace rehearse {
+
+enum class Target : std::uint8_t { vertex, megatron, deepspeed, torchtitan, maxtext, slurm };
+constexpr auto names_of(Target /*tag*/) {
+  return spelled("vertex", "megatron", "deepspeed", "torchtitan", "maxtext", "slurm");
+}
+
+struct Export {
+  /// With its version.
+  std::string software;
+  std::optional<Result> plan;
+  /// Empty where it is refused.
+  std::string text;
+  std::vector<std::string> notes;
+  std::vector<Diagnostic> refusals;
+  /// Where it is refused: the most alike plan that the target takes, and how to ask for that.
+  std::optional<Result> nearest;
+  std::vector<std::string> nearest_settings;
+};
+
+/// The scenario as `simulate` runs it under the target's framework; without a cluster, the best
+/// plan that the target can express. Throws `InputError` as `simulate` does.
+Export export_to(Target target, Scenario scenario, const Means& means);
+
+}  // namespace rehearse

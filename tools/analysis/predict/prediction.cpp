@@ -1,0 +1,79 @@
+#include "tools/analysis/predict/prediction.hpp"
+
+#include <fmt/format.h>
+
+#include "models/training/simulator.hpp"
+#include "models/words.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kMostUnfoldedDevices = 32768;
+
+void check_cluster(const Scenario& scenario, bool fold) {
+  if (!scenario.cluster) {
+    scenario.refuse({"cluster", "the scenario has no `cluster` to simulate",
+                     "add one such as `cluster: {machine: a3-highgpu-8g, nodes: 2}`, or let "
+                     "`rehearse advise` choose"});
+  }
+  if (!fold && device_count(*scenario.cluster) > kMostUnfoldedDevices) {
+    scenario.refuse(
+        {"cluster",
+         fmt::format("`--no-fold` simulates at most {} devices", exact_text(kMostUnfoldedDevices)),
+         "drop `--no-fold`, which changes no result"});
+  }
+}
+
+template <class Predict>
+auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
+  try {
+    return predict();
+  } catch (const sim::LimitExceeded& limit) {
+    scenario.refuse(
+        {scenario.workload ? "workload.global_batch" : "collective", limit.what(),
+         fold ? "use a smaller batch, a larger micro-batch, fewer stages or faster hardware"
+              : "drop `--no-fold`, which changes no result"});
+  }
+}
+
+}  // namespace
+
+Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
+  check_cluster(scenario, fold);
+  if (const auto objection = hardware_objection(*scenario.workload, *scenario.cluster))
+    scenario.refuse(*objection);
+  const Simulator simulator(scenario.workload, scenario.cluster, coefficients);
+  const Job job = simulator.job(scenario.strategy);
+  if (const auto objection = strategy_objection(job)) scenario.refuse(*objection);
+  return within_limits(scenario, fold, [&] {
+    Result result = simulator.simulate(
+        scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold);
+    if (scenario.document->find("limits") != nullptr)
+      result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
+    if (scenario.strategy.micro_batch) return result;
+    result.assumptions.push_back(
+        fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
+                    result.memory.fits() ? "the fastest that fits" : "since none fits"));
+    return result;
+  });
+}
+
+StepTrace trace_of(const Job& job, const Coefficients& coefficients, bool fold) {
+  return Simulator(job.workload, job.cluster, coefficients).trace(job, fold);
+}
+
+CollectiveResult predict_collective(const Scenario& scenario, const Coefficients& coefficients,
+                                    bool fold) {
+  check_cluster(scenario, fold);
+  const Algorithm pinned = scenario.strategy.collective.value_or(Algorithm::automatic);
+  if (const auto objection = algorithm_objection(pinned, *scenario.cluster))
+    scenario.refuse(*objection);
+  return within_limits(scenario, fold, [&] {
+    const Coefficients& own =
+        coefficients.for_architecture(accelerator_of(*scenario.cluster).architecture);
+    return simulate_collective(Network(scenario.cluster, own), *scenario.collective, pinned, own,
+                               fold);
+  });
+}
+
+}  // namespace rehearse

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/collective/lone_collective.hpp"
+#include "models/training/result.hpp"
+#include "models/training/step_trace.hpp"
+#include "tools/io/scenario/scenario.hpp"
+
+namespace rehearse {
+
+/// Each throws `InputError` for a scenario that cannot run as it is written, or is too large.
+Result predict_training(const Scenario& scenario, const Coefficients& coefficients,
+                        bool fold = true);
+CollectiveResult predict_collective(const Scenario& scenario, const Coefficients& coefficients,
+                                    bool fold = true);
+
+StepTrace trace_of(const Job& job, const Coefficients& coefficients, bool fold = true);
+
+}  // namespace rehearse

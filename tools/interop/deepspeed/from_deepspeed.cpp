@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tools/interop/import.hpp"
+#include "tools/io/document/fields.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Parts of keys that bear on convergence, logging or saving, and not on a step's time or memory.
+constexpr auto kIdleDeepSpeedKeys = spelled(
+    "optimizer.params", "scheduler", "gradient_clipping", "steps_per_print", "wall_clock_breakdown",
+    "loss_scale", "hysteresis", "initial_scale_power", "tensorboard", "wandb", "csv_monitor",
+    "comet", "flops_profiler", "comms_logger", "dump_state", "zero_allow_untested_optimizer",
+    "on_model_save", "prescale_gradients", "gradient_predivide_factor", "pin_memory");
+
+class DeepSpeedImport {
+ public:
+  explicit DeepSpeedImport(const Node& config) : config_(config) {}
+
+  Imported run() && {
+    constexpr auto kSigns =
+        spelled("train_batch_size", "train_micro_batch_size_per_gpu", "zero_optimization",
+                "gradient_accumulation_steps", "bf16", "fp16");
+    if (std::ranges::none_of(kSigns,
+                             [&](std::string_view key) { return config_.find(key) != nullptr; })) {
+      fail(config_.at,
+           "this is no DeepSpeed configuration: it has no batch size, precision or "
+           "`zero_optimization`",
+           "give a DeepSpeed JSON or a Megatron command; a model's config.json goes to `--model`, "
+           "and a Vertex AI spec to `check`");
+    }
+    workload_["software"]["framework"] = "deepspeed";
+    read_precision();
+    read_optimizer();
+    read_zero();
+    read_batch();
+    list_rest(config_, "");
+    job_.format = "deepspeed";
+    job_.scenario = {{"version", 1}, {"workload", workload_}, {"strategy", strategy_}};
+    return std::move(job_);
+  }
+
+ private:
+  [[nodiscard]] const Node* at(std::string_view dotted) const {
+    const Node* node = &config_;
+    while (node != nullptr && !dotted.empty()) {
+      const std::string_view key = dotted.substr(0, dotted.find('.'));
+      node = node->find(key);
+      dotted.remove_prefix(std::min(key.size() + 1, dotted.size()));
+    }
+    return node != nullptr && node->kind != Node::Kind::null ? node : nullptr;
+  }
+
+  /// Null also for `auto`, which the Hugging Face trainer fills in.
+  const Node* find(const std::string& dotted) {
+    const Node* node = at(dotted);
+    used_.insert(dotted);
+    if (node == nullptr || node->text != "auto") return node;
+    job_.assumed.push_back(
+        fmt::format("`{}` is `auto`, and is left open; give it with `--set`", dotted));
+    return nullptr;
+  }
+
+  std::optional<Count> count(const std::string& dotted) {
+    const Node* node = find(dotted);
+    return node != nullptr ? std::optional(read_count(*node, 1, 1'000'000'000)) : std::nullopt;
+  }
+
+  bool is_on(const std::string& dotted) {
+    const Node* node = find(dotted);
+    return node != nullptr && read_flag(*node);
+  }
+
+  void read_precision() {
+    const bool bf16 = is_on("bf16.enabled") || is_on("bfloat16.enabled");
+    const bool fp16 = is_on("fp16.enabled");
+    if (bf16 && fp16)
+      fail(at("fp16.enabled")->at, "`bf16` and `fp16` are both enabled", "enable one of the two");
+    if (bf16 || fp16 || job_.assumed.empty())
+      workload_["precision"] = bf16 ? "bf16" : fp16 ? "fp16" : "fp32";
+    if (const Node* type = find("communication_data_type"))
+      strategy_["gradient_precision"] = name_of(read_enum<Precision>(*type));
+  }
+
+  void read_optimizer() {
+    const Node* type = at("optimizer.type");
+    const std::string name = type != nullptr ? normalised(type->text) : "";
+    const Node* momentum = at("optimizer.params.momentum");
+    const bool has_momentum =
+        momentum != nullptr && momentum->text.find_first_not_of("0.") != std::string::npos;
+    const char* ours = name == "adam" || name == "adamw" || name == "fusedadam" ? "adam"
+                       : name == "sgd"     ? (has_momentum ? "momentum" : "sgd")
+                       : name == "adagrad" ? "adagrad"
+                       : name == "lamb"    ? "lamb"
+                                           : nullptr;
+    if (ours == nullptr) {
+      job_.assumed.emplace_back("the adam optimizer");
+      return;
+    }
+    workload_["optimizer"] = ours;
+    used_.insert({"optimizer.type", "optimizer.params.momentum"});
+  }
+
+  void read_zero() {
+    const Node* given = find("zero_optimization.stage");
+    const Count stage = given != nullptr ? read_count(*given, 0, 3) : 0;
+    const bool is_open = given == nullptr && at("zero_optimization.stage") != nullptr;
+    if (!is_open) strategy_["sharding"] = name_of(static_cast<Sharding>(stage));
+    if (const Node* group = at("zero_optimization.mics_shard_size");
+        group != nullptr && stage == 3 && !group->text.starts_with('-')) {
+      if (const auto size = count("zero_optimization.mics_shard_size"))
+        strategy_["shard_group"] = *size;
+    }
+    // Only stage 3 overlaps unless it is told to.
+    const Node* overlap = find("zero_optimization.overlap_comm");
+    strategy_["overlap_gradients"] = overlap != nullptr ? read_flag(*overlap) : stage == 3;
+    Json offload = Json::array();
+    const auto is_offloaded = [&](const std::string& section, Count least_stage) {
+      const std::string key = "zero_optimization." + section + ".device";
+      const Node* device = at(key);
+      if (device == nullptr || device->text == "nvme" ||
+          (stage < least_stage && device->text != "none"))
+        return false;
+      device = find(key);
+      return device != nullptr && device->text == "cpu";
+    };
+    if (is_offloaded("offload_optimizer", 1) ||
+        (stage > 0 && is_on("zero_optimization.cpu_offload")))
+      offload.push_back("optimizer");
+    if (is_offloaded("offload_param", 3)) offload.push_back("parameters");
+    strategy_["offload"] = offload.empty()       ? Json("none")
+                           : offload.size() == 1 ? offload.front()
+                                                 : offload;
+
+    const bool recomputes = at("activation_checkpointing") != nullptr;
+    strategy_["recompute"] = recomputes ? "full" : "none";
+    job_.assumed.push_back(fmt::format(
+        "{} recomputation, since the file {} `activation_checkpointing`; your script decides it",
+        recomputes ? "full" : "no", recomputes ? "tunes" : "has no"));
+  }
+
+  void read_batch() {
+    const Node* degree = at("tensor_parallel.autotp_size");
+    const Count tensor = degree != nullptr && degree->text == "0"
+                             ? 1
+                             : count("tensor_parallel.autotp_size").value_or(1);
+    const auto whole = count("train_batch_size");
+    const auto micro = count("train_micro_batch_size_per_gpu");
+    const auto steps = count("gradient_accumulation_steps");
+    strategy_["tensor"] = tensor;
+    if (whole) workload_["global_batch"] = *whole;
+    if (micro) strategy_["micro_batch"] = *micro;
+    if (whole && micro && steps) {
+      if (*whole % (*micro * *steps) != 0) {
+        fail(at("train_batch_size")->at,
+             fmt::format("`train_batch_size` is not a multiple of {} x {}, the micro-batch and the "
+                         "accumulation steps",
+                         *micro, *steps),
+             "make it their product with the number of replicas");
+      }
+      strategy_["data"] = *whole / (*micro * *steps);
+      job_.devices = tensor * (*whole / (*micro * *steps));
+    } else if (!whole && micro) {
+      job_.samples_per_replica = *micro * steps.value_or(1);
+    } else if (whole && !micro && at("train_micro_batch_size_per_gpu") == nullptr) {
+      job_.micro_batches = steps.value_or(1);
+    }
+  }
+
+  void list_rest(const Node& map, const std::string& prefix) {
+    for (const Node& child : map.children) {
+      const std::string dotted = prefix + child.key;
+      if (used_.contains(dotted)) continue;
+      if (child.is_map()) {
+        list_rest(child, dotted + ".");
+        continue;
+      }
+      const bool idle = (dotted.starts_with("activation_checkpointing") && child.text == "false") ||
+                        std::ranges::any_of(kIdleDeepSpeedKeys, [&](std::string_view part) {
+                          return dotted.find(part) != std::string::npos;
+                        });
+      (idle ? job_.ignored : job_.unmapped)
+          .push_back({child.is_scalar() ? dotted + "=" + child.text : dotted, child.key_at});
+    }
+  }
+
+  const Node& config_;
+  std::set<std::string> used_;
+  Json workload_ = Json::object();
+  Json strategy_ = Json::object();
+  Imported job_;
+};
+
+}  // namespace
+
+Imported from_deepspeed(const Node& config) { return DeepSpeedImport(config).run(); }
+
+}  // namespace rehearse

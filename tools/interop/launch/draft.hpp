@@ -1,0 +1,75 @@
+#pragma once
+
+#include "models/training/job_check.hpp"
+#include "models/training/result.hpp"
+#include "tools/io/scenario/catalog.hpp"
+
+namespace rehearse {
+
+inline constexpr const char* kMegatronVersion = "Megatron-LM core 0.15";
+inline constexpr const char* kDeepSpeedVersion = "DeepSpeed 0.19";
+
+/// A launch configuration while it is written.
+struct Draft {
+  Draft(const Result& plan, const Catalog& catalog, std::string software)
+      : plan(plan),
+        job(plan.job),
+        strategy(job.strategy),
+        workload(*job.workload),
+        cluster(*job.cluster),
+        catalog(catalog),
+        software(std::move(software)) {}
+
+  /// Records an objection unless the target can express what `holds` is about.
+  void require(bool holds, const std::string& key, std::string_view what, std::string help);
+  /// Records one for each of these features that the job uses.
+  void refuse_features(const Features& lacking);
+  /// Like GPUs, or with `tpus_too`, a TPU.
+  void require_devices(bool tpus_too = false);
+  /// Full training of a decoder, which it returns; null if the model is none.
+  const Transformer* require_decoder();
+  void require_optimizer(std::initializer_list<Optimizer> known);
+  void require_precision(std::initializer_list<Precision> known);
+
+  /// Whether the model has the shape of the one that the shipped catalog names so.
+  [[nodiscard]] bool trains(std::string_view name) const;
+
+  /// What is planned and predicted, as `#` lines.
+  [[nodiscard]] std::string heading() const;
+  [[nodiscard]] Count devices_per_node() const { return cluster.pools.front().machine.devices; }
+
+  const Result& plan;
+  const Job& job;
+  const Strategy& strategy;
+  const Workload& workload;
+  const Cluster& cluster;
+  const Catalog& catalog;
+  /// With its version.
+  std::string software;
+
+  std::string text;
+  /// What the user has to do beside using the text.
+  std::vector<std::string> notes;
+  std::vector<Objection> objections;
+};
+
+/// Each fills in `text`, unless it has objections.
+void write_vertex(Draft& draft);
+void write_megatron(Draft& draft);
+void write_deepspeed(Draft& draft);
+void write_torchtitan(Draft& draft);
+void write_maxtext(Draft& draft);
+void write_slurm(Draft& draft);
+
+/// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
+std::vector<std::string> megatron_flags(Draft& draft);
+/// The `export` lines that they need.
+std::string megatron_environment(const Job& job);
+
+/// Words that a shell takes as they are, one to a line after the first.
+std::string continued(const std::vector<std::string>& lines);
+/// The comment from which `import` learns the hardware again.
+
+std::string machine_hint(const Cluster& cluster);
+
+}  // namespace rehearse

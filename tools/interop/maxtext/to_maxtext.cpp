@@ -1,0 +1,182 @@
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "models/training/feature_use.hpp"
+#include "tools/interop/launch/draft.hpp"
+#include "tools/io/document/document_writer.hpp"
+
+namespace rehearse {
+namespace {
+
+/// The catalog's names, and MaxText's.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 31> kMaxTextModels{
+    {{"llama-2-7b", "llama2-7b"},
+     {"llama-2-13b", "llama2-13b"},
+     {"llama-2-70b", "llama2-70b"},
+     {"llama-3-8b", "llama3-8b"},
+     {"llama-3-70b", "llama3-70b"},
+     {"llama-3-405b", "llama3.1-405b"},
+     {"mistral-7b", "mistral-7b"},
+     {"mixtral-8x7b", "mixtral-8x7b"},
+     {"mixtral-8x22b", "mixtral-8x22b"},
+     {"gemma-2b", "gemma-2b"},
+     {"gemma-7b", "gemma-7b"},
+     {"gemma-2-2b", "gemma2-2b"},
+     {"gemma-2-9b", "gemma2-9b"},
+     {"gemma-2-27b", "gemma2-27b"},
+     {"gemma-3-4b", "gemma3-4b"},
+     {"gemma-3-27b", "gemma3-27b"},
+     {"qwen2.5-1.5b", "qwen2.5-1.5b"},
+     {"qwen2.5-7b", "qwen2.5-7b"},
+     {"qwen2.5-14b", "qwen2.5-14b"},
+     {"qwen3-0.6b", "qwen3-0.6b"},
+     {"qwen3-4b", "qwen3-4b"},
+     {"qwen3-8b", "qwen3-8b"},
+     {"qwen3-14b", "qwen3-14b"},
+     {"qwen3-32b", "qwen3-32b"},
+     {"qwen3-30b-a3b", "qwen3-30b-a3b"},
+     {"qwen3-235b-a22b", "qwen3-235b-a22b"},
+     {"deepseek-v2-lite", "deepseek2-16b"},
+     {"deepseek-v3", "deepseek3-671b"},
+     {"gpt-oss-20b", "gpt-oss-20b"},
+     {"gpt-oss-120b", "gpt-oss-120b"},
+     {"gpt-3-175b", "gpt3-175b"}}};
+
+class MaxTextKeys {
+ public:
+  explicit MaxTextKeys(Draft& draft) : draft_(draft), s_(draft.strategy) {}
+
+  std::vector<std::string> list(const Transformer& model) && {
+    add_model(model);
+    add_batch(model);
+    add_mesh();
+    add_options();
+    return std::move(keys_);
+  }
+
+ private:
+  template <class Value>
+  void add(std::string_view key, const Value& value) {
+    keys_.push_back(fmt::format("{}={}", key, value));
+  }
+
+  void add_model(const Transformer& model) {
+    for (const auto& [ours, theirs] : kMaxTextModels) {
+      if (draft_.trains(ours)) return add("model_name", theirs);
+    }
+    const bool like_llama = model.norm == Norm::rmsnorm && model.positions == Positions::rotary &&
+                            model.norms_per_layer == 2 && !model.qkv_bias &&
+                            !model.projection_bias && !model.ffn_bias && !model.dropout &&
+                            !model.mla && model.experts == 0 && model.sliding_window == 0 &&
+                            model.qk_norm == QkNorm::none && model.embedding_width == 0 &&
+                            model.final_norm;
+    draft_.require(like_llama, "workload.model",
+                   "a model that is neither one of its own nor a dense Llama of another size",
+                   "use such a model");
+    add("base_num_decoder_layers", model.layers);
+    add("base_emb_dim", model.hidden);
+    add("base_mlp_dim", model.ffn);
+    add("base_num_query_heads", model.heads);
+    add("base_num_kv_heads", model.kv_heads);
+    add("head_dim", model.head_dim);
+    add("vocab_size", model.vocab);
+    add("mlp_activations", model.gated_ffn ? R"('["silu","linear"]')" : R"('["gelu"]')");
+    add("logits_via_embedding", model.tied_embeddings);
+  }
+
+  /// Its batch is for each device, and a fraction where devices share a sample.
+  void add_batch(const Transformer& model) {
+    const Count accumulated = s_.pipeline > 1 ? 1 : micro_batch_count(draft_.job);
+    add("max_target_length", draft_.workload.seq_len);
+    add("per_device_batch_size", static_cast<double>(draft_.workload.global_batch) /
+                                     (accumulated * device_count(draft_.cluster)));
+    add("gradient_accumulation_steps", accumulated);
+    if (const auto steps = step_count(draft_.workload)) add("steps", std::llround(*steps));
+    if (s_.pipeline == 1) return;
+    add("num_layers_per_pipeline_stage", model.layers / s_.pipeline);
+    add("num_pipeline_microbatches", micro_batch_count(draft_.job));
+  }
+
+  /// The inner axes fill a slice or a node, and the rest of them spans the network. Its expert axis
+  /// multiplies into the devices, so that it is taken out of the data degree.
+  void add_mesh() {
+    const bool full = effective_sharding(s_) == Sharding::full;
+    const Count group = full ? s_.shard_group / s_.context : 1;
+    draft_.require(group % s_.expert == 0 || !full, "strategy.expert",
+                   "an expert degree that does not divide the data degree", "lower it");
+    Count inside =
+        draft_.cluster.torus ? product_of(draft_.cluster.torus->shape) : draft_.devices_per_node();
+    const std::initializer_list<std::pair<std::string_view, Count>> axes{
+        {s_.sequence_parallel ? "tensor_sequence" : "tensor", s_.tensor},
+        {"expert", s_.expert},
+        {"context", s_.context},
+        {"fsdp", std::max<Count>(1, group / s_.expert)},
+        {"data", s_.data / std::max<Count>(1, group)},
+        {"pipeline", s_.pipeline}};
+    for (const auto& [axis, degree] : axes) {
+      const Count within = std::gcd(inside, degree);
+      inside /= within;
+      // These two default to all that is left.
+      if (within > 1 || axis == "fsdp") add(fmt::format("ici_{}_parallelism", axis), within);
+      if (degree > within || axis == "data")
+        add(fmt::format("dcn_{}_parallelism", axis), degree / within);
+    }
+    if (s_.sharding == Sharding::optimizer) add("shard_optimizer_over_data", true);
+  }
+
+  void add_options() {
+    const Stack& stack = draft_.job.stack;
+    const auto type = [](Precision precision) {
+      return precision == Precision::fp32 ? "float32" : "bfloat16";
+    };
+    constexpr Table<Recompute, std::string_view> kPolicies{{"none", "minimal", "full"}};
+    add("remat_policy", kPolicies[s_.recompute_layers == 0 ? Recompute::none : s_.recompute]);
+    add("dtype", type(stack.precision));
+    if (stack.precision == Precision::fp8) add("quantization", "fp8");
+    add("grad_dtype", type(s_.gradient_precision));
+    add("opt_type", draft_.workload.optimizer == Optimizer::adam ? "adamw" : "sgd");
+    if (s_.offload[Offload::optimizer]) add("optimizer_memory_host_offload", true);
+    if (s_.offload[Offload::parameters]) add("parameter_memory_host_offload", true);
+    const bool tpu = draft_.cluster.torus.has_value();
+    add("attention", stack.attention == AttentionKernel::unfused ? "dot_product"
+                     : tpu                                       ? "flash"
+                                                                 : "cudnn_flash_te");
+    // Its default fails with cuDNN's attention and with context parallelism.
+    add("packing", false);
+    add("hardware", tpu ? "tpu" : "gpu");
+  }
+
+  Draft& draft_;
+  const Strategy& s_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+void write_maxtext(Draft& draft) {
+  const Precision sent = draft.strategy.gradient_precision;
+  draft.require_devices(true);
+  draft.require_optimizer({Optimizer::adam, Optimizer::sgd});
+  draft.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
+  draft.refuse_features(lacking_in_maxtext());
+  draft.require(sent == Precision::fp32 || sent == Precision::bf16, "strategy.gradient_precision",
+                fmt::format("{} gradients", name_of(sent)), "remove it");
+
+  const Transformer* model = draft.require_decoder();
+  if (model == nullptr) return;
+  std::vector<std::string> lines = MaxTextKeys(draft).list(*model);
+  lines.insert(lines.begin(),
+               "python3 -m maxtext.trainers.pre_train.train src/maxtext/configs/base.yml");
+  lines.emplace_back(R"("$@")");
+  draft.text =
+      "#!/usr/bin/env bash\n" + draft.heading() +
+      comment_lines(
+          "Run it in a checkout of MaxText on every host. Add your data, learning rate and the "
+          "like as arguments, "
+          "such as: run_name=first base_output_directory=gs://BUCKET dataset_type=synthetic") +
+      "set -euo pipefail\n\n" + continued(lines);
+}
+
+}  // namespace rehearse

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tools/interop/runs/measured_runs.hpp"
+#include "tools/io/document/quantities.hpp"
+#include "tools/io/scenario/short_keys.hpp"
+#include "tools/io/text/text_file.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Cells by RFC 4180, on one line. Boost's tokenizer knows neither doubled quotes nor positions.
+std::vector<Node> cells_of(const std::shared_ptr<const Source>& line, char separator) {
+  const std::string& text = line->text;
+  std::vector<Node> cells{{Node::Kind::scalar, {}, {line, 0, 0}}};
+  bool in_quotes = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == separator && !in_quotes) {
+      cells.push_back({Node::Kind::scalar, {}, {line, at + 1, 0}});
+      continue;
+    }
+    const bool doubled = text[at] == '"' && in_quotes && text[at + 1] == '"';
+    if (text[at] == '"' && !doubled) {
+      in_quotes = !in_quotes;
+    } else {
+      cells.back().text += text[at];
+    }
+    at += doubled ? 1 : 0;
+    cells.back().at.length = at + 1 - cells.back().at.offset;
+  }
+  if (in_quotes) fail(cells.back().at, "this quote is never closed", "keep each run on one line");
+  for (Node& cell : cells) {
+    cell.text.erase(cell.text.find_last_not_of(" \t") + 1);
+    cell.text.erase(0, cell.text.find_first_not_of(" \t"));
+  }
+  return cells;
+}
+
+struct Heading {
+  std::string key;
+  std::string unit;
+};
+
+/// A dotted key or the last word of one, perhaps with a unit: `Step time (ms)`, `step_time_ms`.
+Heading heading_of(const std::string& text) {
+  static const std::regex kWithUnit(R"((.*?) *(?:[(\[]([^()\[\]]*)[)\]]|_(s|ms|us|[mg]i?b)))",
+                                    std::regex::icase);
+  std::smatch match;
+  const bool has_unit = text.size() < 200 && std::regex_match(text, match, kWithUnit);
+  Heading heading{has_unit ? match.str(1) : text, has_unit ? match.str(2) + match.str(3) : ""};
+  std::ranges::transform(heading.key, heading.key.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  heading.key = heading.key == "notes" ? "note" : full_key(heading.key);
+  return heading;
+}
+
+std::string key_of(const std::string& text) { return heading_of(text).key; }
+
+bool is_header(const std::vector<Node>& cells) {
+  return cells.size() > 1 && std::ranges::any_of(cells, [](const Node& cell) {
+           return key_of(cell.text).starts_with("measured.");
+         });
+}
+
+/// Semicolons go with decimal commas. Elsewhere, only a measurement may have one.
+Node value_of(Node cell, const Heading& heading, char separator) {
+  if (cell.text.starts_with('[') || cell.text.starts_with('{')) {
+    return parse_document(std::make_shared<const Source>(
+        Source{cell.at.source->name, cell.text, cell.at.source->first_line}));
+  }
+  const bool measured = heading.key.starts_with("measured.");
+  const bool small_unit =
+      !heading.unit.empty() &&
+      std::string_view("mMu").find(heading.unit.front()) != std::string_view::npos;
+  if (measured && (separator == ';' ? small_unit && may_be_thousands(cell.text, '.')
+                                    : may_be_thousands(cell.text, ',')))
+    fail(cell.at, fmt::format("`{}` may be thousands or a decimal", cell.text),
+         "write thousands without a separator, and a decimal with one more digit");
+  if ((separator == ';' || measured) && std::ranges::count(cell.text, ',') == 1 &&
+      cell.text.find('.') == std::string::npos)
+    std::ranges::replace(cell.text, ',', '.');
+  return cell;
+}
+
+Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells, char separator) {
+  Node document{Node::Kind::map, {}, {cells.front().at.source}};
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column].text.empty()) continue;
+    if (column >= header.size() || header[column].text.empty()) {
+      fail(cells[column].at, "this value has no heading",
+           "quote a value that holds the separator, or name its column");
+    }
+    const Heading heading = heading_of(header[column].text);
+    const std::string& key = heading.key;
+    Node value = value_of(cells[column], heading, separator);
+    if (key.starts_with("measured.") && normalised(value.text) == "oom") {
+      value.text = "false";
+      set_key(document, "measured.fits", header[column].at, std::move(value));
+      continue;
+    }
+    const std::string& unit = heading.unit;
+    if (!unit.empty() && key.starts_with("measured.") &&
+        value.text.find_first_not_of("0123456789.eE+-") == std::string::npos)
+      value.text += " " + unit;
+    set_key(document, key, header[column].at, std::move(value));
+  }
+  return document;
+}
+
+}  // namespace
+
+std::vector<Node> csv_documents(const Lines& lines) {
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    for (const char separator : {',', ';', '\t'}) {
+      if (std::ranges::count((*line)->text, '"') % 2 != 0) continue;
+      const std::vector<Node> header = cells_of(*line, separator);
+      if (!is_header(header)) continue;
+      std::set<std::string> keys;
+      for (const Node& heading : header) {
+        if (heading.text.empty() || keys.insert(key_of(heading.text)).second) continue;
+        fail(heading.at, fmt::format("the column `{}` is given twice", heading.text),
+             "remove one of the two");
+      }
+      std::vector<Node> documents;
+      while (++line != lines.end()) {
+        if (is_blank_or_comment((*line)->text)) continue;
+        Node document = document_of(header, cells_of(*line, separator), separator);
+        if (!document.children.empty()) documents.push_back(std::move(document));
+      }
+      return documents;
+    }
+  }
+  fail({lines.front()},
+       "this is not JSON Lines, the output of nccl-tests, or a table with a `step_time` column",
+       "docs/calibration.md shows the three forms");
+}
+
+}  // namespace rehearse

@@ -1,0 +1,98 @@
+#include "tools/interop/runs/measured_runs.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "models/words.hpp"
+#include "tools/io/document/fields.hpp"
+#include "tools/io/text/text_file.hpp"
+
+namespace rehearse {
+namespace {
+
+Lines lines_of(const Source& source) {
+  Lines lines;
+  std::istringstream stream(source.text);
+  std::size_t number = 0;
+  for (std::string text; std::getline(stream, text);) {
+    ++number;
+    text.erase(text.find_last_not_of(" \r") + 1);
+    if (!text.empty())
+      lines.push_back(
+          std::make_shared<const Source>(Source{source.name, text, number, source.folder}));
+  }
+  return lines;
+}
+
+void check_run(const Scenario& scenario, bool from_nccl) {
+  const Measurement& measured = scenario.measured;
+  if (!measured.time && !measured.peak_memory && scenario.document->find("measured") == nullptr) {
+    scenario.refuse({"measured", "this run has nothing `measured`",
+                     "give its `step_time` in seconds, its `peak_memory` or `fits`"});
+  }
+  if (!scenario.cluster)
+    scenario.refuse({"cluster", "this run has no `cluster`",
+                     "add one, or give it with `--set cluster.machine=NAME`"});
+  const auto capacity = device_memory(scenario.cluster->pools.front().machine);
+  if (capacity && measured.peak_memory > 2 * *capacity) {
+    scenario.refuse({"measured.peak_memory",
+                     fmt::format("a peak of {} is far more than the {} of one device",
+                                 memory_text(*measured.peak_memory), memory_text(*capacity)),
+                     "a bare number is GiB on the fullest device; add a unit, as in `20000 MiB` or "
+                     "the heading `peak_memory (MiB)`"});
+  }
+  if (from_nccl && !scenario.cluster->assumptions.empty() && node_count(*scenario.cluster) > 1) {
+    scenario.refuse({"", "nccl-tests does not say what network joins these nodes",
+                     "add `--set cluster.machine=NAME`, or `--set 'cluster.machine.nics={count: 8, "
+                     "bandwidth: 400 Gbit/s, transport: infiniband}'`"});
+  }
+}
+
+}  // namespace
+
+std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
+                                   const Catalog& catalog, const ScenarioReader& read) {
+  const Lines lines = lines_of(*source);
+  const std::string family = std::filesystem::path(source->name).stem().string();
+  std::vector<MeasuredRun> runs;
+  std::vector<Diagnostic> errors;
+  const auto add = [&](const auto& document, bool from_nccl) {
+    if (errors.size() > kMostErrors) return;
+    try {
+      Scenario scenario = read(document());
+      check_run(scenario, from_nccl);
+      std::string& id = scenario.measured.id;
+      if (id.empty()) id = fmt::format("{}:{}", family, line_of(scenario.document->at));
+      runs.push_back({family, std::move(scenario)});
+    } catch (const InputError& error) {
+      // A fault in what all the runs share would be told once for each.
+      for (const Diagnostic& found : error.diagnostics()) {
+        if (errors.empty() || errors.back().message != found.message) errors.push_back(found);
+      }
+    }
+  };
+  const auto has_content = [](const auto& line) { return !is_blank_or_comment(line->text); };
+  const auto first = std::ranges::find_if(lines, has_content);
+  const std::string start = first != lines.end() ? normalised((*first)->text.substr(0, 100)) : "";
+  if (start.starts_with('{')) {
+    for (const auto& line : lines) {
+      if (has_content(line)) add([&] { return parse_document(line); }, false);
+    }
+  } else if (start == "[" || start.starts_with("[{")) {
+    for (const Node& document : parse_document(source).children)
+      add([&] { return document; }, false);
+  } else if (!lines.empty()) {
+    const bool nccl = is_nccl_output(lines);
+    for (const Node& document : nccl ? nccl_documents(lines, catalog) : csv_documents(lines))
+      add([&] { return document; }, nccl);
+  }
+  if (!errors.empty()) throw InputError(std::move(errors));
+  if (runs.empty())
+    fail({source}, "this file holds no run",
+         "docs/calibration.md shows the three forms that runs can take");
+  return runs;
+}
+
+}  // namespace rehearse

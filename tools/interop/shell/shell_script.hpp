@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/io/text/diagnostic.hpp"
+
+namespace rehearse {
+
+struct ShellWord {
+  std::string text;
+  Location at;
+  /// False where it holds a variable or a command whose value only running the script would tell.
+  bool known = true;
+};
+
+using ShellCommand = std::vector<ShellWord>;
+
+struct ShellScript {
+  std::vector<ShellCommand> commands;
+  /// The words of its `#SBATCH` lines.
+  ShellCommand directives;
+  /// It has loops, or tests that only running it would decide. Their lines are all read, once.
+  bool has_branches = false;
+};
+
+/// Expands variables, arrays, defaults and integer arithmetic, and runs nothing. Spaces part words
+/// even inside quotes, since launch scripts pass whole commands in them.
+ShellScript read_shell_script(const std::shared_ptr<const Source>& source);
+
+}  // namespace rehearse

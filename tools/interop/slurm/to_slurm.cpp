@@ -1,0 +1,100 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tools/interop/launch/draft.hpp"
+#include "tools/io/document/document_writer.hpp"
+
+namespace rehearse {
+namespace {
+
+std::string job_name(const Model& model) {
+  std::string name = model.name.substr(0, 40);
+  std::ranges::replace_if(
+      name,
+      [](unsigned char letter) {
+        return letter > 'z' || (std::isalnum(letter) == 0 && letter != '.');
+      },
+      '-');
+  return "train-" + name;
+}
+
+std::string directives(const Draft& draft) {
+  const bool gpus = kind_of(draft.cluster) == DeviceKind::gpu;
+  const bool task_for_each = draft.job.stack.framework == Framework::jax && gpus;
+  std::vector<std::string> options{
+      "job-name=" + job_name(draft.workload.model),
+      fmt::format("nodes={}", node_count(draft.cluster)),
+      fmt::format("ntasks-per-node={}", task_for_each ? draft.devices_per_node() : 1)};
+  if (gpus) options.push_back(fmt::format("gpus-per-node={}", draft.devices_per_node()));
+  options.insert(options.end(), {"exclusive", "mem=0"});
+  if (const auto& run = draft.plan.whole_run) {
+    // Past the top of the range, since Slurm ends a job at its limit.
+    const Count hours = std::llround(
+        std::ceil(std::min(1.1 * draft.plan.range_factor * run->time() / kHour, 24.0 * 3650)));
+    options.push_back(fmt::format("time={}-{:02}:00:00", hours / 24, hours % 24));
+  }
+  return fmt::format("#SBATCH --{}\n", fmt::join(options, "\n#SBATCH --"));
+}
+
+/// The file of another target, which the script writes before it starts.
+std::string here_document(Draft& draft, void (*write)(Draft&), const char* software,
+                          const char* file) {
+  Draft inner(draft.plan, draft.catalog, software);
+  write(inner);
+  std::ranges::move(inner.objections, std::back_inserter(draft.objections));
+  std::ranges::move(inner.notes, std::back_inserter(draft.notes));
+  return fmt::format("cat >{} <<'END'\n{}END\n", file, inner.text);
+}
+
+}  // namespace
+
+void write_slurm(Draft& draft) {
+  const Framework framework = draft.job.stack.framework;
+  draft.require(!draft.cluster.torus, "cluster.tpu", "a TPU slice",
+                "use `--to vertex` or `--to maxtext`");
+  draft.require(draft.cluster.pools.size() == 1, "cluster.pools", "unlike machines in one job",
+                "use one machine type");
+  draft.require(draft.strategy.sync == Sync::all_reduce, "strategy.sync",
+                name_of(draft.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
+  if (!draft.objections.empty()) return;
+
+  std::string usage =
+      "Submit it with your program and its arguments, as in `sbatch job.sh train.py`. The program "
+      "has to run the strategy above.";
+  std::string setup = R"(head=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p))"
+                      "\n";
+  std::vector<std::string> lines{
+      fmt::format("srun torchrun --nnodes {} --nproc_per_node {}", node_count(draft.cluster),
+                  draft.devices_per_node()),
+      R"(--rdzv_backend c10d --rdzv_id "$SLURM_JOB_ID" --rdzv_endpoint "$head:29500")"};
+  std::string last = R"("$@")";
+  if (framework == Framework::megatron) {
+    draft.software = kMegatronVersion;
+    usage =
+        "Submit it in a checkout of Megatron-LM, with your data, tokenizer and learning rate as "
+        "arguments.";
+    setup += megatron_environment(draft.job);
+    lines.emplace_back("pretrain_gpt.py");
+    std::ranges::move(megatron_flags(draft), std::back_inserter(lines));
+    draft.software.insert(0, "Slurm and ");
+  } else if (framework == Framework::deepspeed) {
+    setup += here_document(draft, write_deepspeed, kDeepSpeedVersion, "ds_config.json");
+    last += " --deepspeed_config ds_config.json";
+  } else if (framework != Framework::pytorch && framework != Framework::nanotron) {
+    // These find their peers from Slurm's own variables.
+    setup.clear();
+    lines = {"srun python3"};
+  } else {
+    draft.notes.emplace_back(
+        "The script launches your program, which has to run the strategy; `export --to torchtitan` "
+        "writes one that does.");
+  }
+  lines.push_back(last);
+  draft.text = "#!/usr/bin/env bash\n" + directives(draft) + draft.heading() +
+               comment_lines(usage + " Add your partition and account.") +
+               machine_hint(draft.cluster) + "set -euo pipefail\n" + setup + "\n" +
+               continued(lines);
+}
+
+}  // namespace rehearse

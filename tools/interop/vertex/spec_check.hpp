@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tools/analysis/advise/shortlist.hpp"
+#include "tools/interop/vertex/findings.hpp"
+#include "tools/io/scenario/scenario_writer.hpp"
+
+namespace rehearse {
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
+struct SpecCheck {
+  Findings findings;
+  /// Unknown where a pool of trainers has no accepted shape.
+  std::optional<Count> training_devices;
+  Count reducers = 0;
+  /// With a workload: the spec as it is written, if it can run, and with its faults put right.
+  std::optional<Result> written;
+  std::optional<Result> corrected;
+  /// Null without `corrected`.
+  Json corrected_spec;
+};
+
+SpecCheck check_spec(const JobSpec& job, const Catalog& catalog);
+
+/// Also simulates it. The spec takes the place of the scenario's cluster.
+SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Means& means);
+
+/// What Vertex AI asks of a plan beside its money: quota, a reservation, a longer timeout.
+std::vector<std::string> vertex_needs(const Result& plan);
+
+}  // namespace rehearse

@@ -1,0 +1,112 @@
+#include "tools/interop/vertex/spec_writer.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tools/io/document/document_writer.hpp"
+
+namespace rehearse {
+namespace {
+
+Json pool_json(const VmShape& shape, Count replicas, const Json& container) {
+  Json machine{{"machineType", shape.machine_type}};
+  if (shape.accelerator_count > 0)
+    machine.update({{"acceleratorType", shape.accelerator_type},
+                    {"acceleratorCount", shape.accelerator_count}});
+  if (!shape.topology.empty()) machine["tpuTopology"] = shape.topology;
+  if (shape.needs_reservation) {
+    machine["reservationAffinity"] = {{"reservationAffinityType", "SPECIFIC_RESERVATION"},
+                                      {"key", "compute.googleapis.com/reservation-name"},
+                                      {"values", Json::array({"RESERVATION"})}};
+  }
+  Json pool{{"machineSpec", machine}, {"replicaCount", replicas}, {"containerSpec", container}};
+  if (!shape.boot_disk.empty()) pool["diskSpec"] = {{"bootDiskType", shape.boot_disk}};
+  return pool;
+}
+
+/// Adds the fields of a map that `target` lacks in either spelling, but for those that are named.
+void keep_fields(Json& target, const SpecMap& map,
+                 std::initializer_list<std::string_view> but = {}) {
+  for (const Node& field : map.fields()) {
+    const auto same = [&](std::string_view key) {
+      return normalised(key) == normalised(field.key);
+    };
+    bool taken = std::ranges::any_of(but, same);
+    for (const auto& entry : target.items()) taken = taken || same(entry.key());
+    if (!taken) target[field.key] = json_of(field);
+  }
+}
+
+}  // namespace
+
+Json spec_for(const Result& plan) {
+  const Cluster& cluster = *plan.job.cluster;
+  Json container{{"imageUri", "IMAGE_URI"}};
+  if (plan.job.strategy.sync == Sync::parameter_server)
+    container["env"].push_back(
+        {{"name", "DISTRIBUTION_STRATEGY"}, {"value", "ParameterServerStrategy"}});
+  const VmShape& worker = *worker_shape(cluster);
+  Json pools = Json::array(
+      {pool_json(cluster.torus ? worker : *shape_of(cluster.pools.front().machine), 1, container)});
+  if (!cluster.torus && node_count(cluster) > 1)
+    pools.push_back(pool_json(worker, node_count(cluster) - 1, container));
+  if (cluster.servers) {
+    if (pools.size() < kServerPool) pools.push_back(Json::object());
+    if (plan.job.strategy.sync == Sync::reduction_server)
+      container["imageUri"] = vertex_rules().reduction_images.front() + ":latest";
+    pools.push_back(
+        pool_json(*shape_of(cluster.servers->machine), cluster.servers->nodes, container));
+  }
+  Json spec{{"workerPoolSpecs", pools}};
+  if (cluster.pricing == Pricing::spot) spec["scheduling"]["strategy"] = "SPOT";
+  if (const auto timeout = timeout_for(plan))
+    spec["scheduling"]["timeout"] = fmt::format("{:.0f}s", timeout->count());
+  return spec;
+}
+
+Json spec_moved_to(const Result& plan, const JobSpec& job) {
+  Json spec = spec_for(plan);
+  Json& pools = spec["workerPoolSpecs"];
+  const std::vector<const PoolSpec*> trainers = job.trainers();
+  for (std::size_t index = 0; index < pools.size(); ++index) {
+    if (pools[index].empty()) continue;
+    const PoolSpec& old = index == kServerPool  ? job.pools[index]
+                          : index == kChiefPool ? *trainers.front()
+                                                : *trainers.back();
+    const bool is_reducer =
+        index == kServerPool && plan.job.strategy.sync == Sync::reduction_server;
+    if (is_reducer && !old.runs_reduction_image()) continue;
+    if (!old.image.empty() || old.map.find("pythonPackageSpec") != nullptr)
+      pools[index].erase("containerSpec");
+    if (old.machine.find("reservationAffinity") != nullptr)
+      pools[index]["machineSpec"].erase("reservationAffinity");
+    keep_fields(pools[index]["machineSpec"], old.machine,
+                {"acceleratorType", "acceleratorCount", "tpuTopology"});
+    keep_fields(pools[index], old.map);
+  }
+  const PoolSpec& evaluators = job.pools[kEvaluatorPool];
+  if (evaluators.runs() && !evaluators.runs_reduction_image() && !plan.job.cluster->torus) {
+    while (pools.size() < kEvaluatorPool) pools.push_back(Json::object());
+    keep_fields(pools.emplace_back(Json{{"replicaCount", 1}}), evaluators.map);
+  }
+  Json scheduling = spec.value("scheduling", Json::object());
+  const Node* timeout = job.scheduling().find("timeout");
+  if (timeout != nullptr && api_duration(*timeout) >= timeout_for(plan))
+    scheduling.erase("timeout");
+  keep_fields(scheduling, job.scheduling(), {job.pricing() == Pricing::spot ? "strategy" : ""});
+  if (!scheduling.empty()) spec["scheduling"] = scheduling;
+  keep_fields(spec, job.spec, {"scheduling"});
+  return spec;
+}
+
+std::optional<Seconds> timeout_for(const Result& plan) {
+  constexpr double kMargin = 1.25;
+  constexpr Seconds kLongest = 3650 * kDay;
+  if (!plan.whole_run) return std::nullopt;
+  const Seconds longest = plan.whole_run->time() * plan.range_factor;
+  if (longest <= vertex_rules().default_timeout) return std::nullopt;
+  return std::min(kLongest, kDay * std::ceil(kMargin * longest / kDay));
+}
+
+}  // namespace rehearse

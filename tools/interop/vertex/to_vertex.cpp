@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include "models/training/feature_use.hpp"
+#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/vertex/spec_check.hpp"
+#include "tools/interop/vertex/spec_writer.hpp"
+#include "tools/io/document/document_writer.hpp"
+
+namespace rehearse {
+namespace {
+
+std::string_view tensorflow_strategy(const Job& job) {
+  if (job.cluster->torus) return "TPUStrategy";
+  if (job.strategy.sync == Sync::parameter_server) return "ParameterServerStrategy";
+  if (node_count(*job.cluster) > 1) return "MultiWorkerMirroredStrategy";
+  return device_count(*job.cluster) > 1 && kind_of(*job.cluster) == DeviceKind::gpu
+             ? "MirroredStrategy"
+             : "OneDeviceStrategy";
+}
+
+std::string launcher_comment(const Draft& draft) {
+  const Job& job = draft.job;
+  const Count nodes = node_count(draft.cluster);
+  const std::string_view strategy = tensorflow_strategy(job);
+  std::string text = comment_lines("The image has to run the plan's strategy.");
+  const bool is_plain = job.strategy.tensor * job.strategy.pipeline * job.strategy.context == 1 &&
+                        job.strategy.sharding == Sharding::none;
+  const Framework framework = job.stack.framework;
+  if (framework == Framework::jax) {
+    text += comment_lines(
+        "In JAX: call jax.distributed.initialize(); `export --to maxtext` gives the mesh.");
+  } else if (draft.cluster.torus && framework != Framework::tensorflow) {
+    text += comment_lines("In PyTorch: use PyTorch/XLA with PJRT_DEVICE=TPU.");
+  } else if (framework != Framework::tensorflow && job.strategy.sync != Sync::parameter_server) {
+    text += comment_lines("In PyTorch, its entry point is:");
+    text += comment_lines(fmt::format(
+        "  torchrun {} --nproc_per_node {} train.py",
+        nodes == 1
+            ? "--standalone"
+            : fmt::format(
+                  R"(--nnodes {} --node_rank "$RANK" --master_addr "$MASTER_ADDR" --master_port "$MASTER_PORT")",
+                  nodes),
+        draft.devices_per_node()));
+    if (nodes > 1)
+      text += comment_lines(
+          "Google documents only CLUSTER_SPEC; if these variables are not set, take them from it.");
+  }
+  text += comment_lines(
+      fmt::format("In TensorFlow, this shape goes with tf.distribute.{}{}{}.", strategy,
+                  job.strategy.sync == Sync::reduction_server ? " over NCCL" : "",
+                  is_plain ? "" : ", which neither shards nor splits a model as the plan does"));
+  if (job.strategy.sync == Sync::parameter_server)
+    text += comment_lines(
+        "The plan counts the chief as a worker. Where it only coordinates, add a replica to pool "
+        "1.");
+  if (job.strategy.sync == Sync::reduction_server)
+    text += comment_lines(
+        "For the reducers, the image needs NCCL 2.7 or later and the google-reduction-server "
+        "package, which the prebuilt images have.");
+  return text;
+}
+
+}  // namespace
+
+void write_vertex(Draft& draft) {
+  if (auto objection = vertex_objection(draft.cluster, draft.workload, draft.catalog)) {
+    draft.objections.push_back(std::move(*objection));
+    return;
+  }
+  const std::string body = yaml_text(spec_for(draft.plan));
+  const JobSpec spec = read_job_spec({"config.yaml", body});
+  std::string warnings;
+  if (uses_any(draft.job, {Feature::split_beside_servers}))
+    warnings =
+        comment_lines(draft.notes.emplace_back("Warning: Google documents its servers for plain "
+                                               "data parallelism alone, and this model is split."));
+  for (const SpecFinding& finding : check_spec(spec, draft.catalog).findings.list) {
+    draft.notes.push_back(
+        fmt::format("Warning: {}; {}.", finding.diagnostic.message, finding.diagnostic.help));
+    warnings += comment_lines(draft.notes.back());
+  }
+  draft.text = draft.heading() + "#\n" +
+               comment_lines(
+                   "  gcloud ai custom-jobs create --region=REGION --display-name=NAME "
+                   "--config=config.yaml") +
+               comment_lines(fmt::format(
+                   "Fill in REGION, NAME and IMAGE_URI, your training image{}.",
+                   worker_shape(draft.cluster)->needs_reservation
+                       ? "; RESERVATION is projects/PROJECT/zones/ZONE/reservations/NAME"
+                       : "")) +
+               comment_lines(quota_sentence(fleets_of(draft.cluster), draft.cluster.pricing)) +
+               warnings + "#\n" + launcher_comment(draft) + body;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,38 @@
+#include "tools/io/built_in.hpp"
+
+namespace rehearse {
+
+std::vector<std::shared_ptr<const Source>> embedded_sources(std::string_view prefix) {
+  std::vector<std::shared_ptr<const Source>> sources;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (!file.path.starts_with(prefix)) continue;
+    sources.push_back(std::make_shared<const Source>(
+        Source{"configs/" + std::string(file.path), std::string(file.text)}));
+  }
+  return sources;
+}
+
+Catalog built_in_catalog(const std::vector<Node>& users) {
+  std::vector<Node> documents;
+  for (const auto& source : embedded_sources("catalog/")) documents.push_back(parse_json(source));
+  return read_catalog(documents, users);
+}
+
+const std::vector<CoefficientSpec>& coefficient_specs() {
+  static const std::vector<CoefficientSpec> kSpecs =
+      read_coefficient_specs(parse_json(embedded_sources("coefficients.yaml").front()));
+  return kSpecs;
+}
+
+Coefficients prior_coefficients() {
+  Coefficients coefficients;
+  for (const CoefficientSpec& spec : coefficient_specs()) coefficients.set(spec.name, spec.prior);
+  return coefficients;
+}
+
+Coefficients built_in_coefficients() {
+  const Node fitted = parse_json(embedded_sources("fitted.yaml").front());
+  return with_profile(prior_coefficients(), read_profile(fitted, coefficient_specs()));
+}
+
+}  // namespace rehearse

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tools/io/text/diagnostic.hpp"
+
+namespace rehearse {
+
+/// A value of a YAML or JSON document, which knows where it stands.
+struct Node {
+  enum class Kind : std::uint8_t { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string text{};
+  Location at{};
+  /// The items of a list, or the values of a map.
+  std::vector<Node> children{};
+  /// Its key in a map. An item of a list has the key of the list.
+  std::string key{};
+  Location key_at{};
+
+  [[nodiscard]] bool is_scalar() const { return kind == Kind::scalar; }
+  [[nodiscard]] bool is_list() const { return kind == Kind::list; }
+  [[nodiscard]] bool is_map() const { return kind == Kind::map; }
+  [[nodiscard]] const Node* find(std::string_view name) const;
+  /// The place of a dotted key or, where it is absent, of the nearest key above it.
+  [[nodiscard]] Location locate(std::string_view dotted_key) const;
+};
+
+/// Reads JSON as JSON and all else as YAML, with its anchors and merge keys.
+Node parse_document(const std::shared_ptr<const Source>& source);
+/// JSON only, which may have `//` and `/* */` comments.
+Node parse_json(const std::shared_ptr<const Source>& source);
+
+/// A whole file, which must hold something. `named_at` is where the path was given.
+Node read_document(const std::filesystem::path& path, const Location& named_at = {});
+
+/// Sets a dotted key from `KEY=VALUE`, where the value is YAML. A catalog name on the way becomes
+/// the `base` of a map, and keys that rule each other out give way to the new one.
+void apply_setting(Node& root, const std::string& setting, const std::string& origin = "--set");
+
+/// The same for a key and a value that are already apart.
+void set_key(Node& root, std::string_view dotted_key, const Location& key_at, Node value);
+
+}  // namespace rehearse

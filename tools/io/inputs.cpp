@@ -1,0 +1,47 @@
+#include "tools/io/inputs.hpp"
+
+#include "tools/io/built_in.hpp"
+#include "tools/io/text/text_file.hpp"
+
+namespace rehearse {
+
+Catalog catalog_with(const std::vector<std::string>& paths) {
+  std::vector<Node> documents;
+  for (const std::string& path : paths) {
+    for (Node& document : read_catalog_files(path)) documents.push_back(std::move(document));
+  }
+  return built_in_catalog(documents);
+}
+
+Coefficients coefficients_with(const std::string& profile) {
+  Coefficients shipped = built_in_coefficients();
+  if (profile.empty()) return shipped;
+  return with_profile(
+      shipped, read_profile(read_document(profile), coefficient_specs(), fingerprint_of(shipped)));
+}
+
+Node document_in(const std::string& path) {
+  const auto source = read_source(path);
+  Node document = parse_document(source);
+  if (document.kind == Node::Kind::null) document.at = {source};
+
+  if (document.find("schema_version") != nullptr) {
+    const Node* plans = document.find("plans");
+    const Node* first =
+        plans != nullptr && !plans->children.empty() ? &plans->children.front() : nullptr;
+    for (const Node* result :
+         {first, document.find("corrected"), document.find("result"), &std::as_const(document)}) {
+      if (result != nullptr && result->find("scenario") != nullptr)
+        return *result->find("scenario");
+    }
+    fail(document.locate("schema_version"), "this output of rehearse holds no plan",
+         "give a scenario, or the `--json` of a command that found one");
+  }
+  if (document.find("model_type") != nullptr) {
+    fail(document.locate("model_type"), "this is a model's config.json, not a scenario",
+         "pass it as `rehearse advise --model FILE`, or name it under `workload.model`");
+  }
+  return document;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,273 @@
+#include "tools/io/phrases.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "models/words.hpp"
+
+namespace rehearse {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string joined(const Words& words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+std::string machine_name(const Machine& machine) {
+  if (!machine.name.empty()) return machine.name;
+  return machine.accelerator ? fmt::format("{}-device node", machine.devices) : "host";
+}
+
+std::string workers_name(const Cluster& cluster) {
+  if (cluster.torus) {
+    const Torus& torus = *cluster.torus;
+    const std::string slice =
+        torus.name.empty() ? fmt::format("{} slice", fmt::join(torus.shape, "x")) : torus.name;
+    return torus.slices > 1 ? fmt::format("{} x {}", torus.slices, slice) : slice;
+  }
+  Words pools;
+  for (const Pool& pool : cluster.pools) {
+    pools.push_back(fmt::format("{} x {}", exact_text(pool.nodes), machine_name(pool.machine)));
+  }
+  return joined(pools, " + ");
+}
+
+Words degrees(const Strategy& s, bool brief) {
+  const std::array<std::pair<std::string_view, Count>, 4> all{
+      {{"data", s.data}, {"tensor", s.tensor}, {"context", s.context}, {"pipeline", s.pipeline}}};
+  Words words;
+  for (const auto& [name, degree] : all) {
+    if (degree > 1)
+      words.push_back(brief ? fmt::format("{}{}", name.front(), degree)
+                            : fmt::format("{} {}", name, degree));
+  }
+  return words;
+}
+
+void add_pipeline_words(const Strategy& s, Words& words) {
+  if (s.pipeline == 1) return;
+  words.push_back(s.virtual_stages > 1 ? fmt::format("interleaved in {} chunks", s.virtual_stages)
+                                       : fmt::format("{} schedule", name_of(s.schedule)));
+  if (!s.layers_per_stage.empty()) {
+    words.push_back(s.layers_per_stage.size() > 8
+                        ? "uneven stages"
+                        : fmt::format("stages of {} layers", fmt::join(s.layers_per_stage, "+")));
+  }
+}
+
+void add_memory_words(const Strategy& s, Words& words) {
+  constexpr Table<Sharding, std::string_view> kSharded{
+      {"", "sharded optimizer (ZeRO 1)", "sharded gradients (ZeRO 2)", "fully sharded (ZeRO 3)"}};
+  if (s.sharding != Sharding::none) {
+    words.emplace_back(kSharded[effective_sharding(s)]);
+    if (s.shard_group < replica_count(s))
+      words.back() += fmt::format(" in groups of {}", s.shard_group);
+  }
+  if (s.recompute != Recompute::none) {
+    words.push_back(s.recompute_layers
+                        ? fmt::format("recompute of {}", plural(*s.recompute_layers, "layer"))
+                        : fmt::format("{} recompute", name_of(s.recompute)));
+  }
+  for (const Offload part : all_of<Offload>()) {
+    if (s.offload[part]) words.push_back(fmt::format("{} offloaded", name_of(part)));
+  }
+}
+
+template <class Enum, class Amount>
+std::vector<Enum> largest_first(const Table<Enum, Amount>& amounts) {
+  const auto all = all_of<Enum>();
+  std::vector<Enum> keys(all.begin(), all.end());
+  std::ranges::stable_sort(keys, std::greater<>(), [&](Enum key) { return amounts[key]; });
+  return keys;
+}
+
+}  // namespace
+
+std::string workload_sentence(const Workload& workload, const ModelFacts& facts) {
+  const auto count = [](Count parameters) { return count_text(static_cast<double>(parameters)); };
+  std::string text = fmt::format("{}: {} parameters", workload.model.name, count(facts.parameters));
+  if (facts.active_parameters < facts.parameters)
+    text += fmt::format(" ({} active)", count(facts.active_parameters));
+  text += workload.finetune.method == FinetuneMethod::full
+              ? ", full training"
+              : fmt::format(", {} of {}", name_of(workload.finetune.method),
+                            count(facts.trainable_parameters));
+  const auto steps = step_count(workload);
+  text += fmt::format(" with {}. {} of {}", name_of(workload.optimizer),
+                      steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
+                      exact_text(workload.global_batch));
+  return text + (workload.model.transformer() != nullptr
+                     ? fmt::format(" x {} tokens.", exact_text(workload.seq_len))
+                     : " samples.");
+}
+
+std::string accelerator_name(const Cluster& cluster) {
+  const std::string& first = accelerator_of(cluster.pools.front()).name;
+  const auto same = [&](const Pool& pool) { return accelerator_of(pool).name == first; };
+  return std::ranges::all_of(cluster.pools, same) ? first : "mixed";
+}
+
+std::string kind_name(const Cluster& cluster) {
+  const DeviceKind first = accelerator_of(cluster.pools.front()).kind;
+  const auto same = [&](const Pool& pool) { return accelerator_of(pool).kind == first; };
+  return std::string(std::ranges::all_of(cluster.pools, same) ? name_of(first) : "mixed");
+}
+
+std::string hardware_phrase(const Cluster& cluster) {
+  std::string text = fmt::format("{} ({} {})", workers_name(cluster),
+                                 exact_text(device_count(cluster)), accelerator_name(cluster));
+  if (!cluster.servers) return text;
+  const Servers& servers = *cluster.servers;
+  return text + (servers.colocated
+                     ? fmt::format(" with {}", plural(servers.nodes, "colocated server"))
+                     : fmt::format(" with {} x {}", servers.nodes, machine_name(servers.machine)));
+}
+
+std::string hardware_cell(const Cluster& cluster) {
+  std::string place =
+      cluster.torus ? workers_name(cluster) : machine_name(cluster.pools.front().machine);
+  // Azure's names all start so, and a table has no room for it.
+  if (place.starts_with("Standard_")) place.erase(0, place.find('_') + 1);
+  std::string device = accelerator_name(cluster);
+  if (kind_name(cluster) == "cpu") device = "cpu";
+  return fmt::format("{} {}, {}", device_count(cluster), device, place);
+}
+
+std::string strategy_phrase(const Job& job) {
+  const Strategy& s = job.strategy;
+  Words words{device_count(*job.cluster) == 1 ? "one device" : joined(degrees(s, false), " x ")};
+  if (s.expert > 1) words.push_back(fmt::format("expert {}", s.expert));
+  if (s.expert_tensor != s.tensor)
+    words.push_back(fmt::format("expert tensor {}", s.expert_tensor));
+  if (s.sequence_parallel && s.tensor > 1) words.emplace_back("sequence parallel");
+  if (s.overlap_tensor && s.tensor > 1) words.emplace_back("tensor overlap");
+  add_pipeline_words(s, words);
+  add_memory_words(s, words);
+  if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
+  if (s.sync != Sync::all_reduce)
+    words.emplace_back(s.sync == Sync::reduction_server ? "reduction server" : "parameter server");
+  if (s.order != all_of<Axis>()) {
+    words.push_back(fmt::format("order {}-{}-{}-{}", name_of(s.order[0]), name_of(s.order[1]),
+                                name_of(s.order[2]), name_of(s.order[3])));
+  }
+  words.push_back(fmt::format("micro-batch {}", s.micro_batch));
+  words.emplace_back(name_of(job.stack.precision));
+  return joined(words, ", ");
+}
+
+std::string strategy_cell(const Job& job) {
+  const Strategy& s = job.strategy;
+  Words words = degrees(s, true);
+  if (s.expert > 1) words.push_back(fmt::format("e{}", s.expert));
+  if (s.sharding != Sharding::none)
+    words.push_back(fmt::format("zero{}", static_cast<int>(effective_sharding(s))));
+  if (s.embeddings == Embeddings::sharded) words.emplace_back("tables");
+  if (s.sync != Sync::all_reduce)
+    words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
+                                s.sync == Sync::reduction_server ? "reducers" : "servers"));
+  if (offloads(s)) words.emplace_back("offload");
+  return words.empty() ? "one device" : joined(words, " ");
+}
+
+std::string ranged_time(Seconds time, double factor) {
+  const int digits = factor < 1.05 ? 3 : 2;
+  const std::string middle = time_text(time, digits);
+  std::array ends{time_text(time / factor, digits), time_text(time * factor, digits)};
+  const std::string unit = middle.substr(middle.find(' '));
+  if (ends[0].ends_with(unit) && ends[1].ends_with(unit)) {
+    for (std::string& end : ends) end.resize(end.size() - unit.size());
+  }
+  return fmt::format("{} ({} to {})", middle, ends[0], ends[1]);
+}
+
+std::string_view cause_phrase(Cause cause) {
+  constexpr Table<Cause, std::string_view> kPhrases{
+      {"compute", "recompute", "optimizer", "tensor traffic", "gradient and weight traffic",
+       "pipeline traffic", "context traffic", "expert traffic", "embedding traffic", "idle bubble",
+       "host overhead and jitter", "waiting for input", "offload"}};
+  return kPhrases[cause];
+}
+
+std::string breakdown_phrase(const Result& result) {
+  Words parts;
+  for (const Cause cause : largest_first(result.breakdown)) {
+    const double share = result.breakdown[cause] / result.step_time;
+    if (parts.size() < 3 && share >= 0.015)
+      parts.push_back(fmt::format("{} {}", percent_text(share), cause_phrase(cause)));
+  }
+  return joined(parts, ", ");
+}
+
+std::string memory_phrase(const MemoryReport& memory) {
+  const Occupancy& device = memory.device;
+  if (!device.capacity) return memory_text(device.needed) + " a device";
+  return fmt::format("{} of {} a device", memory_text(device.needed),
+                     memory_text(*device.capacity));
+}
+
+std::string outcome_phrase(const Result& result) {
+  const auto total = result.total_time();
+  std::string text =
+      ranged_time(total.value_or(result.step_time), result.range_factor) + (total ? "" : " a step");
+  if (!result.price) return text + ", no known price";
+  return text + ", " +
+         (total ? "about " + money_text(*result.cost(), 2)
+                : money_text(*result.price * kHour) + " an hour");
+}
+
+std::string whole_run_sentence(const Result& result) {
+  const WholeRun& run = *result.whole_run;
+  if (run.failures + run.preemptions > 100 * run.steps)
+    return "It is interrupted faster than it can restart and save, and would never finish.";
+  Words parts{time_text(run.startup, 2) + " to start"};
+  const auto add = [&](Seconds time, const std::string& words) {
+    if (time >= 0.001 * run.time()) parts.push_back(time_text(time, 2) + words);
+  };
+  add(run.checkpoints, run.checkpoint_interval == run.steps
+                           ? " to save"
+                           : " for checkpoints every " + time_text(run.checkpoint_interval, 2));
+  add(run.failures, " lost to failures");
+  add(run.preemptions, " lost to preemption");
+  return fmt::format("{}{}, with {}.", time_text(run.time(), 2),
+                     result.price ? " and about " + money_text(*result.whole_cost(), 2) : "",
+                     joined(parts, ", "));
+}
+
+std::string ratio_phrase(double ratio, std::string_view more, std::string_view less) {
+  const double factor = std::max(ratio, 1 / ratio);
+  const std::string_view word = ratio >= 1 ? more : less;
+  if (factor >= 2) return fmt::format("{} times {}", number_text(factor, 2), word);
+  return fmt::format("{} {}", percent_text(std::abs(ratio - 1)), word);
+}
+
+std::string shortfall_sentence(const Result& result) {
+  const MemoryReport& memory = result.memory;
+  const auto overflow = [](std::string_view place, const Occupancy& its) {
+    return fmt::format("{} needs {} and has {}: {} short", place, memory_text(its.needed),
+                       memory_text(*its.capacity), memory_text(its.needed - *its.capacity));
+  };
+  if (!memory.host.fits() && memory.device.fits())
+    return overflow("What is offloaded to a host", memory.host) + ".";
+  if (memory.device.fits()) return overflow("The fullest parameter server", memory.server) + ".";
+  Words parts;
+  for (const MemoryPart part : largest_first(memory.parts)) {
+    if (memory.parts[part] < 0.03 * memory.device.needed) continue;
+    parts.push_back(fmt::format("{} {}", name_of(part), memory_text(memory.parts[part])));
+  }
+  std::string text =
+      fmt::format("{} ({}).", overflow("A device", memory.device), joined(parts, ", "));
+  if (const Recommender* model = result.job.workload->model.recommender()) {
+    const auto size = [](const EmbeddingTables& table) {
+      return width_of(Precision::fp32) * table.rows * table.dim;
+    };
+    const auto largest = std::ranges::max_element(model->tables, {}, size);
+    text += fmt::format(" The largest table, `tables[{}]`, is {}.", largest - model->tables.begin(),
+                        size_text(size(*largest)));
+  }
+  return text;
+}
+
+}  // namespace rehearse

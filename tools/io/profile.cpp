@@ -1,0 +1,115 @@
+#include "tools/io/profile.hpp"
+
+#include <algorithm>
+
+#include <boost/crc.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "tools/io/document/fields.hpp"
+
+namespace rehearse {
+namespace {
+
+Coefficients::Values read_values(const Node& node, const std::vector<CoefficientSpec>& specs,
+                                 bool outdated) {
+  Coefficients::Values values;
+  Fields fields(node);
+  const auto read = [&](std::string_view name, double least, double most) {
+    if (const auto value =
+            fields.optional(name, outdated ? number_in(0, 1e18) : number_in(least, most)))
+      values[std::string(name)] = std::clamp(*value, least, most);
+  };
+  for (const CoefficientSpec& spec : specs) read(spec.name, spec.least, spec.most);
+  for (const Node& entry : node.children) {
+    if (entry.key.starts_with("evidence.") || entry.key.starts_with("calibrated."))
+      read(entry.key, 0, 1e6);
+    if (outdated) fields.find(entry.key);
+  }
+  fields.finish();
+  return values;
+}
+
+std::string quoted(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::vector<CoefficientSpec> read_coefficient_specs(const Node& document) {
+  const auto number = number_in(0, 1e9);
+  std::vector<CoefficientSpec> specs;
+  for (const Node& entry : document.children) {
+    CoefficientSpec& spec = specs.emplace_back();
+    spec.name = entry.key;
+    std::vector<double> range;
+    Fields fields(entry);
+    fields.require("meaning", spec.meaning, read_text);
+    fields.find("unit");
+    fields.require("prior", spec.prior, number);
+    fields.require("range", range, list_of(number));
+    fields.read("spread", spec.spread, number);
+    spec.site_spread = fields.optional("site_spread", number).value_or(spec.spread);
+    fields.finish();
+    spec.least = range.at(0);
+    spec.most = range.at(1);
+  }
+  return specs;
+}
+
+std::string fingerprint_of(const Coefficients& coefficients) {
+  boost::crc_32_type sum;
+  for (const auto& [name, value] : coefficients.values()) {
+    const std::string entry = fmt::format("{}={:.4g},", name, value);
+    sum.process_bytes(entry.data(), entry.size());
+  }
+  return fmt::format("{:08x}", sum.checksum());
+}
+
+Profile read_profile(const Node& document, const std::vector<CoefficientSpec>& specs,
+                     std::string_view current_fit) {
+  Fields fields(document);
+  const Node* version = fields.find("version");
+  if (version == nullptr || fields.find("coefficients") == nullptr) {
+    fail(document.at, "this is not a calibration profile",
+         "make one with `rehearse calibrate RUNS -o PROFILE`");
+  }
+  read_version(*version);
+  Profile profile;
+  fields.read("fit", profile.fit, read_text);
+  fields.read("architectures", profile.architectures, list_of(read_text));
+  fields.read("coefficients", profile.values, [&](const Node& node) {
+    return read_values(node, specs, !profile.fit.empty() && profile.fit != current_fit);
+  });
+  fields.finish();
+  return profile;
+}
+
+std::string write_profile(const Profile& profile, std::string_view comment) {
+  std::string text = fmt::format("# {}\nversion: {}\n", comment, kFormatVersion);
+  if (!profile.fit.empty()) text += fmt::format("fit: {}\n", quoted(profile.fit));
+  std::vector<std::string> architectures = profile.architectures;
+  std::ranges::transform(architectures, architectures.begin(), quoted);
+  if (!architectures.empty())
+    text += fmt::format("architectures: [{}]\n", fmt::join(architectures, ", "));
+  // In braces, so that a copy that is cut short does not read as whole.
+  text += "coefficients: {\n";
+  for (const auto& [name, value] : profile.values) {
+    const bool plain =
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
+    text += fmt::format("  {}: {:.4g},\n", plain ? name : quoted(name), value);
+  }
+  return text + "}\n";
+}
+
+Coefficients with_profile(Coefficients coefficients, const Profile& profile) {
+  Coefficients changed = coefficients;
+  if (!profile.fit.empty() && profile.fit != fingerprint_of(coefficients)) changed.mark_outdated();
+  for (const auto& [name, value] : profile.values) changed.set(name, value);
+  if (profile.architectures.empty()) return changed;
+  for (const std::string& architecture : profile.architectures)
+    coefficients.override_for(architecture, changed);
+  return coefficients;
+}
+
+}  // namespace rehearse

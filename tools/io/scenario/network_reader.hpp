@@ -1,0 +1,15 @@
+#pragma once
+
+#include "models/hardware/cluster.hpp"
+#include "tools/io/document/document.hpp"
+
+namespace rehearse {
+
+/// Reads `cluster.network` into a cluster that has its workers and servers, and checks that every
+/// one of them can be reached.
+void read_network(const Node& node, Cluster& cluster);
+
+/// `node[3]`, `server[0]` or the name of a switch.
+std::string name_of(DrawnNetwork::End end, const DrawnNetwork& network);
+
+}  // namespace rehearse

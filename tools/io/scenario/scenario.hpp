@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "models/collective/folded_cluster.hpp"
+#include "models/training/job_check.hpp"
+#include "tools/io/scenario/catalog.hpp"
+
+namespace rehearse {
+
+/// What `advise` may choose from. An empty list allows everything.
+struct Limits {
+  std::optional<Count> max_devices;
+  /// By catalog name.
+  std::map<std::string, Count> quota;
+  std::optional<Dollars> budget;
+  std::optional<Seconds> deadline;
+  std::vector<DeviceKind> kinds;
+  std::vector<std::string> accelerators;
+  std::vector<std::string> machines;
+  std::vector<std::string> providers;
+  Pricing pricing = Pricing::on_demand;
+  std::optional<Platform> platform;
+  /// What reading them had to guess.
+  std::vector<std::string> assumptions;
+
+  [[nodiscard]] bool meets_deadline(Seconds time) const { return !deadline || time <= *deadline; }
+  /// What has no price meets no budget.
+  [[nodiscard]] bool meets_budget(std::optional<Dollars> cost) const {
+    return !budget || (cost && *cost <= *budget);
+  }
+  [[nodiscard]] bool are_met_by(Seconds time, std::optional<DollarsPerSecond> price) const {
+    return meets_deadline(time) &&
+           meets_budget(price ? std::optional(*price * time) : std::nullopt);
+  }
+};
+
+enum class MemoryKind : std::uint8_t { allocated, reserved, device };
+constexpr auto names_of(MemoryKind /*tag*/) { return spelled("allocated", "reserved", "device"); }
+
+/// The keys of a measured run. Nothing that predicts may look at them.
+struct Measurement {
+  std::string id;
+  std::string suite;
+  std::string source;
+  std::string sweep;
+  /// Of a step, or of a collective.
+  std::optional<Seconds> time;
+  bool fits = true;
+  std::optional<Bytes> peak_memory;
+  MemoryKind memory_kind = MemoryKind::allocated;
+};
+
+struct Scenario {
+  /// Null for a lone collective.
+  std::shared_ptr<const Workload> workload;
+  /// Null when the hardware is left to `advise`.
+  std::shared_ptr<const Cluster> cluster;
+  StrategyRequest strategy;
+  Limits limits;
+  std::optional<Transfer> collective;
+  Measurement measured;
+  /// What it was read from, to point errors at.
+  std::shared_ptr<const Node> document;
+
+  [[noreturn]] void refuse(const Objection& objection) const {
+    fail(document->locate(objection.key), objection.message, objection.help);
+  }
+};
+
+Scenario read_scenario(Node document, const Catalog& catalog);
+
+/// Read again with each `KEY=VALUE` applied. A batch that was chosen for the model stays as it is.
+Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,
+                       const Catalog& catalog, const std::string& origin = "--set");
+
+}  // namespace rehearse

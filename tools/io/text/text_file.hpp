@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tools/io/text/diagnostic.hpp"
+
+namespace rehearse {
+
+/// UTF-8 from UTF-8 or UTF-16, without a byte-order mark and with plain spaces for no-break ones.
+/// Where lines end in a carriage return alone, it becomes a newline.
+std::string decode_text(std::string bytes);
+
+/// Of a line of JSON Lines or CSV.
+bool is_blank_or_comment(std::string_view line);
+
+/// Reads a whole text file, or standard input for `-`. `named_at` is where the path was given.
+std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
+                                          const Location& named_at = {});
+
+/// While one lives, the files that are opened for reading are noted, so that none is overwritten.
+class ReadLog {
+ public:
+  ReadLog();
+  ReadLog(const ReadLog&) = delete;
+  ReadLog& operator=(const ReadLog&) = delete;
+  ~ReadLog();
+
+  static bool holds(const std::filesystem::path& path);
+};
+
+/// The files of a folder that have one of these extensions, by name; none if it is no folder.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+                                            const std::vector<std::string>& extensions);
+
+/// The lines of a text file, or of standard input, in bounded memory.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path);
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
+  ~LineReader();
+
+  /// The next line that is neither blank nor a comment, or null at the end.
+  std::shared_ptr<const Source> next();
+
+ private:
+  struct Input;
+  std::unique_ptr<Input> input_;
+};
+
+}  // namespace rehearse
