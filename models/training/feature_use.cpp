@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "models/training/stages.hpp"
+#include "models/training/cost/stages.hpp"
 
 namespace rehearse {
 namespace {

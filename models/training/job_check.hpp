@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "models/training/job.hpp"
+#include "models/training/job/job.hpp"
 
 namespace rehearse {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "models/training/memory.hpp"
-#include "models/training/step_run.hpp"
+#include "models/training/lowering/step_run.hpp"
+#include "models/training/memory/memory.hpp"
 #include "models/training/whole_run.hpp"
 
 namespace rehearse {

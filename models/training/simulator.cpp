@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "models/training/assumptions.hpp"
+#include "models/training/bound/step_bound.hpp"
 #include "models/training/job_check.hpp"
-#include "models/training/step_bound.hpp"
-#include "models/training/transfer_summary.hpp"
+#include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/uncertainty.hpp"
 #include "models/workload/critical_batch.hpp"
 

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "models/memo.hpp"
-#include "models/training/outlets.hpp"
+#include "models/training/bound/outlets.hpp"
+#include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
-#include "models/training/step_trace.hpp"
 
 namespace rehearse {
 

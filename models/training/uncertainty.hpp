@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "models/training/step_run.hpp"
+#include "models/training/lowering/step_run.hpp"
 
 namespace rehearse {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/job.hpp"
+#include "models/training/job/job.hpp"
 #include "models/workload/model_facts.hpp"
 
 namespace rehearse {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/collective/lone_collective.hpp"
-#include "models/training/step_trace.hpp"
+#include "models/training/lowering/step_trace.hpp"
 #include "tools/analysis/advise/remedies.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/scenario/scenario_writer.hpp"

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "models/training/habits.hpp"
+#include "models/software/habits.hpp"
 #include "models/words.hpp"
 #include "models/workload/model_facts.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"

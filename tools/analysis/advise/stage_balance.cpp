@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/training/placement.hpp"
+#include "models/training/job/placement.hpp"
 
 namespace rehearse {
 namespace {

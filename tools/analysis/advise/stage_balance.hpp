@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/layer_costs.hpp"
+#include "models/training/cost/layer_costs.hpp"
 
 namespace rehearse {
 

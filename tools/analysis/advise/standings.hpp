@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/training/job.hpp"
+#include "models/training/job/job.hpp"
 
 namespace rehearse {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "models/training/stages.hpp"
+#include "models/training/cost/stages.hpp"
 #include "tools/analysis/advise/stage_balance.hpp"
 #include "tools/analysis/explain/levers.hpp"
 

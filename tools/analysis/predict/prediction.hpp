@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/collective/lone_collective.hpp"
+#include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
-#include "models/training/step_trace.hpp"
 #include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "models/training/stages.hpp"
+#include "models/training/cost/stages.hpp"
 #include "tools/interop/megatron/megatron_model.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/model_reader.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "models/training/cost/stages.hpp"
 #include "models/training/feature_use.hpp"
-#include "models/training/stages.hpp"
 #include "tools/interop/launch/draft.hpp"
 #include "tools/io/document/document_writer.hpp"
 

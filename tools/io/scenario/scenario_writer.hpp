@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/training/job.hpp"
+#include "models/training/job/job.hpp"
 
 namespace rehearse {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/step_trace.hpp"
+#include "models/training/lowering/step_trace.hpp"
 #include "tools/analysis/advise/advice.hpp"
 #include "tools/analysis/compare/comparison.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/training/script.hpp"
+#include "models/training/lowering/script.hpp"
 
 namespace rehearse {
 

@@ -1,0 +1,149 @@
+#include "models/training/bound/outlets.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/network/node_links.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A group's size, and the least distance between its ranks in the usual order.
+struct Spread {
+  Count size;
+  Count stride;
+};
+
+Spread spread_of(const Strategy& s, Role role) {
+  const Count expert_span = s.expert * s.expert_tensor;
+  const auto replicas = [&](ParameterGroup group, Count inner, bool shards) {
+    const Replication replication = replication_of(s, group);
+    return shards ? Spread{replication.shards, inner}
+                  : Spread{replication.copies, inner * replication.shards};
+  };
+  switch (role) {
+    case Role::tensor:
+      return {s.tensor, 1};
+    case Role::context:
+      return {s.context, s.tensor};
+    case Role::expert:
+      return {s.expert, s.expert_tensor};
+    case Role::expert_tensor:
+      return {s.expert_tensor, 1};
+    case Role::embedding:
+      return {s.data, s.tensor};
+    case Role::shards:
+    case Role::copies:
+      return replicas(ParameterGroup::dense, s.tensor, role == Role::shards);
+    case Role::expert_shards:
+    case Role::expert_copies:
+      return replicas(ParameterGroup::expert, expert_span, role == Role::expert_shards);
+    default:
+      return {1, 1};
+  }
+}
+
+}  // namespace
+
+Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
+    : timing_(cluster.torus.has_value(), coefficients),
+      regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network) {
+  const Machine& machine = cluster.pools.front().machine;
+  const InterconnectKind kind = machine.interconnect.kind;
+  adds_in_switch_ = machine.adds_in_switch();
+  island_ = island_size(cluster, cluster.pools.front());
+  if (cluster.torus) torus_links_ = 2 * machine.accelerator->torus.axes;
+  local_hop_ = kMicrosecond * coefficients("link.latency", name_of(kind));
+  local_ = machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
+  host_ = kind == InterconnectKind::pcie && machine.devices > 1
+              ? local_
+              : machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host");
+  if (cluster.servers && cluster.servers->machine.nics) {
+    const Nics& nics = *cluster.servers->machine.nics;
+    servers_ = nics.total() * nic_efficiency(nics, coefficients) * cluster.servers->nodes;
+  }
+  if (!machine.nics) return;
+  remote_hop_ = kMicrosecond * coefficients("link.latency", name_of(machine.nics->transport));
+  ring_step_ = remote_hop_ * coefficients("collective.ring_step", name_of(machine.nics->transport));
+  const BytesPerSecond node = machine.nics->total() * nic_efficiency(*machine.nics, coefficients);
+  port_ = node / std::gcd(machine.nics->count, machine.devices);
+  ports_ = node * island_ / machine.devices;
+}
+
+Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand, bool alike) const {
+  return timing_.least_time(best_pass(strategy, errand), errand.transfer, alike);
+}
+
+Seconds Outlets::least_path(Operation operation, Count local, Count islands) const {
+  if (operation == Operation::all_reduce) {
+    return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(islands);
+  }
+  if (torus_links_ > 0 && operation != Operation::send_recv)
+    return local_hop_ * doublings_to(local) + remote_hop_ * std::min<Count>(islands - 1, 1);
+  if (operation == Operation::all_gather || operation == Operation::reduce_scatter) {
+    return local_hop_ * (local - 1) * islands + remote_hop_ * (islands - 1);
+  }
+  return remote_hop_ * (operation == Operation::all_to_all ? (islands - 1) * local
+                                                           : std::min<Count>(islands - 1, 1));
+}
+
+PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) const {
+  const Operation operation = errand.transfer.operation;
+  if (!regular_) return {};
+  if (errand.role == Role::host) return {{}, Bytes{1} / host_};
+  if (operation == Operation::send && strategy.order == all_of<Axis>()) {
+    const bool leaves = replica_count(strategy) * strategy.tensor % island_ == 0;
+    if (leaves && port_ > BytesPerSecond{}) return {{remote_hop_}, Bytes{1} / port_};
+    return {};
+  }
+  const auto [size, stride] = spread_of(strategy, errand.role);
+  if (size == 1 || operation > Operation::via_reducers) return {};
+
+  // Only groups that tile the islands are all alike.
+  const Count reach = size * stride;
+  const bool tiles = strategy.order == all_of<Axis>() &&
+                     (island_ % stride == 0 || stride % island_ == 0) &&
+                     (island_ % reach == 0 || reach % island_ == 0);
+  if (!tiles) return {};
+  const Count local = std::clamp<Count>(island_ / stride, 1, size);
+  const Count islands = size / local;
+  const auto others = [](Count count) { return (count - 1.0) / count; };
+  const bool reduces = operation == Operation::all_reduce || operation == Operation::via_reducers;
+
+  // In buffers: what each device sends inside its island, and what each island sends to the rest.
+  double inside = (reduces ? 2 : 1) * others(local) * (islands > 1 ? others(size) : 1);
+  double outside = (reduces ? 2 : 1) * others(islands);
+  if (operation == Operation::all_to_all) {
+    inside = (local - 1.0) / size;
+    outside *= local;
+  } else if (operation == Operation::send_recv) {
+    inside = local > 1 ? 1 : 0;
+    outside = islands > 1 ? 1 : 0;
+  } else if (operation == Operation::via_reducers) {
+    outside = 1;
+  } else if (reduces && adds_in_switch_) {
+    inside = std::min(inside, 1 + 1.0 / local);
+  }
+  if (strategy.collective == Algorithm::in_switch) outside = std::min(outside, 1.0);
+  BytesPerSecond reach_inside = local_;
+  if (torus_links_ > 0 && local > 1 && strategy.collective == Algorithm::automatic) {
+    // Each axis that a group spans takes at least two of its members, and a closed ring four.
+    reach_inside *= std::min(1.0, (stride == 1 ? 1.0 : 2.0) * doublings_to(local) / torus_links_);
+  }
+  Seconds time = Bytes{inside} / reach_inside;
+  if (outside > 0 && port_ > BytesPerSecond{}) {
+    time = std::max(time, Bytes{outside} / std::min(ports_, port_ * local));
+  }
+  if (operation == Operation::via_reducers && servers_ > BytesPerSecond{}) {
+    time = std::max(time, Bytes{1} * islands / servers_);
+  }
+  Latency latency;
+  if (strategy.collective == Algorithm::automatic) {
+    latency.path = least_path(operation, local, islands);
+    if (pattern_of(operation) == Operation::all_gather && islands > 1 && torus_links_ == 0)
+      latency = {latency.path, ring_step_ * (size - 1), static_cast<double>(size)};
+  }
+  return {latency, time / passes_of(operation)};
+}
+
+}  // namespace rehearse

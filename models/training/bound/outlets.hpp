@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/training/lowering/duties.hpp"
+
+namespace rehearse {
+
+/// The most that can leave one device, and one island, of a cluster. It bounds the time of a
+/// transfer from below without laying out any group.
+class Outlets {
+ public:
+  Outlets(const Cluster& cluster, const Coefficients& coefficients);
+
+  [[nodiscard]] Seconds least_time(const Strategy& strategy, const Errand& errand,
+                                   bool alike) const;
+
+ private:
+  [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const Errand& errand) const;
+  [[nodiscard]] Seconds least_path(Operation operation, Count local, Count islands) const;
+
+  TransferTiming timing_;
+  /// False where faults, pools or drawn links leave nothing simple to say.
+  bool regular_;
+  bool adds_in_switch_ = false;
+  Count island_ = 1;
+  BytesPerSecond local_;
+  /// Of one port, and of all the ports of an island.
+  BytesPerSecond port_;
+  BytesPerSecond ports_;
+  BytesPerSecond host_;
+  /// Of all separate servers together.
+  BytesPerSecond servers_;
+  Seconds local_hop_;
+  Seconds remote_hop_;
+  Seconds ring_step_;
+  /// Of one chip; zero on other devices.
+  Count torus_links_ = 0;
+};
+
+}  // namespace rehearse

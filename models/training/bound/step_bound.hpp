@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/training/bound/outlets.hpp"
+#include "models/training/lowering/plan.hpp"
+
+namespace rehearse {
+
+/// Times that the simulated step cannot beat, from the same operators and links. Work that can
+/// overlap counts by the larger, never the sum. Each is tighter and slower than the one before.
+
+/// For every schedule, stage split, sharding, recomputation and offload of the job's degrees.
+Seconds family_bound(const Job& job, const LayerCosts& costs,
+                     const std::vector<DeviceModel>& devices, const StepConstants& constants,
+                     const Outlets& outlets);
+Seconds step_bound(const Plan& plan, const Outlets& outlets);
+Seconds step_bound(const Plan& plan, const Layout& layout);
+
+}  // namespace rehearse

@@ -1,0 +1,221 @@
+#include "models/training/cost/device_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/software/habits.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A GPU's matrix units work on the output in tiles of about this side, and its ordinary cores on
+/// half of it. Either can be narrowed.
+constexpr double kTileSide = 128;
+constexpr double kSmallestTileSide = 32;
+/// Beyond this depth a library splits the sum over several cores.
+constexpr double kSplitDepth = 4096;
+
+/// From then on, cuBLAS shares the last wave out over all cores (Stream-K).
+constexpr Count kStreamKYear = 2024;
+
+double filled(double size, double unit) { return size / (std::ceil(size / unit) * unit); }
+
+double saturation(double amount, double half_point) { return amount / (amount + half_point); }
+
+/// What is left of the rate when the last wave of tiles takes as long as a full one, with the tile
+/// that loses least. Smaller tiles load more for each sum.
+double whole_waves(const MatrixShape& shape, double cores) {
+  struct Tile {
+    double rows;
+    double columns;
+    double efficiency;
+  };
+  constexpr std::array<Tile, 5> kTiles{
+      {{256, 128, 1}, {128, 256, 1}, {128, 128, 0.92}, {128, 64, 0.78}, {64, 64, 0.6}}};
+  double best = 0;
+  for (const Tile& tile : kTiles) {
+    const double count =
+        shape.batch * std::ceil(shape.rows / tile.rows) * std::ceil(shape.columns / tile.columns);
+    best = std::max(best, tile.efficiency * filled(count, cores) * filled(shape.rows, tile.rows) *
+                              filled(shape.columns, tile.columns));
+  }
+  return best;
+}
+
+bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
+
+/// Kernels have been widened and fused year by year. Those for 16-bit values lagged most: they
+/// moved single values, and went through fp32 or another layout on the way.
+double age_factor(const Stack& stack, const Coefficients& c) {
+  constexpr Count kMatureYear = 2024;
+  const Count age = std::clamp<Count>(kMatureYear - stack.year, 0, 4);
+  // Kernels that were fused by hand have changed half as much.
+  return 1 + age * (fusion_of(stack) == "fused" ? 0.5 : 1) *
+                 c("elementwise.age", is_mixed(stack.precision) ? "narrow" : "");
+}
+
+double unfused_work(const Stack& stack, const Coefficients& c) {
+  return c("elementwise.framework", name_of(stack.framework)) * age_factor(stack, c);
+}
+
+}  // namespace
+
+std::string_view fusion_of(const Stack& stack) {
+  if (stack.compiled || stack.framework == Framework::jax) return "compiled";
+  return habits_of(stack.framework).fused_kernels ? "fused" : "eager";
+}
+
+std::string_view host_style_of(const Stack& stack) {
+  if (fusion_of(stack) == "compiled") return "compiled";
+  return stack.framework == Framework::deepspeed ? name_of(Framework::megatron)
+                                                 : name_of(stack.framework);
+}
+
+DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& c)
+    : kind_(machine.accelerator->kind),
+      cores_(static_cast<double>(machine.accelerator->cores)),
+      matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),
+      eager_(fusion_of(stack) == "eager"),
+      bandwidth_(machine.accelerator->memory_bandwidth * machine.device_share *
+                 c("memory.efficiency", name_of(kind_))),
+      kernel_floor_(kMicrosecond * c("kernel.floor", name_of(kind_))),
+      launch_(kMicrosecond * c("host.launch", host_style_of(stack))),
+      wave_tail_(c("matmul.wave_tail")),
+      exposed_traffic_(c("matmul.exposed_traffic")),
+      wave_rounding_(c("matmul.wave_rounding", stack.year >= kStreamKYear ? "split" : "")),
+      misaligned_(c("matmul.misaligned")),
+      attention_ramp_(c("attention.length_ramp")),
+      attention_head_ramp_(c("attention.head_ramp")),
+      attention_backward_(c("attention.backward")),
+      elementwise_traffic_(c("elementwise.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      scores_traffic_(c("scores.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      loss_traffic_(c("loss.traffic", name_of(stack.framework)) * age_factor(stack, c)),
+      gather_efficiency_(c("gather.efficiency", name_of(kind_))),
+      library_traffic_(c("library.traffic") * (eager_ ? age_factor(stack, c) : 1)) {
+  // Launches leave gaps between kernels even while the host keeps ahead on the whole.
+  kernel_floor_ += launch_ * c("host.exposed");
+  const Accelerator& device = *machine.accelerator;
+  const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
+                                ? Precision::bf16
+                                : stack.precision;
+  const FlopsPerSecond peak = peak_of(device, working).value_or(FlopsPerSecond{});
+  // Ordinary cores reach nearly their peak; matrix units run into the power limit.
+  needs_alignment_ = working >= Precision::tf32;
+  const bool on_cores = kind_ == DeviceKind::gpu && !needs_alignment_;
+  const double reach = on_cores ? c("matmul.vector", device.architecture)
+                                : device.sustained * c("matmul.efficiency", name_of(kind_));
+  rate_ = peak * machine.device_share *
+          std::min(reach * c("matmul.generation", device.architecture), 1.0);
+  convolution_ = c("convolution.efficiency", on_cores ? "vector" : name_of(kind_));
+  // cuDNN's kernels had matured by 2020.
+  if (kind_ == DeviceKind::gpu)
+    convolution_ /= 1 + c("convolution.age") * std::clamp<Count>(2020 - stack.year, 0, 4);
+  if (on_cores) winograd_ = c("convolution.winograd");
+  const double fp8_gain = device.flops[Precision::fp8] / peak;
+  fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8"));
+
+  const AttentionKernel kernel = std::min(stack.attention, device.best_attention);
+  // Kernels before FlashAttention 3 do not use the asynchronous matrix units of Hopper.
+  const bool outdated = kind_ == DeviceKind::gpu && kernel < AttentionKernel::flash3 &&
+                        device.best_attention == AttentionKernel::flash3;
+  attention_rate_ =
+      rate_ *
+      c("attention.efficiency", kind_ == DeviceKind::gpu ? name_of(kernel) : name_of(kind_)) *
+      (outdated ? c("attention.outdated") : 1);
+}
+
+FlopsPerSecond DeviceModel::top_rate() const {
+  return std::max({rate_ * std::max(convolution_ * winograd_, 1.0), fp8_rate_, attention_rate_});
+}
+
+double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
+  if (kind_ == DeviceKind::tpu) {
+    // Weights are padded to the matrix unit, whose pipeline also has to fill.
+    return filled(shape.depth, matrix_size_) * filled(shape.columns, matrix_size_) *
+           saturation(shape.rows, matrix_size_ / 2);
+  }
+  if (kind_ == DeviceKind::cpu) {
+    return filled(shape.columns, 16) * saturation(shape.rows, 8) * saturation(shape.depth, 16);
+  }
+  const double side = needs_alignment_ ? kTileSide : kTileSide / 2;
+  const double tiles = shape.batch * shape.rows * shape.columns / (side * side) *
+                       std::max(1.0, shape.depth / kSplitDepth);
+  return filled(shape.rows, kSmallestTileSide) * filled(shape.columns, kSmallestTileSide) *
+         saturation(tiles, wave_tail_ * cores_) *
+         (tiles > cores_ ? std::pow(whole_waves(shape, cores_), wave_rounding_) : 1);
+}
+
+Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) const {
+  FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * shape_efficiency(shape);
+  if (op.kind == OperatorKind::convolution) {
+    rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
+    // cuDNN's tiles span twice as many channels as the narrowest of a matmul.
+    if (kind_ == DeviceKind::gpu) rate *= filled(std::ceil(shape.columns / kSmallestTileSide), 2);
+  }
+  // A GPU's tile loads its first operands and stores its result with its matrix units idle.
+  const auto [shorter, longer] = std::minmax({op.flops / rate, stream(op.moved)});
+  Seconds time = longer + shorter * (kind_ == DeviceKind::gpu ? exposed_traffic_ : 0);
+  // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
+  const bool aligned = op.padded || (is_aligned(op.shape.columns) && is_aligned(op.shape.depth));
+  if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned) time *= misaligned_;
+  return time + kernel_floor_;
+}
+
+Seconds DeviceModel::attention_time(const Operator& op) const {
+  const MatrixShape& shape = op.shape;
+  double efficiency = saturation(shape.columns, attention_ramp_);
+  if (kind_ == DeviceKind::tpu) {
+    efficiency *= filled(shape.depth, matrix_size_);
+  } else {
+    // The softmax costs the same for each score, however narrow the head.
+    efficiency *= filled(shape.depth, 32) * saturation(shape.depth, attention_head_ramp_) *
+                  saturation(shape.batch * shape.rows / 128, wave_tail_ * cores_);
+  }
+  return std::max(op.flops / (attention_rate_ * efficiency), stream(op.moved));
+}
+
+OperatorTime DeviceModel::time(const Operator& op) const {
+  const Seconds floor = kernel_floor_ * launches(op);
+  const Bytes moved = op.moved * (eager_ ? op.eager_passes : 1);
+  const auto both_ways = [&](Seconds forward, double backward_factor) {
+    return OperatorTime{forward + floor, forward * backward_factor + floor, {}};
+  };
+  switch (op.kind) {
+    case OperatorKind::fused_attention:
+      return both_ways(attention_time(op), attention_backward_);
+    case OperatorKind::scores:
+      return both_ways(stream(op.moved * scores_traffic_), op.backward_factor);
+    case OperatorKind::elementwise:
+      return both_ways(stream(moved * elementwise_traffic_), op.backward_factor);
+    case OperatorKind::loss:
+      return both_ways(stream(moved * loss_traffic_), op.backward_factor);
+    case OperatorKind::library:
+      return both_ways(stream(moved * library_traffic_), op.backward_factor);
+    case OperatorKind::gather:
+      return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor);
+    case OperatorKind::plain: {
+      // With no shape to go by, it is taken for a matmul with a square weight matrix.
+      const double side =
+          std::clamp(std::ceil(std::sqrt(op.trainable) / 256) * 256, 1024.0, 8192.0);
+      const MatrixShape shape{1, std::max(op.flops.count() / (2 * side * side), 128.0), side, side};
+      const Seconds forward = matmul_time(op, shape);
+      const Seconds half = forward * op.backward_factor / 2;
+      return {forward, half, half};
+    }
+    default:
+      break;
+  }
+  const MatrixShape& shape = op.shape;
+  OperatorTime time{matmul_time(op, shape),
+                    matmul_time(op, {shape.batch, shape.rows, shape.depth, shape.columns}),
+                    {}};
+  const MatrixShape transposed{shape.batch, shape.depth, shape.columns, shape.rows};
+  if (op.kind == OperatorKind::product) {
+    time.backward += matmul_time(op, transposed);
+  } else if (op.has_weight_gradient()) {
+    time.weight_gradient = matmul_time(op, transposed);
+  }
+  return time;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/coefficients.hpp"
+#include "models/training/job/job.hpp"
+
+namespace rehearse {
+
+/// How far a stack fuses its memory-bound kernels: `eager`, `fused` by hand, or `compiled`.
+std::string_view fusion_of(const Stack& stack);
+
+/// What sets the host's costs: the framework, unless a compiler takes it out of the loop.
+std::string_view host_style_of(const Stack& stack);
+
+struct OperatorTime {
+  Seconds forward;
+  /// The gradient of the input, which the previous layer waits for.
+  Seconds backward;
+  /// The gradient of the weights, which can be put off.
+  Seconds weight_gradient;
+};
+
+/// The time that operators take on one device under one software stack: the larger of arithmetic
+/// and memory time, each at an efficiency that depends on the shape.
+class DeviceModel {
+ public:
+  DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& coefficients);
+
+  [[nodiscard]] OperatorTime time(const Operator& op) const;
+  /// A pass over `bytes` by a kernel that does nothing but stream.
+  [[nodiscard]] Seconds stream(Bytes bytes) const { return bytes / bandwidth_; }
+  [[nodiscard]] double launches(const Operator& op) const {
+    return op.launches + (eager_ ? op.eager_passes - 1 : 0);
+  }
+  /// The host's time to launch one operator.
+  [[nodiscard]] Seconds launch() const { return launch_; }
+  /// No matrix work goes faster than this.
+  [[nodiscard]] FlopsPerSecond top_rate() const;
+
+ private:
+  [[nodiscard]] double shape_efficiency(const MatrixShape& shape) const;
+  [[nodiscard]] Seconds matmul_time(const Operator& op, const MatrixShape& shape) const;
+  [[nodiscard]] Seconds attention_time(const Operator& op) const;
+
+  DeviceKind kind_;
+  double cores_;
+  double matrix_size_;
+  bool needs_alignment_;
+  bool eager_;
+  FlopsPerSecond rate_;
+  FlopsPerSecond fp8_rate_;
+  FlopsPerSecond attention_rate_;
+  BytesPerSecond bandwidth_;
+  Seconds kernel_floor_;
+  Seconds launch_;
+  double wave_tail_;
+  double exposed_traffic_;
+  double wave_rounding_;
+  double misaligned_;
+  double convolution_ = 1;
+  double winograd_ = 1;
+  double attention_ramp_;
+  double attention_head_ramp_;
+  double attention_backward_;
+  double elementwise_traffic_;
+  double scores_traffic_;
+  double loss_traffic_;
+  double gather_efficiency_;
+  double library_traffic_;
+};
+
+}  // namespace rehearse

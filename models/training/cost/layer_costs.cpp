@@ -1,0 +1,182 @@
+#include "models/training/cost/layer_costs.hpp"
+
+namespace rehearse {
+namespace {
+
+/// `selective_share` is what selective recomputation keeps of all that it does not plainly drop.
+Footprint footprint_of(const Block& block, Bytes width, double selective_share) {
+  Footprint sum;
+  for (const Operator& op : block.operators) {
+    sum.trainable[op.group] += op.trainable;
+    sum.frozen[op.group] += op.frozen;
+    sum.frozen_bytes[op.group] += op.frozen * op.frozen_width;
+    sum.in_fp8 += op.in_fp8 ? op.trainable + op.frozen : 0;
+    sum.tensors += op.trainable > 0 ? 1 : 0;
+    sum.kept += op.kept;
+    if (!op.dropped) sum.kept_selective += op.kept * selective_share;
+    sum.largest_trainable += op.trainable;
+    sum.largest_frozen += op.frozen * op.frozen_width;
+    // The gradients of a matmul's input and output are alive together. Logits count apart.
+    const MatrixShape& shape = op.shape;
+    if (op.kind != OperatorKind::fused_attention && block.logits == 0) {
+      const Bytes ends = op.kind == OperatorKind::convolution
+                             ? op.moved
+                             : shape.batch * shape.rows * (shape.columns + shape.depth) * width;
+      sum.largest_temporary = std::max(sum.largest_temporary, ends);
+    }
+  }
+  sum.tables = block.tables;
+  sum.logits = block.logits;
+  sum.kept_input = std::min(block.input, sum.kept);
+  sum.largest_kept = sum.kept;
+  sum.largest_dropped = sum.kept - sum.kept_selective;
+  return sum;
+}
+
+void add_operator(PassCost& cost, const Operator& op, double launches, Seconds time) {
+  if (time == Seconds{}) return;
+  cost.compute += time;
+  cost.launches += launches;
+  if (op.kind == OperatorKind::linear || op.kind == OperatorKind::plain ||
+      op.kind == OperatorKind::convolution) {
+    cost.linear += time;
+  } else if (op.kind == OperatorKind::product || op.kind == OperatorKind::fused_attention ||
+             op.kind == OperatorKind::scores) {
+    cost.attention += time;
+  }
+}
+
+struct Extras {
+  /// The traffic of adding one new gradient value to those of earlier passes.
+  Bytes accumulation;
+  /// The share of the matmuls that selective recomputation repeats.
+  double repeated_matmuls;
+  /// Full recomputation stops once it has all that the gradients need.
+  bool stops_early;
+};
+
+Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
+                                const Extras& extras) {
+  Table<Phase, PassCost> costs;
+  bool stopped = false;
+  for (const Operator& op : block.operators) {
+    const OperatorTime time = device.time(op);
+    const auto add = [&](Phase phase, Seconds its_time) {
+      add_operator(costs[phase], op, device.launches(op), its_time);
+    };
+    add(Phase::forward, time.forward);
+    add(Phase::backward, time.backward);
+    add(Phase::weight_gradient, time.weight_gradient);
+    if (op.repeated) add(Phase::selective, time.forward);
+    stopped = stopped || (op.trailing && extras.stops_early);
+    if (!stopped) add(Phase::repeat, time.forward);
+    if (op.kind == OperatorKind::linear && block.logits == 0) {
+      costs[Phase::selective].compute += time.forward * extras.repeated_matmuls;
+    }
+    costs[Phase::weight_gradient].compute += device.stream(op.trainable * extras.accumulation);
+  }
+  costs[Phase::forward].traffic = costs[Phase::repeat].traffic = block.forward_traffic;
+  costs[Phase::backward].traffic = block.backward_traffic;
+  for (const Exchange closing : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
+    Volume& volume = costs[Phase::repeat].traffic[closing];
+    if (stopped && volume.calls > 0) volume.add(-1, volume.bytes / volume.calls);
+  }
+  return costs;
+}
+
+}  // namespace
+
+void Footprint::add(const Footprint& other, double times) {
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    trainable[group] += other.trainable[group] * times;
+    frozen[group] += other.frozen[group] * times;
+    frozen_bytes[group] += other.frozen_bytes[group] * times;
+  }
+  in_fp8 += other.in_fp8 * times;
+  tensors += other.tensors * times;
+  tables.parameters += other.tables.parameters * times;
+  tables.weights += other.tables.weights * times;
+  tables.gradients += other.tables.gradients * times;
+  tables.optimizer += other.tables.optimizer * times;
+  logits += other.logits * times;
+  kept += other.kept * times;
+  kept_selective += other.kept_selective * times;
+  kept_input += other.kept_input * times;
+  largest_trainable = std::max(largest_trainable, other.largest_trainable);
+  largest_frozen = std::max(largest_frozen, other.largest_frozen);
+  largest_kept = std::max(largest_kept, other.largest_kept);
+  largest_dropped = std::max(largest_dropped, other.largest_dropped);
+  largest_temporary = std::max(largest_temporary, other.largest_temporary);
+}
+
+void PassCost::add(const PassCost& other, double times) {
+  compute += other.compute * times;
+  attention += other.attention * times;
+  linear += other.linear * times;
+  launches += other.launches * times;
+  for (const Exchange exchange : all_of<Exchange>()) {
+    traffic[exchange].calls += other.traffic[exchange].calls * times;
+    traffic[exchange].bytes += other.traffic[exchange].bytes * times;
+  }
+}
+
+LayerCosts::LayerCosts(const Job& job, const std::vector<DeviceModel>& devices,
+                       const Coefficients& coefficients)
+    : blocks_(blocks_of(*job.workload, split_of(job))) {
+  Count end = 0;
+  for (const Blocks::Run& run : blocks_.runs) run_ends_.push_back(end += run.count);
+  const StateWidths widths = state_widths(job);
+  // With no score matrix to drop, each framework has its own idea of what is selective.
+  const bool own_idea = job.workload->model.transformer() != nullptr &&
+                        job.stack.attention != AttentionKernel::unfused;
+  const std::string_view framework = name_of(job.stack.framework);
+  const double selective_share = own_idea ? coefficients("kept.selective", framework) : 1;
+  const double repeated_matmuls = own_idea ? coefficients("selective.matmuls", framework) : 0;
+  for (const Block& block : blocks_.kinds)
+    footprints_.push_back(footprint_of(block, widths.weight, selective_share));
+  // A compiler drops dead code, and PyTorch's checkpoints have stopped early since version 2.1.
+  const Extras extras{widths.gradient * coefficients("gradient.traffic", framework),
+                      repeated_matmuls,
+                      framework == "jax" || job.cluster->torus ||
+                          (framework == "pytorch" && job.stack.year >= 2024)};
+  for (const DeviceModel& device : devices) {
+    auto& of_pool = costs_.emplace_back();
+    of_pool.reserve(blocks_.kinds.size());
+    for (const Block& block : blocks_.kinds) of_pool.push_back(costs_of(block, device, extras));
+    auto& totals = totals_.emplace_back();
+    for (const Phase phase : all_of<Phase>())
+      totals[phase] = cost({0, end}, phase, costs_.size() - 1);
+  }
+  // A search keeps tens of thousands of these, and the operators are most of their size.
+  for (Block& block : blocks_.kinds) block.operators = std::vector<Operator>();
+}
+
+template <class Visit>
+void LayerCosts::for_each_run(BlockRange range, Visit visit) const {
+  for (std::size_t run = run_at(range.begin); range.begin < range.end; ++run) {
+    const Count end = std::min(range.end, run_ends_[run]);
+    visit(blocks_.runs[run].kind, static_cast<double>(end - range.begin));
+    range.begin = end;
+  }
+}
+
+Footprint LayerCosts::footprint(BlockRange range) const {
+  Footprint sum;
+  for_each_run(range, [&](std::size_t kind, double times) { sum.add(footprints_[kind], times); });
+  return sum;
+}
+
+Seconds LayerCosts::compute_time(Count index) const {
+  const Table<Phase, PassCost>& costs = costs_.front()[blocks_.runs[run_at(index)].kind];
+  return costs[Phase::forward].compute + costs[Phase::backward].compute +
+         costs[Phase::weight_gradient].compute;
+}
+
+PassCost LayerCosts::cost(BlockRange range, Phase phase, std::size_t pool) const {
+  PassCost sum;
+  for_each_run(range,
+               [&](std::size_t kind, double times) { sum.add(costs_[pool][kind][phase], times); });
+  return sum;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,140 @@
+#include "models/training/job/job.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/software/habits.hpp"
+
+namespace rehearse {
+namespace {
+
+Precision best_precision(const Cluster& cluster) {
+  for (const Precision precision : {Precision::bf16, Precision::fp16}) {
+    const auto has_it = [&](const Pool& pool) {
+      return peak_of(accelerator_of(pool), precision).has_value();
+    };
+    if (std::ranges::all_of(cluster.pools, has_it)) return precision;
+  }
+  return Precision::fp32;
+}
+
+AttentionKernel best_attention(const Cluster& cluster, const Stack& stack) {
+  // The fused kernels take 16-bit inputs, and appeared in 2022, 2023 and 2024.
+  if (!is_mixed(stack.precision) && !cluster.torus) return AttentionKernel::unfused;
+  auto best = static_cast<AttentionKernel>(std::clamp<Count>(stack.year - 2021, 0, 3));
+  for (const Pool& pool : cluster.pools) best = std::min(best, accelerator_of(pool).best_attention);
+  return best;
+}
+
+Precision usual_gradient_precision(const Stack& stack) {
+  if (stack.precision == Precision::fp64) return Precision::fp64;
+  // Megatron accumulates in fp32 only because bf16 has too few digits to do so.
+  if (stack.framework == Framework::megatron && stack.precision == Precision::fp16) {
+    return Precision::fp16;
+  }
+  if (!is_mixed(stack.precision) || habits_of(stack.framework).sends_fp32) return Precision::fp32;
+  return stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
+}
+
+}  // namespace
+
+Stack stack_for(const Workload& workload, const Cluster& cluster) {
+  const bool tpu = accelerator_of(cluster.pools.front()).kind == DeviceKind::tpu;
+  Stack stack;
+  stack.year = workload.year;
+  stack.precision = workload.precision.value_or(best_precision(cluster));
+  stack.framework = workload.framework.value_or(tpu ? Framework::jax : Framework::pytorch);
+  stack.attention = workload.attention.value_or(best_attention(cluster, stack));
+  stack.compiled = workload.compiled.value_or(tpu);
+  return stack;
+}
+
+Strategy with_defaults(const StrategyRequest& request, const Stack& stack, Count devices) {
+  Strategy strategy;
+  strategy.tensor = request.tensor.value_or(1);
+  strategy.pipeline = request.pipeline.value_or(1);
+  strategy.context = request.context.value_or(1);
+  strategy.data = request.data.value_or(
+      std::max<Count>(1, devices / (strategy.tensor * strategy.pipeline * strategy.context)));
+  strategy.expert = request.expert.value_or(1);
+  strategy.expert_tensor = request.expert_tensor.value_or(strategy.tensor);
+  strategy.micro_batch = request.micro_batch.value_or(1);
+  strategy.virtual_stages = request.virtual_stages.value_or(1);
+  strategy.schedule = request.schedule.value_or(
+      strategy.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+  strategy.layers_per_stage = request.layers_per_stage.value_or(std::vector<Count>{});
+  strategy.order = request.order.value_or(all_of<Axis>());
+  strategy.collective = request.collective.value_or(Algorithm::automatic);
+  strategy.sharding = request.sharding.value_or(Sharding::none);
+  strategy.shard_group = request.shard_group.value_or(replica_count(strategy));
+  strategy.sequence_parallel = request.sequence_parallel.value_or(false);
+  strategy.recompute = request.recompute.value_or(Recompute::none);
+  strategy.recompute_layers = request.recompute_layers;
+  strategy.offload = request.offload.value_or(Offloads{});
+  strategy.sync = request.sync.value_or(Sync::all_reduce);
+  strategy.gradient_precision =
+      request.gradient_precision.value_or(usual_gradient_precision(stack));
+  strategy.overlap_gradients = request.overlap_gradients.value_or(true);
+  strategy.overlap_tensor = request.overlap_tensor.value_or(false);
+  strategy.embeddings = request.embeddings.value_or(Embeddings::replicated);
+  return strategy;
+}
+
+void set_data_degree(Strategy& strategy, Count data, Count context, Count global_batch) {
+  const bool over_all = strategy.shard_group == replica_count(strategy);
+  strategy.data = data;
+  strategy.context = context;
+  strategy.shard_group = over_all ? data * context : std::gcd(strategy.shard_group, data * context);
+  strategy.micro_batch = std::gcd(strategy.micro_batch, std::max<Count>(1, global_batch / data));
+}
+
+Split split_of(const Job& job) {
+  const Strategy& strategy = job.strategy;
+  return {strategy.micro_batch,
+          strategy.data,
+          strategy.tensor,
+          strategy.context,
+          strategy.expert,
+          strategy.expert_tensor,
+          strategy.pipeline > 1,
+          strategy.sequence_parallel && strategy.tensor > 1,
+          strategy.embeddings == Embeddings::sharded,
+          job.stack.precision,
+          job.stack.attention};
+}
+
+Sync effective_sync(const Job& job) {
+  const bool idle = job.strategy.sync == Sync::reduction_server && node_count(*job.cluster) == 1;
+  return idle ? Sync::all_reduce : job.strategy.sync;
+}
+
+Replication replication_of(const Strategy& strategy, ParameterGroup group) {
+  const bool dense = group == ParameterGroup::dense;
+  const Count holders = dense ? replica_count(strategy) : expert_replica_count(strategy);
+  if (strategy.sharding == Sharding::none) return {1, holders};
+  // Experts are sharded among those of their holders that lie in the same shard group.
+  const Count spread = strategy.expert * strategy.expert_tensor;
+  const Count in_group = std::max<Count>(1, strategy.shard_group * strategy.tensor / spread);
+  const Count shards = dense ? strategy.shard_group : std::gcd(in_group, holders);
+  return {shards, holders / shards};
+}
+
+StateWidths state_widths(const Job& job) {
+  const Transformer* transformer = job.workload->model.transformer();
+  // Row-wise Adagrad is for embedding tables; other weights get the ordinary kind.
+  const Optimizer optimizer = job.workload->optimizer == Optimizer::rowwise_adagrad
+                                  ? Optimizer::adagrad
+                                  : job.workload->optimizer;
+  const Bytes state = state_per_parameter(
+      optimizer, transformer != nullptr ? static_cast<double>(transformer->hidden) : 512);
+  const Bytes weight = split_of(job).width();
+  if (!is_mixed(job.stack.precision)) return {weight, weight, state * (weight / Bytes{4})};
+  const Bytes gradient = habits_of(job.stack.framework).stores_as_sent
+                             ? std::max(weight, width_of(job.strategy.gradient_precision))
+                             : weight;
+  // DeepSpeed adds 16-bit gradients to its fp32 ones, and keeps both.
+  const bool both = job.stack.framework == Framework::deepspeed && gradient > weight;
+  return {weight, both ? gradient + weight : gradient, state + width_of(Precision::fp32)};
+}
+
+}  // namespace rehearse

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "models/hardware/cluster.hpp"
+#include "models/training/job/strategy.hpp"
+#include "models/workload/blocks.hpp"
+
+namespace rehearse {
+
+/// The software choices of a workload, settled for one cluster.
+struct Stack {
+  Precision precision = Precision::bf16;
+  Framework framework = Framework::pytorch;
+  AttentionKernel attention = AttentionKernel::flash2;
+  bool compiled = false;
+  Count year = kDefaultSoftwareYear;
+};
+
+/// A scenario with nothing left open.
+struct Job {
+  std::shared_ptr<const Workload> workload;
+  std::shared_ptr<const Cluster> cluster;
+  Stack stack;
+  Strategy strategy;
+};
+
+Stack stack_for(const Workload& workload, const Cluster& cluster);
+
+/// Fills each open key with the format's default, and an open `micro_batch` with 1.
+Strategy with_defaults(const StrategyRequest& request, const Stack& stack, Count devices);
+
+/// Keeps what depends on the replicas legal: the shard group, and a micro-batch no larger than it
+/// was.
+void set_data_degree(Strategy& strategy, Count data, Count context, Count global_batch);
+
+Split split_of(const Job& job);
+
+inline Count micro_batch_count(const Job& job) {
+  return job.workload->global_batch / (job.strategy.data * job.strategy.micro_batch);
+}
+
+/// Reducers have nothing to do on a single node, where NCCL never reaches its network plugin.
+Sync effective_sync(const Job& job);
+
+/// How many devices share one copy of a group of parameters, and how many copies there are.
+struct Replication {
+  Count shards;
+  Count copies;
+};
+Replication replication_of(const Strategy& strategy, ParameterGroup group);
+
+/// The size of each part of a trainable parameter's state.
+struct StateWidths {
+  Bytes weight;
+  Bytes gradient;
+  /// With the fp32 master weight of mixed precision.
+  Bytes optimizer;
+};
+StateWidths state_widths(const Job& job);
+
+}  // namespace rehearse

@@ -1,0 +1,216 @@
+#include "models/training/job/placement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/training/job_check.hpp"
+
+namespace rehearse {
+namespace {
+
+std::vector<Operation> sync_operations(Sync sync) {
+  if (sync == Sync::reduction_server) return {Operation::via_reducers};
+  if (sync == Sync::parameter_server) return {Operation::push, Operation::pull};
+  return {Operation::all_reduce};
+}
+
+}  // namespace
+
+Placement::Placement(const Job& job)
+    : job_(job),
+      devices_(device_count(*job.cluster)),
+      sizes_{
+          {job.strategy.tensor, job.strategy.context, job.strategy.data, job.strategy.pipeline}} {
+  const Strategy& s = job.strategy;
+  Count stride = 1;
+  for (const Axis axis : s.order) {
+    strides_[axis] = stride;
+    stride *= sizes_[axis];
+  }
+  const auto add_replicas = [&](ParameterGroup group, const std::vector<Axis>& axes, Count inner,
+                                Role shards, Role copies) {
+    const Replication replication = replication_of(s, group);
+    add_comb(shards, axes, inner, replication.shards, {Operation::all_gather});
+    add_comb(copies, axes, inner * replication.shards, replication.copies,
+             sync_operations(effective_sync(job)));
+  };
+  add_comb(Role::tensor, {Axis::tensor}, 1, s.tensor,
+           {Operation::all_reduce, Operation::all_gather});
+  add_comb(Role::context, {Axis::context}, 1, s.context, {Operation::send_recv});
+  add_replicas(ParameterGroup::dense, {Axis::context, Axis::data}, 1, Role::shards, Role::copies);
+  const Model& model = job.workload->model;
+  if (model.transformer() != nullptr && model.transformer()->experts > 0) {
+    const std::vector<Axis> stage{Axis::tensor, Axis::context, Axis::data};
+    add_comb(Role::expert_tensor, stage, 1, s.expert_tensor, {Operation::all_gather});
+    add_comb(Role::expert, stage, s.expert_tensor, s.expert, {Operation::all_to_all});
+    add_replicas(ParameterGroup::expert, stage, s.expert_tensor * s.expert, Role::expert_shards,
+                 Role::expert_copies);
+  }
+  if (model.recommender() != nullptr) {
+    add_comb(Role::embedding, {Axis::data}, 1, s.data,
+             {s.embeddings == Embeddings::sharded ? Operation::all_to_all : Operation::all_gather});
+  }
+  if (job.cluster->torus) lay_out_torus(*job.cluster->torus);
+}
+
+void Placement::add_comb(Role role, std::vector<Axis> axes, Count stride, Count size,
+                         std::vector<Operation> operations) {
+  // Even a lone worker has to reach its parameter servers.
+  if (size == 1 && operations.front() != Operation::push) return;
+  std::erase_if(axes, [&](Axis axis) { return sizes_[axis] == 1; });
+  std::ranges::sort(axes, {}, [&](Axis axis) { return strides_[axis]; });
+  combs_.push_back({role, std::move(axes), stride, size, std::move(operations)});
+}
+
+void Placement::lay_out_torus(const Torus& torus) {
+  std::vector<Count> degrees;
+  for (const Axis axis : job_.strategy.order) {
+    const Count shards = replication_of(job_.strategy, ParameterGroup::dense).shards;
+    const Count inner =
+        axis == Axis::data
+            ? std::gcd(sizes_[axis], shards / std::gcd(shards, job_.strategy.context))
+            : sizes_[axis];
+    degrees.insert(degrees.end(), {inner, sizes_[axis] / inner});
+  }
+  std::vector<Count> unused = torus.shape;
+  chip_of_rank_ = {0};
+  const auto take = [&](std::size_t axis, Count length) {
+    Count step = torus.shape[axis] / unused[axis];
+    for (std::size_t inner = 0; inner < axis; ++inner) step *= torus.shape[inner];
+    const std::size_t placed = chip_of_rank_.size();
+    for (std::size_t rank = placed; rank < placed * length; ++rank) {
+      chip_of_rank_.push_back(chip_of_rank_[rank - placed] + step);
+    }
+    unused[axis] /= length;
+    return length;
+  };
+  for (Count degree : degrees) {
+    const auto exact = std::ranges::find(unused, degree);
+    if (exact != unused.end()) degree /= take(exact - unused.begin(), degree);
+    for (std::size_t axis = 0; axis < unused.size(); ++axis) {
+      degree /= take(axis, std::gcd(degree, unused[axis]));
+    }
+  }
+  rank_of_chip_.resize(chip_of_rank_.size());
+  for (std::size_t rank = 0; rank < chip_of_rank_.size(); ++rank) {
+    rank_of_chip_[chip_of_rank_[rank]] = static_cast<Count>(rank);
+  }
+}
+
+Count Placement::device_of(Count rank) const {
+  if (chip_of_rank_.empty()) return rank;
+  const Count in_slice = rank % static_cast<Count>(chip_of_rank_.size());
+  return rank - in_slice + chip_of_rank_[in_slice];
+}
+
+Count Placement::stage_of(Count device) const {
+  if (rank_of_chip_.empty()) return coordinate(device, Axis::pipeline);
+  const Count chip = device % static_cast<Count>(rank_of_chip_.size());
+  return coordinate(device - chip + rank_of_chip_[chip], Axis::pipeline);
+}
+
+bool Placement::repeats(const Comb& comb, Count replicas) const {
+  if (std::ranges::find(comb.axes, Axis::data) == comb.axes.end()) return true;
+  if (comb.axes.back() != Axis::data) return false;
+  Count whole = 1;
+  for (const Axis axis : comb.axes) whole *= sizes_[axis];
+  const Count turn = whole / sizes_[Axis::data] * replicas;
+  // The turn either maps each group on to another, or moves the members of a group round.
+  const Count reach = comb.stride * comb.size;
+  return turn % reach == 0 || (reach == whole && turn % comb.stride == 0);
+}
+
+Period Placement::period(const Network& network) const {
+  const Count stride = strides_[Axis::data];
+  const Count span = stride * sizes_[Axis::data];
+  for (const Count replicas : divisors_of(sizes_[Axis::data])) {
+    if (network.repeats(stride * replicas, span) &&
+        std::ranges::all_of(combs_, [&](const Comb& comb) { return repeats(comb, replicas); })) {
+      return {stride * replicas, span};
+    }
+  }
+  return no_period();
+}
+
+std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
+  const auto index_of = [&](Count rank) {
+    Count index = 0;
+    Count weight = 1;
+    for (const Axis axis : comb.axes) {
+      index += weight * coordinate(rank, axis);
+      weight *= sizes_[axis];
+    }
+    return index;
+  };
+  const auto offset_of = [&](Count index) {
+    Count offset = 0;
+    for (const Axis axis : comb.axes) {
+      offset += index % sizes_[axis] * strides_[axis];
+      index /= sizes_[axis];
+    }
+    return offset;
+  };
+  std::vector<Group> groups;
+  for (Count listed = 0; listed < period.listed(devices_); ++listed) {
+    const Count first = period.device_at(listed);
+    const Count index = index_of(first);
+    if (index / comb.stride % comb.size != 0) continue;
+    Group group{{}, 1, period.shift};
+    for (Count position = 0; position < comb.size; ++position) {
+      const Count rank = first - offset_of(index) + offset_of(index + position * comb.stride);
+      if (rank % period.span >= period.shift) break;
+      group.members.push_back(device_of(rank));
+    }
+    group.copies = comb.size / group.listed();
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+Channel Placement::pairs(Count stages_on, Operation operation, Period period) const {
+  const Count stages = sizes_[Axis::pipeline];
+  const bool circular = operation == Operation::send && job_.strategy.virtual_stages > 1;
+  Channel channel{{operation}, {}, operation == Operation::send};
+  for (Count listed = 0; listed < period.listed(devices_); ++listed) {
+    const Count rank = period.device_at(listed);
+    const Count stage = coordinate(rank, Axis::pipeline);
+    const Count target = (stage + stages_on + stages) % stages;
+    if (target != stage + stages_on && !circular) continue;
+    channel.groups.push_back(
+        {{device_of(rank), device_of(rank + (target - stage) * strides_[Axis::pipeline])}});
+  }
+  return channel;
+}
+
+std::vector<Channel> Placement::channels(Period period) const {
+  Table<Role, Channel> channels;
+  for (const Comb& comb : combs_) channels[comb.role] = {comb.operations, groups_of(comb, period)};
+  const Count stages = sizes_[Axis::pipeline];
+  if (stages > 1) {
+    channels[Role::next_stage] = pairs(1, Operation::send, period);
+    channels[Role::previous_stage] = pairs(-1, Operation::send, period);
+    const Transformer* model = job_.workload->model.transformer();
+    if (model != nullptr && model->tied_embeddings) {
+      channels[Role::tied_embedding] = pairs(stages - 1, Operation::all_reduce, period);
+    }
+  }
+  if (offloads(job_.strategy)) {
+    channels[Role::host].operations = {Operation::to_host, Operation::from_host};
+    for (Count listed = 0; listed < period.listed(devices_); ++listed) {
+      channels[Role::host].groups.push_back({{period.device_at(listed)}});
+    }
+  }
+  // XLA runs one program on all the chips of a stage, whose collectives therefore start together.
+  if (job_.cluster->torus && job_.cluster->faults.empty()) {
+    for (Channel& channel : channels.values) {
+      channel.teams.resize(sizes_[Axis::pipeline]);
+      for (std::size_t group = 0; group < channel.groups.size(); ++group)
+        channel.teams[stage_of(channel.groups[group].members.front())].push_back(group);
+      std::erase_if(channel.teams, [](const auto& team) { return team.empty(); });
+    }
+  }
+  return {std::make_move_iterator(channels.values.begin()),
+          std::make_move_iterator(channels.values.end())};
+}
+
+}  // namespace rehearse

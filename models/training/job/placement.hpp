@@ -1,0 +1,79 @@
+#pragma once
+
+#include <vector>
+
+#include "models/collective/survey.hpp"
+#include "models/training/job/job.hpp"
+
+namespace rehearse {
+
+/// What a communicator is for.
+enum class Role : std::uint8_t {
+  tensor,
+  context,
+  expert,
+  expert_tensor,
+  embedding,
+  /// The devices that share one copy of the dense parameters, and those with the same shard.
+  shards,
+  copies,
+  expert_shards,
+  expert_copies,
+  next_stage,
+  previous_stage,
+  tied_embedding,
+  host
+};
+constexpr auto names_of(Role /*tag*/) {
+  return spelled("tensor", "context", "expert", "expert tensor", "embedding", "shards", "replicas",
+                 "expert shards", "expert replicas", "next stage", "previous stage",
+                 "tied embedding", "host");
+}
+
+/// Which device plays which part in a strategy. Ranks count through `strategy.order`; on a TPU
+/// they are laid out so that each degree takes whole axes where it can.
+class Placement {
+ public:
+  explicit Placement(const Job& job);
+
+  [[nodiscard]] Count stage_of(Count device) const;
+
+  /// The shortest turn along the data axis under which plan and network both repeat.
+  [[nodiscard]] Period period(const Network& network) const;
+  [[nodiscard]] Period no_period() const { return {devices_, devices_}; }
+
+  /// One channel for each `Role`, in order.
+  [[nodiscard]] std::vector<Channel> channels(Period period) const;
+
+ private:
+  /// Groups of `size` ranks that are `stride` apart, counting along `axes` alone.
+  struct Comb {
+    Role role;
+    std::vector<Axis> axes;
+    Count stride;
+    Count size;
+    std::vector<Operation> operations;
+  };
+
+  void add_comb(Role role, std::vector<Axis> axes, Count stride, Count size,
+                std::vector<Operation> operations);
+  void lay_out_torus(const Torus& torus);
+  [[nodiscard]] bool repeats(const Comb& comb, Count replicas) const;
+  [[nodiscard]] std::vector<Group> groups_of(const Comb& comb, Period period) const;
+  [[nodiscard]] Channel pairs(Count stages_on, Operation operation, Period period) const;
+  [[nodiscard]] Count coordinate(Count rank, Axis axis) const {
+    return rank / strides_[axis] % sizes_[axis];
+  }
+  [[nodiscard]] Count device_of(Count rank) const;
+
+  const Job& job_;
+  Count devices_;
+  Table<Axis, Count> sizes_;
+  Table<Axis, Count> strides_;
+  std::vector<Comb> combs_;
+  /// Within one TPU slice; empty elsewhere.
+  std::vector<Count> chip_of_rank_;
+  std::vector<Count> rank_of_chip_;
+};
+
+}  // namespace rehearse

@@ -1,0 +1,227 @@
+#include "models/training/lowering/duties.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/software/habits.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Table<ParameterGroup, Role> kShardRoles{{Role::shards, Role::expert_shards}};
+constexpr Table<ParameterGroup, Role> kCopyRoles{{Role::copies, Role::expert_copies}};
+
+/// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
+constexpr Bytes kSmallestUnit = 16 * kMiB;
+
+/// Dispatchers since 2025, such as DeepEP, send a token once to each node or device that holds any
+/// of its experts, and not once for each expert.
+double dispatched_share(const Job& job) {
+  if (job.stack.year < 2025 || job.cluster->torus) return 1;
+  const Strategy& strategy = job.strategy;
+  const Count islands = strategy.expert * strategy.expert_tensor /
+                        island_size(*job.cluster, job.cluster->pools.front());
+  const auto places =
+      static_cast<double>(islands > 1 ? std::min(islands, strategy.expert) : strategy.expert);
+  const auto chosen = static_cast<double>(job.workload->model.transformer()->experts_per_token);
+  // With one expert in each place, no two of a token's experts share one.
+  if (places >= job.workload->model.transformer()->experts) return 1;
+  return places * (1 - std::pow(1 - 1 / places, chosen)) / chosen;
+}
+
+}  // namespace
+
+StepConstants::StepConstants(const Stack& stack, const Cluster& cluster, const Coefficients& c)
+    // The largest of n normal draws lies about sqrt(2 ln n) deviations out.
+    : pace(1 / (1 + c("device.scatter", name_of(kind_of(cluster))) *
+                        std::sqrt(2 * std::log(device_count(cluster))))),
+      per_step(kMicrosecond * c("host.step", fusion_of(stack))),
+      per_pass(kMicrosecond * c("host.pass")),
+      per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
+      host_sharpness(c("host.sharpness")),
+      optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
+      host_update_rate(kGigabytePerSecond * c("host.update_rate")),
+      interference(c("overlap.interference", name_of(kind_of(cluster)))),
+      hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : name_of(stack.framework))),
+      unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
+      skew_in_island(c("collective.skew")),
+      skew_across_islands(c("collective.skew", "network")) {}
+
+TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants) {
+  // Overlap cuts the matmul into pieces that write straight into the peers' memory.
+  if (job.strategy.tensor > island_size(*job.cluster, job.cluster->pools.front()))
+    return {0, constants.skew_across_islands};
+  return {
+      job.strategy.overlap_tensor ? constants.hidden_tensor_share : constants.unasked_tensor_share,
+      constants.skew_in_island};
+}
+
+Errand errand_of(const Job& job, Exchange exchange, const Volume& volume) {
+  constexpr Table<Exchange, std::pair<Role, Operation>> kCarriers{{{
+      {Role::tensor, Operation::all_reduce},
+      {Role::tensor, Operation::all_gather},
+      {Role::context, Operation::send_recv},
+      {Role::expert, Operation::all_to_all},
+      {Role::expert_tensor, Operation::all_gather},
+      {Role::embedding, Operation::all_to_all},
+      {Role::embedding, Operation::all_gather},
+  }}};
+  const double share = exchange == Exchange::expert_dispatch ? dispatched_share(job) : 1;
+  return {kCarriers[exchange].first,
+          {kCarriers[exchange].second, volume.bytes * share, volume.calls}};
+}
+
+Duties::Duties(const Job& job, const StepConstants& constants)
+    : job_(job),
+      constants_(constants),
+      replication_{{replication_of(job.strategy, ParameterGroup::dense),
+                    replication_of(job.strategy, ParameterGroup::expert)}},
+      widths_(state_widths(job)) {
+  const Strategy& strategy = job.strategy;
+  const Habits habits = habits_of(job.stack.framework);
+  const bool sharded = replication_[ParameterGroup::dense].shards > 1 ||
+                       replication_[ParameterGroup::expert].shards > 1;
+  const Sharding sharding = sharded ? effective_sharding(strategy) : Sharding::none;
+  gathers_every_pass_ = sharding == Sharding::full;
+  fetches_every_pass_ = gathers_every_pass_ || strategy.offload[Offload::parameters];
+  reduces_every_pass_ = sharding >= Sharding::gradients || strategy.offload[Offload::optimizer];
+  gathers_updates_ = sharded && !gathers_every_pass_;
+  gather_overlaps_ = strategy.overlap_gradients && habits.overlaps_gather && !fetches_every_pass_;
+  // ZeRO 3 learnt to fetch ahead in 2022.
+  blocks_ = !strategy.overlap_gradients || (moves_by_tensor() && job.stack.year < 2022);
+  // XLA sums the slices' shards after its loop over the layers.
+  sums_copies_late_ = sharded && strategy.sync == Sync::all_reduce && job.cluster->torus &&
+                      job.cluster->torus->slices > 1;
+  bucket_ = fetches_every_pass_ ? kSmallestUnit : habits.bucket;
+  if (gathers_updates_) {
+    // As in Megatron, a bucket has a million parameters for each shard, so that latency stays
+    // small.
+    bucket_ = std::max(bucket_, 1e6 * replication_[ParameterGroup::dense].shards *
+                                    width_of(strategy.gradient_precision));
+  }
+}
+
+double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
+  double sum = 0;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    sum += amounts[group] / replication_[group].shards;
+  }
+  return sum;
+}
+
+Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& blocks) const {
+  if (moves_by_tensor()) return {operation, bytes, std::max(blocks.tensors, 1.0)};
+  // A tensor is never cut, and a layer that moves for each pass moves as one unit.
+  const double most =
+      fetches_every_pass_ || reduces_every_pass_ ? 1 : std::max(blocks.tensors, 1.0);
+  return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};
+}
+
+void Duties::add_gathers(const Footprint& blocks, bool with_frozen, Errands& errands) const {
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Bytes bytes = blocks.trainable[group] * widths_.weight +
+                        (with_frozen ? blocks.frozen_bytes[group] : Bytes{});
+    if (replication_[group].shards == 1 || bytes == Bytes{}) continue;
+    errands.push_back({kShardRoles[group], in_buckets(Operation::all_gather, bytes, blocks)});
+  }
+}
+
+void Duties::add_weight_fetch(const Footprint& blocks, Errands& errands) const {
+  if (job_.strategy.offload[Offload::parameters]) {
+    Bytes bytes;
+    for (const ParameterGroup group : all_of<ParameterGroup>()) {
+      bytes += (blocks.trainable[group] * widths_.weight + blocks.frozen_bytes[group]) /
+               (gathers_every_pass_ ? replication_[group].shards : 1);
+    }
+    if (bytes > Bytes{}) errands.push_back({Role::host, {Operation::from_host, bytes}});
+  }
+  if (gathers_every_pass_ || fetches_first_pass())
+    add_gathers(blocks, gathers_every_pass_, errands);
+}
+
+void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands) const {
+  const Sync sync = effective_sync(job_);
+  const Bytes sent = width_of(job_.strategy.gradient_precision);
+  // Unsharded gradients add up on the host, and are reduced once.
+  const bool scatters = last || effective_sharding(job_.strategy) >= Sharding::gradients;
+  Bytes offloaded;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Bytes bytes = blocks.trainable[group] * sent;
+    if (bytes == Bytes{}) continue;
+    const Replication replication = replication_[group];
+    const auto add = [&](Role role, Operation operation, Bytes amount) {
+      errands.push_back({role, in_buckets(operation, amount, blocks)});
+    };
+    if (replication.shards > 1 && scatters)
+      add(kShardRoles[group], Operation::reduce_scatter, bytes);
+    offloaded += bytes / (scatters ? replication.shards : 1);
+    if (!last) continue;
+    if (sync == Sync::parameter_server) {
+      add(kCopyRoles[group], Operation::push, bytes);
+      add(kCopyRoles[group], Operation::pull, bytes);
+    } else if (replication.copies > 1 && !sums_copies_late_) {
+      add(kCopyRoles[group],
+          sync == Sync::reduction_server ? Operation::via_reducers : Operation::all_reduce,
+          bytes / replication.shards);
+    }
+  }
+  if (job_.strategy.offload[Offload::optimizer] && offloaded > Bytes{}) {
+    errands.push_back({Role::host, {Operation::to_host, offloaded}});
+  }
+}
+
+void Duties::add_late_reduction(const Footprint& blocks, Errands& errands) const {
+  if (!reduces_in_last_pass()) add_reduction(blocks, true, errands);
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Bytes bytes = blocks.trainable[group] * width_of(job_.strategy.gradient_precision) /
+                        replication_[group].shards;
+    if (sums_copies_late_ && replication_[group].copies > 1 && bytes > Bytes{})
+      errands.push_back({kCopyRoles[group], {Operation::all_reduce, bytes}});
+  }
+}
+
+void Duties::add_update(const Footprint& blocks, Errands& errands) const {
+  const Offloads& offload = job_.strategy.offload;
+  const Bytes updated = shard_of(blocks.trainable) * widths_.weight;
+  if (offload[Offload::optimizer] != offload[Offload::parameters] && updated > Bytes{}) {
+    errands.push_back(
+        {Role::host,
+         {offload[Offload::optimizer] ? Operation::from_host : Operation::to_host, updated}});
+  }
+  if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, errands);
+}
+
+Seconds Duties::optimizer_time(const Footprint& blocks, const Machine& machine,
+                               const DeviceModel& device) const {
+  // Dense table gradients are read and cleared whole; sparse ones were applied as they came.
+  const Bytes tables =
+      blocks.tables.gradients == Bytes{}
+          ? Bytes{}
+          : 2 * (blocks.tables.weights + blocks.tables.gradients + blocks.tables.optimizer);
+  // The gradient is read for its norm and for the update, then cleared.
+  // LAMB also stores its update, and reads it and the weight for their norms and again to apply it.
+  const Bytes trust =
+      job_.workload->optimizer == Optimizer::lamb ? 5 * width_of(Precision::fp32) : Bytes{};
+  const Bytes update = shard_of(blocks.trainable) *
+                       (3 * widths_.gradient + 2 * widths_.optimizer + widths_.weight + trust);
+  if (job_.strategy.sync == Sync::parameter_server) {
+    // Each bucket is updated as it comes in, so that the workers wait only for the last.
+    const Servers& servers = *job_.cluster->servers;
+    const auto cores = static_cast<double>(servers.nodes * server_cores(*job_.cluster));
+    const double last = blocks.largest_trainable / std::max(1.0, shard_of(blocks.trainable));
+    return update * last / (constants_.host_update_rate * cores) + device.stream(tables);
+  }
+  if (!job_.strategy.offload[Offload::optimizer]) {
+    return device.stream(update * constants_.optimizer_traffic + tables);
+  }
+  return update / (constants_.host_update_rate * cores_per_device(machine)) + device.stream(tables);
+}
+
+Bytes Duties::boundary_bytes(const Block& block) const {
+  const bool sliced = job_.workload->model.transformer() != nullptr &&
+                      !job_.strategy.sequence_parallel &&
+                      habits_of(job_.stack.framework).slices_sends;
+  return block.output / (sliced ? job_.strategy.tensor : 1);
+}
+
+}  // namespace rehearse

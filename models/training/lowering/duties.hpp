@@ -1,0 +1,104 @@
+#pragma once
+
+#include "models/training/cost/stages.hpp"
+#include "models/training/lowering/script.hpp"
+
+namespace rehearse {
+
+/// The coefficients of a step that belong to no operator and no link.
+struct StepConstants {
+  StepConstants(const Stack& stack, const Cluster& cluster, const Coefficients& coefficients);
+
+  /// The speed of the slowest of the cluster's healthy devices, which all the others wait for.
+  double pace;
+  Seconds per_step;
+  Seconds per_pass;
+  Seconds per_collective;
+  double host_sharpness;
+  double optimizer_traffic;
+  BytesPerSecond host_update_rate;
+  /// The part of an overlapped transfer's time that the kernels beside it lose.
+  double interference;
+  /// With `overlap_tensor`, and without it.
+  double hidden_tensor_share;
+  double unasked_tensor_share;
+  double skew_in_island;
+  double skew_across_islands;
+};
+
+struct TensorTraffic {
+  /// The part that runs beside its matmul.
+  double hidden;
+  /// The wait for the group's last member, as a share of the time of the rest. In a benchmark all
+  /// members arrive together; in a step they do not.
+  double skew;
+};
+TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants);
+
+/// A transfer, and the communicator that carries it.
+struct Errand {
+  Role role;
+  Transfer transfer;
+
+  bool operator==(const Errand&) const = default;
+};
+using Errands = std::vector<Errand>;
+
+Errand errand_of(const Job& job, Exchange exchange, const Volume& volume);
+
+/// What a strategy asks of a device besides running its layers: which state moves, and when.
+class Duties {
+ public:
+  Duties(const Job& job, const StepConstants& constants);
+
+  /// Weights are gathered or loaded for every pass, or else only for the first of a step.
+  [[nodiscard]] bool fetches_every_pass() const { return fetches_every_pass_; }
+  [[nodiscard]] bool fetches_first_pass() const { return gathers_updates_ && gather_overlaps_; }
+  [[nodiscard]] bool reduces_every_pass() const { return reduces_every_pass_; }
+  /// Otherwise the gradients are reduced when the step closes.
+  [[nodiscard]] bool reduces_in_last_pass() const {
+    return reduces_every_pass_ || job_.strategy.overlap_gradients;
+  }
+  /// Whether the device waits while state moves.
+  [[nodiscard]] bool blocks() const { return blocks_; }
+  /// State moves in pieces of at least this size.
+  [[nodiscard]] Bytes bucket() const { return bucket_; }
+
+  void add_weight_fetch(const Footprint& blocks, Errands& errands) const;
+  /// `last` is for the step's last micro-batch.
+  void add_reduction(const Footprint& blocks, bool last, Errands& errands) const;
+  /// What is reduced between the last pass and the optimizer.
+  void add_late_reduction(const Footprint& blocks, Errands& errands) const;
+  /// What has to move once the optimizer has run.
+  void add_update(const Footprint& blocks, Errands& errands) const;
+
+  [[nodiscard]] Seconds optimizer_time(const Footprint& blocks, const Machine& machine,
+                                       const DeviceModel& device) const;
+  /// What one device sends to the next stage after `block`.
+  [[nodiscard]] Bytes boundary_bytes(const Block& block) const;
+
+ private:
+  /// DeepSpeed's ZeRO 3 moves each parameter on its own.
+  [[nodiscard]] bool moves_by_tensor() const {
+    return gathers_every_pass_ && job_.stack.framework == Framework::deepspeed;
+  }
+  [[nodiscard]] double shard_of(const Table<ParameterGroup, double>& amounts) const;
+  [[nodiscard]] Transfer in_buckets(Operation operation, Bytes bytes,
+                                    const Footprint& blocks) const;
+  void add_gathers(const Footprint& blocks, bool with_frozen, Errands& errands) const;
+
+  const Job& job_;
+  const StepConstants& constants_;
+  Table<ParameterGroup, Replication> replication_;
+  StateWidths widths_;
+  Bytes bucket_;
+  bool gathers_every_pass_;
+  bool fetches_every_pass_;
+  bool reduces_every_pass_;
+  bool gathers_updates_;
+  bool gather_overlaps_;
+  bool blocks_;
+  bool sums_copies_late_;
+};
+
+}  // namespace rehearse

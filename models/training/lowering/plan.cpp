@@ -1,0 +1,76 @@
+#include "models/training/lowering/plan.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Beyond this many, finer segments change nothing but the time that a simulation takes.
+constexpr Count kMostSegments = 256;
+
+}  // namespace
+
+std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket) const {
+  const bool by_block = job.strategy.offload[Offload::activations];
+  if (blocks.size() == 0 || (!by_bucket && !by_block)) return {blocks};
+  const Count step = ceil_div(blocks.size(), kMostSegments);
+  const Bytes width = width_of(job.strategy.gradient_precision);
+  const bool forward = phase == Phase::forward;
+  std::vector<BlockRange> ranges;
+  Count size = 0;
+  while (blocks.size() > 0) {
+    size = std::min(size + step, blocks.size());
+    const BlockRange range = forward ? BlockRange{blocks.begin, blocks.begin + size}
+                                     : BlockRange{blocks.end - size, blocks.end};
+    const Footprint held = costs.footprint(range);
+    Bytes state;
+    for (const ParameterGroup group : all_of<ParameterGroup>()) {
+      state += held.trainable[group] * width;
+      if (duties.fetches_every_pass()) state += held.frozen_bytes[group];
+    }
+    if (!by_block && state < duties.bucket() && size < blocks.size()) continue;
+    ranges.push_back(range);
+    blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
+    size = 0;
+  }
+  return ranges;
+}
+
+Bytes Plan::offloaded_activations(const Chunk& part) const {
+  if (!job.strategy.offload[Offload::activations]) return {};
+  const Footprint all = costs.footprint(part.blocks);
+  if (job.strategy.recompute == Recompute::selective) return all.kept_selective;
+  const Footprint recomputed = costs.footprint(part.blocks.within(part.recomputed));
+  return all.kept - recomputed.kept + recomputed.kept_input;
+}
+
+Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
+                 const Coefficients& coefficients, bool fold) {
+  const Cluster& cluster = *job.cluster;
+  const Placement placement(job);
+  const double pace = StepConstants(job.stack, cluster, coefficients).pace;
+  const Period period = fold ? placement.period(network) : placement.no_period();
+  if (period.listed(network.devices()) > kMostListedDevices)
+    throw sim::LimitExceeded("the plan has over 262,144 devices that no symmetry stands for");
+  const auto actor_at = [&](std::size_t index, Count device) {
+    return Actor{index, device, placement.stage_of(device), slot_of(cluster, device).pool,
+                 pace * compute_factor(cluster, device)};
+  };
+  const auto program_of = [&](Count device) {
+    const Actor actor = actor_at(0, device);
+    return sim::blend_number(sim::blend(actor.stage, actor.pool), actor.speed);
+  };
+  // Before 2022, NCCL ran large all-reduces on flat rings.
+  const bool flat =
+      job.strategy.collective == Algorithm::automatic && job.stack.year < 2022 && !cluster.torus;
+  const Algorithm algorithm = flat ? Algorithm::ring : job.strategy.collective;
+  const BytesPerSecond call_rate =
+      kGigabytePerSecond * coefficients("server.call_rate", name_of(job.stack.framework));
+  Layout layout{FoldedCluster(network, period, placement.channels(period), program_of,
+                              {algorithm, server_shares, call_rate}, coefficients, fold),
+                {}};
+  for (const Count device : layout.cluster.devices()) {
+    layout.actors.push_back(actor_at(layout.actors.size(), device));
+  }
+  return layout;
+}
+
+}  // namespace rehearse

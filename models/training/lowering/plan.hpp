@@ -1,0 +1,58 @@
+#pragma once
+
+#include "models/training/lowering/duties.hpp"
+
+namespace rehearse {
+
+/// A job with all that has been worked out about it, short of its tasks.
+struct Plan {
+  Plan(const Job& job, const LayerCosts& costs, const std::vector<DeviceModel>& devices,
+       const StepConstants& constants)
+      : job(job),
+        costs(costs),
+        devices(devices),
+        constants(constants),
+        duties(job, constants),
+        shape(pipeline_shape(job)),
+        chunks(chunks_of(job)) {}
+
+  const Job& job;
+  const LayerCosts& costs;
+  /// One for each pool.
+  const std::vector<DeviceModel>& devices;
+  const StepConstants& constants;
+  Duties duties;
+  PipelineShape shape;
+  std::vector<Chunk> chunks;
+
+  [[nodiscard]] Footprint held_by(Count stage) const {
+    return rehearse::held_by(costs, chunks, shape, stage);
+  }
+  /// The segments of a pass, in the order of work: one, or one for each bucket of state.
+  [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;
+  [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
+  /// The pass that completes the gradients of the weights.
+  [[nodiscard]] Phase gradient_phase() const {
+    return shape.defers_weight_gradients() ? Phase::weight_gradient : Phase::backward;
+  }
+};
+
+/// One class of devices that do the same at the same times.
+struct Actor {
+  std::size_t index;
+  Count device;
+  Count stage;
+  std::size_t pool;
+  double speed;
+};
+
+/// A job's devices and links, folded.
+struct Layout {
+  FoldedCluster cluster;
+  std::vector<Actor> actors;
+};
+
+Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
+                 const Coefficients& coefficients, bool fold);
+
+}  // namespace rehearse

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+
+#include "models/training/lowering/step_run.hpp"
+
+namespace rehearse {
+
+/// What each class of devices and links does during a step.
+struct StepTrace {
+  struct Span {
+    Cause cause;
+    Seconds start;
+    Seconds end;
+    /// Of work and of the transfers that the device waits in.
+    std::optional<Pass> pass{};
+  };
+  struct Stream {
+    std::string name;
+    std::vector<Span> spans;
+  };
+  struct Device {
+    /// One device that stands for all that behave like it.
+    Count device;
+    Count stage;
+    /// The first is the one on which it computes.
+    std::vector<Stream> streams;
+  };
+  struct LinkLoad {
+    /// One link that stands for all that behave like it.
+    Link link;
+    /// The share of its capacity that is used over the step.
+    double mean = 0;
+  };
+  /// From each time on, the share in use of the busiest link of a kind.
+  using LoadChanges = std::vector<std::pair<Seconds, double>>;
+
+  std::vector<Device> devices;
+  std::vector<LinkLoad> links;
+  Table<LinkKind, LoadChanges> loads;
+  Seconds length;
+  /// The time of a long step's steady state that is left out, since it only repeats.
+  Seconds left_out;
+};
+
+/// `input_time` is what the input pipeline needs for one step.
+StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time);
+
+/// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.
+std::string name_of(const StepTrace::Span& span);
+
+}  // namespace rehearse

@@ -1,0 +1,234 @@
+#include "models/training/memory/memory.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "models/training/job/placement.hpp"
+
+namespace rehearse {
+namespace {
+
+/// The pairs of stage and pool that occur.
+std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
+  std::set<std::pair<Count, std::size_t>> pairs;
+  const Placement placement(job);
+  for (Count device = 0, end = device_count(*job.cluster); device < end; ++device) {
+    pairs.insert({placement.stage_of(device), slot_of(*job.cluster, device).pool});
+  }
+  return pairs;
+}
+
+/// Weights, gradients and optimizer state, and the copies that sharding and offload work on.
+void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryReport& stage) {
+  // XLA gathers and scatters tensor by tensor, so that about half a layer is whole at once.
+  const double unit = job.cluster->torus ? 0.5 : 1;
+  const Strategy& strategy = job.strategy;
+  const Sharding sharding = effective_sharding(strategy);
+  const StateWidths widths = state_widths(job);
+  auto& parts = stage.parts;
+  bool sharded = false;
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const auto shards = static_cast<double>(replication_of(strategy, group).shards);
+    const auto kept = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
+    const double count = held.trainable[group];
+    parts[MemoryPart::weights] +=
+        (count * widths.weight + held.frozen_bytes[group]) * kept(Sharding::full);
+    parts[MemoryPart::gradients] += count * widths.gradient * kept(Sharding::gradients);
+    parts[MemoryPart::optimizer] += count * widths.optimizer * kept(Sharding::optimizer);
+    stage.parameters += count + held.frozen[group];
+    sharded = sharded || shards > 1;
+  }
+  const auto move_to_host = [&](MemoryPart part) {
+    stage.host.needed += std::exchange(parts[part], {});
+  };
+  if (strategy.offload[Offload::parameters]) move_to_host(MemoryPart::weights);
+  if (strategy.offload[Offload::optimizer]) {
+    move_to_host(MemoryPart::gradients);
+    move_to_host(MemoryPart::optimizer);
+  }
+  if (strategy.sync == Sync::parameter_server) parts[MemoryPart::optimizer] = {};
+
+  if ((sharded && sharding == Sharding::full) || strategy.offload[Offload::parameters]) {
+    // The block at work, and the next one on its way.
+    parts[MemoryPart::gathered] =
+        2 * unit * (held.largest_trainable * widths.weight + held.largest_frozen);
+  } else {
+    // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
+    parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
+  }
+  if ((sharded && sharding >= Sharding::gradients) || strategy.offload[Offload::optimizer]) {
+    parts[MemoryPart::buffers] +=
+        unit * held.largest_trainable * width_of(strategy.gradient_precision);
+  }
+  parts[MemoryPart::weights] += held.tables.weights;
+  parts[MemoryPart::gradients] += held.tables.gradients;
+  parts[MemoryPart::optimizer] += held.tables.optimizer;
+  stage.parameters += held.tables.parameters;
+}
+
+/// DeepSpeed, and Megatron under fp16, widen a device's own 16-bit gradients for the optimizer. By
+/// then the activations are gone, so that only what exceeds them counts.
+void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& stage) {
+  const Strategy& strategy = job.strategy;
+  const bool widens =
+      job.stack.framework == Framework::deepspeed ||
+      (job.stack.framework == Framework::megatron && job.stack.precision == Precision::fp16);
+  if (!widens || state_widths(job).gradient >= width_of(Precision::fp32) ||
+      strategy.offload[Offload::optimizer] || strategy.sync == Sync::parameter_server)
+    return;
+  double own = 0;
+  for (const ParameterGroup group : all_of<ParameterGroup>())
+    own += held.trainable[group] / replication_of(strategy, group).shards;
+  // ZeRO 3 takes a billion parameters at a time.
+  if (effective_sharding(strategy) == Sharding::full) own = std::min(own, 1e9);
+  auto& parts = stage.parts;
+  parts[MemoryPart::buffers] +=
+      std::max(Bytes{}, own * width_of(Precision::fp32) - parts[MemoryPart::activations] -
+                            parts[MemoryPart::logits]);
+}
+
+double fullness(const Occupancy& memory) {
+  constexpr Bytes kEndless{1e30};
+  return memory.needed / memory.capacity.value_or(kEndless);
+}
+
+}  // namespace
+
+MemoryModel::MemoryModel(const Stack& stack, const Coefficients& coefficients)
+    : activation_factor_(
+          coefficients("kept.activations", name_of(stack.framework), fusion_of(stack))),
+      per_logit_(coefficients("kept.logits", name_of(stack.framework), fusion_of(stack))),
+      communicator_(kGiB * coefficients("runtime.communicator")),
+      cache_(coefficients("allocator.cache", name_of(stack.framework))),
+      live_exchanges_(coefficients("kept.exchanges", name_of(stack.framework))),
+      cached_exchanges_(coefficients("allocator.exchanges", name_of(stack.framework))),
+      fp8_copies_(coefficients("kept.fp8_weights")) {
+  for (const DeviceKind kind : all_of<DeviceKind>()) {
+    const std::string_view own = kind == DeviceKind::gpu ? name_of(stack.framework) : "";
+    slack_[kind] = coefficients("allocator.slack", own, name_of(kind));
+    runtime_[kind] = kGiB * coefficients("runtime.memory", own);
+  }
+}
+
+void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
+                                  const std::vector<Chunk>& chunks, const Footprint& held,
+                                  MemoryReport& stage) const {
+  const PipelineShape shape = pipeline_shape(job);
+  const bool selective = job.strategy.recompute == Recompute::selective;
+  thread_local std::vector<Bytes> kept;
+  kept.assign(shape.chunks, {});
+  Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
+  for (Count index = 0; index < shape.chunks; ++index) {
+    const Chunk& chunk = chunks[index * shape.stages + stage.stage];
+    const Footprint all = costs.footprint(chunk.blocks);
+    kept[index] = (selective ? all.kept_selective : all.kept) * activation_factor_;
+    if (chunk.recomputed.size() == 0) continue;
+    const Footprint recomputed = costs.footprint(chunk.recomputed);
+    kept[index] += recomputed.kept_input - recomputed.kept * activation_factor_;
+    rebuilt = std::max(rebuilt, recomputed.largest_kept);
+  }
+  Bytes in_flight = peak_in_flight(shape, stage.stage, kept);
+  // A weight gradient that is put off needs its inputs as rebuilt, and the gradient of the logits.
+  const Count deferred =
+      shape.defers_weight_gradients() ? std::min(stage.stage, shape.micro_batches - 1) : 0;
+  if (job.strategy.recompute == Recompute::full) {
+    in_flight += deferred * std::max(Bytes{}, held.kept * activation_factor_ - kept.front());
+  }
+  if (job.strategy.offload[Offload::activations]) {
+    stage.host.needed += in_flight;
+    in_flight = std::min(in_flight, 2 * held.largest_kept * activation_factor_);
+  }
+  // GPipe keeps every micro-batch's loss until the backward passes begin.
+  const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;
+  const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32) +
+                                      deferred * split_of(job).width());
+  // The logits are freed before the first layer is rebuilt and differentiated.
+  const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary;
+  stage.parts[MemoryPart::logits] = logits;
+  stage.parts[MemoryPart::activations] = in_flight + std::max(Bytes{}, in_layer - logits);
+}
+
+void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Footprint& held,
+                                Bytes exchanged, MemoryReport& stage) const {
+  const DeviceKind kind = machine.accelerator->kind;
+  const Strategy& strategy = job.strategy;
+  auto& parts = stage.parts;
+  parts[MemoryPart::buffers] += exchanged * live_exchanges_;
+  stage.peak = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
+  // Tables are allocated once, and leave no holes.
+  const Bytes churning =
+      stage.peak - held.tables.weights - held.tables.gradients - held.tables.optimizer;
+  parts[MemoryPart::allocator] = churning * slack_[kind];
+  parts[MemoryPart::runtime] = runtime_[kind];
+  stage.device.capacity = device_memory(machine);
+  if (kind == DeviceKind::gpu) {
+    for (const Count degree :
+         {strategy.data, strategy.tensor, strategy.context, strategy.pipeline, strategy.expert}) {
+      if (degree > 1) parts[MemoryPart::runtime] += communicator_;
+    }
+    // Where there is room, the allocator also keeps freed blocks, above all those that another
+    // stream has used. It gives them back before it fails.
+    constexpr double kFullestWithCache = 0.96;
+    const Bytes room = stage.device.capacity.value_or(Bytes{}) * kFullestWithCache - stage.peak -
+                       parts[MemoryPart::runtime];
+    // A sum is made in place, where a gather needs a new buffer each time.
+    const Bytes gathered = strategy.sequence_parallel ? exchanged : exchanged / 3;
+    const Bytes wanted = churning * cache_ + gathered * cached_exchanges_;
+    stage.cache = std::max(Bytes{}, std::min(room, wanted) - parts[MemoryPart::allocator]);
+    parts[MemoryPart::allocator] += stage.cache;
+  }
+  stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
+  stage.host = {stage.host.needed * machine.devices, machine.host_memory};
+}
+
+MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
+                                 const std::vector<Chunk>& chunks,
+                                 double largest_server_share) const {
+  const Cluster& cluster = *job.cluster;
+  const PipelineShape shape = pipeline_shape(job);
+  Bytes exchanged;
+  for (const Exchange exchange : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
+    const Volume& volume = costs.total(Phase::forward, 0).traffic[exchange];
+    if (volume.calls > 0) exchanged = volume.bytes / volume.calls;
+  }
+  MemoryReport fullest;
+  Occupancy fullest_host;
+
+  const auto consider = [&](Count index, std::size_t pool) {
+    const Footprint held = held_by(costs, chunks, shape, index);
+    MemoryReport stage;
+    stage.stage = index;
+    add_state(job, held, fp8_copies_, stage);
+    add_activations(job, costs, chunks, held, stage);
+    add_widened_gradients(job, held, stage);
+    add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
+    if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
+    // The allocator's cache would level what the stages need.
+    const auto rank = [](const MemoryReport& its) {
+      return fullness({its.device.needed - its.cache, its.device.capacity});
+    };
+    if (rank(stage) > rank(fullest)) fullest = stage;
+  };
+  if (cluster.pools.size() == 1) {
+    for (Count index = 0; index < shape.stages; ++index) consider(index, 0);
+  } else {
+    for (const auto& [index, pool] : mixed_stages(job)) consider(index, pool);
+  }
+  fullest.host = fullest_host;
+  if (job.strategy.sync == Sync::parameter_server) {
+    const Footprint all = costs.footprint({0, costs.block_count()});
+    const double trainable =
+        all.trainable[ParameterGroup::dense] * job.strategy.tensor +
+        all.trainable[ParameterGroup::expert] * job.strategy.expert * job.strategy.expert_tensor;
+    const StateWidths widths = state_widths(job);
+    const Servers& servers = *cluster.servers;
+    fullest.server = {
+        trainable * largest_server_share * (widths.weight + widths.gradient + widths.optimizer),
+        (servers.colocated ? cluster.pools.front().machine : servers.machine).host_memory};
+  }
+  return fullest;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include "models/training/cost/stages.hpp"
+
+namespace rehearse {
+
+enum class MemoryPart : std::uint8_t {
+  weights,
+  gradients,
+  optimizer,
+  activations,
+  logits,
+  gathered,
+  buffers,
+  allocator,
+  runtime
+};
+constexpr auto names_of(MemoryPart /*tag*/) {
+  return spelled("weights", "gradients", "optimizer", "activations", "logits", "gathered",
+                 "buffers", "allocator", "runtime");
+}
+
+/// What something needs of a memory whose size may be unknown.
+struct Occupancy {
+  Bytes needed;
+  std::optional<Bytes> capacity;
+
+  [[nodiscard]] bool fits() const { return !capacity || needed <= *capacity; }
+};
+
+/// The peak on the fullest device, and on the fullest host.
+struct MemoryReport {
+  Table<MemoryPart, Bytes> parts;
+  Count stage = 0;
+  /// Those that the device computes with, before any sharding.
+  double parameters = 0;
+  /// Live tensors: all parts but the allocator's slack and the runtime.
+  Bytes peak;
+  /// The part of `allocator` that it would give back before it failed.
+  Bytes cache;
+  Occupancy device;
+  /// What is offloaded to one node, and what one parameter server holds.
+  Occupancy host;
+  Occupancy server;
+
+  [[nodiscard]] bool fits() const { return device.fits() && host.fits() && server.fits(); }
+};
+
+class MemoryModel {
+ public:
+  MemoryModel(const Stack& stack, const Coefficients& coefficients);
+
+  /// `largest_server_share` is the part of the parameters on the fullest parameter server.
+  [[nodiscard]] MemoryReport report(const Job& job, const LayerCosts& costs,
+                                    const std::vector<Chunk>& chunks,
+                                    double largest_server_share) const;
+
+ private:
+  void add_activations(const Job& job, const LayerCosts& costs, const std::vector<Chunk>& chunks,
+                       const Footprint& held, MemoryReport& stage) const;
+  void add_overheads(const Job& job, const Machine& machine, const Footprint& held, Bytes exchanged,
+                     MemoryReport& stage) const;
+
+  double activation_factor_;
+  Bytes per_logit_;
+  Table<DeviceKind, double> slack_;
+  Table<DeviceKind, Bytes> runtime_;
+  Bytes communicator_;
+  double cache_;
+  double live_exchanges_;
+  double cached_exchanges_;
+  double fp8_copies_;
+};
+
+}  // namespace rehearse
