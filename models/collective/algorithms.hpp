@@ -27,7 +27,8 @@ std::vector<Algorithm> algorithms_for(Operation operation, Algorithm pinned,
 
 /// Reports the links that one pass crosses, and returns its latencies. Phases
 /// stream into one another, so that they load their links at the same time.
-Latency lay(Operation operation, Algorithm algorithm, const Group& group, const Network& network,
-            const TransferOptions& options, const Coefficients& coefficients, Traffic& traffic);
+Latency add_traffic(Operation operation, Algorithm algorithm, const Group& group,
+                    const Network& network, const TransferOptions& options,
+                    const Coefficients& coefficients, Traffic& traffic);
 
 }  // namespace rehearse

@@ -7,11 +7,11 @@
 namespace rehearse {
 
 FoldedCluster::FoldedCluster(const Network& network, Period period,
-                             const std::vector<Channel>& channels, const ProgramOf& program_of,
-                             const TransferOptions& options, const Coefficients& coefficients,
-                             bool fold)
-    : channel_count_(channels.size()), timing_(network.grid().has_value(), coefficients) {
-  Survey found = survey(network, period, channels, options, coefficients);
+                             const std::vector<ProcessGroups>& process_groups,
+                             const ProgramOf& program_of, const TransferOptions& options,
+                             const Coefficients& coefficients, bool fold)
+    : kind_count_(process_groups.size()), timing_(network.grid().has_value(), coefficients) {
+  LinkLoads found = link_loads_of(network, period, process_groups, options, coefficients);
   for (Count index = 0; index < period.listed(network.devices()); ++index) {
     found.structure.actors.push_back(program_of(period.device_at(index)));
   }
@@ -20,10 +20,10 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
   for (const std::int32_t actor : folding.actors.first_member) {
     devices_.push_back(period.device_at(actor));
   }
-  seats_.assign(devices_.size() * channel_count_ * 2, sim::kNone);
+  seats_.assign(devices_.size() * kind_count_ * 2, sim::kNone);
   for (const sim::Structure::Seat& seat : found.structure.seats) {
     const std::size_t actor = folding.actors.class_of[seat.actor];
-    seats_[(actor * channel_count_ + found.channel_of[seat.group]) * 2 + seat.part] =
+    seats_[(actor * kind_count_ + found.kind_of_group[seat.group]) * 2 + seat.part] =
         folding.groups.class_of[seat.group];
   }
   for (const std::int32_t link : folding.resources.first_member) {
@@ -34,7 +34,7 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
   find_worst_costs(found);
 }
 
-void FoldedCluster::fold_groups(const Survey& found, const sim::Folding& folding) {
+void FoldedCluster::fold_groups(const LinkLoads& found, const sim::Folding& folding) {
   // A class of groups draws on a class of links what all its members draw on any one of them.
   std::map<std::pair<GroupId, std::size_t>, std::vector<sim::Draw>> demands;
   for (const sim::Structure::Load& load : found.structure.loads) {
@@ -51,7 +51,7 @@ void FoldedCluster::fold_groups(const Survey& found, const sim::Folding& folding
     }
   }
   for (const std::int32_t group : folding.groups.first_member) {
-    const auto first = std::ranges::find(methods_, found.channel_of[group], &Method::channel);
+    const auto first = std::ranges::find(methods_, found.kind_of_group[group], &Method::kind);
     GroupClass folded{static_cast<std::size_t>(first - methods_.begin()), {}};
     for (const Latency& latency : found.latencies[group]) {
       const std::vector<sim::Draw>& draws = demands[{static_cast<GroupId>(groups_.size()),
@@ -67,7 +67,7 @@ void FoldedCluster::fold_groups(const Survey& found, const sim::Folding& folding
   }
 }
 
-void FoldedCluster::find_worst_costs(const Survey& found) {
+void FoldedCluster::find_worst_costs(const LinkLoads& found) {
   worst_costs_.resize(methods_.size());
   std::vector<std::vector<double>> totals(methods_.size());
   for (const sim::Structure::Load& load : found.structure.loads) {

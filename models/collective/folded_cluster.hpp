@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/collective/survey.hpp"
+#include "models/collective/link_loads.hpp"
 #include "models/collective/transfer_timing.hpp"
 
 namespace rehearse {
@@ -21,20 +21,20 @@ class FoldedCluster {
     sim::Task task;
     /// The time that the task takes when nothing else uses its links.
     Seconds idle_time;
-    /// The same with every group of the channel at work, which no folding changes.
+    /// The same with every group of the process group kind at work, which no folding changes.
     Seconds shared_time;
   };
 
-  FoldedCluster(const Network& network, Period period, const std::vector<Channel>& channels,
-                const ProgramOf& program_of, const TransferOptions& options,
-                const Coefficients& coefficients, bool fold);
+  FoldedCluster(const Network& network, Period period,
+                const std::vector<ProcessGroups>& process_groups, const ProgramOf& program_of,
+                const TransferOptions& options, const Coefficients& coefficients, bool fold);
 
   /// One device of each class.
   [[nodiscard]] const std::vector<Count>& devices() const { return devices_; }
   [[nodiscard]] std::size_t group_count() const { return groups_.size(); }
-  /// `sim::kNone` for a device with no group on the channel. `seat` is 1 for a receiver.
-  [[nodiscard]] GroupId group_of(std::size_t actor, std::size_t channel, int seat = 0) const {
-    return seats_[(actor * channel_count_ + channel) * 2 + seat];
+  /// `sim::kNone` for a device with no group on the process group kind. `seat` is 1 for a receiver.
+  [[nodiscard]] GroupId group_of(std::size_t actor, std::size_t kind, int seat = 0) const {
+    return seats_[(actor * kind_count_ + kind) * 2 + seat];
   }
 
   /// A graph with the links and no tasks, to which the tasks from `choose` belong.
@@ -45,7 +45,8 @@ class FoldedCluster {
   /// The link that a task would wait for longest, and its bytes for each byte of work.
   [[nodiscard]] std::pair<Link, double> busiest_link(sim::DemandId demand) const;
 
-  /// Takes the algorithm and protocol that are fastest for the channel on an idle network.
+  /// Takes the algorithm and protocol that are fastest for the process group kind on an idle
+  /// network.
   [[nodiscard]] Choice choose(GroupId group, const Transfer& transfer) const;
   /// No choice is faster than this. Unless the calls are `alike`, each may choose for itself.
   [[nodiscard]] Seconds least_time(GroupId group, const Transfer& transfer, bool alike) const;
@@ -56,15 +57,15 @@ class FoldedCluster {
     std::vector<PassTiming> costs;
   };
 
-  void find_worst_costs(const Survey& found);
-  void fold_groups(const Survey& found, const sim::Folding& folding);
+  void find_worst_costs(const LinkLoads& found);
+  void fold_groups(const LinkLoads& found, const sim::Folding& folding);
 
-  std::size_t channel_count_;
+  std::size_t kind_count_;
   std::vector<Count> devices_;
   std::vector<GroupId> seats_;
   std::vector<GroupClass> groups_;
   std::vector<Method> methods_;
-  /// For each method, with all the groups of its channel at work.
+  /// For each method, with all the groups of its process group kind at work.
   std::vector<PassTiming> worst_costs_;
   std::vector<Link> links_;
   sim::TaskGraph graph_;

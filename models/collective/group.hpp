@@ -22,18 +22,18 @@ struct Group {
   }
 };
 
-/// A group cut into its runs of members on one island.
-class Islands {
+/// A group cut into its runs of members on one domain.
+class DomainPartition {
  public:
   using Members = std::span<const Count>;
 
-  Islands(const Group& group, const Network& network);
+  DomainPartition(const Group& group, const Network& network);
 
   /// Those of the first copy of the group.
   [[nodiscard]] const std::vector<Members>& listed() const { return listed_; }
   [[nodiscard]] Count count() const { return static_cast<Count>(listed_.size()) * group_.copies; }
-  /// The member that stands, `distance` islands on, where `member` stands on `island`.
-  [[nodiscard]] Count counterpart(std::size_t island, std::size_t member, Count distance) const;
+  /// The member that stands, `distance` domains on, where `member` stands on `domain`.
+  [[nodiscard]] Count counterpart(std::size_t domain, std::size_t member, Count distance) const;
 
  private:
   const Group& group_;

@@ -18,7 +18,7 @@ CollectiveResult simulate_collective(const Network& network, const Transfer& tra
   Group everyone{std::vector<Count>(period.shift), period.copies(), period.shift};
   std::iota(everyone.members.begin(), everyone.members.end(), 0);
   const FoldedCluster folded(
-      network, period, {Channel{{pattern_of(transfer.operation)}, {everyone}}},
+      network, period, {ProcessGroups{{pattern_of(transfer.operation)}, {everyone}}},
       [](Count /*device*/) { return sim::Colour{0}; }, {pinned, {}}, coefficients, fold);
 
   const FoldedCluster::Choice choice = folded.choose(0, transfer);

@@ -6,32 +6,34 @@
 namespace rehearse {
 namespace {
 
-Count size_of(Islands::Members members) { return static_cast<Count>(members.size()); }
+Count size_of(DomainPartition::Members members) { return static_cast<Count>(members.size()); }
 
 /// Returns the longest of the hops.
-Seconds ring_hops(const Laying& laying, Islands::Members members, double share) {
+Seconds ring_hops(const CollectiveContext& context, DomainPartition::Members members,
+                  double share) {
   Seconds hop;
   for (std::size_t i = 0; members.size() > 1 && i < members.size(); ++i) {
-    hop = std::max(hop, laying.network.pass_on(members[i], members[(i + 1) % members.size()],
-                                               members, share, laying.traffic));
+    hop = std::max(hop, context.network.pass_on(members[i], members[(i + 1) % members.size()],
+                                                members, share, context.traffic));
   }
   return hop;
 }
 
-Seconds ring_on(const Laying& laying, Islands::Members members) {
-  return ring_hops(laying, members, laying.portion(size_of(members))) * (size_of(members) - 1);
+Seconds ring_on(const CollectiveContext& context, DomainPartition::Members members) {
+  return ring_hops(context, members, context.portion(size_of(members))) * (size_of(members) - 1);
 }
 
-/// Every island sends `share` in all to the one `distance` on. Returns the longest of the hops.
-Seconds island_hops(const Laying& laying, Count distance, double share, bool split_by_member) {
-  share *= laying.crowding;
+/// Every domain sends `share` in all to the one `distance` on. Returns the longest of the hops.
+Seconds domain_hops(const CollectiveContext& context, Count distance, double share,
+                    bool split_by_member) {
+  share *= context.crowding;
   Seconds hop;
-  const auto& islands = laying.islands.listed();
-  for (std::size_t island = 0; island < islands.size(); ++island) {
-    const double each = split_by_member ? share / size_of(islands[island]) : share;
-    for (std::size_t i = 0; i < islands[island].size(); ++i) {
-      const Count peer = laying.islands.counterpart(island, i, distance);
-      hop = std::max(hop, laying.network.send(islands[island][i], peer, each, laying.traffic));
+  const auto& domains = context.domains.listed();
+  for (std::size_t domain = 0; domain < domains.size(); ++domain) {
+    const double each = split_by_member ? share / size_of(domains[domain]) : share;
+    for (std::size_t i = 0; i < domains[domain].size(); ++i) {
+      const Count peer = context.domains.counterpart(domain, i, distance);
+      hop = std::max(hop, context.network.send(domains[domain][i], peer, each, context.traffic));
     }
   }
   return hop;
@@ -39,41 +41,41 @@ Seconds island_hops(const Laying& laying, Count distance, double share, bool spl
 
 }  // namespace
 
-Seconds flat_ring(const Laying& laying) {
-  const Count islands = laying.islands.count();
-  if (islands == 1) return rings_within_islands(laying);
-  const double share = laying.portion(laying.group.size());
+Seconds flat_ring(const CollectiveContext& context) {
+  const Count domains = context.domains.count();
+  if (domains == 1) return rings_within_domains(context);
+  const double share = context.portion(context.group.size());
   Seconds local;
-  for (const Islands::Members members : laying.islands.listed()) {
-    local = std::max(local, ring_hops(laying, members, share * (1 - 1.0 / size_of(members))));
+  for (const DomainPartition::Members members : context.domains.listed()) {
+    local = std::max(local, ring_hops(context, members, share * (1 - 1.0 / size_of(members))));
   }
-  return local * (laying.group.size() - islands) +
-         island_hops(laying, 1, share, true) * (islands - 1);
+  return local * (context.group.size() - domains) +
+         domain_hops(context, 1, share, true) * (domains - 1);
 }
 
-Seconds rings_within_islands(const Laying& laying) {
+Seconds rings_within_domains(const CollectiveContext& context) {
   Seconds path;
-  for (const Islands::Members members : laying.islands.listed()) {
-    path = std::max(path, ring_on(laying, members));
+  for (const DomainPartition::Members members : context.domains.listed()) {
+    path = std::max(path, ring_on(context, members));
   }
   return path;
 }
 
-Seconds switches_within_islands(const Laying& laying) {
+Seconds switches_within_domains(const CollectiveContext& context) {
   Seconds path;
-  for (const Islands::Members members : laying.islands.listed()) {
-    if (members.size() < 2 || !laying.network.reduces_in_switch(members.front())) {
-      path = std::max(path, ring_on(laying, members));
+  for (const DomainPartition::Members members : context.domains.listed()) {
+    if (members.size() < 2 || !context.network.reduces_in_switch(members.front())) {
+      path = std::max(path, ring_on(context, members));
       continue;
     }
     // Over the two passes of an all-reduce, each way carries the buffer and one slice of it.
     const double share =
-        laying.operation == Operation::all_reduce ? (1 + 1.0 / size_of(members)) / 2 : 1;
+        context.operation == Operation::all_reduce ? (1 + 1.0 / size_of(members)) / 2 : 1;
     for (const Count device : members) {
       Seconds trip;
       for (const Direction direction : {Direction::outward, Direction::inward}) {
         trip +=
-            laying.network.to_switch(device, direction, share * laying.overhead, laying.traffic);
+            context.network.to_switch(device, direction, share * context.overhead, context.traffic);
       }
       path = std::max(path, trip);
     }
@@ -81,59 +83,59 @@ Seconds switches_within_islands(const Laying& laying) {
   return path;
 }
 
-Seconds rings_across_islands(const Laying& laying) {
-  const Count islands = laying.islands.count();
-  if (islands == 1) return {};
-  return island_hops(laying, 1, laying.portion(islands), true) * (islands - 1);
+Seconds rings_across_domains(const CollectiveContext& context) {
+  const Count domains = context.domains.count();
+  if (domains == 1) return {};
+  return domain_hops(context, 1, context.portion(domains), true) * (domains - 1);
 }
 
-Seconds trees_across_islands(const Laying& laying) {
-  const Count islands = laying.islands.count();
-  if (islands == 1) return {};
-  // In a double binary tree every island sends the whole buffer up and down, unless it has only
-  // one peer. Half of a tree's edges join neighbours, a quarter span two islands, and so on.
-  const bool whole = laying.operation == Operation::all_reduce && islands > 2;
-  const double share = whole ? laying.overhead : laying.portion(islands);
-  const Count depth = doublings_to(islands);
+Seconds trees_across_domains(const CollectiveContext& context) {
+  const Count domains = context.domains.count();
+  if (domains == 1) return {};
+  // In a double binary tree every domain sends the whole buffer up and down, unless it has only
+  // one peer. Half of a tree's edges join neighbours, a quarter span two domains, and so on.
+  const bool whole = context.operation == Operation::all_reduce && domains > 2;
+  const double share = whole ? context.overhead : context.portion(domains);
+  const Count depth = doublings_to(domains);
   Seconds hop;
   for (Count level = 0; level < depth; ++level) {
     const double part = std::exp2(-std::min(level + 1, depth - 1));
-    hop = std::max(hop, island_hops(laying, Count{1} << level, share * part, true));
+    hop = std::max(hop, domain_hops(context, Count{1} << level, share * part, true));
   }
   return hop * depth;
 }
 
-Seconds switches_across_islands(const Laying& laying) {
-  if (laying.islands.count() == 1) return {};
-  const Cluster& cluster = laying.network.cluster();
+Seconds switches_across_domains(const CollectiveContext& context) {
+  if (context.domains.count() == 1) return {};
+  const Cluster& cluster = context.network.cluster();
   Seconds hop;
-  for (const Islands::Members members : laying.islands.listed()) {
+  for (const DomainPartition::Members members : context.domains.listed()) {
     // The buffer goes up once and comes down once, and a leaf forwards only its own sum.
-    const double share = laying.overhead / (2 * size_of(members));
+    const double share = context.overhead / (2 * size_of(members));
     const double beyond = cluster.fabric ? share / cluster.fabric->nodes_per_leaf : 0;
     for (const Count device : members) {
       for (const Direction direction : {Direction::outward, Direction::inward}) {
-        hop = std::max(hop,
-                       laying.network.to_fabric(device, direction, share, beyond, laying.traffic));
+        hop = std::max(
+            hop, context.network.to_fabric(device, direction, share, beyond, context.traffic));
       }
     }
   }
   return hop;
 }
 
-Seconds direct_exchange(const Laying& laying) {
-  const Group& group = laying.group;
-  const double share = laying.overhead / group.size();
+Seconds direct_exchange(const CollectiveContext& context) {
+  const Group& group = context.group;
+  const double share = context.overhead / group.size();
   Seconds path;
   for (const Count from : group.members) {
-    // Messages to other islands are posted one by one; those inside go out together.
+    // Messages to other domains are posted one by one; those inside go out together.
     Seconds local;
     Seconds remote;
-    const Count island = laying.network.island_of(from);
+    const Count domain = context.network.domain_of(from);
     for (Count position = 0; position < group.size(); ++position) {
       const Count to = group.device(position);
-      const Seconds hop = laying.network.send(from, to, share, laying.traffic);
-      if (laying.network.island_of(to) == island) {
+      const Seconds hop = context.network.send(from, to, share, context.traffic);
+      if (context.network.domain_of(to) == domain) {
         local = std::max(local, hop);
       } else {
         remote += hop;
@@ -144,24 +146,24 @@ Seconds direct_exchange(const Laying& laying) {
   return path;
 }
 
-Seconds exchange_within_islands(const Laying& laying) {
+Seconds exchange_within_domains(const CollectiveContext& context) {
   Seconds hop;
-  for (const Islands::Members members : laying.islands.listed()) {
-    const double share = laying.overhead / size_of(members);
+  for (const DomainPartition::Members members : context.domains.listed()) {
+    const double share = context.overhead / size_of(members);
     for (const Count from : members) {
       for (const Count to : members) {
-        hop = std::max(hop, laying.network.send(from, to, share, laying.traffic));
+        hop = std::max(hop, context.network.send(from, to, share, context.traffic));
       }
     }
   }
   return hop;
 }
 
-Seconds exchange_across_islands(const Laying& laying) {
-  const Count islands = laying.islands.count();
+Seconds exchange_across_domains(const CollectiveContext& context) {
+  const Count domains = context.domains.count();
   Seconds path;
-  for (Count distance = 1; distance < islands; ++distance) {
-    path += island_hops(laying, distance, laying.overhead / islands, false);
+  for (Count distance = 1; distance < domains; ++distance) {
+    path += domain_hops(context, distance, context.overhead / domains, false);
   }
   return path;
 }

@@ -7,15 +7,15 @@ namespace rehearse {
 
 /// One pass of one operation, being laid on the links. Each phase below reports what the listed
 /// members send, for each byte of the buffer, and returns its longest chain of latencies.
-struct Laying {
+struct CollectiveContext {
   Operation operation;
   const Group& group;
-  const Islands& islands;
+  const DomainPartition& domains;
   const Network& network;
   Traffic& traffic;
   /// Links are drawn on as if this much more were sent, which stands for an algorithm's overhead.
   double overhead = 1;
-  /// The same between islands, for flows that collide in the fabric.
+  /// The same between domains, for flows that collide in the fabric.
   double crowding = 1;
 
   /// The part of the buffer that each of `members` passes on in a ring: it has the rest already.
@@ -25,21 +25,22 @@ struct Laying {
   }
 };
 
-/// Rings through every member, one for each member of an island, so that all NICs carry alike.
-Seconds flat_ring(const Laying& laying);
+/// Rings through every member, one for each member of a scale-up domain, so that all NICs carry
+/// alike.
+Seconds flat_ring(const CollectiveContext& context);
 
-Seconds rings_within_islands(const Laying& laying);
-Seconds switches_within_islands(const Laying& laying);
-Seconds axes_within_islands(const Laying& laying);
+Seconds rings_within_domains(const CollectiveContext& context);
+Seconds switches_within_domains(const CollectiveContext& context);
+Seconds axes_within_domains(const CollectiveContext& context);
 
-/// Each member of an island carries its own slice of the buffer to the other islands.
-Seconds rings_across_islands(const Laying& laying);
-Seconds trees_across_islands(const Laying& laying);
-Seconds switches_across_islands(const Laying& laying);
+/// Each member of a scale-up domain carries its own slice of the buffer to the other domains.
+Seconds rings_across_domains(const CollectiveContext& context);
+Seconds trees_across_domains(const CollectiveContext& context);
+Seconds switches_across_domains(const CollectiveContext& context);
 
-Seconds direct_exchange(const Laying& laying);
-Seconds exchange_within_islands(const Laying& laying);
-Seconds exchange_along_axes(const Laying& laying);
-Seconds exchange_across_islands(const Laying& laying);
+Seconds direct_exchange(const CollectiveContext& context);
+Seconds exchange_within_domains(const CollectiveContext& context);
+Seconds exchange_along_axes(const CollectiveContext& context);
+Seconds exchange_across_domains(const CollectiveContext& context);
 
 }  // namespace rehearse

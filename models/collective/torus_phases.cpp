@@ -11,7 +11,7 @@ namespace {
 /// Members of a slice that stand at every combination of some coordinates on each axis.
 class Box {
  public:
-  static std::optional<Box> of(Islands::Members members, const TorusGrid& grid) {
+  static std::optional<Box> of(DomainPartition::Members members, const TorusGrid& grid) {
     Box box(grid, members.front() - members.front() % grid.chips());
     std::size_t volume = 1;
     for (std::size_t axis = 0; axis < TorusGrid::kAxes; ++axis) {
@@ -56,19 +56,20 @@ class Box {
 };
 
 /// The buffer is cut into one part for each axis, and each part goes both ways round.
-Seconds rings_along_axes(const Laying& laying, Islands::Members members, const Box& box) {
+Seconds rings_along_axes(const CollectiveContext& context, DomainPartition::Members members,
+                         const Box& box) {
   const double total = box.bandwidth(0) + box.bandwidth(1) + box.bandwidth(2);
   Seconds path;
   for (std::size_t axis = 0; axis < TorusGrid::kAxes; ++axis) {
     const Count stops = box.stops(axis);
     if (stops < 2) continue;
     const double share =
-        laying.portion(static_cast<Count>(members.size())) * box.bandwidth(axis) / total / 2;
+        context.portion(static_cast<Count>(members.size())) * box.bandwidth(axis) / total / 2;
     Seconds longest;
     for (const Count from : members) {
       for (const Count steps : {Count{1}, stops - 1}) {
-        longest = std::max(longest, laying.network.send(from, box.neighbour(from, axis, steps),
-                                                        share, laying.traffic));
+        longest = std::max(longest, context.network.send(from, box.neighbour(from, axis, steps),
+                                                         share, context.traffic));
       }
     }
     // On an open line the hop that closes the ring is as long as the whole path.
@@ -77,15 +78,16 @@ Seconds rings_along_axes(const Laying& laying, Islands::Members members, const B
   return path;
 }
 
-Seconds exchange_in(const Laying& laying, Islands::Members members, const Box& box) {
+Seconds exchange_in(const CollectiveContext& context, DomainPartition::Members members,
+                    const Box& box) {
   Seconds path;
   for (std::size_t axis = 0; axis < TorusGrid::kAxes; ++axis) {
     Seconds longest;
     for (const Count from : members) {
       for (Count steps = 1; steps < box.stops(axis); ++steps) {
-        longest = std::max(longest,
-                           laying.network.send(from, box.neighbour(from, axis, steps),
-                                               laying.overhead / box.stops(axis), laying.traffic));
+        longest = std::max(
+            longest, context.network.send(from, box.neighbour(from, axis, steps),
+                                          context.overhead / box.stops(axis), context.traffic));
       }
     }
     path += longest;
@@ -94,31 +96,31 @@ Seconds exchange_in(const Laying& laying, Islands::Members members, const Box& b
 }
 
 /// Members that form no box fall back on a phase that needs none.
-Seconds on_boxes(const Laying& laying,
-                 Seconds (*phase)(const Laying&, Islands::Members, const Box&),
-                 Seconds (*fallback)(const Laying&)) {
+Seconds on_boxes(const CollectiveContext& context,
+                 Seconds (*phase)(const CollectiveContext&, DomainPartition::Members, const Box&),
+                 Seconds (*fallback)(const CollectiveContext&)) {
   Seconds path;
-  for (const Islands::Members members : laying.islands.listed()) {
-    if (const auto box = Box::of(members, *laying.network.grid())) {
-      path = std::max(path, phase(laying, members, *box));
+  for (const DomainPartition::Members members : context.domains.listed()) {
+    if (const auto box = Box::of(members, *context.network.grid())) {
+      path = std::max(path, phase(context, members, *box));
       continue;
     }
     const Group alone{{members.begin(), members.end()}};
-    const Islands island(alone, laying.network);
-    path = std::max(path, fallback({laying.operation, alone, island, laying.network, laying.traffic,
-                                    laying.overhead}));
+    const DomainPartition domain(alone, context.network);
+    path = std::max(path, fallback({context.operation, alone, domain, context.network,
+                                    context.traffic, context.overhead}));
   }
   return path;
 }
 
 }  // namespace
 
-Seconds axes_within_islands(const Laying& laying) {
-  return on_boxes(laying, rings_along_axes, rings_within_islands);
+Seconds axes_within_domains(const CollectiveContext& context) {
+  return on_boxes(context, rings_along_axes, rings_within_domains);
 }
 
-Seconds exchange_along_axes(const Laying& laying) {
-  return on_boxes(laying, exchange_in, exchange_within_islands);
+Seconds exchange_along_axes(const CollectiveContext& context) {
+  return on_boxes(context, exchange_in, exchange_within_domains);
 }
 
 }  // namespace rehearse

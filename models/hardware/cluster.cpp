@@ -86,7 +86,7 @@ Count first_device_of(const Cluster& cluster, Count node) {
   return device;
 }
 
-Count island_size(const Cluster& cluster, const Pool& pool) {
+Count scale_up_domain_size(const Cluster& cluster, const Pool& pool) {
   if (cluster.torus) return product_of(cluster.torus->shape);
   const Count devices = pool.machine.devices;
   const Count most = pool.machine.nvlink_domain.value_or(devices) / devices;

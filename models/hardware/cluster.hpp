@@ -117,7 +117,7 @@ inline DeviceKind kind_of(const Cluster& cluster) { return accelerator_of(cluste
 /// The devices of a pool that reach each other without a NIC: a node, an NVLink domain or a slice.
 /// A job takes equal parts of its domains, as schedulers arrange, where it can without leaving more
 /// than a quarter of each unused: 256 GPUs are 4 x 64 of 72.
-Count island_size(const Cluster& cluster, const Pool& pool);
+Count scale_up_domain_size(const Cluster& cluster, const Pool& pool);
 
 /// The memory that one device of the machine may use. Unknown for a CPU without `host_memory`.
 std::optional<Bytes> device_memory(const Machine& machine);

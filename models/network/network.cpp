@@ -33,7 +33,7 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
     const Machine& machine = pool.machine;
     pools_.push_back(
         {std::make_unique<NodeLinks>(machine, coefficients), first_device,
-         island_size(*cluster_, pool), latency_of(name_of(machine.interconnect.kind)),
+         scale_up_domain_size(*cluster_, pool), latency_of(name_of(machine.interconnect.kind)),
          latency_of(name_of(machine.nics ? machine.nics->transport : Transport::infiniband))});
     first_device += pool.nodes * machine.devices;
   }
@@ -59,10 +59,11 @@ Network::Place Network::place_of(Count device) const {
   return {device, slot, &pools_[slot.pool]};
 }
 
-Count Network::island_of(Count device) const { return island_of(place_of(device)); }
+Count Network::domain_of(Count device) const { return domain_of(place_of(device)); }
 
-Count Network::island_of(const Place& place) const {
-  return place.device - (place.device - place.pool->first_device) % place.pool->island_size;
+Count Network::domain_of(const Place& place) const {
+  return place.device -
+         (place.device - place.pool->first_device) % place.pool->scale_up_domain_size;
 }
 
 bool Network::reduces_in_switch(Count device) const {
@@ -168,7 +169,7 @@ Seconds Network::cross_fabric(const Place& from, const Place& to, double share,
   return spine_latency_;
 }
 
-Seconds Network::leave_island(const Place& from, const Place& to, double share,
+Seconds Network::leave_domain(const Place& from, const Place& to, double share,
                               Traffic& traffic) const {
   const NodeLinks& links = *from.pool->links;
   const Count rail = to.pool->links->port_of(to.slot.index);
@@ -180,7 +181,7 @@ Seconds Network::leave_island(const Place& from, const Place& to, double share,
     // NCCL's PXN: move over NVLink to the right rail first, and stay off the spine.
     const Count relay = from.device - from.slot.index + links.device_at(rail);
     return send(from.device, relay, share, traffic) +
-           leave_island(place_of(relay), to, share, traffic);
+           leave_domain(place_of(relay), to, share, traffic);
   }
   cross(from, links.to_fabric(from.slot.index).out, share, traffic);
   cross(to, to.pool->links->to_fabric(to.slot.index).in, share, traffic);
@@ -192,7 +193,7 @@ Seconds Network::send(Count from, Count to, double share, Traffic& traffic) cons
   if (from == to) return {};
   const Place source = place_of(from);
   const Place target = place_of(to);
-  if (island_of(source) != island_of(target)) return leave_island(source, target, share, traffic);
+  if (domain_of(source) != domain_of(target)) return leave_domain(source, target, share, traffic);
   if (grid_) return cross_torus(from, to, share, traffic);
   const NodeLinks& links = *source.pool->links;
   if (cluster_->pools[source.slot.pool].machine.interconnect.kind == InterconnectKind::nvswitch) {
@@ -273,7 +274,7 @@ Seconds Network::to_server(Count device, Count server, Direction direction, doub
 bool Network::repeats(Count shift, Count span) const {
   const bool regular = pools_.size() == 1 && cluster_->faults.empty() && !drawn_ &&
                        !(cluster_->servers && cluster_->servers->colocated);
-  if (!regular || shift % pools_.front().island_size != 0) return false;
+  if (!regular || shift % pools_.front().scale_up_domain_size != 0) return false;
   if (!cluster_->fabric) return true;
   const Count leaf = cluster_->fabric->nodes_per_leaf * cluster_->pools.front().machine.devices;
   return shift % leaf == 0 || leaf % span == 0 || leaf >= devices_;

@@ -26,14 +26,15 @@ class Network {
   [[nodiscard]] Count devices() const { return devices_; }
   [[nodiscard]] const std::optional<TorusGrid>& grid() const { return grid_; }
 
-  /// Devices that reach each other without a NIC form an island: a node, an NVLink domain or a
-  /// TPU slice. It is named by its first device.
-  [[nodiscard]] Count island_of(Count device) const;
+  /// Devices that reach each other without a NIC form a scale-up domain: a node, an NVLink domain
+  /// or a TPU slice. It is named by its first device.
+  [[nodiscard]] Count domain_of(Count device) const;
   /// Whether the device hangs on a switch that can add.
   [[nodiscard]] bool reduces_in_switch(Count device) const;
 
   Seconds send(Count from, Count to, double share, Traffic& traffic) const;
-  /// A ring's hop inside an island. In a mesh, rings are laid over all the wires among `peers`.
+  /// A ring's hop inside a scale-up domain. In a mesh, rings are laid over all the wires among
+  /// `peers`.
   Seconds pass_on(Count from, Count to, std::span<const Count> peers, double share,
                   Traffic& traffic) const;
   Seconds to_switch(Count device, Direction direction, double share, Traffic& traffic) const;
@@ -45,7 +46,7 @@ class Network {
   Seconds to_server(Count device, Count server, Direction direction, double share,
                     Traffic& traffic) const;
 
-  /// One hop between islands, from this device.
+  /// One hop between domains, from this device.
   [[nodiscard]] Seconds remote_latency(Count device) const {
     return place_of(device).pool->nic_latency;
   }
@@ -57,7 +58,7 @@ class Network {
   struct PoolLinks {
     std::unique_ptr<NodeLinks> links;
     Count first_device;
-    Count island_size;
+    Count scale_up_domain_size;
     Seconds local_latency;
     Seconds nic_latency;
   };
@@ -69,7 +70,7 @@ class Network {
   };
 
   [[nodiscard]] Place place_of(Count device) const;
-  [[nodiscard]] Count island_of(const Place& place) const;
+  [[nodiscard]] Count domain_of(const Place& place) const;
   [[nodiscard]] double health(const Place& place, const NodeLinks::Wire& wire) const;
   void cross(const Place& place, const NodeLinks::Path& path, double share, Traffic& traffic) const;
   void cross(const Place& place, const NodeLinks::Duplex& duplex, Direction direction, double share,
@@ -79,7 +80,7 @@ class Network {
                        Traffic& traffic) const;
   Seconds cross_torus(Count from, Count to, double share, Traffic& traffic) const;
   Seconds cross_fabric(const Place& from, const Place& to, double share, Traffic& traffic) const;
-  Seconds leave_island(const Place& from, const Place& to, double share, Traffic& traffic) const;
+  Seconds leave_domain(const Place& from, const Place& to, double share, Traffic& traffic) const;
 
   std::shared_ptr<const Cluster> cluster_;
   Count devices_;

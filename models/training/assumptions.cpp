@@ -48,7 +48,7 @@ void note_strategy(const Job& job, Notes& notes) {
     notes.emplace_back("`schedule` and `virtual_stages` have no effect without a pipeline");
   }
   if (strategy.overlap_tensor &&
-      strategy.tensor > island_size(*job.cluster, job.cluster->pools.front())) {
+      strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front())) {
     notes.emplace_back("tensor traffic that leaves the node cannot overlap");
   }
   if (effective_sync(job) != strategy.sync) {

@@ -36,7 +36,8 @@ std::vector<Trait> traits_of(const Job& job) {
   add(job.workload->finetune.method != FinetuneMethod::full, name_of(job.workload->finetune.method),
       1.5);
   add(machine.devices > 1 && !cluster.torus, name_of(machine.interconnect.kind), 1);
-  if (device_count(cluster) > island_size(cluster, cluster.pools.front()) && machine.nics) {
+  if (device_count(cluster) > scale_up_domain_size(cluster, cluster.pools.front()) &&
+      machine.nics) {
     add(true, name_of(machine.nics->transport), 1);
   }
   add(strategy.sync != Sync::all_reduce, name_of(strategy.sync), 6);

@@ -51,7 +51,7 @@ Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
   const Machine& machine = cluster.pools.front().machine;
   const InterconnectKind kind = machine.interconnect.kind;
   adds_in_switch_ = machine.adds_in_switch();
-  island_ = island_size(cluster, cluster.pools.front());
+  domain_ = scale_up_domain_size(cluster, cluster.pools.front());
   if (cluster.torus) torus_links_ = 2 * machine.accelerator->torus.axes;
   local_hop_ = kMicrosecond * coefficients("link.latency", name_of(kind));
   local_ = machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
@@ -67,24 +67,24 @@ Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
   ring_step_ = remote_hop_ * coefficients("collective.ring_step", name_of(machine.nics->transport));
   const BytesPerSecond node = machine.nics->total() * nic_efficiency(*machine.nics, coefficients);
   port_ = node / std::gcd(machine.nics->count, machine.devices);
-  ports_ = node * island_ / machine.devices;
+  ports_ = node * domain_ / machine.devices;
 }
 
 Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand, bool alike) const {
   return timing_.least_time(best_pass(strategy, errand), errand.transfer, alike);
 }
 
-Seconds Outlets::least_path(Operation operation, Count local, Count islands) const {
+Seconds Outlets::least_path(Operation operation, Count local, Count domains) const {
   if (operation == Operation::all_reduce) {
-    return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(islands);
+    return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(domains);
   }
   if (torus_links_ > 0 && operation != Operation::send_recv)
-    return local_hop_ * doublings_to(local) + remote_hop_ * std::min<Count>(islands - 1, 1);
+    return local_hop_ * doublings_to(local) + remote_hop_ * std::min<Count>(domains - 1, 1);
   if (operation == Operation::all_gather || operation == Operation::reduce_scatter) {
-    return local_hop_ * (local - 1) * islands + remote_hop_ * (islands - 1);
+    return local_hop_ * (local - 1) * domains + remote_hop_ * (domains - 1);
   }
-  return remote_hop_ * (operation == Operation::all_to_all ? (islands - 1) * local
-                                                           : std::min<Count>(islands - 1, 1));
+  return remote_hop_ * (operation == Operation::all_to_all ? (domains - 1) * local
+                                                           : std::min<Count>(domains - 1, 1));
 }
 
 PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) const {
@@ -92,33 +92,33 @@ PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) co
   if (!regular_) return {};
   if (errand.role == Role::host) return {{}, Bytes{1} / host_};
   if (operation == Operation::send && strategy.order == all_of<Axis>()) {
-    const bool leaves = replica_count(strategy) * strategy.tensor % island_ == 0;
+    const bool leaves = replica_count(strategy) * strategy.tensor % domain_ == 0;
     if (leaves && port_ > BytesPerSecond{}) return {{remote_hop_}, Bytes{1} / port_};
     return {};
   }
   const auto [size, stride] = spread_of(strategy, errand.role);
   if (size == 1 || operation > Operation::via_reducers) return {};
 
-  // Only groups that tile the islands are all alike.
+  // Only groups that tile the domains are all alike.
   const Count reach = size * stride;
   const bool tiles = strategy.order == all_of<Axis>() &&
-                     (island_ % stride == 0 || stride % island_ == 0) &&
-                     (island_ % reach == 0 || reach % island_ == 0);
+                     (domain_ % stride == 0 || stride % domain_ == 0) &&
+                     (domain_ % reach == 0 || reach % domain_ == 0);
   if (!tiles) return {};
-  const Count local = std::clamp<Count>(island_ / stride, 1, size);
-  const Count islands = size / local;
+  const Count local = std::clamp<Count>(domain_ / stride, 1, size);
+  const Count domains = size / local;
   const auto others = [](Count count) { return (count - 1.0) / count; };
   const bool reduces = operation == Operation::all_reduce || operation == Operation::via_reducers;
 
-  // In buffers: what each device sends inside its island, and what each island sends to the rest.
-  double inside = (reduces ? 2 : 1) * others(local) * (islands > 1 ? others(size) : 1);
-  double outside = (reduces ? 2 : 1) * others(islands);
+  // In buffers: what each device sends inside its domain, and what each domain sends to the rest.
+  double inside = (reduces ? 2 : 1) * others(local) * (domains > 1 ? others(size) : 1);
+  double outside = (reduces ? 2 : 1) * others(domains);
   if (operation == Operation::all_to_all) {
     inside = (local - 1.0) / size;
     outside *= local;
   } else if (operation == Operation::send_recv) {
     inside = local > 1 ? 1 : 0;
-    outside = islands > 1 ? 1 : 0;
+    outside = domains > 1 ? 1 : 0;
   } else if (operation == Operation::via_reducers) {
     outside = 1;
   } else if (reduces && adds_in_switch_) {
@@ -135,12 +135,12 @@ PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) co
     time = std::max(time, Bytes{outside} / std::min(ports_, port_ * local));
   }
   if (operation == Operation::via_reducers && servers_ > BytesPerSecond{}) {
-    time = std::max(time, Bytes{1} * islands / servers_);
+    time = std::max(time, Bytes{1} * domains / servers_);
   }
   Latency latency;
   if (strategy.collective == Algorithm::automatic) {
-    latency.path = least_path(operation, local, islands);
-    if (pattern_of(operation) == Operation::all_gather && islands > 1 && torus_links_ == 0)
+    latency.path = least_path(operation, local, domains);
+    if (pattern_of(operation) == Operation::all_gather && domains > 1 && torus_links_ == 0)
       latency = {latency.path, ring_step_ * (size - 1), static_cast<double>(size)};
   }
   return {latency, time / passes_of(operation)};

@@ -4,7 +4,7 @@
 
 namespace rehearse {
 
-/// The most that can leave one device, and one island, of a cluster. It bounds the time of a
+/// The most that can leave one device, and one domain, of a cluster. It bounds the time of a
 /// transfer from below without laying out any group.
 class Outlets {
  public:
@@ -15,15 +15,15 @@ class Outlets {
 
  private:
   [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const Errand& errand) const;
-  [[nodiscard]] Seconds least_path(Operation operation, Count local, Count islands) const;
+  [[nodiscard]] Seconds least_path(Operation operation, Count local, Count domains) const;
 
   TransferTiming timing_;
   /// False where faults, pools or drawn links leave nothing simple to say.
   bool regular_;
   bool adds_in_switch_ = false;
-  Count island_ = 1;
+  Count domain_ = 1;
   BytesPerSecond local_;
-  /// Of one port, and of all the ports of an island.
+  /// Of one port, and of all the ports of a scale-up domain.
   BytesPerSecond port_;
   BytesPerSecond ports_;
   BytesPerSecond host_;

@@ -167,50 +167,51 @@ std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
   return groups;
 }
 
-Channel Placement::pairs(Count stages_on, Operation operation, Period period) const {
+ProcessGroups Placement::pairs(Count stages_on, Operation operation, Period period) const {
   const Count stages = sizes_[Axis::pipeline];
   const bool circular = operation == Operation::send && job_.strategy.virtual_stages > 1;
-  Channel channel{{operation}, {}, operation == Operation::send};
+  ProcessGroups of_kind{{operation}, {}, operation == Operation::send};
   for (Count listed = 0; listed < period.listed(devices_); ++listed) {
     const Count rank = period.device_at(listed);
     const Count stage = coordinate(rank, Axis::pipeline);
     const Count target = (stage + stages_on + stages) % stages;
     if (target != stage + stages_on && !circular) continue;
-    channel.groups.push_back(
+    of_kind.groups.push_back(
         {{device_of(rank), device_of(rank + (target - stage) * strides_[Axis::pipeline])}});
   }
-  return channel;
+  return of_kind;
 }
 
-std::vector<Channel> Placement::channels(Period period) const {
-  Table<Role, Channel> channels;
-  for (const Comb& comb : combs_) channels[comb.role] = {comb.operations, groups_of(comb, period)};
+std::vector<ProcessGroups> Placement::process_groups(Period period) const {
+  Table<Role, ProcessGroups> process_groups;
+  for (const Comb& comb : combs_)
+    process_groups[comb.role] = {comb.operations, groups_of(comb, period)};
   const Count stages = sizes_[Axis::pipeline];
   if (stages > 1) {
-    channels[Role::next_stage] = pairs(1, Operation::send, period);
-    channels[Role::previous_stage] = pairs(-1, Operation::send, period);
+    process_groups[Role::next_stage] = pairs(1, Operation::send, period);
+    process_groups[Role::previous_stage] = pairs(-1, Operation::send, period);
     const Transformer* model = job_.workload->model.transformer();
     if (model != nullptr && model->tied_embeddings) {
-      channels[Role::tied_embedding] = pairs(stages - 1, Operation::all_reduce, period);
+      process_groups[Role::tied_embedding] = pairs(stages - 1, Operation::all_reduce, period);
     }
   }
   if (offloads(job_.strategy)) {
-    channels[Role::host].operations = {Operation::to_host, Operation::from_host};
+    process_groups[Role::host].operations = {Operation::to_host, Operation::from_host};
     for (Count listed = 0; listed < period.listed(devices_); ++listed) {
-      channels[Role::host].groups.push_back({{period.device_at(listed)}});
+      process_groups[Role::host].groups.push_back({{period.device_at(listed)}});
     }
   }
   // XLA runs one program on all the chips of a stage, whose collectives therefore start together.
   if (job_.cluster->torus && job_.cluster->faults.empty()) {
-    for (Channel& channel : channels.values) {
-      channel.teams.resize(sizes_[Axis::pipeline]);
-      for (std::size_t group = 0; group < channel.groups.size(); ++group)
-        channel.teams[stage_of(channel.groups[group].members.front())].push_back(group);
-      std::erase_if(channel.teams, [](const auto& team) { return team.empty(); });
+    for (ProcessGroups& of_kind : process_groups.values) {
+      of_kind.teams.resize(sizes_[Axis::pipeline]);
+      for (std::size_t group = 0; group < of_kind.groups.size(); ++group)
+        of_kind.teams[stage_of(of_kind.groups[group].members.front())].push_back(group);
+      std::erase_if(of_kind.teams, [](const auto& team) { return team.empty(); });
     }
   }
-  return {std::make_move_iterator(channels.values.begin()),
-          std::make_move_iterator(channels.values.end())};
+  return {std::make_move_iterator(process_groups.values.begin()),
+          std::make_move_iterator(process_groups.values.end())};
 }
 
 }  // namespace rehearse

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/collective/survey.hpp"
+#include "models/collective/link_loads.hpp"
 #include "models/training/job/job.hpp"
 
 namespace rehearse {
@@ -42,8 +42,8 @@ class Placement {
   [[nodiscard]] Period period(const Network& network) const;
   [[nodiscard]] Period no_period() const { return {devices_, devices_}; }
 
-  /// One channel for each `Role`, in order.
-  [[nodiscard]] std::vector<Channel> channels(Period period) const;
+  /// The groups for each `Role`, in order.
+  [[nodiscard]] std::vector<ProcessGroups> process_groups(Period period) const;
 
  private:
   /// Groups of `size` ranks that are `stride` apart, counting along `axes` alone.
@@ -60,7 +60,7 @@ class Placement {
   void lay_out_torus(const Torus& torus);
   [[nodiscard]] bool repeats(const Comb& comb, Count replicas) const;
   [[nodiscard]] std::vector<Group> groups_of(const Comb& comb, Period period) const;
-  [[nodiscard]] Channel pairs(Count stages_on, Operation operation, Period period) const;
+  [[nodiscard]] ProcessGroups pairs(Count stages_on, Operation operation, Period period) const;
   [[nodiscard]] Count coordinate(Count rank, Axis axis) const {
     return rank / strides_[axis] % sizes_[axis];
   }

@@ -19,10 +19,10 @@ constexpr Bytes kSmallestUnit = 16 * kMiB;
 double dispatched_share(const Job& job) {
   if (job.stack.year < 2025 || job.cluster->torus) return 1;
   const Strategy& strategy = job.strategy;
-  const Count islands = strategy.expert * strategy.expert_tensor /
-                        island_size(*job.cluster, job.cluster->pools.front());
+  const Count domains = strategy.expert * strategy.expert_tensor /
+                        scale_up_domain_size(*job.cluster, job.cluster->pools.front());
   const auto places =
-      static_cast<double>(islands > 1 ? std::min(islands, strategy.expert) : strategy.expert);
+      static_cast<double>(domains > 1 ? std::min(domains, strategy.expert) : strategy.expert);
   const auto chosen = static_cast<double>(job.workload->model.transformer()->experts_per_token);
   // With one expert in each place, no two of a token's experts share one.
   if (places >= job.workload->model.transformer()->experts) return 1;
@@ -44,16 +44,16 @@ StepConstants::StepConstants(const Stack& stack, const Cluster& cluster, const C
       interference(c("overlap.interference", name_of(kind_of(cluster)))),
       hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : name_of(stack.framework))),
       unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
-      skew_in_island(c("collective.skew")),
-      skew_across_islands(c("collective.skew", "network")) {}
+      skew_in_domain(c("collective.skew")),
+      skew_across_domains(c("collective.skew", "network")) {}
 
 TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants) {
   // Overlap cuts the matmul into pieces that write straight into the peers' memory.
-  if (job.strategy.tensor > island_size(*job.cluster, job.cluster->pools.front()))
-    return {0, constants.skew_across_islands};
+  if (job.strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front()))
+    return {0, constants.skew_across_domains};
   return {
       job.strategy.overlap_tensor ? constants.hidden_tensor_share : constants.unasked_tensor_share,
-      constants.skew_in_island};
+      constants.skew_in_domain};
 }
 
 Errand errand_of(const Job& job, Exchange exchange, const Volume& volume) {

@@ -22,8 +22,8 @@ struct StepConstants {
   /// With `overlap_tensor`, and without it.
   double hidden_tensor_share;
   double unasked_tensor_share;
-  double skew_in_island;
-  double skew_across_islands;
+  double skew_in_domain;
+  double skew_across_domains;
 };
 
 struct TensorTraffic {

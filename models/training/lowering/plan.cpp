@@ -64,7 +64,7 @@ Layout layout_of(const Job& job, const Network& network, const std::vector<doubl
   const Algorithm algorithm = flat ? Algorithm::ring : job.strategy.collective;
   const BytesPerSecond call_rate =
       kGigabytePerSecond * coefficients("server.call_rate", name_of(job.stack.framework));
-  Layout layout{FoldedCluster(network, period, placement.channels(period), program_of,
+  Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
                               {algorithm, server_shares, call_rate}, coefficients, fold),
                 {}};
   for (const Count device : layout.cluster.devices()) {

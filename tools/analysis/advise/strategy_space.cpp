@@ -198,12 +198,12 @@ std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job)
     levels.push_back(Sharding::optimizer);
     if (strategy.pipeline == 1) levels.insert(levels.end(), {Sharding::gradients, Sharding::full});
   }
-  // Hybrid sharding: within an island, or within 8 or 64 of them.
+  // Hybrid sharding: within a scale-up domain, or within 8 or 64 of them.
   const Cluster& cluster = *job.cluster;
-  const Count island = island_size(cluster, cluster.pools.front());
+  const Count domain = scale_up_domain_size(cluster, cluster.pools.front());
   std::vector<Count> groups{replicas};
-  for (const Count islands : {1, 8, 64}) {
-    const Count group = std::gcd(replicas, std::max<Count>(1, islands * island / strategy.tensor));
+  for (const Count domains : {1, 8, 64}) {
+    const Count group = std::gcd(replicas, std::max<Count>(1, domains * domain / strategy.tensor));
     if (group > 1 && std::ranges::find(groups, group) == groups.end()) groups.push_back(group);
   }
   std::vector<std::pair<Sharding, Count>> choices;

@@ -49,18 +49,19 @@ class ResourceTrials {
   void add_links() {
     const Pool& first = cluster_.pools.front();
     const bool has_servers = effective_sync(job_) != Sync::all_reduce;
-    if (island_size(cluster_, first) > 1) {
+    if (scale_up_domain_size(cluster_, first) > 1) {
       on_machines(Limit::interconnect,
                   fmt::format("twice the {} bandwidth", name_of(first.machine.interconnect.kind)),
                   [](Machine& machine) { machine.interconnect.bandwidth *= 2; });
     }
-    const bool leaves_island = device_count(cluster_) > island_size(cluster_, first) || has_servers;
-    if (leaves_island && first.machine.nics) {
+    const bool leaves_domain =
+        device_count(cluster_) > scale_up_domain_size(cluster_, first) || has_servers;
+    if (leaves_domain && first.machine.nics) {
       on_machines(Limit::nic, "twice the NIC bandwidth", [](Machine& machine) {
         if (machine.nics) machine.nics->bandwidth *= 2;
       });
     }
-    if (leaves_island && cluster_.fabric && cluster_.fabric->oversubscription > 1) {
+    if (leaves_domain && cluster_.fabric && cluster_.fabric->oversubscription > 1) {
       on_cluster(Limit::uplinks, "twice the leaf uplinks", [](Cluster& cluster) {
         cluster.fabric->oversubscription = std::max(1.0, cluster.fabric->oversubscription / 2);
       });
@@ -77,7 +78,7 @@ class ResourceTrials {
                                                               : "twice the parameter servers",
                  [](Cluster& cluster) { cluster.servers->nodes *= 2; });
     }
-    if (offloads(job_.strategy) || (leaves_island && kind_of(cluster_) == DeviceKind::gpu)) {
+    if (offloads(job_.strategy) || (leaves_domain && kind_of(cluster_) == DeviceKind::gpu)) {
       on_machines(Limit::host_link, "twice the link to the host",
                   [](Machine& machine) { machine.accelerator->host_bandwidth *= 2; });
     }

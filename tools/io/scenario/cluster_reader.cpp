@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "models/collective/survey.hpp"
+#include "models/collective/link_loads.hpp"
 #include "models/words.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
@@ -205,10 +205,10 @@ class ClusterReader {
     const bool remote_servers = cluster_.servers && !cluster_.servers->colocated;
     for (Pool& pool : cluster_.pools) {
       Machine& machine = pool.machine;
-      const bool one_island =
+      const bool one_domain =
           cluster_.pools.size() == 1 &&
           device_count(cluster_) <= machine.nvlink_domain.value_or(machine.devices);
-      if (one_island && !cluster_.servers) continue;
+      if (one_domain && !cluster_.servers) continue;
       if (!machine.nics && !cluster_.network && (remote_servers || node_count(cluster_) > 1)) {
         machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
         assume("each node has one 100 Gbit/s RoCE NIC (`nics` is not given)");

@@ -12,7 +12,7 @@
 namespace rehearse {
 namespace {
 
-constexpr Count kMostIslands = 4;
+constexpr Count kMostDomains = 4;
 constexpr Count kMostDevicesDrawn = 8;
 constexpr std::string_view kFrame = "#f3f3f3";
 constexpr std::string_view kSwitch = "#d5d5d5";
@@ -35,10 +35,10 @@ class TopologyDrawing {
     const double top = (has_servers ? 64 : 0) + (has_network ? 96 : 0);
     if (has_servers) draw_servers();
     if (has_network) draw_network(top - 96);
-    const std::vector<Count> shown = islands_shown();
+    const std::vector<Count> shown = domains_shown();
     const double pitch = Svg::kWidth / shown.size();
     for (std::size_t index = 0; index < shown.size(); ++index)
-      draw_island(shown[index], {pitch * (index + 0.5), top}, has_network);
+      draw_domain(shown[index], {pitch * (index + 0.5), top}, has_network);
     std::vector<std::pair<std::string, std::string_view>> legend{{"unused", "#bbb"}};
     for (std::size_t band = 0; band < kLoadColours.size(); ++band)
       legend.emplace_back(fmt::format("{} to {}%", 20 * band, 20 * band + 20), kLoadColours[band]);
@@ -48,25 +48,25 @@ class TopologyDrawing {
         fmt::format(
             "{}{}. Each line shows the busiest link of its kind there, over the whole step.",
             hardware_phrase(cluster_),
-            count_ > kMostIslands
+            count_ > kMostDomains
                 ? fmt::format("; {} of {} are drawn", shown.size(), exact_text(count_))
                 : ""));
   }
 
  private:
-  [[nodiscard]] Count first_device(Count island) const {
-    if (island >= count_) return device_count(cluster_);
-    return cluster_.torus ? island * size_ : first_device_of(cluster_, island);
+  [[nodiscard]] Count first_device(Count domain) const {
+    if (domain >= count_) return device_count(cluster_);
+    return cluster_.torus ? domain * size_ : first_device_of(cluster_, domain);
   }
 
   /// Those with faults first, and then ones that are evenly spread.
-  [[nodiscard]] std::vector<Count> islands_shown() const {
+  [[nodiscard]] std::vector<Count> domains_shown() const {
     std::set<Count> shown;
     for (const Fault& fault : cluster_.faults) {
-      if (!cluster_.torus && std::ssize(shown) < kMostIslands - 1) shown.insert(fault.node);
+      if (!cluster_.torus && std::ssize(shown) < kMostDomains - 1) shown.insert(fault.node);
     }
-    for (Count index = 0; index < kMostIslands && std::ssize(shown) < kMostIslands; ++index)
-      shown.insert(index * (count_ - 1) / (kMostIslands - 1));
+    for (Count index = 0; index < kMostDomains && std::ssize(shown) < kMostDomains; ++index)
+      shown.insert(index * (count_ - 1) / (kMostDomains - 1));
     return {shown.begin(), shown.end()};
   }
 
@@ -132,9 +132,9 @@ class TopologyDrawing {
                 has_tiers ? "first switches" : "a network that does not block");
   }
 
-  void draw_island(Count island, Spot top, bool has_network) {
-    const Count begin = first_device(island);
-    const Count end = first_device(island + 1);
+  void draw_domain(Count domain, Spot top, bool has_network) {
+    const Count begin = first_device(domain);
+    const Count end = first_device(domain + 1);
     if (has_network) {
       const std::string load =
           draw_link({{top.x, network_edge_}, top}, busiest(LinkKind::nic, begin, end), 6);
@@ -147,7 +147,7 @@ class TopologyDrawing {
         cluster_.torus ? draw_torus(top, inside) : draw_node(top, begin, end, inside);
     svg_.text({top.x, top.y + 124}, end - begin > 1 ? load : "", "middle");
     svg_.text({top.x, top.y + 142},
-              fmt::format("{} {}: {}", cluster_.torus ? "slice" : "node", island,
+              fmt::format("{} {}: {}", cluster_.torus ? "slice" : "node", domain,
                           cluster_.torus ? fmt::format("{}", fmt::join(cluster_.torus->shape, "x"))
                                          : plural(end - begin, "device")),
               "middle");

@@ -1,4 +1,4 @@
-#include "models/collective/survey.hpp"
+#include "models/collective/link_loads.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -11,20 +11,22 @@ namespace {
 /// Adds up traffic by link, counting a link and its images under the period as one.
 class Tally final : public Traffic {
  public:
-  Tally(Period period, Count devices, Survey& survey)
-      : period_(period), survey_(survey), shelves_((period.listed(devices)) * kCountOf<LinkKind>) {}
+  Tally(Period period, Count devices, LinkLoads& link_loads_of)
+      : period_(period),
+        loads_(link_loads_of),
+        shelves_((period.listed(devices)) * kCountOf<LinkKind>) {}
 
   void begin(std::int32_t group, std::int32_t pattern) {
     group_ = group;
     pattern_ = pattern;
-    first_load_ = survey_.structure.loads.size();
+    first_load_ = loads_.structure.loads.size();
   }
 
   void cross(const Link& link, double share) override {
     // A link that the turn leaves in place carries this traffic from every copy.
     const bool stays = link.devices > 1 && period_.shift % link.devices != 0;
     const std::int32_t id = id_of(link);
-    std::vector<sim::Structure::Load>& loads = survey_.structure.loads;
+    std::vector<sim::Structure::Load>& loads = loads_.structure.loads;
     if (latest_load_[id] <= first_load_) {
       loads.push_back({group_, id, pattern_, 0});
       latest_load_[id] = loads.size();
@@ -43,11 +45,11 @@ class Tally final : public Traffic {
     std::int32_t& id = shelf[link.index];
     if (id < 0) {
       constexpr std::size_t kMostLinks = 3'000'000;
-      if (survey_.links.size() == kMostLinks)
+      if (loads_.links.size() == kMostLinks)
         throw sim::LimitExceeded("the plan has over 3 million links that no symmetry stands for");
-      id = static_cast<std::int32_t>(survey_.links.size());
-      survey_.links.push_back(link);
-      survey_.structure.resources.push_back(
+      id = static_cast<std::int32_t>(loads_.links.size());
+      loads_.links.push_back(link);
+      loads_.structure.resources.push_back(
           sim::blend_number(static_cast<sim::Colour>(link.kind), link.capacity.count()));
       latest_load_.push_back(0);
     }
@@ -55,7 +57,7 @@ class Tally final : public Traffic {
   }
 
   Period period_;
-  Survey& survey_;
+  LinkLoads& loads_;
   /// Link numbers by owner and kind, then by index.
   std::vector<std::vector<std::int32_t>> shelves_;
   /// For each link, one past its latest entry among the loads.
@@ -67,33 +69,32 @@ class Tally final : public Traffic {
 
 }  // namespace
 
-Survey survey(const Network& network, Period period, const std::vector<Channel>& channels,
-              const TransferOptions& options, const Coefficients& coefficients) {
-  Survey result;
+LinkLoads link_loads_of(const Network& network, Period period,
+                        const std::vector<ProcessGroups>& process_groups,
+                        const TransferOptions& options, const Coefficients& coefficients) {
+  LinkLoads result;
   sim::Structure& structure = result.structure;
   Tally tally(period, network.devices(), result);
-  for (std::size_t index = 0; index < channels.size(); ++index) {
-    const Channel& channel = channels[index];
-    if (channel.groups.empty()) continue;
+  for (std::size_t index = 0; index < process_groups.size(); ++index) {
+    const ProcessGroups& kind = process_groups[index];
+    if (kind.groups.empty()) continue;
     const std::size_t first_method = result.methods.size();
-    for (const Operation operation : channel.operations) {
+    for (const Operation operation : kind.operations) {
       for (const Algorithm algorithm :
-           algorithms_for(operation, options.pinned, channel.groups, network)) {
+           algorithms_for(operation, options.pinned, kind.groups, network)) {
         result.methods.push_back({index, operation, algorithm});
       }
     }
-    const bool in_teams = !channel.teams.empty();
-    for (std::size_t unit = 0; unit < (in_teams ? channel.teams.size() : channel.groups.size());
-         ++unit) {
-      const auto team =
-          in_teams ? std::span(channel.teams[unit]) : std::span(&std::as_const(unit), 1);
+    const bool in_teams = !kind.teams.empty();
+    for (std::size_t unit = 0; unit < (in_teams ? kind.teams.size() : kind.groups.size()); ++unit) {
+      const auto team = in_teams ? std::span(kind.teams[unit]) : std::span(&std::as_const(unit), 1);
       const auto id = static_cast<std::int32_t>(structure.groups.size());
       for (const std::size_t member : team) {
-        const Group& group = channel.groups[member];
+        const Group& group = kind.groups[member];
         for (std::int32_t seat = 0; seat < group.listed(); ++seat) {
           structure.seats.push_back(
               {static_cast<std::int32_t>(period.index_of(group.members[seat])), id,
-               channel.directed ? seat : 0});
+               kind.directed ? seat : 0});
         }
       }
       sim::Colour colour = index;
@@ -102,14 +103,15 @@ Survey survey(const Network& network, Period period, const std::vector<Channel>&
         tally.begin(id, static_cast<std::int32_t>(m));
         Latency& latency = latencies.emplace_back();
         for (const std::size_t member : team) {
-          const Latency own = lay(result.methods[m].operation, result.methods[m].algorithm,
-                                  channel.groups[member], network, options, coefficients, tally);
+          const Latency own =
+              add_traffic(result.methods[m].operation, result.methods[m].algorithm,
+                          kind.groups[member], network, options, coefficients, tally);
           latency = member == team.front() ? own : worst_of(latency, own);
         }
         colour = sim::blend_number(colour, (latency.path + latency.pacing).count());
       }
       structure.groups.push_back(colour);
-      result.channel_of.push_back(index);
+      result.kind_of_group.push_back(index);
     }
   }
   return result;

@@ -25,7 +25,7 @@ struct Period {
 inline constexpr Count kMostListedDevices = Count{1} << 18U;
 
 /// All the communicators of one purpose, such as every tensor-parallel group.
-struct Channel {
+struct ProcessGroups {
   std::vector<Operation> operations;
   std::vector<Group> groups;
   /// Groups are pairs, and a device may be the first of one and the second of another.
@@ -34,25 +34,27 @@ struct Channel {
   std::vector<std::vector<std::size_t>> teams{};
 };
 
-/// One way to carry one operation on one channel.
+/// One way to carry one operation on one process group kind.
 struct Method {
-  std::size_t channel;
+  std::size_t kind;
   Operation operation;
   Algorithm algorithm;
 };
 
 /// The load that every method of every group puts on every link, before any folding.
-struct Survey {
+struct LinkLoads {
   /// Actors are the listed devices, and a load's pattern is an index into `methods`.
   sim::Structure structure;
   std::vector<Link> links;
   std::vector<Method> methods;
-  /// For each group, its channel and the latency of each method of that channel.
-  std::vector<std::size_t> channel_of;
+  /// For each group, its process group kind and the latency of each method of that process group
+  /// kind.
+  std::vector<std::size_t> kind_of_group;
   std::vector<std::vector<Latency>> latencies;
 };
 
-Survey survey(const Network& network, Period period, const std::vector<Channel>& channels,
-              const TransferOptions& options, const Coefficients& coefficients);
+LinkLoads link_loads_of(const Network& network, Period period,
+                        const std::vector<ProcessGroups>& process_groups,
+                        const TransferOptions& options, const Coefficients& coefficients);
 
 }  // namespace rehearse
