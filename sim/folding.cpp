@@ -30,23 +30,25 @@ Classes singletons(std::size_t count) {
 }
 
 std::size_t class_count(const Folding& folding) {
-  return folding.actors.first_member.size() + folding.groups.first_member.size() +
+  return folding.members.first_member.size() + folding.groups.first_member.size() +
          folding.resources.first_member.size();
 }
 
 /// Mixes each member's neighbours into its colour. Sums make the order of neighbours irrelevant.
 void refine(Structure& structure, const std::vector<Colour>& load_traits) {
   for (Colour& colour : structure.groups) colour = blend(colour, 1);
-  for (const Structure::Seat& seat : structure.seats) {
-    structure.groups[seat.group] += blend(structure.actors[seat.actor], seat.part);
+  for (const Structure::Membership& membership : structure.memberships) {
+    structure.groups[membership.group] +=
+        blend(structure.members[membership.member], membership.part);
   }
   for (std::size_t i = 0; i < structure.loads.size(); ++i) {
     const Structure::Load& load = structure.loads[i];
     structure.groups[load.group] += blend(structure.resources[load.resource], load_traits[i]);
   }
-  for (Colour& colour : structure.actors) colour = blend(colour, 2);
-  for (const Structure::Seat& seat : structure.seats) {
-    structure.actors[seat.actor] += blend(structure.groups[seat.group], seat.part);
+  for (Colour& colour : structure.members) colour = blend(colour, 2);
+  for (const Structure::Membership& membership : structure.memberships) {
+    structure.members[membership.member] +=
+        blend(structure.groups[membership.group], membership.part);
   }
   for (Colour& colour : structure.resources) colour = blend(colour, 3);
   for (std::size_t i = 0; i < structure.loads.size(); ++i) {
@@ -78,7 +80,7 @@ Folding fold(Structure structure) {
   std::size_t before = 0;
   while (true) {
     refine(structure, load_traits);
-    Folding folding{classes_by_colour(structure.actors), classes_by_colour(structure.groups),
+    Folding folding{classes_by_colour(structure.members), classes_by_colour(structure.groups),
                     classes_by_colour(structure.resources)};
     if (class_count(folding) == before) return folding;
     before = class_count(folding);
@@ -86,7 +88,7 @@ Folding fold(Structure structure) {
 }
 
 Folding unfolded(const Structure& structure) {
-  return {singletons(structure.actors.size()), singletons(structure.groups.size()),
+  return {singletons(structure.members.size()), singletons(structure.groups.size()),
           singletons(structure.resources.size())};
 }
 

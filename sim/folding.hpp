@@ -12,10 +12,10 @@ Colour blend(Colour colour, std::uint64_t trait);
 /// Numbers that differ only by rounding blend alike.
 Colour blend_number(Colour colour, double trait);
 
-/// Who works with whom, and over what: actors take part in groups, and groups load resources.
+/// Who works with whom, and over what: members take part in groups, and groups load resources.
 struct Structure {
-  struct Seat {
-    std::int32_t actor;
+  struct Membership {
+    std::int32_t member;
     std::int32_t group;
     /// Tells unlike parts in one group apart, such as sender and receiver.
     std::int32_t part;
@@ -28,10 +28,10 @@ struct Structure {
     double weight;
   };
 
-  std::vector<Colour> actors;
+  std::vector<Colour> members;
   std::vector<Colour> groups;
   std::vector<Colour> resources;
-  std::vector<Seat> seats;
+  std::vector<Membership> memberships;
   std::vector<Load> loads;
 };
 
@@ -42,7 +42,7 @@ struct Classes {
 };
 
 struct Folding {
-  Classes actors;
+  Classes members;
   Classes groups;
   Classes resources;
 };

@@ -13,17 +13,17 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
     : kind_count_(process_groups.size()), timing_(network.grid().has_value(), coefficients) {
   LinkLoads found = link_loads_of(network, period, process_groups, options, coefficients);
   for (Count index = 0; index < period.listed(network.devices()); ++index) {
-    found.structure.actors.push_back(program_of(period.device_at(index)));
+    found.structure.members.push_back(program_of(period.device_at(index)));
   }
   const sim::Folding folding = fold ? sim::fold(found.structure) : sim::unfolded(found.structure);
   methods_ = found.methods;
-  for (const std::int32_t actor : folding.actors.first_member) {
-    devices_.push_back(period.device_at(actor));
+  for (const std::int32_t member : folding.members.first_member) {
+    devices_.push_back(period.device_at(member));
   }
   seats_.assign(devices_.size() * kind_count_ * 2, sim::kNone);
-  for (const sim::Structure::Seat& seat : found.structure.seats) {
-    const std::size_t actor = folding.actors.class_of[seat.actor];
-    seats_[(actor * kind_count_ + found.kind_of_group[seat.group]) * 2 + seat.part] =
+  for (const sim::Structure::Membership& seat : found.structure.memberships) {
+    const std::size_t member = folding.members.class_of[seat.member];
+    seats_[(member * kind_count_ + found.kind_of_group[seat.group]) * 2 + seat.part] =
         folding.groups.class_of[seat.group];
   }
   for (const std::int32_t link : folding.resources.first_member) {

@@ -33,8 +33,8 @@ class FoldedCluster {
   [[nodiscard]] const std::vector<Count>& devices() const { return devices_; }
   [[nodiscard]] std::size_t group_count() const { return groups_.size(); }
   /// `sim::kNone` for a device with no group on the process group kind. `seat` is 1 for a receiver.
-  [[nodiscard]] GroupId group_of(std::size_t actor, std::size_t kind, int seat = 0) const {
-    return seats_[(actor * kind_count_ + kind) * 2 + seat];
+  [[nodiscard]] GroupId group_of(std::size_t member, std::size_t kind, int seat = 0) const {
+    return seats_[(member * kind_count_ + kind) * 2 + seat];
   }
 
   /// A graph with the links and no tasks, to which the tasks from `choose` belong.

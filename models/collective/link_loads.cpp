@@ -92,7 +92,7 @@ LinkLoads link_loads_of(const Network& network, Period period,
       for (const std::size_t member : team) {
         const Group& group = kind.groups[member];
         for (std::int32_t seat = 0; seat < group.listed(); ++seat) {
-          structure.seats.push_back(
+          structure.memberships.push_back(
               {static_cast<std::int32_t>(period.index_of(group.members[seat])), id,
                kind.directed ? seat : 0});
         }

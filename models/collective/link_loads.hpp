@@ -43,7 +43,7 @@ struct Method {
 
 /// The load that every method of every group puts on every link, before any folding.
 struct LinkLoads {
-  /// Actors are the listed devices, and a load's pattern is an index into `methods`.
+  /// Members are the listed devices, and a load's pattern is an index into `methods`.
   sim::Structure structure;
   std::vector<Link> links;
   std::vector<Method> methods;

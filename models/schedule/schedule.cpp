@@ -79,10 +79,10 @@ std::vector<Pass> passes_of_stage(const PipelineShape& shape, Count stage) {
   return passes;
 }
 
-Bytes peak_in_flight(PipelineShape shape, Count stage, const std::vector<Bytes>& kept) {
+Bytes peak_in_flight(PipelineShape shape, Count stage, const std::vector<Bytes>& saved) {
   if (shape.chunks == 1) {
     const Count deferred = shape.defers_weight_gradients() ? stage : 0;
-    return kept.front() *
+    return saved.front() *
            std::min(shape.micro_batches, forwards_before_backward(shape, stage) + deferred);
   }
   const Rounds rounds(shape);
@@ -93,8 +93,8 @@ Bytes peak_in_flight(PipelineShape shape, Count stage, const std::vector<Bytes>&
   Bytes held;
   Bytes peak;
   for (Count index = 0; index < forwards; ++index) {
-    if (index >= ahead) held -= kept[rounds.pass(Phase::backward, index - ahead).chunk];
-    held += kept[rounds.pass(Phase::forward, index).chunk];
+    if (index >= ahead) held -= saved[rounds.pass(Phase::backward, index - ahead).chunk];
+    held += saved[rounds.pass(Phase::forward, index).chunk];
     peak = std::max(peak, held);
   }
   return peak;

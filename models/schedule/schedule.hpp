@@ -36,6 +36,6 @@ Count longest_round(const PipelineShape& shape);
 std::vector<Pass> passes_of_stage(const PipelineShape& shape, Count stage);
 
 /// The most that a stage holds at once, when a forward pass of chunk `c` keeps `kept[c]`.
-Bytes peak_in_flight(PipelineShape shape, Count stage, const std::vector<Bytes>& kept);
+Bytes peak_in_flight(PipelineShape shape, Count stage, const std::vector<Bytes>& saved);
 
 }  // namespace rehearse

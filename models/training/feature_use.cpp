@@ -72,9 +72,9 @@ constexpr std::array<FeatureUse, kFeatureCount> kFeatureUses{{
     {Feature::expert_within_context, "expert", "experts that do not take up the context and tensor degrees",
      "make `expert` x `expert_tensor` a multiple of `context` x `tensor`",
      [](const Usage& u) {
-       const bool moves = u.s.expert > 1 || u.s.expert_tensor != u.s.tensor;
+       const bool calls = u.s.expert > 1 || u.s.expert_tensor != u.s.tensor;
        const bool inside = u.s.expert_tensor == 1 || u.s.expert_tensor == u.s.tensor;
-       return moves && (!inside || u.s.expert * u.s.expert_tensor % (u.s.context * u.s.tensor) != 0);
+       return calls && (!inside || u.s.expert * u.s.expert_tensor % (u.s.context * u.s.tensor) != 0);
      }},
     {Feature::sequence_parallel, "sequence_parallel", "sequence parallelism", "set it to false",
      [](const Usage& u) { return u.splits_layers() && u.s.sequence_parallel; }},

@@ -173,8 +173,8 @@ Finding check_pipeline(const Job& job) {
 Finding check_servers(const Job& job) {
   const Strategy& s = job.strategy;
   if (s.sync == Sync::all_reduce) return std::nullopt;
-  const auto refuse = [&](const char* key, const char* cause, const char* help) {
-    return object(key, fmt::format("{} {}", name_of(s.sync), cause), help);
+  const auto refuse = [&](const char* key, const char* category, const char* help) {
+    return object(key, fmt::format("{} {}", name_of(s.sync), category), help);
   };
   const bool gpus = accelerator_of(job.cluster->pools.front()).kind == DeviceKind::gpu;
   if (job.cluster->torus || (s.sync == Sync::reduction_server && !gpus)) {

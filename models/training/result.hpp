@@ -12,7 +12,7 @@ namespace rehearse {
 
 /// All of one kind of transfer that a device of the first stage makes in a step.
 struct TransferSummary {
-  Role role;
+  ProcessGroupKind group_kind;
   Operation operation;
   Algorithm algorithm;
   Precision type;

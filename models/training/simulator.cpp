@@ -39,7 +39,7 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
       network_(cluster_, coefficients_),
       memory_model_(stack_, coefficients_),
       constants_(stack_, *cluster_, coefficients_),
-      outlets_(*cluster_, coefficients_) {
+      comm_bound_(*cluster_, coefficients_) {
   for (const Pool& pool : cluster_->pools)
     devices_.emplace_back(pool.machine, stack_, coefficients_);
   if (cluster_->servers) server_shares_ = server_shares(*workload_, cluster_->servers->nodes);
@@ -110,11 +110,11 @@ Seconds Simulator::input_time(const Job& job) const {
 }
 
 Seconds Simulator::quick_bound(const Job& job) const {
-  return std::max(step_bound(plan(job), outlets_), input_time(job));
+  return std::max(step_bound(plan(job), comm_bound_), input_time(job));
 }
 
 Seconds Simulator::family_bound(const Job& job) const {
-  return std::max(rehearse::family_bound(job, costs(job), devices_, constants_, outlets_),
+  return std::max(rehearse::family_bound(job, costs(job), devices_, constants_, comm_bound_),
                   input_time(job));
 }
 
@@ -162,14 +162,15 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   result.facts = facts_of(*workload_);
   result.breakdown = run.breakdown();
   // What the slowest healthy device loses is no part of the work itself.
-  for (const Cause work : {Cause::compute, Cause::recompute, Cause::optimizer}) {
-    result.breakdown[Cause::host] += result.breakdown[work] * (1 - constants_.pace);
+  for (const TimeCategory work :
+       {TimeCategory::compute, TimeCategory::recompute, TimeCategory::optimizer}) {
+    result.breakdown[TimeCategory::host] += result.breakdown[work] * (1 - constants_.pace);
     result.breakdown[work] *= constants_.pace;
   }
   // The loader works one step ahead on resources of its own, so the slower of the two sets the
   // pace.
   result.step_time = std::max(run.time(), input_time(job));
-  result.breakdown[Cause::input] = result.step_time - run.time();
+  result.breakdown[TimeCategory::input] = result.step_time - run.time();
   result.range_factor = range_factor(job, result.breakdown, coefficients_);
   result.memory = memory(job);
   result.transfers = summarise_transfers(planned, layout(job));

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "models/memo.hpp"
-#include "models/training/bound/outlets.hpp"
+#include "models/training/bound/comm_lower_bound.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
 
@@ -59,7 +59,7 @@ class Simulator {
   std::vector<DeviceModel> devices_;
   MemoryModel memory_model_;
   StepConstants constants_;
-  Outlets outlets_;
+  CommLowerBound comm_bound_;
   std::vector<double> server_shares_;
 
   std::shared_ptr<Memo<Key, LayerCosts>> costs_ = std::make_shared<Memo<Key, LayerCosts>>();

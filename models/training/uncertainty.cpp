@@ -59,8 +59,8 @@ double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficient
     variance += trait.weight / std::pow(1 + value_or_zero(coefficients, evidence_key(trait)), 2);
   }
   const Seconds step = std::accumulate(breakdown.values.begin(), breakdown.values.end(), Seconds{});
-  const Seconds steady = breakdown[Cause::compute] + breakdown[Cause::recompute] +
-                         breakdown[Cause::bubble] + breakdown[Cause::input];
+  const Seconds steady = breakdown[TimeCategory::compute] + breakdown[TimeCategory::recompute] +
+                         breakdown[TimeCategory::bubble] + breakdown[TimeCategory::input];
   return std::sqrt(variance) * (2 - steady / step);
 }
 

@@ -49,7 +49,7 @@ struct Operator {
   /// To and from device memory, at the least.
   Bytes moved{};
   /// Until the backward pass.
-  Bytes kept{};
+  Bytes saved_activations{};
   /// The work of the backward pass over that of the forward, for kinds that have no `shape`.
   double backward_factor = 1.5;
   double launches = 1;
@@ -62,7 +62,8 @@ struct Operator {
   Bytes frozen_width{};
   ParameterGroup group = ParameterGroup::dense;
 
-  /// Under selective recomputation: whether it runs again, and whether `kept` is dropped.
+  /// Under selective recomputation: whether it runs again, and whether `saved_activations` is
+  /// dropped.
   bool repeated = false;
   bool dropped = false;
   /// No gradient needs its result, so that a full recomputation could stop before it.

@@ -26,7 +26,7 @@ Block convolution_block(const Convolution& layer, const Split& split) {
       matmul("convolution", layer.side > 1 ? OperatorKind::convolution : OperatorKind::linear,
              {1, pixels, outputs, depth}, width);
   product.moved = input + depth * outputs * width + result;
-  product.kept = input;
+  product.saved_activations = input;
   product.trainable = (depth + (layer.norm ? 2 : 1)) * outputs;
   product.in_fp8 = split.precision == Precision::fp8;
   product.padded = true;
@@ -39,7 +39,7 @@ Block convolution_block(const Convolution& layer, const Split& split) {
                      {.name = "activation",
                       .kind = OperatorKind::library,
                       .moved = passes * result,
-                      .kept = layer.norm || layer.merges ? result : Bytes{},
+                      .saved_activations = layer.norm || layer.merges ? result : Bytes{},
                       .launches = std::max(1.0, passes - 1),
                       .eager_passes = layer.norm ? 1.25 : 1}};
   connect_layer(block, input, pixels * layer.outputs * width, split);
@@ -74,7 +74,7 @@ Blocks blocks_of(const LayerList& model, const Workload& /*workload*/, const Spl
          .kind = OperatorKind::plain,
          .flops = layer.flops * samples / split.tensor,
          .moved = layer.bytes_moved * samples / split.tensor + parameters * split.width(),
-         .kept = layer.activation_bytes * samples / split.tensor,
+         .saved_activations = layer.activation_bytes * samples / split.tensor,
          .backward_factor = model.backward_factor,
          .trainable = parameters,
          .in_fp8 = split.precision == Precision::fp8}};

@@ -13,13 +13,13 @@ constexpr Bytes kRowIndex{8};
 constexpr Count kCrossLayers = 3;
 constexpr double kCrossRank = 512;
 
-struct Features {
+struct PooledFeatures {
   double vectors = 0;
   double values = 0;
 };
 
-Features pooled_features(const Recommender& model) {
-  Features features;
+PooledFeatures pooled_features(const Recommender& model) {
+  PooledFeatures features;
   for (const EmbeddingTables& table : model.tables) {
     features.vectors += static_cast<double>(table.count);
     features.values += static_cast<double>(table.count) * table.dim;
@@ -38,12 +38,12 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
   const Bytes pooled = pooled_features(model).values * split.micro_batch * split.width();
 
   Block block;
-  Operator lookup{
-      .name = "lookup",
-      .kind = OperatorKind::gather,
-      .moved = served * (share.values_read * value + share.values_sent * split.width()),
-      .kept = served * (share.rows_read * kRowIndex + share.values_sent * split.width()),
-      .launches = 4};
+  Operator lookup{.name = "lookup",
+                  .kind = OperatorKind::gather,
+                  .moved = served * (share.values_read * value + share.values_sent * split.width()),
+                  .saved_activations =
+                      served * (share.rows_read * kRowIndex + share.values_sent * split.width()),
+                  .launches = 4};
   if (!sparse && owners == 1) {
     lookup.trainable = share.values;
   } else {
@@ -57,7 +57,7 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
     if (owners < split.data) {
       const Bytes rows = samples * (share.values_read * value + share.rows_read * kRowIndex);
       block.backward_traffic[Exchange::embedding_gather].add(1, rows);
-      lookup.kept += rows;
+      lookup.saved_activations += rows;
     }
   }
   if (owners > 1) {
@@ -73,7 +73,7 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
 
 /// Returns the width of its output.
 Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, const Split& split) {
-  Features features = pooled_features(model);
+  PooledFeatures features = pooled_features(model);
   features.vectors += bottom > 0 ? 1 : 0;
   features.values += static_cast<double>(bottom);
   const auto samples = static_cast<double>(split.micro_batch);
@@ -82,7 +82,7 @@ Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, co
   block.operators = {{.name = "concatenate",
                       .kind = OperatorKind::library,
                       .moved = 2 * input,
-                      .kept = input,
+                      .saved_activations = input,
                       .backward_factor = 1}};
   auto outputs = static_cast<Count>(features.values);
   if (model.interaction == Interaction::dot) {
@@ -99,7 +99,7 @@ Count add_interaction(Blocks& blocks, const Recommender& model, Count bottom, co
                                      MatrixShape{1, samples, features.values, rank}}) {
       Operator cross = matmul("cross", OperatorKind::linear, shape, split.width());
       cross.trainable = rank * features.values + features.values / 2;
-      cross.kept = input;
+      cross.saved_activations = input;
       block.operators.push_back(cross);
     }
     block.operators.push_back({.name = "cross sum", .moved = 4 * input});

@@ -95,7 +95,7 @@ class TransformerBuilder {
     // Layer norm is one kernel between two casts; RMS norm is written out, in fp32.
     add({.name = "norm",
          .moved = 2 * size,
-         .kept = size,
+         .saved_activations = size,
          .eager_passes = model_.norm == Norm::rmsnorm ? 7.0 : 2.0,
          .repeated = !unfused()},
         weights * model_.norm_vectors);
@@ -105,7 +105,7 @@ class TransformerBuilder {
     const Bytes mask = model_.dropout ? own_tokens_ * hidden_ * kMask : Bytes{};
     add({.name = "residual",
          .moved = 3 * stream_ + mask,
-         .kept = mask,
+         .saved_activations = mask,
          .backward_factor = 1,
          .eager_passes = model_.dropout ? 1.6 : 1.0});
   }
@@ -139,7 +139,7 @@ class TransformerBuilder {
     op.launches += linear.experts * kLaunchesPerExpert;
     op.in_fp8 = split_.precision == Precision::fp8;
     op.dropped = linear.cheap_input && !unfused();
-    if (!frozen_ || adapted) op.kept = op.in_fp8 ? linear.input / 2 : linear.input;
+    if (!frozen_ || adapted) op.saved_activations = op.in_fp8 ? linear.input / 2 : linear.input;
     const double weights = copies * columns * linear.depth;
     if (workload_.finetune.method == FinetuneMethod::qlora) {
       op.frozen_width = kQuantisedWidth;
@@ -168,7 +168,7 @@ class TransformerBuilder {
                                      MatrixShape{1, linear.rows, part.columns, rank}}) {
       Operator op = matmul("adapter", OperatorKind::linear, shape, width_);
       op.trainable = shape.columns * shape.depth;
-      op.kept = linear.rows * rank * width_ / 2;
+      op.saved_activations = linear.rows * rank * width_ / 2;
       add(op);
     }
     // Fused, the second matmul adds to the output in place, and the first to the input's gradient.
@@ -236,19 +236,19 @@ class TransformerBuilder {
     Operator mix =
         matmul("values", OperatorKind::product, {batch, queries, value_dim, keys}, width_);
     match.repeated = mix.repeated = true;
-    match.kept = inputs;
+    match.saved_activations = inputs;
     add(match);
     add({.name = "softmax",
          .kind = OperatorKind::scores,
          .moved = 2 * scores * width_,
-         .kept = scores * width_,
+         .saved_activations = scores * width_,
          .repeated = true,
          .dropped = true});
     if (model_.dropout) {
       add({.name = "dropout",
            .kind = OperatorKind::scores,
            .moved = scores * (2 * width_ + kMask),
-           .kept = scores * (width_ + kMask),
+           .saved_activations = scores * (width_ + kMask),
            .backward_factor = 1,
            .repeated = true,
            .dropped = true});
@@ -289,7 +289,7 @@ class TransformerBuilder {
                      keys / split_.context, (key_dim + value_dim) / 2},
            .flops = Flops{2 * tokens_ * heads_ * keys * (key_dim + value_dim)},
            .moved = inputs + result,
-           .kept = inputs + tokens_ * heads_ * kFloat,
+           .saved_activations = inputs + tokens_ * heads_ * kFloat,
            .launches = static_cast<double>(split_.context)});
     }
     // Keys and values go round the ring; their gradients follow them in the backward pass.
@@ -320,7 +320,7 @@ class TransformerBuilder {
                 experts});
     add({.name = "activation",
          .moved = rows * (gate + 2 * inner) * width_,
-         .kept = rows * (gate + inner) * width_,
+         .saved_activations = rows * (gate + inner) * width_,
          .eager_passes = model_.gated_ffn ? 1.7 : 1.2,
          .repeated = !unfused()});
     add_linear({"down",
@@ -340,7 +340,7 @@ class TransformerBuilder {
     const Bytes routed = tokens * model_.experts_per_token * hidden_ * width_;
     Operator router = matmul("router", OperatorKind::linear, {1, tokens, experts, hidden_}, width_);
     router.launches = 8;
-    router.kept = tokens * (hidden_ * width_ + experts * kFloat);
+    router.saved_activations = tokens * (hidden_ * width_ + experts * kFloat);
     add(router,
         experts * (hidden_ + (model_.ffn_bias ? 1 : 0)) + model_.extra_parameters.expert_layer);
     const Bytes received = routed * split_.expert_tensor;
@@ -409,7 +409,7 @@ class TransformerBuilder {
     const double columns = static_cast<double>(ceil_div(model_.vocab, 8 * split_.tensor) * 8);
     Operator head =
         matmul("logits", OperatorKind::linear, {1, rows, columns, embedding_width_}, width_);
-    head.kept = stream_;
+    head.saved_activations = stream_;
     const bool borrows_weights = model_.tied_embeddings && !split_.pipelined;
     head.borrowed_trainable = borrows_weights && !frozen_;
     add(head, (borrows_weights ? 0 : vocabulary_matrix()) + model_.extra_parameters.output);

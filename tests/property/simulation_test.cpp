@@ -13,8 +13,9 @@ TEST_CASE("folded equals unfolded") {
     const Result folded = predict_training(scenario(yaml), shipped(), true);
     const Result whole = predict_training(scenario(yaml), shipped(), false);
     RC_ASSERT(std::abs(folded.step_time / whole.step_time - 1) < 1e-4);
-    RC_ASSERT(std::abs(folded.breakdown[Cause::compute] / whole.breakdown[Cause::compute] - 1) <
-              1e-4);
+    RC_ASSERT(
+        std::abs(folded.breakdown[TimeCategory::compute] / whole.breakdown[TimeCategory::compute] -
+                 1) < 1e-4);
   });
 }
 

@@ -111,7 +111,7 @@ strategy: {pipeline: 4, micro_batch: 1})";
 TEST_CASE("the bubble of each schedule is that of its paper") {
   const auto bubble = [](const Settings& settings) {
     const Result result = simulate(kEqualStages, settings, ideal());
-    return result.breakdown[Cause::bubble] / result.breakdown[Cause::compute];
+    return result.breakdown[TimeCategory::bubble] / result.breakdown[TimeCategory::compute];
   };
   CHECK(bubble({"strategy.schedule=gpipe"}) == near(3.0 / 12));
   CHECK(bubble({"strategy.schedule=1f1b"}) == near(3.0 / 12));
@@ -152,7 +152,7 @@ TEST_CASE("the slowest of many healthy devices sets the pace, apart from the com
   const Result even = simulate(kEqualStages, {"strategy.pipeline=1"}, ideal());
   const Result uneven = simulate(kEqualStages, {"strategy.pipeline=1"}, scattered);
   CHECK(uneven.step_time / even.step_time == near(1 + 0.02 * std::sqrt(2 * std::log(4))));
-  CHECK(uneven.breakdown[Cause::compute] / even.breakdown[Cause::compute] == near(1));
+  CHECK(uneven.breakdown[TimeCategory::compute] / even.breakdown[TimeCategory::compute] == near(1));
 }
 
 TEST_CASE("a recomputation that stops early leaves out a layer's last matmul and its sum") {
@@ -175,7 +175,9 @@ TEST_CASE("since 2025 a token goes once to each node that holds any of its exper
         "2}, "
         "strategy: {expert: 16, micro_batch: 1}}",
         {fmt::format("workload.software.year={}", year)});
-    return std::ranges::find(result.transfers, Role::expert, &TransferSummary::role)->bytes;
+    return std::ranges::find(result.transfers, ProcessGroupKind::expert,
+                             &TransferSummary::group_kind)
+        ->bytes;
   };
   // A token has 8 experts, and misses a node once in 2^8 times.
   CHECK(sent("2025") / sent("2024") == near(2 * (1 - 1.0 / 256) / 8));
@@ -188,7 +190,7 @@ TEST_CASE("the input pipeline can set the pace") {
   const Result starved = simulate(
       kEqualStages, {"workload.input.cpu_per_sample=100 s", "cluster.machine.cpu_cores=8"});
   CHECK(starved.step_time.count() == near(150));
-  CHECK(starved.breakdown[Cause::input] > 0.9 * starved.step_time);
+  CHECK(starved.breakdown[TimeCategory::input] > 0.9 * starved.step_time);
 }
 
 TEST_CASE("pipeline and gradient traffic contend for the same NIC") {

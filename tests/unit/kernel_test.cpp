@@ -81,9 +81,10 @@ TEST_CASE("folding parts actors whose groups use unlike links") {
   // Three pairs, each on a link of its own. The third link is slower.
   sim::Structure structure{
       std::vector<sim::Colour>(6), std::vector<sim::Colour>(3), {7, 7, 8}, {}, {}};
-  for (std::int32_t actor = 0; actor < 6; ++actor) structure.seats.push_back({actor, actor / 2, 0});
+  for (std::int32_t member = 0; member < 6; ++member)
+    structure.memberships.push_back({member, member / 2, 0});
   for (std::int32_t group = 0; group < 3; ++group) structure.loads.push_back({group, group, 0, 1});
-  CHECK(sim::fold(structure).actors.class_of == std::vector<std::int32_t>{0, 0, 0, 0, 1, 1});
+  CHECK(sim::fold(structure).members.class_of == std::vector<std::int32_t>{0, 0, 0, 0, 1, 1});
 }
 
 }  // namespace rehearse::testing

@@ -113,11 +113,12 @@ strategy: {micro_batch: 2, tensor: 8})";
   };
   const double sbh = 2048.0 * 2 * 12288;
   const double scores = 5.0 * 96 * 2048 / 12288;
-  CHECK(layer("strategy.sequence_parallel=false").kept.count() ==
+  CHECK(layer("strategy.sequence_parallel=false").saved_activations.count() ==
         near(sbh * (10 + 24.0 / 8 + scores / 8)));
-  CHECK(layer("strategy.sequence_parallel=true").kept.count() == near(sbh * (34 + scores) / 8));
-  CHECK(layer("strategy.sequence_parallel=true").kept_selective.count() == near(sbh * 34 / 8));
-  CHECK(layer("strategy.sequence_parallel=false").kept_input.count() == near(2 * sbh));
+  CHECK(layer("strategy.sequence_parallel=true").saved_activations.count() ==
+        near(sbh * (34 + scores) / 8));
+  CHECK(layer("strategy.sequence_parallel=true").saved_selective.count() == near(sbh * 34 / 8));
+  CHECK(layer("strategy.sequence_parallel=false").saved_input.count() == near(2 * sbh));
 }
 
 TEST_CASE("a sliding window sees w (1 - w / 2s) keys on average") {
@@ -157,7 +158,7 @@ TEST_CASE("a TPU pads weights to its matrix unit, and its names count cores") {
                            "heads: 8, vocab: 256, ffn: {}}}, seq_len: 2048, global_batch: 8}},"
                            "cluster: {{tpu: v6e-1}}, strategy: {{micro_batch: 8}}}}",
                            ffn))
-        .breakdown[Cause::compute];
+        .breakdown[TimeCategory::compute];
   };
   // Each column past 1024 takes a whole tile of 256, so that the first 8 cost more than the next
   // 248.

@@ -203,7 +203,8 @@ TEST_CASE("P11: Mixtral computes like a 13B model and takes the memory of a 47B 
       "a3-highgpu-8g, nodes: 4}}";
   const Result sparse = best(job);
   const Result dense = best(job, {"workload.model=llama-2-13b"});
-  CHECK(sparse.breakdown[Cause::compute] / dense.breakdown[Cause::compute] == near(1, 0.3));
+  CHECK(sparse.breakdown[TimeCategory::compute] / dense.breakdown[TimeCategory::compute] ==
+        near(1, 0.3));
   CHECK(state_gib(simulate(job, {"strategy.micro_batch=1"})) == near(696, 0.01));
   CHECK(sparse.job.strategy.expert <= 8);
   CHECK((sparse.job.strategy.pipeline > 1 || sparse.job.strategy.sharding != Sharding::none));
@@ -245,7 +246,7 @@ TEST_CASE("P15: ResNet-50 states the input rate that it needs, and starves witho
   // 2,048 images of 110 kB at 1 GB/s.
   const Result starved = simulate(job, {"workload.input.storage_bandwidth=1 GB/s"});
   CHECK(starved.step_time.count() == near(0.22528));
-  CHECK(starved.breakdown[Cause::input] > 0.4 * starved.step_time);
+  CHECK(starved.breakdown[TimeCategory::input] > 0.4 * starved.step_time);
 }
 
 TEST_CASE("P06: on 8 nodes reducers pay in time and money, but with fewer than 15 the ring wins") {

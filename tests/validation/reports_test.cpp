@@ -180,7 +180,7 @@ TEST_CASE("R23, R25: compute follows the devices and the batch, up to 2^32 token
       job("model: llama-3-8b, seq_len: 4096, global_batch: 1024",
           "machine: a3-highgpu-8g, nodes: 8", "sharding: full, micro_batch: 1");
   const auto compute = [&](const Settings& settings) {
-    return simulate(base, settings).breakdown[Cause::compute];
+    return simulate(base, settings).breakdown[TimeCategory::compute];
   };
   CHECK(compute({}) / compute({"cluster.nodes=32"}) == near(4, 1e-4));
   const Settings piped{"cluster.nodes=4",

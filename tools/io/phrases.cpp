@@ -183,20 +183,20 @@ std::string ranged_time(Seconds time, double factor) {
   return fmt::format("{} ({} to {})", middle, ends[0], ends[1]);
 }
 
-std::string_view cause_phrase(Cause cause) {
-  constexpr Table<Cause, std::string_view> kPhrases{
+std::string_view category_phrase(TimeCategory category) {
+  constexpr Table<TimeCategory, std::string_view> kPhrases{
       {"compute", "recompute", "optimizer", "tensor traffic", "gradient and weight traffic",
        "pipeline traffic", "context traffic", "expert traffic", "embedding traffic", "idle bubble",
        "host overhead and jitter", "waiting for input", "offload"}};
-  return kPhrases[cause];
+  return kPhrases[category];
 }
 
 std::string breakdown_phrase(const Result& result) {
   Words parts;
-  for (const Cause cause : largest_first(result.breakdown)) {
-    const double share = result.breakdown[cause] / result.step_time;
+  for (const TimeCategory category : largest_first(result.breakdown)) {
+    const double share = result.breakdown[category] / result.step_time;
     if (parts.size() < 3 && share >= 0.015)
-      parts.push_back(fmt::format("{} {}", percent_text(share), cause_phrase(cause)));
+      parts.push_back(fmt::format("{} {}", percent_text(share), category_phrase(category)));
   }
   return joined(parts, ", ");
 }

@@ -25,7 +25,7 @@ std::string strategy_cell(const Job& job);
 /// "8.4 h (7.3 to 9.7)". A range of 10% or so justifies two digits.
 std::string ranged_time(Seconds time, double factor);
 
-std::string_view cause_phrase(Cause cause);
+std::string_view category_phrase(TimeCategory category);
 /// "91% compute, 6% data-parallel traffic, 3% optimizer".
 std::string breakdown_phrase(const Result& result);
 /// "43 of 79.7 GiB a device".

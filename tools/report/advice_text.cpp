@@ -153,7 +153,7 @@ std::string why_sentence(const Advice& advice, Objective objective) {
   const Result& best = advice.plans.front();
   std::string step =
       fmt::format("A step takes {}: {}.", time_text(best.step_time, 2), breakdown_phrase(best));
-  if (best.breakdown[Cause::input] > Seconds{})
+  if (best.breakdown[TimeCategory::input] > Seconds{})
     return step + " The input pipeline sets the pace, so that faster devices cannot help.";
   const auto differs = [&](const Result& plan) {
     return objective == Objective::time
@@ -170,13 +170,13 @@ std::string why_sentence(const Advice& advice, Objective objective) {
         number_text(*rival->price / *best.price, 2),
         number_text(rival->step_time / best.step_time, 2));
   }
-  const Cause cause = std::ranges::max(all_of<Cause>(), {}, [&](Cause each) {
-    return rival->breakdown[each] - best.breakdown[each];
-  });
+  const TimeCategory category = std::ranges::max(
+      all_of<TimeCategory>(), {},
+      [&](TimeCategory each) { return rival->breakdown[each] - best.breakdown[each]; });
   return fmt::format("{} Plan {} is {} slower, with {} more {} a step.", step, place,
                      percent_text(rival->step_time / best.step_time - 1),
-                     time_text(rival->breakdown[cause] - best.breakdown[cause], 2),
-                     cause_phrase(cause));
+                     time_text(rival->breakdown[category] - best.breakdown[category], 2),
+                     category_phrase(category));
 }
 
 /// Accelerators that fail for the same reason share a line.

@@ -24,7 +24,7 @@ Json chrome_trace(const StepTrace& trace) {
       name("thread_name", process, ++thread, stream.name);
       for (const StepTrace::Span& span : stream.spans) {
         events.push_back({{"name", name_of(span)},
-                          {"cat", name_of(span.cause)},
+                          {"cat", name_of(span.category)},
                           {"ph", "X"},
                           {"ts", span.start / kMicrosecond},
                           {"dur", (span.end - span.start) / kMicrosecond},

@@ -52,17 +52,18 @@ void add_gap(Page& page, const WhatIf& comparison) {
   for (const Flip& flip : comparison.flips)
     page.item(&flip == &comparison.flips.front() ? "Flips" : "", flip_sentence(flip, comparison));
   page.blank_line();
-  auto causes = all_of<Cause>();
-  std::ranges::stable_sort(causes, std::greater<>(), [&](Cause cause) { return gap.saved[cause]; });
+  auto categories = all_of<TimeCategory>();
+  std::ranges::stable_sort(categories, std::greater<>(),
+                           [&](TimeCategory category) { return gap.saved[category]; });
   std::vector<Page::Row> rows{{comparison.same_work ? "What the winner saves a step"
                                                     : "Saved on the work of the winner's step",
                                "", ""}};
   Seconds rest = gap.total;
-  for (const Cause cause : causes) {
-    const Seconds saved = gap.saved[cause];
-    if (std::abs(saved / gap.saved[causes.front()]) < 0.01) continue;
-    rows.push_back({fmt::format("  {}", cause_phrase(cause)), time_text(saved),
-                    bar(saved / gap.saved[causes.front()], 24)});
+  for (const TimeCategory category : categories) {
+    const Seconds saved = gap.saved[category];
+    if (std::abs(saved / gap.saved[categories.front()]) < 0.01) continue;
+    rows.push_back({fmt::format("  {}", category_phrase(category)), time_text(saved),
+                    bar(saved / gap.saved[categories.front()], 24)});
     rest -= saved;
   }
   if (std::abs(rest / gap.total) > 0.001) rows.push_back({"  all else", time_text(rest)});
@@ -148,8 +149,9 @@ Json comparison_json(const WhatIf& comparison) {
   Json options = Json::array();
   for (const Option& option : comparison.options) options.push_back(option_json(option));
   Json because = Json::object();
-  for (const Cause cause : all_of<Cause>()) {
-    if (comparison.gap) because[std::string(name_of(cause))] = comparison.gap->saved[cause].count();
+  for (const TimeCategory category : all_of<TimeCategory>()) {
+    if (comparison.gap)
+      because[std::string(name_of(category))] = comparison.gap->saved[category].count();
   }
   Json flips = Json::array();
   for (const Flip& flip : comparison.flips) {

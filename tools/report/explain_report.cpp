@@ -29,25 +29,26 @@ std::string bottleneck_sentence(const Explanation& explanation) {
                         bottleneck.limit == Limit::uneven_stages;
   std::string text = fmt::format(
       "It is limited by {}. {} {} of the step, or {}.", limit_phrase(bottleneck, result),
-      is_fault ? "That costs" : fmt::format("It shows as {}:", cause_phrase(bottleneck.cause)),
+      is_fault ? "That costs"
+               : fmt::format("It shows as {}:", category_phrase(bottleneck.category)),
       percent_text(bottleneck.time / result.step_time), time_text(bottleneck.time, 2));
-  if (!is_fault && bottleneck.cause != Cause::compute &&
-      result.breakdown[Cause::compute] > bottleneck.time) {
+  if (!is_fault && bottleneck.category != TimeCategory::compute &&
+      result.breakdown[TimeCategory::compute] > bottleneck.time) {
     text += fmt::format(" That is the largest loss; the work itself takes {}.",
-                        percent_text(result.breakdown[Cause::compute] / result.step_time));
+                        percent_text(result.breakdown[TimeCategory::compute] / result.step_time));
   }
   return text;
 }
 
 void add_estimates(Page& page, const Explanation& explanation) {
   for (const Estimate& estimate : explanation.estimates) {
-    const Seconds simulated = explanation.result.breakdown[estimate.cause];
-    const std::string outcome = estimate.cause == Cause::compute
+    const Seconds simulated = explanation.result.breakdown[estimate.category];
+    const std::string outcome = estimate.category == TimeCategory::compute
                                     ? fmt::format("{}, at {} of the peak", time_text(simulated),
                                                   percent_text(estimate.time / simulated))
                                     : time_text(simulated) + " that the device waits";
     page.item(&estimate == &explanation.estimates.front() ? "Numbers" : "",
-              fmt::format("{}: {} = {}. Simulated: {}.", cause_phrase(estimate.cause),
+              fmt::format("{}: {} = {}. Simulated: {}.", category_phrase(estimate.category),
                           estimate.formula, time_text(estimate.time), outcome));
   }
 }
@@ -100,7 +101,7 @@ void add_levers(Page& page, const Explanation& explanation) {
 
 Json bottleneck_json(const Bottleneck& bottleneck, const Result& result) {
   return {{"limit", name_of(bottleneck.limit)},
-          {"cause", name_of(bottleneck.cause)},
+          {"cause", name_of(bottleneck.category)},
           {"time", bottleneck.time.count()},
           {"reason", limit_phrase(bottleneck, result)}};
 }
@@ -109,10 +110,10 @@ Json explanation_json(const Explanation& explanation) {
   const Result& result = explanation.result;
   Json estimates = Json::array();
   for (const Estimate& estimate : explanation.estimates) {
-    estimates.push_back({{"cause", name_of(estimate.cause)},
+    estimates.push_back({{"cause", name_of(estimate.category)},
                          {"formula", estimate.formula},
                          {"time", estimate.time.count()},
-                         {"simulated", result.breakdown[estimate.cause].count()}});
+                         {"simulated", result.breakdown[estimate.category].count()}});
   }
   std::array<Json, 2> levers{Json::array(), Json::array()};
   for (const Lever& lever : explanation.levers) {

@@ -32,8 +32,8 @@ std::string reason_for(const Marked& marked, const LessonRun& run) {
   const Gap& gap = *marked.gap;
   return fmt::format("It is {}, with {} more {} a step. It is held back by {}.",
                      ratio_phrase(1 + gap.total / right.step_time, "slower", "faster"),
-                     time_text(gap.saved[gap.behind.cause], 2), cause_phrase(gap.behind.cause),
-                     limit_phrase(gap.behind, result));
+                     time_text(gap.saved[gap.behind.category], 2),
+                     category_phrase(gap.behind.category), limit_phrase(gap.behind, result));
 }
 
 }  // namespace

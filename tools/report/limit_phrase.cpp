@@ -27,7 +27,7 @@ std::string servers_phrase(const Result& result) {
   if (share < 0.95)
     return fmt::format("too few servers: {} with {} of the workers' bandwidth", them,
                        percent_text(share));
-  const TransferSummary* transfer = main_transfer(Cause::data_comm, result);
+  const TransferSummary* transfer = main_transfer(TimeCategory::data_comm, result);
   if (transfer != nullptr && (reducers || transfer->link != LinkKind::server_nic))
     return fmt::format("the {} of the {}", name_of(transfer->link), them);
   return fmt::format("the fullest of the {}, which holds {} of the parameters", them,
@@ -68,9 +68,10 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
       return "input that starves the devices: storage at " +
              rate_text(input.storage_bandwidth.value_or(BytesPerSecond{}));
     case Limit::host_cores:
-      return fmt::format("{}{} host cores a device",
-                         bottleneck.cause == Cause::input ? "input that starves the devices: " : "",
-                         number_text(cores_per_device(machine)));
+      return fmt::format(
+          "{}{} host cores a device",
+          bottleneck.category == TimeCategory::input ? "input that starves the devices: " : "",
+          number_text(cores_per_device(machine)));
     case Limit::straggler:
       return fault_phrase(cluster, &Fault::compute_factor, "a straggler");
     case Limit::degraded_link:

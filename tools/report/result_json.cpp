@@ -15,7 +15,7 @@ Json or_null(const std::optional<Amount>& amount, Amount unit = Amount{1}) {
 Json transfers_json(const Result& result) {
   Json transfers = Json::array();
   for (const TransferSummary& transfer : result.transfers) {
-    transfers.push_back({{"group", name_of(transfer.role)},
+    transfers.push_back({{"group", name_of(transfer.group_kind)},
                          {"operation", name_of(transfer.operation)},
                          {"algorithm", name_of(transfer.algorithm)},
                          {"type", name_of(transfer.type)},
@@ -48,8 +48,8 @@ Json result_json(const Result& result) {
   const Cluster& cluster = *result.job.cluster;
   const MemoryReport& memory = result.memory;
   Json breakdown;
-  for (const Cause cause : all_of<Cause>())
-    breakdown[std::string(name_of(cause))] = result.breakdown[cause].count();
+  for (const TimeCategory category : all_of<TimeCategory>())
+    breakdown[std::string(name_of(category))] = result.breakdown[category].count();
   Json parts;
   for (const MemoryPart part : all_of<MemoryPart>())
     parts[std::string(name_of(part))] = memory.parts[part] / kGiB;

@@ -25,11 +25,12 @@ std::string run_sentence(const Result& result) {
 
 void add_time_table(Page& page, const Result& result) {
   std::vector<Page::Row> rows{{"Time of a step, on the busiest device", "", "", ""}};
-  for (const Cause cause : all_of<Cause>()) {
-    const double share = result.breakdown[cause] / result.step_time;
+  for (const TimeCategory category : all_of<TimeCategory>()) {
+    const double share = result.breakdown[category] / result.step_time;
     if (share < 0.0005) continue;
-    rows.push_back({fmt::format("  {}", cause_phrase(cause)), time_text(result.breakdown[cause]),
-                    percent_text(share), bar(share, kBarWidth)});
+    rows.push_back({fmt::format("  {}", category_phrase(category)),
+                    time_text(result.breakdown[category]), percent_text(share),
+                    bar(share, kBarWidth)});
   }
   page.table(rows, "lrrl");
 }
@@ -64,8 +65,8 @@ void add_transfer_table(Page& page, const Result& result) {
   std::vector<Page::Row> rows{{"Traffic of a step", "", "", "each", "alone", "limited by"}};
   for (const TransferSummary& transfer : result.transfers) {
     rows.push_back(
-        {fmt::format("  {}", name_of(transfer.role)), std::string(name_of(transfer.operation)),
-         number_text(transfer.calls, 3) + " x",
+        {fmt::format("  {}", name_of(transfer.group_kind)),
+         std::string(name_of(transfer.operation)), number_text(transfer.calls, 3) + " x",
          fmt::format("{} {}", size_text(transfer.bytes / transfer.calls), name_of(transfer.type)),
          time_text(transfer.time), std::string(name_of(transfer.link))});
   }

@@ -13,14 +13,14 @@ constexpr std::size_t kColumns = 64;
 constexpr std::size_t kMostRows = 8;
 
 char letter_of(const StepTrace::Span& span) {
-  if (span.cause == Cause::compute) {
+  if (span.category == TimeCategory::compute) {
     if (!span.pass || span.pass->phase == Phase::forward) return 'F';
     return span.pass->phase == Phase::backward ? 'b' : 'w';
   }
-  if (span.cause == Cause::recompute) return 'r';
-  if (span.cause == Cause::optimizer) return 'o';
-  if (span.cause == Cause::host) return 'h';
-  return span.cause == Cause::input ? 'i' : '=';
+  if (span.category == TimeCategory::recompute) return 'r';
+  if (span.category == TimeCategory::optimizer) return 'o';
+  if (span.category == TimeCategory::host) return 'h';
+  return span.category == TimeCategory::input ? 'i' : '=';
 }
 
 /// Each column shows one of the things in it. What is passed over is owed a later column, so that
@@ -55,7 +55,7 @@ std::vector<const StepTrace::Device*> shown_devices(const StepTrace& trace, std:
   const auto work_time = [](const StepTrace::Device* device) {
     Seconds time;
     for (const StepTrace::Span& span : device->streams.front().spans)
-      time += span.cause == Cause::compute ? span.end - span.start : Seconds{};
+      time += span.category == TimeCategory::compute ? span.end - span.start : Seconds{};
     return time;
   };
   std::map<Count, const StepTrace::Device*> busiest;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/bound/outlets.hpp"
+#include "models/training/bound/comm_lower_bound.hpp"
 #include "models/training/lowering/plan.hpp"
 
 namespace rehearse {
@@ -11,8 +11,8 @@ namespace rehearse {
 /// For every schedule, stage split, sharding, recomputation and offload of the job's degrees.
 Seconds family_bound(const Job& job, const LayerCosts& costs,
                      const std::vector<DeviceModel>& devices, const StepConstants& constants,
-                     const Outlets& outlets);
-Seconds step_bound(const Plan& plan, const Outlets& outlets);
+                     const CommLowerBound& comm_bound);
+Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound);
 Seconds step_bound(const Plan& plan, const Layout& layout);
 
 }  // namespace rehearse

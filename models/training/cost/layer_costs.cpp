@@ -12,8 +12,8 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
     sum.frozen_bytes[op.group] += op.frozen * op.frozen_width;
     sum.in_fp8 += op.in_fp8 ? op.trainable + op.frozen : 0;
     sum.tensors += op.trainable > 0 ? 1 : 0;
-    sum.kept += op.kept;
-    if (!op.dropped) sum.kept_selective += op.kept * selective_share;
+    sum.saved_activations += op.saved_activations;
+    if (!op.dropped) sum.saved_selective += op.saved_activations * selective_share;
     sum.largest_trainable += op.trainable;
     sum.largest_frozen += op.frozen * op.frozen_width;
     // The gradients of a matmul's input and output are alive together. Logits count apart.
@@ -27,9 +27,9 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
   }
   sum.tables = block.tables;
   sum.logits = block.logits;
-  sum.kept_input = std::min(block.input, sum.kept);
-  sum.largest_kept = sum.kept;
-  sum.largest_dropped = sum.kept - sum.kept_selective;
+  sum.saved_input = std::min(block.input, sum.saved_activations);
+  sum.largest_saved = sum.saved_activations;
+  sum.largest_dropped = sum.saved_activations - sum.saved_selective;
   return sum;
 }
 
@@ -99,12 +99,12 @@ void Footprint::add(const Footprint& other, double times) {
   tables.gradients += other.tables.gradients * times;
   tables.optimizer += other.tables.optimizer * times;
   logits += other.logits * times;
-  kept += other.kept * times;
-  kept_selective += other.kept_selective * times;
-  kept_input += other.kept_input * times;
+  saved_activations += other.saved_activations * times;
+  saved_selective += other.saved_selective * times;
+  saved_input += other.saved_input * times;
   largest_trainable = std::max(largest_trainable, other.largest_trainable);
   largest_frozen = std::max(largest_frozen, other.largest_frozen);
-  largest_kept = std::max(largest_kept, other.largest_kept);
+  largest_saved = std::max(largest_saved, other.largest_saved);
   largest_dropped = std::max(largest_dropped, other.largest_dropped);
   largest_temporary = std::max(largest_temporary, other.largest_temporary);
 }

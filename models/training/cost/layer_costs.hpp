@@ -28,14 +28,14 @@ struct Footprint {
   TableState tables;
   double logits = 0;
   /// For one micro-batch: with no recomputation, with selective, and with full.
-  Bytes kept;
-  Bytes kept_selective;
-  Bytes kept_input;
+  Bytes saved_activations;
+  Bytes saved_selective;
+  Bytes saved_input;
 
   /// These are of the largest single block, not sums.
   double largest_trainable = 0;
   Bytes largest_frozen;
-  Bytes largest_kept;
+  Bytes largest_saved;
   Bytes largest_dropped;
   Bytes largest_temporary;
 

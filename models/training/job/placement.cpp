@@ -28,38 +28,39 @@ Placement::Placement(const Job& job)
     stride *= sizes_[axis];
   }
   const auto add_replicas = [&](ParameterGroup group, const std::vector<Axis>& axes, Count inner,
-                                Role shards, Role copies) {
+                                ProcessGroupKind shards, ProcessGroupKind copies) {
     const Replication replication = replication_of(s, group);
-    add_comb(shards, axes, inner, replication.shards, {Operation::all_gather});
-    add_comb(copies, axes, inner * replication.shards, replication.copies,
+    add_spec(shards, axes, inner, replication.shards, {Operation::all_gather});
+    add_spec(copies, axes, inner * replication.shards, replication.copies,
              sync_operations(effective_sync(job)));
   };
-  add_comb(Role::tensor, {Axis::tensor}, 1, s.tensor,
+  add_spec(ProcessGroupKind::tensor, {Axis::tensor}, 1, s.tensor,
            {Operation::all_reduce, Operation::all_gather});
-  add_comb(Role::context, {Axis::context}, 1, s.context, {Operation::send_recv});
-  add_replicas(ParameterGroup::dense, {Axis::context, Axis::data}, 1, Role::shards, Role::copies);
+  add_spec(ProcessGroupKind::context, {Axis::context}, 1, s.context, {Operation::send_recv});
+  add_replicas(ParameterGroup::dense, {Axis::context, Axis::data}, 1, ProcessGroupKind::shards,
+               ProcessGroupKind::copies);
   const Model& model = job.workload->model;
   if (model.transformer() != nullptr && model.transformer()->experts > 0) {
     const std::vector<Axis> stage{Axis::tensor, Axis::context, Axis::data};
-    add_comb(Role::expert_tensor, stage, 1, s.expert_tensor, {Operation::all_gather});
-    add_comb(Role::expert, stage, s.expert_tensor, s.expert, {Operation::all_to_all});
-    add_replicas(ParameterGroup::expert, stage, s.expert_tensor * s.expert, Role::expert_shards,
-                 Role::expert_copies);
+    add_spec(ProcessGroupKind::expert_tensor, stage, 1, s.expert_tensor, {Operation::all_gather});
+    add_spec(ProcessGroupKind::expert, stage, s.expert_tensor, s.expert, {Operation::all_to_all});
+    add_replicas(ParameterGroup::expert, stage, s.expert_tensor * s.expert,
+                 ProcessGroupKind::expert_shards, ProcessGroupKind::expert_copies);
   }
   if (model.recommender() != nullptr) {
-    add_comb(Role::embedding, {Axis::data}, 1, s.data,
+    add_spec(ProcessGroupKind::embedding, {Axis::data}, 1, s.data,
              {s.embeddings == Embeddings::sharded ? Operation::all_to_all : Operation::all_gather});
   }
   if (job.cluster->torus) lay_out_torus(*job.cluster->torus);
 }
 
-void Placement::add_comb(Role role, std::vector<Axis> axes, Count stride, Count size,
-                         std::vector<Operation> operations) {
+void Placement::add_spec(ProcessGroupKind group_kind, std::vector<Axis> axes, Count stride,
+                         Count size, std::vector<Operation> operations) {
   // Even a lone worker has to reach its parameter servers.
   if (size == 1 && operations.front() != Operation::push) return;
   std::erase_if(axes, [&](Axis axis) { return sizes_[axis] == 1; });
   std::ranges::sort(axes, {}, [&](Axis axis) { return strides_[axis]; });
-  combs_.push_back({role, std::move(axes), stride, size, std::move(operations)});
+  specs_.push_back({group_kind, std::move(axes), stride, size, std::move(operations)});
 }
 
 void Placement::lay_out_torus(const Torus& torus) {
@@ -109,15 +110,15 @@ Count Placement::stage_of(Count device) const {
   return coordinate(device - chip + rank_of_chip_[chip], Axis::pipeline);
 }
 
-bool Placement::repeats(const Comb& comb, Count replicas) const {
-  if (std::ranges::find(comb.axes, Axis::data) == comb.axes.end()) return true;
-  if (comb.axes.back() != Axis::data) return false;
+bool Placement::repeats(const ProcessGroupSpec& spec, Count replicas) const {
+  if (std::ranges::find(spec.axes, Axis::data) == spec.axes.end()) return true;
+  if (spec.axes.back() != Axis::data) return false;
   Count whole = 1;
-  for (const Axis axis : comb.axes) whole *= sizes_[axis];
+  for (const Axis axis : spec.axes) whole *= sizes_[axis];
   const Count turn = whole / sizes_[Axis::data] * replicas;
   // The turn either maps each group on to another, or moves the members of a group round.
-  const Count reach = comb.stride * comb.size;
-  return turn % reach == 0 || (reach == whole && turn % comb.stride == 0);
+  const Count reach = spec.stride * spec.size;
+  return turn % reach == 0 || (reach == whole && turn % spec.stride == 0);
 }
 
 Period Placement::period(const Network& network) const {
@@ -125,18 +126,19 @@ Period Placement::period(const Network& network) const {
   const Count span = stride * sizes_[Axis::data];
   for (const Count replicas : divisors_of(sizes_[Axis::data])) {
     if (network.repeats(stride * replicas, span) &&
-        std::ranges::all_of(combs_, [&](const Comb& comb) { return repeats(comb, replicas); })) {
+        std::ranges::all_of(
+            specs_, [&](const ProcessGroupSpec& spec) { return repeats(spec, replicas); })) {
       return {stride * replicas, span};
     }
   }
   return no_period();
 }
 
-std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
+std::vector<Group> Placement::groups_of(const ProcessGroupSpec& spec, Period period) const {
   const auto index_of = [&](Count rank) {
     Count index = 0;
     Count weight = 1;
-    for (const Axis axis : comb.axes) {
+    for (const Axis axis : spec.axes) {
       index += weight * coordinate(rank, axis);
       weight *= sizes_[axis];
     }
@@ -144,7 +146,7 @@ std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
   };
   const auto offset_of = [&](Count index) {
     Count offset = 0;
-    for (const Axis axis : comb.axes) {
+    for (const Axis axis : spec.axes) {
       offset += index % sizes_[axis] * strides_[axis];
       index /= sizes_[axis];
     }
@@ -154,14 +156,14 @@ std::vector<Group> Placement::groups_of(const Comb& comb, Period period) const {
   for (Count listed = 0; listed < period.listed(devices_); ++listed) {
     const Count first = period.device_at(listed);
     const Count index = index_of(first);
-    if (index / comb.stride % comb.size != 0) continue;
+    if (index / spec.stride % spec.size != 0) continue;
     Group group{{}, 1, period.shift};
-    for (Count position = 0; position < comb.size; ++position) {
-      const Count rank = first - offset_of(index) + offset_of(index + position * comb.stride);
+    for (Count position = 0; position < spec.size; ++position) {
+      const Count rank = first - offset_of(index) + offset_of(index + position * spec.stride);
       if (rank % period.span >= period.shift) break;
       group.members.push_back(device_of(rank));
     }
-    group.copies = comb.size / group.listed();
+    group.copies = spec.size / group.listed();
     groups.push_back(std::move(group));
   }
   return groups;
@@ -183,22 +185,23 @@ ProcessGroups Placement::pairs(Count stages_on, Operation operation, Period peri
 }
 
 std::vector<ProcessGroups> Placement::process_groups(Period period) const {
-  Table<Role, ProcessGroups> process_groups;
-  for (const Comb& comb : combs_)
-    process_groups[comb.role] = {comb.operations, groups_of(comb, period)};
+  Table<ProcessGroupKind, ProcessGroups> process_groups;
+  for (const ProcessGroupSpec& spec : specs_)
+    process_groups[spec.group_kind] = {spec.operations, groups_of(spec, period)};
   const Count stages = sizes_[Axis::pipeline];
   if (stages > 1) {
-    process_groups[Role::next_stage] = pairs(1, Operation::send, period);
-    process_groups[Role::previous_stage] = pairs(-1, Operation::send, period);
+    process_groups[ProcessGroupKind::next_stage] = pairs(1, Operation::send, period);
+    process_groups[ProcessGroupKind::previous_stage] = pairs(-1, Operation::send, period);
     const Transformer* model = job_.workload->model.transformer();
     if (model != nullptr && model->tied_embeddings) {
-      process_groups[Role::tied_embedding] = pairs(stages - 1, Operation::all_reduce, period);
+      process_groups[ProcessGroupKind::tied_embedding] =
+          pairs(stages - 1, Operation::all_reduce, period);
     }
   }
   if (offloads(job_.strategy)) {
-    process_groups[Role::host].operations = {Operation::to_host, Operation::from_host};
+    process_groups[ProcessGroupKind::host].operations = {Operation::to_host, Operation::from_host};
     for (Count listed = 0; listed < period.listed(devices_); ++listed) {
-      process_groups[Role::host].groups.push_back({{period.device_at(listed)}});
+      process_groups[ProcessGroupKind::host].groups.push_back({{period.device_at(listed)}});
     }
   }
   // XLA runs one program on all the chips of a stage, whose collectives therefore start together.

@@ -8,7 +8,7 @@
 namespace rehearse {
 
 /// What a communicator is for.
-enum class Role : std::uint8_t {
+enum class ProcessGroupKind : std::uint8_t {
   tensor,
   context,
   expert,
@@ -24,7 +24,7 @@ enum class Role : std::uint8_t {
   tied_embedding,
   host
 };
-constexpr auto names_of(Role /*tag*/) {
+constexpr auto names_of(ProcessGroupKind /*tag*/) {
   return spelled("tensor", "context", "expert", "expert tensor", "embedding", "shards", "replicas",
                  "expert shards", "expert replicas", "next stage", "previous stage",
                  "tied embedding", "host");
@@ -42,24 +42,24 @@ class Placement {
   [[nodiscard]] Period period(const Network& network) const;
   [[nodiscard]] Period no_period() const { return {devices_, devices_}; }
 
-  /// The groups for each `Role`, in order.
+  /// The groups for each `ProcessGroupKind`, in order.
   [[nodiscard]] std::vector<ProcessGroups> process_groups(Period period) const;
 
  private:
   /// Groups of `size` ranks that are `stride` apart, counting along `axes` alone.
-  struct Comb {
-    Role role;
+  struct ProcessGroupSpec {
+    ProcessGroupKind group_kind;
     std::vector<Axis> axes;
     Count stride;
     Count size;
     std::vector<Operation> operations;
   };
 
-  void add_comb(Role role, std::vector<Axis> axes, Count stride, Count size,
+  void add_spec(ProcessGroupKind group_kind, std::vector<Axis> axes, Count stride, Count size,
                 std::vector<Operation> operations);
   void lay_out_torus(const Torus& torus);
-  [[nodiscard]] bool repeats(const Comb& comb, Count replicas) const;
-  [[nodiscard]] std::vector<Group> groups_of(const Comb& comb, Period period) const;
+  [[nodiscard]] bool repeats(const ProcessGroupSpec& spec, Count replicas) const;
+  [[nodiscard]] std::vector<Group> groups_of(const ProcessGroupSpec& spec, Period period) const;
   [[nodiscard]] ProcessGroups pairs(Count stages_on, Operation operation, Period period) const;
   [[nodiscard]] Count coordinate(Count rank, Axis axis) const {
     return rank / strides_[axis] % sizes_[axis];
@@ -70,7 +70,7 @@ class Placement {
   Count devices_;
   Table<Axis, Count> sizes_;
   Table<Axis, Count> strides_;
-  std::vector<Comb> combs_;
+  std::vector<ProcessGroupSpec> specs_;
   /// Within one TPU slice; empty elsewhere.
   std::vector<Count> chip_of_rank_;
   std::vector<Count> rank_of_chip_;

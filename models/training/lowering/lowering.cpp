@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/training/lowering/script_writer.hpp"
+#include "models/training/lowering/pass_program_writer.hpp"
 
 namespace rehearse {
 namespace {
@@ -11,45 +11,49 @@ using sim::kNone;
 using sim::TaskId;
 
 /// The tasks of each group of devices, in the order in which all its members come to them.
-using Meetings = std::vector<std::vector<TaskId>>;
+using SharedTasks = std::vector<std::vector<TaskId>>;
 
-/// Plays one actor's scripts into the graph.
-class Performer {
+/// Adds one rank class's pass programs into the graph.
+class GraphBuilder {
  public:
-  Performer(sim::TaskGraph& graph, Meetings& meetings)
-      : graph_(graph), meetings_(meetings), main_(graph.add_stream()) {
-    for (auto& lanes : lanes_.values) lanes = {graph.add_stream(), graph.add_stream()};
+  GraphBuilder(sim::TaskGraph& graph, SharedTasks& shared_tasks)
+      : graph_(graph), shared_tasks_(shared_tasks), main_(graph.add_stream()) {
+    for (auto& comm_streams : comm_streams_.values)
+      comm_streams = {graph.add_stream(), graph.add_stream()};
   }
 
-  [[nodiscard]] Program::Track empty_track() const { return {main_, {}, lanes_}; }
+  [[nodiscard]] StepGraph::Track empty_track() const { return {main_, {}, comm_streams_}; }
 
   /// Those that it shares with no other device.
   [[nodiscard]] std::size_t own_tasks() const { return own_tasks_; }
 
   /// Returns the last task of the device's own stream.
-  TaskId play(const Script& script) {
-    const std::vector<Segment>& segments = script.segments;
+  TaskId append(const PassProgram& program) {
+    const std::vector<Segment>& segments = program.segments;
     TaskId fetched = start(segments.front().fetches);
-    if (script.receive) await(meet(*script.receive));
+    if (program.receive) await(shared_task(*program.receive));
     for (std::size_t index = 0; index < segments.size(); ++index) {
       const bool has_next = index + 1 < segments.size();
       await(fetched);
-      if (has_next && !script.blocking) fetched = start(segments[index + 1].fetches);
+      if (has_next && !program.blocking) fetched = start(segments[index + 1].fetches);
       work_through(segments[index]);
       const TaskId result = start(segments[index].results);
-      if (script.blocking) await(result);
-      if (has_next && script.blocking) fetched = start(segments[index + 1].fetches);
+      if (program.blocking) await(result);
+      if (has_next && program.blocking) fetched = start(segments[index + 1].fetches);
     }
-    if (script.send) start(std::span(&*script.send, 1));
-    if (script.drains) drain();
+    if (program.send) start(std::span(&*program.send, 1));
+    if (program.drains) drain();
     return graph_.last(main_);
   }
 
   /// Waits for every transfer but the sends to other stages, which their receivers wait for.
   void drain() {
-    for (const Role role : all_of<Role>()) {
-      if (role == Role::next_stage || role == Role::previous_stage) continue;
-      for (const sim::StreamId lane : lanes_[role]) await(graph_.last(lane));
+    for (const ProcessGroupKind group_kind : all_of<ProcessGroupKind>()) {
+      if (group_kind == ProcessGroupKind::next_stage ||
+          group_kind == ProcessGroupKind::previous_stage)
+        continue;
+      for (const sim::StreamId stream_index : comm_streams_[group_kind])
+        await(graph_.last(stream_index));
     }
   }
 
@@ -71,30 +75,30 @@ class Performer {
     for (const TaskId other : awaited_) graph_.add_dependency(other, task);
   }
 
-  TaskId meet(const Move& move) {
-    std::vector<TaskId>& tasks = meetings_[move.group];
-    const std::size_t turn = turns_[move.role][move.seat]++;
-    if (turn == tasks.size()) tasks.push_back(graph_.add_task(move.choice.task));
+  TaskId shared_task(const CommCall& call) {
+    std::vector<TaskId>& tasks = shared_tasks_[call.group];
+    const std::size_t turn = turns_[call.group_kind][call.seat]++;
+    if (turn == tasks.size()) tasks.push_back(graph_.add_task(call.choice.task));
     return tasks[turn];
   }
 
   /// Starts moves in the background, one after another. Returns the last.
-  TaskId start(std::span<const Move> moves) {
+  TaskId start(std::span<const CommCall> calls) {
     TaskId previous = kNone;
-    for (const Move& move : moves) {
-      const TaskId task = meet(move);
+    for (const CommCall& call : calls) {
+      const TaskId task = shared_task(call);
       branch(task);
       graph_.add_dependency(previous, task);
-      graph_.enqueue(lanes_[move.role][lane_of(move.transfer.operation)], task);
+      graph_.enqueue(comm_streams_[call.group_kind][comm_stream_of(call.transfer.operation)], task);
       previous = task;
     }
     return previous;
   }
 
-  TaskId add_work(Seconds time, Cause cause) {
+  TaskId add_work(Seconds time, TimeCategory category) {
     ++own_tasks_;
     return graph_.add_task(
-        {.delay = sim::to_ticks(time), .label = static_cast<std::uint8_t>(cause)});
+        {.delay = sim::to_ticks(time), .label = static_cast<std::uint8_t>(category)});
   }
 
   void work_through(const Segment& segment) {
@@ -102,71 +106,71 @@ class Performer {
     for (const Step& step : segment.steps) busy += step.work;
     TaskId host = kNone;
     if (segment.launches > busy) {
-      host = add_work(segment.launches, Cause::host);
+      host = add_work(segment.launches, TimeCategory::host);
       branch(host);
     }
-    if (segment.steps.empty()) run(add_work({}, Cause::compute));
+    if (segment.steps.empty()) run(add_work({}, TimeCategory::compute));
     for (const Step& step : segment.steps) {
-      if (step.move && step.work == Seconds{}) {
-        run(meet(*step.move));
+      if (step.call && step.work == Seconds{}) {
+        run(shared_task(*step.call));
         continue;
       }
-      const TaskId beside = step.move ? start(std::span(&*step.move, 1)) : kNone;
+      const TaskId beside = step.call ? start(std::span(&*step.call, 1)) : kNone;
       if (step.interference > Seconds{}) {
-        run(add_work(step.interference, static_cast<Cause>(step.move->choice.task.label)));
+        run(add_work(step.interference, static_cast<TimeCategory>(step.call->choice.task.label)));
       }
-      run(add_work(step.work, step.cause));
+      run(add_work(step.work, step.category));
       await(beside);
     }
     await(host);
   }
 
   sim::TaskGraph& graph_;
-  Meetings& meetings_;
+  SharedTasks& shared_tasks_;
   sim::StreamId main_;
-  Table<Role, std::array<sim::StreamId, 2>> lanes_;
-  Table<Role, std::array<std::size_t, 2>> turns_;
+  Table<ProcessGroupKind, std::array<sim::StreamId, 2>> comm_streams_;
+  Table<ProcessGroupKind, std::array<std::size_t, 2>> turns_;
   std::vector<TaskId> awaited_;
   std::size_t own_tasks_ = 0;
 };
 
 }  // namespace
 
-Program lower(const Plan& plan, const Layout& layout, Count micro_batches) {
+StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
   PipelineShape shape = plan.shape;
   shape.micro_batches = micro_batches;
-  const double passes = (shape.defers_weight_gradients() ? 3.0 : 2.0) * layout.actors.size() *
+  const double passes = (shape.defers_weight_gradients() ? 3.0 : 2.0) * layout.ranks.size() *
                         shape.chunks * micro_batches;
   if (passes > sim::TaskGraph::kMaxTasks) sim::TaskGraph::throw_too_many_tasks();
 
-  Program program{layout.cluster.empty_graph(), {}};
-  Meetings meetings(layout.cluster.group_count());
-  const TaskId end_of_step = program.graph.add_task({});
-  double played = 0;
+  StepGraph step{layout.cluster.empty_graph(), {}};
+  SharedTasks shared_tasks(layout.cluster.group_count());
+  const TaskId end_of_step = step.graph.add_task({});
+  double appended = 0;
   double own_tasks = 0;
-  for (const Actor& actor : layout.actors) {
-    const ScriptWriter writer(plan, layout.cluster, actor);
-    std::vector<Table<Phase, std::array<std::optional<Script>, 2>>> scripts(shape.chunks);
-    Performer performer(program.graph, meetings);
-    Program::Track track = performer.empty_track();
-    for (const Pass& pass : passes_of_stage(shape, actor.stage)) {
+  for (const RankClass& rank : layout.ranks) {
+    const PassProgramWriter writer(plan, layout.cluster, rank);
+    std::vector<Table<Phase, std::array<std::optional<PassProgram>, 2>>> programs(shape.chunks);
+    GraphBuilder builder(step.graph, shared_tasks);
+    StepGraph::Track track = builder.empty_track();
+    for (const Pass& pass : passes_of_stage(shape, rank.stage)) {
       const bool special = writer.is_special(pass, micro_batches);
-      std::optional<Script>& script = scripts[pass.chunk][pass.phase][special ? 1 : 0];
-      if (!script) script = writer.pass(pass.phase, pass.chunk, special);
-      track.pass_ends.push_back({pass, performer.play(*script)});
+      std::optional<PassProgram>& program = programs[pass.chunk][pass.phase][special ? 1 : 0];
+      if (!program) program = writer.pass(pass.phase, pass.chunk, special);
+      track.pass_ends.push_back({pass, builder.append(*program)});
       // A fair sample tells the size of the whole, long before the memory is spent.
-      const double sample = own_tasks + performer.own_tasks();
-      if (++played > 0.002 * passes && sample > 20'000 &&
-          sample * passes / played > sim::TaskGraph::kMaxTasks)
+      const double sample = own_tasks + builder.own_tasks();
+      if (++appended > 0.002 * passes && sample > 20'000 &&
+          sample * passes / appended > sim::TaskGraph::kMaxTasks)
         sim::TaskGraph::throw_too_many_tasks();
     }
-    performer.drain();
-    performer.play(writer.closing());
-    performer.run(end_of_step);
-    own_tasks += performer.own_tasks();
-    program.tracks.push_back(std::move(track));
+    builder.drain();
+    builder.append(writer.closing());
+    builder.run(end_of_step);
+    own_tasks += builder.own_tasks();
+    step.tracks.push_back(std::move(track));
   }
-  return program;
+  return step;
 }
 
 }  // namespace rehearse

@@ -8,7 +8,7 @@
 namespace rehearse {
 
 /// One training step as tasks.
-struct Program {
+struct StepGraph {
   struct PassEnd {
     Pass pass;
     sim::TaskId task;
@@ -18,15 +18,15 @@ struct Program {
     sim::StreamId main;
     std::vector<PassEnd> pass_ends;
     /// Those of the transfers that run beside its work.
-    Table<Role, std::array<sim::StreamId, 2>> lanes;
+    Table<ProcessGroupKind, std::array<sim::StreamId, 2>> comm_streams;
   };
 
   sim::TaskGraph graph;
-  /// One for each actor.
+  /// One for each rank class.
   std::vector<Track> tracks;
 };
 
 /// `micro_batches` may be fewer than the plan's, to sample its steady state.
-Program lower(const Plan& plan, const Layout& layout, Count micro_batches);
+StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches);
 
 }  // namespace rehearse

@@ -24,9 +24,9 @@ std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket
     Bytes state;
     for (const ParameterGroup group : all_of<ParameterGroup>()) {
       state += held.trainable[group] * width;
-      if (duties.fetches_every_pass()) state += held.frozen_bytes[group];
+      if (data_parallel.fetches_every_pass()) state += held.frozen_bytes[group];
     }
-    if (!by_block && state < duties.bucket() && size < blocks.size()) continue;
+    if (!by_block && state < data_parallel.bucket() && size < blocks.size()) continue;
     ranges.push_back(range);
     blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
     size = 0;
@@ -37,9 +37,9 @@ std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket
 Bytes Plan::offloaded_activations(const Chunk& part) const {
   if (!job.strategy.offload[Offload::activations]) return {};
   const Footprint all = costs.footprint(part.blocks);
-  if (job.strategy.recompute == Recompute::selective) return all.kept_selective;
+  if (job.strategy.recompute == Recompute::selective) return all.saved_selective;
   const Footprint recomputed = costs.footprint(part.blocks.within(part.recomputed));
-  return all.kept - recomputed.kept + recomputed.kept_input;
+  return all.saved_activations - recomputed.saved_activations + recomputed.saved_input;
 }
 
 Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
@@ -50,13 +50,13 @@ Layout layout_of(const Job& job, const Network& network, const std::vector<doubl
   const Period period = fold ? placement.period(network) : placement.no_period();
   if (period.listed(network.devices()) > kMostListedDevices)
     throw sim::LimitExceeded("the plan has over 262,144 devices that no symmetry stands for");
-  const auto actor_at = [&](std::size_t index, Count device) {
-    return Actor{index, device, placement.stage_of(device), slot_of(cluster, device).pool,
-                 pace * compute_factor(cluster, device)};
+  const auto class_at = [&](std::size_t index, Count device) {
+    return RankClass{index, device, placement.stage_of(device), slot_of(cluster, device).pool,
+                     pace * compute_factor(cluster, device)};
   };
   const auto program_of = [&](Count device) {
-    const Actor actor = actor_at(0, device);
-    return sim::blend_number(sim::blend(actor.stage, actor.pool), actor.speed);
+    const RankClass rank = class_at(0, device);
+    return sim::blend_number(sim::blend(rank.stage, rank.pool), rank.speed);
   };
   // Before 2022, NCCL ran large all-reduces on flat rings.
   const bool flat =
@@ -68,7 +68,7 @@ Layout layout_of(const Job& job, const Network& network, const std::vector<doubl
                               {algorithm, server_shares, call_rate}, coefficients, fold),
                 {}};
   for (const Count device : layout.cluster.devices()) {
-    layout.actors.push_back(actor_at(layout.actors.size(), device));
+    layout.ranks.push_back(class_at(layout.ranks.size(), device));
   }
   return layout;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/lowering/duties.hpp"
+#include "models/training/lowering/data_parallel_policy.hpp"
 
 namespace rehearse {
 
@@ -12,7 +12,7 @@ struct Plan {
         costs(costs),
         devices(devices),
         constants(constants),
-        duties(job, constants),
+        data_parallel(job, constants),
         shape(pipeline_shape(job)),
         chunks(chunks_of(job)) {}
 
@@ -21,7 +21,7 @@ struct Plan {
   /// One for each pool.
   const std::vector<DeviceModel>& devices;
   const StepConstants& constants;
-  Duties duties;
+  DataParallelPolicy data_parallel;
   PipelineShape shape;
   std::vector<Chunk> chunks;
 
@@ -38,7 +38,7 @@ struct Plan {
 };
 
 /// One class of devices that do the same at the same times.
-struct Actor {
+struct RankClass {
   std::size_t index;
   Count device;
   Count stage;
@@ -49,7 +49,7 @@ struct Actor {
 /// A job's devices and links, folded.
 struct Layout {
   FoldedCluster cluster;
-  std::vector<Actor> actors;
+  std::vector<RankClass> ranks;
 };
 
 Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,

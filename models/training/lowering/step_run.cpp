@@ -11,16 +11,16 @@ using sim::Ticks;
 
 StepRun run_sample(const Plan& plan, const Layout& layout, Count micro_batches) {
   StepRun run{lower(plan, layout, micro_batches), {}};
-  run.timeline = sim::run(run.program.graph);
+  run.timeline = sim::run(run.step.graph);
   return run;
 }
 
-/// When each micro-batch ended, with one row for each actor, chunk and phase.
+/// When each micro-batch ended, with one row for each rank class, chunk and phase.
 std::vector<std::vector<Ticks>> pass_ends(const StepRun& run, Count chunks, Count micro_batches) {
-  std::vector<std::vector<Ticks>> rows(run.program.tracks.size() * chunks * kCountOf<Phase>);
+  std::vector<std::vector<Ticks>> rows(run.step.tracks.size() * chunks * kCountOf<Phase>);
   std::size_t first_row = 0;
-  for (const Program::Track& track : run.program.tracks) {
-    for (const Program::PassEnd& end : track.pass_ends) {
+  for (const StepGraph::Track& track : run.step.tracks) {
+    for (const StepGraph::PassEnd& end : track.pass_ends) {
       std::vector<Ticks>& row = rows[first_row + end.pass.chunk * kCountOf<Phase> +
                                      static_cast<std::size_t>(end.pass.phase)];
       row.resize(micro_batches);
@@ -71,28 +71,28 @@ std::optional<StepRun> run_with_cycle(const Plan& plan, const Layout& layout, Co
 }
 
 /// Adds up what one device does between two instants.
-class Accountant {
+class BreakdownSum {
  public:
-  Accountant(const StepRun& run, Ticks from, Ticks to) : run_(run), from_(from), to_(to) {}
+  BreakdownSum(const StepRun& run, Ticks from, Ticks to) : run_(run), from_(from), to_(to) {}
 
-  Breakdown account(const Program::Track& track) && {
+  Breakdown account(const StepGraph::Track& track) && {
     Ticks free_since = 0;
-    for (const sim::TaskId task : run_.program.graph.stream(track.main)) {
+    for (const sim::TaskId task : run_.step.graph.stream(track.main)) {
       const sim::TaskTimes& times = run_.timeline.tasks[task];
       charge_wait(free_since, task);
-      charge(cause_of(task), times.start, times.finish);
+      charge(category_of(task), times.start, times.finish);
       free_since = times.finish;
     }
     return totals_;
   }
 
  private:
-  [[nodiscard]] Cause cause_of(sim::TaskId task) const {
-    return static_cast<Cause>(run_.program.graph.tasks()[task].label);
+  [[nodiscard]] TimeCategory category_of(sim::TaskId task) const {
+    return static_cast<TimeCategory>(run_.step.graph.tasks()[task].label);
   }
 
-  void charge(Cause cause, Ticks begin, Ticks end) {
-    totals_[cause] +=
+  void charge(TimeCategory category, Ticks begin, Ticks end) {
+    totals_[category] +=
         sim::to_seconds(std::max<Ticks>(0, std::min(end, to_) - std::max(begin, from_)));
   }
 
@@ -102,13 +102,13 @@ class Accountant {
     while (run_.timeline.tasks[task].start > since) {
       const sim::TaskId awaited = run_.timeline.tasks[task].awaited;
       const sim::TaskTimes& times = run_.timeline.tasks[awaited];
-      const Cause cause = cause_of(awaited);
-      const bool is_work = cause <= Cause::optimizer;
-      if (is_work || (beyond_stage && cause != Cause::pipeline_comm)) {
-        return charge(Cause::bubble, since, times.finish);
+      const TimeCategory category = category_of(awaited);
+      const bool is_work = category <= TimeCategory::optimizer;
+      if (is_work || (beyond_stage && category != TimeCategory::pipeline_comm)) {
+        return charge(TimeCategory::bubble, since, times.finish);
       }
-      charge(cause, std::max(since, times.start), times.finish);
-      beyond_stage = cause == Cause::pipeline_comm;
+      charge(category, std::max(since, times.start), times.finish);
+      beyond_stage = category == TimeCategory::pipeline_comm;
       task = awaited;
     }
   }
@@ -128,17 +128,18 @@ Seconds StepRun::time() const {
 
 Breakdown StepRun::breakdown() const {
   const auto work_in = [](const Breakdown& totals) {
-    return totals[Cause::compute] + totals[Cause::recompute];
+    return totals[TimeCategory::compute] + totals[TimeCategory::recompute];
   };
   Breakdown busiest;
-  for (const Program::Track& track : program.tracks) {
-    Breakdown totals = Accountant(*this, 0, timeline.end).account(track);
+  for (const StepGraph::Track& track : step.tracks) {
+    Breakdown totals = BreakdownSum(*this, 0, timeline.end).account(track);
     if (skipped_cycles > 0) {
       const Breakdown cycle =
-          Accountant(*this, cycle_start, cycle_start + cycle_length).account(track);
-      for (const Cause cause : all_of<Cause>()) totals[cause] += cycle[cause] * skipped_cycles;
+          BreakdownSum(*this, cycle_start, cycle_start + cycle_length).account(track);
+      for (const TimeCategory category : all_of<TimeCategory>())
+        totals[category] += cycle[category] * skipped_cycles;
     }
-    if (&track == &program.tracks.front() || work_in(totals) > work_in(busiest) * (1 + 1e-6)) {
+    if (&track == &step.tracks.front() || work_in(totals) > work_in(busiest) * (1 + 1e-6)) {
       busiest = totals;
     }
   }

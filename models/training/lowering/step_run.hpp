@@ -5,12 +5,12 @@
 
 namespace rehearse {
 
-using Breakdown = Table<Cause, Seconds>;
+using Breakdown = Table<TimeCategory, Seconds>;
 
 /// One simulated step. Where a long step settles into a cycle, only a sample of its micro-batches
 /// is simulated, and the cycle stands for the rest.
 struct StepRun {
-  Program program;
+  StepGraph step;
   sim::Timeline timeline;
   sim::Ticks cycle_start = 0;
   sim::Ticks cycle_length = 0;

@@ -9,12 +9,12 @@ namespace rehearse {
 namespace {
 
 StepTrace::Stream stream_of(const StepRun& run, std::string name, sim::StreamId id,
-                            std::span<const Program::PassEnd> passes) {
+                            std::span<const StepGraph::PassEnd> passes) {
   StepTrace::Stream stream{std::move(name), {}};
-  for (const sim::TaskId task : run.program.graph.stream(id)) {
+  for (const sim::TaskId task : run.step.graph.stream(id)) {
     const sim::TaskTimes& times = run.timeline.tasks[task];
     if (times.finish > times.start) {
-      stream.spans.push_back({static_cast<Cause>(run.program.graph.tasks()[task].label),
+      stream.spans.push_back({static_cast<TimeCategory>(run.step.graph.tasks()[task].label),
                               sim::to_seconds(times.start), sim::to_seconds(times.finish),
                               passes.empty() ? std::nullopt : std::optional(passes.front().pass)});
     }
@@ -23,14 +23,15 @@ StepTrace::Stream stream_of(const StepRun& run, std::string name, sim::StreamId 
   return stream;
 }
 
-StepTrace::Device device_of(const StepRun& run, const Actor& actor, const Program::Track& track) {
+StepTrace::Device device_of(const StepRun& run, const RankClass& rank,
+                            const StepGraph::Track& track) {
   StepTrace::Device device{
-      actor.device, actor.stage, {stream_of(run, "compute", track.main, track.pass_ends)}};
-  for (const Role role : all_of<Role>()) {
-    for (const std::size_t lane : {0, 1}) {
+      rank.device, rank.stage, {stream_of(run, "compute", track.main, track.pass_ends)}};
+  for (const ProcessGroupKind group_kind : all_of<ProcessGroupKind>()) {
+    for (const std::size_t stream_index : {0, 1}) {
       StepTrace::Stream stream =
-          stream_of(run, fmt::format("{}{}", name_of(role), lane == 1 ? " (in)" : ""),
-                    track.lanes[role][lane], {});
+          stream_of(run, fmt::format("{}{}", name_of(group_kind), stream_index == 1 ? " (in)" : ""),
+                    track.comm_streams[group_kind][stream_index], {});
       if (!stream.spans.empty()) device.streams.push_back(std::move(stream));
     }
   }
@@ -40,7 +41,7 @@ StepTrace::Device device_of(const StepRun& run, const Actor& actor, const Progra
 void watch_links(const StepRun& run, StepTrace& trace) {
   std::vector<double> before(trace.links.size());
   sim::Ticks since = 0;
-  sim::run(run.program.graph, [&](sim::Ticks now, std::span<const double> loads) {
+  sim::run(run.step.graph, [&](sim::Ticks now, std::span<const double> loads) {
     const auto overlap = [&](sim::Ticks from, sim::Ticks to) {
       return sim::to_seconds(std::max<sim::Ticks>(0, std::min(now, to) - std::max(since, from)));
     };
@@ -67,7 +68,7 @@ void watch_links(const StepRun& run, StepTrace& trace) {
 StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time) {
   constexpr Count kMostPassesShown = 20'000;
   const bool is_long =
-      std::ssize(layout.actors) * plan.shape.chunks * plan.shape.micro_batches > kMostPassesShown;
+      std::ssize(layout.ranks) * plan.shape.chunks * plan.shape.micro_batches > kMostPassesShown;
   const StepRun run = run_step(plan, layout, is_long);
   const Seconds end = sim::to_seconds(run.timeline.end);
   const Seconds starved = std::max(Seconds{}, input_time - run.time());
@@ -75,10 +76,11 @@ StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time)
   StepTrace trace;
   trace.length = end + starved;
   trace.left_out = run.time() - end;
-  for (const Actor& actor : layout.actors) {
-    trace.devices.push_back(device_of(run, actor, run.program.tracks[actor.index]));
+  for (const RankClass& rank : layout.ranks) {
+    trace.devices.push_back(device_of(run, rank, run.step.tracks[rank.index]));
     if (starved > Seconds{})
-      trace.devices.back().streams.front().spans.push_back({Cause::input, end, trace.length});
+      trace.devices.back().streams.front().spans.push_back(
+          {TimeCategory::input, end, trace.length});
   }
   for (const Link& link : layout.cluster.links()) trace.links.push_back({link});
   watch_links(run, trace);
@@ -86,10 +88,12 @@ StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time)
 }
 
 std::string name_of(const StepTrace::Span& span) {
-  if (!span.pass || span.cause > Cause::recompute) return std::string(name_of(span.cause));
-  return fmt::format("{} {}",
-                     span.cause == Cause::compute ? name_of(span.pass->phase) : name_of(span.cause),
-                     span.pass->micro_batch + 1);
+  if (!span.pass || span.category > TimeCategory::recompute)
+    return std::string(name_of(span.category));
+  return fmt::format(
+      "{} {}",
+      span.category == TimeCategory::compute ? name_of(span.pass->phase) : name_of(span.category),
+      span.pass->micro_batch + 1);
 }
 
 }  // namespace rehearse

@@ -9,7 +9,7 @@ namespace rehearse {
 /// What each class of devices and links does during a step.
 struct StepTrace {
   struct Span {
-    Cause cause;
+    TimeCategory category;
     Seconds start;
     Seconds end;
     /// Of work and of the transfers that the device waits in.

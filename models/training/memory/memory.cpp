@@ -31,12 +31,12 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   bool sharded = false;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const auto shards = static_cast<double>(replication_of(strategy, group).shards);
-    const auto kept = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
+    const auto share = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
     const double count = held.trainable[group];
     parts[MemoryPart::weights] +=
-        (count * widths.weight + held.frozen_bytes[group]) * kept(Sharding::full);
-    parts[MemoryPart::gradients] += count * widths.gradient * kept(Sharding::gradients);
-    parts[MemoryPart::optimizer] += count * widths.optimizer * kept(Sharding::optimizer);
+        (count * widths.weight + held.frozen_bytes[group]) * share(Sharding::full);
+    parts[MemoryPart::gradients] += count * widths.gradient * share(Sharding::gradients);
+    parts[MemoryPart::optimizer] += count * widths.optimizer * share(Sharding::optimizer);
     stage.parameters += count + held.frozen[group];
     sharded = sharded || shards > 1;
   }
@@ -117,28 +117,29 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
                                   MemoryReport& stage) const {
   const PipelineShape shape = pipeline_shape(job);
   const bool selective = job.strategy.recompute == Recompute::selective;
-  thread_local std::vector<Bytes> kept;
-  kept.assign(shape.chunks, {});
+  thread_local std::vector<Bytes> saved;
+  saved.assign(shape.chunks, {});
   Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
   for (Count index = 0; index < shape.chunks; ++index) {
     const Chunk& chunk = chunks[index * shape.stages + stage.stage];
     const Footprint all = costs.footprint(chunk.blocks);
-    kept[index] = (selective ? all.kept_selective : all.kept) * activation_factor_;
+    saved[index] = (selective ? all.saved_selective : all.saved_activations) * activation_factor_;
     if (chunk.recomputed.size() == 0) continue;
     const Footprint recomputed = costs.footprint(chunk.recomputed);
-    kept[index] += recomputed.kept_input - recomputed.kept * activation_factor_;
-    rebuilt = std::max(rebuilt, recomputed.largest_kept);
+    saved[index] += recomputed.saved_input - recomputed.saved_activations * activation_factor_;
+    rebuilt = std::max(rebuilt, recomputed.largest_saved);
   }
-  Bytes in_flight = peak_in_flight(shape, stage.stage, kept);
+  Bytes in_flight = peak_in_flight(shape, stage.stage, saved);
   // A weight gradient that is put off needs its inputs as rebuilt, and the gradient of the logits.
   const Count deferred =
       shape.defers_weight_gradients() ? std::min(stage.stage, shape.micro_batches - 1) : 0;
   if (job.strategy.recompute == Recompute::full) {
-    in_flight += deferred * std::max(Bytes{}, held.kept * activation_factor_ - kept.front());
+    in_flight +=
+        deferred * std::max(Bytes{}, held.saved_activations * activation_factor_ - saved.front());
   }
   if (job.strategy.offload[Offload::activations]) {
     stage.host.needed += in_flight;
-    in_flight = std::min(in_flight, 2 * held.largest_kept * activation_factor_);
+    in_flight = std::min(in_flight, 2 * held.largest_saved * activation_factor_);
   }
   // GPipe keeps every micro-batch's loss until the backward passes begin.
   const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;

@@ -12,7 +12,8 @@ namespace {
 /// Two plans that do the same sums differ by their peaks, or by the size of their kernels.
 std::optional<Limit> behind_slower_compute(const Result& faster, const Result& slower,
                                            double scale) {
-  const double ratio = slower.breakdown[Cause::compute] * scale / faster.breakdown[Cause::compute];
+  const double ratio =
+      slower.breakdown[TimeCategory::compute] * scale / faster.breakdown[TimeCategory::compute];
   if (faster.peak / slower.peak >= std::sqrt(ratio)) return Limit::arithmetic;
   const auto kernel_size = [](const Strategy& s) {
     return static_cast<double>(s.micro_batch) / static_cast<double>(s.tensor * s.context);
@@ -54,17 +55,17 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Side>& sides,
 Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Means& means) {
   const double scale = work_of(faster, unit) / work_of(slower, unit);
   Breakdown saved;
-  for (const Cause cause : all_of<Cause>())
-    saved[cause] = slower.breakdown[cause] * scale - faster.breakdown[cause];
+  for (const TimeCategory category : all_of<TimeCategory>())
+    saved[category] = slower.breakdown[category] * scale - faster.breakdown[category];
   const Seconds total = slower.step_time * scale - faster.step_time;
-  const Cause largest =
-      std::ranges::max(all_of<Cause>(), {}, [&](Cause cause) { return saved[cause]; });
+  const TimeCategory largest = std::ranges::max(
+      all_of<TimeCategory>(), {}, [&](TimeCategory category) { return saved[category]; });
   const std::vector<Lever> levers = levers_of(slower, resource_trials(slower.job), means);
   const auto fault = faster.job.cluster->faults == slower.job.cluster->faults
                          ? std::nullopt
                          : fault_behind(total / scale, slower, levers);
   Bottleneck behind = bottleneck_behind(largest, slower, levers);
-  if (largest == Cause::compute)
+  if (largest == TimeCategory::compute)
     behind.limit = behind_slower_compute(faster, slower, scale).value_or(behind.limit);
   return {saved, total, fault.value_or(behind)};
 }

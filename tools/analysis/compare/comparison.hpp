@@ -7,7 +7,7 @@ namespace rehearse {
 
 /// Why one plan is slower than another.
 struct Gap {
-  /// What the faster saves on each cause, for the work of one of its own steps.
+  /// What the faster saves on each category, for the work of one of its own steps.
   Breakdown saved;
   Seconds total;
   /// What is behind the largest part.

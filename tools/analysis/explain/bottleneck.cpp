@@ -16,15 +16,16 @@ const Lever* strongest(const std::vector<Lever>& levers, std::initializer_list<L
   return found == levers.end() ? nullptr : &*found;
 }
 
-Limit behind_traffic(Cause cause, const Result& result, const std::vector<Lever>& levers) {
+Limit behind_traffic(TimeCategory category, const Result& result,
+                     const std::vector<Lever>& levers) {
   constexpr Table<LinkKind, Limit> kOwners{{Limit::interconnect, Limit::host_link, Limit::nic,
                                             Limit::uplinks, Limit::drawn_links, Limit::interconnect,
                                             Limit::servers, Limit::servers, Limit::servers}};
-  const TransferSummary* transfer = main_transfer(cause, result);
+  const TransferSummary* transfer = main_transfer(category, result);
   if (transfer == nullptr) return Limit::interconnect;
   // A link that is twice as fast saves up to half of the time. Where none comes near that, either
   // two links limit alike or the time is latency.
-  const double worth_naming = 0.1 * (result.breakdown[cause] / result.step_time);
+  const double worth_naming = 0.1 * (result.breakdown[category] / result.step_time);
   const Lever* own = strongest(levers, {kOwners[transfer->link]});
   if (own != nullptr && own->gain > worth_naming) return *own->resource;
   const Lever* other = strongest(levers, {Limit::interconnect, Limit::nic, Limit::uplinks,
@@ -35,31 +36,32 @@ Limit behind_traffic(Cause cause, const Result& result, const std::vector<Lever>
              : kOwners[transfer->link];
 }
 
-Limit limit_behind(Cause cause, const Result& result, const std::vector<Lever>& levers) {
+Limit limit_behind(TimeCategory category, const Result& result, const std::vector<Lever>& levers) {
   const auto best_of = [&](std::initializer_list<Limit> among) {
     const Lever* lever = strongest(levers, among);
     return lever != nullptr ? *lever->resource : *among.begin();
   };
   const Breakdown& parts = result.breakdown;
-  switch (cause) {
-    case Cause::compute:
-    case Cause::optimizer:
-      return cause == Cause::optimizer ? Limit::memory_bandwidth
-                                       : best_of({Limit::arithmetic, Limit::memory_bandwidth});
-    case Cause::recompute:
+  switch (category) {
+    case TimeCategory::compute:
+    case TimeCategory::optimizer:
+      return category == TimeCategory::optimizer
+                 ? Limit::memory_bandwidth
+                 : best_of({Limit::arithmetic, Limit::memory_bandwidth});
+    case TimeCategory::recompute:
       return Limit::memory;
-    case Cause::host:
+    case TimeCategory::host:
       return Limit::launches;
-    case Cause::input:
+    case TimeCategory::input:
       return best_of({Limit::storage, Limit::host_cores});
-    case Cause::offload:
+    case TimeCategory::offload:
       return best_of({Limit::host_link, Limit::host_cores});
-    case Cause::bubble:
-      return bubble_ratio(result.job) * (result.step_time - parts[cause]) > 0.5 * parts[cause]
+    case TimeCategory::bubble:
+      return bubble_ratio(result.job) * (result.step_time - parts[category]) > 0.5 * parts[category]
                  ? Limit::micro_batches
                  : Limit::uneven_stages;
     default:
-      return behind_traffic(cause, result, levers);
+      return behind_traffic(category, result, levers);
   }
 }
 
@@ -72,37 +74,41 @@ double bubble_ratio(const Job& job) {
          (shape.defers_weight_gradients() ? 3 : 1);
 }
 
-const TransferSummary* main_transfer(Cause cause, const Result& result) {
+const TransferSummary* main_transfer(TimeCategory category, const Result& result) {
   const TransferSummary* longest = nullptr;
   for (const TransferSummary& transfer : result.transfers) {
-    if (cause_of(transfer.role) == cause && (longest == nullptr || transfer.time > longest->time))
+    if (category_of(transfer.group_kind) == category &&
+        (longest == nullptr || transfer.time > longest->time))
       longest = &transfer;
   }
   return longest;
 }
 
-Bottleneck bottleneck_behind(Cause cause, const Result& result, const std::vector<Lever>& levers) {
-  return {limit_behind(cause, result, levers), cause, result.breakdown[cause]};
+Bottleneck bottleneck_behind(TimeCategory category, const Result& result,
+                             const std::vector<Lever>& levers) {
+  return {limit_behind(category, result, levers), category, result.breakdown[category]};
 }
 
 std::optional<Bottleneck> fault_behind(Seconds loss, const Result& result,
                                        const std::vector<Lever>& levers) {
   const Lever* healed = strongest(levers, {Limit::straggler, Limit::degraded_link});
   if (healed == nullptr || healed->gain * result.step_time < 0.5 * loss) return std::nullopt;
-  const std::array traffic{Cause::tensor_comm,  Cause::data_comm,   Cause::pipeline_comm,
-                           Cause::context_comm, Cause::expert_comm, Cause::embedding_comm};
+  const std::array traffic{TimeCategory::tensor_comm,   TimeCategory::data_comm,
+                           TimeCategory::pipeline_comm, TimeCategory::context_comm,
+                           TimeCategory::expert_comm,   TimeCategory::embedding_comm};
   return Bottleneck{
       *healed->resource,
       *healed->resource == Limit::straggler
-          ? Cause::compute
-          : std::ranges::max(traffic, {}, [&](Cause its) { return result.breakdown[its]; }),
+          ? TimeCategory::compute
+          : std::ranges::max(traffic, {}, [&](TimeCategory its) { return result.breakdown[its]; }),
       healed->gain * result.step_time};
 }
 
 Bottleneck bottleneck_of(const Result& result, const std::vector<Lever>& levers) {
-  const Cause largest = std::ranges::max(all_of<Cause>(), {}, [&](Cause cause) {
-    return cause == Cause::compute ? Seconds{} : result.breakdown[cause];
-  });
+  const TimeCategory largest =
+      std::ranges::max(all_of<TimeCategory>(), {}, [&](TimeCategory category) {
+        return category == TimeCategory::compute ? Seconds{} : result.breakdown[category];
+      });
   const Seconds loss = result.breakdown[largest];
   const Seconds large = kLargeLoss * result.step_time;
   if (const auto fault = fault_behind(std::max(loss, large), result, levers)) return *fault;
@@ -110,9 +116,9 @@ Bottleneck bottleneck_of(const Result& result, const std::vector<Lever>& levers)
   for (const Lever& lever : levers) {
     const Seconds saved = lever.gain * result.step_time;
     if (lever.change.starts_with(kRebalancing) && saved >= std::max(loss, large))
-      return {Limit::uneven_stages, Cause::bubble, saved};
+      return {Limit::uneven_stages, TimeCategory::bubble, saved};
   }
-  return bottleneck_behind(loss >= large ? largest : Cause::compute, result, levers);
+  return bottleneck_behind(loss >= large ? largest : TimeCategory::compute, result, levers);
 }
 
 }  // namespace rehearse

@@ -7,13 +7,14 @@ namespace rehearse {
 struct Bottleneck {
   Limit limit;
   /// Where it shows in the breakdown.
-  Cause cause;
+  TimeCategory category;
   /// The time of a step that goes on it.
   Seconds time;
 };
 
 /// What is behind one part of the step, as far as the levers tell.
-Bottleneck bottleneck_behind(Cause cause, const Result& result, const std::vector<Lever>& levers);
+Bottleneck bottleneck_behind(TimeCategory category, const Result& result,
+                             const std::vector<Lever>& levers);
 
 /// The largest loss, or the device's own work where no loss is large.
 Bottleneck bottleneck_of(const Result& result, const std::vector<Lever>& levers);
@@ -25,7 +26,7 @@ std::optional<Bottleneck> fault_behind(Seconds loss, const Result& result,
 /// The textbook bubble, as a share of the time of the passes.
 double bubble_ratio(const Job& job);
 
-/// The transfer of that cause that takes longest on an idle network, if there is one.
-const TransferSummary* main_transfer(Cause cause, const Result& result);
+/// The transfer of that category that takes longest on an idle network, if there is one.
+const TransferSummary* main_transfer(TimeCategory category, const Result& result);
 
 }  // namespace rehearse

@@ -9,16 +9,16 @@ namespace {
 Estimate of_compute(const Result& result) {
   const Count batch = result.job.workload->global_batch;
   const Count devices = device_count(*result.job.cluster);
-  return {Cause::compute,
+  return {TimeCategory::compute,
           fmt::format("{} samples x {} / ({} x {}/s)", exact_text(batch),
                       flops_text(result.facts.flops_per_sample), exact_text(devices),
                       flops_text(result.peak * Seconds{1} / devices)),
           result.facts.flops_per_sample * batch / result.peak};
 }
 
-Estimate of_traffic(Cause cause, const TransferSummary& transfer) {
+Estimate of_traffic(TimeCategory category, const TransferSummary& transfer) {
   return {
-      cause,
+      category,
       fmt::format("{} of {} x {} on the busiest {} / {}", size_text(transfer.bytes),
                   name_of(transfer.operation), number_text(transfer.link_bytes / transfer.bytes, 3),
                   name_of(transfer.link), rate_text(transfer.link_capacity)),
@@ -28,12 +28,13 @@ Estimate of_traffic(Cause cause, const TransferSummary& transfer) {
 Estimate of_bubble(const Result& result) {
   const PipelineShape shape = pipeline_shape(result.job);
   Seconds passes;
-  for (const Cause cause : {Cause::compute, Cause::recompute, Cause::tensor_comm,
-                            Cause::expert_comm, Cause::context_comm})
-    passes += result.breakdown[cause];
+  for (const TimeCategory category :
+       {TimeCategory::compute, TimeCategory::recompute, TimeCategory::tensor_comm,
+        TimeCategory::expert_comm, TimeCategory::context_comm})
+    passes += result.breakdown[category];
   std::string parts = fmt::format("{} micro-batches", exact_text(shape.micro_batches));
   if (shape.chunks > 1) parts = fmt::format("({} x {} chunks)", parts, shape.chunks);
-  return {Cause::bubble,
+  return {TimeCategory::bubble,
           fmt::format("({} stages - 1) / {}{} x {} of passes", shape.stages, parts,
                       shape.defers_weight_gradients() ? " / 3" : "", time_text(passes)),
           passes * bubble_ratio(result.job)};
@@ -44,7 +45,7 @@ void add_input(const Job& job, std::vector<Estimate>& estimates) {
   const Count batch = job.workload->global_batch;
   if (input.storage_bandwidth) {
     estimates.push_back(
-        {Cause::input,
+        {TimeCategory::input,
          fmt::format("{} samples x {} / {} of storage", exact_text(batch),
                      size_text(*input.bytes_per_sample), rate_text(*input.storage_bandwidth)),
          *input.bytes_per_sample * batch / *input.storage_bandwidth});
@@ -53,7 +54,7 @@ void add_input(const Job& job, std::vector<Estimate>& estimates) {
   const double cores = cores_per_device(job.cluster->pools.front().machine) *
                        device_count(*job.cluster) /
                        (node_count(*job.cluster) == 1 ? 1 : job.strategy.pipeline);
-  estimates.push_back({Cause::input,
+  estimates.push_back({TimeCategory::input,
                        fmt::format("{} samples x {} / {} host cores", exact_text(batch),
                                    time_text(*input.cpu_per_sample), number_text(cores)),
                        *input.cpu_per_sample * batch / cores});
@@ -63,10 +64,10 @@ void add_input(const Job& job, std::vector<Estimate>& estimates) {
 
 std::vector<Estimate> estimates_of(const Result& result) {
   std::vector<Estimate> estimates{of_compute(result)};
-  for (const Cause cause : all_of<Cause>()) {
-    const TransferSummary* transfer = main_transfer(cause, result);
+  for (const TimeCategory category : all_of<TimeCategory>()) {
+    const TransferSummary* transfer = main_transfer(category, result);
     if (transfer != nullptr && transfer->bytes > Bytes{})
-      estimates.push_back(of_traffic(cause, *transfer));
+      estimates.push_back(of_traffic(category, *transfer));
   }
   if (result.job.strategy.pipeline > 1) estimates.push_back(of_bubble(result));
   add_input(result.job, estimates);

@@ -7,7 +7,7 @@ namespace rehearse {
 
 /// A sum that fits on the back of an envelope, beside the simulation.
 struct Estimate {
-  Cause cause;
+  TimeCategory category;
   /// With the scenario's own figures.
   std::string formula;
   Seconds time;

@@ -79,10 +79,10 @@ std::string time_figure(const std::vector<Named>& results) {
   std::vector<StackedBar> bars;
   for (const auto& [name, result] : results) {
     bars.push_back({name, {}, time_text(result->step_time)});
-    for (const Cause cause : all_of<Cause>()) {
-      const Seconds time = result->breakdown[cause];
+    for (const TimeCategory category : all_of<TimeCategory>()) {
+      const Seconds time = result->breakdown[category];
       bars.back().slices.push_back(
-          {std::string(cause_phrase(cause)), colour_of(cause), time / unit,
+          {std::string(category_phrase(category)), colour_of(category), time / unit,
            fmt::format("{}, {}", time_text(time), percent_text(time / result->step_time))});
     }
   }

@@ -137,11 +137,11 @@ std::string_view colour_at(std::size_t index) {
   return kColours[index % kColours.size()];
 }
 
-std::string_view colour_of(Cause cause) {
-  constexpr Table<Cause, std::string_view> kColours{
+std::string_view colour_of(TimeCategory category) {
+  constexpr Table<TimeCategory, std::string_view> kColours{
       {"#332288", "#6699cc", "#117733", "#ddcc77", "#cc6677", "#44aa99", "#999933", "#aa4499",
        "#882255", "#cccccc", "#777777", "#661100", "#000000"}};
-  return kColours[cause];
+  return kColours[category];
 }
 
 std::string shortened(const std::string& text, std::size_t most) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/training/lowering/script.hpp"
+#include "models/training/lowering/pass_program.hpp"
 
 namespace rehearse {
 
@@ -62,7 +62,7 @@ std::pair<Seconds, std::string> unit_for(Seconds longest);
 
 /// Paul Tol's scheme, whose colours colour-blind readers can tell apart.
 std::string_view colour_at(std::size_t index);
-std::string_view colour_of(Cause cause);
+std::string_view colour_of(TimeCategory category);
 
 /// At most `most` characters, with `..` in place of the rest.
 std::string shortened(const std::string& text, std::size_t most);

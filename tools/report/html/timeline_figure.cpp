@@ -17,11 +17,11 @@ constexpr std::size_t kMostStagesDrawn = 8;
 using Swatch = std::pair<std::string, std::string_view>;
 
 Swatch swatch_of(const StepTrace::Span& span) {
-  if (span.cause != Cause::compute || !span.pass)
-    return {std::string(cause_phrase(span.cause)), colour_of(span.cause)};
+  if (span.category != TimeCategory::compute || !span.pass)
+    return {std::string(category_phrase(span.category)), colour_of(span.category)};
   return {std::string(name_of(span.pass->phase)), span.pass->phase == Phase::forward ? "#88ccee"
                                                   : span.pass->phase == Phase::backward
-                                                      ? colour_of(Cause::compute)
+                                                      ? colour_of(TimeCategory::compute)
                                                       : "#8877cc"};
 }
 

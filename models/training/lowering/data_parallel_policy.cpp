@@ -1,4 +1,4 @@
-#include "models/training/lowering/duties.hpp"
+#include "models/training/lowering/data_parallel_policy.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,10 @@
 namespace rehearse {
 namespace {
 
-constexpr Table<ParameterGroup, Role> kShardRoles{{Role::shards, Role::expert_shards}};
-constexpr Table<ParameterGroup, Role> kCopyRoles{{Role::copies, Role::expert_copies}};
+constexpr Table<ParameterGroup, ProcessGroupKind> kShardGroups{
+    {ProcessGroupKind::shards, ProcessGroupKind::expert_shards}};
+constexpr Table<ParameterGroup, ProcessGroupKind> kCopyGroups{
+    {ProcessGroupKind::copies, ProcessGroupKind::expert_copies}};
 
 /// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
 constexpr Bytes kSmallestUnit = 16 * kMiB;
@@ -56,22 +58,22 @@ TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants) {
       constants.skew_in_domain};
 }
 
-Errand errand_of(const Job& job, Exchange exchange, const Volume& volume) {
-  constexpr Table<Exchange, std::pair<Role, Operation>> kCarriers{{{
-      {Role::tensor, Operation::all_reduce},
-      {Role::tensor, Operation::all_gather},
-      {Role::context, Operation::send_recv},
-      {Role::expert, Operation::all_to_all},
-      {Role::expert_tensor, Operation::all_gather},
-      {Role::embedding, Operation::all_to_all},
-      {Role::embedding, Operation::all_gather},
+CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume) {
+  constexpr Table<Exchange, std::pair<ProcessGroupKind, Operation>> kCarriers{{{
+      {ProcessGroupKind::tensor, Operation::all_reduce},
+      {ProcessGroupKind::tensor, Operation::all_gather},
+      {ProcessGroupKind::context, Operation::send_recv},
+      {ProcessGroupKind::expert, Operation::all_to_all},
+      {ProcessGroupKind::expert_tensor, Operation::all_gather},
+      {ProcessGroupKind::embedding, Operation::all_to_all},
+      {ProcessGroupKind::embedding, Operation::all_gather},
   }}};
   const double share = exchange == Exchange::expert_dispatch ? dispatched_share(job) : 1;
   return {kCarriers[exchange].first,
           {kCarriers[exchange].second, volume.bytes * share, volume.calls}};
 }
 
-Duties::Duties(const Job& job, const StepConstants& constants)
+DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& constants)
     : job_(job),
       constants_(constants),
       replication_{{replication_of(job.strategy, ParameterGroup::dense),
@@ -101,7 +103,7 @@ Duties::Duties(const Job& job, const StepConstants& constants)
   }
 }
 
-double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
+double DataParallelPolicy::shard_of(const Table<ParameterGroup, double>& amounts) const {
   double sum = 0;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     sum += amounts[group] / replication_[group].shards;
@@ -109,7 +111,8 @@ double Duties::shard_of(const Table<ParameterGroup, double>& amounts) const {
   return sum;
 }
 
-Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& blocks) const {
+Transfer DataParallelPolicy::in_buckets(Operation operation, Bytes bytes,
+                                        const Footprint& blocks) const {
   if (moves_by_tensor()) return {operation, bytes, std::max(blocks.tensors, 1.0)};
   // A tensor is never cut, and a layer that moves for each pass moves as one unit.
   const double most =
@@ -117,29 +120,29 @@ Transfer Duties::in_buckets(Operation operation, Bytes bytes, const Footprint& b
   return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};
 }
 
-void Duties::add_gathers(const Footprint& blocks, bool with_frozen, Errands& errands) const {
+void DataParallelPolicy::add_gathers(const Footprint& blocks, bool with_frozen,
+                                     CommOps& ops) const {
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const Bytes bytes = blocks.trainable[group] * widths_.weight +
                         (with_frozen ? blocks.frozen_bytes[group] : Bytes{});
     if (replication_[group].shards == 1 || bytes == Bytes{}) continue;
-    errands.push_back({kShardRoles[group], in_buckets(Operation::all_gather, bytes, blocks)});
+    ops.push_back({kShardGroups[group], in_buckets(Operation::all_gather, bytes, blocks)});
   }
 }
 
-void Duties::add_weight_fetch(const Footprint& blocks, Errands& errands) const {
+void DataParallelPolicy::add_weight_fetch(const Footprint& blocks, CommOps& ops) const {
   if (job_.strategy.offload[Offload::parameters]) {
     Bytes bytes;
     for (const ParameterGroup group : all_of<ParameterGroup>()) {
       bytes += (blocks.trainable[group] * widths_.weight + blocks.frozen_bytes[group]) /
                (gathers_every_pass_ ? replication_[group].shards : 1);
     }
-    if (bytes > Bytes{}) errands.push_back({Role::host, {Operation::from_host, bytes}});
+    if (bytes > Bytes{}) ops.push_back({ProcessGroupKind::host, {Operation::from_host, bytes}});
   }
-  if (gathers_every_pass_ || fetches_first_pass())
-    add_gathers(blocks, gathers_every_pass_, errands);
+  if (gathers_every_pass_ || fetches_first_pass()) add_gathers(blocks, gathers_every_pass_, ops);
 }
 
-void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands) const {
+void DataParallelPolicy::add_reduction(const Footprint& blocks, bool last, CommOps& ops) const {
   const Sync sync = effective_sync(job_);
   const Bytes sent = width_of(job_.strategy.gradient_precision);
   // Unsharded gradients add up on the host, and are reduced once.
@@ -149,50 +152,50 @@ void Duties::add_reduction(const Footprint& blocks, bool last, Errands& errands)
     const Bytes bytes = blocks.trainable[group] * sent;
     if (bytes == Bytes{}) continue;
     const Replication replication = replication_[group];
-    const auto add = [&](Role role, Operation operation, Bytes amount) {
-      errands.push_back({role, in_buckets(operation, amount, blocks)});
+    const auto add = [&](ProcessGroupKind group_kind, Operation operation, Bytes amount) {
+      ops.push_back({group_kind, in_buckets(operation, amount, blocks)});
     };
     if (replication.shards > 1 && scatters)
-      add(kShardRoles[group], Operation::reduce_scatter, bytes);
+      add(kShardGroups[group], Operation::reduce_scatter, bytes);
     offloaded += bytes / (scatters ? replication.shards : 1);
     if (!last) continue;
     if (sync == Sync::parameter_server) {
-      add(kCopyRoles[group], Operation::push, bytes);
-      add(kCopyRoles[group], Operation::pull, bytes);
+      add(kCopyGroups[group], Operation::push, bytes);
+      add(kCopyGroups[group], Operation::pull, bytes);
     } else if (replication.copies > 1 && !sums_copies_late_) {
-      add(kCopyRoles[group],
+      add(kCopyGroups[group],
           sync == Sync::reduction_server ? Operation::via_reducers : Operation::all_reduce,
           bytes / replication.shards);
     }
   }
   if (job_.strategy.offload[Offload::optimizer] && offloaded > Bytes{}) {
-    errands.push_back({Role::host, {Operation::to_host, offloaded}});
+    ops.push_back({ProcessGroupKind::host, {Operation::to_host, offloaded}});
   }
 }
 
-void Duties::add_late_reduction(const Footprint& blocks, Errands& errands) const {
-  if (!reduces_in_last_pass()) add_reduction(blocks, true, errands);
+void DataParallelPolicy::add_late_reduction(const Footprint& blocks, CommOps& ops) const {
+  if (!reduces_in_last_pass()) add_reduction(blocks, true, ops);
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const Bytes bytes = blocks.trainable[group] * width_of(job_.strategy.gradient_precision) /
                         replication_[group].shards;
     if (sums_copies_late_ && replication_[group].copies > 1 && bytes > Bytes{})
-      errands.push_back({kCopyRoles[group], {Operation::all_reduce, bytes}});
+      ops.push_back({kCopyGroups[group], {Operation::all_reduce, bytes}});
   }
 }
 
-void Duties::add_update(const Footprint& blocks, Errands& errands) const {
+void DataParallelPolicy::add_update(const Footprint& blocks, CommOps& ops) const {
   const Offloads& offload = job_.strategy.offload;
   const Bytes updated = shard_of(blocks.trainable) * widths_.weight;
   if (offload[Offload::optimizer] != offload[Offload::parameters] && updated > Bytes{}) {
-    errands.push_back(
-        {Role::host,
+    ops.push_back(
+        {ProcessGroupKind::host,
          {offload[Offload::optimizer] ? Operation::from_host : Operation::to_host, updated}});
   }
-  if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, errands);
+  if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, ops);
 }
 
-Seconds Duties::optimizer_time(const Footprint& blocks, const Machine& machine,
-                               const DeviceModel& device) const {
+Seconds DataParallelPolicy::optimizer_time(const Footprint& blocks, const Machine& machine,
+                                           const DeviceModel& device) const {
   // Dense table gradients are read and cleared whole; sparse ones were applied as they came.
   const Bytes tables =
       blocks.tables.gradients == Bytes{}
@@ -217,7 +220,7 @@ Seconds Duties::optimizer_time(const Footprint& blocks, const Machine& machine,
   return update / (constants_.host_update_rate * cores_per_device(machine)) + device.stream(tables);
 }
 
-Bytes Duties::boundary_bytes(const Block& block) const {
+Bytes DataParallelPolicy::boundary_bytes(const Block& block) const {
   const bool sliced = job_.workload->model.transformer() != nullptr &&
                       !job_.strategy.sequence_parallel &&
                       habits_of(job_.stack.framework).slices_sends;

@@ -1,4 +1,4 @@
-#include "models/training/bound/outlets.hpp"
+#include "models/training/bound/comm_lower_bound.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -14,30 +14,31 @@ struct Spread {
   Count stride;
 };
 
-Spread spread_of(const Strategy& s, Role role) {
+Spread spread_of(const Strategy& s, ProcessGroupKind group_kind) {
   const Count expert_span = s.expert * s.expert_tensor;
   const auto replicas = [&](ParameterGroup group, Count inner, bool shards) {
     const Replication replication = replication_of(s, group);
     return shards ? Spread{replication.shards, inner}
                   : Spread{replication.copies, inner * replication.shards};
   };
-  switch (role) {
-    case Role::tensor:
+  switch (group_kind) {
+    case ProcessGroupKind::tensor:
       return {s.tensor, 1};
-    case Role::context:
+    case ProcessGroupKind::context:
       return {s.context, s.tensor};
-    case Role::expert:
+    case ProcessGroupKind::expert:
       return {s.expert, s.expert_tensor};
-    case Role::expert_tensor:
+    case ProcessGroupKind::expert_tensor:
       return {s.expert_tensor, 1};
-    case Role::embedding:
+    case ProcessGroupKind::embedding:
       return {s.data, s.tensor};
-    case Role::shards:
-    case Role::copies:
-      return replicas(ParameterGroup::dense, s.tensor, role == Role::shards);
-    case Role::expert_shards:
-    case Role::expert_copies:
-      return replicas(ParameterGroup::expert, expert_span, role == Role::expert_shards);
+    case ProcessGroupKind::shards:
+    case ProcessGroupKind::copies:
+      return replicas(ParameterGroup::dense, s.tensor, group_kind == ProcessGroupKind::shards);
+    case ProcessGroupKind::expert_shards:
+    case ProcessGroupKind::expert_copies:
+      return replicas(ParameterGroup::expert, expert_span,
+                      group_kind == ProcessGroupKind::expert_shards);
     default:
       return {1, 1};
   }
@@ -45,7 +46,7 @@ Spread spread_of(const Strategy& s, Role role) {
 
 }  // namespace
 
-Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
+CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coefficients)
     : timing_(cluster.torus.has_value(), coefficients),
       regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network) {
   const Machine& machine = cluster.pools.front().machine;
@@ -70,11 +71,11 @@ Outlets::Outlets(const Cluster& cluster, const Coefficients& coefficients)
   ports_ = node * domain_ / machine.devices;
 }
 
-Seconds Outlets::least_time(const Strategy& strategy, const Errand& errand, bool alike) const {
-  return timing_.least_time(best_pass(strategy, errand), errand.transfer, alike);
+Seconds CommLowerBound::least_time(const Strategy& strategy, const CommOp& op, bool alike) const {
+  return timing_.least_time(best_pass(strategy, op), op.transfer, alike);
 }
 
-Seconds Outlets::least_path(Operation operation, Count local, Count domains) const {
+Seconds CommLowerBound::least_path(Operation operation, Count local, Count domains) const {
   if (operation == Operation::all_reduce) {
     return local_hop_ * std::min<Count>(local - 1, 2) + remote_hop_ * doublings_to(domains);
   }
@@ -87,16 +88,16 @@ Seconds Outlets::least_path(Operation operation, Count local, Count domains) con
                                                            : std::min<Count>(domains - 1, 1));
 }
 
-PassTiming Outlets::best_pass(const Strategy& strategy, const Errand& errand) const {
-  const Operation operation = errand.transfer.operation;
+PassTiming CommLowerBound::best_pass(const Strategy& strategy, const CommOp& op) const {
+  const Operation operation = op.transfer.operation;
   if (!regular_) return {};
-  if (errand.role == Role::host) return {{}, Bytes{1} / host_};
+  if (op.group_kind == ProcessGroupKind::host) return {{}, Bytes{1} / host_};
   if (operation == Operation::send && strategy.order == all_of<Axis>()) {
     const bool leaves = replica_count(strategy) * strategy.tensor % domain_ == 0;
     if (leaves && port_ > BytesPerSecond{}) return {{remote_hop_}, Bytes{1} / port_};
     return {};
   }
-  const auto [size, stride] = spread_of(strategy, errand.role);
+  const auto [size, stride] = spread_of(strategy, op.group_kind);
   if (size == 1 || operation > Operation::via_reducers) return {};
 
   // Only groups that tile the domains are all alike.

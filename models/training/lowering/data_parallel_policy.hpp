@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/training/cost/stages.hpp"
-#include "models/training/lowering/script.hpp"
+#include "models/training/lowering/pass_program.hpp"
 
 namespace rehearse {
 
@@ -36,20 +36,20 @@ struct TensorTraffic {
 TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants);
 
 /// A transfer, and the communicator that carries it.
-struct Errand {
-  Role role;
+struct CommOp {
+  ProcessGroupKind group_kind;
   Transfer transfer;
 
-  bool operator==(const Errand&) const = default;
+  bool operator==(const CommOp&) const = default;
 };
-using Errands = std::vector<Errand>;
+using CommOps = std::vector<CommOp>;
 
-Errand errand_of(const Job& job, Exchange exchange, const Volume& volume);
+CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume);
 
 /// What a strategy asks of a device besides running its layers: which state moves, and when.
-class Duties {
+class DataParallelPolicy {
  public:
-  Duties(const Job& job, const StepConstants& constants);
+  DataParallelPolicy(const Job& job, const StepConstants& constants);
 
   /// Weights are gathered or loaded for every pass, or else only for the first of a step.
   [[nodiscard]] bool fetches_every_pass() const { return fetches_every_pass_; }
@@ -64,13 +64,13 @@ class Duties {
   /// State moves in pieces of at least this size.
   [[nodiscard]] Bytes bucket() const { return bucket_; }
 
-  void add_weight_fetch(const Footprint& blocks, Errands& errands) const;
+  void add_weight_fetch(const Footprint& blocks, CommOps& ops) const;
   /// `last` is for the step's last micro-batch.
-  void add_reduction(const Footprint& blocks, bool last, Errands& errands) const;
+  void add_reduction(const Footprint& blocks, bool last, CommOps& ops) const;
   /// What is reduced between the last pass and the optimizer.
-  void add_late_reduction(const Footprint& blocks, Errands& errands) const;
+  void add_late_reduction(const Footprint& blocks, CommOps& ops) const;
   /// What has to move once the optimizer has run.
-  void add_update(const Footprint& blocks, Errands& errands) const;
+  void add_update(const Footprint& blocks, CommOps& ops) const;
 
   [[nodiscard]] Seconds optimizer_time(const Footprint& blocks, const Machine& machine,
                                        const DeviceModel& device) const;
@@ -85,7 +85,7 @@ class Duties {
   [[nodiscard]] double shard_of(const Table<ParameterGroup, double>& amounts) const;
   [[nodiscard]] Transfer in_buckets(Operation operation, Bytes bytes,
                                     const Footprint& blocks) const;
-  void add_gathers(const Footprint& blocks, bool with_frozen, Errands& errands) const;
+  void add_gathers(const Footprint& blocks, bool with_frozen, CommOps& ops) const;
 
   const Job& job_;
   const StepConstants& constants_;

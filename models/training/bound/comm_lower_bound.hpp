@@ -1,20 +1,19 @@
 #pragma once
 
-#include "models/training/lowering/duties.hpp"
+#include "models/training/lowering/data_parallel_policy.hpp"
 
 namespace rehearse {
 
 /// The most that can leave one device, and one domain, of a cluster. It bounds the time of a
 /// transfer from below without laying out any group.
-class Outlets {
+class CommLowerBound {
  public:
-  Outlets(const Cluster& cluster, const Coefficients& coefficients);
+  CommLowerBound(const Cluster& cluster, const Coefficients& coefficients);
 
-  [[nodiscard]] Seconds least_time(const Strategy& strategy, const Errand& errand,
-                                   bool alike) const;
+  [[nodiscard]] Seconds least_time(const Strategy& strategy, const CommOp& op, bool alike) const;
 
  private:
-  [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const Errand& errand) const;
+  [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const CommOp& op) const;
   [[nodiscard]] Seconds least_path(Operation operation, Count local, Count domains) const;
 
   TransferTiming timing_;

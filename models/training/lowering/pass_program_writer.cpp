@@ -1,0 +1,190 @@
+#include "models/training/lowering/pass_program_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace rehearse {
+namespace {
+
+/// Within a pass the host is ahead on long kernels and behind on short ones, so that the two
+/// together take longer than either. Far from the turning point only the slower one shows.
+Seconds launched_time(const Segment& segment, double sharpness) {
+  constexpr double kNegligible = 1e-3;
+  Seconds device;
+  for (const Step& step : segment.steps) {
+    device += std::max(step.work + step.interference,
+                       step.call ? step.call->choice.shared_time : Seconds{});
+  }
+  const auto [shorter, longer] = std::minmax(device, segment.launches);
+  const double lag = longer > Seconds{} ? std::pow(shorter / longer, sharpness) : 0;
+  return lag < kNegligible ? segment.launches : longer * std::pow(1 + lag, 1 / sharpness);
+}
+
+}  // namespace
+
+CommCall PassProgramWriter::call(const CommOp& op, int seat) const {
+  const auto group = cluster_.group_of(rank_.index, static_cast<std::size_t>(op.group_kind), seat);
+  if (group == sim::kNone) throw std::logic_error("a transfer without a communicator");
+  CommCall made{op.group_kind, seat, group, op.transfer, cluster_.choose(group, op.transfer)};
+  made.choice.task.label = static_cast<std::uint8_t>(category_of(op.group_kind));
+  return made;
+}
+
+std::vector<CommCall> PassProgramWriter::calls(const CommOps& ops) const {
+  std::vector<CommCall> made;
+  made.reserve(ops.size());
+  for (const CommOp& op : ops) made.push_back(call(op));
+  return made;
+}
+
+bool PassProgramWriter::is_special(const Pass& pass, Count micro_batches) const {
+  if (pass.phase == Phase::forward)
+    return pass.micro_batch == 0 && plan_.data_parallel.fetches_first_pass();
+  return pass.phase == plan_.gradient_phase() && pass.micro_batch == micro_batches - 1 &&
+         plan_.data_parallel.reduces_in_last_pass();
+}
+
+void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
+                                  Segment& segment) const {
+  const StepConstants& constants = plan_.constants;
+  Seconds alone = cost.compute / rank_.speed;
+  Seconds linear = cost.linear / rank_.speed;
+  const auto beside = [&](Seconds work, const CommOp& op) {
+    const CommCall hidden = call(op);
+    alone -= work;
+    segment.steps.push_back(
+        {work, category, hidden, constants.interference * hidden.choice.shared_time});
+  };
+  const TensorTraffic tensor = tensor_traffic(plan_.job, constants);
+  CommOps exposed;
+  segment.launches += plan_.devices[rank_.pool].launch() * cost.launches;
+  for (const Exchange exchange : all_of<Exchange>()) {
+    const Volume& volume = cost.traffic[exchange];
+    if (volume.calls == 0) continue;
+    segment.launches += constants.per_collective * volume.calls;
+    const auto part = [&](double share) {
+      return comm_op_of(plan_.job, exchange, {volume.calls * share, volume.bytes * share});
+    };
+    if (exchange == Exchange::context_ring) {
+      beside(cost.attention / rank_.speed, part(1));
+    } else if (part(1).group_kind == ProcessGroupKind::tensor && tensor.hidden > 0) {
+      beside(std::exchange(linear, {}), part(tensor.hidden));
+      exposed.push_back(part(1 - tensor.hidden));
+    } else {
+      exposed.push_back(part(1));
+    }
+  }
+  if (alone > Seconds{}) segment.steps.push_back({alone, category});
+  for (const CommOp& op : exposed) {
+    if (op.transfer.calls == 0) continue;
+    const CommCall awaited = call(op);
+    if (op.group_kind == ProcessGroupKind::tensor && tensor.skew > 0)
+      segment.steps.push_back(
+          {awaited.choice.shared_time * tensor.skew, TimeCategory::tensor_comm});
+    segment.steps.push_back({{}, category, awaited});
+  }
+}
+
+void PassProgramWriter::add_interference(PassProgram& program) const {
+  const auto time_of = [](const std::vector<CommCall>& calls) {
+    Seconds time;
+    for (const CommCall& each : calls)
+      time += takes_cores(each.group_kind) ? each.choice.shared_time : Seconds{};
+    return time;
+  };
+  std::vector<Segment>& segments = program.segments;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Seconds beside = (i > 0 ? time_of(segments[i - 1].results) : Seconds{}) +
+                           (i + 1 < segments.size() ? time_of(segments[i + 1].fetches) : Seconds{});
+    const Seconds lost = beside * plan_.constants.interference;
+    if (lost > Seconds{}) segments[i].steps.push_back({lost, TimeCategory::data_comm});
+  }
+}
+
+void PassProgramWriter::add_boundaries(Phase phase, Count position, PassProgram& program) const {
+  if (phase == Phase::weight_gradient) return;
+  const bool forward = phase == Phase::forward;
+  const ProcessGroupKind group_kind =
+      forward ? ProcessGroupKind::next_stage : ProcessGroupKind::previous_stage;
+  const auto crossing = [&](Count before, int seat) -> std::optional<CommCall> {
+    if (before < 0 || before + 1 == static_cast<Count>(plan_.chunks.size())) return std::nullopt;
+    const Block& last = plan_.costs.block(plan_.chunks[before].blocks.end - 1);
+    return call({group_kind, {Operation::send, plan_.data_parallel.boundary_bytes(last)}}, seat);
+  };
+  program.receive = crossing(forward ? position - 1 : position, 1);
+  program.send = crossing(forward ? position : position - 1, 0);
+}
+
+PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) const {
+  const DataParallelPolicy& data_parallel = plan_.data_parallel;
+  const Count position = chunk * plan_.shape.stages + rank_.stage;
+  const Chunk& whole = plan_.chunks[position];
+  const bool forward = phase == Phase::forward;
+  const bool fetches = (data_parallel.fetches_every_pass() && phase != Phase::weight_gradient) ||
+                       (forward && special);
+  const bool reduces =
+      phase == plan_.gradient_phase() && (special || data_parallel.reduces_every_pass());
+
+  PassProgram program;
+  program.blocking = data_parallel.blocks();
+  program.drains = (reduces && data_parallel.reduces_every_pass()) ||
+                   (forward && plan_.job.strategy.offload[Offload::activations]);
+  add_boundaries(phase, position, program);
+  for (const BlockRange blocks : plan_.cut(whole.blocks, phase, fetches || reduces)) {
+    const Chunk part{blocks, whole.recomputed};
+    CommOps before;
+    CommOps after;
+    // The backward pass starts on the weights that the forward pass ended on.
+    const bool still_there = !forward && program.segments.empty() && plan_.shape.stages == 1;
+    if (fetches && !still_there)
+      data_parallel.add_weight_fetch(plan_.costs.footprint(blocks), before);
+    if (const Bytes saved = plan_.offloaded_activations(part); saved > Bytes{}) {
+      if (forward) after.push_back({ProcessGroupKind::host, {Operation::to_host, saved}});
+      if (phase == Phase::backward)
+        before.push_back({ProcessGroupKind::host, {Operation::from_host, saved}});
+    }
+    if (reduces) data_parallel.add_reduction(plan_.costs.footprint(blocks), special, after);
+
+    Segment segment{calls(before), {}, {}, calls(after)};
+    if (program.segments.empty() && plan_.shape.stages > 1 &&
+        plan_.constants.per_pass > Seconds{}) {
+      segment.steps.push_back({plan_.constants.per_pass, TimeCategory::host});
+    }
+    const ChunkPass cost = pass_over(plan_.job, plan_.costs, part, phase, rank_.pool);
+    add_steps(cost.repeated, TimeCategory::recompute, segment);
+    add_steps(cost.own, TimeCategory::compute, segment);
+    segment.launches = launched_time(segment, plan_.constants.host_sharpness);
+    program.segments.push_back(std::move(segment));
+  }
+  if (!program.blocking) add_interference(program);
+  return program;
+}
+
+PassProgram PassProgramWriter::closing() const {
+  const Footprint held = plan_.held_by(rank_.stage);
+  const Strategy& strategy = plan_.job.strategy;
+  CommOps before;
+  plan_.data_parallel.add_late_reduction(held, before);
+  if (plan_.costs.tied() > 0 && (rank_.stage == 0 || rank_.stage == plan_.shape.stages - 1)) {
+    before.push_back(
+        {ProcessGroupKind::tied_embedding,
+         {Operation::all_reduce, plan_.costs.tied() * width_of(strategy.gradient_precision)}});
+  }
+  CommOps after;
+  plan_.data_parallel.add_update(held, after);
+  const Seconds update = plan_.data_parallel.optimizer_time(
+      held, plan_.job.cluster->pools[rank_.pool].machine, plan_.devices[rank_.pool]);
+  PassProgram program;
+  program.blocking = program.drains = true;
+  program.segments.push_back(
+      {calls(before),
+       {{update / rank_.speed,
+         strategy.offload[Offload::optimizer] ? TimeCategory::offload : TimeCategory::optimizer},
+        {plan_.constants.per_step, TimeCategory::host}},
+       {},
+       calls(after)});
+  return program;
+}
+
+}  // namespace rehearse
