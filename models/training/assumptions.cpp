@@ -13,7 +13,7 @@ using Notes = std::vector<std::string>;
 
 void note_software(const Job& job, Notes& notes) {
   const Workload& workload = *job.workload;
-  const Stack& stack = job.stack;
+  const SoftwareStack& stack = job.stack;
   Notes guessed;
   if (!workload.framework) guessed.emplace_back(name_of(stack.framework));
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");

@@ -221,19 +221,19 @@ bool uses_any(const Job& job, const Features& features, Feature last) {
   });
 }
 
-std::vector<Objection> objections_to(const Job& job, const Features& features,
-                                     std::string_view software) {
-  std::vector<Objection> objections;
+std::vector<ValidationError> errors_for(const Job& job, const Features& features,
+                                        std::string_view software) {
+  std::vector<ValidationError> errors;
   for (const FeatureUse& use : kFeatureUses) {
     // Reducers are a plugin of NCCL, which the platform starts beside any framework.
     const bool brought = use.feature == Feature::reduction_server && job.cluster->platform;
     if (!features.has(use.feature) || brought || !use.holds(Usage(job))) continue;
-    objections.push_back(
+    errors.push_back(
         {fmt::format("strategy.{}", use.key),
          fmt::format("{} cannot express {} (`strategy.{}`)", software, use.what, use.key),
          std::string(use.instead)});
   }
-  return objections;
+  return errors;
 }
 
 Features left_open(const Features& features, const StrategyRequest& pinned, Count layers) {

@@ -8,8 +8,8 @@ namespace rehearse {
 bool uses_any(const Job& job, const Features& features, Feature last = Feature::serial_gradients);
 
 /// One for each of these that the job uses, which says that `software` cannot express it.
-std::vector<Objection> objections_to(const Job& job, const Features& features,
-                                     std::string_view software);
+std::vector<ValidationError> errors_for(const Job& job, const Features& features,
+                                        std::string_view software);
 
 /// Those that a search could avoid: a pinned key is the user's word that the software can do it.
 Features left_open(const Features& features, const StrategyRequest& pinned, Count layers);

@@ -10,10 +10,10 @@
 namespace rehearse {
 namespace {
 
-using Finding = std::optional<Objection>;
+using Finding = std::optional<ValidationError>;
 
-Finding object(std::string key, std::string message, std::string help) {
-  return Objection{std::move(key), std::move(message), std::move(help)};
+Finding error(std::string key, std::string message, std::string help) {
+  return ValidationError{std::move(key), std::move(message), std::move(help)};
 }
 
 std::string use_a_divisor_of(Count number) {
@@ -22,29 +22,30 @@ std::string use_a_divisor_of(Count number) {
   return fmt::format("use a divisor of {}, such as {}", number, fmt::join(divisors, ", "));
 }
 
-Finding check_device(const Workload& workload, const Stack& stack, const Accelerator& device) {
+Finding check_device(const Workload& workload, const SoftwareStack& stack,
+                     const Accelerator& device) {
   if (!peak_of(device, stack.precision)) {
     std::vector<std::string_view> supported;
     for (const Precision precision : all_of<Precision>()) {
       if (peak_of(device, precision)) supported.push_back(name_of(precision));
     }
-    return object("workload.precision",
-                  fmt::format("{} has no {} arithmetic", device.name, name_of(stack.precision)),
-                  fmt::format("use other hardware, or one of {}", fmt::join(supported, ", ")));
+    return error("workload.precision",
+                 fmt::format("{} has no {} arithmetic", device.name, name_of(stack.precision)),
+                 fmt::format("use other hardware, or one of {}", fmt::join(supported, ", ")));
   }
   const bool fused = stack.attention != AttentionKernel::unfused;
   if (fused && workload.model.transformer() != nullptr &&
       std::min(stack.attention, AttentionKernel::flash2) > device.best_attention) {
-    return object("workload.software.attention",
-                  fmt::format("{} cannot run {} attention", device.name, name_of(stack.attention)),
-                  fmt::format("use `attention: {}`", name_of(device.best_attention)));
+    return error("workload.software.attention",
+                 fmt::format("{} cannot run {} attention", device.name, name_of(stack.attention)),
+                 fmt::format("use `attention: {}`", name_of(device.best_attention)));
   }
   if (device.kind == DeviceKind::tpu && !workload.needs.empty()) {
-    return object("workload.needs",
-                  workload.needs.front() == Need::custom_ops
-                      ? "the workload needs custom_ops, and a TPU runs no CUDA or C++ kernels"
-                      : "the workload needs dynamic_shapes, and a TPU compiles anew for each shape",
-                  "use GPUs or CPUs");
+    return error("workload.needs",
+                 workload.needs.front() == Need::custom_ops
+                     ? "the workload needs custom_ops, and a TPU runs no CUDA or C++ kernels"
+                     : "the workload needs dynamic_shapes, and a TPU compiles anew for each shape",
+                 "use GPUs or CPUs");
   }
   return std::nullopt;
 }
@@ -55,35 +56,35 @@ Finding check_degrees(const Job& job) {
   const Count model_parallel = s.tensor * s.pipeline * s.context;
   if (devices % model_parallel != 0 || s.data != devices / model_parallel) {
     const bool divides = devices % model_parallel == 0;
-    return object(divides        ? "strategy.data"
-                  : s.tensor > 1 ? "strategy.tensor"
-                                 : (s.pipeline > 1 ? "strategy.pipeline" : "strategy.context"),
-                  fmt::format("data {} x tensor {} x pipeline {} x context {} is {:.0f}, but the "
-                              "cluster has {} devices",
-                              s.data, s.tensor, s.pipeline, s.context,
-                              static_cast<double>(s.data) * model_parallel, devices),
-                  divides ? fmt::format("use `data: {}`, or leave it out", devices / model_parallel)
-                          : fmt::format("make tensor x pipeline x context divide {}", devices));
+    return error(divides        ? "strategy.data"
+                 : s.tensor > 1 ? "strategy.tensor"
+                                : (s.pipeline > 1 ? "strategy.pipeline" : "strategy.context"),
+                 fmt::format("data {} x tensor {} x pipeline {} x context {} is {:.0f}, but the "
+                             "cluster has {} devices",
+                             s.data, s.tensor, s.pipeline, s.context,
+                             static_cast<double>(s.data) * model_parallel, devices),
+                 divides ? fmt::format("use `data: {}`, or leave it out", devices / model_parallel)
+                         : fmt::format("make tensor x pipeline x context divide {}", devices));
   }
   const Count batch = job.workload->global_batch;
   const Count unit = s.data * s.micro_batch;
   if (batch % s.data != 0) {
     const Count below = std::max(batch / unit, Count{1}) * unit;
-    return object("workload.global_batch",
-                  fmt::format("global_batch {} is not a multiple of {} replicas", batch, s.data),
-                  fmt::format("use {} or {}, or fewer replicas", below, below + unit));
+    return error("workload.global_batch",
+                 fmt::format("global_batch {} is not a multiple of {} replicas", batch, s.data),
+                 fmt::format("use {} or {}, or fewer replicas", below, below + unit));
   }
   if (batch % unit != 0) {
-    return object("strategy.micro_batch",
-                  fmt::format("micro_batch {} does not divide the {} samples of each replica",
-                              s.micro_batch, batch / s.data),
-                  use_a_divisor_of(batch / s.data));
+    return error("strategy.micro_batch",
+                 fmt::format("micro_batch {} does not divide the {} samples of each replica",
+                             s.micro_batch, batch / s.data),
+                 use_a_divisor_of(batch / s.data));
   }
   if (replica_count(s) % s.shard_group != 0) {
-    return object("strategy.shard_group",
-                  fmt::format("shard_group {} does not divide data x context, which is {}",
-                              s.shard_group, replica_count(s)),
-                  use_a_divisor_of(replica_count(s)));
+    return error("strategy.shard_group",
+                 fmt::format("shard_group {} does not divide data x context, which is {}",
+                             s.shard_group, replica_count(s)),
+                 use_a_divisor_of(replica_count(s)));
   }
   return std::nullopt;
 }
@@ -92,23 +93,23 @@ Finding check_model_split(const Job& job) {
   const Strategy& s = job.strategy;
   const Transformer* model = job.workload->model.transformer();
   if (model != nullptr && model->heads % s.tensor != 0) {
-    return object("strategy.tensor",
-                  fmt::format("tensor {} does not divide the {} heads", s.tensor, model->heads),
-                  use_a_divisor_of(model->heads));
+    return error("strategy.tensor",
+                 fmt::format("tensor {} does not divide the {} heads", s.tensor, model->heads),
+                 use_a_divisor_of(model->heads));
   }
   if (model == nullptr && s.context > 1) {
-    return object("strategy.context", "only a transformer has a sequence to split",
-                  "remove `context`");
+    return error("strategy.context", "only a transformer has a sequence to split",
+                 "remove `context`");
   }
   if (job.workload->seq_len % s.context != 0) {
-    return object(
+    return error(
         "strategy.context",
         fmt::format("context {} does not divide seq_len {}", s.context, job.workload->seq_len),
         use_a_divisor_of(job.workload->seq_len));
   }
   if (s.embeddings == Embeddings::sharded && job.workload->model.recommender() == nullptr) {
-    return object("strategy.embeddings", "only a recommender has tables to shard",
-                  "remove `embeddings`");
+    return error("strategy.embeddings", "only a recommender has tables to shard",
+                 "remove `embeddings`");
   }
   return std::nullopt;
 }
@@ -119,17 +120,17 @@ Finding check_experts(const Job& job) {
   if (model == nullptr || model->experts == 0) {
     if (s.expert == 1 && s.expert_tensor == s.tensor) return std::nullopt;
     const char* key = s.expert > 1 ? "expert" : "expert_tensor";
-    return object(fmt::format("strategy.{}", key), "the model has no experts",
-                  fmt::format("remove `{}`", key));
+    return error(fmt::format("strategy.{}", key), "the model has no experts",
+                 fmt::format("remove `{}`", key));
   }
   if (model->experts % s.expert != 0) {
-    return object("strategy.expert",
-                  fmt::format("expert {} does not divide the {} experts", s.expert, model->experts),
-                  use_a_divisor_of(model->experts));
+    return error("strategy.expert",
+                 fmt::format("expert {} does not divide the {} experts", s.expert, model->experts),
+                 use_a_divisor_of(model->experts));
   }
   const Count stage = replica_count(s) * s.tensor;
   if (stage % (s.expert * s.expert_tensor) != 0) {
-    return object(
+    return error(
         "strategy.expert",
         fmt::format("expert {} x expert_tensor {} does not divide the {} devices of a stage",
                     s.expert, s.expert_tensor, stage),
@@ -143,29 +144,29 @@ Finding check_pipeline(const Job& job) {
   const Count layers = layer_count(job.workload->model);
   const Count chunks = s.pipeline * s.virtual_stages;
   if (s.virtual_stages > 1 && s.schedule != Schedule::interleaved) {
-    return object("strategy.virtual_stages",
-                  fmt::format("the {} schedule has one chunk a stage", name_of(s.schedule)),
-                  "use `schedule: interleaved`, or remove `virtual_stages`");
+    return error("strategy.virtual_stages",
+                 fmt::format("the {} schedule has one chunk a stage", name_of(s.schedule)),
+                 "use `schedule: interleaved`, or remove `virtual_stages`");
   }
   // The embedding and the output layer can each fill a chunk of their own.
   if (chunks > layers + 2 || (s.pipeline > layers && s.layers_per_stage.empty())) {
-    return object(s.pipeline > layers ? "strategy.pipeline" : "strategy.virtual_stages",
-                  fmt::format("{} stages of {} chunks are too many for {} layers", s.pipeline,
-                              s.virtual_stages, layers),
-                  fmt::format("keep pipeline x virtual_stages at {} or less", layers));
+    return error(s.pipeline > layers ? "strategy.pipeline" : "strategy.virtual_stages",
+                 fmt::format("{} stages of {} chunks are too many for {} layers", s.pipeline,
+                             s.virtual_stages, layers),
+                 fmt::format("keep pipeline x virtual_stages at {} or less", layers));
   }
   if (s.layers_per_stage.empty()) return std::nullopt;
   const auto entries = static_cast<Count>(s.layers_per_stage.size());
   if (entries != s.pipeline && entries != chunks) {
-    return object("strategy.layers_per_stage",
-                  fmt::format("the list has {} counts for {} stages", entries, s.pipeline),
-                  fmt::format("give one for each stage, or for each of the {} chunks", chunks));
+    return error("strategy.layers_per_stage",
+                 fmt::format("the list has {} counts for {} stages", entries, s.pipeline),
+                 fmt::format("give one for each stage, or for each of the {} chunks", chunks));
   }
   const Count sum = std::reduce(s.layers_per_stage.begin(), s.layers_per_stage.end());
   if (sum != layers) {
-    return object("strategy.layers_per_stage",
-                  fmt::format("the counts add up to {}, but the model has {} layers", sum, layers),
-                  fmt::format("make them add up to {}", layers));
+    return error("strategy.layers_per_stage",
+                 fmt::format("the counts add up to {}, but the model has {} layers", sum, layers),
+                 fmt::format("make them add up to {}", layers));
   }
   return std::nullopt;
 }
@@ -174,7 +175,7 @@ Finding check_servers(const Job& job) {
   const Strategy& s = job.strategy;
   if (s.sync == Sync::all_reduce) return std::nullopt;
   const auto refuse = [&](const char* key, const char* category, const char* help) {
-    return object(key, fmt::format("{} {}", name_of(s.sync), category), help);
+    return error(key, fmt::format("{} {}", name_of(s.sync), category), help);
   };
   const bool gpus = accelerator_of(job.cluster->pools.front()).kind == DeviceKind::gpu;
   if (job.cluster->torus || (s.sync == Sync::reduction_server && !gpus)) {
@@ -201,16 +202,16 @@ Finding check_servers(const Job& job) {
 Finding check_options(const Job& job) {
   const Strategy& s = job.strategy;
   if (s.recompute_layers && s.recompute != Recompute::full) {
-    return object("strategy.recompute_layers", "recompute_layers applies only to full recompute",
-                  "add `recompute: full`, or remove `recompute_layers`");
+    return error("strategy.recompute_layers", "recompute_layers applies only to full recompute",
+                 "add `recompute: full`, or remove `recompute_layers`");
   }
-  if (Finding finding = algorithm_objection(s.collective, *job.cluster)) return finding;
+  if (Finding finding = validate_algorithm(s.collective, *job.cluster)) return finding;
   if (offloads(s) && job.workload->model.recommender() != nullptr) {
-    return object("strategy.offload", "offload is not modelled for a recommender's tables",
-                  "use `embeddings: sharded` on more devices, or a CPU machine");
+    return error("strategy.offload", "offload is not modelled for a recommender's tables",
+                 "use `embeddings: sharded` on more devices, or a CPU machine");
   }
   if (offloads(s) && accelerator_of(job.cluster->pools.front()).kind == DeviceKind::cpu) {
-    return object("strategy.offload", "a CPU already works in host memory", "remove `offload`");
+    return error("strategy.offload", "a CPU already works in host memory", "remove `offload`");
   }
   return std::nullopt;
 }
@@ -228,25 +229,25 @@ std::vector<Count> divisors_of(Count number) {
   return divisors;
 }
 
-std::optional<Objection> algorithm_objection(Algorithm algorithm, const Cluster& cluster) {
+std::optional<ValidationError> validate_algorithm(Algorithm algorithm, const Cluster& cluster) {
   if (can_run(algorithm, cluster)) return std::nullopt;
-  return object("strategy.collective",
-                algorithm == Algorithm::torus
-                    ? "the cluster has no torus"
-                    : "the cluster has no switch that can add: NVSwitch from Hopper on, or "
-                      "InfiniBand between nodes",
-                "use `collective: auto`");
+  return error("strategy.collective",
+               algorithm == Algorithm::torus
+                   ? "the cluster has no torus"
+                   : "the cluster has no switch that can add: NVSwitch from Hopper on, or "
+                     "InfiniBand between nodes",
+               "use `collective: auto`");
 }
 
-std::optional<Objection> hardware_objection(const Workload& workload, const Cluster& cluster) {
-  const Stack stack = stack_for(workload, cluster);
+std::optional<ValidationError> validate_hardware(const Workload& workload, const Cluster& cluster) {
+  const SoftwareStack stack = stack_for(workload, cluster);
   for (const Pool& pool : cluster.pools) {
     if (Finding finding = check_device(workload, stack, accelerator_of(pool))) return finding;
   }
   return std::nullopt;
 }
 
-std::optional<Objection> strategy_objection(const Job& job) {
+std::optional<ValidationError> validate_strategy(const Job& job) {
   for (const auto check : {check_model_split, check_degrees, check_experts, check_pipeline,
                            check_servers, check_options}) {
     if (Finding finding = check(job)) return finding;

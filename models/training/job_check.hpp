@@ -8,7 +8,7 @@
 namespace rehearse {
 
 /// Why something cannot run as it is described.
-struct Objection {
+struct ValidationError {
   /// The dotted scenario key that is most to blame.
   std::string key;
   std::string message;
@@ -16,12 +16,12 @@ struct Objection {
 };
 
 /// What rules the hardware out before speed counts: a precision, a kernel or a need.
-std::optional<Objection> hardware_objection(const Workload& workload, const Cluster& cluster);
+std::optional<ValidationError> validate_hardware(const Workload& workload, const Cluster& cluster);
 
-std::optional<Objection> algorithm_objection(Algorithm algorithm, const Cluster& cluster);
+std::optional<ValidationError> validate_algorithm(Algorithm algorithm, const Cluster& cluster);
 
 /// What makes the strategy illegal for the workload on the cluster.
-std::optional<Objection> strategy_objection(const Job& job);
+std::optional<ValidationError> validate_strategy(const Job& job);
 
 /// In ascending order.
 std::vector<Count> divisors_of(Count number);

@@ -113,8 +113,8 @@ Seconds Simulator::quick_bound(const Job& job) const {
   return std::max(step_bound(plan(job), comm_bound_), input_time(job));
 }
 
-Seconds Simulator::family_bound(const Job& job) const {
-  return std::max(rehearse::family_bound(job, costs(job), devices_, constants_, comm_bound_),
+Seconds Simulator::parallelism_bound(const Job& job) const {
+  return std::max(rehearse::parallelism_bound(job, costs(job), devices_, constants_, comm_bound_),
                   input_time(job));
 }
 

@@ -11,7 +11,7 @@
 namespace rehearse {
 
 /// Simulates strategies for one workload on one cluster, and keeps what they have in common. Every
-/// strategy must be legal (see `strategy_objection`). All calls are safe from several threads.
+/// strategy must be legal (see `validate_strategy`). All calls are safe from several threads.
 class Simulator {
  public:
   /// The coefficients must outlive it.
@@ -39,7 +39,7 @@ class Simulator {
     return (per_device / devices_.front().top_rate() + constants_.per_step) * (1 - 1e-6);
   }
   /// A lower bound that holds for any schedule, sharding, recomputation and offload.
-  [[nodiscard]] Seconds family_bound(const Job& job) const;
+  [[nodiscard]] Seconds parallelism_bound(const Job& job) const;
 
   [[nodiscard]] const LayerCosts& costs(const Job& job) const;
   /// The time that the input pipeline needs for the batch of one step.
@@ -54,7 +54,7 @@ class Simulator {
   std::shared_ptr<const Workload> workload_;
   std::shared_ptr<const Cluster> cluster_;
   const Coefficients& coefficients_;
-  Stack stack_;
+  SoftwareStack stack_;
   Network network_;
   std::vector<DeviceModel> devices_;
   MemoryModel memory_model_;

@@ -14,15 +14,15 @@ double value_or_zero(const Coefficients& coefficients, const std::string& name) 
 
 }  // namespace
 
-std::vector<Trait> traits_of(const Job& job) {
+std::vector<JobProperty> properties_of(const Job& job) {
   const Cluster& cluster = *job.cluster;
   const Machine& machine = cluster.pools.front().machine;
   const Accelerator& device = *machine.accelerator;
   const Strategy& strategy = job.strategy;
   const Transformer* transformer = job.workload->model.transformer();
-  std::vector<Trait> traits;
+  std::vector<JobProperty> properties;
   const auto add = [&](bool has, std::string_view name, double weight) {
-    if (has) traits.push_back({std::string(name), weight});
+    if (has) properties.push_back({std::string(name), weight});
   };
   add(true, name_of(device.kind), device.kind == DeviceKind::cpu ? 12 : 3);
   add(!device.architecture.empty(), device.architecture, 2);
@@ -50,13 +50,14 @@ std::vector<Trait> traits_of(const Job& job) {
   Count scale = 8;
   while (scale < device_count(cluster)) scale *= 8;
   add(true, "scale " + std::to_string(scale), 0);
-  return traits;
+  return properties;
 }
 
 double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
   double variance = 1;
-  for (const Trait& trait : traits_of(job)) {
-    variance += trait.weight / std::pow(1 + value_or_zero(coefficients, evidence_key(trait)), 2);
+  for (const JobProperty& property : properties_of(job)) {
+    variance +=
+        property.weight / std::pow(1 + value_or_zero(coefficients, evidence_key(property)), 2);
   }
   const Seconds step = std::accumulate(breakdown.values.begin(), breakdown.values.end(), Seconds{});
   const Seconds steady = breakdown[TimeCategory::compute] + breakdown[TimeCategory::recompute] +
@@ -65,8 +66,8 @@ double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficient
 }
 
 double range_factor(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
-  const bool calibrated = std::ranges::all_of(traits_of(job), [&](const Trait& trait) {
-    return value_or_zero(coefficients, calibrated_key(trait)) > 0;
+  const bool calibrated = std::ranges::all_of(properties_of(job), [&](const JobProperty& property) {
+    return value_or_zero(coefficients, calibrated_key(property)) > 0;
   });
   return std::exp(calibrated
                       ? coefficients("range.calibrated")

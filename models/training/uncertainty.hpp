@@ -8,20 +8,22 @@
 namespace rehearse {
 
 /// Something about a job that the model may or may not have been checked on.
-struct Trait {
+struct JobProperty {
   std::string name;
-  /// What it adds to the squared width of a range when no family of runs has it.
+  /// What it adds to the squared width of a range when no study has it.
   double weight;
 };
 
-std::vector<Trait> traits_of(const Job& job);
+std::vector<JobProperty> properties_of(const Job& job);
 
-/// The coefficient that counts the families of measured runs with a trait, and the one that marks
+/// The coefficient that counts the studies with a property, and the one that marks
 /// it as seen in a calibration.
-inline std::string evidence_key(const Trait& trait) { return "evidence." + trait.name; }
-inline std::string calibrated_key(const Trait& trait) { return "calibrated." + trait.name; }
+inline std::string evidence_key(const JobProperty& property) { return "evidence." + property.name; }
+inline std::string calibrated_key(const JobProperty& property) {
+  return "calibrated." + property.name;
+}
 
-/// How much wider than the narrowest a job's range is. It grows with the traits that few runs
+/// How much wider than the narrowest a job's range is. It grows with the properties that few runs
 /// share, and with the part of the step that is not arithmetic.
 double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
 

@@ -97,7 +97,8 @@ struct RunLength {
   double amount = 0;
 };
 
-/// The work to be done. What is optional here depends on the device, and is settled in `Stack`.
+/// The work to be done. What is optional here depends on the device, and is settled in
+/// `SoftwareStack`.
 struct Workload {
   Model model;
   Count global_batch = 1;

@@ -139,14 +139,14 @@ std::string random_scenario(std::uint64_t seed) {
     const std::string strategy = random_strategy(dice, open);
     const StrategyRequest request =
         scenario("workload: {model: alexnet}\nstrategy: {" + strategy + "}").strategy;
-    const Stack stack = stack_for(*open.workload, *open.cluster);
+    const SoftwareStack stack = stack_for(*open.workload, *open.cluster);
     auto sized = std::make_shared<Workload>(*open.workload);
     const Job job{sized, open.cluster, stack,
                   with_defaults(request, stack, device_count(*open.cluster))};
     // Now and then there are enough micro-batches for a cycle to be skipped.
     const Count micro_batches = dice.number({1, 2, 3, 4, 7, 8, 12, 14 * job.strategy.pipeline});
     sized->global_batch = job.strategy.data * job.strategy.micro_batch * micro_batches;
-    if (strategy_objection(job)) continue;
+    if (validate_strategy(job)) continue;
     return fmt::format("workload: {{{}, global_batch: {}}}\ncluster: {{{}}}\nstrategy: {{{}}}\n",
                        workload, sized->global_batch, cluster, strategy);
   }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "tools/analysis/advise/standings.hpp"
+#include "tools/analysis/advise/pareto_set.hpp"
 #include "tools/analysis/launch/export.hpp"
 #include "tools/cli/cli.hpp"
 #include "tools/io/inputs.hpp"

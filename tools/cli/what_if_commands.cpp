@@ -15,21 +15,21 @@ namespace rehearse {
 namespace {
 
 /// A file's option is named by its stem, or by its path where stems repeat.
-std::vector<Side> sides_for(const Arguments& arguments) {
+std::vector<Variant> variants_for(const Arguments& arguments) {
   const auto stem_of = [](const std::string& path) {
     return std::filesystem::path(path).stem().string();
   };
-  std::vector<Side> sides;
+  std::vector<Variant> variants;
   for (const std::string& path : arguments.files) {
     const bool repeats = std::ranges::count(arguments.files, stem_of(path), stem_of) > 1;
-    for (Side& side :
-         sides_of(repeats ? path : stem_of(path), document_in(path), arguments.settings)) {
-      if (std::ranges::count(sides, side.name, &Side::name) > 0)
-        side.name += fmt::format(" ({})", sides.size() + 1);
-      sides.push_back(std::move(side));
+    for (Variant& variant :
+         variants_of(repeats ? path : stem_of(path), document_in(path), arguments.settings)) {
+      if (std::ranges::count(variants, variant.name, &Variant::name) > 0)
+        variant.name += fmt::format(" ({})", variants.size() + 1);
+      variants.push_back(std::move(variant));
     }
   }
-  return arguments.files.empty() ? sides_of("", Node{}, arguments.settings) : sides;
+  return arguments.files.empty() ? variants_of("", Node{}, arguments.settings) : variants;
 }
 
 const Lesson& lesson_named(const std::string& name, const std::vector<Lesson>& lessons) {
@@ -65,16 +65,17 @@ std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
 Status run_compare(const Arguments& arguments, const Console& console) {
   const Catalog catalog = catalog_for(arguments);
   const Coefficients coefficients = coefficients_for(arguments);
-  const std::vector<Side> sides = sides_for(arguments);
+  const std::vector<Variant> variants = variants_for(arguments);
   std::vector<Variation> variations;
   std::ranges::transform(arguments.variations, std::back_inserter(variations), read_variation);
-  if (sides.size() < 2 && variations.empty()) {
+  if (variants.size() < 2 && variations.empty()) {
     fail({}, "there is only one option to compare",
          "name a second file, add `--vary KEY=A,B`, or give the file `variants`");
   }
   Workers workers(arguments.threads);
-  const WhatIf comparison = compare(sides, variations, {!arguments.as_given, !arguments.no_flips},
-                                    {catalog, coefficients, workers});
+  const WhatIf comparison =
+      compare(variants, variations, {!arguments.as_given, !arguments.no_flips},
+              {catalog, coefficients, workers});
   if (!arguments.html.empty())
     write_whole_file(arguments.html, comparison_html(comparison, coefficients));
   console.out << (arguments.json ? json_text(comparison_json(comparison), true)

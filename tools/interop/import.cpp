@@ -127,11 +127,11 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   }
   const Scenario read = read_scenario(std::move(document), catalog);
   if (read.cluster && read.workload && job.scenario["workload"].contains("model")) {
-    const Stack stack = stack_for(*read.workload, *read.cluster);
+    const SoftwareStack stack = stack_for(*read.workload, *read.cluster);
     const Job settled{read.workload, read.cluster, stack,
                       with_defaults(read.strategy, stack, device_count(*read.cluster))};
-    if (const auto objection = strategy_objection(settled))
-      job.assumed.push_back("it cannot run as it is: " + objection->message);
+    if (const auto invalid = validate_strategy(settled))
+      job.assumed.push_back("it cannot run as it is: " + invalid->message);
   }
   return job;
 }

@@ -19,8 +19,8 @@ class Workers {
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
  private:
-  struct Crew;
-  std::unique_ptr<Crew> crew_;
+  struct Pool;
+  std::unique_ptr<Pool> pool_;
 };
 
 }  // namespace rehearse

@@ -54,11 +54,11 @@ std::string axes(const Decades& decades) {
 }  // namespace
 
 std::string accuracy_plot(const AccuracyReport& report, std::string_view method) {
-  std::map<std::string, std::vector<const Comparison*>> families;
+  std::map<std::string, std::vector<const Comparison*>> studies;
   std::vector<double> powers;
   for (const Comparison& row : report.comparisons) {
     if (!row.time_error() || (row.is_collective() && report.overall.timed > 0)) continue;
-    families[row.run->family].push_back(&row);
+    studies[row.run->study].push_back(&row);
     powers.insert(powers.end(),
                   {std::log10(row.time.count()), std::log10(row.run->measured().time->count())});
   }
@@ -71,7 +71,7 @@ std::string accuracy_plot(const AccuracyReport& report, std::string_view method)
 {2})",
       kLeft, escaped(std::string(method)), axes(decades));
   std::size_t index = 0;
-  for (const auto& [name, rows] : families) {
+  for (const auto& [name, rows] : studies) {
     const char* shape = kShapes[index / kColours.size() % kShapes.size()];
     const double legend = kTop + 8 + 20.0 * index;
     svg += fmt::format(

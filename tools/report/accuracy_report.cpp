@@ -11,16 +11,16 @@
 namespace rehearse {
 namespace {
 
-std::optional<double> after_five(const ErrorsAfterFive& calibrated, const std::string* family) {
+std::optional<double> after_five(const ErrorsAfterFive& calibrated, const std::string* study) {
   std::vector<double> errors;
   for (const auto& [name, error] : calibrated) {
-    if (family == nullptr || name == *family) errors.push_back(error);
+    if (study == nullptr || name == *study) errors.push_back(error);
   }
   return quantile(errors, 0.5);
 }
 
 Json figures_json(const Accuracy& a, std::optional<double> calibrated) {
-  return {{"family", a.family},
+  return {{"family", a.study},
           {"runs", a.runs},
           {"timed", a.timed},
           {"median_error", error_json(a.median)},
@@ -44,7 +44,7 @@ Json rows_json(const std::vector<Comparison>& rows) {
     const Measurement& measured = row.run->measured();
     list.push_back(
         {{"id", measured.id},
-         {"family", row.run->family},
+         {"family", row.run->study},
          {"measured", measured.time ? Json(measured.time->count()) : Json()},
          {"predicted", row.time.count()},
          {"error", error_json(row.time_error())},
@@ -63,8 +63,8 @@ void add_overall(Page& page, const AccuracyReport& report, std::optional<double>
         fmt::format(
             "{} median error in the median family{}; {} inside the 80% range{}.",
             error_cell(all.median),
-            report.worst_family
-                ? ", and " + error_cell(report.worst_family) + " in the worst of ten runs or more"
+            report.worst_study
+                ? ", and " + error_cell(report.worst_study) + " in the worst of ten runs or more"
                 : "",
             error_cell(all.in_range),
             calibrated ? "; " + error_cell(calibrated) + " after calibrating on five runs" : ""));
@@ -107,14 +107,14 @@ std::vector<Comparison> worst_rows(std::vector<Comparison> rows) {
 }
 
 Json accuracy_json(const AccuracyReport& report, const ErrorsAfterFive& calibrated) {
-  Json families = Json::array();
-  for (const Accuracy& family : report.families)
-    families.push_back(figures_json(family, after_five(calibrated, &family.family)));
+  Json studies = Json::array();
+  for (const Accuracy& study : report.studies)
+    studies.push_back(figures_json(study, after_five(calibrated, &study.study)));
   Json overall = figures_json(report.overall, after_five(calibrated, nullptr));
-  overall["worst_family_error"] = error_json(report.worst_family);
+  overall["worst_family_error"] = error_json(report.worst_study);
   return {{"schema_version", kSchemaVersion},
           {"overall", overall},
-          {"families", families},
+          {"families", studies},
           {"worst", rows_json(worst_rows(report.comparisons))},
           {"runs", rows_json(report.comparisons)}};
 }
@@ -128,14 +128,14 @@ std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& c
   page.blank_line();
   std::vector<Page::Row> rows{{"family", "runs", "median", "p90", "bias", "regret", "verdict",
                                "memory", calibrated.empty() ? "" : "after 5"}};
-  for (const Accuracy& a : report.families) {
+  for (const Accuracy& a : report.studies) {
     if (!a.called_fitting && !a.called_too_large) continue;
     const double wrong = a.called_fitting.value_or(0) * a.out_of_memory +
                          a.called_too_large.value_or(0) * (a.runs - a.out_of_memory);
-    rows.push_back({a.family, exact_text(a.runs), error_cell(a.median), error_cell(a.p90),
+    rows.push_back({a.study, exact_text(a.runs), error_cell(a.median), error_cell(a.p90),
                     error_cell(a.bias, true), error_cell(a.regret), error_cell(wrong / a.runs),
                     error_cell(a.memory),
-                    calibrated.empty() ? "" : error_cell(after_five(calibrated, &a.family))});
+                    calibrated.empty() ? "" : error_cell(after_five(calibrated, &a.study))});
   }
   if (rows.size() > 1) {
     page.table(rows, "~rrrrrrrr");

@@ -45,7 +45,7 @@ Json rejected_json(const Advice& advice) {
 Json scaling_json(const std::optional<Scaling>& scaling) {
   if (!scaling) return {};
   Json points = Json::array();
-  for (const Result& plan : scaling->ladder) {
+  for (const Result& plan : scaling->points) {
     points.push_back(
         {{"devices", device_count(*plan.job.cluster)}, {"step_time", plan.step_time.count()}});
   }

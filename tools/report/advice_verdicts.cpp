@@ -79,11 +79,11 @@ std::string verdict_on(const Alternative& alternative, const Advice& advice) {
 
 std::string scaling_sentence(const Scaling& scaling) {
   const auto devices = [](const Result& plan) { return device_count(*plan.job.cluster); };
-  const Result& paying = scaling.ladder[scaling.last_paying];
-  const Result& top = scaling.ladder.back();
+  const Result& paying = scaling.points[scaling.last_paying];
+  const Result& top = scaling.points.back();
   const std::string device = accelerator_name(*top.job.cluster);
   if (&paying == &top) {
-    const Result& half = scaling.ladder.front();
+    const Result& half = scaling.points.front();
     return fmt::format("More {} still pay at {}: they are {} times as fast as {}.", device,
                        exact_text(devices(top)), number_text(half.step_time / top.step_time, 3),
                        exact_text(devices(half)));

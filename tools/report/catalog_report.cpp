@@ -118,8 +118,8 @@ bool shows(std::string_view chosen, std::string_view section) {
 
 Json catalog_json(const Catalog& catalog, std::string_view section) {
   Json document{{"schema_version", kSchemaVersion}};
-  const auto add = [&](const char* key, const auto& shelf, const auto& write) {
-    for (const auto& entry : shelf.entries())
+  const auto add = [&](const char* key, const auto& entries, const auto& write) {
+    for (const auto& entry : entries.entries())
       document[key].push_back(with_provenance(write(entry), entry.provenance));
   };
   if (shows(section, "accelerators")) add("accelerators", catalog.accelerators, write_accelerator);

@@ -80,14 +80,14 @@ void add_curve(Page& page, const WhatIf& comparison) {
     const bool scales =
         device_count(*first.job.cluster) != device_count(*series.back()->result->job.cluster);
     page.blank_line();
-    if (!series.front()->side.series.empty()) page.paragraph(series.front()->side.series);
+    if (!series.front()->variant.series.empty()) page.paragraph(series.front()->variant.series);
     std::vector<Page::Row> rows{
         {comparison.curve->key, "samples/s", "speed-up", scales ? "of linear" : "", ""}};
     for (const Option* point : series) {
       const Result& result = *point->result;
       const double speed_up = result.samples_per_second() / first.samples_per_second();
       rows.push_back(
-          {fmt::format("{} {}", number_text(*point->side.position, 6), comparison.curve->unit),
+          {fmt::format("{} {}", number_text(*point->variant.position, 6), comparison.curve->unit),
            number_text(result.samples_per_second()), number_text(speed_up),
            scales ? percent_text(speed_up * device_count(*first.job.cluster) /
                                  device_count(*result.job.cluster))
@@ -131,14 +131,14 @@ std::vector<std::string> short_names(const std::vector<Option>& options) {
 std::vector<std::vector<const Option*>> series_of(const WhatIf& comparison) {
   std::vector<std::vector<const Option*>> all;
   for (const Option& option : comparison.options) {
-    if (!option.side.position || !option.works()) continue;
-    auto series = std::ranges::find(all, option.side.series,
-                                    [](const auto& its) { return its.front()->side.series; });
+    if (!option.variant.position || !option.works()) continue;
+    auto series = std::ranges::find(all, option.variant.series,
+                                    [](const auto& its) { return its.front()->variant.series; });
     if (series == all.end()) series = all.emplace(series);
     series->push_back(&option);
   }
   for (auto& series : all)
-    std::ranges::sort(series, {}, [](const Option* point) { return *point->side.position; });
+    std::ranges::sort(series, {}, [](const Option* point) { return *point->variant.position; });
   return all;
 }
 

@@ -13,12 +13,15 @@ namespace {
 
 constexpr std::size_t kMostHelpsShown = 8;
 
-bool helps(const Lever& lever) { return lever.gain >= kLeastGain && lever.fits; }
+bool helps(const Sensitivity& sensitivity) {
+  return sensitivity.gain >= kLeastGain && sensitivity.fits;
+}
 
-std::string gain_text(const Lever& lever) {
-  if (!lever.fits && lever.gain >= kLeastGain) return "does not fit";
-  if (lever.gain <= -kLeastGain) return ratio_phrase(1 - lever.gain, "slower", "faster");
-  return fmt::format("{:+.1f}%", -100 * lever.gain + 0.0);
+std::string gain_text(const Sensitivity& sensitivity) {
+  if (!sensitivity.fits && sensitivity.gain >= kLeastGain) return "does not fit";
+  if (sensitivity.gain <= -kLeastGain)
+    return ratio_phrase(1 - sensitivity.gain, "slower", "faster");
+  return fmt::format("{:+.1f}%", -100 * sensitivity.gain + 0.0);
 }
 
 std::string bottleneck_sentence(const Explanation& explanation) {
@@ -62,10 +65,12 @@ std::string takeaway(const Explanation& explanation) {
   }
   std::vector<std::string> sentences;
   for (const bool of_hardware : {false, true}) {
-    const auto best = std::ranges::find_if(explanation.levers, [&](const Lever& lever) {
-      return lever.resource.has_value() == of_hardware && !lever.changes_training && helps(lever);
-    });
-    if (best == explanation.levers.end()) {
+    const auto best =
+        std::ranges::find_if(explanation.sensitivities, [&](const Sensitivity& sensitivity) {
+          return sensitivity.resource.has_value() == of_hardware && !sensitivity.changes_training &&
+                 helps(sensitivity);
+        });
+    if (best == explanation.sensitivities.end()) {
       sentences.emplace_back(of_hardware ? "No one resource helps."
                                          : "No nearby strategy that fits is faster.");
     } else {
@@ -78,18 +83,19 @@ std::string takeaway(const Explanation& explanation) {
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
-void add_levers(Page& page, const Explanation& explanation) {
+void add_sensitivities(Page& page, const Explanation& explanation) {
   std::vector<Page::Row> rows{{"What would help, simulated", "step", "saves", ""}};
   std::vector<std::string> useless;
-  for (const Lever& lever : explanation.levers) {
-    if (!helps(lever)) {
-      useless.push_back(fmt::format("{} ({})", lever.change, gain_text(lever)));
+  for (const Sensitivity& sensitivity : explanation.sensitivities) {
+    if (!helps(sensitivity)) {
+      useless.push_back(fmt::format("{} ({})", sensitivity.change, gain_text(sensitivity)));
     } else if (rows.size() <= kMostHelpsShown) {
-      rows.push_back({"  " + lever.change + (lever.changes_training ? " (other training)" : ""),
-                      lever.changes_training
-                          ? "-"
-                          : time_text(explanation.result.step_time * (1 - lever.gain)),
-                      percent_text(lever.gain), bar(lever.gain, 16)});
+      rows.push_back(
+          {"  " + sensitivity.change + (sensitivity.changes_training ? " (other training)" : ""),
+           sensitivity.changes_training
+               ? "-"
+               : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
+           percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
     }
   }
   if (rows.size() > 1) page.table(rows, "~rrl");
@@ -115,20 +121,20 @@ Json explanation_json(const Explanation& explanation) {
                          {"time", estimate.time.count()},
                          {"simulated", result.breakdown[estimate.category].count()}});
   }
-  std::array<Json, 2> levers{Json::array(), Json::array()};
-  for (const Lever& lever : explanation.levers) {
-    levers[helps(lever) ? 1 : 0].push_back(
-        {{"change", lever.change},
-         {"resource", lever.resource ? Json(name_of(*lever.resource)) : Json()},
-         {"gain", lever.gain},
-         {"fits", lever.fits},
-         {"changes_training", lever.changes_training}});
+  std::array<Json, 2> sensitivities{Json::array(), Json::array()};
+  for (const Sensitivity& sensitivity : explanation.sensitivities) {
+    sensitivities[helps(sensitivity) ? 1 : 0].push_back(
+        {{"change", sensitivity.change},
+         {"resource", sensitivity.resource ? Json(name_of(*sensitivity.resource)) : Json()},
+         {"gain", sensitivity.gain},
+         {"fits", sensitivity.fits},
+         {"changes_training", sensitivity.changes_training}});
   }
   Json document = result_json(result);
   document.update({{"bottleneck", bottleneck_json(explanation.bottleneck, result)},
                    {"estimates", estimates},
-                   {"would_help", levers[1]},
-                   {"would_not_help", levers[0]},
+                   {"would_help", sensitivities[1]},
+                   {"would_not_help", sensitivities[0]},
                    {"takeaway", takeaway(explanation)},
                    {"remedies", remedies_json(explanation.remedies)}});
   return document;
@@ -152,7 +158,7 @@ std::string explanation_text(const Explanation& explanation, const StepTrace& tr
   add_estimates(page, explanation);
   page.item("Takeaway", takeaway(explanation));
   page.blank_line();
-  add_levers(page, explanation);
+  add_sensitivities(page, explanation);
   add_time_table(page, result);
   page.blank_line();
   add_timeline(page, trace);

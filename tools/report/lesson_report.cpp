@@ -19,17 +19,17 @@ std::string price_reason(const Result& result, const Result& right) {
                      time_text(right.step_time, 2), money_text(*right.price * kHour));
 }
 
-std::string reason_for(const Marked& marked, const LessonRun& run) {
-  const Option& option = marked.option;
+std::string reason_for(const GradedOption& graded, const LessonRun& run) {
+  const Option& option = graded.option;
   if (!option.result) return "It cannot run: " + option.obstacle->message + ".";
   const Result& result = *option.result;
   if (!option.works()) return "It does not fit. " + shortfall_sentence(result);
-  if (marked.loses_by == "fits") return "It fits: " + memory_phrase(result.memory) + ".";
+  if (graded.loses_by == "fits") return "It fits: " + memory_phrase(result.memory) + ".";
   if (!run.right) return "It has no known price.";
   const Result& right = *run.options[*run.right].option.result;
-  if (marked.loses_by == "price") return price_reason(result, right);
-  if (!marked.gap) return fmt::format("{}: {}.", outcome_phrase(result), breakdown_phrase(result));
-  const Gap& gap = *marked.gap;
+  if (graded.loses_by == "price") return price_reason(result, right);
+  if (!graded.gap) return fmt::format("{}: {}.", outcome_phrase(result), breakdown_phrase(result));
+  const Gap& gap = *graded.gap;
   return fmt::format("It is {}, with {} more {} a step. It is held back by {}.",
                      ratio_phrase(1 + gap.total / right.step_time, "slower", "faster"),
                      time_text(gap.saved[gap.behind.category], 2),
@@ -57,11 +57,11 @@ std::string lessons_text(const std::vector<Lesson>& lessons, TextStyle style) {
 
 Json lesson_json(const LessonRun& run) {
   Json options = Json::array();
-  for (const Marked& marked : run.options) {
-    options.push_back(option_json(marked.option));
-    options.back().update({{"label", marked.label},
-                           {"loses_by", marked.loses_by.empty() ? Json() : Json(marked.loses_by)},
-                           {"reason", reason_for(marked, run)}});
+  for (const GradedOption& graded : run.options) {
+    options.push_back(option_json(graded.option));
+    options.back().update({{"label", graded.label},
+                           {"loses_by", graded.loses_by.empty() ? Json() : Json(graded.loses_by)},
+                           {"reason", reason_for(graded, run)}});
   }
   const Lesson& lesson = run.lesson;
   return {{"schema_version", kSchemaVersion},
@@ -101,9 +101,9 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
   page.blank_line();
   std::vector<const Option*> options;
   std::vector<std::string> names;
-  for (const Marked& marked : run.options) {
-    options.push_back(&marked.option);
-    names.push_back(marked.option.name());
+  for (const GradedOption& graded : run.options) {
+    options.push_back(&graded.option);
+    names.push_back(graded.option.name());
   }
   add_options(page, options, names, true);
   page.blank_line();

@@ -383,9 +383,9 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
 
 }  // namespace
 
-Seconds family_bound(const Job& job, const LayerCosts& costs,
-                     const std::vector<DeviceModel>& devices, const StepConstants& constants,
-                     const CommLowerBound& comm_bound) {
+Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
+                          const std::vector<DeviceModel>& devices, const StepConstants& constants,
+                          const CommLowerBound& comm_bound) {
   const LeastTime least = [&](const RankClass& /*rank class*/, const CommOp& op, bool alike) {
     return comm_bound.least_time(job.strategy, op, alike);
   };

@@ -9,9 +9,9 @@ namespace rehearse {
 /// overlap counts by the larger, never the sum. Each is tighter and slower than the one before.
 
 /// For every schedule, stage split, sharding, recomputation and offload of the job's degrees.
-Seconds family_bound(const Job& job, const LayerCosts& costs,
-                     const std::vector<DeviceModel>& devices, const StepConstants& constants,
-                     const CommLowerBound& comm_bound);
+Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
+                          const std::vector<DeviceModel>& devices, const StepConstants& constants,
+                          const CommLowerBound& comm_bound);
 Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound);
 Seconds step_bound(const Plan& plan, const Layout& layout);
 

@@ -46,7 +46,7 @@ bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
 
 /// Kernels have been widened and fused year by year. Those for 16-bit values lagged most: they
 /// moved single values, and went through fp32 or another layout on the way.
-double age_factor(const Stack& stack, const Coefficients& c) {
+double age_factor(const SoftwareStack& stack, const Coefficients& c) {
   constexpr Count kMatureYear = 2024;
   const Count age = std::clamp<Count>(kMatureYear - stack.year, 0, 4);
   // Kernels that were fused by hand have changed half as much.
@@ -54,24 +54,24 @@ double age_factor(const Stack& stack, const Coefficients& c) {
                  c("elementwise.age", is_mixed(stack.precision) ? "narrow" : "");
 }
 
-double unfused_work(const Stack& stack, const Coefficients& c) {
+double unfused_work(const SoftwareStack& stack, const Coefficients& c) {
   return c("elementwise.framework", name_of(stack.framework)) * age_factor(stack, c);
 }
 
 }  // namespace
 
-std::string_view fusion_of(const Stack& stack) {
+std::string_view fusion_of(const SoftwareStack& stack) {
   if (stack.compiled || stack.framework == Framework::jax) return "compiled";
   return habits_of(stack.framework).fused_kernels ? "fused" : "eager";
 }
 
-std::string_view host_style_of(const Stack& stack) {
+std::string_view host_style_of(const SoftwareStack& stack) {
   if (fusion_of(stack) == "compiled") return "compiled";
   return stack.framework == Framework::deepspeed ? name_of(Framework::megatron)
                                                  : name_of(stack.framework);
 }
 
-DeviceModel::DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& c)
+DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& c)
     : kind_(machine.accelerator->kind),
       cores_(static_cast<double>(machine.accelerator->cores)),
       matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),

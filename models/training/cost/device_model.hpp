@@ -6,10 +6,10 @@
 namespace rehearse {
 
 /// How far a stack fuses its memory-bound kernels: `eager`, `fused` by hand, or `compiled`.
-std::string_view fusion_of(const Stack& stack);
+std::string_view fusion_of(const SoftwareStack& stack);
 
 /// What sets the host's costs: the framework, unless a compiler takes it out of the loop.
-std::string_view host_style_of(const Stack& stack);
+std::string_view host_style_of(const SoftwareStack& stack);
 
 struct OperatorTime {
   Seconds forward;
@@ -23,7 +23,7 @@ struct OperatorTime {
 /// and memory time, each at an efficiency that depends on the shape.
 class DeviceModel {
  public:
-  DeviceModel(const Machine& machine, const Stack& stack, const Coefficients& coefficients);
+  DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& coefficients);
 
   [[nodiscard]] OperatorTime time(const Operator& op) const;
   /// A pass over `bytes` by a kernel that does nothing but stream.

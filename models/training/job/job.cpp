@@ -18,7 +18,7 @@ Precision best_precision(const Cluster& cluster) {
   return Precision::fp32;
 }
 
-AttentionKernel best_attention(const Cluster& cluster, const Stack& stack) {
+AttentionKernel best_attention(const Cluster& cluster, const SoftwareStack& stack) {
   // The fused kernels take 16-bit inputs, and appeared in 2022, 2023 and 2024.
   if (!is_mixed(stack.precision) && !cluster.torus) return AttentionKernel::unfused;
   auto best = static_cast<AttentionKernel>(std::clamp<Count>(stack.year - 2021, 0, 3));
@@ -26,7 +26,7 @@ AttentionKernel best_attention(const Cluster& cluster, const Stack& stack) {
   return best;
 }
 
-Precision usual_gradient_precision(const Stack& stack) {
+Precision usual_gradient_precision(const SoftwareStack& stack) {
   if (stack.precision == Precision::fp64) return Precision::fp64;
   // Megatron accumulates in fp32 only because bf16 has too few digits to do so.
   if (stack.framework == Framework::megatron && stack.precision == Precision::fp16) {
@@ -38,9 +38,9 @@ Precision usual_gradient_precision(const Stack& stack) {
 
 }  // namespace
 
-Stack stack_for(const Workload& workload, const Cluster& cluster) {
+SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   const bool tpu = accelerator_of(cluster.pools.front()).kind == DeviceKind::tpu;
-  Stack stack;
+  SoftwareStack stack;
   stack.year = workload.year;
   stack.precision = workload.precision.value_or(best_precision(cluster));
   stack.framework = workload.framework.value_or(tpu ? Framework::jax : Framework::pytorch);
@@ -49,7 +49,7 @@ Stack stack_for(const Workload& workload, const Cluster& cluster) {
   return stack;
 }
 
-Strategy with_defaults(const StrategyRequest& request, const Stack& stack, Count devices) {
+Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack, Count devices) {
   Strategy strategy;
   strategy.tensor = request.tensor.value_or(1);
   strategy.pipeline = request.pipeline.value_or(1);

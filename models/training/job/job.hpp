@@ -11,7 +11,7 @@
 namespace rehearse {
 
 /// The software choices of a workload, settled for one cluster.
-struct Stack {
+struct SoftwareStack {
   Precision precision = Precision::bf16;
   Framework framework = Framework::pytorch;
   AttentionKernel attention = AttentionKernel::flash2;
@@ -23,14 +23,14 @@ struct Stack {
 struct Job {
   std::shared_ptr<const Workload> workload;
   std::shared_ptr<const Cluster> cluster;
-  Stack stack;
+  SoftwareStack stack;
   Strategy strategy;
 };
 
-Stack stack_for(const Workload& workload, const Cluster& cluster);
+SoftwareStack stack_for(const Workload& workload, const Cluster& cluster);
 
 /// Fills each open key with the format's default, and an open `micro_batch` with 1.
-Strategy with_defaults(const StrategyRequest& request, const Stack& stack, Count devices);
+Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack, Count devices);
 
 /// Keeps what depends on the replicas legal: the shard group, and a micro-batch no larger than it
 /// was.

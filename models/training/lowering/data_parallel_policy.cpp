@@ -33,7 +33,8 @@ double dispatched_share(const Job& job) {
 
 }  // namespace
 
-StepConstants::StepConstants(const Stack& stack, const Cluster& cluster, const Coefficients& c)
+StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
+                             const Coefficients& c)
     // The largest of n normal draws lies about sqrt(2 ln n) deviations out.
     : pace(1 / (1 + c("device.scatter", name_of(kind_of(cluster))) *
                         std::sqrt(2 * std::log(device_count(cluster))))),

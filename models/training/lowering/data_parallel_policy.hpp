@@ -7,7 +7,8 @@ namespace rehearse {
 
 /// The coefficients of a step that belong to no operator and no link.
 struct StepConstants {
-  StepConstants(const Stack& stack, const Cluster& cluster, const Coefficients& coefficients);
+  StepConstants(const SoftwareStack& stack, const Cluster& cluster,
+                const Coefficients& coefficients);
 
   /// The speed of the slowest of the cluster's healthy devices, which all the others wait for.
   double pace;

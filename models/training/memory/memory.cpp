@@ -96,7 +96,7 @@ double fullness(const Occupancy& memory) {
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Stack& stack, const Coefficients& coefficients)
+MemoryModel::MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients)
     : activation_factor_(
           coefficients("kept.activations", name_of(stack.framework), fusion_of(stack))),
       per_logit_(coefficients("kept.logits", name_of(stack.framework), fusion_of(stack))),

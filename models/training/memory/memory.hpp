@@ -50,7 +50,7 @@ struct MemoryReport {
 
 class MemoryModel {
  public:
-  MemoryModel(const Stack& stack, const Coefficients& coefficients);
+  MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients);
 
   /// `largest_server_share` is the part of the parameters on the fullest parameter server.
   [[nodiscard]] MemoryReport report(const Job& job, const LayerCosts& costs,

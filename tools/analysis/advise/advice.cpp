@@ -18,20 +18,20 @@ void add_cheap_plans(Advice& advice) {
   });
 }
 
-void add_plan_without_porting(Advice& advice, Inquiry& inquiry) {
+void add_plan_without_porting(Advice& advice, FollowUpSearch& follow_up) {
   const auto runs_as_is = [&](const Cluster& cluster) {
-    return !porting_to(cluster, *inquiry.scenario().workload);
+    return !porting_to(cluster, *follow_up.scenario().workload);
   };
   if (runs_as_is(*advice.plans.front().job.cluster)) return;
-  const Shortlist found = inquiry.among(runs_as_is, advice.plans);
+  const Shortlist found = follow_up.among(runs_as_is, advice.plans);
   if (!found.plans.empty()) advice.without_porting = found.plans.front();
 }
 
-void add_whole_run_plans(Advice& advice, Inquiry& inquiry) {
+void add_whole_run_plans(Advice& advice, FollowUpSearch& follow_up) {
   const Result& first = advice.plans.front();
   if (!first.whole_run) return;
   if (!advice.limits.are_met_by(first.whole_run->time(), first.price)) {
-    for (const Result& plan : inquiry.with_overheads().plans) advice.within_limits_in_all = plan;
+    for (const Result& plan : follow_up.with_overheads().plans) advice.within_limits_in_all = plan;
   }
   const auto consider = [&](const Result& plan) {
     if (plan.price && plan.memory.fits() &&
@@ -81,37 +81,38 @@ std::optional<std::string> porting_to(const Cluster& cluster, const Workload& wo
   return std::nullopt;
 }
 
-Advice advise(const Scenario& scenario, const SearchOptions& options, const Means& means,
+Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
               const std::vector<std::string>& why_not) {
   // A mistyped option is reported before any search.
   std::vector<Question> questions;
   questions.reserve(why_not.size());
   for (const std::string& option : why_not)
-    questions.push_back(read_question(option, scenario, means.catalog));
+    questions.push_back(read_question(option, scenario, context.catalog));
 
   Advice advice;
-  static_cast<Shortlist&>(advice) = shortlist(scenario, options, means);
+  static_cast<Shortlist&>(advice) = shortlist(scenario, options, context);
   advice.limits = scenario.limits;
   advice.chose_hardware = !scenario.cluster;
   add_cheap_plans(advice);
 
-  Inquiry inquiry(scenario, advice.assumed_max_devices, options, means);
+  FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
   for (const Question& question : questions)
-    advice.alternatives.push_back(answer(question, inquiry));
+    advice.alternatives.push_back(answer(question, follow_up));
   if (advice.plans.empty()) {
-    advice.remedies = relaxations_for(advice, inquiry);
+    advice.remedies = relaxations_for(advice, follow_up);
   } else {
-    std::ranges::move(usual_alternatives(advice, inquiry), std::back_inserter(advice.alternatives));
-    add_whole_run_plans(advice, inquiry);
+    std::ranges::move(usual_alternatives(advice, follow_up),
+                      std::back_inserter(advice.alternatives));
+    add_whole_run_plans(advice, follow_up);
     if (advice.chose_hardware) {
-      add_plan_without_porting(advice, inquiry);
+      add_plan_without_porting(advice, follow_up);
       advice.scaling = scaling_of(options.objective == Objective::cost && advice.cheapest
                                       ? advice.frontier.front()
                                       : advice.plans.front(),
-                                  inquiry);
+                                  follow_up);
     }
   }
-  advice.counts += inquiry.counts();
+  advice.counts += follow_up.counts();
   return advice;
 }
 

@@ -40,7 +40,7 @@ std::optional<std::string> porting_to(const Cluster& cluster, const Workload& wo
 
 /// `why_not` holds options as `KEY=VALUE`. Throws `InputError` for a bad one, and where the pinned
 /// keys allow no strategy at all.
-Advice advise(const Scenario& scenario, const SearchOptions& options, const Means& means,
+Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
               const std::vector<std::string>& why_not = {});
 
 }  // namespace rehearse

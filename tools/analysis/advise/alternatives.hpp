@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/inquiry.hpp"
+#include "tools/analysis/advise/follow_up_search.hpp"
 #include "tools/analysis/advise/question.hpp"
 
 namespace rehearse {
@@ -18,10 +18,10 @@ struct Alternative {
   Limits limits{};
 };
 
-Alternative answer(const Question& question, Inquiry& inquiry);
+Alternative answer(const Question& question, FollowUpSearch& follow_up);
 
 /// Other kinds of device, one GPU, the other choice about reducers, and a narrow miss of the
 /// deadline. The list must have a plan.
-std::vector<Alternative> usual_alternatives(const Shortlist& list, Inquiry& inquiry);
+std::vector<Alternative> usual_alternatives(const Shortlist& list, FollowUpSearch& follow_up);
 
 }  // namespace rehearse

@@ -23,15 +23,15 @@ bool allows(const std::vector<Value>& allowed, const Value& value) {
   return allowed.empty() || std::ranges::find(allowed, value) != allowed.end();
 }
 
-class MarketBuilder {
+class OfferBuilder {
  public:
-  MarketBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices)
+  OfferBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices)
       : scenario_(scenario), catalog_(catalog), max_devices_(max_devices.value_or(kMaxDevices)) {}
 
-  Market build() && {
+  Offers build() && {
     if (scenario_.cluster) {
       add_given(*scenario_.cluster);
-      return std::move(market_);
+      return std::move(available_);
     }
     for (const Machine& machine : catalog_.machines.entries()) add_machine(machine);
     for (const Accelerator& chip : catalog_.accelerators.entries()) add_slices(chip);
@@ -39,9 +39,9 @@ class MarketBuilder {
       const auto has_it = [&](const Offer& offer) {
         return accelerator_of(*offer.cluster).name == named.option;
       };
-      if (std::ranges::none_of(market_.offers, has_it)) reject(named.option, named.reason);
+      if (std::ranges::none_of(available_.offers, has_it)) reject(named.option, named.reason);
     }
-    return std::move(market_);
+    return std::move(available_);
   }
 
  private:
@@ -69,8 +69,9 @@ class MarketBuilder {
   }
 
   void reject(const std::string& option, const std::string& reason) {
-    if (std::ranges::find(market_.rejected, option, &Rejection::option) == market_.rejected.end()) {
-      market_.rejected.push_back({option, reason});
+    if (std::ranges::find(available_.rejected, option, &Rejection::option) ==
+        available_.rejected.end()) {
+      available_.rejected.push_back({option, reason});
     }
   }
 
@@ -87,14 +88,14 @@ class MarketBuilder {
                               : fmt::format("the cluster has more than the {} that `limits` allow",
                                             plural(most, "device")));
     }
-    if (const auto objection = platform_objection(cluster))
-      return reject(accelerator_of(cluster).name, objection->message);
+    if (const auto invalid = validate_platform(cluster))
+      return reject(accelerator_of(cluster).name, invalid->message);
     add(cluster);
   }
 
-  [[nodiscard]] std::optional<Objection> platform_objection(const Cluster& cluster) const {
+  [[nodiscard]] std::optional<ValidationError> validate_platform(const Cluster& cluster) const {
     if (!cluster.platform) return std::nullopt;
-    return vertex_objection(cluster, *scenario_.workload, catalog_);
+    return validate_for_vertex(cluster, *scenario_.workload, catalog_);
   }
 
   void add_machine(const Machine& machine) {
@@ -131,17 +132,17 @@ class MarketBuilder {
   void add_priced(Cluster cluster) {
     cluster.pricing = scenario_.limits.pricing;
     if (scenario_.limits.platform) move_to_vertex(cluster);
-    if (const auto objection = platform_objection(cluster)) {
+    if (const auto invalid = validate_platform(cluster)) {
       if (!scenario_.limits.accelerators.empty() || !scenario_.limits.machines.empty())
-        off_platform_.push_back({accelerator_of(cluster).name, objection->message});
+        off_platform_.push_back({accelerator_of(cluster).name, invalid->message});
       return;
     }
     if (cluster.pricing == Pricing::on_demand || price_of(cluster)) add(std::move(cluster));
   }
 
   void add(Cluster cluster) {
-    if (const auto objection = hardware_objection(*scenario_.workload, cluster)) {
-      return reject(accelerator_of(cluster.pools.front()).name, objection->message);
+    if (const auto invalid = validate_hardware(*scenario_.workload, cluster)) {
+      return reject(accelerator_of(cluster.pools.front()).name, invalid->message);
     }
     const Framework framework = stack_for(*scenario_.workload, cluster).framework;
     const Habits habits = habits_of(framework);
@@ -154,8 +155,8 @@ class MarketBuilder {
     }
     const std::optional<Sync> sync = scenario_.strategy.sync;
     const auto offer = [&](const Cluster& hardware, bool adds_reducers) {
-      market_.offers.push_back({std::make_shared<const Cluster>(hardware), workers_,
-                                adds_reducers && !hardware.platform, adds_reducers});
+      available_.offers.push_back({std::make_shared<const Cluster>(hardware), workers_,
+                                   adds_reducers && !hardware.platform, adds_reducers});
     };
     ++workers_;
     // An all-reduce has no use for servers, and need not pay for them, unless links are drawn to
@@ -200,7 +201,7 @@ class MarketBuilder {
   const Scenario& scenario_;
   const Catalog& catalog_;
   Count max_devices_;
-  Market market_;
+  Offers available_;
   /// Hardware that the limits name, in a form that the platform lacks.
   std::vector<Rejection> off_platform_;
   std::size_t workers_ = 0;
@@ -208,9 +209,9 @@ class MarketBuilder {
 
 }  // namespace
 
-Market market_for(const Scenario& scenario, const Catalog& catalog,
+Offers offers_for(const Scenario& scenario, const Catalog& catalog,
                   std::optional<Count> max_devices) {
-  return MarketBuilder(scenario, catalog, max_devices).build();
+  return OfferBuilder(scenario, catalog, max_devices).build();
 }
 
 }  // namespace rehearse

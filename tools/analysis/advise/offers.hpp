@@ -24,14 +24,14 @@ struct Rejection {
   std::string reason;
 };
 
-struct Market {
+struct Offers {
   std::vector<Offer> offers;
   /// Hardware that the workload rules out before speed counts.
   std::vector<Rejection> rejected;
 };
 
 /// The scenario's own cluster, else all that the catalog has within the limits.
-Market market_for(const Scenario& scenario, const Catalog& catalog,
+Offers offers_for(const Scenario& scenario, const Catalog& catalog,
                   std::optional<Count> max_devices);
 
 }  // namespace rehearse

@@ -16,36 +16,36 @@ struct Change {
   Job job;
 };
 /// Ever larger changes of one kind.
-using Ladder = std::vector<Change>;
+using Escalation = std::vector<Change>;
 
-Ladder smaller_micro_batches(const Job& given) {
+Escalation smaller_micro_batches(const Job& given) {
   Job job = given;
-  Ladder ladder;
+  Escalation steps;
   const Count current = job.strategy.micro_batch;
   for (const Count size : divisors_of(job.workload->global_batch / job.strategy.data)) {
     job.strategy.micro_batch = size;
-    if (size < current) ladder.insert(ladder.begin(), {fmt::format("micro_batch: {}", size), job});
+    if (size < current) steps.insert(steps.begin(), {fmt::format("micro_batch: {}", size), job});
   }
-  return ladder;
+  return steps;
 }
 
-Ladder more_recompute(const Job& given) {
+Escalation more_recompute(const Job& given) {
   Job job = given;
-  Ladder ladder;
+  Escalation steps;
   const Recompute current =
       job.strategy.recompute_layers ? Recompute::selective : job.strategy.recompute;
   job.strategy.recompute_layers.reset();
   for (const Recompute level : all_of<Recompute>()) {
     job.strategy.recompute = level;
-    if (level > current) ladder.push_back({fmt::format("recompute: {}", name_of(level)), job});
+    if (level > current) steps.push_back({fmt::format("recompute: {}", name_of(level)), job});
   }
-  return ladder;
+  return steps;
 }
 
-Ladder more_sharding(const Job& given) {
+Escalation more_sharding(const Job& given) {
   Job job = given;
-  Ladder ladder;
-  if (replica_count(job.strategy) == 1) return ladder;
+  Escalation steps;
+  if (replica_count(job.strategy) == 1) return steps;
   if (job.workload->model.recommender() != nullptr &&
       job.strategy.embeddings == Embeddings::replicated) {
     job.strategy.embeddings = Embeddings::sharded;
@@ -55,42 +55,42 @@ Ladder more_sharding(const Job& given) {
   for (const Sharding level : all_of<Sharding>()) {
     job.strategy.sharding = level;
     if (level > current && effective_sharding(job.strategy) == level) {
-      ladder.push_back({fmt::format("sharding: {}", name_of(level)), job});
+      steps.push_back({fmt::format("sharding: {}", name_of(level)), job});
     }
   }
-  return ladder;
+  return steps;
 }
 
-Ladder more_offload(const Job& given) {
+Escalation more_offload(const Job& given) {
   Job job = given;
-  Ladder ladder;
+  Escalation steps;
   std::vector<std::string_view> parts;
   for (const Offload part : all_of<Offload>()) {
     parts.push_back(name_of(part));
     if (std::exchange(job.strategy.offload[part], true)) continue;
-    ladder.push_back({fmt::format("offload: [{}]", fmt::join(parts, ", ")), job});
+    steps.push_back({fmt::format("offload: [{}]", fmt::join(parts, ", ")), job});
   }
-  return ladder;
+  return steps;
 }
 
-Ladder adapters(const Job& given) {
+Escalation adapters(const Job& given) {
   Job job = given;
-  Ladder ladder;
+  Escalation steps;
   Workload workload = *job.workload;
   for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
     if (method <= workload.finetune.method || workload.model.transformer() == nullptr) continue;
     workload.finetune.method = method;
     job.workload = std::make_shared<const Workload>(workload);
-    ladder.push_back({fmt::format("finetune: {{method: {}}}", name_of(method)), job});
+    steps.push_back({fmt::format("finetune: {{method: {}}}", name_of(method)), job});
   }
-  return ladder;
+  return steps;
 }
 
 /// More replicas hold less each only when the state is sharded over them.
-Ladder more_devices(const Job& job) {
-  Ladder ladder;
+Escalation more_devices(const Job& job) {
+  Escalation steps;
   const Cluster& given = *job.cluster;
-  if (given.pools.size() > 1 || given.network) return ladder;
+  if (given.pools.size() > 1 || given.network) return steps;
   for (Count factor = 2; factor <= 64 && device_count(given) * factor <= kMaxDevices; factor *= 2) {
     Cluster cluster = given;
     Pool& pool = cluster.pools.front();
@@ -109,22 +109,22 @@ Ladder more_devices(const Job& job) {
     Strategy& strategy = change.job.strategy;
     set_data_degree(strategy, strategy.data * factor, strategy.context, job.workload->global_batch);
     strategy.shard_group = replica_count(strategy);
-    ladder.push_back(change);
+    steps.push_back(change);
     for (const Change& sharded : more_sharding(change.job))
-      ladder.push_back({words + ", " + sharded.words, sharded.job});
+      steps.push_back({words + ", " + sharded.words, sharded.job});
   }
-  return ladder;
+  return steps;
 }
 
-constexpr std::array<Ladder (*)(const Job&), 6> kLadders{
+constexpr std::array<Escalation (*)(const Job&), 6> kEscalations{
     smaller_micro_batches, more_sharding, more_recompute, more_offload, more_devices, adapters};
 /// The first ones change neither the hardware nor what is trained.
-constexpr std::size_t kPlainLadders = 3;
+constexpr std::size_t kPlainEscalations = 3;
 
-std::optional<Remedy> first_that_fits(const Ladder& ladder, const std::string& before,
+std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string& before,
                                       const Coefficients& coefficients) {
-  for (const Change& change : ladder) {
-    if (strategy_objection(change.job)) continue;
+  for (const Change& change : steps) {
+    if (validate_strategy(change.job)) continue;
     const Simulator simulator(change.job.workload, change.job.cluster, coefficients);
     if (!simulator.memory(change.job).fits()) continue;
     try {
@@ -148,21 +148,21 @@ std::optional<Remedy> first_that_fits(const Ladder& ladder, const std::string& b
 std::vector<Remedy> remedies_for(const Job& job, const Coefficients& coefficients) {
   std::vector<Remedy> remedies;
   Change piled{"", job};
-  std::array<bool, kLadders.size()> found{};
-  for (std::size_t next = 0; next <= kPlainLadders; ++next) {
-    for (std::size_t kind = next; kind < kLadders.size(); ++kind) {
+  std::array<bool, kEscalations.size()> found{};
+  for (std::size_t next = 0; next <= kPlainEscalations; ++next) {
+    for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
       auto remedy = found[kind]
                         ? std::nullopt
-                        : first_that_fits(kLadders[kind](piled.job), piled.words, coefficients);
+                        : first_that_fits(kEscalations[kind](piled.job), piled.words, coefficients);
       if (remedy) remedies.push_back(std::move(*remedy));
       found[kind] = found[kind] || remedy.has_value();
     }
-    if (next == kPlainLadders ||
-        std::ranges::any_of(std::span(found).first(kPlainLadders), std::identity()))
+    if (next == kPlainEscalations ||
+        std::ranges::any_of(std::span(found).first(kPlainEscalations), std::identity()))
       break;
-    const Ladder ladder = kLadders[next](piled.job);
-    if (!ladder.empty() && !strategy_objection(ladder.back().job)) {
-      piled = {piled.words + ladder.back().words + ", ", ladder.back().job};
+    const Escalation steps = kEscalations[next](piled.job);
+    if (!steps.empty() && !validate_strategy(steps.back().job)) {
+      piled = {piled.words + steps.back().words + ", ", steps.back().job};
     }
   }
   return remedies;

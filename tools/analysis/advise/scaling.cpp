@@ -16,21 +16,21 @@ bool is_same_machine(const Cluster& a, const Cluster& b) {
 
 }  // namespace
 
-std::optional<Scaling> scaling_of(const Result& plan, Inquiry& inquiry) {
-  Scenario fewer = inquiry.scenario();
+std::optional<Scaling> scaling_of(const Result& plan, FollowUpSearch& follow_up) {
+  Scenario fewer = follow_up.scenario();
   fewer.limits.budget.reset();
   fewer.limits.deadline.reset();
   const auto same = [&](const Cluster& other) { return is_same_machine(other, *plan.job.cluster); };
   Scaling scaling{{plan}};
-  std::vector<Result>& ladder = scaling.ladder;
+  std::vector<Result>& points = scaling.points;
   while (scaling.last_paying == 0) {
-    fewer.limits.max_devices = device_count(*ladder.front().job.cluster) / 2;
-    const Shortlist found = inquiry.search(fewer, same, Objective::time);
+    fewer.limits.max_devices = device_count(*points.front().job.cluster) / 2;
+    const Shortlist found = follow_up.search(fewer, same, Objective::time);
     if (found.plans.empty()) break;
-    ladder.insert(ladder.begin(), found.plans.front());
-    if (device_time(ladder[1]) <= kPayingPremium * device_time(ladder[0])) scaling.last_paying = 1;
+    points.insert(points.begin(), found.plans.front());
+    if (device_time(points[1]) <= kPayingPremium * device_time(points[0])) scaling.last_paying = 1;
   }
-  if (ladder.size() == 1) return std::nullopt;
+  if (points.size() == 1) return std::nullopt;
   return scaling;
 }
 

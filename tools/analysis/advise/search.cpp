@@ -11,7 +11,7 @@ namespace rehearse {
 namespace {
 
 /// From the coarsest to the finest. Visiting a branch gives branches of the next level.
-enum class Level : std::uint8_t { offer, family, layout, plan, bounded_plan };
+enum class Level : std::uint8_t { offer, parallelism, layout, plan, bounded_plan };
 
 /// A wave ends when the weights of its branches add up to this.
 constexpr int kWave = 128;
@@ -27,7 +27,7 @@ struct Branch {
   Seconds bound;
   Level level;
   /// The offer, then the index among its siblings at each level.
-  Contender::Order order;
+  Candidate::Order order;
   std::unique_ptr<Strategy> strategy;
 };
 
@@ -35,14 +35,14 @@ bool comes_later(const Branch& a, const Branch& b) {
   return std::tie(a.bound, a.order) > std::tie(b.bound, b.order);
 }
 
-struct Growth {
+struct Expansion {
   std::vector<Branch> branches;
-  std::optional<Contender> contender;
+  std::optional<Candidate> candidate;
   SearchCounts counts;
 };
 
 /// An offer, and what is made for it once the search gets that far.
-struct Site {
+struct OfferState {
   const Offer* offer;
   /// A simulator of the same devices, whose layer costs it shares.
   const Simulator* sibling;
@@ -61,24 +61,24 @@ class Search {
         facts_(facts_of(*scenario.workload)),
         step_flops_(facts_.flops_per_sample * scenario.workload->global_batch),
         steps_(step_count(*scenario.workload).value_or(1)),
-        outcome_{Standings(options.objective, options.top, options.frontier), {}} {}
+        outcome_{ParetoSet(options.objective, options.top, options.frontier), {}} {}
 
   SearchOutcome run(const std::vector<Offer>& offers, Workers& workers) && {
-    sites_.reserve(offers.size());
-    for (const Offer& offer : offers) add_site(offer);
+    states_.reserve(offers.size());
+    for (const Offer& offer : offers) add_offer(offer);
     if (options_.exhaustive) check_exhaustible();
     while (!queue_.empty()) {
       const std::vector<Branch> wave = next_wave();
-      std::vector<Growth> grown(wave.size());
+      std::vector<Expansion> grown(wave.size());
       workers.for_each(wave.size(), [&](std::size_t i) { grown[i] = visit(wave[i]); });
-      for (Growth& growth : grown) absorb(std::move(growth));
+      for (Expansion& expansion : grown) absorb(std::move(expansion));
       if (options_.on_progress) options_.on_progress(outcome_.counts);
     }
     return std::move(outcome_);
   }
 
  private:
-  void add_site(const Offer& offer) {
+  void add_offer(const Offer& offer) {
     const Cluster& cluster = *offer.cluster;
     const Machine& machine = cluster.pools.front().machine;
     const Accelerator& device = *machine.accelerator;
@@ -89,8 +89,8 @@ class Search {
       sibling = std::make_unique<Simulator>(scenario_.workload, offer.cluster, coefficients_);
     Cluster leanest = cluster;
     if (offer.sizes_reducers) leanest.servers->nodes = 1;
-    const auto index = static_cast<std::uint32_t>(sites_.size());
-    sites_.push_back({&offer, sibling.get(), price_of(leanest)});
+    const auto index = static_cast<std::uint32_t>(states_.size());
+    states_.push_back({&offer, sibling.get(), price_of(leanest)});
     // A given cluster may have faults or pools, and is searched in any case.
     const Seconds bound = scenario_.cluster
                               ? Seconds{}
@@ -98,18 +98,19 @@ class Search {
     push({bound, Level::offer, {index}, nullptr});
   }
 
-  /// Judges the size of the whole from one family in a hundred or so.
+  /// Judges the size of the whole from one parallelism in a hundred or so.
   void check_exhaustible() {
     constexpr Count kStride = 97;
     const Count layers = layer_count(scenario_.workload->model);
     Count seen = 0;
     double work = 0;
-    for (Site& site : sites_) {
-      open(site);
-      for (const Job& family : site.space->families()) {
+    for (OfferState& state : states_) {
+      open(state);
+      for (const Job& parallelism : state.space->parallelisms()) {
         if (++seen % kStride != 0) continue;
         work += kStride * layers;
-        if (site.space->could_fit(family)) work += kStride * work_in(*site.space, family, layers);
+        if (state.space->could_fit(parallelism))
+          work += kStride * work_in(*state.space, parallelism, layers);
         if (work <= kMostExhaustive) continue;
         fail({}, "there are too many plans to simulate them all",
              "drop `--exhaustive`, which changes no answer, or narrow the search with `limits` or "
@@ -118,9 +119,9 @@ class Search {
     }
   }
 
-  static double work_in(const StrategySpace& space, const Job& family, Count layers) {
+  static double work_in(const StrategySpace& space, const Job& parallelism, Count layers) {
     double work = 0;
-    for (const Job& layout : space.layouts(family)) {
+    for (const Job& layout : space.layouts(parallelism)) {
       const PipelineShape shape = pipeline_shape(layout);
       // A step is simulated until it repeats itself.
       const double sample =
@@ -130,15 +131,15 @@ class Search {
     return work;
   }
 
-  [[nodiscard]] PlanSlot slot_of(const Site& site, const Strategy* s) const {
-    const bool with_servers = site.offer->cluster->servers.has_value();
-    if (!scenario_.cluster) return {{static_cast<Count>(site.offer->workers)}, with_servers};
+  [[nodiscard]] PlanSlot slot_of(const OfferState& state, const Strategy* s) const {
+    const bool with_servers = state.offer->cluster->servers.has_value();
+    if (!scenario_.cluster) return {{static_cast<Count>(state.offer->workers)}, with_servers};
     return {{s->tensor, s->context, s->pipeline, s->expert, static_cast<Count>(s->sharding),
              static_cast<Count>(s->sync), static_cast<Count>(s->embeddings)},
             with_servers};
   }
 
-  [[nodiscard]] bool within_limits(const Contender& plan) const {
+  [[nodiscard]] bool within_limits(const Candidate& plan) const {
     const auto run =
         options_.counts_overheads ? whole_run_of(plan.job, facts_, plan.step_time) : std::nullopt;
     return scenario_.limits.are_met_by(run ? run->time() : plan.step_time * steps_,
@@ -147,14 +148,14 @@ class Search {
 
   [[nodiscard]] bool is_alive(const Branch& branch) const {
     if (options_.exhaustive) return true;
-    const Site& site = sites_[branch.order[0]];
+    const OfferState& state = states_[branch.order[0]];
     const auto cost =
-        site.least_price ? std::optional(*site.least_price * branch.bound) : std::nullopt;
+        state.least_price ? std::optional(*state.least_price * branch.bound) : std::nullopt;
     const bool knows_slot = !scenario_.cluster || branch.level >= Level::layout;
-    return outcome_.standings.could_place(branch.bound, cost) &&
-           scenario_.limits.are_met_by(branch.bound * steps_, site.least_price) &&
-           (!knows_slot || outcome_.standings.could_hold(slot_of(site, branch.strategy.get()),
-                                                         branch.bound, branch.order));
+    return outcome_.pareto.could_place(branch.bound, cost) &&
+           scenario_.limits.are_met_by(branch.bound * steps_, state.least_price) &&
+           (!knows_slot || outcome_.pareto.could_hold(slot_of(state, branch.strategy.get()),
+                                                      branch.bound, branch.order));
   }
 
   void push(Branch branch) {
@@ -166,7 +167,7 @@ class Search {
   std::vector<Branch> next_wave() {
     std::vector<Branch> wave;
     for (int weight = 0; weight < kWave && !queue_.empty(); queue_.pop_back()) {
-      if (wave.empty()) outcome_.standings.settle(queue_.front().bound);
+      if (wave.empty()) outcome_.pareto.settle(queue_.front().bound);
       std::ranges::pop_heap(queue_, comes_later);
       if (!is_alive(queue_.back())) continue;
       weight += kWeights[static_cast<std::size_t>(queue_.back().level)];
@@ -175,32 +176,32 @@ class Search {
     return wave;
   }
 
-  void absorb(Growth growth) {
-    outcome_.counts += growth.counts;
-    for (Branch& branch : growth.branches) push(std::move(branch));
-    if (growth.contender && within_limits(*growth.contender)) {
-      outcome_.standings.enter(std::move(*growth.contender));
+  void absorb(Expansion expansion) {
+    outcome_.counts += expansion.counts;
+    for (Branch& branch : expansion.branches) push(std::move(branch));
+    if (expansion.candidate && within_limits(*expansion.candidate)) {
+      outcome_.pareto.enter(std::move(*expansion.candidate));
     }
   }
 
-  Growth visit(const Branch& branch) {
-    Site& site = sites_[branch.order[0]];
-    if (branch.level == Level::offer) open(site);
-    Job job = site.job;
+  Expansion visit(const Branch& branch) {
+    OfferState& state = states_[branch.order[0]];
+    if (branch.level == Level::offer) open(state);
+    Job job = state.job;
     if (branch.strategy) job.strategy = *branch.strategy;
-    const Simulator& simulator = *site.simulator;
+    const Simulator& simulator = *state.simulator;
     try {
       switch (branch.level) {
         case Level::offer:
-          return fan_out(branch, families_of(site), simulator, &Simulator::family_bound);
-        case Level::family:
-          return fan_out(branch, site.space->layouts(job), simulator, &Simulator::quick_bound);
+          return fan_out(branch, parallelisms_of(state), simulator, &Simulator::parallelism_bound);
+        case Level::parallelism:
+          return fan_out(branch, state.space->layouts(job), simulator, &Simulator::quick_bound);
         case Level::layout:
-          return fan_out(branch, site.space->fitting(job), simulator, &Simulator::quick_bound);
+          return fan_out(branch, state.space->fitting(job), simulator, &Simulator::quick_bound);
         case Level::plan:
           return fan_out(branch, {job}, simulator, &Simulator::bound);
         default:
-          return simulate(branch, site, std::move(job));
+          return simulate(branch, state, std::move(job));
       }
     } catch (const sim::LimitExceeded&) {
       // Centuries a step, or millions of micro-batches that never settle: no one's best plan.
@@ -208,52 +209,53 @@ class Search {
     }
   }
 
-  static std::vector<Job> families_of(const Site& site) {
-    std::vector<Job> families = site.space->families();
-    std::erase_if(families, [&](const Job& family) { return !site.space->could_fit(family); });
-    return families;
+  static std::vector<Job> parallelisms_of(const OfferState& state) {
+    std::vector<Job> parallelisms = state.space->parallelisms();
+    std::erase_if(parallelisms,
+                  [&](const Job& parallelism) { return !state.space->could_fit(parallelism); });
+    return parallelisms;
   }
 
-  void open(Site& site) const {
-    site.simulator = std::make_unique<Simulator>(*site.sibling, site.offer->cluster);
-    site.space = std::make_unique<StrategySpace>(*site.simulator, scenario_.strategy,
-                                                 site.offer->only_reducers);
-    site.job = site.simulator->job(scenario_.strategy);
+  void open(OfferState& state) const {
+    state.simulator = std::make_unique<Simulator>(*state.sibling, state.offer->cluster);
+    state.space = std::make_unique<StrategySpace>(*state.simulator, scenario_.strategy,
+                                                  state.offer->only_reducers);
+    state.job = state.simulator->job(scenario_.strategy);
   }
 
-  [[nodiscard]] Growth fan_out(const Branch& parent, std::vector<Job> jobs,
-                               const Simulator& simulator,
-                               Seconds (Simulator::*bound_of)(const Job&) const) const {
-    Growth growth;
+  [[nodiscard]] Expansion fan_out(const Branch& parent, std::vector<Job> jobs,
+                                  const Simulator& simulator,
+                                  Seconds (Simulator::*bound_of)(const Job&) const) const {
+    Expansion expansion;
     const auto depth = static_cast<std::size_t>(parent.level) + 1;
-    if (parent.level < Level::plan) growth.counts.candidates = static_cast<Count>(jobs.size());
+    if (parent.level < Level::plan) expansion.counts.candidates = static_cast<Count>(jobs.size());
     for (std::uint32_t index = 0; index < jobs.size(); ++index) {
       Branch child{parent.bound, static_cast<Level>(depth), parent.order, nullptr};
       if (!options_.exhaustive)
         child.bound = std::max(child.bound, (simulator.*bound_of)(jobs[index]));
       if (depth < child.order.size()) child.order[depth] = index;
       child.strategy = std::make_unique<Strategy>(std::move(jobs[index].strategy));
-      if (is_alive(child)) growth.branches.push_back(std::move(child));
+      if (is_alive(child)) expansion.branches.push_back(std::move(child));
     }
-    return growth;
+    return expansion;
   }
 
-  [[nodiscard]] Growth simulate(const Branch& branch, const Site& site, Job job) const {
-    Growth growth;
-    growth.counts.simulated = 1;
-    Seconds time = site.simulator->step_time(job);
-    if (site.offer->sizes_reducers) {
+  [[nodiscard]] Expansion simulate(const Branch& branch, const OfferState& state, Job job) const {
+    Expansion expansion;
+    expansion.counts.simulated = 1;
+    Seconds time = state.simulator->step_time(job);
+    if (state.offer->sizes_reducers) {
       // Fewer reducers are not faster, so that this time bounds the plan's.
       const Branch timed{std::max(branch.bound, time * (1 - 1e-3)), branch.level, branch.order,
                          std::make_unique<Strategy>(job.strategy)};
-      if (!is_alive(timed)) return growth;
-      time = trim_reducers(*site.simulator, time, job, growth.counts);
+      if (!is_alive(timed)) return expansion;
+      time = trim_reducers(*state.simulator, time, job, expansion.counts);
     }
     const auto price = price_of(*job.cluster);
-    const PlanSlot slot = slot_of(site, &job.strategy);
-    growth.contender = {std::move(job), slot, time,
-                        price ? std::optional(*price * time) : std::nullopt, branch.order};
-    return growth;
+    const PlanSlot slot = slot_of(state, &job.strategy);
+    expansion.candidate = {std::move(job), slot, time,
+                           price ? std::optional(*price * time) : std::nullopt, branch.order};
+    return expansion;
   }
 
   /// Leaves the job with the fewest reducers that are within the tolerance, and returns its time.
@@ -283,7 +285,7 @@ class Search {
   Flops step_flops_;
   double steps_;
   std::map<std::pair<std::string, double>, std::unique_ptr<Simulator>> siblings_;
-  std::vector<Site> sites_;
+  std::vector<OfferState> states_;
   /// A heap, with the least bound first.
   std::vector<Branch> queue_;
   SearchOutcome outcome_;

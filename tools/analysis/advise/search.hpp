@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "tools/analysis/advise/offers.hpp"
-#include "tools/analysis/advise/standings.hpp"
+#include "tools/analysis/advise/pareto_set.hpp"
 #include "tools/io/workers.hpp"
 
 namespace rehearse {
 
 struct SearchCounts {
-  /// Plans and whole families of plans that were bounded, and plans that were simulated.
+  /// Plans and whole parallelisms of plans that were bounded, and plans that were simulated.
   Count candidates = 0;
   Count simulated = 0;
 
@@ -40,12 +40,12 @@ struct SearchOptions {
 };
 
 struct SearchOutcome {
-  Standings standings;
+  ParetoSet pareto;
   SearchCounts counts;
 };
 
-/// Best-first branch and bound over offers, families and plans. Work is handed out in waves that
-/// do not depend on the number of threads, and so neither does anything in the outcome.
+/// Best-first branch and bound over offers, parallelisms and plans. Work is handed out in waves
+/// that do not depend on the number of threads, and so neither does anything in the outcome.
 SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
                      const SearchOptions& options, const Coefficients& coefficients,
                      Workers& workers);

@@ -30,9 +30,9 @@ std::optional<Job> nearest_to_fitting(const Scenario& scenario, const std::vecto
   for (const Offer& offer : offers) {
     const Simulator simulator(scenario.workload, offer.cluster, coefficients);
     const StrategySpace space(simulator, scenario.strategy);
-    for (const Job& family : space.families()) {
-      if (family.strategy.micro_batch != scenario.strategy.micro_batch.value_or(1)) continue;
-      const Job job = space.most_frugal(family);
+    for (const Job& parallelism : space.parallelisms()) {
+      if (parallelism.strategy.micro_batch != scenario.strategy.micro_batch.value_or(1)) continue;
+      const Job job = space.most_frugal(parallelism);
       const double its = overflow(simulator.memory(job));
       if (nearest && its >= least) continue;
       nearest = job;
@@ -45,61 +45,60 @@ std::optional<Job> nearest_to_fitting(const Scenario& scenario, const std::vecto
 [[noreturn]] void refuse_pinned_keys(const Scenario& scenario, const Offer& offer,
                                      const Coefficients& coefficients) {
   const Job job = Simulator(scenario.workload, offer.cluster, coefficients).job(scenario.strategy);
-  Objection objection =
-      strategy_objection(job).value_or(Objection{"strategy", "", "pin fewer keys of `strategy`"});
-  objection.message =
+  ValidationError invalid = validate_strategy(job).value_or(
+      ValidationError{"strategy", "", "pin fewer keys of `strategy`"});
+  invalid.message =
       "no legal strategy has the pinned keys" +
-      (objection.message.empty() ? ""
-                                 : "; with the others at their defaults, " + objection.message);
-  scenario.refuse(objection);
+      (invalid.message.empty() ? "" : "; with the others at their defaults, " + invalid.message);
+  scenario.refuse(invalid);
 }
 
 class Shortlister {
  public:
-  Shortlister(const Scenario& scenario, const SearchOptions& options, const Means& means)
+  Shortlister(const Scenario& scenario, const SearchOptions& options, const Context& context)
       : scenario_(scenario),
-        catalog_(means.catalog),
-        coefficients_(means.coefficients),
+        catalog_(context.catalog),
+        coefficients_(context.coefficients),
         options_(options),
-        workers_(means.workers) {}
+        workers_(context.workers) {}
 
   Shortlist run() && {
     if (!scenario_.cluster && !scenario_.limits.max_devices)
       list_.assumed_max_devices = kUsualMaxDevices;
     SearchOutcome found = search_within(scenario_);
-    if (found.standings.plans().empty()) found = look_further(std::move(found));
-    for (const Contender* plan : found.standings.plans())
+    if (found.pareto.plans().empty()) found = look_further(std::move(found));
+    for (const Candidate* plan : found.pareto.plans())
       list_.plans.push_back(result_of(plan->job, coefficients_));
     if (options_.frontier) {
-      for (const Contender* plan : found.standings.frontier())
+      for (const Candidate* plan : found.pareto.frontier())
         list_.frontier.push_back(result_of(plan->job, coefficients_));
     }
     list_.objective = options_.objective;
-    list_.rejected = market_.rejected;
+    list_.rejected = available_.rejected;
     return std::move(list_);
   }
 
  private:
   SearchOutcome search_within(const Scenario& scenario) {
-    market_ = market_for(
+    available_ = offers_for(
         scenario, catalog_,
         scenario.limits.max_devices ? scenario.limits.max_devices : list_.assumed_max_devices);
     if (options_.only) {
-      std::erase_if(market_.offers,
+      std::erase_if(available_.offers,
                     [&](const Offer& offer) { return !options_.only(*offer.cluster); });
     }
     // Even as a near miss, what has no price says nothing about a budget.
     const auto unpriced = [](const Offer& offer) { return !price_of(*offer.cluster); };
-    if (scenario_.limits.budget && !std::ranges::all_of(market_.offers, unpriced))
-      std::erase_if(market_.offers, unpriced);
-    SearchOutcome outcome = search(scenario, market_.offers, options_, coefficients_, workers_);
+    if (scenario_.limits.budget && !std::ranges::all_of(available_.offers, unpriced))
+      std::erase_if(available_.offers, unpriced);
+    SearchOutcome outcome = search(scenario, available_.offers, options_, coefficients_, workers_);
     list_.counts += outcome.counts;
     return outcome;
   }
 
   /// Allows more devices if nothing fits the usual number, and finds what came nearest.
   SearchOutcome look_further(SearchOutcome found) {
-    if (market_.offers.empty()) return found;
+    if (available_.offers.empty()) return found;
     Scenario relaxed = scenario_;
     relaxed.limits.budget.reset();
     relaxed.limits.deadline.reset();
@@ -107,29 +106,29 @@ class Shortlister {
     SearchOutcome unlimited = limited ? search_within(relaxed) : found;
     bool grew = false;
     for (auto& most = list_.assumed_max_devices;
-         unlimited.standings.plans().empty() && most && *most < kMostDevicesToFit; grew = true) {
+         unlimited.pareto.plans().empty() && most && *most < kMostDevicesToFit; grew = true) {
       *most += *most % 3 == 0 ? *most / 3 : *most / 2;
       unlimited = search_within(relaxed);
     }
     if (grew) found = limited ? search_within(scenario_) : unlimited;
-    if (found.standings.plans().empty()) add_near_misses(unlimited.standings);
+    if (found.pareto.plans().empty()) add_near_misses(unlimited.pareto);
     return found;
   }
 
-  void add_near_misses(const Standings& unlimited) {
+  void add_near_misses(const ParetoSet& unlimited) {
     const auto add = [&](const Job& job) {
       list_.near_misses.push_back(result_of(job, coefficients_));
     };
     if (unlimited.plans().empty()) {
-      const auto nearest = nearest_to_fitting(scenario_, market_.offers, coefficients_);
-      if (!nearest) refuse_pinned_keys(scenario_, market_.offers.back(), coefficients_);
+      const auto nearest = nearest_to_fitting(scenario_, available_.offers, coefficients_);
+      if (!nearest) refuse_pinned_keys(scenario_, available_.offers.back(), coefficients_);
       return add(*nearest);
     }
-    const Contender* first = unlimited.plans().front();
+    const Candidate* first = unlimited.plans().front();
     add(first->job);
-    const std::vector<const Contender*> frontier = unlimited.frontier();
+    const std::vector<const Candidate*> frontier = unlimited.frontier();
     if (frontier.empty() || !options_.frontier) return;
-    const Contender* other_end =
+    const Candidate* other_end =
         options_.objective == Objective::time ? frontier.back() : frontier.front();
     if (other_end != first) add(other_end->job);
   }
@@ -139,18 +138,19 @@ class Shortlister {
   const Coefficients& coefficients_;
   const SearchOptions& options_;
   Workers& workers_;
-  Market market_;
+  Offers available_;
   Shortlist list_;
 };
 
 }  // namespace
 
-Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Means& means) {
+Shortlist shortlist(const Scenario& scenario, const SearchOptions& options,
+                    const Context& context) {
   if (!scenario.workload) {
     scenario.refuse({"collective", "this command needs a `workload`",
                      "time a lone collective with `rehearse simulate`"});
   }
-  return Shortlister(scenario, options, means).run();
+  return Shortlister(scenario, options, context).run();
 }
 
 }  // namespace rehearse

@@ -6,7 +6,7 @@
 namespace rehearse {
 
 /// What every question is answered with.
-struct Means {
+struct Context {
   const Catalog& catalog;
   const Coefficients& coefficients;
   Workers& workers;
@@ -32,6 +32,6 @@ struct Shortlist {
 };
 
 /// Throws `InputError` where the pinned keys allow no strategy at all.
-Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Means& means);
+Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Context& context);
 
 }  // namespace rehearse

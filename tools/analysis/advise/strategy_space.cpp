@@ -65,7 +65,7 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
   if (only_reducers) pinned_.sync = Sync::reduction_server;
 }
 
-std::vector<Job> StrategySpace::families() const {
+std::vector<Job> StrategySpace::parallelisms() const {
   const Workload& workload = *base_.workload;
   const Transformer* transformer = workload.model.transformer();
   const Count layers = layer_count(workload.model);
@@ -80,7 +80,7 @@ std::vector<Job> StrategySpace::families() const {
   const auto pipelines = divisors_where(
       devices_, [&](Count degree) { return degree <= std::min(layers, kMostStages); });
 
-  std::vector<Job> families;
+  std::vector<Job> parallelisms;
   StrategyRequest request = pinned_;
   for (const Count tensor : unless_pinned(pinned_.tensor, tensors)) {
     for (const Count context : unless_pinned(pinned_.context, contexts)) {
@@ -94,16 +94,17 @@ std::vector<Job> StrategySpace::families() const {
         request.tensor = tensor;
         request.context = context;
         request.pipeline = pipeline;
-        add_expert_degrees(request, families);
+        add_expert_degrees(request, parallelisms);
       }
     }
   }
-  return families;
+  return parallelisms;
 }
 
-void StrategySpace::add_expert_degrees(StrategyRequest request, std::vector<Job>& families) const {
+void StrategySpace::add_expert_degrees(StrategyRequest request,
+                                       std::vector<Job>& parallelisms) const {
   const Transformer* model = base_.workload->model.transformer();
-  if (model == nullptr || model->experts == 0) return add_micro_batches(request, families);
+  if (model == nullptr || model->experts == 0) return add_micro_batches(request, parallelisms);
   const Count tensor = *request.tensor;
   for (const Count expert : unless_pinned(pinned_.expert, divisors_of(model->experts))) {
     for (const Count inside :
@@ -112,12 +113,13 @@ void StrategySpace::add_expert_degrees(StrategyRequest request, std::vector<Job>
       request.expert = expert;
       request.expert_tensor = inside;
       if (devices_ / *request.pipeline % (expert * inside) == 0)
-        add_micro_batches(request, families);
+        add_micro_batches(request, parallelisms);
     }
   }
 }
 
-void StrategySpace::add_micro_batches(StrategyRequest request, std::vector<Job>& families) const {
+void StrategySpace::add_micro_batches(StrategyRequest request,
+                                      std::vector<Job>& parallelisms) const {
   const Model& model = base_.workload->model;
   const bool splits_sequence = model.transformer() != nullptr && *request.tensor > 1;
   const bool has_tables = model.recommender() != nullptr && *request.data > 1;
@@ -147,28 +149,28 @@ void StrategySpace::add_micro_batches(StrategyRequest request, std::vector<Job>&
       Job job = simulator_.job(request);
       if (!pinned_.overlap_tensor && uses_any(job, lacking_, kLastOfDegrees))
         job.strategy.overlap_tensor = false;
-      if (strategy_objection(job) || uses_any(job, lacking_, kLastOfDegrees)) continue;
+      if (validate_strategy(job) || uses_any(job, lacking_, kLastOfDegrees)) continue;
       for (const Count size : sizes) {
         job.strategy.micro_batch = size;
-        families.push_back(job);
+        parallelisms.push_back(job);
       }
     }
   }
 }
 
-std::vector<Job> StrategySpace::schedules(const Job& family) const {
-  const Count stages = family.strategy.pipeline;
-  if (stages == 1) return {family};
-  const Count layers = layer_count(family.workload->model);
+std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
+  const Count stages = parallelism.strategy.pipeline;
+  if (stages == 1) return {parallelism};
+  const Count layers = layer_count(parallelism.workload->model);
   std::vector<std::vector<Count>> splits{{}};
   if (!pinned_.layers_per_stage) {
-    std::vector<Count> balanced = balanced_split(family, simulator_.costs(family));
+    std::vector<Count> balanced = balanced_split(parallelism, simulator_.costs(parallelism));
     if (balanced != even_split(layers, stages)) splits.push_back(std::move(balanced));
   }
   const Schedule plain =
       lacking_.has(Feature::one_f_one_b) ? Schedule::gpipe : Schedule::one_f_one_b;
   std::vector<Job> jobs;
-  Job job = family;
+  Job job = parallelism;
   for (const Schedule schedule :
        unless_pinned(pinned_.schedule, {plain, Schedule::interleaved, Schedule::zero_bubble})) {
     job.strategy.schedule = schedule;
@@ -216,23 +218,23 @@ std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job)
   return choices;
 }
 
-std::vector<Job> StrategySpace::layouts(const Job& family) const {
-  const Cluster& cluster = *family.cluster;
+std::vector<Job> StrategySpace::layouts(const Job& parallelism) const {
+  const Cluster& cluster = *parallelism.cluster;
   std::vector<AxisOrder> orders{all_of<Axis>()};
   // Where the network is uneven, it can pay to keep a pipeline together instead of its replicas.
   const bool uneven =
       cluster.fabric || cluster.network || !cluster.faults.empty() || cluster.pools.size() > 1;
-  if (uneven && family.strategy.pipeline > 1 && family.strategy.data > 1) {
+  if (uneven && parallelism.strategy.pipeline > 1 && parallelism.strategy.data > 1) {
     orders.push_back({Axis::tensor, Axis::context, Axis::pipeline, Axis::data});
   }
-  const auto sharded = shardings(family);
+  const auto sharded = shardings(parallelism);
   std::vector<Job> jobs;
-  for (Job& job : schedules(family)) {
+  for (Job& job : schedules(parallelism)) {
     for (const AxisOrder& order : unless_pinned(pinned_.order, orders)) {
       job.strategy.order = order;
       for (const auto& choice : sharded) {
         std::tie(job.strategy.sharding, job.strategy.shard_group) = choice;
-        if (!strategy_objection(job) && !uses_any(job, lacking_)) jobs.push_back(job);
+        if (!validate_strategy(job) && !uses_any(job, lacking_)) jobs.push_back(job);
       }
     }
   }
@@ -287,21 +289,21 @@ std::vector<Job> StrategySpace::fitting(Job layout) const {
     layout.strategy.offload = offload;
     if (replica_count(layout.strategy) == 1 && !pinned_.sharding)
       layout.strategy.sharding = sharding_for(offload, lacking_);
-    if (!strategy_objection(layout) && !uses_any(layout, lacking_) &&
+    if (!validate_strategy(layout) && !uses_any(layout, lacking_) &&
         add_least_recompute(layout, jobs))
       break;
   }
   return jobs;
 }
 
-bool StrategySpace::could_fit(const Job& family) const {
-  const Machine& machine = family.cluster->pools.front().machine;
+bool StrategySpace::could_fit(const Job& parallelism) const {
+  const Machine& machine = parallelism.cluster->pools.front().machine;
   const auto capacity = device_memory(machine);
-  if (!capacity || family.cluster->pools.size() > 1 || pinned_.offload) return true;
-  const Strategy& strategy = family.strategy;
-  const LayerCosts& costs = simulator_.costs(family);
+  if (!capacity || parallelism.cluster->pools.size() > 1 || pinned_.offload) return true;
+  const Strategy& strategy = parallelism.strategy;
+  const LayerCosts& costs = simulator_.costs(parallelism);
   const Footprint all = costs.footprint({0, costs.block_count()});
-  const StateWidths widths = state_widths(family);
+  const StateWidths widths = state_widths(parallelism);
   const Bytes each = widths.weight + widths.gradient +
                      (strategy.sync == Sync::parameter_server ? Bytes{} : widths.optimizer);
   const Table<ParameterGroup, Count> holders{
@@ -319,14 +321,14 @@ bool StrategySpace::could_fit(const Job& family) const {
   return state <= *capacity + host && all.largest_temporary <= *capacity;
 }
 
-Job StrategySpace::most_frugal(Job family) const {
-  Strategy& strategy = family.strategy;
+Job StrategySpace::most_frugal(Job parallelism) const {
+  Strategy& strategy = parallelism.strategy;
   if (!pinned_.sharding && strategy.sync == Sync::all_reduce)
     strategy.sharding = lacking_.has(Feature::zero3)
                             ? (lacking_.has(Feature::zero1) ? Sharding::none : Sharding::optimizer)
                             : Sharding::full;
   if (!pinned_.recompute) strategy.recompute = Recompute::full;
-  return family;
+  return parallelism;
 }
 
 }  // namespace rehearse

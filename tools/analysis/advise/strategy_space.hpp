@@ -8,34 +8,35 @@
 
 namespace rehearse {
 
-/// The legal strategies of one cluster, with the keys of a request pinned. They come in families:
-/// a family fixes the degrees and the micro-batch, and so the cost of each layer.
+/// The legal strategies of one cluster, with the keys of a request pinned. They come in
+/// parallelisms: a parallelism fixes the degrees and the micro-batch, and so the cost of each
+/// layer.
 class StrategySpace {
  public:
   StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
                 bool only_reducers = false);
 
-  /// One member of each family.
-  [[nodiscard]] std::vector<Job> families() const;
+  /// One member of each parallelism.
+  [[nodiscard]] std::vector<Job> parallelisms() const;
 
-  /// The schedules, stage splits and shardings of a family, before any memory is saved.
-  [[nodiscard]] std::vector<Job> layouts(const Job& family) const;
+  /// The schedules, stage splits and shardings of a parallelism, before any memory is saved.
+  [[nodiscard]] std::vector<Job> layouts(const Job& parallelism) const;
 
   /// The least recomputation of each kind with which a layout fits. Offload comes last, where
   /// recomputing everything is not enough and the host's memory is known.
   [[nodiscard]] std::vector<Job> fitting(Job layout) const;
 
-  /// False where no member of a family can fit: the state, spread perfectly, is too large, or the
-  /// tensors of one operator are.
-  [[nodiscard]] bool could_fit(const Job& family) const;
+  /// False where no member of a parallelism can fit: the state, spread perfectly, is too large, or
+  /// the tensors of one operator are.
+  [[nodiscard]] bool could_fit(const Job& parallelism) const;
 
-  /// The member of a family that needs least device memory, or near it.
-  [[nodiscard]] Job most_frugal(Job family) const;
+  /// The member of a parallelism that needs least device memory, or near it.
+  [[nodiscard]] Job most_frugal(Job parallelism) const;
 
  private:
-  void add_expert_degrees(StrategyRequest request, std::vector<Job>& families) const;
-  void add_micro_batches(StrategyRequest request, std::vector<Job>& families) const;
-  [[nodiscard]] std::vector<Job> schedules(const Job& family) const;
+  void add_expert_degrees(StrategyRequest request, std::vector<Job>& parallelisms) const;
+  void add_micro_batches(StrategyRequest request, std::vector<Job>& parallelisms) const;
+  [[nodiscard]] std::vector<Job> schedules(const Job& parallelism) const;
   [[nodiscard]] std::vector<std::pair<Sharding, Count>> shardings(const Job& job) const;
   [[nodiscard]] bool may_offload() const {
     return !pinned_.offload && base_.cluster->pools.front().machine.host_memory.has_value();

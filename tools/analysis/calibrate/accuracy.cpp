@@ -30,7 +30,7 @@ Values regrets_of(const Rows& rows) {
   for (const Comparison* row : rows) {
     const Measurement& measured = row->run->measured();
     if (measured.time && !measured.sweep.empty())
-      sweeps[{row->run->family, measured.sweep}].push_back(row);
+      sweeps[{row->run->study, measured.sweep}].push_back(row);
   }
   const auto measured_time = [](const Comparison* row) { return *row->run->measured().time; };
   Values regrets;
@@ -45,7 +45,7 @@ Values regrets_of(const Rows& rows) {
   return regrets;
 }
 
-Accuracy accuracy_of(std::string family, const Rows& rows) {
+Accuracy accuracy_of(std::string study, const Rows& rows) {
   Values errors;
   Values in_range;
   Values memory;
@@ -68,7 +68,7 @@ Accuracy accuracy_of(std::string family, const Rows& rows) {
   }
   const Values regrets = regrets_of(rows);
   const auto count = [](const auto& items) { return static_cast<Count>(items.size()); };
-  return {std::move(family),
+  return {std::move(study),
           count(rows),
           count(errors),
           quantile(magnitudes(errors), 0.5),
@@ -95,15 +95,15 @@ std::optional<double> quantile(std::vector<double> values, double share) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - below);
 }
 
-std::vector<RunList> by_family(const RunList& runs) {
-  std::vector<RunList> families;
+std::vector<RunList> by_study(const RunList& runs) {
+  std::vector<RunList> studies;
   std::map<std::string, std::size_t> places;
   for (const MeasuredRun* run : runs) {
-    const std::size_t place = places.try_emplace(run->family, places.size()).first->second;
-    families.resize(places.size());
-    families[place].push_back(run);
+    const std::size_t place = places.try_emplace(run->study, places.size()).first->second;
+    studies.resize(places.size());
+    studies[place].push_back(run);
   }
-  return families;
+  return studies;
 }
 
 std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& coefficients,
@@ -130,26 +130,26 @@ std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& co
 AccuracyReport assess(std::vector<Comparison> comparisons) {
   AccuracyReport report{std::move(comparisons), {}, {}, {}};
   Rows all;
-  std::map<std::string, Rows> families;
+  std::map<std::string, Rows> studies;
   for (const Comparison& row : report.comparisons) {
     all.push_back(&row);
-    families[row.run->family].push_back(&row);
+    studies[row.run->study].push_back(&row);
   }
-  for (const auto& [name, rows] : families) report.families.push_back(accuracy_of(name, rows));
+  for (const auto& [name, rows] : studies) report.studies.push_back(accuracy_of(name, rows));
   report.overall = accuracy_of("all", all);
-  const auto over_families = [&](std::optional<double> Accuracy::*figure, Count least_timed = 0) {
+  const auto over_studies = [&](std::optional<double> Accuracy::*figure, Count least_timed = 0) {
     Values values;
-    for (const Accuracy& family : report.families) {
-      if (family.*figure && family.timed >= least_timed) values.push_back(*(family.*figure));
+    for (const Accuracy& study : report.studies) {
+      if (study.*figure && study.timed >= least_timed) values.push_back(*(study.*figure));
     }
     return values;
   };
   for (const auto figure :
        {&Accuracy::median, &Accuracy::p90, &Accuracy::bias, &Accuracy::memory}) {
-    report.overall.*figure = quantile(over_families(figure), 0.5);
+    report.overall.*figure = quantile(over_studies(figure), 0.5);
   }
-  report.overall.in_range = mean(over_families(&Accuracy::in_range));
-  report.worst_family = quantile(over_families(&Accuracy::median, 10), 1);
+  report.overall.in_range = mean(over_studies(&Accuracy::in_range));
+  report.worst_study = quantile(over_studies(&Accuracy::median, 10), 1);
   return report;
 }
 

@@ -29,7 +29,7 @@ std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& co
 
 /// Errors are fractions, and each is absent where no run measures it.
 struct Accuracy {
-  std::string family;
+  std::string study;
   Count runs = 0;
   /// Of step times.
   Count timed = 0;
@@ -52,11 +52,11 @@ struct Accuracy {
 
 struct AccuracyReport {
   std::vector<Comparison> comparisons;
-  std::vector<Accuracy> families;
-  /// Errors are medians over families, `in_range` is their mean, and the rest pool all runs.
+  std::vector<Accuracy> studies;
+  /// Errors are medians over studies, `in_range` is their mean, and the rest pool all runs.
   Accuracy overall;
-  /// The largest median among families with ten step times or more.
-  std::optional<double> worst_family;
+  /// The largest median among studies with ten step times or more.
+  std::optional<double> worst_study;
 };
 
 AccuracyReport assess(std::vector<Comparison> comparisons);
@@ -65,6 +65,6 @@ AccuracyReport assess(std::vector<Comparison> comparisons);
 std::optional<double> quantile(std::vector<double> values, double share);
 
 /// In the order of their first runs.
-std::vector<RunList> by_family(const RunList& runs);
+std::vector<RunList> by_study(const RunList& runs);
 
 }  // namespace rehearse

@@ -77,15 +77,16 @@ double calibrated_width(const Calibration& calibration) {
 
 }  // namespace
 
-std::set<std::string> trait_keys(const RunList& runs, std::string (*key_of)(const Trait&)) {
+std::set<std::string> property_keys(const RunList& runs,
+                                    std::string (*key_of)(const JobProperty&)) {
   std::set<std::string> keys;
   for (const MeasuredRun* run : runs) {
     const Scenario& given = run->scenario;
     if (!given.workload || !given.measured.time) continue;
-    const Stack stack = stack_for(*given.workload, *given.cluster);
+    const SoftwareStack stack = stack_for(*given.workload, *given.cluster);
     const Job job{given.workload, given.cluster, stack,
                   with_defaults(given.strategy, stack, device_count(*given.cluster))};
-    for (const Trait& trait : traits_of(job)) keys.insert(key_of(trait));
+    for (const JobProperty& property : properties_of(job)) keys.insert(key_of(property));
   }
   return keys;
 }
@@ -120,7 +121,7 @@ Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& wo
   }
   // Only errors on runs that were left out can justify a narrower range.
   if (folds == 0) return calibration;
-  const std::set<std::string> seen = trait_keys(runs, calibrated_key);
+  const std::set<std::string> seen = property_keys(runs, calibrated_key);
   for (const std::string& key : seen) calibration.profile.values[key] = 1;
   if (!seen.empty()) calibration.profile.values["range.calibrated"] = calibrated_width(calibration);
   return calibration;

@@ -19,7 +19,7 @@ Profile calibrated_profile(const RunList& runs, const Coefficients& base, Worker
 /// The same, with the errors before and after, and the range that they justify.
 Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& workers);
 
-/// The keys of all the traits of the runs that have a step time.
-std::set<std::string> trait_keys(const RunList& runs, std::string (*key_of)(const Trait&));
+/// The keys of all the properties of the runs that have a step time.
+std::set<std::string> property_keys(const RunList& runs, std::string (*key_of)(const JobProperty&));
 
 }  // namespace rehearse

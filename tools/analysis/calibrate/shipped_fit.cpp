@@ -10,16 +10,16 @@
 namespace rehearse {
 namespace {
 
-/// Runs of one study share their errors, so that a family counts as one observation of about this
+/// Runs of one study share their errors, so that it counts as one observation of about this
 /// precision however many it has. A small one counts for less, and collectives, which come from
 /// many set-ups and alone tell of latencies, for more.
-constexpr double kFamilyError = 0.025;
+constexpr double kStudyError = 0.025;
 constexpr double kHalfWeightRuns = 3;
 constexpr double kCollectiveWeight = 3;
 constexpr double kStudyOutlier = 0.06;
 /// How far the level of a whole study may lie from the model, as a standard deviation.
 constexpr double kStudySpread = 0.07;
-/// An even sample of a large family fits as well as the whole, in far less time.
+/// An even sample of a large study fits as well as the whole, in far less time.
 constexpr std::size_t kMostRunsFitted = 80;
 constexpr Count kMostPassesFitted = 30'000;
 constexpr int kFitRounds = 3;
@@ -48,74 +48,73 @@ std::size_t affordable_count(const RunList& runs) {
   return count;
 }
 
-std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& families) {
+std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& studies) {
   std::vector<Fitter::Weighted> sample;
-  for (const RunList& family : families) {
-    const bool collectives = family.front()->scenario.collective.has_value();
-    RunList runs = shuffled(family, 0);
+  for (const RunList& study : studies) {
+    const bool collectives = study.front()->scenario.collective.has_value();
+    RunList runs = shuffled(study, 0);
     if (!collectives) runs.resize(affordable_count(runs));
-    const double weight = (collectives ? kCollectiveWeight : 1) / (kFamilyError * kFamilyError) /
+    const double weight = (collectives ? kCollectiveWeight : 1) / (kStudyError * kStudyError) /
                           (runs.size() + kHalfWeightRuns);
     for (const MeasuredRun* run : runs) sample.push_back({run, weight});
   }
   return sample;
 }
 
-using FamilyNames = std::set<std::string>;
+using StudyNames = std::set<std::string>;
 
 /// Families that cite the same source share its errors, and so are left out together.
-FamilyNames of_the_same_study(const RunList& family, const RunList& all) {
+StudyNames with_the_same_source(const RunList& study, const RunList& all) {
   std::set<std::string> sources;
-  for (const MeasuredRun* run : family) sources.insert(run->measured().source);
+  for (const MeasuredRun* run : study) sources.insert(run->measured().source);
   sources.erase("");
-  FamilyNames names{family.front()->family};
+  StudyNames names{study.front()->study};
   for (const MeasuredRun* run : all) {
-    if (sources.contains(run->measured().source)) names.insert(run->family);
+    if (sources.contains(run->measured().source)) names.insert(run->study);
   }
   return names;
 }
 
-Coefficients::Values with_evidence(Coefficients::Values values,
-                                   const std::vector<RunList>& families,
-                                   const FamilyNames& left_out) {
+Coefficients::Values with_evidence(Coefficients::Values values, const std::vector<RunList>& studies,
+                                   const StudyNames& left_out) {
   std::erase_if(values, [](const auto& entry) { return entry.first.starts_with(offset_key("")); });
-  for (const RunList& family : families) {
-    if (left_out.contains(family.front()->family)) continue;
-    for (const std::string& key : trait_keys(family, evidence_key)) ++values[key];
+  for (const RunList& study : studies) {
+    if (left_out.contains(study.front()->study)) continue;
+    for (const std::string& key : property_keys(study, evidence_key)) ++values[key];
   }
   return values;
 }
 
-/// The width that holds 80% of the step times, with each family weighed alike.
+/// The width that holds 80% of the step times, with each study weighed alike.
 double range_width(const std::vector<Comparison>& comparisons) {
   std::map<std::string, double> counts;
   std::vector<std::pair<double, const std::string*>> scores;
   for (const Comparison& row : comparisons) {
     if (row.is_collective() || !row.time_error()) continue;
-    ++counts[row.run->family];
-    scores.emplace_back(std::abs(std::log1p(*row.time_error())) / row.doubt, &row.run->family);
+    ++counts[row.run->study];
+    scores.emplace_back(std::abs(std::log1p(*row.time_error())) / row.doubt, &row.run->study);
   }
   std::ranges::sort(scores, {}, [](const auto& score) { return score.first; });
   double covered = 0;
-  for (const auto& [score, family] : scores) {
-    covered += 1 / counts[*family] / counts.size();
+  for (const auto& [score, study] : scores) {
+    covered += 1 / counts[*study] / counts.size();
     if (covered >= 0.8) return std::clamp(score, 0.01, 1.0);
   }
   return 1;
 }
 
-std::optional<double> error_after_five(RunList family, const Coefficients& coefficients,
+std::optional<double> error_after_five(RunList study, const Coefficients& coefficients,
                                        Workers& workers) {
-  std::erase_if(family, [](const MeasuredRun* run) {
+  std::erase_if(study, [](const MeasuredRun* run) {
     return !run->measured().time || !run->scenario.workload;
   });
-  if (family.size() < 2 * kCalibrationRuns) return std::nullopt;
+  if (study.size() < 2 * kCalibrationRuns) return std::nullopt;
   std::vector<double> errors;
   for (int draw = 1; draw <= kCalibrationDraws; ++draw) {
-    const RunList runs = shuffled(family, draw);
+    const RunList runs = shuffled(study, draw);
     const auto rest = runs.begin() + kCalibrationRuns;
     const Profile profile = calibrated_profile({runs.begin(), rest}, coefficients, workers);
-    // Five runs need not cover every generation in the family, and the others stay as shipped.
+    // Five runs need not cover every generation in the study, and the others stay as shipped.
     for (const Comparison& row :
          compare_runs({rest, runs.end()}, with_profile(coefficients, profile), workers)) {
       errors.push_back(std::abs(*row.time_error()));
@@ -133,33 +132,34 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers
     if (spec.spread > 0)
       unknowns.push_back({spec.name, spec.prior, spec.spread, spec.least, spec.most});
   }
-  const std::vector<RunList> families = by_family(runs);
-  for (const RunList& family : families) {
-    unknowns.push_back({offset_key(family.front()->family), 1, kStudySpread, 0.1, 10});
+  const std::vector<RunList> studies = by_study(runs);
+  for (const RunList& study : studies) {
+    unknowns.push_back({offset_key(study.front()->study), 1, kStudySpread, 0.1, 10});
     priors.set(unknowns.back().name, 1);
   }
-  const Fitter fitter(weighted_sample(families), unknowns, priors, kStudyOutlier, workers);
+  const Fitter fitter(weighted_sample(studies), unknowns, priors, kStudyOutlier, workers);
   ShippedFit fit;
-  fit.profile.values = with_evidence(fitter.fit(kFitRounds), families, {});
-  for (const RunList& family : families) {
-    const std::string& name = family.front()->family;
-    const FamilyNames study = of_the_same_study(family, runs);
+  fit.profile.values = with_evidence(fitter.fit(kFitRounds), studies, {});
+  for (const RunList& study : studies) {
+    const std::string& name = study.front()->study;
+    const StudyNames related = with_the_same_source(study, runs);
     const auto values = fitter.fit_without(
-        [&](const MeasuredRun& run) { return study.contains(run.family); }, kFitRounds);
-    const Coefficients without = with_profile(priors, {{}, with_evidence(values, families, study)});
-    std::ranges::copy(compare_runs(family, without, workers), std::back_inserter(fit.left_out));
+        [&](const MeasuredRun& run) { return related.contains(run.study); }, kFitRounds);
+    const Coefficients without =
+        with_profile(priors, {{}, with_evidence(values, studies, related)});
+    std::ranges::copy(compare_runs(study, without, workers), std::back_inserter(fit.left_out));
     if (const auto error =
-            checks_calibration ? error_after_five(family, without, workers) : std::nullopt)
+            checks_calibration ? error_after_five(study, without, workers) : std::nullopt)
       fit.after_five_runs[name] = *error;
   }
   fit.profile.values["range.width"] = range_width(fit.left_out);
-  for (const RunList& family : families) {
+  for (const RunList& study : studies) {
     std::vector<Comparison> others = fit.left_out;
     std::erase_if(others,
-                  [&](const Comparison& row) { return row.run->family == family.front()->family; });
+                  [&](const Comparison& row) { return row.run->study == study.front()->study; });
     const double width = range_width(others);
     for (Comparison& row : fit.left_out) {
-      if (row.run->family == family.front()->family) row.range_factor = std::exp(width * row.doubt);
+      if (row.run->study == study.front()->study) row.range_factor = std::exp(width * row.doubt);
     }
   }
   return fit;

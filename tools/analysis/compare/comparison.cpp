@@ -36,12 +36,12 @@ std::vector<std::size_t> ranking_of(const std::vector<Option>& options, WorkUnit
   return working;
 }
 
-std::optional<std::size_t> clear_winner_as_given(const std::vector<Side>& sides,
-                                                 const Means& means) {
+std::optional<std::size_t> clear_winner_as_given(const std::vector<Variant>& variants,
+                                                 const Context& context) {
   std::vector<Option> options;
-  for (const Side& side : sides) {
-    if (side.document.find("cluster") == nullptr) return std::nullopt;
-    options.push_back(option_of(side, false, means));
+  for (const Variant& variant : variants) {
+    if (variant.document.find("cluster") == nullptr) return std::nullopt;
+    options.push_back(option_of(variant, false, context));
   }
   const std::vector<std::size_t> ranking = ranking_of(options, WorkUnit::sample);
   if (ranking.size() < options.size() ||
@@ -52,7 +52,7 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Side>& sides,
 
 }  // namespace
 
-Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Means& means) {
+Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Context& context) {
   const double scale = work_of(faster, unit) / work_of(slower, unit);
   Breakdown saved;
   for (const TimeCategory category : all_of<TimeCategory>())
@@ -60,26 +60,27 @@ Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const
   const Seconds total = slower.step_time * scale - faster.step_time;
   const TimeCategory largest = std::ranges::max(
       all_of<TimeCategory>(), {}, [&](TimeCategory category) { return saved[category]; });
-  const std::vector<Lever> levers = levers_of(slower, resource_trials(slower.job), means);
+  const std::vector<Sensitivity> sensitivities =
+      sensitivities_of(slower, resource_trials(slower.job), context);
   const auto fault = faster.job.cluster->faults == slower.job.cluster->faults
                          ? std::nullopt
-                         : fault_behind(total / scale, slower, levers);
-  Bottleneck behind = bottleneck_behind(largest, slower, levers);
+                         : fault_behind(total / scale, slower, sensitivities);
+  Bottleneck behind = bottleneck_behind(largest, slower, sensitivities);
   if (largest == TimeCategory::compute)
     behind.limit = behind_slower_compute(faster, slower, scale).value_or(behind.limit);
   return {saved, total, fault.value_or(behind)};
 }
 
-WhatIf compare(const std::vector<Side>& sides, const std::vector<Variation>& variations,
-               const CompareOptions& how, const Means& means) {
-  const std::vector<Side> all = varied(sides, variations);
-  // Every side is read before the first is searched.
-  for (const Side& side : all) read_scenario(side.document, means.catalog);
+WhatIf compare(const std::vector<Variant>& variants, const std::vector<Variation>& variations,
+               const CompareOptions& how, const Context& context) {
+  const std::vector<Variant> all = varied(variants, variations);
+  // Every variant is read before the first is searched.
+  for (const Variant& variant : all) read_scenario(variant.document, context.catalog);
   WhatIf result;
   if (const Variation* curve = curve_of(variations)) result.curve = *curve;
   std::vector<Option>& options = result.options;
-  for (const Side& side : all) {
-    const Option& option = options.emplace_back(option_of(side, how.searches, means));
+  for (const Variant& variant : all) {
+    const Option& option = options.emplace_back(option_of(variant, how.searches, context));
     result.same_work = result.same_work &&
                        is_same_work(*option.scenario.workload, *options.front().scenario.workload);
   }
@@ -96,20 +97,20 @@ WhatIf compare(const std::vector<Side>& sides, const std::vector<Variation>& var
   result.runner_up = working[1];
   const Option& winner = options[working[0]];
   const Option& runner_up = options[working[1]];
-  result.gap = gap_between(*winner.result, *runner_up.result, result.unit, means);
+  result.gap = gap_between(*winner.result, *runner_up.result, result.unit, context);
   Result alike = *runner_up.result;
   alike.step_time = winner.result->step_time + result.gap->total;
   result.tie = is_tied(alike, *winner.result, Objective::time);
   if (how.searches && result.same_work) {
-    const auto as_given = clear_winner_as_given(all, means);
+    const auto as_given = clear_winner_as_given(all, context);
     if (as_given != result.winner || result.tie) result.winner_as_given = as_given;
   }
   // Two points of one curve are the same option, and only the curve's own key tells them apart.
-  const bool on_one_curve = result.curve && winner.side.series == runner_up.side.series;
+  const bool on_one_curve = result.curve && winner.variant.series == runner_up.variant.series;
   if (how.finds_flips) {
     result.flips =
         flips_between(winner, runner_up,
-                      {how.searches, result.unit, on_one_curve ? result.curve->key : ""}, means);
+                      {how.searches, result.unit, on_one_curve ? result.curve->key : ""}, context);
   }
   return result;
 }

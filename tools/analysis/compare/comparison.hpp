@@ -14,7 +14,7 @@ struct Gap {
   Bottleneck behind;
 };
 
-Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Means& means);
+Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Context& context);
 
 struct WhatIf {
   std::vector<Option> options;
@@ -37,8 +37,8 @@ struct CompareOptions {
   bool finds_flips = true;
 };
 
-/// Throws `InputError` for a side that cannot be read, and where none can run.
-WhatIf compare(const std::vector<Side>& sides, const std::vector<Variation>& variations,
-               const CompareOptions& how, const Means& means);
+/// Throws `InputError` for a variant that cannot be read, and where none can run.
+WhatIf compare(const std::vector<Variant>& variants, const std::vector<Variation>& variations,
+               const CompareOptions& how, const Context& context);
 
 }  // namespace rehearse

@@ -14,7 +14,7 @@ constexpr double kReach = 32;
 /// The values that a key can take between two others.
 enum class Grain : std::uint8_t { two_digits, whole, doubling };
 
-struct Knob {
+struct SweptKey {
   const char* key;
   const char* noun;
   const char* unit;
@@ -34,7 +34,7 @@ std::optional<double> only_if(bool has, double value) {
   return has ? std::optional(value) : std::nullopt;
 }
 
-constexpr std::array<Knob, 6> kKnobs{{
+constexpr std::array<SweptKey, 6> kSweptKeys{{
     {"cluster.servers.nodes", "servers", "", Grain::whole,
      [](const Job& job) {
        const auto& servers = job.cluster->servers;
@@ -74,20 +74,20 @@ double rounded_to(Grain grain, double value) {
   return std::round(value / unit) * unit;
 }
 
-/// The walk of one knob, in one or both of two options.
+/// The walk of one key, in one or both of two options.
 class FlipSearch {
  public:
-  FlipSearch(const Knob& knob, std::array<const Option*, 2> pair, const FlipRules& rules,
-             const Means& means)
-      : knob_(knob), pair_(pair), rules_(rules), means_(means) {
+  FlipSearch(const SweptKey& swept, std::array<const Option*, 2> pair, const FlipRules& rules,
+             const Context& context)
+      : swept_(swept), pair_(pair), rules_(rules), context_(context) {
     const auto winner =
-        pair[0]->scenario.cluster ? knob.value_in(pair[0]->result->job) : std::nullopt;
+        pair[0]->scenario.cluster ? swept.value_in(pair[0]->result->job) : std::nullopt;
     const auto other =
-        pair[1]->scenario.cluster ? knob.value_in(pair[1]->result->job) : std::nullopt;
+        pair[1]->scenario.cluster ? swept.value_in(pair[1]->result->job) : std::nullopt;
     const bool differ = winner && other && *winner != *other;
     // Where the key is what sets the two apart, the question is how much of it the slower needs.
     turns_ = {winner && !differ, other.has_value()};
-    if (knob.grain != Grain::doubling || (turns_[0] && turns_[1])) start_ = other ? other : winner;
+    if (swept.grain != Grain::doubling || (turns_[0] && turns_[1])) start_ = other ? other : winner;
   }
 
   [[nodiscard]] std::optional<Flip> toward(bool upward) const {
@@ -96,8 +96,8 @@ class FlipSearch {
     std::optional<double> lead;
     for (double reach = kReach; reach >= 2 && !lead; reach /= 2) {
       far = upward ? *start_ * reach : *start_ / reach;
-      if (knob_.grain == Grain::doubling && far != std::floor(far)) continue;
-      far = rounded_to(knob_.grain, far);
+      if (swept_.grain == Grain::doubling && far != std::floor(far)) continue;
+      far = rounded_to(swept_.grain, far);
       lead = lead_at(far);
     }
     if (!lead || *lead > kFlipTie) return std::nullopt;
@@ -110,10 +110,10 @@ class FlipSearch {
       (*its > (only_ties ? kFlipTie : 1) ? near : far) = middle;
     }
     // That the slower catches up once it has just what the winner has, is no news.
-    if (only_ties && !turns_[0] && knob_.value_in(pair_[0]->result->job) == far)
+    if (only_ties && !turns_[0] && swept_.value_in(pair_[0]->result->job) == far)
       return std::nullopt;
-    Flip flip{knob_.key, knob_.noun, text_of(near), text_of(far), upward, only_ties, {}};
-    if (knob_.grain == Grain::whole &&
+    Flip flip{swept_.key, swept_.noun, text_of(near), text_of(far), upward, only_ties, {}};
+    if (swept_.grain == Grain::whole &&
         pair_[turns_[0] ? 0 : 1]->result->job.strategy.sync == Sync::reduction_server)
       flip.noun = "reducers";
     for (const std::size_t side : {0, 1}) {
@@ -124,12 +124,12 @@ class FlipSearch {
 
  private:
   [[nodiscard]] std::string text_of(double value) const {
-    return fmt::format("{:.12g}{}", value, knob_.unit);
+    return fmt::format("{:.12g}{}", value, swept_.unit);
   }
 
   [[nodiscard]] double between(double a, double b) const {
-    if (knob_.grain == Grain::doubling) return a * std::exp2(std::trunc(std::log2(b / a) / 2));
-    const double middle = rounded_to(knob_.grain, std::sqrt(a * b));
+    if (swept_.grain == Grain::doubling) return a * std::exp2(std::trunc(std::log2(b / a) / 2));
+    const double middle = rounded_to(swept_.grain, std::sqrt(a * b));
     const bool inside =
         middle > std::min(a, b) * (1 + 1e-9) && middle < std::max(a, b) * (1 - 1e-9);
     return inside ? middle : a;
@@ -142,8 +142,8 @@ class FlipSearch {
       Option option = *pair_[side];
       try {
         if (turns_[side]) {
-          apply_setting(option.side.document, fmt::format("{}={}", knob_.key, text_of(value)));
-          option = option_of(option.side, rules_.searches, means_);
+          apply_setting(option.variant.document, fmt::format("{}={}", swept_.key, text_of(value)));
+          option = option_of(option.variant, rules_.searches, context_);
         }
       } catch (const InputError&) {
         return std::nullopt;
@@ -156,11 +156,11 @@ class FlipSearch {
     return times[1] / times[0];
   }
 
-  const Knob& knob_;
+  const SweptKey& swept_;
   /// The winner, then the runner-up.
   std::array<const Option*, 2> pair_;
   const FlipRules& rules_;
-  const Means& means_;
+  const Context& context_;
   std::array<bool, 2> turns_{};
   std::optional<double> start_;
 };
@@ -168,13 +168,13 @@ class FlipSearch {
 }  // namespace
 
 std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
-                                const FlipRules& rules, const Means& means) {
+                                const FlipRules& rules, const Context& context) {
   std::vector<Flip> flips;
   const auto time_of = [&](const Option& its) { return unit_time(*its.result, rules.unit); };
   if (time_of(runner_up) <= kFlipTie * time_of(winner)) return flips;
-  for (const Knob& knob : kKnobs) {
-    if (!rules.only_key.empty() && rules.only_key != knob.key) continue;
-    const FlipSearch search(knob, {&winner, &runner_up}, rules, means);
+  for (const SweptKey& swept : kSweptKeys) {
+    if (!rules.only_key.empty() && rules.only_key != swept.key) continue;
+    const FlipSearch search(swept, {&winner, &runner_up}, rules, context);
     for (const bool upward : {false, true}) {
       if (flips.size() == kMostFlips) return flips;
       if (auto flip = search.toward(upward)) flips.push_back(std::move(*flip));

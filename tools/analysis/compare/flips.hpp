@@ -31,6 +31,6 @@ struct FlipRules {
 
 /// Tries each key far out on both sides, and where the verdict is another there, bisects.
 std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
-                                const FlipRules& rules, const Means& means);
+                                const FlipRules& rules, const Context& context);
 
 }  // namespace rehearse

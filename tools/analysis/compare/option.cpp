@@ -8,11 +8,11 @@
 namespace rehearse {
 namespace {
 
-Result best_result(Scenario scenario, bool searches, const Means& means) {
+Result best_result(Scenario scenario, bool searches, const Context& context) {
   if (scenario.cluster) {
-    if (!searches) return predict_training(scenario, means.coefficients);
-    if (const auto objection = hardware_objection(*scenario.workload, *scenario.cluster))
-      scenario.refuse(*objection);
+    if (!searches) return predict_training(scenario, context.coefficients);
+    if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
+      scenario.refuse(*invalid);
     scenario.limits = {};
   }
   // The hardware is what is being compared, so that reducers come only when they are asked for.
@@ -20,25 +20,25 @@ Result best_result(Scenario scenario, bool searches, const Means& means) {
     return !scenario.cluster || !offered.servers || scenario.cluster->servers ||
            scenario.strategy.sync;
   };
-  const Shortlist list = shortlist(scenario, SearchOptions().for_one(as_given), means);
+  const Shortlist list = shortlist(scenario, SearchOptions().for_one(as_given), context);
   if (const Result* best = list.best_or_nearest()) return *best;
   // Only the plain simulation can say what is wrong with a cluster that is offered in no form.
-  if (scenario.cluster) return predict_training(scenario, means.coefficients);
+  if (scenario.cluster) return predict_training(scenario, context.coefficients);
   scenario.refuse({"limits", "no hardware within the limits can run this workload",
                    "`rehearse advise` says why"});
 }
 
 }  // namespace
 
-Option option_of(Side side, bool searches, const Means& means) {
-  Scenario scenario = read_scenario(side.document, means.catalog);
+Option option_of(Variant variant, bool searches, const Context& context) {
+  Scenario scenario = read_scenario(variant.document, context.catalog);
   if (!scenario.workload) {
     scenario.refuse({"collective", "only a `workload` can be compared",
                      "time several collectives with `rehearse simulate --batch`"});
   }
-  Option option{std::move(side), std::move(scenario), {}, {}};
+  Option option{std::move(variant), std::move(scenario), {}, {}};
   try {
-    option.result = best_result(option.scenario, searches, means);
+    option.result = best_result(option.scenario, searches, context);
   } catch (const InputError& error) {
     option.obstacle = error.diagnostics().front();
   }

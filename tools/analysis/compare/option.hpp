@@ -1,25 +1,25 @@
 #pragma once
 
 #include "tools/analysis/advise/shortlist.hpp"
-#include "tools/analysis/compare/sides.hpp"
+#include "tools/analysis/compare/variants.hpp"
 
 namespace rehearse {
 
-/// One side of a comparison, at its best.
+/// One variant of a comparison, at its best.
 struct Option {
-  Side side;
+  Variant variant;
   Scenario scenario;
-  /// It may not fit. Absent where the side cannot run at all.
+  /// It may not fit. Absent where the variant cannot run at all.
   std::optional<Result> result;
   std::optional<Diagnostic> obstacle;
 
-  [[nodiscard]] const std::string& name() const { return side.name; }
+  [[nodiscard]] const std::string& name() const { return variant.name; }
   [[nodiscard]] bool works() const { return result && result->memory.fits(); }
 };
 
 /// With `searches`, the strategy keys that are left open are searched; else they get their
-/// defaults. Throws `InputError` only for a side that cannot be read.
-Option option_of(Side side, bool searches, const Means& means);
+/// defaults. Throws `InputError` only for a variant that cannot be read.
+Option option_of(Variant variant, bool searches, const Context& context);
 
 /// What unlike work is compared by.
 enum class WorkUnit : std::uint8_t { sample, token };

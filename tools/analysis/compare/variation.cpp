@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/compare/sides.hpp"
+#include "tools/analysis/compare/variants.hpp"
 #include "tools/io/scenario/short_keys.hpp"
 
 namespace rehearse {

@@ -8,16 +8,17 @@ namespace {
 /// A step that loses less than this to any one thing is limited by its own work.
 constexpr double kLargeLoss = 0.15;
 
-/// Levers come with the largest gain first.
-const Lever* strongest(const std::vector<Lever>& levers, std::initializer_list<Limit> among) {
-  const auto found = std::ranges::find_if(levers, [&](const Lever& lever) {
-    return lever.resource && std::ranges::find(among, *lever.resource) != among.end();
+/// Sensitivities come with the largest gain first.
+const Sensitivity* strongest(const std::vector<Sensitivity>& sensitivities,
+                             std::initializer_list<Limit> among) {
+  const auto found = std::ranges::find_if(sensitivities, [&](const Sensitivity& sensitivity) {
+    return sensitivity.resource && std::ranges::find(among, *sensitivity.resource) != among.end();
   });
-  return found == levers.end() ? nullptr : &*found;
+  return found == sensitivities.end() ? nullptr : &*found;
 }
 
 Limit behind_traffic(TimeCategory category, const Result& result,
-                     const std::vector<Lever>& levers) {
+                     const std::vector<Sensitivity>& sensitivities) {
   constexpr Table<LinkKind, Limit> kOwners{{Limit::interconnect, Limit::host_link, Limit::nic,
                                             Limit::uplinks, Limit::drawn_links, Limit::interconnect,
                                             Limit::servers, Limit::servers, Limit::servers}};
@@ -26,20 +27,22 @@ Limit behind_traffic(TimeCategory category, const Result& result,
   // A link that is twice as fast saves up to half of the time. Where none comes near that, either
   // two links limit alike or the time is latency.
   const double worth_naming = 0.1 * (result.breakdown[category] / result.step_time);
-  const Lever* own = strongest(levers, {kOwners[transfer->link]});
+  const Sensitivity* own = strongest(sensitivities, {kOwners[transfer->link]});
   if (own != nullptr && own->gain > worth_naming) return *own->resource;
-  const Lever* other = strongest(levers, {Limit::interconnect, Limit::nic, Limit::uplinks,
-                                          Limit::drawn_links, Limit::host_link, Limit::servers});
+  const Sensitivity* other =
+      strongest(sensitivities, {Limit::interconnect, Limit::nic, Limit::uplinks, Limit::drawn_links,
+                                Limit::host_link, Limit::servers});
   if (other != nullptr && other->gain > 2 * worth_naming) return *other->resource;
   return transfer->link_bytes / transfer->link_capacity < 0.5 * transfer->time
              ? Limit::latency
              : kOwners[transfer->link];
 }
 
-Limit limit_behind(TimeCategory category, const Result& result, const std::vector<Lever>& levers) {
+Limit limit_behind(TimeCategory category, const Result& result,
+                   const std::vector<Sensitivity>& sensitivities) {
   const auto best_of = [&](std::initializer_list<Limit> among) {
-    const Lever* lever = strongest(levers, among);
-    return lever != nullptr ? *lever->resource : *among.begin();
+    const Sensitivity* sensitivity = strongest(sensitivities, among);
+    return sensitivity != nullptr ? *sensitivity->resource : *among.begin();
   };
   const Breakdown& parts = result.breakdown;
   switch (category) {
@@ -61,7 +64,7 @@ Limit limit_behind(TimeCategory category, const Result& result, const std::vecto
                  ? Limit::micro_batches
                  : Limit::uneven_stages;
     default:
-      return behind_traffic(category, result, levers);
+      return behind_traffic(category, result, sensitivities);
   }
 }
 
@@ -85,13 +88,13 @@ const TransferSummary* main_transfer(TimeCategory category, const Result& result
 }
 
 Bottleneck bottleneck_behind(TimeCategory category, const Result& result,
-                             const std::vector<Lever>& levers) {
-  return {limit_behind(category, result, levers), category, result.breakdown[category]};
+                             const std::vector<Sensitivity>& sensitivities) {
+  return {limit_behind(category, result, sensitivities), category, result.breakdown[category]};
 }
 
 std::optional<Bottleneck> fault_behind(Seconds loss, const Result& result,
-                                       const std::vector<Lever>& levers) {
-  const Lever* healed = strongest(levers, {Limit::straggler, Limit::degraded_link});
+                                       const std::vector<Sensitivity>& sensitivities) {
+  const Sensitivity* healed = strongest(sensitivities, {Limit::straggler, Limit::degraded_link});
   if (healed == nullptr || healed->gain * result.step_time < 0.5 * loss) return std::nullopt;
   const std::array traffic{TimeCategory::tensor_comm,   TimeCategory::data_comm,
                            TimeCategory::pipeline_comm, TimeCategory::context_comm,
@@ -104,21 +107,21 @@ std::optional<Bottleneck> fault_behind(Seconds loss, const Result& result,
       healed->gain * result.step_time};
 }
 
-Bottleneck bottleneck_of(const Result& result, const std::vector<Lever>& levers) {
+Bottleneck bottleneck_of(const Result& result, const std::vector<Sensitivity>& sensitivities) {
   const TimeCategory largest =
       std::ranges::max(all_of<TimeCategory>(), {}, [&](TimeCategory category) {
         return category == TimeCategory::compute ? Seconds{} : result.breakdown[category];
       });
   const Seconds loss = result.breakdown[largest];
   const Seconds large = kLargeLoss * result.step_time;
-  if (const auto fault = fault_behind(std::max(loss, large), result, levers)) return *fault;
+  if (const auto fault = fault_behind(std::max(loss, large), result, sensitivities)) return *fault;
   // The slowest stage is never idle, so that its own breakdown hides what the others lose.
-  for (const Lever& lever : levers) {
-    const Seconds saved = lever.gain * result.step_time;
-    if (lever.change.starts_with(kRebalancing) && saved >= std::max(loss, large))
+  for (const Sensitivity& sensitivity : sensitivities) {
+    const Seconds saved = sensitivity.gain * result.step_time;
+    if (sensitivity.change.starts_with(kRebalancing) && saved >= std::max(loss, large))
       return {Limit::uneven_stages, TimeCategory::bubble, saved};
   }
-  return bottleneck_behind(loss >= large ? largest : TimeCategory::compute, result, levers);
+  return bottleneck_behind(loss >= large ? largest : TimeCategory::compute, result, sensitivities);
 }
 
 }  // namespace rehearse

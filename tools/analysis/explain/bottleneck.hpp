@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/explain/levers.hpp"
+#include "tools/analysis/explain/sensitivity.hpp"
 
 namespace rehearse {
 
@@ -12,16 +12,16 @@ struct Bottleneck {
   Seconds time;
 };
 
-/// What is behind one part of the step, as far as the levers tell.
+/// What is behind one part of the step, as far as the sensitivities tell.
 Bottleneck bottleneck_behind(TimeCategory category, const Result& result,
-                             const std::vector<Lever>& levers);
+                             const std::vector<Sensitivity>& sensitivities);
 
 /// The largest loss, or the device's own work where no loss is large.
-Bottleneck bottleneck_of(const Result& result, const std::vector<Lever>& levers);
+Bottleneck bottleneck_of(const Result& result, const std::vector<Sensitivity>& sensitivities);
 
 /// The fault that costs most, if it explains half of `loss` or more.
 std::optional<Bottleneck> fault_behind(Seconds loss, const Result& result,
-                                       const std::vector<Lever>& levers);
+                                       const std::vector<Sensitivity>& sensitivities);
 
 /// The textbook bubble, as a share of the time of the passes.
 double bubble_ratio(const Job& job);

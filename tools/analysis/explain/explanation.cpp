@@ -7,9 +7,10 @@
 namespace rehearse {
 namespace {
 
-Result result_to_explain(const Scenario& scenario, const Means& means) {
-  if (scenario.workload && scenario.cluster) return predict_training(scenario, means.coefficients);
-  const Shortlist list = shortlist(scenario, SearchOptions().for_one(), means);
+Result result_to_explain(const Scenario& scenario, const Context& context) {
+  if (scenario.workload && scenario.cluster)
+    return predict_training(scenario, context.coefficients);
+  const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context);
   if (list.best_or_nearest() == nullptr) {
     scenario.refuse({"workload", "no hardware within the limits can run this workload",
                      "`rehearse advise` says why"});
@@ -21,14 +22,14 @@ Result result_to_explain(const Scenario& scenario, const Means& means) {
 
 }  // namespace
 
-Explanation explain(const Scenario& scenario, const Means& means) {
-  const Result result = result_to_explain(scenario, means);
+Explanation explain(const Scenario& scenario, const Context& context) {
+  const Result result = result_to_explain(scenario, context);
   std::vector<Trial> trials = resource_trials(result.job);
-  std::ranges::move(strategy_trials(result.job, means.coefficients), std::back_inserter(trials));
-  const std::vector<Lever> levers = levers_of(result, trials, means);
-  return {
-      result, bottleneck_of(result, levers), estimates_of(result), levers,
-      result.memory.fits() ? std::vector<Remedy>{} : remedies_for(result.job, means.coefficients)};
+  std::ranges::move(strategy_trials(result.job, context.coefficients), std::back_inserter(trials));
+  const std::vector<Sensitivity> sensitivities = sensitivities_of(result, trials, context);
+  return {result, bottleneck_of(result, sensitivities), estimates_of(result), sensitivities,
+          result.memory.fits() ? std::vector<Remedy>{}
+                               : remedies_for(result.job, context.coefficients)};
 }
 
 }  // namespace rehearse

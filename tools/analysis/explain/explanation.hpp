@@ -19,7 +19,7 @@ struct Explanation {
   Result result;
   Bottleneck bottleneck;
   std::vector<Estimate> estimates;
-  std::vector<Lever> levers;
+  std::vector<Sensitivity> sensitivities;
   /// Where it does not fit.
   std::vector<Remedy> remedies;
 };
@@ -28,6 +28,6 @@ struct Explanation {
 inline constexpr double kLeastGain = 0.02;
 
 /// The scenario as `simulate` runs it, or without a cluster, the plan that `advise` puts first.
-Explanation explain(const Scenario& scenario, const Means& means);
+Explanation explain(const Scenario& scenario, const Context& context);
 
 }  // namespace rehearse

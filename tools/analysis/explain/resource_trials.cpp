@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/explain/levers.hpp"
+#include "tools/analysis/explain/sensitivity.hpp"
 
 namespace rehearse {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "models/training/cost/stages.hpp"
 #include "tools/analysis/advise/stage_balance.hpp"
-#include "tools/analysis/explain/levers.hpp"
+#include "tools/analysis/explain/sensitivity.hpp"
 
 namespace rehearse {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "models/training/feature_use.hpp"
-#include "tools/analysis/advise/inquiry.hpp"
+#include "tools/analysis/advise/follow_up_search.hpp"
 #include "tools/analysis/predict/prediction.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/phrases.hpp"
@@ -18,7 +18,7 @@ namespace {
 
 struct TargetTraits {
   const char* software;
-  void (*write)(Draft&);
+  void (*write)(ExportBuilder&);
   /// Absent for a target that launches any.
   std::optional<Framework> framework;
 };
@@ -33,15 +33,18 @@ constexpr Table<Target, TargetTraits> kTargets{
 
 class Exporter {
  public:
-  Exporter(Target target, Scenario scenario, const Means& means)
-      : target_(target), traits_(kTargets[target]), scenario_(std::move(scenario)), means_(means) {}
+  Exporter(Target target, Scenario scenario, const Context& context)
+      : target_(target),
+        traits_(kTargets[target]),
+        scenario_(std::move(scenario)),
+        context_(context) {}
 
   Export run() && {
     done_.software = traits_.software;
     adopt_framework();
     if (target_ == Target::vertex) adopt_platform();
-    done_.plan =
-        scenario_.cluster ? predict_training(scenario_, means_.coefficients) : best_plan(scenario_);
+    done_.plan = scenario_.cluster ? predict_training(scenario_, context_.coefficients)
+                                   : best_plan(scenario_);
     if (!done_.plan) {
       done_.refusals.push_back(
           {scenario_.document->locate("limits"),
@@ -54,13 +57,13 @@ class Exporter {
           fmt::format("No `cluster` is given, so this is the fastest plan for it: {}.",
                       hardware_phrase(*done_.plan->job.cluster)));
     if (!done_.plan->memory.fits()) search_open_keys();
-    Draft draft = drafted(*done_.plan);
-    for (const Objection& objection : draft.objections)
+    ExportBuilder builder = built(*done_.plan);
+    for (const ValidationError& invalid : builder.errors)
       done_.refusals.push_back(
-          {scenario_.document->locate(objection.key), objection.message, objection.help});
+          {scenario_.document->locate(invalid.key), invalid.message, invalid.help});
     if (done_.refusals.empty()) {
-      done_.text = std::move(draft.text);
-      std::ranges::move(draft.notes, std::back_inserter(done_.notes));
+      done_.text = std::move(builder.text);
+      std::ranges::move(builder.notes, std::back_inserter(done_.notes));
     } else {
       find_nearest();
     }
@@ -68,10 +71,10 @@ class Exporter {
   }
 
  private:
-  [[nodiscard]] Draft drafted(const Result& plan) const {
-    Draft draft(plan, means_.catalog, traits_.software);
-    traits_.write(draft);
-    return draft;
+  [[nodiscard]] ExportBuilder built(const Result& plan) const {
+    ExportBuilder builder(plan, context_.catalog, traits_.software);
+    traits_.write(builder);
+    return builder;
   }
 
   void adopt_framework() {
@@ -97,7 +100,7 @@ class Exporter {
     const Machine& described = cluster.pools.front().machine;
     const Node* written = scenario_.document->find("cluster")->find("machine");
     if (written == nullptr || cluster.torus || !described.name.empty()) return;
-    const Cluster real = nearest_on_vertex(cluster, *scenario_.workload, means_.catalog);
+    const Cluster real = nearest_on_vertex(cluster, *scenario_.workload, context_.catalog);
     const Machine& machine = real.pools.front().machine;
     const bool stands_for_it = described.accelerator->provenance.built_in &&
                                described.accelerator->name == machine.accelerator->name &&
@@ -123,7 +126,7 @@ class Exporter {
       done_.notes.emplace_back(
           "The servers are left out: they would stand idle without `strategy.sync`.");
     } else if (sync != Sync::all_reduce && !cluster.servers && !cluster.torus) {
-      cluster.servers = usual_servers(cluster, means_.catalog);
+      cluster.servers = usual_servers(cluster, context_.catalog);
     }
     scenario_.cluster = std::make_shared<const Cluster>(std::move(cluster));
   }
@@ -138,10 +141,11 @@ class Exporter {
              (kind_of(cluster) != DeviceKind::cpu || !traits_.framework || scenario.cluster);
     });
     options.top = 10;
-    const Shortlist list = scenario.cluster ? Inquiry(scenario, {}, options, means_).top_plans()
-                                            : shortlist(scenario, options, means_);
+    const Shortlist list = scenario.cluster
+                               ? FollowUpSearch(scenario, {}, options, context_).top_plans()
+                               : shortlist(scenario, options, context_);
     for (const Result& plan : list.plans) {
-      if (drafted(plan).objections.empty()) return plan;
+      if (built(plan).errors.empty()) return plan;
     }
     return list.plans.empty() ? std::nullopt : std::optional(list.plans.front());
   }
@@ -164,9 +168,9 @@ class Exporter {
     Scenario other = scenario_;
     Cluster cluster = *done_.plan->job.cluster;
     if (target_ == Target::vertex) {
-      cluster = nearest_on_vertex(cluster, *other.workload, means_.catalog);
+      cluster = nearest_on_vertex(cluster, *other.workload, context_.catalog);
       if (done_.plan->job.cluster->servers && !cluster.torus)
-        cluster.servers = usual_servers(cluster, means_.catalog);
+        cluster.servers = usual_servers(cluster, context_.catalog);
     } else {
       cluster.servers.reset();
     }
@@ -176,8 +180,8 @@ class Exporter {
       if (!keeps_strategy) other.strategy = {};
       try {
         const auto plan =
-            keeps_strategy ? predict_training(other, means_.coefficients) : best_plan(other);
-        if (!plan || !plan->memory.fits() || !drafted(*plan).objections.empty()) continue;
+            keeps_strategy ? predict_training(other, context_.coefficients) : best_plan(other);
+        if (!plan || !plan->memory.fits() || !built(*plan).errors.empty()) continue;
         done_.nearest = plan;
       } catch (const InputError&) {
         // The strategy is not legal there, and the next round searches for one.
@@ -209,16 +213,16 @@ class Exporter {
   Target target_;
   const TargetTraits& traits_;
   Scenario scenario_;
-  const Means& means_;
+  const Context& context_;
   Export done_;
 };
 
 }  // namespace
 
-Export export_to(Target target, Scenario scenario, const Means& means) {
+Export export_to(Target target, Scenario scenario, const Context& context) {
   if (!scenario.workload)
     scenario.refuse({"collective", "a lone collective cannot be launched", "give a `workload`"});
-  return Exporter(target, std::move(scenario), means).run();
+  return Exporter(target, std::move(scenario), context).run();
 }
 
 }  // namespace rehearse

@@ -24,6 +24,6 @@ struct Export {
 
 /// The scenario as `simulate` runs it under the target's framework; without a cluster, the best
 /// plan that the target can express. Throws `InputError` as `simulate` does.
-Export export_to(Target target, Scenario scenario, const Means& means);
+Export export_to(Target target, Scenario scenario, const Context& context);
 
 }  // namespace rehearse

@@ -45,41 +45,42 @@ double score_of(const Option& option, Criterion criterion, WorkUnit unit) {
   return result.whole_cost().value_or(*result.cost_per_step() / work_of(result, unit)).count();
 }
 
-void mark_wrong(Marked& marked, const Option* right, Criterion criterion, WorkUnit unit,
-                const Means& means) {
-  const Option& option = marked.option;
+void grade_wrong(GradedOption& graded, const Option* right, Criterion criterion, WorkUnit unit,
+                 const Context& context) {
+  const Option& option = graded.option;
   if (!option.result) {
-    marked.loses_by = "cannot_run";
+    graded.loses_by = "cannot_run";
   } else if (criterion == Criterion::overflow) {
-    marked.loses_by = "fits";
+    graded.loses_by = "fits";
   } else if (!option.works()) {
-    marked.loses_by = "overflow";
+    graded.loses_by = "overflow";
   } else if (right == nullptr ||
              (criterion == Criterion::cost &&
               (!option.result->price || *option.result->price > *right->result->price))) {
-    marked.loses_by = "price";
+    graded.loses_by = "price";
   } else {
-    marked.gap = gap_between(*right->result, *option.result, unit, means);
-    marked.loses_by = name_of(marked.gap->behind.limit);
+    graded.gap = gap_between(*right->result, *option.result, unit, context);
+    graded.loses_by = name_of(graded.gap->behind.limit);
   }
 }
 
 }  // namespace
 
 LessonRun run_lesson(const Lesson& lesson, const std::vector<std::string>& settings,
-                     const Means& means) {
+                     const Context& context) {
   Node base = lesson.base;
   for (const std::string& setting : settings) apply_setting(base, setting);
-  LessonRun run{lesson, with_figures(lesson.question, read_scenario(base, means.catalog)), {}, {}};
+  LessonRun run{
+      lesson, with_figures(lesson.question, read_scenario(base, context.catalog)), {}, {}};
   for (const Lesson::Choice& choice : lesson.choices) {
-    Side side{choice.name, base};
-    apply_changes(side.document, choice.changes);
-    Option option = option_of(std::move(side), lesson.searches, means);
+    Variant variant{choice.name, base};
+    apply_changes(variant.document, choice.changes);
+    Option option = option_of(std::move(variant), lesson.searches, context);
     std::string label = with_figures(choice.label, option.scenario);
     run.options.push_back({std::move(option), std::move(label), {}});
   }
   std::vector<const Option*> options;
-  for (const Marked& marked : run.options) options.push_back(&marked.option);
+  for (const GradedOption& graded : run.options) options.push_back(&graded.option);
   const WorkUnit unit = common_unit(options);
   const auto score = [&](const Option* option) {
     return score_of(*option, lesson.criterion, unit);
@@ -87,9 +88,9 @@ LessonRun run_lesson(const Lesson& lesson, const std::vector<std::string>& setti
   const auto best = std::ranges::min_element(options, {}, score);
   const Option* right = std::isfinite(score(*best)) ? *best : nullptr;
   if (right != nullptr) run.right = best - options.begin();
-  for (Marked& marked : run.options) {
-    if (right == nullptr || score(&marked.option) > kFlipTie * score(right))
-      mark_wrong(marked, right, lesson.criterion, unit, means);
+  for (GradedOption& graded : run.options) {
+    if (right == nullptr || score(&graded.option) > kFlipTie * score(right))
+      grade_wrong(graded, right, lesson.criterion, unit, context);
   }
   return run;
 }

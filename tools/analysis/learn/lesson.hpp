@@ -36,7 +36,7 @@ struct Lesson {
 /// In the order in which they are best taken.
 std::vector<Lesson> built_in_lessons();
 
-struct Marked {
+struct GradedOption {
   Option option;
   /// With its figures filled in.
   std::string label;
@@ -49,24 +49,24 @@ struct Marked {
 struct LessonRun {
   Lesson lesson;
   std::string question;
-  std::vector<Marked> options;
+  std::vector<GradedOption> options;
   /// The best; others may be as right.
   std::optional<std::size_t> right;
 
   /// Whether the lesson's words hold for this run.
   [[nodiscard]] bool agrees() const {
-    return std::ranges::equal(options, lesson.choices, {}, &Marked::loses_by,
+    return std::ranges::equal(options, lesson.choices, {}, &GradedOption::loses_by,
                               &Lesson::Choice::loses_by);
   }
   [[nodiscard]] bool keeps_answer() const {
-    return std::ranges::any_of(options, [&](const Marked& marked) {
-      return marked.option.name() == lesson.answer && marked.loses_by.empty();
+    return std::ranges::any_of(options, [&](const GradedOption& graded) {
+      return graded.option.name() == lesson.answer && graded.loses_by.empty();
     });
   }
 };
 
 /// The settings go over the base, before each choice does.
 LessonRun run_lesson(const Lesson& lesson, const std::vector<std::string>& settings,
-                     const Means& means);
+                     const Context& context);
 
 }  // namespace rehearse

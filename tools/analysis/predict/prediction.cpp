@@ -40,11 +40,11 @@ auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
 
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
   check_cluster(scenario, fold);
-  if (const auto objection = hardware_objection(*scenario.workload, *scenario.cluster))
-    scenario.refuse(*objection);
+  if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
+    scenario.refuse(*invalid);
   const Simulator simulator(scenario.workload, scenario.cluster, coefficients);
   const Job job = simulator.job(scenario.strategy);
-  if (const auto objection = strategy_objection(job)) scenario.refuse(*objection);
+  if (const auto invalid = validate_strategy(job)) scenario.refuse(*invalid);
   return within_limits(scenario, fold, [&] {
     Result result = simulator.simulate(
         scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold);
@@ -66,8 +66,7 @@ CollectiveResult predict_collective(const Scenario& scenario, const Coefficients
                                     bool fold) {
   check_cluster(scenario, fold);
   const Algorithm pinned = scenario.strategy.collective.value_or(Algorithm::automatic);
-  if (const auto objection = algorithm_objection(pinned, *scenario.cluster))
-    scenario.refuse(*objection);
+  if (const auto invalid = validate_algorithm(pinned, *scenario.cluster)) scenario.refuse(*invalid);
   return within_limits(scenario, fold, [&] {
     const Coefficients& own =
         coefficients.for_architecture(accelerator_of(*scenario.cluster).architecture);

@@ -2,7 +2,7 @@
 
 #include "models/training/feature_use.hpp"
 #include "models/words.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -20,55 +20,55 @@ Json zero_section(const Strategy& strategy) {
 }
 
 /// What the training script has to do, since the file cannot.
-void add_script_notes(Draft& draft) {
-  const Workload& workload = draft.workload;
+void add_script_notes(ExportBuilder& builder) {
+  const Workload& workload = builder.workload;
   std::vector<std::string> duties;
   if (workload.model.transformer() != nullptr) {
     duties.push_back(fmt::format("use sequences of {} tokens and {} attention", workload.seq_len,
-                                 name_of(draft.job.stack.attention)));
+                                 name_of(builder.job.stack.attention)));
   }
-  if (draft.strategy.recompute == Recompute::full)
+  if (builder.strategy.recompute == Recompute::full)
     duties.emplace_back("turn on gradient checkpointing, which the file only tunes");
   if (workload.finetune.method != FinetuneMethod::full)
     duties.push_back(fmt::format("add the {} adapters of rank {}",
                                  name_of(workload.finetune.method), workload.finetune.rank));
-  if (draft.job.stack.compiled) duties.emplace_back("compile the engine");
+  if (builder.job.stack.compiled) duties.emplace_back("compile the engine");
   if (const auto steps = step_count(workload))
     duties.push_back(fmt::format("stop after {:.0f} steps", *steps));
   duties.emplace_back("set the learning rate");
-  draft.notes.push_back(fmt::format("This is for {}, on {} of {}. Your script has to: {}.",
-                                    draft.software, plural(node_count(draft.cluster), "node"),
-                                    plural(draft.devices_per_node(), "GPU"),
-                                    fmt::join(duties, "; ")));
+  builder.notes.push_back(fmt::format("This is for {}, on {} of {}. Your script has to: {}.",
+                                      builder.software, plural(node_count(builder.cluster), "node"),
+                                      plural(builder.devices_per_node(), "GPU"),
+                                      fmt::join(duties, "; ")));
 }
 
 }  // namespace
 
-void write_deepspeed(Draft& draft) {
-  const Strategy& strategy = draft.strategy;
-  const Precision precision = draft.job.stack.precision;
-  draft.require_devices();
-  draft.require_optimizer(
+void write_deepspeed(ExportBuilder& builder) {
+  const Strategy& strategy = builder.strategy;
+  const Precision precision = builder.job.stack.precision;
+  builder.require_devices();
+  builder.require_optimizer(
       {Optimizer::adam, Optimizer::adagrad, Optimizer::lamb, Optimizer::sgd, Optimizer::momentum});
-  draft.require_precision({Precision::bf16, Precision::fp16, Precision::fp32});
-  draft.refuse_features(lacking_in_deepspeed());
+  builder.require_precision({Precision::bf16, Precision::fp16, Precision::fp32});
+  builder.refuse_features(lacking_in_deepspeed());
   const Precision sent = strategy.gradient_precision;
-  draft.require(sent == Precision::fp32 || sent == Precision::fp16 || sent == Precision::bf16,
-                "strategy.gradient_precision", fmt::format("{} gradients", name_of(sent)),
-                "remove it");
-  draft.require(strategy.tensor == 1 || draft.workload.model.transformer() != nullptr,
-                "strategy.tensor", "tensor parallelism of other models than transformers",
-                "use `tensor: 1`");
-  draft.require(strategy.embeddings == Embeddings::replicated, "strategy.embeddings",
-                "sharded embedding tables", "use TorchRec, with `--to slurm`");
+  builder.require(sent == Precision::fp32 || sent == Precision::fp16 || sent == Precision::bf16,
+                  "strategy.gradient_precision", fmt::format("{} gradients", name_of(sent)),
+                  "remove it");
+  builder.require(strategy.tensor == 1 || builder.workload.model.transformer() != nullptr,
+                  "strategy.tensor", "tensor parallelism of other models than transformers",
+                  "use `tensor: 1`");
+  builder.require(strategy.embeddings == Embeddings::replicated, "strategy.embeddings",
+                  "sharded embedding tables", "use TorchRec, with `--to slurm`");
 
-  Json config{{"train_batch_size", draft.workload.global_batch},
+  Json config{{"train_batch_size", builder.workload.global_batch},
               {"train_micro_batch_size_per_gpu", strategy.micro_batch},
-              {"gradient_accumulation_steps", micro_batch_count(draft.job)},
+              {"gradient_accumulation_steps", micro_batch_count(builder.job)},
               {"bf16", {{"enabled", precision == Precision::bf16}}},
               {"fp16", {{"enabled", precision == Precision::fp16}}},
               {"communication_data_type", name_of(sent)}};
-  const Optimizer optimizer = draft.workload.optimizer;
+  const Optimizer optimizer = builder.workload.optimizer;
   constexpr Table<Optimizer, std::string_view> kTypes{
       {"SGD", "SGD", "Adagrad", "", "AdamW", "", "", "Lamb"}};
   config["optimizer"] = {
@@ -80,8 +80,8 @@ void write_deepspeed(Draft& draft) {
   if (strategy.tensor > 1) config["tensor_parallel"] = {{"autotp_size", strategy.tensor}};
   if (strategy.recompute == Recompute::full)
     config["activation_checkpointing"] = {{"partition_activations", false}};
-  add_script_notes(draft);
-  draft.text = json_text(config, true);
+  add_script_notes(builder);
+  builder.text = json_text(config, true);
 }
 
 }  // namespace rehearse

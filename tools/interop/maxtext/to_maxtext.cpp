@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "models/training/feature_use.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -46,7 +46,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 31> kMaxText
 
 class MaxTextKeys {
  public:
-  explicit MaxTextKeys(Draft& draft) : draft_(draft), s_(draft.strategy) {}
+  explicit MaxTextKeys(ExportBuilder& builder) : builder_(builder), s_(builder.strategy) {}
 
   std::vector<std::string> list(const Transformer& model) && {
     add_model(model);
@@ -64,7 +64,7 @@ class MaxTextKeys {
 
   void add_model(const Transformer& model) {
     for (const auto& [ours, theirs] : kMaxTextModels) {
-      if (draft_.trains(ours)) return add("model_name", theirs);
+      if (builder_.trains(ours)) return add("model_name", theirs);
     }
     const bool like_llama = model.norm == Norm::rmsnorm && model.positions == Positions::rotary &&
                             model.norms_per_layer == 2 && !model.qkv_bias &&
@@ -72,9 +72,9 @@ class MaxTextKeys {
                             !model.mla && model.experts == 0 && model.sliding_window == 0 &&
                             model.qk_norm == QkNorm::none && model.embedding_width == 0 &&
                             model.final_norm;
-    draft_.require(like_llama, "workload.model",
-                   "a model that is neither one of its own nor a dense Llama of another size",
-                   "use such a model");
+    builder_.require(like_llama, "workload.model",
+                     "a model that is neither one of its own nor a dense Llama of another size",
+                     "use such a model");
     add("base_num_decoder_layers", model.layers);
     add("base_emb_dim", model.hidden);
     add("base_mlp_dim", model.ffn);
@@ -88,15 +88,15 @@ class MaxTextKeys {
 
   /// Its batch is for each device, and a fraction where devices share a sample.
   void add_batch(const Transformer& model) {
-    const Count accumulated = s_.pipeline > 1 ? 1 : micro_batch_count(draft_.job);
-    add("max_target_length", draft_.workload.seq_len);
-    add("per_device_batch_size", static_cast<double>(draft_.workload.global_batch) /
-                                     (accumulated * device_count(draft_.cluster)));
+    const Count accumulated = s_.pipeline > 1 ? 1 : micro_batch_count(builder_.job);
+    add("max_target_length", builder_.workload.seq_len);
+    add("per_device_batch_size", static_cast<double>(builder_.workload.global_batch) /
+                                     (accumulated * device_count(builder_.cluster)));
     add("gradient_accumulation_steps", accumulated);
-    if (const auto steps = step_count(draft_.workload)) add("steps", std::llround(*steps));
+    if (const auto steps = step_count(builder_.workload)) add("steps", std::llround(*steps));
     if (s_.pipeline == 1) return;
     add("num_layers_per_pipeline_stage", model.layers / s_.pipeline);
-    add("num_pipeline_microbatches", micro_batch_count(draft_.job));
+    add("num_pipeline_microbatches", micro_batch_count(builder_.job));
   }
 
   /// The inner axes fill a slice or a node, and the rest of them spans the network. Its expert axis
@@ -104,10 +104,10 @@ class MaxTextKeys {
   void add_mesh() {
     const bool full = effective_sharding(s_) == Sharding::full;
     const Count group = full ? s_.shard_group / s_.context : 1;
-    draft_.require(group % s_.expert == 0 || !full, "strategy.expert",
-                   "an expert degree that does not divide the data degree", "lower it");
-    Count inside =
-        draft_.cluster.torus ? product_of(draft_.cluster.torus->shape) : draft_.devices_per_node();
+    builder_.require(group % s_.expert == 0 || !full, "strategy.expert",
+                     "an expert degree that does not divide the data degree", "lower it");
+    Count inside = builder_.cluster.torus ? product_of(builder_.cluster.torus->shape)
+                                          : builder_.devices_per_node();
     const std::initializer_list<std::pair<std::string_view, Count>> axes{
         {s_.sequence_parallel ? "tensor_sequence" : "tensor", s_.tensor},
         {"expert", s_.expert},
@@ -127,7 +127,7 @@ class MaxTextKeys {
   }
 
   void add_options() {
-    const Stack& stack = draft_.job.stack;
+    const SoftwareStack& stack = builder_.job.stack;
     const auto type = [](Precision precision) {
       return precision == Precision::fp32 ? "float32" : "bfloat16";
     };
@@ -136,10 +136,10 @@ class MaxTextKeys {
     add("dtype", type(stack.precision));
     if (stack.precision == Precision::fp8) add("quantization", "fp8");
     add("grad_dtype", type(s_.gradient_precision));
-    add("opt_type", draft_.workload.optimizer == Optimizer::adam ? "adamw" : "sgd");
+    add("opt_type", builder_.workload.optimizer == Optimizer::adam ? "adamw" : "sgd");
     if (s_.offload[Offload::optimizer]) add("optimizer_memory_host_offload", true);
     if (s_.offload[Offload::parameters]) add("parameter_memory_host_offload", true);
-    const bool tpu = draft_.cluster.torus.has_value();
+    const bool tpu = builder_.cluster.torus.has_value();
     add("attention", stack.attention == AttentionKernel::unfused ? "dot_product"
                      : tpu                                       ? "flash"
                                                                  : "cudnn_flash_te");
@@ -148,30 +148,30 @@ class MaxTextKeys {
     add("hardware", tpu ? "tpu" : "gpu");
   }
 
-  Draft& draft_;
+  ExportBuilder& builder_;
   const Strategy& s_;
   std::vector<std::string> keys_;
 };
 
 }  // namespace
 
-void write_maxtext(Draft& draft) {
-  const Precision sent = draft.strategy.gradient_precision;
-  draft.require_devices(true);
-  draft.require_optimizer({Optimizer::adam, Optimizer::sgd});
-  draft.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
-  draft.refuse_features(lacking_in_maxtext());
-  draft.require(sent == Precision::fp32 || sent == Precision::bf16, "strategy.gradient_precision",
-                fmt::format("{} gradients", name_of(sent)), "remove it");
+void write_maxtext(ExportBuilder& builder) {
+  const Precision sent = builder.strategy.gradient_precision;
+  builder.require_devices(true);
+  builder.require_optimizer({Optimizer::adam, Optimizer::sgd});
+  builder.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
+  builder.refuse_features(lacking_in_maxtext());
+  builder.require(sent == Precision::fp32 || sent == Precision::bf16, "strategy.gradient_precision",
+                  fmt::format("{} gradients", name_of(sent)), "remove it");
 
-  const Transformer* model = draft.require_decoder();
+  const Transformer* model = builder.require_decoder();
   if (model == nullptr) return;
-  std::vector<std::string> lines = MaxTextKeys(draft).list(*model);
+  std::vector<std::string> lines = MaxTextKeys(builder).list(*model);
   lines.insert(lines.begin(),
                "python3 -m maxtext.trainers.pre_train.train src/maxtext/configs/base.yml");
   lines.emplace_back(R"("$@")");
-  draft.text =
-      "#!/usr/bin/env bash\n" + draft.heading() +
+  builder.text =
+      "#!/usr/bin/env bash\n" + builder.heading() +
       comment_lines(
           "Run it in a checkout of MaxText on every host. Add your data, learning rate and the "
           "like as arguments, "

@@ -4,7 +4,7 @@
 
 #include "models/training/cost/stages.hpp"
 #include "models/training/feature_use.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -12,8 +12,8 @@ namespace {
 
 class MegatronFlags {
  public:
-  MegatronFlags(Draft& draft, const Transformer& model)
-      : draft_(draft), model_(model), s_(draft.strategy) {}
+  MegatronFlags(ExportBuilder& builder, const Transformer& model)
+      : builder_(builder), model_(model), s_(builder.strategy) {}
 
   std::vector<std::string> list() && {
     check_model();
@@ -38,8 +38,8 @@ class MegatronFlags {
 
   void check_model() {
     const auto require = [&](bool holds, const char* key, const char* what) {
-      draft_.require(holds, fmt::format("workload.model.{}", key), what,
-                     "`--to deepspeed` and `--to slurm` take any model");
+      builder_.require(holds, fmt::format("workload.model.{}", key), what,
+                       "`--to deepspeed` and `--to slurm` take any model");
     };
     const ExtraParameters& extra = model_.extra_parameters;
     require(model_.positions != Positions::alibi, "positions", "ALiBi positions");
@@ -66,7 +66,7 @@ class MegatronFlags {
     add("normalization", model_.norm == Norm::rmsnorm ? "RMSNorm" : "LayerNorm");
     add("position-embedding-type",
         model_.positions == Positions::rotary ? "rope" : "learned_absolute");
-    add("max-position-embeddings", std::max(model_.max_positions, draft_.workload.seq_len));
+    add("max-position-embeddings", std::max(model_.max_positions, builder_.workload.seq_len));
     if (model_.dropout) return;
     add("attention-dropout", 0);
     add("hidden-dropout", 0);
@@ -105,16 +105,16 @@ class MegatronFlags {
       add("moe-layer-freq", fmt::format("'([0]*{}+[1]*{})'", model_.dense_layers,
                                         model_.layers - model_.dense_layers));
     add("moe-token-dispatcher-type", "alltoall");
-    add_if(width_of(draft_.job.stack.precision) <= Bytes{2} &&
-               draft_.job.stack.precision != Precision::fp16,
+    add_if(width_of(builder_.job.stack.precision) <= Bytes{2} &&
+               builder_.job.stack.precision != Precision::fp16,
            "moe-grouped-gemm");
     add("expert-model-parallel-size", s_.expert);
     add("expert-tensor-parallel-size", s_.expert_tensor);
   }
 
   void add_training() {
-    const Workload& workload = draft_.workload;
-    const Stack& stack = draft_.job.stack;
+    const Workload& workload = builder_.workload;
+    const SoftwareStack& stack = builder_.job.stack;
     add("seq-length", workload.seq_len);
     add("global-batch-size", workload.global_batch);
     add("micro-batch-size", s_.micro_batch);
@@ -125,7 +125,7 @@ class MegatronFlags {
     add_if(narrow != Precision::fp32, name_of(narrow));
     if (stack.precision == Precision::fp8) add("fp8-format", "hybrid");
     const bool in_fp32 = s_.gradient_precision == Precision::fp32;
-    draft_.require(
+    builder_.require(
         in_fp32 || s_.gradient_precision == narrow, "strategy.gradient_precision",
         fmt::format("{} gradients of {} weights", name_of(s_.gradient_precision), name_of(narrow)),
         "remove it");
@@ -145,16 +145,17 @@ class MegatronFlags {
     add_if(s_.overlap_tensor && s_.sequence_parallel && s_.tensor > 1, "tp-comm-overlap");
     const bool pipeline_inside =
         s_.order == AxisOrder{Axis::tensor, Axis::context, Axis::pipeline, Axis::data};
-    draft_.require(pipeline_inside || s_.order == all_of<Axis>(), "strategy.order",
-                   "this order of the axes", "remove it, or use [tensor, context, pipeline, data]");
+    builder_.require(pipeline_inside || s_.order == all_of<Axis>(), "strategy.order",
+                     "this order of the axes",
+                     "remove it, or use [tensor, context, pipeline, data]");
     add_if(pipeline_inside, "use-tp-pp-dp-mapping");
     add_if(s_.overlap_gradients, "overlap-grad-reduce");
   }
 
   void add_stages() {
     if (s_.pipeline == 1) return;
-    const std::vector<Count> layers = layers_per_chunk(draft_.job);
-    if (has_even_chunks(draft_.job)) {
+    const std::vector<Count> layers = layers_per_chunk(builder_.job);
+    if (has_even_chunks(builder_.job)) {
       if (s_.virtual_stages > 1) add("num-layers-per-virtual-pipeline-stage", layers.front());
       return;
     }
@@ -185,10 +186,10 @@ class MegatronFlags {
     // Megatron counts the recomputed layers of each chunk, and the scenario those of a stage.
     add("recompute-method", s_.recompute_layers ? "block" : "uniform");
     add("recompute-num-layers",
-        s_.recompute_layers ? *s_.recompute_layers / pipeline_shape(draft_.job).chunks : 1);
+        s_.recompute_layers ? *s_.recompute_layers / pipeline_shape(builder_.job).chunks : 1);
   }
 
-  Draft& draft_;
+  ExportBuilder& builder_;
   const Transformer& model_;
   const Strategy& s_;
   std::vector<std::string> flags_;
@@ -196,13 +197,13 @@ class MegatronFlags {
 
 }  // namespace
 
-std::vector<std::string> megatron_flags(Draft& draft) {
-  draft.require_devices();
-  draft.require_optimizer({Optimizer::adam, Optimizer::sgd, Optimizer::momentum});
-  draft.require_precision({Precision::bf16, Precision::fp16, Precision::fp8, Precision::fp32});
-  draft.refuse_features(lacking_in_megatron());
-  const Transformer* model = draft.require_decoder();
-  return model != nullptr ? MegatronFlags(draft, *model).list() : std::vector<std::string>{};
+std::vector<std::string> megatron_flags(ExportBuilder& builder) {
+  builder.require_devices();
+  builder.require_optimizer({Optimizer::adam, Optimizer::sgd, Optimizer::momentum});
+  builder.require_precision({Precision::bf16, Precision::fp16, Precision::fp8, Precision::fp32});
+  builder.refuse_features(lacking_in_megatron());
+  const Transformer* model = builder.require_decoder();
+  return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};
 }
 
 std::string megatron_environment(const Job& job) {
@@ -211,27 +212,28 @@ std::string megatron_environment(const Job& job) {
                                                      : "export CUDA_DEVICE_MAX_CONNECTIONS=1\n";
 }
 
-void write_megatron(Draft& draft) {
-  std::vector<std::string> lines = megatron_flags(draft);
-  if (!draft.objections.empty()) return;
-  const Count nodes = node_count(draft.cluster);
+void write_megatron(ExportBuilder& builder) {
+  std::vector<std::string> lines = megatron_flags(builder);
+  if (!builder.errors.empty()) return;
+  const Count nodes = node_count(builder.cluster);
   lines.insert(
       lines.begin(),
-      {fmt::format("torchrun --nnodes {} --nproc_per_node {}", nodes, draft.devices_per_node()),
+      {fmt::format("torchrun --nnodes {} --nproc_per_node {}", nodes, builder.devices_per_node()),
        nodes == 1
            ? "--standalone"
            : R"(--node_rank "$NODE_RANK" --master_addr "$MASTER_ADDR" --master_port "${MASTER_PORT:-29500}")",
        "pretrain_gpt.py"});
   lines.emplace_back(R"("$@")");
-  draft.text = "#!/usr/bin/env bash\n" + draft.heading() +
-               comment_lines(fmt::format(
-                   "Run it in a checkout of Megatron-LM{}. Add your data, tokenizer, learning rate "
-                   "and the like as arguments, "
-                   "such as: --mock-data --tokenizer-type NullTokenizer --lr 3e-4{}",
-                   nodes > 1 ? " on every node, with NODE_RANK and MASTER_ADDR set" : "",
-                   draft.workload.length ? "" : " --train-iters 100")) +
-               machine_hint(draft.cluster) + "set -euo pipefail\n" +
-               megatron_environment(draft.job) + "\n" + continued(lines);
+  builder.text =
+      "#!/usr/bin/env bash\n" + builder.heading() +
+      comment_lines(fmt::format(
+          "Run it in a checkout of Megatron-LM{}. Add your data, tokenizer, learning rate "
+          "and the like as arguments, "
+          "such as: --mock-data --tokenizer-type NullTokenizer --lr 3e-4{}",
+          nodes > 1 ? " on every node, with NODE_RANK and MASTER_ADDR set" : "",
+          builder.workload.length ? "" : " --train-iters 100")) +
+      machine_hint(builder.cluster) + "set -euo pipefail\n" + megatron_environment(builder.job) +
+      "\n" + continued(lines);
 }
 
 }  // namespace rehearse

@@ -55,7 +55,7 @@ void check_run(const Scenario& scenario, bool from_nccl) {
 std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
                                    const Catalog& catalog, const ScenarioReader& read) {
   const Lines lines = lines_of(*source);
-  const std::string family = std::filesystem::path(source->name).stem().string();
+  const std::string study = std::filesystem::path(source->name).stem().string();
   std::vector<MeasuredRun> runs;
   std::vector<Diagnostic> errors;
   const auto add = [&](const auto& document, bool from_nccl) {
@@ -64,8 +64,8 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
       Scenario scenario = read(document());
       check_run(scenario, from_nccl);
       std::string& id = scenario.measured.id;
-      if (id.empty()) id = fmt::format("{}:{}", family, line_of(scenario.document->at));
-      runs.push_back({family, std::move(scenario)});
+      if (id.empty()) id = fmt::format("{}:{}", study, line_of(scenario.document->at));
+      runs.push_back({study, std::move(scenario)});
     } catch (const InputError& error) {
       // A fault in what all the runs share would be told once for each.
       for (const Diagnostic& found : error.diagnostics()) {

@@ -10,7 +10,7 @@ namespace rehearse {
 
 struct MeasuredRun {
   /// The name of its file.
-  std::string family;
+  std::string study;
   Scenario scenario;
 
   [[nodiscard]] const Measurement& measured() const { return scenario.measured; }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -19,45 +19,45 @@ std::string job_name(const Model& model) {
   return "train-" + name;
 }
 
-std::string directives(const Draft& draft) {
-  const bool gpus = kind_of(draft.cluster) == DeviceKind::gpu;
-  const bool task_for_each = draft.job.stack.framework == Framework::jax && gpus;
+std::string directives(const ExportBuilder& builder) {
+  const bool gpus = kind_of(builder.cluster) == DeviceKind::gpu;
+  const bool task_for_each = builder.job.stack.framework == Framework::jax && gpus;
   std::vector<std::string> options{
-      "job-name=" + job_name(draft.workload.model),
-      fmt::format("nodes={}", node_count(draft.cluster)),
-      fmt::format("ntasks-per-node={}", task_for_each ? draft.devices_per_node() : 1)};
-  if (gpus) options.push_back(fmt::format("gpus-per-node={}", draft.devices_per_node()));
+      "job-name=" + job_name(builder.workload.model),
+      fmt::format("nodes={}", node_count(builder.cluster)),
+      fmt::format("ntasks-per-node={}", task_for_each ? builder.devices_per_node() : 1)};
+  if (gpus) options.push_back(fmt::format("gpus-per-node={}", builder.devices_per_node()));
   options.insert(options.end(), {"exclusive", "mem=0"});
-  if (const auto& run = draft.plan.whole_run) {
+  if (const auto& run = builder.plan.whole_run) {
     // Past the top of the range, since Slurm ends a job at its limit.
     const Count hours = std::llround(
-        std::ceil(std::min(1.1 * draft.plan.range_factor * run->time() / kHour, 24.0 * 3650)));
+        std::ceil(std::min(1.1 * builder.plan.range_factor * run->time() / kHour, 24.0 * 3650)));
     options.push_back(fmt::format("time={}-{:02}:00:00", hours / 24, hours % 24));
   }
   return fmt::format("#SBATCH --{}\n", fmt::join(options, "\n#SBATCH --"));
 }
 
 /// The file of another target, which the script writes before it starts.
-std::string here_document(Draft& draft, void (*write)(Draft&), const char* software,
-                          const char* file) {
-  Draft inner(draft.plan, draft.catalog, software);
+std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&),
+                          const char* software, const char* file) {
+  ExportBuilder inner(builder.plan, builder.catalog, software);
   write(inner);
-  std::ranges::move(inner.objections, std::back_inserter(draft.objections));
-  std::ranges::move(inner.notes, std::back_inserter(draft.notes));
+  std::ranges::move(inner.errors, std::back_inserter(builder.errors));
+  std::ranges::move(inner.notes, std::back_inserter(builder.notes));
   return fmt::format("cat >{} <<'END'\n{}END\n", file, inner.text);
 }
 
 }  // namespace
 
-void write_slurm(Draft& draft) {
-  const Framework framework = draft.job.stack.framework;
-  draft.require(!draft.cluster.torus, "cluster.tpu", "a TPU slice",
-                "use `--to vertex` or `--to maxtext`");
-  draft.require(draft.cluster.pools.size() == 1, "cluster.pools", "unlike machines in one job",
-                "use one machine type");
-  draft.require(draft.strategy.sync == Sync::all_reduce, "strategy.sync",
-                name_of(draft.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
-  if (!draft.objections.empty()) return;
+void write_slurm(ExportBuilder& builder) {
+  const Framework framework = builder.job.stack.framework;
+  builder.require(!builder.cluster.torus, "cluster.tpu", "a TPU slice",
+                  "use `--to vertex` or `--to maxtext`");
+  builder.require(builder.cluster.pools.size() == 1, "cluster.pools", "unlike machines in one job",
+                  "use one machine type");
+  builder.require(builder.strategy.sync == Sync::all_reduce, "strategy.sync",
+                  name_of(builder.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
+  if (!builder.errors.empty()) return;
 
   std::string usage =
       "Submit it with your program and its arguments, as in `sbatch job.sh train.py`. The program "
@@ -65,36 +65,36 @@ void write_slurm(Draft& draft) {
   std::string setup = R"(head=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p))"
                       "\n";
   std::vector<std::string> lines{
-      fmt::format("srun torchrun --nnodes {} --nproc_per_node {}", node_count(draft.cluster),
-                  draft.devices_per_node()),
+      fmt::format("srun torchrun --nnodes {} --nproc_per_node {}", node_count(builder.cluster),
+                  builder.devices_per_node()),
       R"(--rdzv_backend c10d --rdzv_id "$SLURM_JOB_ID" --rdzv_endpoint "$head:29500")"};
   std::string last = R"("$@")";
   if (framework == Framework::megatron) {
-    draft.software = kMegatronVersion;
+    builder.software = kMegatronVersion;
     usage =
         "Submit it in a checkout of Megatron-LM, with your data, tokenizer and learning rate as "
         "arguments.";
-    setup += megatron_environment(draft.job);
+    setup += megatron_environment(builder.job);
     lines.emplace_back("pretrain_gpt.py");
-    std::ranges::move(megatron_flags(draft), std::back_inserter(lines));
-    draft.software.insert(0, "Slurm and ");
+    std::ranges::move(megatron_flags(builder), std::back_inserter(lines));
+    builder.software.insert(0, "Slurm and ");
   } else if (framework == Framework::deepspeed) {
-    setup += here_document(draft, write_deepspeed, kDeepSpeedVersion, "ds_config.json");
+    setup += here_document(builder, write_deepspeed, kDeepSpeedVersion, "ds_config.json");
     last += " --deepspeed_config ds_config.json";
   } else if (framework != Framework::pytorch && framework != Framework::nanotron) {
     // These find their peers from Slurm's own variables.
     setup.clear();
     lines = {"srun python3"};
   } else {
-    draft.notes.emplace_back(
+    builder.notes.emplace_back(
         "The script launches your program, which has to run the strategy; `export --to torchtitan` "
         "writes one that does.");
   }
   lines.push_back(last);
-  draft.text = "#!/usr/bin/env bash\n" + directives(draft) + draft.heading() +
-               comment_lines(usage + " Add your partition and account.") +
-               machine_hint(draft.cluster) + "set -euo pipefail\n" + setup + "\n" +
-               continued(lines);
+  builder.text = "#!/usr/bin/env bash\n" + directives(builder) + builder.heading() +
+                 comment_lines(usage + " Add your partition and account.") +
+                 machine_hint(builder.cluster) + "set -euo pipefail\n" + setup + "\n" +
+                 continued(lines);
 }
 
 }  // namespace rehearse

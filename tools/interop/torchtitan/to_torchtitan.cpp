@@ -4,7 +4,7 @@
 
 #include "models/training/cost/stages.hpp"
 #include "models/training/feature_use.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -29,15 +29,15 @@ constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B"},
                                            {"deepseek-v2-lite", "deepseek_v3", "16B"},
                                            {"deepseek-v3", "deepseek_v3", "671B"}}};
 
-const Flavor* flavor_of(Draft& draft) {
+const Flavor* flavor_of(ExportBuilder& builder) {
   std::vector<std::string_view> names;
   names.reserve(kFlavors.size());
   for (const Flavor& flavor : kFlavors) {
-    if (draft.trains(flavor.model)) return &flavor;
+    if (builder.trains(flavor.model)) return &flavor;
     names.push_back(flavor.model);
   }
-  draft.require(false, "workload.model", "a model that is none of its own flavors",
-                fmt::format("use one of {}", fmt::join(names, ", ")));
+  builder.require(false, "workload.model", "a model that is none of its own flavors",
+                  fmt::format("use one of {}", fmt::join(names, ", ")));
   return nullptr;
 }
 
@@ -93,23 +93,23 @@ std::string toml_text(const Json& sections) {
 
 }  // namespace
 
-void write_torchtitan(Draft& draft) {
-  const Strategy& s = draft.strategy;
-  const Workload& workload = draft.workload;
-  const Stack& stack = draft.job.stack;
-  draft.require_devices();
-  draft.require_optimizer({Optimizer::adam});
-  draft.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
-  draft.refuse_features(lacking_in_torchtitan());
-  draft.require(s.gradient_precision == Precision::fp32, "strategy.gradient_precision",
-                "gradients that are sent in other than fp32", "remove it");
-  draft.require(stack.attention != AttentionKernel::unfused || stack.precision == Precision::fp32,
-                "workload.software.attention", "unfused attention", "remove it");
-  const Flavor* flavor = draft.require_decoder() != nullptr ? flavor_of(draft) : nullptr;
-  if (!draft.objections.empty()) return;
+void write_torchtitan(ExportBuilder& builder) {
+  const Strategy& s = builder.strategy;
+  const Workload& workload = builder.workload;
+  const SoftwareStack& stack = builder.job.stack;
+  builder.require_devices();
+  builder.require_optimizer({Optimizer::adam});
+  builder.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
+  builder.refuse_features(lacking_in_torchtitan());
+  builder.require(s.gradient_precision == Precision::fp32, "strategy.gradient_precision",
+                  "gradients that are sent in other than fp32", "remove it");
+  builder.require(stack.attention != AttentionKernel::unfused || stack.precision == Precision::fp32,
+                  "workload.software.attention", "unfused attention", "remove it");
+  const Flavor* flavor = builder.require_decoder() != nullptr ? flavor_of(builder) : nullptr;
+  if (!builder.errors.empty()) return;
 
   if (effective_sharding(s) != s.sharding)
-    draft.notes.emplace_back(
+    builder.notes.emplace_back(
         "In a pipeline, FSDP keeps a stage's weights whole between its micro-batches.");
   Json config{
       {"model", {{"name", flavor->family}, {"flavor", flavor->size}, {"hf_assets_path", "ASSETS"}}},
@@ -125,19 +125,19 @@ void write_torchtitan(Draft& draft) {
       {"mixed_precision_reduce", "float32"},
       {"enable_cpu_offload", offloads(s)}};
   if (const auto steps = step_count(workload)) config["training"]["steps"] = std::llround(*steps);
-  config["parallelism"] = parallelism_section(draft.job);
+  config["parallelism"] = parallelism_section(builder.job);
   config["activation_checkpoint"] = {
       {"mode", s.recompute_layers == 0 ? "none" : name_of(s.recompute)}};
   config["compile"] = {{"enable", stack.compiled}};
-  draft.text =
-      draft.heading() +
+  builder.text =
+      builder.heading() +
       comment_lines(
           "Fill in ASSETS, the folder of the tokenizer, add your data and learning rate, and run "
           "on every node:") +
       comment_lines(fmt::format(
           R"(  torchrun --nnodes {} --nproc_per_node {} --rdzv_backend c10d --rdzv_endpoint "$MASTER_ADDR:29500" )"
           "-m torchtitan.train --job.config_file job.toml",
-          node_count(draft.cluster), draft.devices_per_node())) +
+          node_count(builder.cluster), builder.devices_per_node())) +
       toml_text(config);
 }
 

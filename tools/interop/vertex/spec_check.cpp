@@ -15,11 +15,12 @@ namespace {
 /// A spec under a workload.
 class SpecTrial {
  public:
-  SpecTrial(const JobSpec& job, const Scenario& scenario, const Means& means, Findings& findings)
+  SpecTrial(const JobSpec& job, const Scenario& scenario, const Context& context,
+            Findings& findings)
       : job_(job),
         servers_(job.pools[kServerPool]),
         scenario_(scenario),
-        means_(means),
+        context_(context),
         findings_(findings) {}
 
   std::optional<Result> as_written() {
@@ -60,7 +61,7 @@ class SpecTrial {
     if (!cluster) return std::nullopt;
     if (!model->nearest_shape()->spot) cluster->pricing = Pricing::on_demand;
     if (keeps_parameter_servers() && !cluster->torus) {
-      const Machine* host = means_.catalog.machines.find(servers_.machine_type);
+      const Machine* host = context_.catalog.machines.find(servers_.machine_type);
       cluster->servers = Servers{host != nullptr && !servers_.has_gpus() ? *host : usual_server(),
                                  servers_.replicas};
       return run_on(*cluster, Sync::parameter_server);
@@ -71,14 +72,14 @@ class SpecTrial {
     if (!wants_reducers || !can_use_servers() || kind_of(*cluster) != DeviceKind::gpu ||
         job_.scheduling().text("strategy") == "FLEX_START")
       return plain;
-    cluster->servers = usual_servers(*cluster, means_.catalog);
+    cluster->servers = usual_servers(*cluster, context_.catalog);
     std::optional<Result> served = run_on(*cluster, Sync::reduction_server);
     return served && (!plain || served->step_time < 0.99 * plain->step_time) ? served : plain;
   }
 
  private:
   [[nodiscard]] const Machine& usual_server() const {
-    return *means_.catalog.machines.find(kUsualServer);
+    return *context_.catalog.machines.find(kUsualServer);
   }
 
   [[nodiscard]] bool can_use_servers() const {
@@ -103,7 +104,7 @@ class SpecTrial {
 
   std::optional<Cluster> hardware_of(const VmShape* shape, Count nodes) {
     if (shape == nullptr) return std::nullopt;
-    std::optional<Cluster> cluster = cluster_of(*shape, nodes, means_.catalog);
+    std::optional<Cluster> cluster = cluster_of(*shape, nodes, context_.catalog);
     if (!cluster)
       note(fmt::format("The catalog lacks {}, so that it cannot be simulated.",
                        shape->accelerator_type));
@@ -121,9 +122,9 @@ class SpecTrial {
     scenario.cluster = std::make_shared<const Cluster>(cluster);
     scenario.strategy.sync = sync;
     scenario.limits = {};
-    Result result = predict_training(scenario, means_.coefficients);
+    Result result = predict_training(scenario, context_.coefficients);
     if (!result.memory.fits() && sync == Sync::all_reduce) {
-      const Shortlist list = shortlist(scenario, SearchOptions().for_one(), means_);
+      const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context_);
       if (!list.plans.empty()) result = list.plans.front();
     }
     add_bystanders(result);
@@ -138,7 +139,7 @@ class SpecTrial {
       if (!pool.runs() || pool.runs_reduction_image() || pool.shape == nullptr ||
           std::ranges::count(trainers, &pool) > 0)
         continue;
-      std::optional<Cluster> hosts = cluster_of(*pool.shape, pool.replicas, means_.catalog);
+      std::optional<Cluster> hosts = cluster_of(*pool.shape, pool.replicas, context_.catalog);
       if (hosts) hosts->pricing = job_.pricing();
       const auto price = hosts ? price_of(*hosts) : std::nullopt;
       result.price = result.price && price ? std::optional(*result.price + *price) : std::nullopt;
@@ -148,7 +149,7 @@ class SpecTrial {
   const JobSpec& job_;
   const PoolSpec& servers_;
   const Scenario& scenario_;
-  const Means& means_;
+  const Context& context_;
   Findings& findings_;
 };
 
@@ -203,12 +204,12 @@ SpecCheck check_spec(const JobSpec& job, const Catalog& catalog) {
   return check;
 }
 
-SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Means& means) {
+SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context& context) {
   if (!workload.workload)
     workload.refuse(
         {"collective", "`--workload` needs a `workload`", "name a scenario that trains a model"});
-  SpecCheck check = check_spec(job, means.catalog);
-  SpecTrial trial(job, workload, means, check.findings);
+  SpecCheck check = check_spec(job, context.catalog);
+  SpecTrial trial(job, workload, context, check.findings);
   const auto attempt = [&](std::optional<Result> (SpecTrial::*run)(),
                            const char* which) -> std::optional<Result> {
     try {

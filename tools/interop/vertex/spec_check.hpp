@@ -22,7 +22,7 @@ struct SpecCheck {
 SpecCheck check_spec(const JobSpec& job, const Catalog& catalog);
 
 /// Also simulates it. The spec takes the place of the scenario's cluster.
-SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Means& means);
+SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context& context);
 
 /// What Vertex AI asks of a plan beside its money: quota, a reservation, a longer timeout.
 std::vector<std::string> vertex_needs(const Result& plan);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "models/training/feature_use.hpp"
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/document/document_writer.hpp"
@@ -18,9 +18,9 @@ std::string_view tensorflow_strategy(const Job& job) {
              : "OneDeviceStrategy";
 }
 
-std::string launcher_comment(const Draft& draft) {
-  const Job& job = draft.job;
-  const Count nodes = node_count(draft.cluster);
+std::string launcher_comment(const ExportBuilder& builder) {
+  const Job& job = builder.job;
+  const Count nodes = node_count(builder.cluster);
   const std::string_view strategy = tensorflow_strategy(job);
   std::string text = comment_lines("The image has to run the plan's strategy.");
   const bool is_plain = job.strategy.tensor * job.strategy.pipeline * job.strategy.context == 1 &&
@@ -29,7 +29,7 @@ std::string launcher_comment(const Draft& draft) {
   if (framework == Framework::jax) {
     text += comment_lines(
         "In JAX: call jax.distributed.initialize(); `export --to maxtext` gives the mesh.");
-  } else if (draft.cluster.torus && framework != Framework::tensorflow) {
+  } else if (builder.cluster.torus && framework != Framework::tensorflow) {
     text += comment_lines("In PyTorch: use PyTorch/XLA with PJRT_DEVICE=TPU.");
   } else if (framework != Framework::tensorflow && job.strategy.sync != Sync::parameter_server) {
     text += comment_lines("In PyTorch, its entry point is:");
@@ -40,7 +40,7 @@ std::string launcher_comment(const Draft& draft) {
             : fmt::format(
                   R"(--nnodes {} --node_rank "$RANK" --master_addr "$MASTER_ADDR" --master_port "$MASTER_PORT")",
                   nodes),
-        draft.devices_per_node()));
+        builder.devices_per_node()));
     if (nodes > 1)
       text += comment_lines(
           "Google documents only CLUSTER_SPEC; if these variables are not set, take them from it.");
@@ -62,34 +62,35 @@ std::string launcher_comment(const Draft& draft) {
 
 }  // namespace
 
-void write_vertex(Draft& draft) {
-  if (auto objection = vertex_objection(draft.cluster, draft.workload, draft.catalog)) {
-    draft.objections.push_back(std::move(*objection));
+void write_vertex(ExportBuilder& builder) {
+  if (auto invalid = validate_for_vertex(builder.cluster, builder.workload, builder.catalog)) {
+    builder.errors.push_back(std::move(*invalid));
     return;
   }
-  const std::string body = yaml_text(spec_for(draft.plan));
+  const std::string body = yaml_text(spec_for(builder.plan));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;
-  if (uses_any(draft.job, {Feature::split_beside_servers}))
-    warnings =
-        comment_lines(draft.notes.emplace_back("Warning: Google documents its servers for plain "
-                                               "data parallelism alone, and this model is split."));
-  for (const SpecFinding& finding : check_spec(spec, draft.catalog).findings.list) {
-    draft.notes.push_back(
+  if (uses_any(builder.job, {Feature::split_beside_servers}))
+    warnings = comment_lines(
+        builder.notes.emplace_back("Warning: Google documents its servers for plain "
+                                   "data parallelism alone, and this model is split."));
+  for (const SpecFinding& finding : check_spec(spec, builder.catalog).findings.list) {
+    builder.notes.push_back(
         fmt::format("Warning: {}; {}.", finding.diagnostic.message, finding.diagnostic.help));
-    warnings += comment_lines(draft.notes.back());
+    warnings += comment_lines(builder.notes.back());
   }
-  draft.text = draft.heading() + "#\n" +
-               comment_lines(
-                   "  gcloud ai custom-jobs create --region=REGION --display-name=NAME "
-                   "--config=config.yaml") +
-               comment_lines(fmt::format(
-                   "Fill in REGION, NAME and IMAGE_URI, your training image{}.",
-                   worker_shape(draft.cluster)->needs_reservation
-                       ? "; RESERVATION is projects/PROJECT/zones/ZONE/reservations/NAME"
-                       : "")) +
-               comment_lines(quota_sentence(fleets_of(draft.cluster), draft.cluster.pricing)) +
-               warnings + "#\n" + launcher_comment(draft) + body;
+  builder.text =
+      builder.heading() + "#\n" +
+      comment_lines(
+          "  gcloud ai custom-jobs create --region=REGION --display-name=NAME "
+          "--config=config.yaml") +
+      comment_lines(
+          fmt::format("Fill in REGION, NAME and IMAGE_URI, your training image{}.",
+                      worker_shape(builder.cluster)->needs_reservation
+                          ? "; RESERVATION is projects/PROJECT/zones/ZONE/reservations/NAME"
+                          : "")) +
+      comment_lines(quota_sentence(fleets_of(builder.cluster), builder.cluster.pricing)) +
+      warnings + "#\n" + launcher_comment(builder) + body;
 }
 
 }  // namespace rehearse

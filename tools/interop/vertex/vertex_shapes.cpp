@@ -55,52 +55,52 @@ bool has_same_parts(const Machine& a, const Machine& b) {
   return parts(a) == parts(b);
 }
 
-std::optional<Objection> machine_objection(const Machine& machine, const std::string& key,
-                                           const Catalog& catalog) {
+std::optional<ValidationError> validate_machine(const Machine& machine, const std::string& key,
+                                                const Catalog& catalog) {
   const VmShape* shape = shape_of(machine);
   const char* help = "docs/vertex.md lists the machines that it takes";
   if (shape == nullptr) {
-    return Objection{key,
-                     machine.name.empty()
-                         ? "Vertex AI training takes only its own machine types"
-                         : fmt::format("Vertex AI training does not offer {}", machine.name),
-                     help};
+    return ValidationError{key,
+                           machine.name.empty()
+                               ? "Vertex AI training takes only its own machine types"
+                               : fmt::format("Vertex AI training does not offer {}", machine.name),
+                           help};
   }
   if (!shape->support_ended.empty()) {
-    return Objection{key,
-                     fmt::format("Vertex AI ended support for {} on {}", shape->accelerator_type,
-                                 shape->support_ended),
-                     help};
+    return ValidationError{key,
+                           fmt::format("Vertex AI ended support for {} on {}",
+                                       shape->accelerator_type, shape->support_ended),
+                           help};
   }
   const std::optional<Machine> real = machine_of(*shape, catalog);
   if (real && has_same_parts(machine, *real)) return std::nullopt;
-  return Objection{key,
-                   fmt::format("Vertex AI cannot change the devices or links of {}", machine.name),
-                   "name the machine as it is"};
+  return ValidationError{
+      key, fmt::format("Vertex AI cannot change the devices or links of {}", machine.name),
+      "name the machine as it is"};
 }
 
-std::optional<Objection> slice_objection(const Cluster& cluster, const Workload& workload) {
+std::optional<ValidationError> validate_slice(const Cluster& cluster, const Workload& workload) {
   const VmShape* shape = worker_shape(cluster);
   const std::string& chip = accelerator_of(cluster).name;
-  const auto object = [](std::string message, const char* help) {
-    return Objection{"cluster.tpu", std::move(message), help};
+  const auto error = [](std::string message, const char* help) {
+    return ValidationError{"cluster.tpu", std::move(message), help};
   };
   if (first_shape([&](const VmShape& its) { return its.chip == chip; }) == nullptr)
-    return object(fmt::format("Vertex AI training does not offer {}", chip),
-                  "use another generation");
+    return error(fmt::format("Vertex AI training does not offer {}", chip),
+                 "use another generation");
   if (shape == nullptr) {
-    return object(fmt::format("Vertex AI training has no {} slice of {}", chip,
-                              fmt::join(cluster.torus->shape, "x")),
-                  "docs/vertex.md lists the slices that it takes");
+    return error(fmt::format("Vertex AI training has no {} slice of {}", chip,
+                             fmt::join(cluster.torus->shape, "x")),
+                 "docs/vertex.md lists the slices that it takes");
   }
   if (cluster.torus->slices > 1)
-    return object("a Vertex AI job has one TPU slice, not several", "use one larger slice");
+    return error("a Vertex AI job has one TPU slice, not several", "use one larger slice");
   if (cluster.pricing == Pricing::spot && !shape->spot)
-    return object("Vertex AI has no spot price for a TPU slice of several hosts",
-                  "use `pricing: on_demand`");
+    return error("Vertex AI has no spot price for a TPU slice of several hosts",
+                 "use `pricing: on_demand`");
   if (workload.framework == Framework::tensorflow && !shape->tensorflow)
-    return object(fmt::format("TensorFlow does not run on {}", chip),
-                  "use tpu-v5e or older, or JAX");
+    return error(fmt::format("TensorFlow does not run on {}", chip),
+                 "use tpu-v5e or older, or JAX");
   return std::nullopt;
 }
 
@@ -176,29 +176,30 @@ std::optional<Cluster> cluster_of(const VmShape& shape, Count nodes, const Catal
   return cluster;
 }
 
-std::optional<Objection> vertex_objection(const Cluster& cluster, const Workload& workload,
-                                          const Catalog& catalog) {
+std::optional<ValidationError> validate_for_vertex(const Cluster& cluster, const Workload& workload,
+                                                   const Catalog& catalog) {
   if (cluster.fabric || cluster.network) {
-    return Objection{cluster.fabric ? "cluster.fabric" : "cluster.network",
-                     "a Vertex AI job cannot choose its network", "remove it"};
+    return ValidationError{cluster.fabric ? "cluster.fabric" : "cluster.network",
+                           "a Vertex AI job cannot choose its network", "remove it"};
   }
-  if (cluster.torus) return slice_objection(cluster, workload);
+  if (cluster.torus) return validate_slice(cluster, workload);
   if (cluster.pools.size() > 2 || (cluster.pools.size() == 2 && cluster.pools.front().nodes > 1)) {
-    return Objection{"cluster.pools", "a Vertex AI job has one chief and one pool of like workers",
-                     "use one machine type"};
+    return ValidationError{"cluster.pools",
+                           "a Vertex AI job has one chief and one pool of like workers",
+                           "use one machine type"};
   }
   for (const Pool& pool : cluster.pools) {
-    if (auto objection = machine_objection(
+    if (auto invalid = validate_machine(
             pool.machine, cluster.pools.size() > 1 ? "cluster.pools" : "cluster.machine", catalog))
-      return objection;
+      return invalid;
   }
   if (!cluster.servers) return std::nullopt;
   if (cluster.servers->colocated) {
-    return Objection{"cluster.servers",
-                     "Vertex AI runs servers in a pool of their own, not on the workers",
-                     "remove `colocated`"};
+    return ValidationError{"cluster.servers",
+                           "Vertex AI runs servers in a pool of their own, not on the workers",
+                           "remove `colocated`"};
   }
-  return machine_objection(cluster.servers->machine, "cluster.servers.machine", catalog);
+  return validate_machine(cluster.servers->machine, "cluster.servers.machine", catalog);
 }
 
 Cluster nearest_on_vertex(const Cluster& cluster, const Workload& workload,
@@ -211,9 +212,9 @@ Cluster nearest_on_vertex(const Cluster& cluster, const Workload& workload,
     Pool& pool = other->pools.front();
     if (!shape.is_tpu()) pool.nodes = ceil_div(device_count(cluster), pool.machine.devices);
     other->pricing = shape.spot ? cluster.pricing : Pricing::on_demand;
-    if (vertex_objection(*other, workload, catalog)) continue;
+    if (validate_for_vertex(*other, workload, catalog)) continue;
     const double distance = distance_between(cluster, *other) +
-                            (hardware_objection(workload, *other) ? 1000 : 0) +
+                            (validate_hardware(workload, *other) ? 1000 : 0) +
                             (price_of(*other) ? 0 : 0.02);
     if (distance >= least) continue;
     least = distance;

@@ -20,8 +20,8 @@ std::optional<Machine> machine_of(const VmShape& shape, const Catalog& catalog);
 std::optional<Cluster> cluster_of(const VmShape& shape, Count nodes, const Catalog& catalog);
 
 /// Why Vertex AI training cannot launch the cluster.
-std::optional<Objection> vertex_objection(const Cluster& cluster, const Workload& workload,
-                                          const Catalog& catalog);
+std::optional<ValidationError> validate_for_vertex(const Cluster& cluster, const Workload& workload,
+                                                   const Catalog& catalog);
 
 /// The workers that it can launch with the most alike devices, and as many.
 Cluster nearest_on_vertex(const Cluster& cluster, const Workload& workload, const Catalog& catalog);

@@ -30,7 +30,7 @@ bool uses_built_in_parts(const Entry& /*entry*/) {
 /// A section is a list of entries with a `name`, or a map from names to entries. An entry with a
 /// known name changes only the keys that it gives.
 template <class Entry>
-Node with_name_and_base(Node entry, bool keyed, const Shelf<Entry>& shelf) {
+Node with_name_and_base(Node entry, bool keyed, const NameIndex<Entry>& index) {
   if (!entry.is_map())
     fail(entry.at, "a catalog entry must be a map", "write it like `{name: mine, base: ...}`");
   if (keyed && entry.find("name") == nullptr)
@@ -41,9 +41,9 @@ Node with_name_and_base(Node entry, bool keyed, const Shelf<Entry>& shelf) {
   const bool describes =
       std::ranges::any_of(spelled("accelerator", "nics", "flops", "model_type"),
                           [&](std::string_view key) { return entry.find(key) != nullptr; });
-  if (shelf.find(name->text) == nullptr && describes) return entry;
+  if (index.find(name->text) == nullptr && describes) return entry;
   // An alias stands for its entry, and a name that changes nothing known is a slip.
-  const std::string& known = shelf.at(*name, "entry", "give a new one a `base`").name;
+  const std::string& known = index.at(*name, "entry", "give a new one a `base`").name;
   std::ranges::find(entry.children, "name", &Node::key)->text = known;
   entry.children.push_back(word("base", known, name->at));
   return entry;
@@ -51,14 +51,14 @@ Node with_name_and_base(Node entry, bool keyed, const Shelf<Entry>& shelf) {
 
 template <class Entry>
 void read_section(const std::vector<Node>& built_in, const std::vector<Node>& users,
-                  std::string_view key, const Catalog& catalog, Shelf<Entry>& shelf,
+                  std::string_view key, const Catalog& catalog, NameIndex<Entry>& index,
                   Entry (*read)(const Node&, const Catalog&), std::vector<Diagnostic>& errors) {
   for (const Node& document : built_in) {
     const Node* section = document.find(key);
     for (std::size_t i = 0; section != nullptr && i < section->children.size(); ++i) {
       Entry entry = read(section->children[i], catalog);
       entry.provenance.built_in = uses_built_in_parts(entry);
-      shelf.put(std::move(entry));
+      index.put(std::move(entry));
     }
   }
   for (const Node& document : users) {
@@ -69,19 +69,19 @@ void read_section(const std::vector<Node>& built_in, const std::vector<Node>& us
     std::set<std::string> named;
     for (const Node& entry : section->children) {
       try {
-        Entry read_entry = read(with_name_and_base(entry, section->is_map(), shelf), catalog);
+        Entry read_entry = read(with_name_and_base(entry, section->is_map(), index), catalog);
         if (!named.insert(normalised_name(read_entry.name)).second)
           fail(entry.locate("name"), fmt::format("`{}` is given twice", read_entry.name),
                "merge the two entries");
-        shelf.put(std::move(read_entry));
+        index.put(std::move(read_entry));
       } catch (const InputError& error) {
         errors.insert(errors.end(), error.diagnostics().begin(), error.diagnostics().end());
         if (errors.size() > kMostErrors) throw InputError(std::move(errors));
         // It keeps its name, so that what refers to it is not blamed too.
         if (const Node* name = entry.find("name"); name != nullptr || section->is_map()) {
-          Entry stand_in = shelf.entries().front();
+          Entry stand_in = index.entries().front();
           stand_in.name = name != nullptr ? name->text : entry.key;
-          if (shelf.find(stand_in.name) == nullptr) shelf.put(std::move(stand_in));
+          if (index.find(stand_in.name) == nullptr) index.put(std::move(stand_in));
         }
       }
     }

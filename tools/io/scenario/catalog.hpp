@@ -12,7 +12,7 @@ namespace rehearse {
 
 /// Entries that can be found by name or alias, in any case and with any separators.
 template <class Entry>
-class Shelf {
+class NameIndex {
  public:
   /// An entry of the same name gives way.
   void put(Entry entry) {
@@ -58,10 +58,10 @@ class Shelf {
 };
 
 struct Catalog {
-  Shelf<Accelerator> accelerators;
-  Shelf<Machine> machines;
-  Shelf<TpuSlice> tpu_slices;
-  Shelf<Model> models;
+  NameIndex<Accelerator> accelerators;
+  NameIndex<Machine> machines;
+  NameIndex<TpuSlice> tpu_slices;
+  NameIndex<Model> models;
 };
 
 /// Later documents add to earlier ones, and change the entries that they name again.

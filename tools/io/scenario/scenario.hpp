@@ -65,8 +65,8 @@ struct Scenario {
   /// What it was read from, to point errors at.
   std::shared_ptr<const Node> document;
 
-  [[noreturn]] void refuse(const Objection& objection) const {
-    fail(document->locate(objection.key), objection.message, objection.help);
+  [[noreturn]] void refuse(const ValidationError& invalid) const {
+    fail(document->locate(invalid.key), invalid.message, invalid.help);
   }
 };
 

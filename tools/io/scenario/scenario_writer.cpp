@@ -124,7 +124,7 @@ Json write_overheads(const Overheads& overheads) {
   return map;
 }
 
-Json write_workload(const Workload& workload, const Stack& stack) {
+Json write_workload(const Workload& workload, const SoftwareStack& stack) {
   const Model& model = workload.model;
   Json map{{"model", model.provenance.built_in ? Json(model.name) : write_model(model)}};
   if (model.transformer() != nullptr) map["seq_len"] = workload.seq_len;

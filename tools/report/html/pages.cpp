@@ -80,10 +80,10 @@ std::string advice_html(const Advice& advice, const Scenario& scenario,
   std::string body = advice_text(advice, scenario, kAsHtml) + frontier_figure(advice);
   if (advice.scaling) {
     Curve curve;
-    for (const Result& plan : advice.scaling->ladder)
+    for (const Result& plan : advice.scaling->points)
       curve.points.emplace_back(device_count(*plan.job.cluster), &plan);
     body += curve_figure({curve},
-                         accelerator_name(*advice.scaling->ladder.back().job.cluster) + " devices");
+                         accelerator_name(*advice.scaling->points.back().job.cluster) + " devices");
   }
   std::vector<Named> plans;
   for (const Result& plan : advice.plans.empty() ? advice.near_misses : advice.plans) {
@@ -110,9 +110,9 @@ std::string comparison_html(const WhatIf& comparison, const Coefficients& coeffi
   if (comparison.curve) {
     std::vector<Curve> curves;
     for (const std::vector<const Option*>& series : series_of(comparison)) {
-      curves.push_back({series.front()->side.series, {}});
+      curves.push_back({series.front()->variant.series, {}});
       for (const Option* point : series)
-        curves.back().points.emplace_back(*point->side.position, &*point->result);
+        curves.back().points.emplace_back(*point->variant.position, &*point->result);
     }
     const std::string& unit = comparison.curve->unit;
     body += curve_figure(curves, comparison.curve->key + (unit.empty() ? "" : ", in " + unit));
@@ -130,10 +130,10 @@ std::string comparison_html(const WhatIf& comparison, const Coefficients& coeffi
 std::string lesson_html(const LessonRun& run, const Coefficients& coefficients) {
   std::vector<const Option*> options;
   std::string figures;
-  for (const Marked& marked : run.options) {
-    options.push_back(&marked.option);
-    if (marked.option.works() && run.lesson.criterion != Criterion::overflow)
-      figures += figures_of(*marked.option.result, coefficients, ": " + marked.option.name());
+  for (const GradedOption& graded : run.options) {
+    options.push_back(&graded.option);
+    if (graded.option.works() && run.lesson.criterion != Criterion::overflow)
+      figures += figures_of(*graded.option.result, coefficients, ": " + graded.option.name());
   }
   return html_page(run.lesson.title, question_text(run, kAsHtml) +
                                          "<details><summary>Show the answer</summary>\n" +

@@ -1,26 +1,26 @@
-#include "tools/analysis/advise/inquiry.hpp"
+#include "tools/analysis/advise/follow_up_search.hpp"
 
 namespace rehearse {
 
-Shortlist Inquiry::search(Scenario variant, const HardwareFilter& filter,
-                          std::optional<Objective> objective) {
+Shortlist FollowUpSearch::search(Scenario variant, const HardwareFilter& filter,
+                                 std::optional<Objective> objective) {
   SearchOptions options = options_.for_one(filter);
   options.objective = objective.value_or(options.objective);
   return search_with(std::move(variant), options);
 }
 
-Shortlist Inquiry::with_overheads() {
+Shortlist FollowUpSearch::with_overheads() {
   SearchOptions options = options_.for_one();
   options.counts_overheads = true;
   return search_with(scenario_, options);
 }
 
-Shortlist Inquiry::search_with(Scenario variant, const SearchOptions& options) {
+Shortlist FollowUpSearch::search_with(Scenario variant, const SearchOptions& options) {
   if (!variant.cluster && !variant.limits.max_devices)
     variant.limits.max_devices = assumed_max_devices_;
   Shortlist found;
   try {
-    found = shortlist(variant, options, means_);
+    found = shortlist(variant, options, context_);
   } catch (const InputError& error) {
     found.rejected.push_back({"", error.diagnostics().front().message});
   } catch (const sim::LimitExceeded& limit) {
@@ -30,7 +30,7 @@ Shortlist Inquiry::search_with(Scenario variant, const SearchOptions& options) {
   return found;
 }
 
-Shortlist Inquiry::among(const HardwareFilter& filter, const std::vector<Result>& best) {
+Shortlist FollowUpSearch::among(const HardwareFilter& filter, const std::vector<Result>& best) {
   for (const Result& plan : best) {
     if (!filter(*plan.job.cluster)) continue;
     Shortlist known;

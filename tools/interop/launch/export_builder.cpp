@@ -1,4 +1,4 @@
-#include "tools/interop/launch/draft.hpp"
+#include "tools/interop/launch/export_builder.hpp"
 
 #include <algorithm>
 
@@ -13,31 +13,32 @@ namespace rehearse {
 namespace {
 
 template <class Enum>
-void require_among(Draft& draft, Enum value, std::initializer_list<Enum> known,
+void require_among(ExportBuilder& builder, Enum value, std::initializer_list<Enum> known,
                    const std::string& key) {
   std::vector<std::string_view> names;
   for (const Enum its : known) names.push_back(name_of(its));
-  draft.require(std::ranges::count(known, value) > 0, key, name_of(value),
-                fmt::format("use {}", fmt::join(names, " or ")));
+  builder.require(std::ranges::count(known, value) > 0, key, name_of(value),
+                  fmt::format("use {}", fmt::join(names, " or ")));
 }
 
 }  // namespace
 
-void Draft::require(bool holds, const std::string& key, std::string_view what, std::string help) {
+void ExportBuilder::require(bool holds, const std::string& key, std::string_view what,
+                            std::string help) {
   if (!holds)
-    objections.push_back(
+    errors.push_back(
         {key, fmt::format("{} cannot express {} (`{}`)", software, what, key), std::move(help)});
 }
 
-void Draft::refuse_features(const Features& lacking) {
-  std::ranges::move(objections_to(job, lacking | Features{Feature::reduction_server}, software),
-                    std::back_inserter(objections));
+void ExportBuilder::refuse_features(const Features& lacking) {
+  std::ranges::move(errors_for(job, lacking | Features{Feature::reduction_server}, software),
+                    std::back_inserter(errors));
   if (strategy.sync == Sync::reduction_server)
     notes.emplace_back(
         "The reducers need no change to the training code; `export --to vertex` starts them.");
 }
 
-void Draft::require_devices(bool tpus_too) {
+void ExportBuilder::require_devices(bool tpus_too) {
   const DeviceKind kind = kind_of(cluster);
   require(kind == DeviceKind::gpu || (tpus_too && kind == DeviceKind::tpu),
           cluster.torus ? "cluster.tpu" : "cluster.machine",
@@ -47,7 +48,7 @@ void Draft::require_devices(bool tpus_too) {
           "use one machine type");
 }
 
-const Transformer* Draft::require_decoder() {
+const Transformer* ExportBuilder::require_decoder() {
   const Transformer* model = workload.model.transformer();
   require(model != nullptr && model->causal, "workload.model",
           "a model that is no causal transformer",
@@ -57,20 +58,20 @@ const Transformer* Draft::require_decoder() {
   return model;
 }
 
-void Draft::require_optimizer(std::initializer_list<Optimizer> known) {
+void ExportBuilder::require_optimizer(std::initializer_list<Optimizer> known) {
   require_among(*this, workload.optimizer, known, "workload.optimizer");
 }
 
-void Draft::require_precision(std::initializer_list<Precision> known) {
+void ExportBuilder::require_precision(std::initializer_list<Precision> known) {
   require_among(*this, job.stack.precision, known, "workload.precision");
 }
 
-bool Draft::trains(std::string_view name) const {
+bool ExportBuilder::trains(std::string_view name) const {
   const Model& known = *catalog.models.find(name);
   return known.provenance.built_in && has_same_shape(known, workload.model);
 }
 
-std::string Draft::heading() const {
+std::string ExportBuilder::heading() const {
   return comment_lines(fmt::format("For {}, from rehearse. {}", software,
                                    workload_sentence(workload, plan.facts))) +
          comment_lines(fmt::format("On {}: {}.", hardware_phrase(cluster), strategy_phrase(job))) +

@@ -1,4 +1,4 @@
-#include "tools/analysis/compare/sides.hpp"
+#include "tools/analysis/compare/variants.hpp"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@
 namespace rehearse {
 namespace {
 
-constexpr std::size_t kMostSides = 256;
+constexpr std::size_t kMostVariants = 256;
 
 void merge(Node& document, const std::string& prefix, const Node& changes) {
   for (const Node& change : changes.children) {
@@ -39,39 +39,39 @@ Node base_of(Node file) {
   return read_document(std::filesystem::path(base->at.source->folder) / base->text, base->at);
 }
 
-Side variant_of(const Node& base, Node changes, bool keyed) {
-  Side side{keyed ? changes.key : "", base};
+Variant variant_of(const Node& base, Node changes, bool keyed) {
+  Variant variant{keyed ? changes.key : "", base};
   const Fields must_be_a_map(changes);
-  if (const Node* name = changes.find("name")) side.name = read_text(*name);
-  if (side.name.empty()) fail(changes.at, "this variant has no `name`", "add `name`");
+  if (const Node* name = changes.find("name")) variant.name = read_text(*name);
+  if (variant.name.empty()) fail(changes.at, "this variant has no `name`", "add `name`");
   std::erase_if(changes.children, [](const Node& child) { return child.key == "name"; });
-  apply_changes(side.document, changes);
-  return side;
+  apply_changes(variant.document, changes);
+  return variant;
 }
 
 }  // namespace
 
 void apply_changes(Node& document, const Node& changes) { merge(document, "", changes); }
 
-std::vector<Side> sides_of(const std::string& name, const Node& document,
-                           const std::vector<std::string>& settings) {
-  const Node* variants = document.find("variants");
-  Node base = variants != nullptr ? base_of(document) : document;
+std::vector<Variant> variants_of(const std::string& name, const Node& document,
+                                 const std::vector<std::string>& settings) {
+  const Node* listed = document.find("variants");
+  Node base = listed != nullptr ? base_of(document) : document;
   for (const std::string& setting : settings) apply_setting(base, setting);
-  if (variants == nullptr) return {{name, std::move(base)}};
-  if (variants->children.empty()) {
-    fail(variants->key_at, "`variants` holds no variant",
+  if (listed == nullptr) return {{name, std::move(base)}};
+  if (listed->children.empty()) {
+    fail(listed->key_at, "`variants` holds no variant",
          "write each like `ring: {strategy: {sync: all_reduce}}`");
   }
-  std::vector<Side> sides;
-  for (const Node& changes : variants->children) {
-    Side side = variant_of(base, changes, variants->is_map());
-    if (std::ranges::count(sides, side.name, &Side::name) > 0)
-      fail(changes.locate("name"), fmt::format("two variants are called `{}`", side.name),
+  std::vector<Variant> variants;
+  for (const Node& changes : listed->children) {
+    Variant variant = variant_of(base, changes, listed->is_map());
+    if (std::ranges::count(variants, variant.name, &Variant::name) > 0)
+      fail(changes.locate("name"), fmt::format("two variants are called `{}`", variant.name),
            "rename one");
-    sides.push_back(std::move(side));
+    variants.push_back(std::move(variant));
   }
-  return sides;
+  return variants;
 }
 
 const Variation* curve_of(const std::vector<Variation>& variations) {
@@ -82,22 +82,23 @@ const Variation* curve_of(const std::vector<Variation>& variations) {
   return curve;
 }
 
-std::vector<Side> varied(const std::vector<Side>& sides, const std::vector<Variation>& variations) {
-  std::vector<Side> product = sides;
+std::vector<Variant> varied(const std::vector<Variant>& variants,
+                            const std::vector<Variation>& variations) {
+  std::vector<Variant> product = variants;
   if (product.size() == 1 && !variations.empty()) product.front().name.clear();
-  for (Side& side : product) side.series = side.name;
+  for (Variant& variant : product) variant.series = variant.name;
   const auto extend = [](std::string& name, const std::string& more) {
     name += (name.empty() ? "" : ", ") + more;
   };
   for (const Variation& variation : variations) {
-    if (product.size() * variation.values.size() > kMostSides) {
-      fail({}, fmt::format("a comparison has at most {} options", kMostSides),
+    if (product.size() * variation.values.size() > kMostVariants) {
+      fail({}, fmt::format("a comparison has at most {} options", kMostVariants),
            "vary fewer values, or sweep with `rehearse simulate --batch`");
     }
-    std::vector<Side> longer;
-    for (const Side& side : product) {
+    std::vector<Variant> longer;
+    for (const Variant& variant : product) {
       for (std::size_t index = 0; index < variation.values.size(); ++index) {
-        Side& next = longer.emplace_back(side);
+        Variant& next = longer.emplace_back(variant);
         const std::string setting = variation.key + "=" + variation.values[index];
         apply_setting(next.document, setting, "--vary");
         extend(next.name, setting);

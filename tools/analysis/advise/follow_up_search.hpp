@@ -7,18 +7,18 @@ namespace rehearse {
 using HardwareFilter = std::function<bool(const Cluster&)>;
 
 /// Further searches around one scenario, each for one best plan.
-class Inquiry {
+class FollowUpSearch {
  public:
   /// `assumed_max_devices` holds for each search whose scenario sets no limit of its own.
-  Inquiry(const Scenario& scenario, std::optional<Count> assumed_max_devices,
-          const SearchOptions& options, const Means& means)
+  FollowUpSearch(const Scenario& scenario, std::optional<Count> assumed_max_devices,
+                 const SearchOptions& options, const Context& context)
       : scenario_(scenario),
         assumed_max_devices_(assumed_max_devices),
         options_(options),
-        means_(means) {}
+        context_(context) {}
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
-  [[nodiscard]] const Means& means() const { return means_; }
+  [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const SearchCounts& counts() const { return counts_; }
 
   /// Where the pinned keys allow no strategy, the list is empty and its `rejected` says why.
@@ -38,7 +38,7 @@ class Inquiry {
   const Scenario& scenario_;
   std::optional<Count> assumed_max_devices_;
   const SearchOptions& options_;
-  const Means& means_;
+  const Context& context_;
   SearchCounts counts_;
 };
 

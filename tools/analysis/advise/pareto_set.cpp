@@ -1,4 +1,4 @@
-#include "tools/analysis/advise/standings.hpp"
+#include "tools/analysis/advise/pareto_set.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -16,29 +16,29 @@ std::pair<double, double> scores(Objective objective, Seconds time, std::optiona
                                       : std::pair{dollars, time.count()};
 }
 
-auto rank_of(const Contender& plan, Objective objective) {
+auto rank_of(const Candidate& plan, Objective objective) {
   return std::tuple{scores(objective, plan.step_time, plan.step_cost),
                     device_count(*plan.job.cluster), plan.order};
 }
 
 /// A plan as fast may still take its slot, but at the same cost unless its servers differ.
-bool is_final(const Contender& plan, Seconds settled) {
+bool is_final(const Candidate& plan, Seconds settled) {
   return plan.step_time < settled || (plan.step_time == settled && !plan.slot.with_servers);
 }
 
 }  // namespace
 
-void Standings::enter(Contender contender) {
-  const auto holder = holders_.find(contender.slot);
+void ParetoSet::enter(Candidate candidate) {
+  const auto holder = holders_.find(candidate.slot);
   if (holder != holders_.end() && std::tie(holder->second.step_time, holder->second.order) <
-                                      std::tie(contender.step_time, contender.order))
+                                      std::tie(candidate.step_time, candidate.order))
     return;
-  next_to_settle_ = std::min(next_to_settle_.value_or(contender.step_time), contender.step_time);
-  const PlanSlot slot = contender.slot;
-  holders_.insert_or_assign(slot, std::move(contender));
+  next_to_settle_ = std::min(next_to_settle_.value_or(candidate.step_time), candidate.step_time);
+  const PlanSlot slot = candidate.slot;
+  holders_.insert_or_assign(slot, std::move(candidate));
 }
 
-void Standings::settle(Seconds time) {
+void ParetoSet::settle(Seconds time) {
   if (!next_to_settle_ || *next_to_settle_ > time) return;
   next_to_settle_.reset();
   for (const auto& [slot, plan] : holders_) {
@@ -48,11 +48,11 @@ void Standings::settle(Seconds time) {
       least_cost_ = std::min(least_cost_.value_or(*plan.step_cost), *plan.step_cost);
     }
   }
-  const std::vector<const Contender*> best = top_plans(time);
+  const std::vector<const Candidate*> best = top_plans(time);
   if (best.size() == top_) last_place_ = *best.back();
 }
 
-bool Standings::could_place(Seconds time, std::optional<Dollars> cost) const {
+bool ParetoSet::could_place(Seconds time, std::optional<Dollars> cost) const {
   // Every final plan is as fast, so that only a cost as low earns a place on the frontier.
   if (!last_place_ || (keeps_frontier_ && cost && (!least_cost_ || *cost <= *least_cost_)))
     return true;
@@ -60,8 +60,8 @@ bool Standings::could_place(Seconds time, std::optional<Dollars> cost) const {
          scores(objective_, last_place_->step_time, last_place_->step_cost);
 }
 
-bool Standings::could_hold(const PlanSlot& slot, Seconds time,
-                           const Contender::Order& order) const {
+bool ParetoSet::could_hold(const PlanSlot& slot, Seconds time,
+                           const Candidate::Order& order) const {
   // Servers cost money, so that a plan with them also has to beat the same workers without.
   const auto plain = slot.with_servers ? holders_.find({slot.line, false}) : holders_.end();
   if (plain != holders_.end() &&
@@ -72,29 +72,29 @@ bool Standings::could_hold(const PlanSlot& slot, Seconds time,
          std::tie(time, order) <= std::tie(holder->second.step_time, holder->second.order);
 }
 
-std::vector<const Contender*> Standings::ranked(Objective objective, Seconds settled) const {
-  std::vector<const Contender*> plans;
+std::vector<const Candidate*> ParetoSet::ranked(Objective objective, Seconds settled) const {
+  std::vector<const Candidate*> plans;
   for (const auto& [slot, plan] : holders_) {
     if (is_final(plan, settled)) plans.push_back(&plan);
   }
-  std::ranges::sort(plans, {}, [&](const Contender* plan) { return rank_of(*plan, objective); });
+  std::ranges::sort(plans, {}, [&](const Candidate* plan) { return rank_of(*plan, objective); });
   return plans;
 }
 
-std::vector<const Contender*> Standings::top_plans(Seconds settled) const {
-  std::vector<const Contender*> plans;
+std::vector<const Candidate*> ParetoSet::top_plans(Seconds settled) const {
+  std::vector<const Candidate*> plans;
   std::set<decltype(PlanSlot::line)> lines;
-  for (const Contender* plan : ranked(objective_, settled)) {
+  for (const Candidate* plan : ranked(objective_, settled)) {
     if (plans.size() < top_ && lines.insert(plan->slot.line).second) plans.push_back(plan);
   }
   return plans;
 }
 
-std::vector<const Contender*> Standings::plans() const { return top_plans(Seconds{kEndless}); }
+std::vector<const Candidate*> ParetoSet::plans() const { return top_plans(Seconds{kEndless}); }
 
-std::vector<const Contender*> Standings::frontier() const {
-  std::vector<const Contender*> plans;
-  for (const Contender* plan : ranked(Objective::time, Seconds{kEndless})) {
+std::vector<const Candidate*> ParetoSet::frontier() const {
+  std::vector<const Candidate*> plans;
+  for (const Candidate* plan : ranked(Objective::time, Seconds{kEndless})) {
     if (plan->step_cost && (plans.empty() || *plan->step_cost < *plans.back()->step_cost))
       plans.push_back(plan);
   }

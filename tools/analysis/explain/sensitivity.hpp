@@ -4,7 +4,7 @@
 
 namespace rehearse {
 
-/// What can hold a step back. Those up to `devices` are resources that a lever adds to.
+/// What can hold a step back. Those up to `devices` are resources that a sensitivity adds to.
 enum class Limit : std::uint8_t {
   arithmetic,
   memory_bandwidth,
@@ -50,7 +50,7 @@ std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficie
 inline constexpr std::string_view kRebalancing = "strategy.layers_per_stage";
 
 /// A change, simulated.
-struct Lever {
+struct Sensitivity {
   std::string change;
   std::optional<Limit> resource;
   /// The share of the time of each sample that it saves; negative where it slows the job.
@@ -61,7 +61,7 @@ struct Lever {
 };
 
 /// Those of the trials that are legal, with the largest gain first.
-std::vector<Lever> levers_of(const Result& base, const std::vector<Trial>& trials,
-                             const Means& means);
+std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<Trial>& trials,
+                                          const Context& context);
 
 }  // namespace rehearse

@@ -10,8 +10,8 @@ inline constexpr const char* kMegatronVersion = "Megatron-LM core 0.15";
 inline constexpr const char* kDeepSpeedVersion = "DeepSpeed 0.19";
 
 /// A launch configuration while it is written.
-struct Draft {
-  Draft(const Result& plan, const Catalog& catalog, std::string software)
+struct ExportBuilder {
+  ExportBuilder(const Result& plan, const Catalog& catalog, std::string software)
       : plan(plan),
         job(plan.job),
         strategy(job.strategy),
@@ -20,7 +20,7 @@ struct Draft {
         catalog(catalog),
         software(std::move(software)) {}
 
-  /// Records an objection unless the target can express what `holds` is about.
+  /// Records an error unless the target can express what `holds` is about.
   void require(bool holds, const std::string& key, std::string_view what, std::string help);
   /// Records one for each of these features that the job uses.
   void refuse_features(const Features& lacking);
@@ -50,19 +50,19 @@ struct Draft {
   std::string text;
   /// What the user has to do beside using the text.
   std::vector<std::string> notes;
-  std::vector<Objection> objections;
+  std::vector<ValidationError> errors;
 };
 
-/// Each fills in `text`, unless it has objections.
-void write_vertex(Draft& draft);
-void write_megatron(Draft& draft);
-void write_deepspeed(Draft& draft);
-void write_torchtitan(Draft& draft);
-void write_maxtext(Draft& draft);
-void write_slurm(Draft& draft);
+/// Each fills in `text`, unless it has errors.
+void write_vertex(ExportBuilder& builder);
+void write_megatron(ExportBuilder& builder);
+void write_deepspeed(ExportBuilder& builder);
+void write_torchtitan(ExportBuilder& builder);
+void write_maxtext(ExportBuilder& builder);
+void write_slurm(ExportBuilder& builder);
 
 /// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
-std::vector<std::string> megatron_flags(Draft& draft);
+std::vector<std::string> megatron_flags(ExportBuilder& builder);
 /// The `export` lines that they need.
 std::string megatron_environment(const Job& job);
 

@@ -5,7 +5,7 @@
 namespace rehearse {
 
 /// One option of a comparison, before it is read as a scenario.
-struct Side {
+struct Variant {
   std::string name;
   Node document;
   /// Under a numeric `--vary`: its value, and the name that it shares with the rest of its curve.
@@ -16,10 +16,10 @@ struct Side {
 /// Sets each value of `changes`. Nested maps merge; a dotted key or an empty map replaces.
 void apply_changes(Node& document, const Node& changes);
 
-/// A scenario is one side. A what-if file has one for each of its `variants`, which go over its
+/// A scenario is one variant. A what-if file has one for each of its `variants`, which go over its
 /// `base` after the settings have.
-std::vector<Side> sides_of(const std::string& name, const Node& document,
-                           const std::vector<std::string>& settings);
+std::vector<Variant> variants_of(const std::string& name, const Node& document,
+                                 const std::vector<std::string>& settings);
 
 /// A key and the values that it takes, from `KEY=A,B,C` or `KEY=FROM..TO[:STEP]`.
 struct Variation {
@@ -33,7 +33,8 @@ struct Variation {
 Variation read_variation(const std::string& text);
 /// The last numeric one, which the scaling curve follows.
 const Variation* curve_of(const std::vector<Variation>& variations);
-/// Every side with every combination of values.
-std::vector<Side> varied(const std::vector<Side>& sides, const std::vector<Variation>& variations);
+/// Every variant with every combination of values.
+std::vector<Variant> varied(const std::vector<Variant>& variants,
+                            const std::vector<Variation>& variations);
 
 }  // namespace rehearse

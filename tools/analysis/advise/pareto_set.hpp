@@ -22,7 +22,7 @@ struct PlanSlot {
 };
 
 /// A simulated plan.
-struct Contender {
+struct Candidate {
   using Order = std::array<std::uint32_t, 4>;
 
   Job job;
@@ -34,12 +34,12 @@ struct Contender {
 };
 
 /// The best plans so far, and the lists that are reported from them.
-class Standings {
+class ParetoSet {
  public:
-  Standings(Objective objective, std::size_t top, bool keeps_frontier)
+  ParetoSet(Objective objective, std::size_t top, bool keeps_frontier)
       : objective_(objective), top_(top), keeps_frontier_(keeps_frontier) {}
 
-  void enter(Contender contender);
+  void enter(Candidate candidate);
   /// Declares that no plan still to come is faster than this. Plans that are, become final, and
   /// only final plans rule out others.
   void settle(Seconds time);
@@ -47,25 +47,25 @@ class Standings {
   /// Whether a plan that takes at least this time and cost could still enter any list.
   [[nodiscard]] bool could_place(Seconds time, std::optional<Dollars> cost) const;
   [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time,
-                                const Contender::Order& order) const;
+                                const Candidate::Order& order) const;
 
-  [[nodiscard]] std::vector<const Contender*> plans() const;
+  [[nodiscard]] std::vector<const Candidate*> plans() const;
   /// The plans with a price that no other beats on both time and cost, from the fastest on.
-  [[nodiscard]] std::vector<const Contender*> frontier() const;
+  [[nodiscard]] std::vector<const Candidate*> frontier() const;
 
  private:
-  [[nodiscard]] std::vector<const Contender*> ranked(Objective objective, Seconds settled) const;
-  [[nodiscard]] std::vector<const Contender*> top_plans(Seconds settled) const;
+  [[nodiscard]] std::vector<const Candidate*> ranked(Objective objective, Seconds settled) const;
+  [[nodiscard]] std::vector<const Candidate*> top_plans(Seconds settled) const;
 
   Objective objective_;
   std::size_t top_;
   bool keeps_frontier_;
-  std::map<PlanSlot, Contender> holders_;
+  std::map<PlanSlot, Candidate> holders_;
   /// The time of the fastest plan that is not final yet.
   std::optional<Seconds> next_to_settle_;
   /// Of the final plans: the least cost, and the last place of a full list.
   std::optional<Dollars> least_cost_;
-  std::optional<Contender> last_place_;
+  std::optional<Candidate> last_place_;
 };
 
 }  // namespace rehearse

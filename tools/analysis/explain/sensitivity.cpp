@@ -1,0 +1,35 @@
+#include "tools/analysis/explain/sensitivity.hpp"
+
+#include <algorithm>
+
+#include "models/training/simulator.hpp"
+
+namespace rehearse {
+
+std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<Trial>& trials,
+                                          const Context& context) {
+  std::vector<std::optional<Sensitivity>> tried(trials.size());
+  context.workers.for_each(trials.size(), [&](std::size_t index) {
+    const Trial& trial = trials[index];
+    const Job& job = trial.job;
+    if (validate_strategy(job)) return;
+    const Simulator simulator(job.workload, job.cluster, context.coefficients);
+    const double more_work =
+        static_cast<double>(job.workload->global_batch) / base.job.workload->global_batch;
+    try {
+      tried[index] = {trial.change, trial.resource,
+                      1 - simulator.step_time(job) / more_work / base.step_time,
+                      simulator.memory(job).fits(), more_work != 1};
+    } catch (const sim::LimitExceeded&) {
+      // Too large to simulate, and so nothing to recommend.
+    }
+  });
+  std::vector<Sensitivity> sensitivities;
+  for (const std::optional<Sensitivity>& sensitivity : tried) {
+    if (sensitivity) sensitivities.push_back(*sensitivity);
+  }
+  std::ranges::stable_sort(sensitivities, std::greater<>(), &Sensitivity::gain);
+  return sensitivities;
+}
+
+}  // namespace rehearse
