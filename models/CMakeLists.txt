@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 rehearse_layer(models ${sources})
-target_link_libraries(rehearse_models PUBLIC rehearse_sim fmt::fmt PRIVATE Boost::headers)
+target_link_libraries(rehearse_models PUBLIC rehearse_sim PRIVATE Boost::headers)

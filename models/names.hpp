@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace rehearse {
 
@@ -11,6 +13,18 @@ namespace rehearse {
 using Count = std::int64_t;
 
 constexpr Count ceil_div(Count amount, Count parts) { return (amount + parts - 1) / parts; }
+
+/// In ascending order.
+inline std::vector<Count> divisors_of(Count number) {
+  std::vector<Count> divisors;
+  for (Count small = 1; small * small <= number; ++small) {
+    if (number % small != 0) continue;
+    divisors.push_back(small);
+    if (small * small != number) divisors.push_back(number / small);
+  }
+  std::ranges::sort(divisors);
+  return divisors;
+}
 
 /// An enum that users spell out has a `names_of` overload, which lists its names in value order.
 template <class... Text>

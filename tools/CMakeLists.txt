@@ -18,7 +18,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tools/(build/[^/]*|library/[^/]*|cli/main\\.cpp)$")
 rehearse_layer(tools ${sources} "${embedded}")
 target_link_libraries(rehearse_tools
-  PUBLIC rehearse_models nlohmann_json::nlohmann_json
+  PUBLIC rehearse_models fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen Threads::Threads yaml-cpp::yaml-cpp)
 target_compile_definitions(rehearse_tools PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
 

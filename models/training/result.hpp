@@ -5,26 +5,11 @@
 #include <vector>
 
 #include "models/training/lowering/step_run.hpp"
+#include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/memory/memory.hpp"
 #include "models/training/whole_run.hpp"
 
 namespace rehearse {
-
-/// All of one kind of transfer that a device of the first stage makes in a step.
-struct TransferSummary {
-  ProcessGroupKind group_kind;
-  Operation operation;
-  Algorithm algorithm;
-  Precision type;
-  double calls = 0;
-  Bytes bytes;
-  /// On an otherwise idle network.
-  Seconds time;
-  /// The link that limits it, and what that link carries in one direction.
-  LinkKind link;
-  BytesPerSecond link_capacity;
-  Bytes link_bytes;
-};
 
 struct Result {
   Job job;
@@ -40,6 +25,7 @@ struct Result {
   std::optional<DollarsPerSecond> price;
   /// Apart from `total_time` and `cost`, which are those of the steps alone.
   std::optional<WholeRun> whole_run;
+  /// Left empty by the simulator: the analysis that shows a result puts it into words.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
 

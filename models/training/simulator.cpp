@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include "models/training/assumptions.hpp"
 #include "models/training/bound/step_bound.hpp"
-#include "models/training/job_check.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/uncertainty.hpp"
-#include "models/workload/critical_batch.hpp"
 
 namespace rehearse {
 namespace {
@@ -99,13 +96,8 @@ Seconds Simulator::input_time(const Job& job) const {
     time = samples * *input.bytes_per_sample / *input.storage_bandwidth;
   }
   if (!input.cpu_per_sample) return time;
-  // The devices of the first stage share the loading, each with its part of its host's cores.
-  const double each = samples * job.strategy.pipeline / network_.devices();
-  const double idle_neighbours = node_count(*cluster_) == 1 ? job.strategy.pipeline : 1;
-  for (const Pool& pool : cluster_->pools) {
-    time = std::max(
-        time, *input.cpu_per_sample * each / (cores_per_device(pool.machine) * idle_neighbours));
-  }
+  for (const Pool& pool : cluster_->pools)
+    time = std::max(time, *input.cpu_per_sample * samples / loader_cores(job, pool.machine));
   return time;
 }
 
@@ -177,9 +169,6 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   result.peak = total_peak(job);
   result.price = price_of(*cluster_);
   result.whole_run = whole_run_of(job, result.facts, result.step_time);
-  if (auto warning = batch_warning(*workload_, result.facts))
-    result.warnings.push_back(std::move(*warning));
-  result.assumptions = assumptions_of(result, coefficients_);
   return result;
 }
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "models/training/simulator.hpp"
-#include "models/words.hpp"
 #include "tests/support/checks.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse::testing {

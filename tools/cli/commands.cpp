@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/words.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/catalog_report.hpp"
 #include "tools/report/html/pages.hpp"

@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
 #include "tools/io/scenario/scenario.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -189,6 +189,15 @@ std::string_view category_phrase(TimeCategory category) {
        "pipeline traffic", "context traffic", "expert traffic", "embedding traffic", "idle bubble",
        "host overhead and jitter", "waiting for input", "offload"}};
   return kPhrases[category];
+}
+
+std::string name_of(const StepTrace::Span& span) {
+  if (!span.pass || span.category > TimeCategory::recompute)
+    return std::string(name_of(span.category));
+  return fmt::format(
+      "{} {}",
+      span.category == TimeCategory::compute ? name_of(span.pass->phase) : name_of(span.category),
+      span.pass->micro_batch + 1);
 }
 
 std::string breakdown_phrase(const Result& result) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
 
 namespace rehearse {
@@ -26,6 +27,8 @@ std::string strategy_cell(const Job& job);
 std::string ranged_time(Seconds time, double factor);
 
 std::string_view category_phrase(TimeCategory category);
+/// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.
+std::string name_of(const StepTrace::Span& span);
 /// "91% compute, 6% data-parallel traffic, 3% optimizer".
 std::string breakdown_phrase(const Result& result);
 /// "43 of 79.7 GiB a device".

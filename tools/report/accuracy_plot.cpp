@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/accuracy_report.hpp"
 
 namespace rehearse {

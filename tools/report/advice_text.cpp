@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
-#include "models/words.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
 
 namespace rehearse {

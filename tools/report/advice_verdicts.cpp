@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
 
 namespace rehearse {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tools/io/phrases.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/words.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

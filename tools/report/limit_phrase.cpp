@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/explain_report.hpp"
 
 namespace rehearse {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/training/simulator.hpp"
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

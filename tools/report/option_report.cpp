@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/words.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/compare_report.hpp"
 
 namespace rehearse {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

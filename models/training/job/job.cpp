@@ -103,6 +103,12 @@ Split split_of(const Job& job) {
           job.stack.attention};
 }
 
+double loader_cores(const Job& job, const Machine& machine) {
+  // Only the first stage loads. On a single node, it has the cores of the other stages too.
+  return cores_per_device(machine) * device_count(*job.cluster) /
+         (node_count(*job.cluster) == 1 ? 1 : job.strategy.pipeline);
+}
+
 Sync effective_sync(const Job& job) {
   const bool idle = job.strategy.sync == Sync::reduction_server && node_count(*job.cluster) == 1;
   return idle ? Sync::all_reduce : job.strategy.sync;

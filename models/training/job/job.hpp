@@ -42,6 +42,9 @@ inline Count micro_batch_count(const Job& job) {
   return job.workload->global_batch / (job.strategy.data * job.strategy.micro_batch);
 }
 
+/// The host cores that load the input, if all machines were like this one.
+double loader_cores(const Job& job, const Machine& machine);
+
 /// Reducers have nothing to do on a single node, where NCCL never reaches its network plugin.
 Sync effective_sync(const Job& job);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/training/job_check.hpp"
-
 namespace rehearse {
 namespace {
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 namespace rehearse {
 namespace {
 
@@ -30,7 +28,7 @@ StepTrace::Device device_of(const StepRun& run, const RankClass& rank,
   for (const ProcessGroupKind group_kind : all_of<ProcessGroupKind>()) {
     for (const std::size_t stream_index : {0, 1}) {
       StepTrace::Stream stream =
-          stream_of(run, fmt::format("{}{}", name_of(group_kind), stream_index == 1 ? " (in)" : ""),
+          stream_of(run, std::string(name_of(group_kind)) + (stream_index == 1 ? " (in)" : ""),
                     track.comm_streams[group_kind][stream_index], {});
       if (!stream.spans.empty()) device.streams.push_back(std::move(stream));
     }
@@ -85,15 +83,6 @@ StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time)
   for (const Link& link : layout.cluster.links()) trace.links.push_back({link});
   watch_links(run, trace);
   return trace;
-}
-
-std::string name_of(const StepTrace::Span& span) {
-  if (!span.pass || span.category > TimeCategory::recompute)
-    return std::string(name_of(span.category));
-  return fmt::format(
-      "{} {}",
-      span.category == TimeCategory::compute ? name_of(span.pass->phase) : name_of(span.category),
-      span.pass->micro_batch + 1);
 }
 
 }  // namespace rehearse

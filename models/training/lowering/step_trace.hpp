@@ -46,7 +46,4 @@ struct StepTrace {
 /// `input_time` is what the input pipeline needs for one step.
 StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time);
 
-/// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.
-std::string name_of(const StepTrace::Span& span);
-
 }  // namespace rehearse

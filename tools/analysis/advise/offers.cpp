@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 
 #include "models/software/habits.hpp"
-#include "models/words.hpp"
 #include "models/workload/model_facts.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

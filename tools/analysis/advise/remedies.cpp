@@ -5,8 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "models/training/job_check.hpp"
 #include "models/training/simulator.hpp"
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 namespace {
@@ -135,7 +136,7 @@ std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string
       const bool grew = job.strategy.micro_batch > change.job.strategy.micro_batch;
       return Remedy{before + change.words +
                         (grew ? fmt::format(", micro_batch: {}", job.strategy.micro_batch) : ""),
-                    simulator.simulate(job)};
+                    predict(job, coefficients)};
     } catch (const sim::LimitExceeded&) {
       return std::nullopt;
     }

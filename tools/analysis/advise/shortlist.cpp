@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "tools/analysis/advise/strategy_space.hpp"
+#include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
 namespace {
 
 constexpr Count kUsualMaxDevices = 256;
 constexpr Count kMostDevicesToFit = 65536;
-
-Result result_of(const Job& job, const Coefficients& coefficients) {
-  return Simulator(job.workload, job.cluster, coefficients).simulate(job);
-}
 
 double overflow(const MemoryReport& memory) {
   double worst = 0;
@@ -68,10 +65,10 @@ class Shortlister {
     SearchOutcome found = search_within(scenario_);
     if (found.pareto.plans().empty()) found = look_further(std::move(found));
     for (const Candidate* plan : found.pareto.plans())
-      list_.plans.push_back(result_of(plan->job, coefficients_));
+      list_.plans.push_back(predict(plan->job, coefficients_));
     if (options_.frontier) {
       for (const Candidate* plan : found.pareto.frontier())
-        list_.frontier.push_back(result_of(plan->job, coefficients_));
+        list_.frontier.push_back(predict(plan->job, coefficients_));
     }
     list_.objective = options_.objective;
     list_.rejected = available_.rejected;
@@ -117,7 +114,7 @@ class Shortlister {
 
   void add_near_misses(const ParetoSet& unlimited) {
     const auto add = [&](const Job& job) {
-      list_.near_misses.push_back(result_of(job, coefficients_));
+      list_.near_misses.push_back(predict(job, coefficients_));
     };
     if (unlimited.plans().empty()) {
       const auto nearest = nearest_to_fitting(scenario_, available_.offers, coefficients_);

@@ -4,8 +4,8 @@
 #include <bit>
 #include <numeric>
 
-#include "models/training/feature_use.hpp"
 #include "tools/analysis/advise/stage_balance.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {

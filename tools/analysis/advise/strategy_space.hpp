@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "models/training/job_check.hpp"
 #include "models/training/simulator.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/built_in.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

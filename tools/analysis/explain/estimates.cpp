@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/analysis/explain/explanation.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -51,9 +51,7 @@ void add_input(const Job& job, std::vector<Estimate>& estimates) {
          *input.bytes_per_sample * batch / *input.storage_bandwidth});
   }
   if (!input.cpu_per_sample) return;
-  const double cores = cores_per_device(job.cluster->pools.front().machine) *
-                       device_count(*job.cluster) /
-                       (node_count(*job.cluster) == 1 ? 1 : job.strategy.pipeline);
+  const double cores = loader_cores(job, job.cluster->pools.front().machine);
   estimates.push_back({TimeCategory::input,
                        fmt::format("{} samples x {} / {} host cores", exact_text(batch),
                                    time_text(*input.cpu_per_sample), number_text(cores)),

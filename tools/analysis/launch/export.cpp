@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
 #include "tools/analysis/advise/follow_up_search.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
 

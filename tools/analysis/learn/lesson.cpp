@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

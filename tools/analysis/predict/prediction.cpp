@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "models/training/simulator.hpp"
-#include "models/words.hpp"
+#include "tools/analysis/predict/assumptions.hpp"
+#include "tools/analysis/predict/critical_batch.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -36,7 +38,19 @@ auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
   }
 }
 
+Result with_notes(Result result, const Coefficients& coefficients) {
+  if (auto warning = batch_warning(*result.job.workload, result.facts))
+    result.warnings.push_back(std::move(*warning));
+  result.assumptions = assumptions_of(
+      result, coefficients.for_architecture(accelerator_of(*result.job.cluster).architecture));
+  return result;
+}
+
 }  // namespace
+
+Result predict(const Job& job, const Coefficients& coefficients) {
+  return with_notes(Simulator(job.workload, job.cluster, coefficients).simulate(job), coefficients);
+}
 
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
   check_cluster(scenario, fold);
@@ -46,8 +60,10 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
   const Job job = simulator.job(scenario.strategy);
   if (const auto invalid = validate_strategy(job)) scenario.refuse(*invalid);
   return within_limits(scenario, fold, [&] {
-    Result result = simulator.simulate(
-        scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold);
+    Result result = with_notes(
+        simulator.simulate(
+            scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold),
+        coefficients);
     if (scenario.document->find("limits") != nullptr)
       result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
     if (scenario.strategy.micro_batch) return result;

@@ -7,6 +7,9 @@
 
 namespace rehearse {
 
+/// Simulates a legal job, and notes what was assumed.
+Result predict(const Job& job, const Coefficients& coefficients);
+
 /// Each throws `InputError` for a scenario that cannot run as it is written, or is too large.
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients,
                         bool fold = true);

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
-#include "models/words.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/supports.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

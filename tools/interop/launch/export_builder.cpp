@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
 #include "tools/interop/import.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
 
 namespace rehearse {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "models/training/cost/stages.hpp"
-#include "models/training/feature_use.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

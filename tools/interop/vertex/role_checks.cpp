@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/interop/vertex/findings.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

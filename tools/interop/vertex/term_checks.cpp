@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/interop/vertex/findings.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {

@@ -7,8 +7,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

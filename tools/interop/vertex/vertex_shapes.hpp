@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/training/job_check.hpp"
 #include "tools/interop/vertex/vertex_rules.hpp"
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 

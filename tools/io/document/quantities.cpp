@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include "models/collective/link_loads.hpp"
-#include "models/words.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
 #include "tools/io/scenario/network_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

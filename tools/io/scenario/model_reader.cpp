@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/scenario/transformer_keys.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "models/network/drawn_fabric.hpp"
-#include "models/words.hpp"
 #include "tools/io/document/fields.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

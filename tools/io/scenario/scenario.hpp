@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "models/collective/folded_cluster.hpp"
-#include "models/training/job_check.hpp"
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 

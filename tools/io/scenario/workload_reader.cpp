@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "models/training/feature_use.hpp"
-#include "models/words.hpp"
 #include "models/workload/model_facts.hpp"
 #include "tools/io/document/fields.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

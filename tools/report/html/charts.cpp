@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/html/figures.hpp"
 #include "tools/report/html/svg.hpp"
 

@@ -1,4 +1,4 @@
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 #include <cmath>
 #include <initializer_list>

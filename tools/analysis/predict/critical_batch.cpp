@@ -1,11 +1,11 @@
-#include "models/workload/critical_batch.hpp"
+#include "tools/analysis/predict/critical_batch.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/training/feature_use.hpp"
+#include "tools/io/framework/supports.hpp"
 
 #include <algorithm>
 

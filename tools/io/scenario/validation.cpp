@@ -1,4 +1,4 @@
-#include "models/training/job_check.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -217,17 +217,6 @@ Finding check_options(const Job& job) {
 }
 
 }  // namespace
-
-std::vector<Count> divisors_of(Count number) {
-  std::vector<Count> divisors;
-  for (Count small = 1; small * small <= number; ++small) {
-    if (number % small != 0) continue;
-    divisors.push_back(small);
-    if (small * small != number) divisors.push_back(number / small);
-  }
-  std::ranges::sort(divisors);
-  return divisors;
-}
 
 std::optional<ValidationError> validate_algorithm(Algorithm algorithm, const Cluster& cluster) {
   if (can_run(algorithm, cluster)) return std::nullopt;

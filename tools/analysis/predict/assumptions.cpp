@@ -1,10 +1,10 @@
-#include "models/training/assumptions.hpp"
+#include "tools/analysis/predict/assumptions.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "models/words.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {

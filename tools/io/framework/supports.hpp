@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/job_check.hpp"
+#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 

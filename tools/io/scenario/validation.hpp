@@ -23,7 +23,4 @@ std::optional<ValidationError> validate_algorithm(Algorithm algorithm, const Clu
 /// What makes the strategy illegal for the workload on the cluster.
 std::optional<ValidationError> validate_strategy(const Job& job);
 
-/// In ascending order.
-std::vector<Count> divisors_of(Count number);
-
 }  // namespace rehearse
