@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -52,6 +53,7 @@ template <class Enum, class Value>
 struct Table {
   std::array<Value, kCountOf<Enum>> values{};
 
+  auto operator<=>(const Table&) const = default;
   constexpr Value& operator[](Enum key) { return values[static_cast<std::size_t>(key)]; }
   constexpr const Value& operator[](Enum key) const {
     return values[static_cast<std::size_t>(key)];

@@ -25,6 +25,11 @@ constexpr Bytes width_of(Precision precision) {
   return Bytes{kWidths[precision]};
 }
 
+/// The size of an activation or a working weight. fp8 is for the inputs of matmuls alone.
+constexpr Bytes working_width(Precision precision) {
+  return width_of(precision == Precision::fp8 ? Precision::bf16 : precision);
+}
+
 enum class AttentionKernel : std::uint8_t { unfused, flash1, flash2, flash3 };
 constexpr auto names_of(AttentionKernel /*tag*/) {
   return spelled("unfused", "flash1", "flash2", "flash3");

@@ -9,13 +9,6 @@
 namespace rehearse {
 namespace {
 
-template <class Enum, std::size_t Size>
-Count packed(const std::array<Enum, Size>& values) {
-  Count key = 0;
-  for (const Enum value : values) key = key * 16 + static_cast<Count>(value);
-  return key;
-}
-
 FlopsPerSecond total_peak(const Job& job) {
   FlopsPerSecond peak;
   for (const Pool& pool : job.cluster->pools) {
@@ -52,33 +45,15 @@ Job Simulator::job(const StrategyRequest& request) const {
 }
 
 const LayerCosts& Simulator::costs(const Job& job) const {
-  const Split s = split_of(job);
-  const Key key{s.micro_batch,
-                workload_->model.recommender() != nullptr ? s.data : 0,
-                s.tensor,
-                s.context,
-                s.expert,
-                s.expert_tensor,
-                packed(std::array{s.pipelined, s.sequence_parallel, s.sharded_embeddings}),
-                static_cast<Count>(job.strategy.gradient_precision)};
-  return costs_->get(key, [&] { return LayerCosts(job, devices_, coefficients_); });
+  const Split split = split_of(job);
+  return costs_->get(
+      split, [&] { return LayerCosts(*workload_, stack_, split, devices_, coefficients_); });
 }
 
 const Layout& Simulator::layout(const Job& job) const {
-  const Strategy& s = job.strategy;
-  const Key key{s.tensor,
-                s.context,
-                s.pipeline,
-                s.expert,
-                s.expert_tensor,
-                s.sharding == Sharding::none ? 0 : s.shard_group,
-                packed(s.order),
-                static_cast<Count>(s.collective),
-                static_cast<Count>(s.sync),
-                static_cast<Count>(s.embeddings),
-                packed(std::array{s.virtual_stages > 1, offloads(s)})};
+  const ProcessGrid grid(job);
   return layouts_.get(
-      key, [&] { return layout_of(job, network_, server_shares_, coefficients_, true); });
+      grid, [&] { return layout_of(grid, stack_, network_, server_shares_, coefficients_, true); });
 }
 
 Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
@@ -138,14 +113,16 @@ Job Simulator::with_best_micro_batch(Job job) const {
 }
 
 StepTrace Simulator::trace(const Job& job, bool fold) const {
-  return trace_step(plan(job), layout_of(job, network_, server_shares_, coefficients_, fold),
-                    input_time(job));
+  return trace_step(
+      plan(job), layout_of(ProcessGrid(job), stack_, network_, server_shares_, coefficients_, fold),
+      input_time(job));
 }
 
 Result Simulator::simulate(const Job& job, bool fold) const {
   const Plan planned = plan(job);
   std::optional<Layout> unfolded;
-  if (!fold) unfolded = layout_of(job, network_, server_shares_, coefficients_, false);
+  if (!fold)
+    unfolded = layout_of(ProcessGrid(job), stack_, network_, server_shares_, coefficients_, false);
   const Layout& laid = fold ? layout(job) : *unfolded;
   const StepRun run = run_step(planned, laid, fold);
 

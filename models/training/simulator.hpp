@@ -46,8 +46,6 @@ class Simulator {
   [[nodiscard]] Seconds input_time(const Job& job) const;
 
  private:
-  using Key = std::array<Count, 11>;
-
   [[nodiscard]] Plan plan(const Job& job) const;
   [[nodiscard]] const Layout& layout(const Job& job) const;
 
@@ -62,8 +60,8 @@ class Simulator {
   CommLowerBound comm_bound_;
   std::vector<double> server_shares_;
 
-  std::shared_ptr<Memo<Key, LayerCosts>> costs_ = std::make_shared<Memo<Key, LayerCosts>>();
-  mutable Memo<Key, Layout> layouts_;
+  std::shared_ptr<Memo<Split, LayerCosts>> costs_ = std::make_shared<Memo<Split, LayerCosts>>();
+  mutable Memo<ProcessGrid, Layout> layouts_;
 };
 
 }  // namespace rehearse

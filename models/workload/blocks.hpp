@@ -145,7 +145,8 @@ struct Blocks {
   void append(Block block, Count count = 1);
 };
 
-/// How the work is divided, as far as it changes the operators of one device.
+/// How the work is divided, as far as it changes the operators of one device. It is all that the
+/// cost of a layer sees of a strategy, and so also the key under which that cost is kept.
 struct Split {
   Count micro_batch = 1;
   Count data = 1;
@@ -153,16 +154,18 @@ struct Split {
   Count context = 1;
   Count expert = 1;
   Count expert_tensor = 1;
-  bool pipelined = false;
+  /// The embedding and the output layer are on different stages.
+  bool ends_apart = false;
   bool sequence_parallel = false;
   bool sharded_embeddings = false;
   Precision precision = Precision::bf16;
   AttentionKernel attention = AttentionKernel::flash2;
+  /// The size of a stored gradient.
+  Bytes gradient_width{};
 
-  /// The size of an activation or a working weight. fp8 is for the inputs of matmuls alone.
-  [[nodiscard]] Bytes width() const {
-    return width_of(precision == Precision::fp8 ? Precision::bf16 : precision);
-  }
+  auto operator<=>(const Split&) const = default;
+
+  [[nodiscard]] Bytes width() const { return working_width(precision); }
 };
 
 /// A matmul with its FLOPs and its least traffic.

@@ -68,7 +68,7 @@ class TransformerBuilder {
       blocks.append(kind->second, 1);
     }
     blocks.append(output());
-    if (model_.tied_embeddings && split_.pipelined && !frozen_) blocks.tied = vocabulary_matrix();
+    if (model_.tied_embeddings && split_.ends_apart && !frozen_) blocks.tied = vocabulary_matrix();
     return blocks;
   }
 
@@ -410,7 +410,7 @@ class TransformerBuilder {
     Operator head =
         matmul("logits", OperatorKind::linear, {1, rows, columns, embedding_width_}, width_);
     head.saved_activations = stream_;
-    const bool borrows_weights = model_.tied_embeddings && !split_.pipelined;
+    const bool borrows_weights = model_.tied_embeddings && !split_.ends_apart;
     head.borrowed_trainable = borrows_weights && !frozen_;
     add(head, (borrows_weights ? 0 : vocabulary_matrix()) + model_.extra_parameters.output);
     block_.logits = rows * columns;

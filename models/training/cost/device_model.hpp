@@ -26,6 +26,7 @@ class DeviceModel {
   DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& coefficients);
 
   [[nodiscard]] OperatorTime time(const Operator& op) const;
+  [[nodiscard]] DeviceKind kind() const { return kind_; }
   /// A pass over `bytes` by a kernel that does nothing but stream.
   [[nodiscard]] Seconds stream(Bytes bytes) const { return bytes / bandwidth_; }
   [[nodiscard]] double launches(const Operator& op) const {

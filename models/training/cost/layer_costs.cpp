@@ -120,25 +120,25 @@ void PassCost::add(const PassCost& other, double times) {
   }
 }
 
-LayerCosts::LayerCosts(const Job& job, const std::vector<DeviceModel>& devices,
-                       const Coefficients& coefficients)
-    : blocks_(blocks_of(*job.workload, split_of(job))) {
+LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, const Split& split,
+                       const std::vector<DeviceModel>& devices, const Coefficients& coefficients)
+    : blocks_(blocks_of(workload, split)) {
   Count end = 0;
   for (const Blocks::Run& run : blocks_.runs) run_ends_.push_back(end += run.count);
-  const StateWidths widths = state_widths(job);
+
   // With no score matrix to drop, each framework has its own idea of what is selective.
-  const bool own_idea = job.workload->model.transformer() != nullptr &&
-                        job.stack.attention != AttentionKernel::unfused;
-  const std::string_view framework = name_of(job.stack.framework);
+  const bool own_idea =
+      workload.model.transformer() != nullptr && stack.attention != AttentionKernel::unfused;
+  const std::string_view framework = name_of(stack.framework);
   const double selective_share = own_idea ? coefficients("kept.selective", framework) : 1;
   const double repeated_matmuls = own_idea ? coefficients("selective.matmuls", framework) : 0;
   for (const Block& block : blocks_.kinds)
-    footprints_.push_back(footprint_of(block, widths.weight, selective_share));
+    footprints_.push_back(footprint_of(block, split.width(), selective_share));
   // A compiler drops dead code, and PyTorch's checkpoints have stopped early since version 2.1.
-  const Extras extras{widths.gradient * coefficients("gradient.traffic", framework),
+  const Extras extras{split.gradient_width * coefficients("gradient.traffic", framework),
                       repeated_matmuls,
-                      framework == "jax" || job.cluster->torus ||
-                          (framework == "pytorch" && job.stack.year >= 2024)};
+                      framework == "jax" || devices.front().kind() == DeviceKind::tpu ||
+                          (framework == "pytorch" && stack.year >= 2024)};
   for (const DeviceModel& device : devices) {
     auto& of_pool = costs_.emplace_back();
     of_pool.reserve(blocks_.kinds.size());

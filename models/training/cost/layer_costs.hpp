@@ -64,8 +64,8 @@ constexpr auto names_of(Phase /*tag*/) {
 /// the machines, so that many strategies share one.
 class LayerCosts {
  public:
-  LayerCosts(const Job& job, const std::vector<DeviceModel>& devices,
-             const Coefficients& coefficients);
+  LayerCosts(const Workload& workload, const SoftwareStack& stack, const Split& split,
+             const std::vector<DeviceModel>& devices, const Coefficients& coefficients);
 
   [[nodiscard]] Count block_count() const { return run_ends_.back(); }
   [[nodiscard]] double tied() const { return blocks_.tied; }

@@ -36,6 +36,17 @@ Precision usual_gradient_precision(const SoftwareStack& stack) {
   return stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
 }
 
+Bytes gradient_width(const Job& job) {
+  const Bytes weight = working_width(job.stack.precision);
+  if (!is_mixed(job.stack.precision)) return weight;
+  const Bytes gradient = habits_of(job.stack.framework).stores_as_sent
+                             ? std::max(weight, width_of(job.strategy.gradient_precision))
+                             : weight;
+  // DeepSpeed adds 16-bit gradients to its fp32 ones, and keeps both.
+  const bool both = job.stack.framework == Framework::deepspeed && gradient > weight;
+  return both ? gradient + weight : gradient;
+}
+
 }  // namespace
 
 SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
@@ -90,17 +101,19 @@ void set_data_degree(Strategy& strategy, Count data, Count context, Count global
 
 Split split_of(const Job& job) {
   const Strategy& strategy = job.strategy;
-  return {strategy.micro_batch,
-          strategy.data,
-          strategy.tensor,
-          strategy.context,
-          strategy.expert,
-          strategy.expert_tensor,
-          strategy.pipeline > 1,
-          strategy.sequence_parallel && strategy.tensor > 1,
-          strategy.embeddings == Embeddings::sharded,
-          job.stack.precision,
-          job.stack.attention};
+  return {.micro_batch = strategy.micro_batch,
+          // Only tables are cut by the data degree, so that other models share one cost for all.
+          .data = job.workload->model.recommender() != nullptr ? strategy.data : 1,
+          .tensor = strategy.tensor,
+          .context = strategy.context,
+          .expert = strategy.expert,
+          .expert_tensor = strategy.expert_tensor,
+          .ends_apart = strategy.pipeline > 1,
+          .sequence_parallel = strategy.sequence_parallel && strategy.tensor > 1,
+          .sharded_embeddings = strategy.embeddings == Embeddings::sharded,
+          .precision = job.stack.precision,
+          .attention = job.stack.attention,
+          .gradient_width = gradient_width(job)};
 }
 
 double loader_cores(const Job& job, const Machine& machine) {
@@ -133,14 +146,10 @@ StateWidths state_widths(const Job& job) {
                                   : job.workload->optimizer;
   const Bytes state = state_per_parameter(
       optimizer, transformer != nullptr ? static_cast<double>(transformer->hidden) : 512);
-  const Bytes weight = split_of(job).width();
-  if (!is_mixed(job.stack.precision)) return {weight, weight, state * (weight / Bytes{4})};
-  const Bytes gradient = habits_of(job.stack.framework).stores_as_sent
-                             ? std::max(weight, width_of(job.strategy.gradient_precision))
-                             : weight;
-  // DeepSpeed adds 16-bit gradients to its fp32 ones, and keeps both.
-  const bool both = job.stack.framework == Framework::deepspeed && gradient > weight;
-  return {weight, both ? gradient + weight : gradient, state + width_of(Precision::fp32)};
+  const Bytes weight = working_width(job.stack.precision);
+  return {weight, gradient_width(job),
+          is_mixed(job.stack.precision) ? state + width_of(Precision::fp32)
+                                        : state * (weight / Bytes{4})};
 }
 
 }  // namespace rehearse

@@ -52,6 +52,7 @@ Sync effective_sync(const Job& job);
 struct Replication {
   Count shards;
   Count copies;
+  auto operator<=>(const Replication&) const = default;
 };
 Replication replication_of(const Strategy& strategy, ParameterGroup group);
 

@@ -14,62 +14,50 @@ std::vector<Operation> sync_operations(Sync sync) {
 
 }  // namespace
 
-Placement::Placement(const Job& job)
-    : job_(job),
-      devices_(device_count(*job.cluster)),
-      sizes_{
-          {job.strategy.tensor, job.strategy.context, job.strategy.data, job.strategy.pipeline}} {
-  const Strategy& s = job.strategy;
+Placement::Placement(const ProcessGrid& grid, const Cluster& cluster)
+    : grid_(grid), cluster_(cluster), devices_(device_count(cluster)) {
   Count stride = 1;
-  for (const Axis axis : s.order) {
+  for (const Axis axis : grid.order) {
     strides_[axis] = stride;
-    stride *= sizes_[axis];
+    stride *= grid.sizes[axis];
   }
-  const auto add_replicas = [&](ParameterGroup group, const std::vector<Axis>& axes, Count inner,
-                                ProcessGroupKind shards, ProcessGroupKind copies) {
-    const Replication replication = replication_of(s, group);
-    add_spec(shards, axes, inner, replication.shards, {Operation::all_gather});
-    add_spec(copies, axes, inner * replication.shards, replication.copies,
-             sync_operations(effective_sync(job)));
-  };
-  add_spec(ProcessGroupKind::tensor, {Axis::tensor}, 1, s.tensor,
-           {Operation::all_reduce, Operation::all_gather});
-  add_spec(ProcessGroupKind::context, {Axis::context}, 1, s.context, {Operation::send_recv});
-  add_replicas(ParameterGroup::dense, {Axis::context, Axis::data}, 1, ProcessGroupKind::shards,
-               ProcessGroupKind::copies);
-  const Model& model = job.workload->model;
-  if (model.transformer() != nullptr && model.transformer()->experts > 0) {
-    const std::vector<Axis> stage{Axis::tensor, Axis::context, Axis::data};
-    add_spec(ProcessGroupKind::expert_tensor, stage, 1, s.expert_tensor, {Operation::all_gather});
-    add_spec(ProcessGroupKind::expert, stage, s.expert_tensor, s.expert, {Operation::all_to_all});
-    add_replicas(ParameterGroup::expert, stage, s.expert_tensor * s.expert,
-                 ProcessGroupKind::expert_shards, ProcessGroupKind::expert_copies);
+  add_spec(ProcessGroupKind::tensor, {Operation::all_reduce, Operation::all_gather});
+  add_spec(ProcessGroupKind::context, {Operation::send_recv});
+  add_spec(ProcessGroupKind::shards, {Operation::all_gather});
+  add_spec(ProcessGroupKind::copies, sync_operations(grid.sync));
+  if (grid.has_experts) {
+    add_spec(ProcessGroupKind::expert_tensor, {Operation::all_gather});
+    add_spec(ProcessGroupKind::expert, {Operation::all_to_all});
+    add_spec(ProcessGroupKind::expert_shards, {Operation::all_gather});
+    add_spec(ProcessGroupKind::expert_copies, sync_operations(grid.sync));
   }
-  if (model.recommender() != nullptr) {
-    add_spec(ProcessGroupKind::embedding, {Axis::data}, 1, s.data,
-             {s.embeddings == Embeddings::sharded ? Operation::all_to_all : Operation::all_gather});
+  if (grid.has_tables) {
+    add_spec(ProcessGroupKind::embedding,
+             {grid.sharded_tables ? Operation::all_to_all : Operation::all_gather});
   }
-  if (job.cluster->torus) lay_out_torus(*job.cluster->torus);
+  if (cluster.torus) lay_out_torus(*cluster.torus);
 }
 
-void Placement::add_spec(ProcessGroupKind group_kind, std::vector<Axis> axes, Count stride,
-                         Count size, std::vector<Operation> operations) {
+void Placement::add_spec(ProcessGroupKind group_kind, std::vector<Operation> operations) {
+  const GroupShape shape = grid_.shape_of(group_kind);
   // Even a lone worker has to reach its parameter servers.
-  if (size == 1 && operations.front() != Operation::push) return;
-  std::erase_if(axes, [&](Axis axis) { return sizes_[axis] == 1; });
-  std::ranges::sort(axes, {}, [&](Axis axis) { return strides_[axis]; });
-  specs_.push_back({group_kind, std::move(axes), stride, size, std::move(operations)});
+  if (shape.size == 1 && operations.front() != Operation::push) return;
+  std::vector<Axis> axes;
+  for (const Axis axis : grid_.order) {
+    if (shape.first <= axis && axis <= shape.last && grid_.sizes[axis] > 1) axes.push_back(axis);
+  }
+  specs_.push_back({group_kind, std::move(axes), shape.stride, shape.size, std::move(operations)});
 }
 
 void Placement::lay_out_torus(const Torus& torus) {
   std::vector<Count> degrees;
-  for (const Axis axis : job_.strategy.order) {
-    const Count shards = replication_of(job_.strategy, ParameterGroup::dense).shards;
+  for (const Axis axis : grid_.order) {
+    const Count shards = grid_.replication[ParameterGroup::dense].shards;
     const Count inner =
         axis == Axis::data
-            ? std::gcd(sizes_[axis], shards / std::gcd(shards, job_.strategy.context))
-            : sizes_[axis];
-    degrees.insert(degrees.end(), {inner, sizes_[axis] / inner});
+            ? std::gcd(grid_.sizes[axis], shards / std::gcd(shards, grid_.sizes[Axis::context]))
+            : grid_.sizes[axis];
+    degrees.insert(degrees.end(), {inner, grid_.sizes[axis] / inner});
   }
   std::vector<Count> unused = torus.shape;
   chip_of_rank_ = {0};
@@ -112,8 +100,8 @@ bool Placement::repeats(const ProcessGroupSpec& spec, Count replicas) const {
   if (std::ranges::find(spec.axes, Axis::data) == spec.axes.end()) return true;
   if (spec.axes.back() != Axis::data) return false;
   Count whole = 1;
-  for (const Axis axis : spec.axes) whole *= sizes_[axis];
-  const Count turn = whole / sizes_[Axis::data] * replicas;
+  for (const Axis axis : spec.axes) whole *= grid_.sizes[axis];
+  const Count turn = whole / grid_.sizes[Axis::data] * replicas;
   // The turn either maps each group on to another, or moves the members of a group round.
   const Count reach = spec.stride * spec.size;
   return turn % reach == 0 || (reach == whole && turn % spec.stride == 0);
@@ -121,8 +109,8 @@ bool Placement::repeats(const ProcessGroupSpec& spec, Count replicas) const {
 
 Period Placement::period(const Network& network) const {
   const Count stride = strides_[Axis::data];
-  const Count span = stride * sizes_[Axis::data];
-  for (const Count replicas : divisors_of(sizes_[Axis::data])) {
+  const Count span = stride * grid_.sizes[Axis::data];
+  for (const Count replicas : divisors_of(grid_.sizes[Axis::data])) {
     if (network.repeats(stride * replicas, span) &&
         std::ranges::all_of(
             specs_, [&](const ProcessGroupSpec& spec) { return repeats(spec, replicas); })) {
@@ -138,15 +126,15 @@ std::vector<Group> Placement::groups_of(const ProcessGroupSpec& spec, Period per
     Count weight = 1;
     for (const Axis axis : spec.axes) {
       index += weight * coordinate(rank, axis);
-      weight *= sizes_[axis];
+      weight *= grid_.sizes[axis];
     }
     return index;
   };
   const auto offset_of = [&](Count index) {
     Count offset = 0;
     for (const Axis axis : spec.axes) {
-      offset += index % sizes_[axis] * strides_[axis];
-      index /= sizes_[axis];
+      offset += index % grid_.sizes[axis] * strides_[axis];
+      index /= grid_.sizes[axis];
     }
     return offset;
   };
@@ -168,8 +156,8 @@ std::vector<Group> Placement::groups_of(const ProcessGroupSpec& spec, Period per
 }
 
 ProcessGroups Placement::pairs(Count stages_on, Operation operation, Period period) const {
-  const Count stages = sizes_[Axis::pipeline];
-  const bool circular = operation == Operation::send && job_.strategy.virtual_stages > 1;
+  const Count stages = grid_.sizes[Axis::pipeline];
+  const bool circular = operation == Operation::send && grid_.circular;
   ProcessGroups of_kind{{operation}, {}, operation == Operation::send};
   for (Count listed = 0; listed < period.listed(devices_); ++listed) {
     const Count rank = period.device_at(listed);
@@ -186,26 +174,25 @@ std::vector<ProcessGroups> Placement::process_groups(Period period) const {
   Table<ProcessGroupKind, ProcessGroups> process_groups;
   for (const ProcessGroupSpec& spec : specs_)
     process_groups[spec.group_kind] = {spec.operations, groups_of(spec, period)};
-  const Count stages = sizes_[Axis::pipeline];
+  const Count stages = grid_.sizes[Axis::pipeline];
   if (stages > 1) {
     process_groups[ProcessGroupKind::next_stage] = pairs(1, Operation::send, period);
     process_groups[ProcessGroupKind::previous_stage] = pairs(-1, Operation::send, period);
-    const Transformer* model = job_.workload->model.transformer();
-    if (model != nullptr && model->tied_embeddings) {
+    if (grid_.tied_embeddings) {
       process_groups[ProcessGroupKind::tied_embedding] =
           pairs(stages - 1, Operation::all_reduce, period);
     }
   }
-  if (offloads(job_.strategy)) {
+  if (grid_.offloads) {
     process_groups[ProcessGroupKind::host].operations = {Operation::to_host, Operation::from_host};
     for (Count listed = 0; listed < period.listed(devices_); ++listed) {
       process_groups[ProcessGroupKind::host].groups.push_back({{period.device_at(listed)}});
     }
   }
   // XLA runs one program on all the chips of a stage, whose collectives therefore start together.
-  if (job_.cluster->torus && job_.cluster->faults.empty()) {
+  if (cluster_.torus && cluster_.faults.empty()) {
     for (ProcessGroups& of_kind : process_groups.values) {
-      of_kind.teams.resize(sizes_[Axis::pipeline]);
+      of_kind.teams.resize(grid_.sizes[Axis::pipeline]);
       for (std::size_t group = 0; group < of_kind.groups.size(); ++group)
         of_kind.teams[stage_of(of_kind.groups[group].members.front())].push_back(group);
       std::erase_if(of_kind.teams, [](const auto& team) { return team.empty(); });

@@ -4,37 +4,17 @@
 
 #include "models/collective/link_loads.hpp"
 #include "models/training/job/job.hpp"
+#include "models/training/job/process_grid.hpp"
 
 namespace rehearse {
-
-/// What a communicator is for.
-enum class ProcessGroupKind : std::uint8_t {
-  tensor,
-  context,
-  expert,
-  expert_tensor,
-  embedding,
-  /// The devices that share one copy of the dense parameters, and those with the same shard.
-  shards,
-  copies,
-  expert_shards,
-  expert_copies,
-  next_stage,
-  previous_stage,
-  tied_embedding,
-  host
-};
-constexpr auto names_of(ProcessGroupKind /*tag*/) {
-  return spelled("tensor", "context", "expert", "expert tensor", "embedding", "shards", "replicas",
-                 "expert shards", "expert replicas", "next stage", "previous stage",
-                 "tied embedding", "host");
-}
 
 /// Which device plays which part in a strategy. Ranks count through `strategy.order`; on a TPU
 /// they are laid out so that each degree takes whole axes where it can.
 class Placement {
  public:
-  explicit Placement(const Job& job);
+  /// The cluster must outlive it.
+  Placement(const ProcessGrid& grid, const Cluster& cluster);
+  explicit Placement(const Job& job) : Placement(ProcessGrid(job), *job.cluster) {}
 
   [[nodiscard]] Count stage_of(Count device) const;
 
@@ -55,20 +35,20 @@ class Placement {
     std::vector<Operation> operations;
   };
 
-  void add_spec(ProcessGroupKind group_kind, std::vector<Axis> axes, Count stride, Count size,
-                std::vector<Operation> operations);
+  void add_spec(ProcessGroupKind group_kind, std::vector<Operation> operations);
   void lay_out_torus(const Torus& torus);
   [[nodiscard]] bool repeats(const ProcessGroupSpec& spec, Count replicas) const;
   [[nodiscard]] std::vector<Group> groups_of(const ProcessGroupSpec& spec, Period period) const;
   [[nodiscard]] ProcessGroups pairs(Count stages_on, Operation operation, Period period) const;
   [[nodiscard]] Count coordinate(Count rank, Axis axis) const {
-    return rank / strides_[axis] % sizes_[axis];
+    return rank / strides_[axis] % grid_.sizes[axis];
   }
   [[nodiscard]] Count device_of(Count rank) const;
 
-  const Job& job_;
+  ProcessGrid grid_;
+  const Cluster& cluster_;
   Count devices_;
-  Table<Axis, Count> sizes_;
+
   Table<Axis, Count> strides_;
   std::vector<ProcessGroupSpec> specs_;
   /// Within one TPU slice; empty elsewhere.

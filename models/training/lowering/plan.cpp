@@ -42,11 +42,12 @@ Bytes Plan::offloaded_activations(const Chunk& part) const {
   return all.saved_activations - recomputed.saved_activations + recomputed.saved_input;
 }
 
-Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
-                 const Coefficients& coefficients, bool fold) {
-  const Cluster& cluster = *job.cluster;
-  const Placement placement(job);
-  const double pace = StepConstants(job.stack, cluster, coefficients).pace;
+Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
+                 const std::vector<double>& server_shares, const Coefficients& coefficients,
+                 bool fold) {
+  const Cluster& cluster = network.cluster();
+  const Placement placement(grid, cluster);
+  const double pace = StepConstants(stack, cluster, coefficients).pace;
   const Period period = fold ? placement.period(network) : placement.no_period();
   if (period.listed(network.devices()) > kMostListedDevices)
     throw sim::LimitExceeded("the plan has over 262,144 devices that no symmetry stands for");
@@ -59,11 +60,10 @@ Layout layout_of(const Job& job, const Network& network, const std::vector<doubl
     return sim::blend_number(sim::blend(rank.stage, rank.pool), rank.speed);
   };
   // Before 2022, NCCL ran large all-reduces on flat rings.
-  const bool flat =
-      job.strategy.collective == Algorithm::automatic && job.stack.year < 2022 && !cluster.torus;
-  const Algorithm algorithm = flat ? Algorithm::ring : job.strategy.collective;
+  const bool flat = grid.collective == Algorithm::automatic && stack.year < 2022 && !cluster.torus;
+  const Algorithm algorithm = flat ? Algorithm::ring : grid.collective;
   const BytesPerSecond call_rate =
-      kGigabytePerSecond * coefficients("server.call_rate", name_of(job.stack.framework));
+      kGigabytePerSecond * coefficients("server.call_rate", name_of(stack.framework));
   Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
                               {algorithm, server_shares, call_rate}, coefficients, fold),
                 {}};

@@ -52,7 +52,8 @@ struct Layout {
   std::vector<RankClass> ranks;
 };
 
-Layout layout_of(const Job& job, const Network& network, const std::vector<double>& server_shares,
-                 const Coefficients& coefficients, bool fold);
+Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
+                 const std::vector<double>& server_shares, const Coefficients& coefficients,
+                 bool fold);
 
 }  // namespace rehearse

@@ -144,7 +144,7 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
   // GPipe keeps every micro-batch's loss until the backward passes begin.
   const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;
   const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32) +
-                                      deferred * split_of(job).width());
+                                      deferred * working_width(job.stack.precision));
   // The logits are freed before the first layer is rebuilt and differentiated.
   const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary;
   stage.parts[MemoryPart::logits] = logits;
