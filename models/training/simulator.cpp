@@ -97,8 +97,13 @@ Job Simulator::with_best_micro_batch(Job job) const {
   std::vector<std::pair<Seconds, Count>> fitting;
   for (const Count size : divisors_of(workload_->global_batch / job.strategy.data)) {
     job.strategy.micro_batch = size;
-    // The input is left out: were it to make all sizes equal, a slow one would hide the starving.
-    if (memory(job).fits()) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
+    try {
+      // The input is left out: were it to make all sizes equal, a slow one would hide the starving.
+      if (memory(job).fits()) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
+    } catch (const sim::LimitExceeded&) {
+      // A larger micro-batch has fewer passes.
+      if (size == workload_->global_batch / job.strategy.data) throw;
+    }
   }
   std::ranges::sort(fitting);
   std::optional<std::pair<Seconds, Count>> best;

@@ -41,7 +41,7 @@ std::vector<JobProperty> properties_of(const Job& job) {
     add(true, name_of(machine.nics->transport), 1);
   }
   add(strategy.sync != Sync::all_reduce, name_of(strategy.sync), 6);
-  add(strategy.pipeline > 1 && strategy.schedule == Schedule::zero_bubble, "zero_bubble", 0.5);
+  add(pipeline_shape(job).defers_weight_gradients(), name_of(strategy.schedule), 0.5);
   add(strategy.context > 1, "context", 1);
   for (const Offload part : all_of<Offload>())
     add(strategy.offload[part], "offloaded " + std::string(name_of(part)), 2);

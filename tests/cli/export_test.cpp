@@ -240,21 +240,21 @@ TEST_CASE("a named framework is offered only what it can run, unless a key is pi
   const std::string yaml =
       "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 16}, cluster: {machine: "
       "g2-standard-96, nodes: 2}}";
-  const auto offers = [&](const Settings& settings, Schedule schedule) {
+  const auto offers = [&](const Settings& settings, std::string_view schedule) {
     return std::ranges::any_of(
         advise(yaml, settings, {Objective::time, 20}).plans,
-        [&](const Result& plan) { return plan.job.strategy.schedule == schedule; });
+        [&](const Result& plan) { return plan.job.strategy.schedule->name == schedule; });
   };
-  CHECK(offers({}, Schedule::zero_bubble));
+  CHECK(offers({}, "zero_bubble"));
   for (const char* framework : {"megatron", "deepspeed", "tensorflow"}) {
     CHECK_FALSE(
         advise(yaml, {fmt::format("workload.software.framework={}", framework),
                       "cluster={machine: dgx-h100}", "strategy={tensor: 8, offload: optimizer}"})
             .plans.empty());
   }
-  CHECK_FALSE(offers({"workload.software.framework=megatron"}, Schedule::zero_bubble));
+  CHECK_FALSE(offers({"workload.software.framework=megatron"}, "zero_bubble"));
   CHECK(offers({"workload.software.framework=megatron", "strategy.schedule=zero_bubble"},
-               Schedule::zero_bubble));
+               "zero_bubble"));
   for (const Result& plan :
        advise(yaml,
               {"workload.software.framework=megatron", "cluster=null", "limits.max_devices=4"},

@@ -49,8 +49,9 @@ Words degrees(const Strategy& s, bool brief) {
 
 void add_pipeline_words(const Strategy& s, Words& words) {
   if (s.pipeline == 1) return;
-  words.push_back(s.virtual_stages > 1 ? fmt::format("interleaved in {} chunks", s.virtual_stages)
-                                       : fmt::format("{} schedule", name_of(s.schedule)));
+  words.push_back(s.schedule->chunks == kAnyChunks && s.virtual_stages > 1
+                      ? fmt::format("{} in {} chunks", name_of(s.schedule), s.virtual_stages)
+                      : fmt::format("{} schedule", name_of(s.schedule)));
   if (!s.layers_per_stage.empty()) {
     words.push_back(s.layers_per_stage.size() > 8
                         ? "uneven stages"

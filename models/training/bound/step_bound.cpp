@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "models/schedule/in_flight.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -118,12 +120,12 @@ class StageBounder {
     StageBound bound;
     chunks_.resize(shape.chunks);
     for (Count index = shape.chunks - 1; index >= 0; --index) {
-      const Count position = index * shape.stages + rank_.stage;
+      const Count position = shape.position(rank_.stage, index);
       const ChunkBound& chunk = *(chunks_[index] = &bound_of(plan_.chunks[position]));
       bound.first_forward = chunk.forward;
       bound.first_backward = chunk.backward;
-      bound.send = crossing(ProcessGroupKind::next_stage, position);
-      bound.send_back = crossing(ProcessGroupKind::previous_stage, position - 1);
+      bound.send = send_time(Phase::forward, position);
+      bound.send_back = send_time(Phase::backward, position);
       bound.forwards += chunk.forward;
       bound.all_passes += chunk.forward + chunk.backward;
       if (shape.defers_weight_gradients()) {
@@ -157,14 +159,11 @@ class StageBounder {
     return known_.emplace_back(bound);
   }
 
-  /// A send over the boundary that follows the chunk `before`.
-  Seconds crossing(ProcessGroupKind group_kind, Count before) {
-    if (before < 0 || before + 1 == std::ssize(plan_.chunks)) return {};
-    const Block* last = &plan_.costs.block(plan_.chunks[before].blocks.end - 1);
-    auto& [block, time] = crossings_[group_kind == ProcessGroupKind::next_stage ? 0 : 1];
-    if (std::exchange(block, last) != last)
-      time = least_(
-          rank_, {group_kind, {Operation::send, plan_.data_parallel.boundary_bytes(*last)}}, true);
+  Seconds send_time(Phase phase, Count position) {
+    const std::optional<CommOp> op = plan_.sent_by(phase, position);
+    if (!op) return {};
+    auto& [known, time] = sends_[phase == Phase::forward ? 0 : 1];
+    if (std::exchange(known, op) != op) time = least_(rank_, *op, true);
     return time;
   }
 
@@ -283,6 +282,8 @@ class StageBounder {
       so_far.add(traffic);
       most = std::max(most, so_far.longest() - cover - bound.gradients);
       if (index == 0) of_last_pass = most;
+      const auto longest_round = plan_.shape.schedule->longest_round;
+      if (longest_round == nullptr) break;
       cover += bound.gradients * longest_round(plan_.shape);
     }
     stage.closing += of_last_pass;
@@ -311,7 +312,8 @@ class StageBounder {
   ChunkBounds& known_;
   CommOps ops_;
   std::vector<ChunkBound*> chunks_;
-  std::array<std::pair<const Block*, Seconds>, 2> crossings_{};
+  /// The last of each direction, since most are alike.
+  std::array<std::pair<std::optional<CommOp>, Seconds>, 2> sends_{};
 };
 
 /// The margin covers rounding, and the tolerance of a skipped cycle.
@@ -356,23 +358,25 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
   std::partial_sum(way_in.begin(), way_in.end(), way_in.begin());
   std::partial_sum(way_out.begin(), way_out.end(), way_out.begin());
 
+  const auto in_flight = shape.chunks == 1 ? std::optional(InFlight(shape)) : std::nullopt;
+  const auto most_deferred = shape.schedule->most_deferred;
+  const Count deferred = most_deferred != nullptr ? most_deferred(shape) : shape.micro_batches;
   std::vector<Seconds> by_stage(shape.stages, all_exist ? Seconds{} : kNever);
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const StageBound& bound = bounds[i];
     const Count stage = ranks[i].stage;
     Seconds busy = bound.opening + bound.all_passes * shape.micro_batches;
     Seconds idle = bound.offload * (shape.micro_batches - 1);
-    if (shape.chunks == 1) {
+    if (in_flight) {
       // The first backward pass waits for its micro-batch to go to the end and come back.
       const Seconds round_trip =
           way_in.back() - way_in[stage] + way_out.back() - way_out[stage + 1];
-      const Seconds filled =
-          bound.opening + bound.forwards * forwards_before_backward(shape, stage);
+      const Seconds filled = bound.opening + bound.forwards * in_flight->warm_up(stage);
       idle = std::max(idle, round_trip - filled);
     }
     busy += idle;
     // The gradient of the last micro-batch leaves before those of the weights that were put off.
-    const Seconds put_off = bound.put_off * std::min(shape.micro_batches, shape.stages);
+    const Seconds put_off = bound.put_off * deferred;
     const Seconds time =
         way_in[stage] + busy + std::max(bound.closing + bound.backlog, way_out[stage] - put_off);
     by_stage[stage] = all_exist ? std::max(by_stage[stage], time) : std::min(by_stage[stage], time);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "models/schedule/pass.hpp"
 #include "models/training/cost/device_model.hpp"
 
 namespace rehearse {
@@ -53,12 +54,6 @@ struct PassCost {
 
   void add(const PassCost& other, double times = 1);
 };
-
-/// The last two are what selective and full recomputation repeat.
-enum class Phase : std::uint8_t { forward, backward, weight_gradient, selective, repeat };
-constexpr auto names_of(Phase /*tag*/) {
-  return spelled("forward", "backward", "weight gradient", "selective", "repeat");
-}
 
 /// The operators of a split model, summed block by block. It depends on the `Split`, the stack and
 /// the machines, so that many strategies share one.

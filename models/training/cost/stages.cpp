@@ -25,11 +25,13 @@ std::vector<Count> layers_per_chunk(const Job& job) {
   if (given.empty() || count == 1) return even_split(layer_count(job.workload->model), count);
   if (static_cast<Count>(given.size()) == count) return given;
   std::vector<Count> layers(count);
-  for (Count index = 0; index < count; ++index) {
-    const Count stage = index % shape.stages;
-    // The first stage's short chunk is its first, and every other stage's is its last.
-    const Count chunk = stage == 0 ? shape.chunks - 1 - index / shape.stages : index / shape.stages;
-    layers[index] = given[stage] / shape.chunks + (chunk < given[stage] % shape.chunks ? 1 : 0);
+  for (Count stage = 0; stage < shape.stages; ++stage) {
+    for (Count chunk = 0; chunk < shape.chunks; ++chunk) {
+      // The first stage's short chunk is its first, and every other stage's is its last.
+      const Count turn = stage == 0 ? shape.chunks - 1 - chunk : chunk;
+      layers[shape.position(stage, chunk)] =
+          given[stage] / shape.chunks + (turn < given[stage] % shape.chunks ? 1 : 0);
+    }
   }
   return layers;
 }
@@ -46,14 +48,19 @@ std::vector<Chunk> chunks_of(const Job& job) {
   chunks.reserve(shape.stages * shape.chunks);
   Count begin = 1;
   for (const Count layers : layers_per_chunk(job)) {
-    Count recomputed = strategy.recompute == Recompute::full ? layers : 0;
-    if (strategy.recompute_layers) {
-      const Count chunk = static_cast<Count>(chunks.size()) / shape.stages;
-      recomputed =
-          std::min(recomputed, even_share(*strategy.recompute_layers, shape.chunks, chunk));
-    }
-    chunks.push_back({{begin, begin + layers}, {begin, begin + recomputed}});
+    chunks.push_back({{begin, begin + layers}, {begin, begin}});
     begin += layers;
+  }
+  for (Count index = 0; index < shape.chunks; ++index) {
+    const Count most = strategy.recompute != Recompute::full ? 0
+                       : strategy.recompute_layers
+                           ? even_share(*strategy.recompute_layers, shape.chunks, index)
+                           : begin;
+    for (Count stage = 0; stage < shape.stages; ++stage) {
+      Chunk& chunk = chunks[shape.position(stage, index)];
+      chunk.stage = stage;
+      chunk.recomputed.end += std::min(most, chunk.blocks.size());
+    }
   }
   --chunks.front().blocks.begin;
   ++chunks.back().blocks.end;
@@ -64,7 +71,7 @@ Footprint held_by(const LayerCosts& costs, const std::vector<Chunk>& chunks,
                   const PipelineShape& shape, Count stage) {
   Footprint held;
   for (Count chunk = 0; chunk < shape.chunks; ++chunk)
-    held.add(costs.footprint(chunks[chunk * shape.stages + stage].blocks));
+    held.add(costs.footprint(chunks[shape.position(stage, chunk)].blocks));
   return held;
 }
 

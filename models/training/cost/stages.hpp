@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/schedule/schedule.hpp"
+#include "models/training/cost/layer_costs.hpp"
 
 namespace rehearse {
 
@@ -11,6 +12,7 @@ struct Chunk {
   BlockRange blocks;
   /// Those of them under full recomputation.
   BlockRange recomputed;
+  Count stage = 0;
 };
 
 /// Shares `layers` out evenly, with the remainder in the middle: the ends hold the embeddings.
@@ -20,7 +22,7 @@ std::vector<Count> even_split(Count layers, Count parts);
 std::vector<Count> layers_per_chunk(const Job& job);
 bool has_even_chunks(const Job& job);
 
-/// The chunks in the order of the model: chunk `c` of stage `s` is entry `c * stages + s`.
+/// The chunks in the order of the model, which `PipelineShape::position` indexes.
 std::vector<Chunk> chunks_of(const Job& job);
 
 /// All the chunks of one stage together.

@@ -70,9 +70,10 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
   strategy.expert = request.expert.value_or(1);
   strategy.expert_tensor = request.expert_tensor.value_or(strategy.tensor);
   strategy.micro_batch = request.micro_batch.value_or(1);
-  strategy.virtual_stages = request.virtual_stages.value_or(1);
-  strategy.schedule = request.schedule.value_or(
-      strategy.virtual_stages > 1 ? Schedule::interleaved : Schedule::one_f_one_b);
+  strategy.schedule =
+      request.schedule.value_or(request.virtual_stages > 1 ? &kInterleaved : &kOneFOneB);
+  strategy.virtual_stages =
+      request.virtual_stages.value_or(std::max<Count>(1, strategy.schedule->chunks));
   strategy.layers_per_stage = request.layers_per_stage.value_or(std::vector<Count>{});
   strategy.order = request.order.value_or(all_of<Axis>());
   strategy.collective = request.collective.value_or(Algorithm::automatic);
@@ -108,7 +109,7 @@ Split split_of(const Job& job) {
           .context = strategy.context,
           .expert = strategy.expert,
           .expert_tensor = strategy.expert_tensor,
-          .ends_apart = strategy.pipeline > 1,
+          .ends_apart = pipeline_shape(job).ends_apart(),
           .sequence_parallel = strategy.sequence_parallel && strategy.tensor > 1,
           .sharded_embeddings = strategy.embeddings == Embeddings::sharded,
           .precision = job.stack.precision,

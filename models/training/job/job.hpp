@@ -42,6 +42,13 @@ inline Count micro_batch_count(const Job& job) {
   return job.workload->global_batch / (job.strategy.data * job.strategy.micro_batch);
 }
 
+/// Without a pipeline, every schedule is plain gradient accumulation.
+inline PipelineShape pipeline_shape(const Job& job) {
+  const Strategy& strategy = job.strategy;
+  if (strategy.pipeline == 1) return {&kOneFOneB, 1, 1, micro_batch_count(job)};
+  return {strategy.schedule, strategy.pipeline, strategy.virtual_stages, micro_batch_count(job)};
+}
+
 /// The host cores that load the input, if all machines were like this one.
 double loader_cores(const Job& job, const Machine& machine);
 

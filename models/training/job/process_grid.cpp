@@ -17,7 +17,7 @@ ProcessGrid::ProcessGrid(const Job& job)
       offloads(rehearse::offloads(job.strategy)) {
   const Transformer* model = job.workload->model.transformer();
   has_experts = model != nullptr && model->experts > 0;
-  tied_embeddings = model != nullptr && model->tied_embeddings;
+  tied_embeddings = model != nullptr && model->tied_embeddings && pipeline_shape(job).ends_apart();
 }
 
 GroupShape ProcessGrid::shape_of(ProcessGroupKind group_kind) const {

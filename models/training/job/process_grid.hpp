@@ -57,6 +57,7 @@ struct ProcessGrid {
   bool has_experts;
   bool has_tables;
   bool sharded_tables;
+  /// The first stage and the last each hold a copy of one matrix.
   bool tied_embeddings;
   /// The last stage and the first are neighbours.
   bool circular;

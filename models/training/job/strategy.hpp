@@ -7,13 +7,9 @@
 
 #include "models/collective/operation.hpp"
 #include "models/hardware/accelerator.hpp"
+#include "models/schedule/schedule.hpp"
 
 namespace rehearse {
-
-enum class Schedule : std::uint8_t { gpipe, one_f_one_b, interleaved, zero_bubble };
-constexpr auto names_of(Schedule /*tag*/) {
-  return spelled("gpipe", "1f1b", "interleaved", "zero_bubble");
-}
 
 enum class Sharding : std::uint8_t { none, optimizer, gradients, full };
 constexpr auto names_of(Sharding /*tag*/) {
@@ -52,7 +48,7 @@ struct StrategyKeys {
   Value<Count> expert{};
   Value<Count> expert_tensor{};
   Value<Count> micro_batch{};
-  Value<Schedule> schedule{};
+  Value<const Schedule*> schedule{};
   Value<Count> virtual_stages{};
   /// Empty for an even split.
   Value<std::vector<Count>> layers_per_stage{};

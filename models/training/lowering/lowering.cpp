@@ -11,9 +11,9 @@ using sim::kNone;
 using sim::TaskId;
 
 /// The tasks of each group of devices, in the order in which all its members come to them.
-using SharedTasks = std::vector<std::vector<TaskId>>;
+using SharedTasks = std::vector<std::array<std::vector<TaskId>, kTags>>;
 
-/// Adds one rank class's pass programs into the graph.
+/// Adds one rank class's pass programs to the graph.
 class GraphBuilder {
  public:
   GraphBuilder(sim::TaskGraph& graph, SharedTasks& shared_tasks)
@@ -76,13 +76,13 @@ class GraphBuilder {
   }
 
   TaskId shared_task(const CommCall& call) {
-    std::vector<TaskId>& tasks = shared_tasks_[call.group];
-    const std::size_t turn = turns_[call.group_kind][call.seat]++;
+    std::vector<TaskId>& tasks = shared_tasks_[call.group][call.tag];
+    const std::size_t turn = turns_[call.group_kind][call.seat][call.tag]++;
     if (turn == tasks.size()) tasks.push_back(graph_.add_task(call.choice.task));
     return tasks[turn];
   }
 
-  /// Starts moves in the background, one after another. Returns the last.
+  /// Starts transfers in the background, one after another. Returns the last.
   TaskId start(std::span<const CommCall> calls) {
     TaskId previous = kNone;
     for (const CommCall& call : calls) {
@@ -129,7 +129,7 @@ class GraphBuilder {
   SharedTasks& shared_tasks_;
   sim::StreamId main_;
   Table<ProcessGroupKind, std::array<sim::StreamId, 2>> comm_streams_;
-  Table<ProcessGroupKind, std::array<std::size_t, 2>> turns_;
+  Table<ProcessGroupKind, std::array<std::array<std::size_t, kTags>, 2>> turns_;
   std::vector<TaskId> awaited_;
   std::size_t own_tasks_ = 0;
 };
@@ -153,7 +153,7 @@ StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
     std::vector<Table<Phase, std::array<std::optional<PassProgram>, 2>>> programs(shape.chunks);
     GraphBuilder builder(step.graph, shared_tasks);
     StepGraph::Track track = builder.empty_track();
-    for (const Pass& pass : passes_of_stage(shape, rank.stage)) {
+    for (const Pass& pass : shape.passes(rank.stage)) {
       const bool special = writer.is_special(pass, micro_batches);
       std::optional<PassProgram>& program = programs[pass.chunk][pass.phase][special ? 1 : 0];
       if (!program) program = writer.pass(pass.phase, pass.chunk, special);

@@ -50,6 +50,8 @@ constexpr bool takes_cores(ProcessGroupKind group_kind) {
   return group_kind != ProcessGroupKind::host;
 }
 
+inline constexpr std::size_t kTags = 2;
+
 /// A transfer that a device takes part in.
 struct CommCall {
   ProcessGroupKind group_kind;
@@ -58,6 +60,9 @@ struct CommCall {
   FoldedCluster::GroupId group;
   Transfer transfer;
   FoldedCluster::Choice choice;
+  /// Calls match in order within a tag. Activations and gradients may go between the same two
+  /// stages in another order than they are awaited in.
+  std::size_t tag = 0;
 };
 
 /// Work on the device, a transfer, or both side by side. The device goes on when both are done.

@@ -103,22 +103,20 @@ void PassProgramWriter::add_interference(PassProgram& program) const {
 }
 
 void PassProgramWriter::add_boundaries(Phase phase, Count position, PassProgram& program) const {
-  if (phase == Phase::weight_gradient) return;
-  const bool forward = phase == Phase::forward;
-  const ProcessGroupKind group_kind =
-      forward ? ProcessGroupKind::next_stage : ProcessGroupKind::previous_stage;
-  const auto crossing = [&](Count before, int seat) -> std::optional<CommCall> {
-    if (before < 0 || before + 1 == static_cast<Count>(plan_.chunks.size())) return std::nullopt;
-    const Block& last = plan_.costs.block(plan_.chunks[before].blocks.end - 1);
-    return call({group_kind, {Operation::send, plan_.data_parallel.boundary_bytes(last)}}, seat);
+  const auto boundary = [&](Count sender, int seat) -> std::optional<CommCall> {
+    const std::optional<CommOp> op = plan_.sent_by(phase, sender);
+    if (!op) return std::nullopt;
+    CommCall made = call(*op, seat);
+    made.tag = phase == Phase::forward ? 0 : 1;
+    return made;
   };
-  program.receive = crossing(forward ? position - 1 : position, 1);
-  program.send = crossing(forward ? position : position - 1, 0);
+  program.receive = boundary(phase == Phase::forward ? position - 1 : position + 1, 1);
+  program.send = boundary(position, 0);
 }
 
 PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) const {
   const DataParallelPolicy& data_parallel = plan_.data_parallel;
-  const Count position = chunk * plan_.shape.stages + rank_.stage;
+  const Count position = plan_.shape.position(rank_.stage, chunk);
   const Chunk& whole = plan_.chunks[position];
   const bool forward = phase == Phase::forward;
   const bool fetches = (data_parallel.fetches_every_pass() && phase != Phase::weight_gradient) ||

@@ -42,6 +42,21 @@ Bytes Plan::offloaded_activations(const Chunk& part) const {
   return all.saved_activations - recomputed.saved_activations + recomputed.saved_input;
 }
 
+std::optional<CommOp> Plan::sent_by(Phase phase, Count position) const {
+  const bool forward = phase == Phase::forward;
+  const Count before = forward ? position : position - 1;
+  if (phase == Phase::weight_gradient || before < 0 || before + 1 >= std::ssize(chunks))
+    return std::nullopt;
+  const Count from = chunks[before].stage;
+  const Count to = chunks[before + 1].stage;
+  if (from == to) return std::nullopt;
+  // Gradients go back the way that the activations came.
+  const bool onward = (to == (from + 1) % shape.stages) == forward;
+  return CommOp{
+      onward ? ProcessGroupKind::next_stage : ProcessGroupKind::previous_stage,
+      {Operation::send, data_parallel.boundary_bytes(costs.block(chunks[before].blocks.end - 1))}};
+}
+
 Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
                  const std::vector<double>& server_shares, const Coefficients& coefficients,
                  bool fold) {

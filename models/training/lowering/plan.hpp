@@ -31,6 +31,9 @@ struct Plan {
   /// The segments of a pass, in the order of work: one, or one for each bucket of state.
   [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;
   [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
+  /// What a pass over the chunk at `position` sends on; nothing at the ends of the model, and
+  /// between two chunks of one stage.
+  [[nodiscard]] std::optional<CommOp> sent_by(Phase phase, Count position) const;
   /// The pass that completes the gradients of the weights.
   [[nodiscard]] Phase gradient_phase() const {
     return shape.defers_weight_gradients() ? Phase::weight_gradient : Phase::backward;

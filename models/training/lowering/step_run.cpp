@@ -148,10 +148,8 @@ Breakdown StepRun::breakdown() const {
 
 StepRun run_step(const Plan& plan, const Layout& layout, bool skip_cycles) {
   const PipelineShape& shape = plan.shape;
-  // GPipe's stages drift apart, and uneven rounds of an interleaved schedule differ in length.
-  const bool can_cycle = skip_cycles && shape.schedule != Schedule::gpipe &&
-                         (shape.chunks == 1 || shape.micro_batches % shape.stages == 0);
-  Count sample = (shape.chunks > 1 ? 7 : 4) * shape.stages + 1;
+  const bool can_cycle = skip_cycles && shape.has_steady_state();
+  Count sample = shape.usual_sample();
   for (; can_cycle && 3 * sample <= 2 * shape.micro_batches; sample *= 4) {
     if (auto run = run_with_cycle(plan, layout, sample)) return std::move(*run);
   }

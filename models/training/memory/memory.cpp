@@ -113,36 +113,35 @@ MemoryModel::MemoryModel(const SoftwareStack& stack, const Coefficients& coeffic
 }
 
 void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
-                                  const std::vector<Chunk>& chunks, const Footprint& held,
-                                  MemoryReport& stage) const {
+                                  const std::vector<Chunk>& chunks, const InFlight& passes,
+                                  const Footprint& held, MemoryReport& stage) const {
   const PipelineShape shape = pipeline_shape(job);
   const bool selective = job.strategy.recompute == Recompute::selective;
   thread_local std::vector<Bytes> saved;
   saved.assign(shape.chunks, {});
+  Bytes for_weight_gradients;
   Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
   for (Count index = 0; index < shape.chunks; ++index) {
-    const Chunk& chunk = chunks[index * shape.stages + stage.stage];
+    const Chunk& chunk = chunks[shape.position(stage.stage, index)];
     const Footprint all = costs.footprint(chunk.blocks);
     saved[index] = (selective ? all.saved_selective : all.saved_activations) * activation_factor_;
     if (chunk.recomputed.size() == 0) continue;
     const Footprint recomputed = costs.footprint(chunk.recomputed);
     saved[index] += recomputed.saved_input - recomputed.saved_activations * activation_factor_;
     rebuilt = std::max(rebuilt, recomputed.largest_saved);
+    // A weight gradient that is put off needs its inputs as rebuilt.
+    for_weight_gradients +=
+        passes.deferred(stage.stage, index) *
+        std::max(Bytes{}, all.saved_activations * activation_factor_ - saved[index]);
   }
-  Bytes in_flight = peak_in_flight(shape, stage.stage, saved);
-  // A weight gradient that is put off needs its inputs as rebuilt, and the gradient of the logits.
-  const Count deferred =
-      shape.defers_weight_gradients() ? std::min(stage.stage, shape.micro_batches - 1) : 0;
-  if (job.strategy.recompute == Recompute::full) {
-    in_flight +=
-        deferred * std::max(Bytes{}, held.saved_activations * activation_factor_ - saved.front());
-  }
+  Bytes in_flight = passes.peak(stage.stage, saved) + for_weight_gradients;
   if (job.strategy.offload[Offload::activations]) {
     stage.host.needed += in_flight;
     in_flight = std::min(in_flight, 2 * held.largest_saved * activation_factor_);
   }
-  // GPipe keeps every micro-batch's loss until the backward passes begin.
-  const double losses = shape.schedule == Schedule::gpipe ? shape.micro_batches : 1;
+  // Each micro-batch keeps its loss until its backward pass, and then the gradient of its logits.
+  const auto losses = static_cast<double>(passes.warm_up(stage.stage));
+  const Count deferred = passes.deferred(stage.stage, shape.chunks - 1);
   const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32) +
                                       deferred * working_width(job.stack.precision));
   // The logits are freed before the first layer is rebuilt and differentiated.
@@ -194,6 +193,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     const Volume& volume = costs.total(Phase::forward, 0).traffic[exchange];
     if (volume.calls > 0) exchanged = volume.bytes / volume.calls;
   }
+  const InFlight passes(shape);
   MemoryReport fullest;
   Occupancy fullest_host;
 
@@ -202,7 +202,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     MemoryReport stage;
     stage.stage = index;
     add_state(job, held, fp8_copies_, stage);
-    add_activations(job, costs, chunks, held, stage);
+    add_activations(job, costs, chunks, passes, held, stage);
     add_widened_gradients(job, held, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
     if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;

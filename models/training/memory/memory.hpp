@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "models/schedule/in_flight.hpp"
 #include "models/training/cost/stages.hpp"
 
 namespace rehearse {
@@ -59,7 +60,7 @@ class MemoryModel {
 
  private:
   void add_activations(const Job& job, const LayerCosts& costs, const std::vector<Chunk>& chunks,
-                       const Footprint& held, MemoryReport& stage) const;
+                       const InFlight& passes, const Footprint& held, MemoryReport& stage) const;
   void add_overheads(const Job& job, const Machine& machine, const Footprint& held, Bytes exchanged,
                      MemoryReport& stage) const;
 

@@ -124,8 +124,7 @@ class Search {
     for (const Job& layout : space.layouts(parallelism)) {
       const PipelineShape shape = pipeline_shape(layout);
       // A step is simulated until it repeats itself.
-      const double sample =
-          std::min(shape.micro_batches, (shape.chunks > 1 ? 7 : 4) * shape.stages + 1);
+      const double sample = std::min(shape.micro_batches, shape.usual_sample());
       work += space.fitting(layout).size() * (layers + shape.stages * shape.chunks) * sample;
     }
     return work;

@@ -57,7 +57,7 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
       devices_(device_count(*base_.cluster)) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
-  if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = Schedule::interleaved;
+  if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = &kInterleaved;
   Features lacking = base_.workload->lacking;
   // Google documents its servers for plain data parallelism alone.
   if (base_.cluster->platform) lacking.add(Feature::split_beside_servers);
@@ -167,16 +167,18 @@ std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
     std::vector<Count> balanced = balanced_split(parallelism, simulator_.costs(parallelism));
     if (balanced != even_split(layers, stages)) splits.push_back(std::move(balanced));
   }
-  const Schedule plain =
-      lacking_.has(Feature::one_f_one_b) ? Schedule::gpipe : Schedule::one_f_one_b;
+  std::vector<const Schedule*> offered;
+  for (const Schedule* schedule : rehearse::schedules()) {
+    if (schedule->searched_by_default &&
+        (schedule->superseded_by == nullptr || lacking_.has(Feature::one_f_one_b)))
+      offered.push_back(schedule);
+  }
   std::vector<Job> jobs;
   Job job = parallelism;
-  for (const Schedule schedule :
-       unless_pinned(pinned_.schedule, {plain, Schedule::interleaved, Schedule::zero_bubble})) {
+  for (const Schedule* schedule : unless_pinned(pinned_.schedule, offered)) {
     job.strategy.schedule = schedule;
-    const bool interleaved = schedule == Schedule::interleaved;
-    std::vector<Count> chunk_counts{1};
-    if (interleaved) {
+    std::vector<Count> chunk_counts{schedule->chunks};
+    if (schedule->chunks == kAnyChunks) {
       chunk_counts = micro_batch_count(job) % stages == 0 ? even_chunk_counts(layers, stages)
                                                           : std::vector<Count>{};
     }

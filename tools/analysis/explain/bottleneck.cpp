@@ -72,7 +72,7 @@ Limit limit_behind(TimeCategory category, const Result& result,
 
 double bubble_ratio(const Job& job) {
   const PipelineShape shape = pipeline_shape(job);
-  // ZB-H1 fills two thirds of the bubble with the gradients of the weights.
+  // Weight gradients that are put off fill two thirds of the bubble.
   return (shape.stages - 1.0) / (shape.chunks * shape.micro_batches) /
          (shape.defers_weight_gradients() ? 3 : 1);
 }

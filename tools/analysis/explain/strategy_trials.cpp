@@ -69,13 +69,16 @@ class StrategyTrials {
 
   void add_schedules() {
     if (given_.pipeline == 1) return;
-    for (const Schedule schedule :
-         {Schedule::one_f_one_b, Schedule::interleaved, Schedule::zero_bubble}) {
-      const bool interleaved = schedule == Schedule::interleaved;
-      if (schedule == given_.schedule && !interleaved) continue;
-      const Count chunks = interleaved ? 2 * given_.virtual_stages : 1;
-      Strategy& strategy = add(interleaved ? fmt::format("virtual_stages={}", chunks)
-                                           : fmt::format("schedule={}", name_of(schedule)));
+    for (const Schedule* schedule : schedules()) {
+      if (!schedule->searched_by_default || schedule->superseded_by != nullptr) continue;
+      const bool deepens = schedule->chunks == kAnyChunks &&
+                           (schedule == given_.schedule || given_.virtual_stages == 1);
+      if (schedule == given_.schedule && !deepens) continue;
+      const Count chunks = schedule->chunks != kAnyChunks
+                               ? schedule->chunks
+                               : given_.virtual_stages * (deepens ? 2 : 1);
+      Strategy& strategy = add(deepens ? fmt::format("virtual_stages={}", chunks)
+                                       : fmt::format("schedule={}", name_of(schedule)));
       strategy.schedule = schedule;
       strategy.virtual_stages = chunks;
       if (chunks != given_.virtual_stages) strategy.layers_per_stage.clear();

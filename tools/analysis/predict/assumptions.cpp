@@ -43,8 +43,7 @@ void note_strategy(const Job& job, Notes& notes) {
   if (strategy.sharding == Sharding::none && strategy.shard_group != replica_count(strategy)) {
     notes.emplace_back("`shard_group` has no effect without `sharding`");
   }
-  if (strategy.pipeline == 1 &&
-      (strategy.virtual_stages > 1 || strategy.schedule != Schedule::one_f_one_b)) {
+  if (strategy.pipeline == 1 && (strategy.virtual_stages > 1 || strategy.schedule != &kOneFOneB)) {
     notes.emplace_back("`schedule` and `virtual_stages` have no effect without a pipeline");
   }
   if (strategy.overlap_tensor &&

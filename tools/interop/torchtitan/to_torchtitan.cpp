@@ -72,9 +72,9 @@ Json parallelism_section(const Job& job) {
     section.update(
         {{"expert_parallel_degree", s.expert}, {"expert_tensor_parallel_degree", s.expert_tensor}});
   if (s.pipeline == 1) return section;
-  section.update({{"pipeline_parallel_schedule", s.schedule == Schedule::gpipe ? "GPipe"
-                                                 : s.virtual_stages > 1        ? "Interleaved1F1B"
-                                                                               : "1F1B"},
+  section.update({{"pipeline_parallel_schedule", s.schedule->forwards_first ? "GPipe"
+                                                 : s.virtual_stages > 1     ? "Interleaved1F1B"
+                                                                            : "1F1B"},
                   {"pipeline_parallel_microbatch_size", s.micro_batch},
                   {"module_fqns_per_model_part", modules_of_stages(job)}});
   return section;

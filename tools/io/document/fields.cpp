@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// Normalised words that people use, and the format's name for each.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 45> kSynonyms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 44> kSynonyms{{
     {"zero0", "none"},
     {"ddp", "none"},
     {"false", "none"},
@@ -45,7 +45,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 45> kSynonym
     {"nvls", "in_switch"},
     {"sharp", "in_switch"},
     {"hierarchical", "two_level"},
-    {"zbh1", "zero_bubble"},
+
     {"railoptimized", "rail"},
     {"railoptimised", "rail"},
     {"optimiser", "optimizer"},

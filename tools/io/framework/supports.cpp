@@ -19,8 +19,8 @@ struct Usage {
   [[nodiscard]] bool splits_model() const {
     return s.tensor * s.pipeline * s.context * s.expert > 1;
   }
-  [[nodiscard]] bool runs(Schedule schedule) const {
-    return s.pipeline > 1 && s.schedule == schedule;
+  [[nodiscard]] bool runs(std::string_view schedule) const {
+    return s.pipeline > 1 && s.schedule->name == schedule;
   }
   [[nodiscard]] bool shards(Sharding level) const { return s.pipeline == 1 && s.sharding == level; }
   [[nodiscard]] Count chunks() const { return s.pipeline > 1 ? s.virtual_stages : 1; }
@@ -99,20 +99,20 @@ constexpr std::array<FeatureUse, kFeatureCount> kFeatureUses{{
     {Feature::split_beside_servers, "sync", "servers for a model that is split", "use `sync: all_reduce`",
      [](const Usage& u) { return u.s.sync != Sync::all_reduce && u.splits_model(); }},
     {Feature::gpipe, "schedule", "the gpipe schedule", "use `schedule: 1f1b`",
-     [](const Usage& u) { return u.runs(Schedule::gpipe); }},
+     [](const Usage& u) { return u.runs("gpipe"); }},
     {Feature::one_f_one_b, "schedule", "the 1f1b schedule", "use `schedule: gpipe`",
-     [](const Usage& u) { return u.runs(Schedule::one_f_one_b); }},
+     [](const Usage& u) { return u.runs("1f1b"); }},
     {Feature::interleaved, "schedule", "the interleaved schedule", "use another, with one chunk a stage",
-     [](const Usage& u) { return u.runs(Schedule::interleaved); }},
+     [](const Usage& u) { return u.runs("interleaved"); }},
     {Feature::zero_bubble, "schedule", "the zero_bubble schedule (ZB-H1)", "use another schedule",
-     [](const Usage& u) { return u.runs(Schedule::zero_bubble); }},
+     [](const Usage& u) { return u.runs("zero_bubble"); }},
     {Feature::uneven_stages, "layers_per_stage", "stages of unlike numbers of layers",
      "use a `pipeline` that divides the layers, and split them evenly",
      [](const Usage& u) { return !has_even_chunks(u.job); }},
     {Feature::ragged_micro_batches, "schedule", "micro-batches that the stages do not divide, in this schedule",
      "change `micro_batch` or `workload.global_batch`",
      [](const Usage& u) {
-       return (u.chunks() > 1 || u.runs(Schedule::gpipe)) && micro_batch_count(u.job) % u.s.pipeline != 0;
+       return (u.chunks() > 1 || u.s.schedule->forwards_first) && micro_batch_count(u.job) % u.s.pipeline != 0;
      }},
     {Feature::order, "order", "another order of the axes", "remove it",
      [](const Usage& u) { return u.s.order != all_of<Axis>(); }},

@@ -29,6 +29,16 @@ AxisOrder read_order(const Node& node) {
   return order;
 }
 
+const Schedule* read_schedule(const Node& node) {
+  std::vector<std::string_view> names;
+  for (const Schedule* schedule : schedules()) {
+    if (!schedule->alias.empty() && normalised(schedule->alias) == normalised(node.text))
+      return schedule;
+    names.push_back(schedule->name);
+  }
+  return schedules()[read_choice(node, names)];
+}
+
 Offloads read_offload(const Node& node) {
   constexpr auto kChoices = spelled("optimizer", "parameters", "activations", "none");
   Offloads offload;
@@ -50,7 +60,7 @@ StrategyRequest read_strategy(const Node& node) {
   fields.read("expert", strategy.expert, count_in(1, 65536));
   fields.read("expert_tensor", strategy.expert_tensor, count_in(1, 65536));
   fields.read("micro_batch", strategy.micro_batch, count_in(1, 1'000'000'000));
-  fields.read("schedule", strategy.schedule, read_enum<Schedule>);
+  fields.read("schedule", strategy.schedule, read_schedule);
   fields.read("virtual_stages", strategy.virtual_stages, count_in(1, 1024));
   fields.read("layers_per_stage", strategy.layers_per_stage,
               nonempty_list_of(count_in(0, kMaxLayers)));

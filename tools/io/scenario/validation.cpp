@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "models/collective/algorithms.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -143,9 +144,11 @@ Finding check_pipeline(const Job& job) {
   const Strategy& s = job.strategy;
   const Count layers = layer_count(job.workload->model);
   const Count chunks = s.pipeline * s.virtual_stages;
-  if (s.virtual_stages > 1 && s.schedule != Schedule::interleaved) {
+  const Count own = s.schedule->chunks;
+  if (own != kAnyChunks && s.virtual_stages != own) {
     return error("strategy.virtual_stages",
-                 fmt::format("the {} schedule has one chunk a stage", name_of(s.schedule)),
+                 fmt::format("the {} schedule has {} a stage", name_of(s.schedule),
+                             own == 1 ? "one chunk" : plural(own, "chunk")),
                  "use `schedule: interleaved`, or remove `virtual_stages`");
   }
   // The embedding and the output layer can each fill a chunk of their own.

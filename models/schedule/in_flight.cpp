@@ -1,0 +1,80 @@
+#include "models/schedule/in_flight.hpp"
+
+#include <algorithm>
+
+#include "models/memo.hpp"
+#include "sim/task_graph.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A shorter step with the same warm-up and the same first rounds, and so the same peak.
+PipelineShape sample_of(PipelineShape shape) {
+  constexpr Count kRounds = 4;
+  const Count enough = shape.schedule->forwards_first ? 1
+                       : shape.has_steady_state()     ? kRounds * shape.stages
+                                                  : std::max(kRounds, shape.stages) * shape.stages +
+                                                        shape.micro_batches % shape.stages;
+  shape.micro_batches = std::min(shape.micro_batches, enough);
+  return shape;
+}
+
+}  // namespace
+
+InFlight::InFlight(const PipelineShape& shape)
+    : scale_(shape.schedule->forwards_first ? shape.micro_batches : 1) {
+  // A search asks about the same few hundred shapes many thousand times.
+  static Memo<PipelineShape, std::vector<Replay>> replays;
+  const PipelineShape sample = sample_of(shape);
+  stages_ = &replays.get(sample, [&] {
+    if (2.0 * sample.stages * sample.chunks * sample.micro_batches > sim::TaskGraph::kMaxTasks)
+      sim::TaskGraph::throw_too_many_tasks();
+    std::vector<Replay> stages;
+    stages.reserve(sample.stages);
+    for (Count stage = 0; stage < sample.stages; ++stage) stages.push_back(replay(sample, stage));
+    return stages;
+  });
+}
+
+InFlight::Replay InFlight::replay(const PipelineShape& shape, Count stage) {
+  const Schedule& schedule = *shape.schedule;
+  const Phase frees = schedule.defers_weight_gradients ? Phase::weight_gradient : Phase::backward;
+  // Once a whole round has gone back, the pattern repeats.
+  const Count period =
+      shape.chunks *
+      (schedule.longest_round != nullptr ? schedule.longest_round(shape) : shape.micro_batches);
+  Replay found{0, 0, std::vector<Count>(shape.chunks), {}};
+  std::vector<Table<Phase, Count>> done(shape.chunks);
+  Count saved = 0;
+  Count freed = 0;
+  for (const Pass& pass : shape.passes(stage)) {
+    Table<Phase, Count>& own = done[pass.chunk];
+    const bool saves = pass.phase == Phase::forward;
+    if (saves && pass.chunk == shape.chunks - 1 && own[Phase::backward] == 0) ++found.warm_up;
+    for (Count chunk = 0; frees != Phase::backward && pass.phase != frees && chunk < shape.chunks;
+         ++chunk)
+      found.deferred[chunk] =
+          std::max(found.deferred[chunk], done[chunk][Phase::backward] - done[chunk][frees]);
+    ++own[pass.phase];
+    if (!saves && pass.phase != frees) continue;
+    ++(saves ? saved : freed);
+    found.most_held = std::max(found.most_held, saved - freed);
+    if (shape.chunks > 1 && freed <= period)
+      found.changes.push_back({static_cast<std::uint16_t>(pass.chunk), saves});
+  }
+  return found;
+}
+
+Bytes InFlight::peak(Count stage, const std::vector<Bytes>& saved) const {
+  const Replay& own = (*stages_)[stage];
+  if (saved.size() == 1) return saved.front() * (own.most_held * scale_);
+  Bytes held;
+  Bytes most;
+  for (const Change change : own.changes) {
+    held = change.saves ? held + saved[change.chunk] : held - saved[change.chunk];
+    most = std::max(most, held);
+  }
+  return most * scale_;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,15 @@
+#include <array>
+
+#include "models/schedule/schedule.hpp"
+
+namespace rehearse {
+
+extern const Schedule kGPipe;
+extern const Schedule kZeroBubble;
+
+std::span<const Schedule* const> schedules() {
+  static constexpr std::array kAll{&kGPipe, &kOneFOneB, &kInterleaved, &kZeroBubble};
+  return kAll;
+}
+
+}  // namespace rehearse
