@@ -10,7 +10,7 @@ namespace {
 
 using PhaseOfTransfer = Seconds (*)(const CollectiveContext&);
 
-Seconds no_phase(const CollectiveContext& /*laying*/) { return {}; }
+Seconds no_phase(const CollectiveContext& /*context*/) { return {}; }
 
 /// An algorithm is a phase inside each domain and one across them.
 struct Recipe {

@@ -31,10 +31,10 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
   Count first_device = 0;
   for (const Pool& pool : cluster_->pools) {
     const Machine& machine = pool.machine;
-    pools_.push_back(
-        {std::make_unique<NodeLinks>(machine, coefficients), first_device,
-         scale_up_domain_size(*cluster_, pool), latency_of(name_of(machine.interconnect.kind)),
-         latency_of(name_of(machine.nics ? machine.nics->transport : Transport::infiniband))});
+    const LinkRates rates(machine, coefficients);
+    pools_.push_back({std::make_unique<NodeLinks>(machine, coefficients), first_device,
+                      scale_up_domain_size(*cluster_, pool), rates.interconnect_latency,
+                      rates.nic_latency});
     first_device += pool.nodes * machine.devices;
   }
   if (grid_) {
@@ -48,7 +48,7 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
     server_sum_rate_ =
         kGigabytePerSecond * coefficients("server.sum_rate") * server_cores(*cluster_);
     if (server.nics) {
-      server_nic_capacity_ = server.nics->total() * nic_efficiency(*server.nics, coefficients);
+      server_nic_capacity_ = payload_rate(*server.nics, coefficients);
       server_latency_ = latency_of(name_of(server.nics->transport));
     }
   }

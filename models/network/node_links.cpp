@@ -29,39 +29,51 @@ void add_duplex(NodeLinks::Duplex& duplex, NodeLinks::Wire wire, double share) {
 
 }  // namespace
 
-double nic_efficiency(const Nics& nics, const Coefficients& coefficients) {
+BytesPerSecond payload_rate(const Nics& nics, const Coefficients& coefficients) {
   // Sockets copy through the host's cores, which fall behind the line beyond about this rate.
   constexpr BytesPerSecond kSocketRate = 100 * kGigabitPerSecond;
   const double behind =
       nics.transport == Transport::tcp ? std::max(1.0, nics.total() / kSocketRate) : 1;
-  return coefficients("link.efficiency", name_of(nics.transport)) / std::sqrt(behind);
+  return nics.total() *
+         (coefficients("link.efficiency", name_of(nics.transport)) / std::sqrt(behind));
+}
+
+LinkRates::LinkRates(const Machine& machine, const Coefficients& coefficients)
+    : interconnect(machine.interconnect.bandwidth *
+                   coefficients("link.efficiency", name_of(machine.interconnect.kind))),
+      host(machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host")),
+      one_link(machine.interconnect.kind == InterconnectKind::pcie && machine.devices > 1 &&
+               machine.accelerator->kind != DeviceKind::cpu),
+      interconnect_latency(kMicrosecond *
+                           coefficients("link.latency", name_of(machine.interconnect.kind))),
+      nic_latency(kMicrosecond *
+                  coefficients("link.latency", name_of(machine.nics ? machine.nics->transport
+                                                                    : Transport::infiniband))) {
+  if (one_link) host = interconnect;
+  if (!machine.nics) return;
+  nics = payload_rate(*machine.nics, coefficients);
+  ports = std::gcd(machine.nics->count, machine.devices);
 }
 
 NodeLinks::NodeLinks(const Machine& machine, const Coefficients& coefficients)
     : devices_(machine.devices), to_switch_(devices_), to_fabric_(devices_), to_host_(devices_) {
   const InterconnectKind kind = machine.interconnect.kind;
-  const BytesPerSecond capacity =
-      machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
+  const LinkRates rates(machine, coefficients);
   for (Count device = 0; device < devices_; ++device) router_.add_endpoint();
   if (kind == InterconnectKind::nvlink || kind == InterconnectKind::xgmi) {
-    wire_mesh(machine, capacity);
+    wire_mesh(machine, rates.interconnect);
   } else if (kind != InterconnectKind::ici) {
-    wire_switches(machine, capacity);
+    wire_switches(machine, rates.interconnect);
   }
 
-  // On PCIe, peers, the host and the NICs are all behind the same link.
-  const bool one_link = kind == InterconnectKind::pcie && devices_ > 1 &&
-                        machine.accelerator->kind != DeviceKind::cpu;
-  const BytesPerSecond host_capacity =
-      machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host");
   for (Count device = 0; device < devices_; ++device) {
-    if (one_link) {
+    if (rates.one_link) {
       to_host_[device] = to_fabric_[device] = to_switch_[device];
     } else {
-      add_duplex(to_host_[device], {LinkKind::host, device, host_capacity, device, kNoDevice}, 1);
+      add_duplex(to_host_[device], {LinkKind::host, device, rates.host, device, kNoDevice}, 1);
     }
   }
-  wire_nics(machine, coefficients);
+  if (machine.nics) wire_nics(rates);
 }
 
 void NodeLinks::wire_mesh(const Machine& machine, BytesPerSecond capacity) {
@@ -92,10 +104,9 @@ void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
   }
 }
 
-void NodeLinks::wire_nics(const Machine& machine, const Coefficients& coefficients) {
-  if (!machine.nics) return;
-  ports_ = std::gcd(machine.nics->count, devices_);
-  port_capacity_ = machine.nics->total() * nic_efficiency(*machine.nics, coefficients) / ports_;
+void NodeLinks::wire_nics(const LinkRates& rates) {
+  ports_ = rates.ports;
+  port_capacity_ = rates.nics / ports_;
   const auto port_wire = [&](Count port) {
     return Wire{LinkKind::nic, port, port_capacity_, device_at(port), device_at(port + 1) - 1};
   };

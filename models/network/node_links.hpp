@@ -9,8 +9,25 @@
 
 namespace rehearse {
 
-/// The part of the line rate of a machine's NICs that payload gets.
-double nic_efficiency(const Nics& nics, const Coefficients& coefficients);
+/// What payload gets of all of a machine's NICs.
+BytesPerSecond payload_rate(const Nics& nics, const Coefficients& coefficients);
+
+/// What payload gets of each kind of link of a machine, one way.
+struct LinkRates {
+  LinkRates(const Machine& machine, const Coefficients& coefficients);
+
+  /// Of one device.
+  BytesPerSecond interconnect;
+  BytesPerSecond host;
+  /// Of all the NICs; zero without any.
+  BytesPerSecond nics;
+  /// NICs that serve the same devices act as one port.
+  Count ports = 1;
+  /// On PCIe, peers, the host and the NICs are all behind the same link.
+  bool one_link;
+  Seconds interconnect_latency;
+  Seconds nic_latency;
+};
 
 /// The links of one type of machine: between its devices, to its host and to the fabric.
 class NodeLinks {
@@ -51,7 +68,6 @@ class NodeLinks {
     return mesh_widths_[from * devices_ + to];
   }
 
-  /// NICs that serve the same devices act as one port.
   [[nodiscard]] Count ports() const { return ports_; }
   [[nodiscard]] Count port_of(Count device) const { return device * ports_ / devices_; }
   [[nodiscard]] Count device_at(Count port) const { return port * devices_ / ports_; }
@@ -60,7 +76,7 @@ class NodeLinks {
  private:
   void wire_mesh(const Machine& machine, BytesPerSecond capacity);
   void wire_switches(const Machine& machine, BytesPerSecond capacity);
-  void wire_nics(const Machine& machine, const Coefficients& coefficients);
+  void wire_nics(const LinkRates& rates);
   [[nodiscard]] Path path(Router::Vertex from, Router::Vertex to) const;
 
   Count devices_;

@@ -6,42 +6,14 @@
 #include "models/network/node_links.hpp"
 
 namespace rehearse {
+
 namespace {
 
-/// A group's size, and the least distance between its ranks in the usual order.
-struct Spread {
-  Count size;
-  Count stride;
-};
-
-Spread spread_of(const Strategy& s, ProcessGroupKind group_kind) {
-  const Count expert_span = s.expert * s.expert_tensor;
-  const auto replicas = [&](ParameterGroup group, Count inner, bool shards) {
-    const Replication replication = replication_of(s, group);
-    return shards ? Spread{replication.shards, inner}
-                  : Spread{replication.copies, inner * replication.shards};
-  };
-  switch (group_kind) {
-    case ProcessGroupKind::tensor:
-      return {s.tensor, 1};
-    case ProcessGroupKind::context:
-      return {s.context, s.tensor};
-    case ProcessGroupKind::expert:
-      return {s.expert, s.expert_tensor};
-    case ProcessGroupKind::expert_tensor:
-      return {s.expert_tensor, 1};
-    case ProcessGroupKind::embedding:
-      return {s.data, s.tensor};
-    case ProcessGroupKind::shards:
-    case ProcessGroupKind::copies:
-      return replicas(ParameterGroup::dense, s.tensor, group_kind == ProcessGroupKind::shards);
-    case ProcessGroupKind::expert_shards:
-    case ProcessGroupKind::expert_copies:
-      return replicas(ParameterGroup::expert, expert_span,
-                      group_kind == ProcessGroupKind::expert_shards);
-    default:
-      return {1, 1};
-  }
+/// The distance between neighbours along an axis, in the usual order.
+Count ranks_below(const ProcessGrid& grid, Axis axis) {
+  Count ranks = 1;
+  for (const Axis inner : all_of<Axis>()) ranks *= inner < axis ? grid.sizes[inner] : 1;
+  return ranks;
 }
 
 }  // namespace
@@ -50,29 +22,25 @@ CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coeff
     : timing_(cluster.torus.has_value(), coefficients),
       regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network) {
   const Machine& machine = cluster.pools.front().machine;
-  const InterconnectKind kind = machine.interconnect.kind;
+  const LinkRates rates(machine, coefficients);
   adds_in_switch_ = machine.adds_in_switch();
   domain_ = scale_up_domain_size(cluster, cluster.pools.front());
   if (cluster.torus) torus_links_ = 2 * machine.accelerator->torus.axes;
-  local_hop_ = kMicrosecond * coefficients("link.latency", name_of(kind));
-  local_ = machine.interconnect.bandwidth * coefficients("link.efficiency", name_of(kind));
-  host_ = kind == InterconnectKind::pcie && machine.devices > 1
-              ? local_
-              : machine.accelerator->host_bandwidth * coefficients("link.efficiency", "host");
+  local_hop_ = rates.interconnect_latency;
+  local_ = rates.interconnect;
+  host_ = rates.host;
   if (cluster.servers && cluster.servers->machine.nics) {
-    const Nics& nics = *cluster.servers->machine.nics;
-    servers_ = nics.total() * nic_efficiency(nics, coefficients) * cluster.servers->nodes;
+    servers_ = payload_rate(*cluster.servers->machine.nics, coefficients) * cluster.servers->nodes;
   }
   if (!machine.nics) return;
-  remote_hop_ = kMicrosecond * coefficients("link.latency", name_of(machine.nics->transport));
+  remote_hop_ = rates.nic_latency;
   ring_step_ = remote_hop_ * coefficients("collective.ring_step", name_of(machine.nics->transport));
-  const BytesPerSecond node = machine.nics->total() * nic_efficiency(*machine.nics, coefficients);
-  port_ = node / std::gcd(machine.nics->count, machine.devices);
-  ports_ = node * domain_ / machine.devices;
+  port_ = rates.nics / rates.ports;
+  ports_ = rates.nics * domain_ / machine.devices;
 }
 
-Seconds CommLowerBound::least_time(const Strategy& strategy, const CommOp& op, bool alike) const {
-  return timing_.least_time(best_pass(strategy, op), op.transfer, alike);
+Seconds CommLowerBound::least_time(const ProcessGrid& grid, const CommOp& op, bool alike) const {
+  return timing_.least_time(best_pass(grid, op), op.transfer, alike);
 }
 
 Seconds CommLowerBound::least_path(Operation operation, Count local, Count domains) const {
@@ -88,21 +56,23 @@ Seconds CommLowerBound::least_path(Operation operation, Count local, Count domai
                                                            : std::min<Count>(domains - 1, 1));
 }
 
-PassTiming CommLowerBound::best_pass(const Strategy& strategy, const CommOp& op) const {
+PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) const {
   const Operation operation = op.transfer.operation;
   if (!regular_) return {};
   if (op.group_kind == ProcessGroupKind::host) return {{}, Bytes{1} / host_};
-  if (operation == Operation::send && strategy.order == all_of<Axis>()) {
-    const bool leaves = replica_count(strategy) * strategy.tensor % domain_ == 0;
+  if (operation == Operation::send && grid.order == all_of<Axis>()) {
+    const bool leaves = ranks_below(grid, Axis::pipeline) % domain_ == 0;
     if (leaves && port_ > BytesPerSecond{}) return {{remote_hop_}, Bytes{1} / port_};
     return {};
   }
-  const auto [size, stride] = spread_of(strategy, op.group_kind);
+  const GroupShape shape = grid.shape_of(op.group_kind);
+  const Count size = shape.size;
+  const Count stride = shape.stride * ranks_below(grid, shape.first);
   if (size == 1 || operation > Operation::via_reducers) return {};
 
   // Only groups that tile the domains are all alike.
   const Count reach = size * stride;
-  const bool tiles = strategy.order == all_of<Axis>() &&
+  const bool tiles = grid.order == all_of<Axis>() &&
                      (domain_ % stride == 0 || stride % domain_ == 0) &&
                      (domain_ % reach == 0 || reach % domain_ == 0);
   if (!tiles) return {};
@@ -125,9 +95,9 @@ PassTiming CommLowerBound::best_pass(const Strategy& strategy, const CommOp& op)
   } else if (reduces && adds_in_switch_) {
     inside = std::min(inside, 1 + 1.0 / local);
   }
-  if (strategy.collective == Algorithm::in_switch) outside = std::min(outside, 1.0);
+  if (grid.collective == Algorithm::in_switch) outside = std::min(outside, 1.0);
   BytesPerSecond reach_inside = local_;
-  if (torus_links_ > 0 && local > 1 && strategy.collective == Algorithm::automatic) {
+  if (torus_links_ > 0 && local > 1 && grid.collective == Algorithm::automatic) {
     // Each axis that a group spans takes at least two of its members, and a closed ring four.
     reach_inside *= std::min(1.0, (stride == 1 ? 1.0 : 2.0) * doublings_to(local) / torus_links_);
   }
@@ -139,7 +109,7 @@ PassTiming CommLowerBound::best_pass(const Strategy& strategy, const CommOp& op)
     time = std::max(time, Bytes{1} * domains / servers_);
   }
   Latency latency;
-  if (strategy.collective == Algorithm::automatic) {
+  if (grid.collective == Algorithm::automatic) {
     latency.path = least_path(operation, local, domains);
     if (pattern_of(operation) == Operation::all_gather && domains > 1 && torus_links_ == 0)
       latency = {latency.path, ring_step_ * (size - 1), static_cast<double>(size)};

@@ -10,10 +10,10 @@ class CommLowerBound {
  public:
   CommLowerBound(const Cluster& cluster, const Coefficients& coefficients);
 
-  [[nodiscard]] Seconds least_time(const Strategy& strategy, const CommOp& op, bool alike) const;
+  [[nodiscard]] Seconds least_time(const ProcessGrid& grid, const CommOp& op, bool alike) const;
 
  private:
-  [[nodiscard]] PassTiming best_pass(const Strategy& strategy, const CommOp& op) const;
+  [[nodiscard]] PassTiming best_pass(const ProcessGrid& grid, const CommOp& op) const;
   [[nodiscard]] Seconds least_path(Operation operation, Count local, Count domains) const;
 
   TransferTiming timing_;

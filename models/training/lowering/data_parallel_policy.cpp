@@ -16,21 +16,6 @@ constexpr Table<ParameterGroup, ProcessGroupKind> kCopyGroups{
 /// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
 constexpr Bytes kSmallestUnit = 16 * kMiB;
 
-/// Dispatchers since 2025, such as DeepEP, send a token once to each node or device that holds any
-/// of its experts, and not once for each expert.
-double dispatched_share(const Job& job) {
-  if (job.stack.year < 2025 || job.cluster->torus) return 1;
-  const Strategy& strategy = job.strategy;
-  const Count domains = strategy.expert * strategy.expert_tensor /
-                        scale_up_domain_size(*job.cluster, job.cluster->pools.front());
-  const auto places =
-      static_cast<double>(domains > 1 ? std::min(domains, strategy.expert) : strategy.expert);
-  const auto chosen = static_cast<double>(job.workload->model.transformer()->experts_per_token);
-  // With one expert in each place, no two of a token's experts share one.
-  if (places >= job.workload->model.transformer()->experts) return 1;
-  return places * (1 - std::pow(1 - 1 / places, chosen)) / chosen;
-}
-
 }  // namespace
 
 StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
@@ -49,30 +34,6 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
       unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
       skew_in_domain(c("collective.skew")),
       skew_across_domains(c("collective.skew", "network")) {}
-
-TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants) {
-  // Overlap cuts the matmul into pieces that write straight into the peers' memory.
-  if (job.strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front()))
-    return {0, constants.skew_across_domains};
-  return {
-      job.strategy.overlap_tensor ? constants.hidden_tensor_share : constants.unasked_tensor_share,
-      constants.skew_in_domain};
-}
-
-CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume) {
-  constexpr Table<Exchange, std::pair<ProcessGroupKind, Operation>> kCarriers{{{
-      {ProcessGroupKind::tensor, Operation::all_reduce},
-      {ProcessGroupKind::tensor, Operation::all_gather},
-      {ProcessGroupKind::context, Operation::send_recv},
-      {ProcessGroupKind::expert, Operation::all_to_all},
-      {ProcessGroupKind::expert_tensor, Operation::all_gather},
-      {ProcessGroupKind::embedding, Operation::all_to_all},
-      {ProcessGroupKind::embedding, Operation::all_gather},
-  }}};
-  const double share = exchange == Exchange::expert_dispatch ? dispatched_share(job) : 1;
-  return {kCarriers[exchange].first,
-          {kCarriers[exchange].second, volume.bytes * share, volume.calls}};
-}
 
 DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& constants)
     : job_(job),

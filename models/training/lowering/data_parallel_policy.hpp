@@ -27,15 +27,6 @@ struct StepConstants {
   double skew_across_domains;
 };
 
-struct TensorTraffic {
-  /// The part that runs beside its matmul.
-  double hidden;
-  /// The wait for the group's last member, as a share of the time of the rest. In a benchmark all
-  /// members arrive together; in a step they do not.
-  double skew;
-};
-TensorTraffic tensor_traffic(const Job& job, const StepConstants& constants);
-
 /// A transfer, and the communicator that carries it.
 struct CommOp {
   ProcessGroupKind group_kind;
@@ -44,8 +35,6 @@ struct CommOp {
   bool operator==(const CommOp&) const = default;
 };
 using CommOps = std::vector<CommOp>;
-
-CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume);
 
 /// What a strategy asks of a device besides running its layers: which state moves, and when.
 class DataParallelPolicy {

@@ -52,8 +52,7 @@ class GraphBuilder {
       if (group_kind == ProcessGroupKind::next_stage ||
           group_kind == ProcessGroupKind::previous_stage)
         continue;
-      for (const sim::StreamId stream_index : comm_streams_[group_kind])
-        await(graph_.last(stream_index));
+      for (const sim::StreamId stream : comm_streams_[group_kind]) await(graph_.last(stream));
     }
   }
 

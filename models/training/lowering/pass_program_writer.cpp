@@ -48,40 +48,32 @@ bool PassProgramWriter::is_special(const Pass& pass, Count micro_batches) const 
 void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
                                   Segment& segment) const {
   const StepConstants& constants = plan_.constants;
+  add_launch_time(cost, plan_.devices[rank_.pool], constants, segment.launches);
+
   Seconds alone = cost.compute / rank_.speed;
-  Seconds linear = cost.linear / rank_.speed;
-  const auto beside = [&](Seconds work, const CommOp& op) {
-    const CommCall hidden = call(op);
-    alone -= work;
-    segment.steps.push_back(
-        {work, category, hidden, constants.interference * hidden.choice.shared_time});
-  };
-  const TensorTraffic tensor = tensor_traffic(plan_.job, constants);
-  CommOps exposed;
-  segment.launches += plan_.devices[rank_.pool].launch() * cost.launches;
+  PassCost uncovered = cost;
+  std::vector<std::pair<CommOp, double>> exposed;
   for (const Exchange exchange : all_of<Exchange>()) {
     const Volume& volume = cost.traffic[exchange];
     if (volume.calls == 0) continue;
-    segment.launches += constants.per_collective * volume.calls;
+    const LayerComm comm = layer_comm_of(plan_.job, constants, exchange);
     const auto part = [&](double share) {
       return comm_op_of(plan_.job, exchange, {volume.calls * share, volume.bytes * share});
     };
-    if (exchange == Exchange::context_ring) {
-      beside(cost.attention / rank_.speed, part(1));
-    } else if (part(1).group_kind == ProcessGroupKind::tensor && tensor.hidden > 0) {
-      beside(std::exchange(linear, {}), part(tensor.hidden));
-      exposed.push_back(part(1 - tensor.hidden));
-    } else {
-      exposed.push_back(part(1));
+    if (comm.hidden > 0) {
+      const Seconds work = std::exchange(uncovered.*comm.cover, {}) / rank_.speed;
+      const CommCall hidden = call(part(comm.hidden));
+      alone -= work;
+      segment.steps.push_back(
+          {work, category, hidden, constants.interference * hidden.choice.shared_time});
     }
+    if (comm.hidden != 1) exposed.emplace_back(part(1 - comm.hidden), comm.skew);
   }
   if (alone > Seconds{}) segment.steps.push_back({alone, category});
-  for (const CommOp& op : exposed) {
-    if (op.transfer.calls == 0) continue;
+  for (const auto& [op, skew] : exposed) {
     const CommCall awaited = call(op);
-    if (op.group_kind == ProcessGroupKind::tensor && tensor.skew > 0)
-      segment.steps.push_back(
-          {awaited.choice.shared_time * tensor.skew, TimeCategory::tensor_comm});
+    if (skew > 0)
+      segment.steps.push_back({awaited.choice.shared_time * skew, category_of(op.group_kind)});
     segment.steps.push_back({{}, category, awaited});
   }
 }
@@ -145,9 +137,8 @@ PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) cons
     if (reduces) data_parallel.add_reduction(plan_.costs.footprint(blocks), special, after);
 
     Segment segment{calls(before), {}, {}, calls(after)};
-    if (program.segments.empty() && plan_.shape.stages > 1 &&
-        plan_.constants.per_pass > Seconds{}) {
-      segment.steps.push_back({plan_.constants.per_pass, TimeCategory::host});
+    if (program.segments.empty() && plan_.pause() > Seconds{}) {
+      segment.steps.push_back({plan_.pause(), TimeCategory::host});
     }
     const ChunkPass cost = pass_over(plan_.job, plan_.costs, part, phase, rank_.pool);
     add_steps(cost.repeated, TimeCategory::recompute, segment);
@@ -160,28 +151,17 @@ PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) cons
 }
 
 PassProgram PassProgramWriter::closing() const {
-  const Footprint held = plan_.held_by(rank_.stage);
-  const Strategy& strategy = plan_.job.strategy;
-  CommOps before;
-  plan_.data_parallel.add_late_reduction(held, before);
-  if (plan_.costs.tied() > 0 && (rank_.stage == 0 || rank_.stage == plan_.shape.stages - 1)) {
-    before.push_back(
-        {ProcessGroupKind::tied_embedding,
-         {Operation::all_reduce, plan_.costs.tied() * width_of(strategy.gradient_precision)}});
-  }
-  CommOps after;
-  plan_.data_parallel.add_update(held, after);
-  const Seconds update = plan_.data_parallel.optimizer_time(
-      held, plan_.job.cluster->pools[rank_.pool].machine, plan_.devices[rank_.pool]);
+  Closing parts = plan_.closing(rank_);
+  if (parts.tied) parts.reductions.push_back(*parts.tied);
+  const TimeCategory updater = plan_.job.strategy.offload[Offload::optimizer]
+                                   ? TimeCategory::offload
+                                   : TimeCategory::optimizer;
   PassProgram program;
   program.blocking = program.drains = true;
-  program.segments.push_back(
-      {calls(before),
-       {{update / rank_.speed,
-         strategy.offload[Offload::optimizer] ? TimeCategory::offload : TimeCategory::optimizer},
-        {plan_.constants.per_step, TimeCategory::host}},
-       {},
-       calls(after)});
+  program.segments.push_back({calls(parts.reductions),
+                              {{parts.optimizer, updater}, {parts.host, TimeCategory::host}},
+                              {},
+                              calls(parts.updates)});
   return program;
 }
 

@@ -57,6 +57,25 @@ std::optional<CommOp> Plan::sent_by(Phase phase, Count position) const {
       {Operation::send, data_parallel.boundary_bytes(costs.block(chunks[before].blocks.end - 1))}};
 }
 
+Closing Plan::closing(const RankClass& rank) const {
+  const Footprint held = held_by(costs, chunks, shape, rank.stage);
+  Closing closing{{},
+                  {},
+                  data_parallel.optimizer_time(held, job.cluster->pools[rank.pool].machine,
+                                               devices[rank.pool]) /
+                      rank.speed,
+                  constants.per_step,
+                  {}};
+  data_parallel.add_late_reduction(held, closing.reductions);
+  if (costs.tied() > 0 && (rank.stage == 0 || rank.stage == shape.stages - 1)) {
+    closing.tied = {
+        ProcessGroupKind::tied_embedding,
+        {Operation::all_reduce, costs.tied() * width_of(job.strategy.gradient_precision)}};
+  }
+  data_parallel.add_update(held, closing.updates);
+  return closing;
+}
+
 Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
                  const std::vector<double>& server_shares, const Coefficients& coefficients,
                  bool fold) {

@@ -1,8 +1,28 @@
 #pragma once
 
 #include "models/training/lowering/data_parallel_policy.hpp"
+#include "models/training/lowering/layer_comm.hpp"
 
 namespace rehearse {
+
+/// One class of devices that do the same at the same times.
+struct RankClass {
+  std::size_t index;
+  Count device;
+  Count stage;
+  std::size_t pool;
+  double speed;
+};
+
+/// What a device does from its last pass to the end of the step, in this order.
+struct Closing {
+  CommOps reductions;
+  /// The sum of the two copies of a tied embedding.
+  std::optional<CommOp> tied;
+  Seconds optimizer;
+  Seconds host;
+  CommOps updates;
+};
 
 /// A job with all that has been worked out about it, short of its tasks.
 struct Plan {
@@ -25,28 +45,19 @@ struct Plan {
   PipelineShape shape;
   std::vector<Chunk> chunks;
 
-  [[nodiscard]] Footprint held_by(Count stage) const {
-    return rehearse::held_by(costs, chunks, shape, stage);
-  }
   /// The segments of a pass, in the order of work: one, or one for each bucket of state.
   [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;
   [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
   /// What a pass over the chunk at `position` sends on; nothing at the ends of the model, and
   /// between two chunks of one stage.
   [[nodiscard]] std::optional<CommOp> sent_by(Phase phase, Count position) const;
+  [[nodiscard]] Closing closing(const RankClass& rank) const;
+  /// The host's pause before each pass of a pipeline.
+  [[nodiscard]] Seconds pause() const { return shape.stages > 1 ? constants.per_pass : Seconds{}; }
   /// The pass that completes the gradients of the weights.
   [[nodiscard]] Phase gradient_phase() const {
     return shape.defers_weight_gradients() ? Phase::weight_gradient : Phase::backward;
   }
-};
-
-/// One class of devices that do the same at the same times.
-struct RankClass {
-  std::size_t index;
-  Count device;
-  Count stage;
-  std::size_t pool;
-  double speed;
 };
 
 /// A job's devices and links, folded.

@@ -20,6 +20,22 @@ std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
   return pairs;
 }
 
+/// A device's share of the weights, gradients and optimizer state of some blocks.
+void add_shards(const Job& job, const Footprint& held, Table<MemoryPart, Bytes>& parts) {
+  const Sharding sharding = effective_sharding(job.strategy);
+  const StateWidths widths = state_widths(job);
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const auto shards = static_cast<double>(replication_of(job.strategy, group).shards);
+    const auto share = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
+    const double count = held.trainable[group];
+    parts[MemoryPart::weights] +=
+        (count * widths.weight + held.frozen_bytes[group]) * share(Sharding::full);
+    parts[MemoryPart::gradients] += count * widths.gradient * share(Sharding::gradients);
+    if (job.strategy.sync != Sync::parameter_server)
+      parts[MemoryPart::optimizer] += count * widths.optimizer * share(Sharding::optimizer);
+  }
+}
+
 /// Weights, gradients and optimizer state, and the copies that sharding and offload work on.
 void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryReport& stage) {
   // XLA gathers and scatters tensor by tensor, so that about half a layer is whole at once.
@@ -28,17 +44,11 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   const Sharding sharding = effective_sharding(strategy);
   const StateWidths widths = state_widths(job);
   auto& parts = stage.parts;
+  add_shards(job, held, parts);
   bool sharded = false;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
-    const auto shards = static_cast<double>(replication_of(strategy, group).shards);
-    const auto share = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
-    const double count = held.trainable[group];
-    parts[MemoryPart::weights] +=
-        (count * widths.weight + held.frozen_bytes[group]) * share(Sharding::full);
-    parts[MemoryPart::gradients] += count * widths.gradient * share(Sharding::gradients);
-    parts[MemoryPart::optimizer] += count * widths.optimizer * share(Sharding::optimizer);
-    stage.parameters += count + held.frozen[group];
-    sharded = sharded || shards > 1;
+    stage.parameters += held.trainable[group] + held.frozen[group];
+    sharded = sharded || replication_of(strategy, group).shards > 1;
   }
   const auto move_to_host = [&](MemoryPart part) {
     stage.host.needed += std::exchange(parts[part], {});
@@ -48,7 +58,6 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     move_to_host(MemoryPart::gradients);
     move_to_host(MemoryPart::optimizer);
   }
-  if (strategy.sync == Sync::parameter_server) parts[MemoryPart::optimizer] = {};
 
   if ((sharded && sharding == Sharding::full) || strategy.offload[Offload::parameters]) {
     // The block at work, and the next one on its way.
@@ -95,6 +104,15 @@ double fullness(const Occupancy& memory) {
 }
 
 }  // namespace
+
+Bytes least_state(Job job, const Footprint& model) {
+  Strategy& strategy = job.strategy;
+  strategy.sharding = strategy.sync == Sync::all_reduce ? Sharding::full : Sharding::none;
+  strategy.shard_group = replica_count(strategy);
+  Table<MemoryPart, Bytes> parts;
+  add_shards(job, model, parts);
+  return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{}) / strategy.pipeline;
+}
 
 MemoryModel::MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients)
     : activation_factor_(

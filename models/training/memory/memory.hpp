@@ -49,6 +49,10 @@ struct MemoryReport {
   [[nodiscard]] bool fits() const { return device.fits() && host.fits() && server.fits(); }
 };
 
+/// No stage split, sharding or recomputation of the job's degrees leaves its fullest device less
+/// than this of weights, gradients and optimizer state.
+Bytes least_state(Job job, const Footprint& model);
+
 class MemoryModel {
  public:
   MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients);

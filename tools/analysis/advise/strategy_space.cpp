@@ -302,25 +302,11 @@ bool StrategySpace::could_fit(const Job& parallelism) const {
   const Machine& machine = parallelism.cluster->pools.front().machine;
   const auto capacity = device_memory(machine);
   if (!capacity || parallelism.cluster->pools.size() > 1 || pinned_.offload) return true;
-  const Strategy& strategy = parallelism.strategy;
   const LayerCosts& costs = simulator_.costs(parallelism);
   const Footprint all = costs.footprint({0, costs.block_count()});
-  const StateWidths widths = state_widths(parallelism);
-  const Bytes each = widths.weight + widths.gradient +
-                     (strategy.sync == Sync::parameter_server ? Bytes{} : widths.optimizer);
-  const Table<ParameterGroup, Count> holders{
-      {replica_count(strategy), expert_replica_count(strategy)}};
-  Bytes state;
-  for (const ParameterGroup group : all_of<ParameterGroup>()) {
-    const Count shards = strategy.sync == Sync::all_reduce ? holders[group] : 1;
-    // Under a pipeline, weights and gradients stay whole.
-    const Bytes whole = strategy.pipeline > 1 ? widths.weight + widths.gradient : Bytes{};
-    state += (all.trainable[group] * (whole + (each - whole) / shards) +
-              all.frozen_bytes[group] / shards) /
-             strategy.pipeline;
-  }
+
   const Bytes host = may_offload() ? *machine.host_memory / machine.devices : Bytes{};
-  return state <= *capacity + host && all.largest_temporary <= *capacity;
+  return least_state(parallelism, all) <= *capacity + host && all.largest_temporary <= *capacity;
 }
 
 Job StrategySpace::most_frugal(Job parallelism) const {
