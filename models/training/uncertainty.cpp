@@ -28,7 +28,7 @@ std::vector<JobProperty> properties_of(const Job& job) {
   add(!device.architecture.empty(), device.architecture, 2);
   add(true, device.name, 0.5);
   add(!device.provenance.built_in, "custom hardware", 2);
-  add(true, name_of(job.stack.framework), 1);
+  add(true, job.stack.framework->fitted_as, 1);
   add(true, kModelKinds[job.workload->model.shape.index()], 3);
   add(job.stack.precision == Precision::fp8 || job.stack.precision == Precision::fp64,
       name_of(job.stack.precision), 1);

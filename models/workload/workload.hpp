@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/workload/features.hpp"
+#include "models/software/framework_profile.hpp"
 #include "models/workload/model.hpp"
 
 namespace rehearse {
@@ -31,23 +31,6 @@ constexpr auto names_of(Optimizer /*tag*/) {
 constexpr Bytes state_per_parameter(Optimizer optimizer, double row) {
   const Table<Optimizer, double> bytes{{0, 4, 4, 4 / row, 8, 2, 8 / row, 8}};
   return Bytes{bytes[optimizer]};
-}
-
-enum class Framework : std::uint8_t {
-  megatron,
-  deepspeed,
-  pytorch,
-  nanotron,
-  jax,
-  tensorflow,
-  mxnet,
-  paddle,
-  oneflow,
-  other
-};
-constexpr auto names_of(Framework /*tag*/) {
-  return spelled("megatron", "deepspeed", "pytorch", "nanotron", "jax", "tensorflow", "mxnet",
-                 "paddle", "oneflow", "other");
 }
 
 enum class FinetuneMethod : std::uint8_t { full, lora, qlora };
@@ -114,11 +97,11 @@ struct Workload {
   Count year = kDefaultSoftwareYear;
 
   std::optional<Precision> precision;
-  std::optional<Framework> framework;
+  /// Whether the scenario names its framework, and the one that runs on each kind of device.
+  bool names_framework = false;
+  Table<DeviceKind, const FrameworkProfile*> frameworks;
   std::optional<AttentionKernel> attention;
   std::optional<bool> compiled;
-  /// What a search keeps away from, since the framework that is named cannot run it.
-  Features lacking;
 
   std::vector<std::string> assumptions;
 };

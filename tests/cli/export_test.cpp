@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/checks.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse::testing {
 
@@ -234,6 +235,44 @@ TEST_CASE("a DeepSpeed file is read with its `auto`, its floats and what has no 
       imported(R"({"train_micro_batch_size_per_gpu": 2, "gradient_accumulation_steps": 3})",
                {"--machine", "dgx-h100", "--set", "cluster.nodes=2"});
   CHECK(open["scenario"]["workload"]["global_batch"] == 2 * 3 * 16);
+}
+
+TEST_CASE("the search, explain and export agree on what a framework supports") {
+  const std::string yaml =
+      "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 8, software: {framework: "
+      "megatron}}, cluster: {machine: dgx-h100}, strategy: {pipeline: 8}}";
+  const Scratch scratch;
+  const std::string path = scratch.write("job.yaml", yaml);
+  int unsupported = 0;
+  const Json explained = run({"explain", path, "--json"}).json();
+  for (const Json& trial : explained["would_help"]) {
+    const std::string change = trial["change"];
+    if (!change.starts_with("strategy.s")) continue;
+    INFO(change);
+    CHECK(run({"export", path, "--to", "megatron", "--set", change, "--json"})
+              .json()["refusals"]
+              .empty() == trial["supported"].get<bool>());
+    unsupported += trial["supported"] ? 0 : 1;
+  }
+  CHECK(unsupported == 1);
+  CHECK(contains(run({"explain", path}).out, "zero_bubble (not in megatron)"));
+  for (const Result& plan : advise(yaml).plans)
+    CHECK(Support(framework_named("megatron")).supports(plan.job));
+}
+
+TEST_CASE("every framework's file reads in every year, and torchtitan is a name of its own") {
+  for (const Framework& framework : frameworks()) {
+    for (const int year : {2010, 2021, 2100}) {
+      const Result result = simulate(
+          "{workload: {model: gpt-2}, cluster: {machine: dgx-h100}}",
+          {fmt::format("workload.software={{framework: {}, year: {}}}", framework.name, year),
+           "strategy.micro_batch=1"});
+      CHECK(write_scenario(result.job)["workload"]["software"]["framework"] == framework.name);
+      // FlashAttention came in 2022.
+      CHECK((result.job.stack.attention == AttentionKernel::unfused) == (year < 2022));
+    }
+  }
+  CHECK(framework_named("torchtitan").software == "torchtitan 0.2.0");
 }
 
 TEST_CASE("a named framework is offered only what it can run, unless a key is pinned") {

@@ -90,12 +90,15 @@ void add_sensitivities(Page& page, const Explanation& explanation) {
     if (!helps(sensitivity)) {
       useless.push_back(fmt::format("{} ({})", sensitivity.change, gain_text(sensitivity)));
     } else if (rows.size() <= kMostHelpsShown) {
-      rows.push_back(
-          {"  " + sensitivity.change + (sensitivity.changes_training ? " (other training)" : ""),
-           sensitivity.changes_training
-               ? "-"
-               : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
-           percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
+      rows.push_back({"  " + sensitivity.change +
+                          (sensitivity.changes_training ? " (other training)" : "") +
+                          (sensitivity.supported
+                               ? ""
+                               : " (not in " + explanation.result.job.stack.framework->name + ")"),
+                      sensitivity.changes_training
+                          ? "-"
+                          : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
+                      percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
     }
   }
   if (rows.size() > 1) page.table(rows, "~rrl");
@@ -128,7 +131,8 @@ Json explanation_json(const Explanation& explanation) {
          {"resource", sensitivity.resource ? Json(name_of(*sensitivity.resource)) : Json()},
          {"gain", sensitivity.gain},
          {"fits", sensitivity.fits},
-         {"changes_training", sensitivity.changes_training}});
+         {"changes_training", sensitivity.changes_training},
+         {"supported", sensitivity.supported}});
   }
   Json document = result_json(result);
   document.update({{"bottleneck", bottleneck_json(explanation.bottleneck, result)},

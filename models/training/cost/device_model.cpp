@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/software/habits.hpp"
-
 namespace rehearse {
 namespace {
 
@@ -14,9 +12,6 @@ constexpr double kTileSide = 128;
 constexpr double kSmallestTileSide = 32;
 /// Beyond this depth a library splits the sum over several cores.
 constexpr double kSplitDepth = 4096;
-
-/// From then on, cuBLAS shares the last wave out over all cores (Stream-K).
-constexpr Count kStreamKYear = 2024;
 
 double filled(double size, double unit) { return size / (std::ceil(size / unit) * unit); }
 
@@ -47,28 +42,25 @@ bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
 /// Kernels have been widened and fused year by year. Those for 16-bit values lagged most: they
 /// moved single values, and went through fp32 or another layout on the way.
 double age_factor(const SoftwareStack& stack, const Coefficients& c) {
-  constexpr Count kMatureYear = 2024;
-  const Count age = std::clamp<Count>(kMatureYear - stack.year, 0, 4);
+  const Count age = stack.framework->kernel_age;
   // Kernels that were fused by hand have changed half as much.
   return 1 + age * (fusion_of(stack) == "fused" ? 0.5 : 1) *
                  c("elementwise.age", is_mixed(stack.precision) ? "narrow" : "");
 }
 
 double unfused_work(const SoftwareStack& stack, const Coefficients& c) {
-  return c("elementwise.framework", name_of(stack.framework)) * age_factor(stack, c);
+  return c("elementwise.framework", stack.framework->fitted_as) * age_factor(stack, c);
 }
 
 }  // namespace
 
 std::string_view fusion_of(const SoftwareStack& stack) {
-  if (stack.compiled || stack.framework == Framework::jax) return "compiled";
-  return habits_of(stack.framework).fused_kernels ? "fused" : "eager";
+  return name_of(stack.compiled ? Fusion::compiled : stack.framework->kernels);
 }
 
 std::string_view host_style_of(const SoftwareStack& stack) {
   if (fusion_of(stack) == "compiled") return "compiled";
-  return stack.framework == Framework::deepspeed ? name_of(Framework::megatron)
-                                                 : name_of(stack.framework);
+  return stack.framework->host_fitted_as;
 }
 
 DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& c)
@@ -82,14 +74,14 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
       launch_(kMicrosecond * c("host.launch", host_style_of(stack))),
       wave_tail_(c("matmul.wave_tail")),
       exposed_traffic_(c("matmul.exposed_traffic")),
-      wave_rounding_(c("matmul.wave_rounding", stack.year >= kStreamKYear ? "split" : "")),
+      wave_rounding_(c("matmul.wave_rounding", stack.framework->stream_k ? "split" : "")),
       misaligned_(c("matmul.misaligned")),
       attention_ramp_(c("attention.length_ramp")),
       attention_head_ramp_(c("attention.head_ramp")),
       attention_backward_(c("attention.backward")),
       elementwise_traffic_(c("elementwise.traffic", fusion_of(stack)) * unfused_work(stack, c)),
       scores_traffic_(c("scores.traffic", fusion_of(stack)) * unfused_work(stack, c)),
-      loss_traffic_(c("loss.traffic", name_of(stack.framework)) * age_factor(stack, c)),
+      loss_traffic_(c("loss.traffic", stack.framework->fitted_as) * age_factor(stack, c)),
       gather_efficiency_(c("gather.efficiency", name_of(kind_))),
       library_traffic_(c("library.traffic") * (eager_ ? age_factor(stack, c) : 1)) {
   // Launches leave gaps between kernels even while the host keeps ahead on the whole.
@@ -107,9 +99,9 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
   rate_ = peak * machine.device_share *
           std::min(reach * c("matmul.generation", device.architecture), 1.0);
   convolution_ = c("convolution.efficiency", on_cores ? "vector" : name_of(kind_));
-  // cuDNN's kernels had matured by 2020.
+
   if (kind_ == DeviceKind::gpu)
-    convolution_ /= 1 + c("convolution.age") * std::clamp<Count>(2020 - stack.year, 0, 4);
+    convolution_ /= 1 + c("convolution.age") * stack.framework->convolution_age;
   if (on_cores) winograd_ = c("convolution.winograd");
   const double fp8_gain = device.flops[Precision::fp8] / peak;
   fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8"));

@@ -129,16 +129,15 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
   // With no score matrix to drop, each framework has its own idea of what is selective.
   const bool own_idea =
       workload.model.transformer() != nullptr && stack.attention != AttentionKernel::unfused;
-  const std::string_view framework = name_of(stack.framework);
+  const std::string_view framework = stack.framework->fitted_as;
   const double selective_share = own_idea ? coefficients("kept.selective", framework) : 1;
   const double repeated_matmuls = own_idea ? coefficients("selective.matmuls", framework) : 0;
   for (const Block& block : blocks_.kinds)
     footprints_.push_back(footprint_of(block, split.width(), selective_share));
-  // A compiler drops dead code, and PyTorch's checkpoints have stopped early since version 2.1.
-  const Extras extras{split.gradient_width * coefficients("gradient.traffic", framework),
-                      repeated_matmuls,
-                      framework == "jax" || devices.front().kind() == DeviceKind::tpu ||
-                          (framework == "pytorch" && stack.year >= 2024)};
+  // XLA drops dead code.
+  const Extras extras{
+      split.gradient_width * coefficients("gradient.traffic", framework), repeated_matmuls,
+      stack.framework->recompute_stops_early || devices.front().kind() == DeviceKind::tpu};
   for (const DeviceModel& device : devices) {
     auto& of_pool = costs_.emplace_back();
     of_pool.reserve(blocks_.kinds.size());

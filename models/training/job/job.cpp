@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/software/habits.hpp"
-
 namespace rehearse {
 namespace {
 
@@ -19,44 +17,42 @@ Precision best_precision(const Cluster& cluster) {
 }
 
 AttentionKernel best_attention(const Cluster& cluster, const SoftwareStack& stack) {
-  // The fused kernels take 16-bit inputs, and appeared in 2022, 2023 and 2024.
+  // The fused kernels take 16-bit inputs.
   if (!is_mixed(stack.precision) && !cluster.torus) return AttentionKernel::unfused;
-  auto best = static_cast<AttentionKernel>(std::clamp<Count>(stack.year - 2021, 0, 3));
+  AttentionKernel best = stack.framework->newest_attention;
   for (const Pool& pool : cluster.pools) best = std::min(best, accelerator_of(pool).best_attention);
   return best;
 }
 
 Precision usual_gradient_precision(const SoftwareStack& stack) {
   if (stack.precision == Precision::fp64) return Precision::fp64;
-  // Megatron accumulates in fp32 only because bf16 has too few digits to do so.
-  if (stack.framework == Framework::megatron && stack.precision == Precision::fp16) {
-    return Precision::fp16;
-  }
-  if (!is_mixed(stack.precision) || habits_of(stack.framework).sends_fp32) return Precision::fp32;
+
+  if (!is_mixed(stack.precision) || stack.framework->sends_fp32_gradients[stack.precision])
+    return Precision::fp32;
   return stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
 }
 
 Bytes gradient_width(const Job& job) {
   const Bytes weight = working_width(job.stack.precision);
   if (!is_mixed(job.stack.precision)) return weight;
-  const Bytes gradient = habits_of(job.stack.framework).stores_as_sent
+  const Bytes gradient = job.stack.framework->stores_gradients_as_sent
                              ? std::max(weight, width_of(job.strategy.gradient_precision))
                              : weight;
-  // DeepSpeed adds 16-bit gradients to its fp32 ones, and keeps both.
-  const bool both = job.stack.framework == Framework::deepspeed && gradient > weight;
+
+  const bool both = job.stack.framework->keeps_narrow_gradients && gradient > weight;
   return both ? gradient + weight : gradient;
 }
 
 }  // namespace
 
 SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
-  const bool tpu = accelerator_of(cluster.pools.front()).kind == DeviceKind::tpu;
+  const DeviceKind kind = kind_of(cluster);
   SoftwareStack stack;
-  stack.year = workload.year;
+
   stack.precision = workload.precision.value_or(best_precision(cluster));
-  stack.framework = workload.framework.value_or(tpu ? Framework::jax : Framework::pytorch);
+  stack.framework = workload.frameworks[kind];
   stack.attention = workload.attention.value_or(best_attention(cluster, stack));
-  stack.compiled = workload.compiled.value_or(tpu);
+  stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu);
   return stack;
 }
 

@@ -13,10 +13,9 @@ namespace rehearse {
 /// The software choices of a workload, settled for one cluster.
 struct SoftwareStack {
   Precision precision = Precision::bf16;
-  Framework framework = Framework::pytorch;
+  const FrameworkProfile* framework = nullptr;
   AttentionKernel attention = AttentionKernel::flash2;
   bool compiled = false;
-  Count year = kDefaultSoftwareYear;
 };
 
 /// A scenario with nothing left open.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/software/habits.hpp"
-
 namespace rehearse {
 namespace {
 
@@ -30,7 +28,7 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
       optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
       interference(c("overlap.interference", name_of(kind_of(cluster)))),
-      hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : name_of(stack.framework))),
+      hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : stack.framework->fitted_as)),
       unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
       skew_in_domain(c("collective.skew")),
       skew_across_domains(c("collective.skew", "network")) {}
@@ -42,7 +40,7 @@ DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& cons
                     replication_of(job.strategy, ParameterGroup::expert)}},
       widths_(state_widths(job)) {
   const Strategy& strategy = job.strategy;
-  const Habits habits = habits_of(job.stack.framework);
+  const FrameworkProfile& framework = *job.stack.framework;
   const bool sharded = replication_[ParameterGroup::dense].shards > 1 ||
                        replication_[ParameterGroup::expert].shards > 1;
   const Sharding sharding = sharded ? effective_sharding(strategy) : Sharding::none;
@@ -50,13 +48,14 @@ DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& cons
   fetches_every_pass_ = gathers_every_pass_ || strategy.offload[Offload::parameters];
   reduces_every_pass_ = sharding >= Sharding::gradients || strategy.offload[Offload::optimizer];
   gathers_updates_ = sharded && !gathers_every_pass_;
-  gather_overlaps_ = strategy.overlap_gradients && habits.overlaps_gather && !fetches_every_pass_;
-  // ZeRO 3 learnt to fetch ahead in 2022.
-  blocks_ = !strategy.overlap_gradients || (moves_by_tensor() && job.stack.year < 2022);
+  gather_overlaps_ =
+      strategy.overlap_gradients && framework.overlaps_gather && !fetches_every_pass_;
+
+  blocks_ = !strategy.overlap_gradients || (gathers_every_pass_ && !framework.prefetches);
   // XLA sums the slices' shards after its loop over the layers.
   sums_copies_late_ = sharded && strategy.sync == Sync::all_reduce && job.cluster->torus &&
                       job.cluster->torus->slices > 1;
-  bucket_ = fetches_every_pass_ ? kSmallestUnit : habits.bucket;
+  bucket_ = fetches_every_pass_ ? kSmallestUnit : framework.gradient_bucket;
   if (gathers_updates_) {
     // As in Megatron, a bucket has a million parameters for each shard, so that latency stays
     // small.
@@ -184,8 +183,7 @@ Seconds DataParallelPolicy::optimizer_time(const Footprint& blocks, const Machin
 
 Bytes DataParallelPolicy::boundary_bytes(const Block& block) const {
   const bool sliced = job_.workload->model.transformer() != nullptr &&
-                      !job_.strategy.sequence_parallel &&
-                      habits_of(job_.stack.framework).slices_sends;
+                      !job_.strategy.sequence_parallel && job_.stack.framework->slices_sends;
   return block.output / (sliced ? job_.strategy.tensor : 1);
 }
 

@@ -68,9 +68,8 @@ class DataParallelPolicy {
   [[nodiscard]] Bytes boundary_bytes(const Block& block) const;
 
  private:
-  /// DeepSpeed's ZeRO 3 moves each parameter on its own.
   [[nodiscard]] bool moves_by_tensor() const {
-    return gathers_every_pass_ && job_.stack.framework == Framework::deepspeed;
+    return gathers_every_pass_ && job_.stack.framework->gathers_by_tensor;
   }
   [[nodiscard]] double shard_of(const Table<ParameterGroup, double>& amounts) const;
   [[nodiscard]] Transfer in_buckets(Operation operation, Bytes bytes,

@@ -93,11 +93,12 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
     const RankClass rank = class_at(0, device);
     return sim::blend_number(sim::blend(rank.stage, rank.pool), rank.speed);
   };
-  // Before 2022, NCCL ran large all-reduces on flat rings.
-  const bool flat = grid.collective == Algorithm::automatic && stack.year < 2022 && !cluster.torus;
+
+  const bool flat =
+      grid.collective == Algorithm::automatic && stack.framework->flat_rings && !cluster.torus;
   const Algorithm algorithm = flat ? Algorithm::ring : grid.collective;
   const BytesPerSecond call_rate =
-      kGigabytePerSecond * coefficients("server.call_rate", name_of(stack.framework));
+      kGigabytePerSecond * coefficients("server.call_rate", stack.framework->fitted_as);
   Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
                               {algorithm, server_shares, call_rate}, coefficients, fold),
                 {}};

@@ -77,13 +77,11 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   stage.parameters += held.tables.parameters;
 }
 
-/// DeepSpeed, and Megatron under fp16, widen a device's own 16-bit gradients for the optimizer. By
+/// Some frameworks widen a device's own 16-bit gradients for the optimizer. By
 /// then the activations are gone, so that only what exceeds them counts.
 void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& stage) {
   const Strategy& strategy = job.strategy;
-  const bool widens =
-      job.stack.framework == Framework::deepspeed ||
-      (job.stack.framework == Framework::megatron && job.stack.precision == Precision::fp16);
+  const bool widens = job.stack.framework->widens_gradients[job.stack.precision];
   if (!widens || state_widths(job).gradient >= width_of(Precision::fp32) ||
       strategy.offload[Offload::optimizer] || strategy.sync == Sync::parameter_server)
     return;
@@ -116,15 +114,16 @@ Bytes least_state(Job job, const Footprint& model) {
 
 MemoryModel::MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients)
     : activation_factor_(
-          coefficients("kept.activations", name_of(stack.framework), fusion_of(stack))),
-      per_logit_(coefficients("kept.logits", name_of(stack.framework), fusion_of(stack))),
+          coefficients("kept.activations", stack.framework->fitted_as, fusion_of(stack))),
+      per_logit_(coefficients("kept.logits", stack.framework->fitted_as, fusion_of(stack))),
       communicator_(kGiB * coefficients("runtime.communicator")),
-      cache_(coefficients("allocator.cache", name_of(stack.framework))),
-      live_exchanges_(coefficients("kept.exchanges", name_of(stack.framework))),
-      cached_exchanges_(coefficients("allocator.exchanges", name_of(stack.framework))),
+      cache_(coefficients("allocator.cache", stack.framework->fitted_as)),
+      live_exchanges_(coefficients("kept.exchanges", stack.framework->fitted_as)),
+      cached_exchanges_(coefficients("allocator.exchanges", stack.framework->fitted_as)),
       fp8_copies_(coefficients("kept.fp8_weights")) {
   for (const DeviceKind kind : all_of<DeviceKind>()) {
-    const std::string_view own = kind == DeviceKind::gpu ? name_of(stack.framework) : "";
+    const std::string_view own =
+        kind == DeviceKind::gpu ? stack.framework->fitted_as : std::string_view();
     slack_[kind] = coefficients("allocator.slack", own, name_of(kind));
     runtime_[kind] = kGiB * coefficients("runtime.memory", own);
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tools/analysis/advise/relaxations.hpp"
+#include "tools/io/framework/frameworks.hpp"
 
 namespace rehearse {
 namespace {
@@ -69,11 +70,11 @@ bool budget_at_risk(const Result& plan, const Limits& limits) {
 
 std::optional<std::string> porting_to(const Cluster& cluster, const Workload& workload) {
   const Accelerator& device = accelerator_of(cluster);
-  const Framework framework = workload.framework.value_or(Framework::pytorch);
+
   if (device.kind == DeviceKind::tpu) {
-    if (framework == Framework::jax || framework == Framework::tensorflow) return std::nullopt;
-    return workload.framework ? "the code has to be ported to XLA"
-                              : "PyTorch code has to be ported to JAX or PyTorch/XLA";
+    if (framework_of(workload).devices[DeviceKind::tpu]) return std::nullopt;
+    return workload.names_framework ? "the code has to be ported to XLA"
+                                    : "PyTorch code has to be ported to JAX or PyTorch/XLA";
   }
   if (std::ranges::count(workload.needs, Need::custom_ops) == 0) return std::nullopt;
   if (device.kind == DeviceKind::cpu) return "custom GPU kernels have to be rewritten for CPUs";

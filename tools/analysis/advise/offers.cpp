@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "models/software/habits.hpp"
 #include "models/workload/model_facts.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/cluster_reader.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -144,14 +144,12 @@ class OfferBuilder {
     if (const auto invalid = validate_hardware(*scenario_.workload, cluster)) {
       return reject(accelerator_of(cluster.pools.front()).name, invalid->message);
     }
-    const Framework framework = stack_for(*scenario_.workload, cluster).framework;
-    const Habits habits = habits_of(framework);
-    if (!scenario_.cluster &&
-        (cluster.torus ? !habits.runs_on_tpus
-                       : kind_of(cluster) == DeviceKind::cpu && !habits.runs_on_cpus)) {
-      return reject(accelerator_of(cluster.pools.front()).name,
-                    fmt::format("{} does not run on {}", name_of(framework),
-                                cluster.torus ? "TPUs" : "CPUs"));
+    const DeviceKind kind = kind_of(cluster);
+    const Framework& framework = framework_named(scenario_.workload->frameworks[kind]->name);
+    if (!scenario_.cluster && !framework.devices[kind] && !framework.ports_to[kind]) {
+      return reject(
+          accelerator_of(cluster.pools.front()).name,
+          fmt::format("{} does not run on {}", framework.name, cluster.torus ? "TPUs" : "CPUs"));
     }
     const std::optional<Sync> sync = scenario_.strategy.sync;
     const auto offer = [&](const Cluster& hardware, bool adds_reducers) {

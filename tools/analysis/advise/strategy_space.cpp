@@ -32,8 +32,8 @@ bool is_power_of_two(Count number) {
 }
 
 /// Some frameworks offload only what they shard, even on one device.
-Sharding sharding_for(const Offloads& offload, const Features& lacking) {
-  if (!lacking.has(Feature::offload_unsharded)) return Sharding::none;
+Sharding sharding_for(const Offloads& offload, const Support& support) {
+  if (!support.lacks(Feature::offload_unsharded)) return Sharding::none;
   if (offload[Offload::parameters]) return Sharding::full;
   return offload[Offload::optimizer] ? Sharding::optimizer : Sharding::none;
 }
@@ -54,14 +54,12 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
     : simulator_(simulator),
       pinned_(pinned),
       base_(simulator.job(pinned)),
+      support_(base_, pinned),
       devices_(device_count(*base_.cluster)) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
   if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = &kInterleaved;
-  Features lacking = base_.workload->lacking;
-  // Google documents its servers for plain data parallelism alone.
-  if (base_.cluster->platform) lacking.add(Feature::split_beside_servers);
-  lacking_ = left_open(lacking, pinned, layer_count(base_.workload->model));
+
   if (only_reducers) pinned_.sync = Sync::reduction_server;
 }
 
@@ -147,9 +145,9 @@ void StrategySpace::add_micro_batches(StrategyRequest request,
         request.overlap_tensor = splits_sequence && *request.sequence_parallel;
       request.micro_batch = sizes.front();
       Job job = simulator_.job(request);
-      if (!pinned_.overlap_tensor && uses_any(job, lacking_, kLastOfDegrees))
+      if (!pinned_.overlap_tensor && !support_.supports(job, kLastOfDegrees))
         job.strategy.overlap_tensor = false;
-      if (validate_strategy(job) || uses_any(job, lacking_, kLastOfDegrees)) continue;
+      if (validate_strategy(job) || !support_.supports(job, kLastOfDegrees)) continue;
       for (const Count size : sizes) {
         job.strategy.micro_batch = size;
         parallelisms.push_back(job);
@@ -167,15 +165,10 @@ std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
     std::vector<Count> balanced = balanced_split(parallelism, simulator_.costs(parallelism));
     if (balanced != even_split(layers, stages)) splits.push_back(std::move(balanced));
   }
-  std::vector<const Schedule*> offered;
-  for (const Schedule* schedule : rehearse::schedules()) {
-    if (schedule->searched_by_default &&
-        (schedule->superseded_by == nullptr || lacking_.has(Feature::one_f_one_b)))
-      offered.push_back(schedule);
-  }
+
   std::vector<Job> jobs;
   Job job = parallelism;
-  for (const Schedule* schedule : unless_pinned(pinned_.schedule, offered)) {
+  for (const Schedule* schedule : unless_pinned(pinned_.schedule, support_.schedules_to_search())) {
     job.strategy.schedule = schedule;
     std::vector<Count> chunk_counts{schedule->chunks};
     if (schedule->chunks == kAnyChunks) {
@@ -196,7 +189,7 @@ std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
 std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job) const {
   const Strategy& strategy = job.strategy;
   const Count replicas = replica_count(strategy);
-  std::vector<Sharding> levels{replicas == 1 ? sharding_for(strategy.offload, lacking_)
+  std::vector<Sharding> levels{replicas == 1 ? sharding_for(strategy.offload, support_)
                                              : Sharding::none};
   if (strategy.sync == Sync::all_reduce && (replicas > 1 || expert_replica_count(strategy) > 1)) {
     levels.push_back(Sharding::optimizer);
@@ -236,7 +229,7 @@ std::vector<Job> StrategySpace::layouts(const Job& parallelism) const {
       job.strategy.order = order;
       for (const auto& choice : sharded) {
         std::tie(job.strategy.sharding, job.strategy.shard_group) = choice;
-        if (!validate_strategy(job) && !uses_any(job, lacking_)) jobs.push_back(job);
+        if (!validate_strategy(job) && support_.supports(job)) jobs.push_back(job);
       }
     }
   }
@@ -244,7 +237,7 @@ std::vector<Job> StrategySpace::layouts(const Job& parallelism) const {
 }
 
 std::optional<Count> StrategySpace::least_recomputed_layers(Job job) const {
-  if (lacking_.has(Feature::partial_recompute)) return std::nullopt;
+  if (support_.lacks(Feature::partial_recompute)) return std::nullopt;
   const Strategy& strategy = job.strategy;
   const Count all = strategy.layers_per_stage.empty() || strategy.virtual_stages > 1
                         ? ceil_div(layer_count(job.workload->model), strategy.pipeline)
@@ -255,21 +248,21 @@ std::optional<Count> StrategySpace::least_recomputed_layers(Job job) const {
     job.strategy.recompute_layers = std::midpoint(too_few, enough);
     (fits(job) ? enough : too_few) = *strategy.recompute_layers;
   }
-  if (lacking_.has(Feature::partial_chunk_recompute))
+  if (support_.lacks(Feature::partial_chunk_recompute))
     enough = ceil_div(enough, strategy.virtual_stages) * strategy.virtual_stages;
   return enough < all ? std::optional(enough) : std::nullopt;
 }
 
 bool StrategySpace::add_least_recompute(Job job, std::vector<Job>& jobs) const {
   const auto add_if_fitting = [&] {
-    const bool it_fits = !uses_any(job, lacking_) && fits(job);
+    const bool it_fits = support_.supports(job) && fits(job);
     if (it_fits) jobs.push_back(job);
     return it_fits;
   };
   if (add_if_fitting()) return true;
   if (pinned_.recompute) return false;
   job.strategy.recompute = Recompute::full;
-  if (uses_any(job, lacking_) || !fits(job)) return false;
+  if (!support_.supports(job) || !fits(job)) return false;
 
   job.strategy.recompute_layers = least_recomputed_layers(job);
   jobs.push_back(job);
@@ -290,8 +283,8 @@ std::vector<Job> StrategySpace::fitting(Job layout) const {
   for (const Offloads& offload : kOffloads) {
     layout.strategy.offload = offload;
     if (replica_count(layout.strategy) == 1 && !pinned_.sharding)
-      layout.strategy.sharding = sharding_for(offload, lacking_);
-    if (!validate_strategy(layout) && !uses_any(layout, lacking_) &&
+      layout.strategy.sharding = sharding_for(offload, support_);
+    if (!validate_strategy(layout) && support_.supports(layout) &&
         add_least_recompute(layout, jobs))
       break;
   }
@@ -312,9 +305,10 @@ bool StrategySpace::could_fit(const Job& parallelism) const {
 Job StrategySpace::most_frugal(Job parallelism) const {
   Strategy& strategy = parallelism.strategy;
   if (!pinned_.sharding && strategy.sync == Sync::all_reduce)
-    strategy.sharding = lacking_.has(Feature::zero3)
-                            ? (lacking_.has(Feature::zero1) ? Sharding::none : Sharding::optimizer)
-                            : Sharding::full;
+    strategy.sharding =
+        support_.lacks(Feature::zero3)
+            ? (support_.lacks(Feature::zero1) ? Sharding::none : Sharding::optimizer)
+            : Sharding::full;
   if (!pinned_.recompute) strategy.recompute = Recompute::full;
   return parallelism;
 }

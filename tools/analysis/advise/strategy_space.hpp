@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/training/simulator.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
@@ -47,8 +48,8 @@ class StrategySpace {
 
   const Simulator& simulator_;
   StrategyRequest pinned_;
-  Features lacking_;
   Job base_;
+  Support support_;
   Count devices_;
 };
 

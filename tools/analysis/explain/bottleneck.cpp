@@ -118,7 +118,7 @@ Bottleneck bottleneck_of(const Result& result, const std::vector<Sensitivity>& s
   // The slowest stage is never idle, so that its own breakdown hides what the others lose.
   for (const Sensitivity& sensitivity : sensitivities) {
     const Seconds saved = sensitivity.gain * result.step_time;
-    if (sensitivity.change.starts_with(kRebalancing) && saved >= std::max(loss, large))
+    if (sensitivity.rebalances && saved >= std::max(loss, large))
       return {Limit::uneven_stages, TimeCategory::bubble, saved};
   }
   return bottleneck_behind(loss >= large ? largest : TimeCategory::compute, result, sensitivities);

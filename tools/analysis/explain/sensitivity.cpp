@@ -3,11 +3,17 @@
 #include <algorithm>
 
 #include "models/training/simulator.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 
 std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<Trial>& trials,
                                           const Context& context) {
+  const Support support(base.job, {});
+  const std::vector<ValidationError> refused = support.refusals(base.job, "");
+  const auto was_refused = [&](const ValidationError& refusal) {
+    return std::ranges::count(refused, refusal.message, &ValidationError::message) > 0;
+  };
   std::vector<std::optional<Sensitivity>> tried(trials.size());
   context.workers.for_each(trials.size(), [&](std::size_t index) {
     const Trial& trial = trials[index];
@@ -17,9 +23,13 @@ std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<
     const double more_work =
         static_cast<double>(job.workload->global_batch) / base.job.workload->global_batch;
     try {
-      tried[index] = {trial.change, trial.resource,
+      tried[index] = {trial.change,
+                      trial.resource,
                       1 - simulator.step_time(job) / more_work / base.step_time,
-                      simulator.memory(job).fits(), more_work != 1};
+                      simulator.memory(job).fits(),
+                      more_work != 1,
+                      trial.rebalances,
+                      std::ranges::all_of(support.refusals(job, ""), was_refused)};
     } catch (const sim::LimitExceeded&) {
       // Too large to simulate, and so nothing to recommend.
     }

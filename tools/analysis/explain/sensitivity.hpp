@@ -39,15 +39,14 @@ struct Trial {
   /// Absent for a change of strategy.
   std::optional<Limit> resource;
   Job job;
+  /// It moves layers off the slowest stage.
+  bool rebalances = false;
 };
 
 /// Each resource that the job has, doubled, and each kind of fault, healed.
 std::vector<Trial> resource_trials(const Job& job);
 /// The strategies that are one step away.
 std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficients);
-
-/// How the trial starts that moves layers off the slowest stage.
-inline constexpr std::string_view kRebalancing = "strategy.layers_per_stage";
 
 /// A change, simulated.
 struct Sensitivity {
@@ -58,6 +57,9 @@ struct Sensitivity {
   bool fits = true;
   /// It is faster for each sample, but with another batch.
   bool changes_training = false;
+  bool rebalances = false;
+  /// False where it needs something more that the scenario's framework cannot do.
+  bool supported = true;
 };
 
 /// Those of the trials that are legal, with the largest gain first.

@@ -3,6 +3,7 @@
 #include "models/training/cost/stages.hpp"
 #include "tools/analysis/advise/stage_balance.hpp"
 #include "tools/analysis/explain/sensitivity.hpp"
+#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {
@@ -69,8 +70,11 @@ class StrategyTrials {
 
   void add_schedules() {
     if (given_.pipeline == 1) return;
+    const std::vector<const Schedule*> own = Support(job_, {}).schedules_to_search();
     for (const Schedule* schedule : schedules()) {
-      if (!schedule->searched_by_default || schedule->superseded_by != nullptr) continue;
+      if (schedule->superseded_by != nullptr ||
+          (!schedule->searched_by_default && std::ranges::count(own, schedule) == 0))
+        continue;
       const bool deepens = schedule->chunks == kAnyChunks &&
                            (schedule == given_.schedule || given_.virtual_stages == 1);
       if (schedule == given_.schedule && !deepens) continue;
@@ -136,7 +140,8 @@ std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficie
   const Simulator simulator(job.workload, job.cluster, coefficients);
   const std::vector<Count> split = balanced_split(job, simulator.costs(job));
   if (split != layers_per_chunk(job)) {
-    trials.push_back({fmt::format("{}=[{}]", kRebalancing, fmt::join(split, ",")), {}, job});
+    trials.push_back(
+        {fmt::format("strategy.layers_per_stage=[{}]", fmt::join(split, ",")), {}, job, true});
     trials.back().job.strategy.layers_per_stage = split;
   }
   return trials;

@@ -17,30 +17,30 @@ namespace rehearse {
 namespace {
 
 struct TargetTraits {
-  const char* software;
   void (*write)(ExportBuilder&);
-  /// Absent for a target that launches any.
-  std::optional<Framework> framework;
+  /// A file of `configs/frameworks/`; empty for a platform, which launches any.
+  std::string_view framework;
+  std::string_view platform{};
 };
 
-constexpr Table<Target, TargetTraits> kTargets{
-    {{{"Vertex AI", write_vertex, {}},
-      {kMegatronVersion, write_megatron, Framework::megatron},
-      {kDeepSpeedVersion, write_deepspeed, Framework::deepspeed},
-      {"torchtitan 0.2.0", write_torchtitan, Framework::pytorch},
-      {"MaxText 0.2.3", write_maxtext, Framework::jax},
-      {"Slurm", write_slurm, {}}}}};
+constexpr Table<Target, TargetTraits> kTargets{{{{write_vertex, "", "Vertex AI"},
+                                                 {write_megatron, "megatron"},
+                                                 {write_deepspeed, "deepspeed"},
+                                                 {write_torchtitan, "torchtitan"},
+                                                 {write_maxtext, "jax"},
+                                                 {write_slurm, "", "Slurm"}}}};
 
 class Exporter {
  public:
   Exporter(Target target, Scenario scenario, const Context& context)
       : target_(target),
         traits_(kTargets[target]),
+        framework_(traits_.framework.empty() ? nullptr : &framework_named(traits_.framework)),
         scenario_(std::move(scenario)),
         context_(context) {}
 
   Export run() && {
-    done_.software = traits_.software;
+    done_.software = framework_ != nullptr ? framework_->software : traits_.platform;
     adopt_framework();
     if (target_ == Target::vertex) adopt_platform();
     done_.plan = scenario_.cluster ? predict_training(scenario_, context_.coefficients)
@@ -48,7 +48,7 @@ class Exporter {
     if (!done_.plan) {
       done_.refusals.push_back(
           {scenario_.document->locate("limits"),
-           fmt::format("no plan within the limits can run under {}", traits_.software),
+           fmt::format("no plan within the limits can run under {}", done_.software),
            "`rehearse advise` says why, and what would help"});
       return std::move(done_);
     }
@@ -72,22 +72,21 @@ class Exporter {
 
  private:
   [[nodiscard]] ExportBuilder built(const Result& plan) const {
-    ExportBuilder builder(plan, context_.catalog, traits_.software);
+    ExportBuilder builder(plan, context_.catalog, done_.software);
     traits_.write(builder);
     return builder;
   }
 
   void adopt_framework() {
     Workload workload = *scenario_.workload;
-    if (traits_.framework) {
-      if (workload.framework && workload.framework != traits_.framework) {
+    if (framework_ != nullptr) {
+      const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
+      const bool was_named = workload.names_framework;
+      set_framework(workload, framework_);
+      if (was_named && named.fitted_as != workload.frameworks[DeviceKind::gpu]->fitted_as) {
         done_.notes.push_back(fmt::format("The scenario names {}; the prediction here is for {}.",
-                                          name_of(*workload.framework),
-                                          name_of(*traits_.framework)));
+                                          named.name, framework_->name));
       }
-      workload.framework = traits_.framework;
-      workload.lacking =
-          target_ == Target::torchtitan ? lacking_in_torchtitan() : lacking_in(*traits_.framework);
     }
     if (target_ == Target::maxtext && !std::exchange(workload.compiled, true).value_or(true))
       done_.notes.emplace_back("MaxText always compiles, and the prediction here is for that.");
@@ -138,7 +137,7 @@ class Exporter {
               scenario.strategy.sync) &&
              (!cluster.torus || target_ == Target::vertex || target_ == Target::maxtext ||
               scenario.cluster) &&
-             (kind_of(cluster) != DeviceKind::cpu || !traits_.framework || scenario.cluster);
+             (kind_of(cluster) != DeviceKind::cpu || framework_ == nullptr || scenario.cluster);
     });
     options.top = 10;
     const Shortlist list = scenario.cluster
@@ -212,6 +211,7 @@ class Exporter {
 
   Target target_;
   const TargetTraits& traits_;
+  const Framework* framework_;
   Scenario scenario_;
   const Context& context_;
   Export done_;

@@ -15,7 +15,7 @@ void note_software(const Job& job, Notes& notes) {
   const Workload& workload = *job.workload;
   const SoftwareStack& stack = job.stack;
   Notes guessed;
-  if (!workload.framework) guessed.emplace_back(name_of(stack.framework));
+  if (!workload.names_framework) guessed.emplace_back(stack.framework->name);
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
   if (!workload.attention && workload.model.transformer() != nullptr) {

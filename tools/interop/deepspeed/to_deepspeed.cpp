@@ -47,15 +47,8 @@ void add_script_notes(ExportBuilder& builder) {
 void write_deepspeed(ExportBuilder& builder) {
   const Strategy& strategy = builder.strategy;
   const Precision precision = builder.job.stack.precision;
-  builder.require_devices();
-  builder.require_optimizer(
-      {Optimizer::adam, Optimizer::adagrad, Optimizer::lamb, Optimizer::sgd, Optimizer::momentum});
-  builder.require_precision({Precision::bf16, Precision::fp16, Precision::fp32});
-  builder.refuse_features(lacking_in_deepspeed());
+  builder.require_support();
   const Precision sent = strategy.gradient_precision;
-  builder.require(sent == Precision::fp32 || sent == Precision::fp16 || sent == Precision::bf16,
-                  "strategy.gradient_precision", fmt::format("{} gradients", name_of(sent)),
-                  "remove it");
   builder.require(strategy.tensor == 1 || builder.workload.model.transformer() != nullptr,
                   "strategy.tensor", "tensor parallelism of other models than transformers",
                   "use `tensor: 1`");

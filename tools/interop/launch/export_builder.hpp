@@ -1,13 +1,11 @@
 #pragma once
 
 #include "models/training/result.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/catalog.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
-
-inline constexpr const char* kMegatronVersion = "Megatron-LM core 0.15";
-inline constexpr const char* kDeepSpeedVersion = "DeepSpeed 0.19";
 
 /// A launch configuration while it is written.
 struct ExportBuilder {
@@ -22,14 +20,8 @@ struct ExportBuilder {
 
   /// Records an error unless the target can express what `holds` is about.
   void require(bool holds, const std::string& key, std::string_view what, std::string help);
-  /// Records one for each of these features that the job uses.
-  void refuse_features(const Features& lacking);
-  /// Like GPUs, or with `tpus_too`, a TPU.
-  void require_devices(bool tpus_too = false);
-  /// Full training of a decoder, which it returns; null if the model is none.
-  const Transformer* require_decoder();
-  void require_optimizer(std::initializer_list<Optimizer> known);
-  void require_precision(std::initializer_list<Precision> known);
+  /// Records one for each thing in the job that its framework does not support.
+  void require_support();
 
   /// Whether the model has the shape of the one that the shipped catalog names so.
   [[nodiscard]] bool trains(std::string_view name) const;

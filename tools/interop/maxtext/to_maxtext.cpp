@@ -156,15 +156,8 @@ class MaxTextKeys {
 }  // namespace
 
 void write_maxtext(ExportBuilder& builder) {
-  const Precision sent = builder.strategy.gradient_precision;
-  builder.require_devices(true);
-  builder.require_optimizer({Optimizer::adam, Optimizer::sgd});
-  builder.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
-  builder.refuse_features(lacking_in_maxtext());
-  builder.require(sent == Precision::fp32 || sent == Precision::bf16, "strategy.gradient_precision",
-                  fmt::format("{} gradients", name_of(sent)), "remove it");
-
-  const Transformer* model = builder.require_decoder();
+  builder.require_support();
+  const Transformer* model = builder.workload.model.transformer();
   if (model == nullptr) return;
   std::vector<std::string> lines = MaxTextKeys(builder).list(*model);
   lines.insert(lines.begin(),

@@ -198,11 +198,8 @@ class MegatronFlags {
 }  // namespace
 
 std::vector<std::string> megatron_flags(ExportBuilder& builder) {
-  builder.require_devices();
-  builder.require_optimizer({Optimizer::adam, Optimizer::sgd, Optimizer::momentum});
-  builder.require_precision({Precision::bf16, Precision::fp16, Precision::fp8, Precision::fp32});
-  builder.refuse_features(lacking_in_megatron());
-  const Transformer* model = builder.require_decoder();
+  builder.require_support();
+  const Transformer* model = builder.workload.model.transformer();
   return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};
 }
 

@@ -21,7 +21,7 @@ std::string job_name(const Model& model) {
 
 std::string directives(const ExportBuilder& builder) {
   const bool gpus = kind_of(builder.cluster) == DeviceKind::gpu;
-  const bool task_for_each = builder.job.stack.framework == Framework::jax && gpus;
+  const bool task_for_each = framework_of(builder.job).launcher == Launcher::jax && gpus;
   std::vector<std::string> options{
       "job-name=" + job_name(builder.workload.model),
       fmt::format("nodes={}", node_count(builder.cluster)),
@@ -38,9 +38,8 @@ std::string directives(const ExportBuilder& builder) {
 }
 
 /// The file of another target, which the script writes before it starts.
-std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&),
-                          const char* software, const char* file) {
-  ExportBuilder inner(builder.plan, builder.catalog, software);
+std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&), const char* file) {
+  ExportBuilder inner(builder.plan, builder.catalog, framework_of(builder.job).software);
   write(inner);
   std::ranges::move(inner.errors, std::back_inserter(builder.errors));
   std::ranges::move(inner.notes, std::back_inserter(builder.notes));
@@ -50,11 +49,11 @@ std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&),
 }  // namespace
 
 void write_slurm(ExportBuilder& builder) {
-  const Framework framework = builder.job.stack.framework;
+  const Framework& framework = framework_of(builder.job);
   builder.require(!builder.cluster.torus, "cluster.tpu", "a TPU slice",
                   "use `--to vertex` or `--to maxtext`");
-  builder.require(builder.cluster.pools.size() == 1, "cluster.pools", "unlike machines in one job",
-                  "use one machine type");
+  if (auto unlike = refuse_unlike_machines(builder.job, builder.software))
+    builder.errors.push_back(std::move(*unlike));
   builder.require(builder.strategy.sync == Sync::all_reduce, "strategy.sync",
                   name_of(builder.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
   if (!builder.errors.empty()) return;
@@ -69,8 +68,8 @@ void write_slurm(ExportBuilder& builder) {
                   builder.devices_per_node()),
       R"(--rdzv_backend c10d --rdzv_id "$SLURM_JOB_ID" --rdzv_endpoint "$head:29500")"};
   std::string last = R"("$@")";
-  if (framework == Framework::megatron) {
-    builder.software = kMegatronVersion;
+  if (framework.name == "megatron") {
+    builder.software = framework.software;
     usage =
         "Submit it in a checkout of Megatron-LM, with your data, tokenizer and learning rate as "
         "arguments.";
@@ -78,10 +77,10 @@ void write_slurm(ExportBuilder& builder) {
     lines.emplace_back("pretrain_gpt.py");
     std::ranges::move(megatron_flags(builder), std::back_inserter(lines));
     builder.software.insert(0, "Slurm and ");
-  } else if (framework == Framework::deepspeed) {
-    setup += here_document(builder, write_deepspeed, kDeepSpeedVersion, "ds_config.json");
+  } else if (framework.name == "deepspeed") {
+    setup += here_document(builder, write_deepspeed, "ds_config.json");
     last += " --deepspeed_config ds_config.json";
-  } else if (framework != Framework::pytorch && framework != Framework::nanotron) {
+  } else if (framework.launcher != Launcher::torchrun) {
     // These find their peers from Slurm's own variables.
     setup.clear();
     lines = {"srun python3"};

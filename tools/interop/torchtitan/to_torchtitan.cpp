@@ -1,4 +1,5 @@
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -56,6 +57,14 @@ Json modules_of_stages(const Job& job) {
   return stages;
 }
 
+/// Its class in `torch.distributed.pipelining`.
+std::string_view pytorch_schedule(const Strategy& strategy) {
+  static const std::map<std::string_view, std::string_view> kNames{
+      {"gpipe", "GPipe"}, {"1f1b", "1F1B"}, {"interleaved", "Interleaved1F1B"}};
+  const bool plain = strategy.schedule == &kInterleaved && strategy.virtual_stages == 1;
+  return kNames.at(name_of(plain ? &kOneFOneB : strategy.schedule));
+}
+
 Json parallelism_section(const Job& job) {
   const Strategy& s = job.strategy;
   // Its FSDP shards over the context degree too.
@@ -72,9 +81,7 @@ Json parallelism_section(const Job& job) {
     section.update(
         {{"expert_parallel_degree", s.expert}, {"expert_tensor_parallel_degree", s.expert_tensor}});
   if (s.pipeline == 1) return section;
-  section.update({{"pipeline_parallel_schedule", s.schedule->forwards_first ? "GPipe"
-                                                 : s.virtual_stages > 1     ? "Interleaved1F1B"
-                                                                            : "1F1B"},
+  section.update({{"pipeline_parallel_schedule", pytorch_schedule(s)},
                   {"pipeline_parallel_microbatch_size", s.micro_batch},
                   {"module_fqns_per_model_part", modules_of_stages(job)}});
   return section;
@@ -97,15 +104,9 @@ void write_torchtitan(ExportBuilder& builder) {
   const Strategy& s = builder.strategy;
   const Workload& workload = builder.workload;
   const SoftwareStack& stack = builder.job.stack;
-  builder.require_devices();
-  builder.require_optimizer({Optimizer::adam});
-  builder.require_precision({Precision::bf16, Precision::fp8, Precision::fp32});
-  builder.refuse_features(lacking_in_torchtitan());
-  builder.require(s.gradient_precision == Precision::fp32, "strategy.gradient_precision",
-                  "gradients that are sent in other than fp32", "remove it");
-  builder.require(stack.attention != AttentionKernel::unfused || stack.precision == Precision::fp32,
-                  "workload.software.attention", "unfused attention", "remove it");
-  const Flavor* flavor = builder.require_decoder() != nullptr ? flavor_of(builder) : nullptr;
+  builder.require_support();
+
+  const Flavor* flavor = workload.model.transformer() != nullptr ? flavor_of(builder) : nullptr;
   if (!builder.errors.empty()) return;
 
   if (effective_sharding(s) != s.sharding)

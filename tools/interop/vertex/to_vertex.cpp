@@ -25,13 +25,13 @@ std::string launcher_comment(const ExportBuilder& builder) {
   std::string text = comment_lines("The image has to run the plan's strategy.");
   const bool is_plain = job.strategy.tensor * job.strategy.pipeline * job.strategy.context == 1 &&
                         job.strategy.sharding == Sharding::none;
-  const Framework framework = job.stack.framework;
-  if (framework == Framework::jax) {
+  const Launcher launcher = framework_of(job).launcher;
+  if (launcher == Launcher::jax) {
     text += comment_lines(
         "In JAX: call jax.distributed.initialize(); `export --to maxtext` gives the mesh.");
-  } else if (builder.cluster.torus && framework != Framework::tensorflow) {
+  } else if (builder.cluster.torus && launcher != Launcher::tensorflow) {
     text += comment_lines("In PyTorch: use PyTorch/XLA with PJRT_DEVICE=TPU.");
-  } else if (framework != Framework::tensorflow && job.strategy.sync != Sync::parameter_server) {
+  } else if (launcher != Launcher::tensorflow && job.strategy.sync != Sync::parameter_server) {
     text += comment_lines("In PyTorch, its entry point is:");
     text += comment_lines(fmt::format(
         "  torchrun {} --nproc_per_node {} train.py",
@@ -70,7 +70,7 @@ void write_vertex(ExportBuilder& builder) {
   const std::string body = yaml_text(spec_for(builder.plan));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;
-  if (uses_any(builder.job, {Feature::split_beside_servers}))
+  if (uses(builder.job, Feature::split_beside_servers))
     warnings = comment_lines(
         builder.notes.emplace_back("Warning: Google documents its servers for plain "
                                    "data parallelism alone, and this model is split."));

@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/hardware_reader.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -98,7 +99,7 @@ std::optional<ValidationError> validate_slice(const Cluster& cluster, const Work
   if (cluster.pricing == Pricing::spot && !shape->spot)
     return error("Vertex AI has no spot price for a TPU slice of several hosts",
                  "use `pricing: on_demand`");
-  if (workload.framework == Framework::tensorflow && !shape->tensorflow)
+  if (framework_of(workload).launcher == Launcher::tensorflow && !shape->tensorflow)
     return error(fmt::format("TensorFlow does not run on {}", chip),
                  "use tpu-v5e or older, or JAX");
   return std::nullopt;

@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// Normalised words that people use, and the format's name for each.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 44> kSynonyms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 37> kSynonyms{{
     {"zero0", "none"},
     {"ddp", "none"},
     {"false", "none"},
@@ -26,13 +26,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 44> kSynonym
     {"float64", "fp64"},
     {"double", "fp64"},
     {"float8", "fp8"},
-    {"torch", "pytorch"},
-    {"torchtitan", "pytorch"},
-    {"fsdp", "pytorch"},
-    {"nemo", "megatron"},
-    {"megatronlm", "megatron"},
-    {"tf", "tensorflow"},
-    {"maxtext", "jax"},
+
     {"ib", "infiniband"},
     {"ethernet", "tcp"},
     {"rope", "rotary"},

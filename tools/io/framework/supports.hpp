@@ -1,26 +1,46 @@
 #pragma once
 
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 
-/// Whether the job uses any of these, among the features up to `last`.
-bool uses_any(const Job& job, const Features& features, Feature last = Feature::serial_gradients);
+/// What a job's framework can run. The search, `explain` and `export` all ask this one class, so
+/// that the plan that is timed is the plan that can be launched.
+class Support {
+ public:
+  /// Everything about a job is checked, as for a launch.
+  explicit Support(const Framework& framework);
+  /// Only what a search could avoid. A pinned key is the user's word that the software can do it,
+  /// and so is the workload. Where no framework is named, any strategy will do.
+  Support(const Job& job, const StrategyRequest& pinned);
 
-/// One for each of these that the job uses, which says that `software` cannot express it.
-std::vector<ValidationError> errors_for(const Job& job, const Features& features,
-                                        std::string_view software);
+  /// Among the features up to `last`, for a job whose other keys are still to be chosen.
+  [[nodiscard]] bool supports(const Job& job, Feature last = kLastFeature) const;
+  /// Why not, each as "`software` cannot express ...".
+  [[nodiscard]] std::vector<ValidationError> refusals(const Job& job,
+                                                      std::string_view software) const;
 
-/// Those that a search could avoid: a pinned key is the user's word that the software can do it.
-Features left_open(const Features& features, const StrategyRequest& pinned, Count layers);
+  [[nodiscard]] bool lacks(Feature feature) const { return lacking_.has(feature); }
+  /// Those worth searching, in their usual order.
+  [[nodiscard]] std::vector<const Schedule*> schedules_to_search() const;
 
-/// What the configuration of each cannot express, in the versions that docs/frameworks.md names.
-Features lacking_in_megatron();
-Features lacking_in_deepspeed();
-Features lacking_in_torchtitan();
-Features lacking_in_maxtext();
+ private:
+  [[nodiscard]] bool refuses(const Job& job, Feature feature) const;
+  [[nodiscard]] bool has(const Schedule* schedule) const;
 
-/// What `advise` does not offer to a workload that names the framework.
-Features lacking_in(Framework framework);
+  const Framework* framework_;
+  Features lacking_;
+  bool for_launch_;
+};
+
+ValidationError cannot_express(std::string_view software, std::string_view what,
+                               const std::string& key, std::string help);
+/// No launcher that is exported to takes several pools.
+std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::string_view software);
 
 }  // namespace rehearse

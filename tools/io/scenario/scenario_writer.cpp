@@ -139,8 +139,8 @@ Json write_workload(const Workload& workload, const SoftwareStack& stack) {
     map["finetune"].update(
         {{"rank", workload.finetune.rank}, {"targets", names_set_in(workload.finetune.targets)}});
   }
-  map["software"] = {{"framework", name_of(stack.framework)},
-                     {"year", stack.year},
+  map["software"] = {{"framework", stack.framework->name},
+                     {"year", workload.year},
                      {"attention", name_of(stack.attention)},
                      {"compiled", stack.compiled}};
   for (const Need need : workload.needs) map["needs"].push_back(name_of(need));

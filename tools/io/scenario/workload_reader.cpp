@@ -73,17 +73,24 @@ Overheads read_overheads(const Node& node) {
   return overheads;
 }
 
+const Framework* read_framework_name(const Node& node) {
+  std::vector<std::string_view> names;
+  for (const Framework& framework : frameworks()) {
+    if (std::ranges::count(framework.aliases, normalised(node.text), normalised) > 0)
+      return &framework;
+    names.push_back(framework.name);
+  }
+  return &frameworks()[read_choice(node, names)];
+}
+
 void read_software(const Node& node, Workload& workload) {
   Fields fields(node);
-  fields.read("framework", workload.framework, read_enum<Framework>);
+  const auto framework = fields.optional("framework", read_framework_name);
   fields.read("year", workload.year, count_in(2010, 2100));
   fields.read("attention", workload.attention, read_enum<AttentionKernel>);
   fields.read("compiled", workload.compiled, read_flag);
   fields.finish();
-  if (!workload.framework) return;
-  workload.lacking = normalised(node.find("framework")->text) == "torchtitan"
-                         ? lacking_in_torchtitan()
-                         : lacking_in(*workload.framework);
+  set_framework(workload, framework.value_or(nullptr));
 }
 
 void read_run_length(Fields& fields, Workload& workload) {
@@ -150,6 +157,7 @@ ModelFacts checked_facts(const Node& node, const Workload& workload) {
 
 Workload read_workload(const Node& node, const Catalog& catalog) {
   Workload workload;
+  set_framework(workload, nullptr);
   Fields fields(node);
   fields.require("model", workload.model,
                  [&](const Node& model) { return read_model(model, catalog); });

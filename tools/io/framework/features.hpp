@@ -2,11 +2,14 @@
 
 #include <bitset>
 #include <cstdint>
-#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "models/training/job/job.hpp"
 
 namespace rehearse {
 
-/// Something in a strategy that not all software can do. `training/feature_use.cpp` defines each.
+/// Something in a strategy that not all software can do. `features.cpp` defines each.
 enum class Feature : std::uint8_t {
   // These follow from the degrees alone.
   pipeline,
@@ -30,10 +33,7 @@ enum class Feature : std::uint8_t {
   parameter_server,
   split_beside_servers,
   // These follow from the layout.
-  gpipe,
-  one_f_one_b,
-  interleaved,
-  zero_bubble,
+  schedule,
   uneven_stages,
   ragged_micro_batches,
   order,
@@ -63,19 +63,14 @@ enum class Feature : std::uint8_t {
 };
 
 inline constexpr Feature kLastOfDegrees = Feature::split_beside_servers;
-inline constexpr std::size_t kFeatureCount =
-    static_cast<std::size_t>(Feature::serial_gradients) + 1;
+inline constexpr Feature kLastFeature = Feature::serial_gradients;
+inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(kLastFeature) + 1;
 
 class Features {
  public:
-  Features() = default;
-  Features(std::initializer_list<Feature> list) {
-    for (const Feature feature : list) add(feature);
-  }
-
   void add(Feature feature) { bits_.set(static_cast<std::size_t>(feature)); }
   [[nodiscard]] bool has(Feature feature) const { return bits_[static_cast<std::size_t>(feature)]; }
-  [[nodiscard]] bool empty() const { return bits_.none(); }
+  void remove(Feature feature) { bits_.reset(static_cast<std::size_t>(feature)); }
 
   friend Features operator|(Features a, const Features& b) {
     a.bits_ |= b.bits_;
@@ -85,5 +80,26 @@ class Features {
  private:
   std::bitset<kFeatureCount> bits_;
 };
+
+/// What the tests of the features look at.
+struct FeatureSubject;
+
+struct FeatureDefinition {
+  Feature feature;
+  /// As `configs/frameworks/` spells it.
+  std::string_view name;
+  /// A framework lists a capability to have it, and a combination of capabilities to refuse it.
+  bool is_capability;
+  /// The key of `strategy` that avoids it.
+  std::string_view key;
+  std::string_view what;
+  std::string_view instead;
+  bool (*holds)(const FeatureSubject&);
+};
+
+/// In the order of `Feature`.
+std::span<const FeatureDefinition> feature_definitions();
+
+bool uses(const Job& job, Feature feature);
 
 }  // namespace rehearse

@@ -1,0 +1,29 @@
+# Traits are the defaults of `runtime/zero/config.py`; it supports what its JSON file can express.
+software: DeepSpeed 0.19
+launcher: torchrun
+
+traits:
+  fitted_as: deepspeed
+  host_fitted_as: megatron
+  gradient_bucket: 1 GB
+  sends_fp32_gradients: []
+  widens_gradients: [fp16, bf16, fp8]
+  stores_gradients_as_sent: true
+  keeps_narrow_gradients: true
+  gathers_by_tensor: true
+  slices_sends: true
+  kernels: fused
+
+before:
+  2022: {prefetches: false}
+
+supports:
+  devices: [gpu]
+  # A pipeline is set up in code, and so has to be pinned.
+  schedules: [gpipe, 1f1b]
+  features: [reduction_server, uneven_stages, ragged_micro_batches, zero1, zero2, zero3,
+    offload_parameters, serial_gradients]
+  except: [zero3_beside_tensor, offload_unsharded]
+  precisions: [bf16, fp16, fp32]
+  gradient_precisions: [fp32, fp16, bf16]
+  optimizers: [adam, adagrad, lamb, sgd, momentum]

@@ -1,0 +1,27 @@
+# It supports what MaxText's configuration can express.
+software: MaxText 0.2.3
+aliases: [maxtext]
+launcher: jax
+default_on: [tpu]
+
+traits:
+  fitted_as: jax
+  host_fitted_as: jax
+  gradient_bucket: 32 MiB
+  sends_fp32_gradients: []
+  overlaps_gather: true
+  slices_sends: true
+  kernels: compiled
+  recompute_stops_early: true
+
+supports:
+  devices: [gpu, tpu]
+  ports_to: [cpu]
+  schedules: [gpipe]
+  features: [pipeline, context, expert, sequence_parallel, reduction_server, zero1, zero3,
+    selective, offload_parameters]
+  except: [odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
+  precisions: [bf16, fp8, fp32]
+  gradient_precisions: [fp32, bf16]
+  optimizers: [adam, sgd]
+  decoders_only: true

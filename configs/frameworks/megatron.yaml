@@ -1,0 +1,30 @@
+# Traits are the defaults of `megatron/core/distributed`; what it supports is from `arguments.py`.
+software: Megatron-LM core 0.15
+aliases: [nemo, megatron-lm]
+launcher: torchrun
+
+traits:
+  fitted_as: megatron
+  host_fitted_as: megatron
+  gradient_bucket: 160 MB
+  sends_fp32_gradients: [bf16, fp8]   # only because bf16 has too few digits to accumulate in
+  widens_gradients: [fp16]
+  stores_gradients_as_sent: true
+  overlaps_gather: true
+  slices_sends: true
+  kernels: fused
+
+supports:
+  devices: [gpu]
+  schedules: [1f1b, interleaved]
+  features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
+    reduction_server, uneven_stages, order, zero1, zero2, zero3, partial_shard_group, selective,
+    partial_recompute, serial_gradients]
+  except: [order_beside_experts, odd_context, fp16_experts, biased_expert_tensor,
+    compiled_recompute, bare_tensor_experts, zero23_in_pipeline, partial_chunk_recompute,
+    offload_unsharded]
+  # Its FSDP is new, and wants other settings of CUDA than its tensor parallelism does.
+  only_if_pinned: [zero2, zero3]
+  precisions: [bf16, fp16, fp8, fp32]
+  optimizers: [adam, sgd, momentum]
+  decoders_only: true

@@ -1,0 +1,15 @@
+# The bucket is Horovod's fusion buffer.
+traits:
+  fitted_as: mxnet
+  host_fitted_as: mxnet
+  gradient_bucket: 64 MiB
+  sends_fp32_gradients: []
+  kernels: fused
+
+supports:
+  devices: [gpu, cpu]
+  schedules: []
+  features: [expert_tensor, replicated_kv, reduction_server, parameter_server, uneven_stages,
+    ragged_micro_batches, order, partial_shard_group, partial_recompute, collective,
+    serial_gradients]
+  except: [offload_unsharded]

@@ -1,0 +1,15 @@
+launcher: torchrun
+
+traits:
+  fitted_as: nanotron
+  host_fitted_as: nanotron
+  stores_gradients_as_sent: true
+  kernels: fused
+
+supports:
+  devices: [gpu]
+  schedules: [gpipe, 1f1b]
+  features: [pipeline, expert, expert_tensor, sequence_parallel, overlap_tensor, reduction_server,
+    uneven_stages, ragged_micro_batches, order, zero1, partial_shard_group, selective, collective,
+    serial_gradients]
+  except: [offload_unsharded]

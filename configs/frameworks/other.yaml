@@ -1,0 +1,52 @@
+# Any framework that has no file of its own. Every other file starts from these traits, unless it
+# names another `base`. `supports` is never inherited.
+launcher: none                  # how its processes start: torchrun, jax, tensorflow or none
+
+traits:
+  fitted_as: other              # the variant of each coefficient in coefficients.yaml that it uses
+  host_fitted_as: other         # the same for the host's launch costs
+
+  gradient_bucket: 25 MiB       # gradients are sent in buckets of about this size
+  sends_fp32_gradients: [fp16, bf16, fp8]   # under these precisions, gradients travel in fp32
+  widens_gradients: []          # under these, the optimizer makes an fp32 copy of its gradients
+  stores_gradients_as_sent: false   # gradients that travel in fp32 are stored so too
+  keeps_narrow_gradients: false # it holds 16-bit gradients beside the fp32 ones
+
+  overlaps_gather: false        # updated weights are gathered beside the next forward pass
+  gathers_by_tensor: false      # ZeRO 3 moves each parameter on its own
+  prefetches: true              # ZeRO 3 moves state beside the layers' work
+  slices_sends: false           # each device of a tensor group sends only its slice to the next stage
+  flat_rings: false             # large all-reduces never use trees or switches
+  expert_dispatch: deepep       # all_to_all, or deepep, which sends a token once to each node
+
+  kernels: eager                # norms, activations and residuals: eager, fused or compiled
+  newest_attention: flash3
+  kernel_age: 0                 # years by which memory-bound kernels lag those of 2024
+  convolution_age: 0            # years by which cuDNN lags that of 2020
+  stream_k: true                # cuBLAS shares a matmul's last wave out over all cores
+  recompute_stops_early: false  # recomputation ends once the gradients have all that they need
+
+# Traits for a `software.year` before each of these. The earliest year that applies wins.
+before:
+  2025: {expert_dispatch: all_to_all}
+  2024: {newest_attention: flash2, kernel_age: 1, stream_k: false}
+  2023: {newest_attention: flash1, kernel_age: 2}
+  2022: {newest_attention: unfused, kernel_age: 3, flat_rings: true}
+  2021: {kernel_age: 4}
+  2020: {convolution_age: 1}
+  2019: {convolution_age: 2}
+  2018: {convolution_age: 3}
+  2017: {convolution_age: 4}
+
+# What is not listed is not supported. tools/io/framework/features.cpp defines each feature.
+supports:
+  devices: [gpu, cpu]
+  ports_to: [tpu]               # `advise` offers these too
+  schedules: all
+  features: all
+  # except: []                  # combinations of the features above that it refuses
+  # only_if_pinned: []          # features that `export` takes, but that are not searched
+  # These are held only against an export. Without them, it takes any.
+  # precisions, gradient_precisions, optimizers: lists
+  # fused_attention_only: true  # but in fp32
+  # decoders_only: true         # it only trains causal transformers, and trains them in full

@@ -1,0 +1,23 @@
+# The bucket is the default of `reducer.hpp`.
+aliases: [torch, fsdp]
+launcher: torchrun
+default_on: [gpu, cpu]
+
+traits:
+  fitted_as: pytorch
+  host_fitted_as: pytorch
+  overlaps_gather: true
+  recompute_stops_early: true
+
+before:
+  2024: {recompute_stops_early: false}   # checkpoints stop early since version 2.1
+
+supports:
+  devices: [gpu, cpu]
+  ports_to: [tpu]
+  schedules: [gpipe, 1f1b, interleaved]
+  features: [pipeline, context, expert, expert_tensor, replicated_kv, sequence_parallel,
+    overlap_tensor, reduction_server, uneven_stages, ragged_micro_batches, order, zero1, zero2,
+    zero3, partial_shard_group, selective, partial_recompute, offload_parameters,
+    offload_activations, collective, serial_gradients]
+  except: [odd_context]

@@ -1,0 +1,16 @@
+# The bucket is Horovod's fusion buffer.
+aliases: [tf]
+launcher: tensorflow
+
+traits:
+  fitted_as: tensorflow
+  host_fitted_as: tensorflow
+  gradient_bucket: 64 MiB
+
+supports:
+  devices: [gpu, tpu, cpu]
+  schedules: []
+  features: [expert_tensor, replicated_kv, reduction_server, parameter_server, uneven_stages,
+    ragged_micro_batches, order, partial_shard_group, partial_recompute, collective,
+    serial_gradients]
+  except: [offload_unsharded]

@@ -1,0 +1,228 @@
+#include "tools/io/framework/features.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "models/training/cost/stages.hpp"
+
+namespace rehearse {
+
+struct FeatureSubject {
+  explicit FeatureSubject(const Job& job)
+      : job(job), s(job.strategy), model(job.workload->model.transformer()) {}
+
+  [[nodiscard]] bool splits_layers() const { return model != nullptr && s.tensor > 1; }
+  [[nodiscard]] bool has_experts() const { return model != nullptr && model->experts > 0; }
+  [[nodiscard]] bool splits_model() const {
+    return s.tensor * s.pipeline * s.context * s.expert > 1;
+  }
+  [[nodiscard]] bool shards(Sharding level) const { return s.pipeline == 1 && s.sharding == level; }
+  [[nodiscard]] Count chunks() const { return s.pipeline > 1 ? s.virtual_stages : 1; }
+  [[nodiscard]] bool recomputes_part() const {
+    return s.recompute_layers && *s.recompute_layers > 0;
+  }
+
+  const Job& job;
+  const Strategy& s;
+  const Transformer* model;
+};
+
+namespace {
+
+constexpr bool kCapability = true;
+constexpr bool kCombination = false;
+
+// clang-format off
+constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
+    {Feature::pipeline, "pipeline", kCapability,
+     "pipeline", "a pipeline", "use `pipeline: 1`",
+     [](const FeatureSubject& u) { return u.s.pipeline > 1; }},
+    {Feature::context, "context", kCapability,
+     "context", "context parallelism", "use `context: 1`",
+     [](const FeatureSubject& u) { return u.s.context > 1; }},
+    {Feature::odd_context, "odd_context", kCombination,
+     "context", "a sequence that twice the context degree does not divide",
+     "use another `context`",
+     [](const FeatureSubject& u) { return u.s.context > 1 && u.job.workload->seq_len % (2 * u.s.context) != 0; }},
+    {Feature::expert, "expert", kCapability,
+     "expert", "expert parallelism", "use `expert: 1`",
+     [](const FeatureSubject& u) { return u.s.expert > 1; }},
+    {Feature::fp16_experts, "fp16_experts", kCombination,
+     "expert", "expert parallelism in fp16", "use bf16, or `expert: 1`",
+     [](const FeatureSubject& u) { return u.s.expert > 1 && u.job.stack.precision == Precision::fp16; }},
+    {Feature::biased_expert_tensor, "biased_expert_tensor", kCombination,
+     "expert_tensor", "tensor parallelism inside experts with biases",
+     "use `expert_tensor: 1`",
+     [](const FeatureSubject& u) { return u.has_experts() && u.model->ffn_bias && u.s.expert_tensor > 1; }},
+    {Feature::expert_tensor, "expert_tensor", kCapability,
+     "expert_tensor", "a tensor degree of the experts' own", "remove it",
+     [](const FeatureSubject& u) { return u.s.expert_tensor != u.s.tensor; }},
+    {Feature::replicated_kv, "replicated_kv", kCapability,
+     "tensor", "a tensor degree that does not divide the key-value heads",
+     "use a divisor of `kv_heads`",
+     [](const FeatureSubject& u) { return u.splits_layers() && u.model->kv_heads % u.s.tensor != 0; }},
+    {Feature::latent_context, "latent_context", kCombination,
+     "context", "context parallelism of latent attention", "use `context: 1`",
+     [](const FeatureSubject& u) { return u.s.context > 1 && u.model->mla.has_value(); }},
+    {Feature::latent_fp8_tensor, "latent_fp8_tensor", kCombination,
+     "tensor", "tensor parallelism of latent attention in fp8", "use `tensor: 1`",
+     [](const FeatureSubject& u) { return u.splits_layers() && u.model->mla && u.job.stack.precision == Precision::fp8; }},
+    {Feature::qk_norm_pipeline, "qk_norm_pipeline", kCombination,
+     "pipeline", "a pipeline for a model like Qwen3", "use `pipeline: 1`",
+     [](const FeatureSubject& u) { return u.s.pipeline > 1 && u.model != nullptr && u.model->qk_norm != QkNorm::none; }},
+    {Feature::expert_within_context, "expert_within_context", kCombination,
+     "expert", "experts that do not take up the context and tensor degrees",
+     "make `expert` x `expert_tensor` a multiple of `context` x `tensor`",
+     [](const FeatureSubject& u) {
+       const bool calls = u.s.expert > 1 || u.s.expert_tensor != u.s.tensor;
+       const bool inside = u.s.expert_tensor == 1 || u.s.expert_tensor == u.s.tensor;
+       return calls && (!inside || u.s.expert * u.s.expert_tensor % (u.s.context * u.s.tensor) != 0);
+     }},
+    {Feature::sequence_parallel, "sequence_parallel", kCapability,
+     "sequence_parallel", "sequence parallelism", "set it to false",
+     [](const FeatureSubject& u) { return u.splits_layers() && u.s.sequence_parallel; }},
+    {Feature::bare_tensor, "bare_tensor", kCombination,
+     "sequence_parallel", "tensor parallelism without sequence parallelism",
+     "add `sequence_parallel: true`",
+     [](const FeatureSubject& u) { return u.splits_layers() && !u.s.sequence_parallel; }},
+    {Feature::bare_tensor_experts, "bare_tensor_experts", kCombination,
+     "sequence_parallel",
+     "experts or tensor overlap without sequence parallelism", "add `sequence_parallel: true`",
+     [](const FeatureSubject& u) {
+       return u.splits_layers() && !u.s.sequence_parallel && (u.has_experts() || u.s.overlap_tensor);
+     }},
+    {Feature::overlap_tensor, "overlap_tensor", kCapability,
+     "overlap_tensor", "overlapped tensor traffic", "set it to false",
+     [](const FeatureSubject& u) { return u.s.tensor > 1 && u.s.overlap_tensor; }},
+    {Feature::eager_overlap_tensor, "eager_overlap_tensor", kCombination,
+     "overlap_tensor", "overlapped tensor traffic without compiling",
+     "set it to false, or `workload.software.compiled` to true",
+     [](const FeatureSubject& u) { return u.s.tensor > 1 && u.s.overlap_tensor && !u.job.stack.compiled; }},
+    {Feature::reduction_server, "reduction_server", kCapability,
+     "sync", "a reduction server",
+     "use `sync: all_reduce`; with `cluster.platform: vertex`, the job spec brings the reducers",
+     [](const FeatureSubject& u) { return u.s.sync == Sync::reduction_server; }},
+    {Feature::parameter_server, "parameter_server", kCapability,
+     "sync", "parameter servers", "use `sync: all_reduce`",
+     [](const FeatureSubject& u) { return u.s.sync == Sync::parameter_server; }},
+    {Feature::split_beside_servers, "split_beside_servers", kCombination,
+     "sync", "servers for a model that is split", "use `sync: all_reduce`",
+     [](const FeatureSubject& u) { return u.s.sync != Sync::all_reduce && u.splits_model(); }},
+    // Which schedules a framework has is a list of its own.
+    {Feature::schedule, "schedule", kCombination,
+     "schedule", "", "",
+     [](const FeatureSubject& u) { return u.s.pipeline > 1; }},
+    {Feature::uneven_stages, "uneven_stages", kCapability,
+     "layers_per_stage", "stages of unlike numbers of layers",
+     "use a `pipeline` that divides the layers, and split them evenly",
+     [](const FeatureSubject& u) { return !has_even_chunks(u.job); }},
+    {Feature::ragged_micro_batches, "ragged_micro_batches", kCapability,
+     "schedule", "micro-batches that the stages do not divide, in this schedule",
+     "change `micro_batch` or `workload.global_batch`",
+     [](const FeatureSubject& u) {
+       return (u.chunks() > 1 || u.s.schedule->forwards_first) && micro_batch_count(u.job) % u.s.pipeline != 0;
+     }},
+    {Feature::order, "order", kCapability,
+     "order", "another order of the axes", "remove it",
+     [](const FeatureSubject& u) { return u.s.order != all_of<Axis>(); }},
+    {Feature::order_beside_experts, "order_beside_experts", kCombination,
+     "order", "another order of the axes beside expert parallelism", "remove it",
+     [](const FeatureSubject& u) { return u.s.order != all_of<Axis>() && expert_replica_count(u.s) != u.s.data; }},
+    {Feature::zero1, "zero1", kCapability,
+     "sharding", "sharding of the optimizer alone", "use `sharding: gradients`",
+     [](const FeatureSubject& u) { return u.shards(Sharding::optimizer); }},
+    {Feature::zero2, "zero2", kCapability,
+     "sharding", "`sharding: gradients`", "use `optimizer` or `full`",
+     [](const FeatureSubject& u) { return u.shards(Sharding::gradients); }},
+    {Feature::zero3, "zero3", kCapability,
+     "sharding", "`sharding: full`", "use `sharding: optimizer`",
+     [](const FeatureSubject& u) { return u.shards(Sharding::full); }},
+    {Feature::zero23_in_pipeline, "zero23_in_pipeline", kCombination,
+     "sharding", "sharded gradients or weights in a pipeline",
+     "use `sharding: optimizer`",
+     [](const FeatureSubject& u) { return effective_sharding(u.s) != u.s.sharding; }},
+    {Feature::zero3_beside_tensor, "zero3_beside_tensor", kCombination,
+     "sharding", "`sharding: full` beside tensor parallelism",
+     "use `sharding: gradients`, or `tensor: 1`",
+     [](const FeatureSubject& u) { return u.shards(Sharding::full) && u.s.tensor > 1; }},
+    {Feature::unsharded_split, "unsharded_split", kCombination,
+     "sharding", "replicas of a split model without sharding",
+     "use `sharding: gradients` or `full`",
+     [](const FeatureSubject& u) { return u.s.sharding == Sharding::none && replica_count(u.s) > 1 && u.splits_model(); }},
+    {Feature::unsharded_context, "unsharded_context", kCombination,
+     "sharding", "context or expert parallelism without `sharding: full`",
+     "use `sharding: full`, without a pipeline",
+     [](const FeatureSubject& u) { return !u.shards(Sharding::full) && u.s.context * u.s.expert > 1; }},
+    {Feature::partial_shard_group, "partial_shard_group", kCapability,
+     "shard_group", "a shard group without `sharding: full`", "remove it",
+     [](const FeatureSubject& u) {
+       return u.s.sharding != Sharding::none && !u.shards(Sharding::full) && u.s.shard_group < replica_count(u.s);
+     }},
+    {Feature::shard_group_in_context, "shard_group_in_context", kCombination,
+     "shard_group", "a shard group that cuts a context or expert group",
+     "remove it, or use a multiple of those degrees",
+     [](const FeatureSubject& u) {
+       const Count experts = std::max<Count>(1, u.s.expert * u.s.expert_tensor / u.s.tensor);
+       return u.s.sharding != Sharding::none && (u.s.shard_group % u.s.context != 0 || u.s.shard_group % experts != 0);
+     }},
+    {Feature::selective, "selective", kCapability,
+     "recompute", "selective recomputation of attention alone", "use `none` or `full`",
+     [](const FeatureSubject& u) { return u.s.recompute == Recompute::selective; }},
+    {Feature::partial_recompute, "partial_recompute", kCapability,
+     "recompute_layers", "recomputation of some layers only", "remove it",
+     [](const FeatureSubject& u) { return u.recomputes_part(); }},
+    {Feature::partial_chunk_recompute, "partial_chunk_recompute", kCombination,
+     "recompute_layers", "unlike numbers of recomputed layers in a stage's chunks",
+     "use a multiple of `virtual_stages`",
+     [](const FeatureSubject& u) { return u.recomputes_part() && *u.s.recompute_layers % u.chunks() != 0; }},
+    {Feature::compiled_recompute, "compiled_recompute", kCombination,
+     "recompute", "recomputation under CUDA graphs",
+     "set `workload.software.compiled` to false",
+     [](const FeatureSubject& u) { return u.job.stack.compiled && u.s.recompute != Recompute::none; }},
+    {Feature::offload_parameters, "offload_parameters", kCapability,
+     "offload", "offloaded parameters", "offload only the optimizer",
+     [](const FeatureSubject& u) { return u.s.offload[Offload::parameters]; }},
+    {Feature::offload_activations, "offload_activations", kCapability,
+     "offload", "offloaded activations", "use `recompute` instead",
+     [](const FeatureSubject& u) { return u.s.offload[Offload::activations]; }},
+    {Feature::offload_unsharded, "offload_unsharded", kCombination,
+     "offload", "offload of what is not sharded",
+     "add `sharding: optimizer` for the optimizer, or `full` for the parameters",
+     [](const FeatureSubject& u) {
+       return (u.s.offload[Offload::optimizer] && u.s.sharding == Sharding::none) ||
+              (u.s.offload[Offload::parameters] && u.s.sharding != Sharding::full);
+     }},
+    {Feature::offload_unlike_parts, "offload_unlike_parts", kCombination,
+     "offload", "offload of the optimizer or the parameters alone",
+     "use `offload: [optimizer, parameters]`",
+     [](const FeatureSubject& u) { return u.s.offload[Offload::optimizer] != u.s.offload[Offload::parameters]; }},
+    {Feature::lone_replica, "lone_replica", kCombination,
+     "data", "offload, or a split model in mixed precision, without replicas to shard over",
+     "use more devices, with `sharding: full`",
+     [](const FeatureSubject& u) {
+       const bool mixes = is_mixed(u.job.stack.precision) && u.splits_model();
+       return u.s.shard_group == 1 && (offloads(u.s) || mixes);
+     }},
+    {Feature::collective, "collective", kCapability,
+     "collective", "the choice of a collective algorithm",
+     "use `collective: auto`; NCCL takes its own choice from `NCCL_ALGO`",
+     [](const FeatureSubject& u) { return u.s.collective != Algorithm::automatic; }},
+    {Feature::serial_gradients, "serial_gradients", kCapability,
+     "overlap_gradients", "gradient traffic that waits for the backward pass", "remove it",
+     [](const FeatureSubject& u) { return !u.s.overlap_gradients && replica_count(u.s) > 1; }},
+}};
+// clang-format on
+
+static_assert(std::ranges::all_of(kFeatures, [](const FeatureDefinition& its) {
+  return static_cast<std::ptrdiff_t>(its.feature) == &its - kFeatures.data();
+}));
+
+}  // namespace
+
+std::span<const FeatureDefinition> feature_definitions() { return kFeatures; }
+
+bool uses(const Job& job, Feature feature) {
+  return kFeatures[static_cast<std::size_t>(feature)].holds(FeatureSubject(job));
+}
+
+}  // namespace rehearse

@@ -1,0 +1,181 @@
+#include "tools/io/framework/frameworks.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <numeric>
+#include <stdexcept>
+
+#include "models/memo.hpp"
+#include "tools/io/built_in.hpp"
+#include "tools/io/document/fields.hpp"
+#include "tools/io/document/quantities.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr std::string_view kUsualBase = "other";
+
+/// By name.
+const std::map<std::string, Node, std::less<>>& framework_files() {
+  static const auto kFiles = [] {
+    std::map<std::string, Node, std::less<>> files;
+    for (const auto& source : embedded_sources("frameworks/"))
+      files[std::filesystem::path(source->name).stem()] = parse_json(source);
+    return files;
+  }();
+  return kFiles;
+}
+
+template <class Enum>
+Table<Enum, bool> read_set(const Node& node) {
+  Table<Enum, bool> chosen;
+  for (const Enum value : list_of(read_enum<Enum>)(node)) chosen[value] = true;
+  return chosen;
+}
+
+/// The indices of the names in a list, or of all of them for `all`.
+std::vector<std::size_t> read_some(const Node& node, const std::vector<std::string_view>& names) {
+  if (node.text != "all")
+    return list_of([&](const Node& item) { return read_choice(item, names); })(node);
+  std::vector<std::size_t> all(names.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+std::vector<Feature> read_features(const Node& node, bool capabilities) {
+  std::vector<Feature> known;
+  std::vector<std::string_view> names;
+  for (const FeatureDefinition& definition : feature_definitions()) {
+    if (definition.is_capability != capabilities) continue;
+    known.push_back(definition.feature);
+    names.push_back(definition.name);
+  }
+  std::vector<Feature> features;
+  for (const std::size_t index : read_some(node, names)) features.push_back(known[index]);
+  return features;
+}
+
+void read_supports(const Node& node, Framework& framework) {
+  Fields fields(node);
+  fields.require("devices", framework.devices, read_set<DeviceKind>);
+  fields.read("ports_to", framework.ports_to, read_set<DeviceKind>);
+  fields.read("schedules", framework.schedules, [](const Node& list) {
+    std::vector<std::string_view> names;
+    for (const Schedule* schedule : schedules()) names.push_back(schedule->name);
+    std::vector<const Schedule*> listed;
+    for (const std::size_t index : read_some(list, names)) listed.push_back(schedules()[index]);
+    return listed;
+  });
+  const auto listed = [&](std::string_view key, bool capabilities) {
+    return fields.optional(key, [&](const Node& list) { return read_features(list, capabilities); })
+        .value_or(std::vector<Feature>{});
+  };
+  for (const FeatureDefinition& definition : feature_definitions()) {
+    if (definition.is_capability) framework.lacking.add(definition.feature);
+  }
+  for (const Feature feature : listed("features", true)) framework.lacking.remove(feature);
+  for (const Feature feature : listed("except", false)) framework.lacking.add(feature);
+  for (const Feature feature : listed("only_if_pinned", true))
+    framework.only_if_pinned.add(feature);
+  fields.read("precisions", framework.precisions, list_of(read_enum<Precision>));
+  fields.read("gradient_precisions", framework.gradient_precisions, list_of(read_enum<Precision>));
+  fields.read("optimizers", framework.optimizers, list_of(read_enum<Optimizer>));
+  fields.read("fused_attention_only", framework.fused_attention_only, read_flag);
+  fields.read("decoders_only", framework.decoders_only, read_flag);
+  fields.finish();
+}
+
+Framework read_framework(const std::string& name, const Node& file) {
+  Framework framework;
+  framework.name = framework.software = name;
+  Fields fields(file);
+  fields.read("software", framework.software, read_text);
+  fields.read("aliases", framework.aliases, list_of(read_text));
+  fields.read("launcher", framework.launcher, read_enum<Launcher>);
+  fields.read("default_on", framework.default_on, read_set<DeviceKind>);
+  Node supports;
+  fields.require("supports", supports, [](const Node& node) { return node; });
+  for (const char* key : {"base", "traits", "before"}) fields.find(key);
+  fields.finish();
+  read_supports(supports, framework);
+  return framework;
+}
+
+void read_traits(const Node& node, FrameworkProfile& profile) {
+  Fields fields(node);
+  fields.read("fitted_as", profile.fitted_as, read_text);
+  fields.read("host_fitted_as", profile.host_fitted_as, read_text);
+  fields.read("gradient_bucket", profile.gradient_bucket, read_memory);
+  fields.read("sends_fp32_gradients", profile.sends_fp32_gradients, read_set<Precision>);
+  fields.read("widens_gradients", profile.widens_gradients, read_set<Precision>);
+  fields.read("stores_gradients_as_sent", profile.stores_gradients_as_sent, read_flag);
+  fields.read("keeps_narrow_gradients", profile.keeps_narrow_gradients, read_flag);
+  fields.read("overlaps_gather", profile.overlaps_gather, read_flag);
+  fields.read("gathers_by_tensor", profile.gathers_by_tensor, read_flag);
+  fields.read("prefetches", profile.prefetches, read_flag);
+  fields.read("slices_sends", profile.slices_sends, read_flag);
+  fields.read("flat_rings", profile.flat_rings, read_flag);
+  fields.read("expert_dispatch", profile.expert_dispatch, read_enum<ExpertDispatch>);
+  fields.read("kernels", profile.kernels, read_enum<Fusion>);
+  fields.read("newest_attention", profile.newest_attention, read_enum<AttentionKernel>);
+  fields.read("kernel_age", profile.kernel_age, count_in(0, 10));
+  fields.read("convolution_age", profile.convolution_age, count_in(0, 10));
+  fields.read("stream_k", profile.stream_k, read_flag);
+  fields.read("recompute_stops_early", profile.recompute_stops_early, read_flag);
+  fields.finish();
+}
+
+FrameworkProfile resolve(const std::string& name, Count year) {
+  const Node& file = framework_files().at(name);
+  const Node* base = file.find("base");
+  if (base != nullptr && !framework_files().contains(base->text))
+    fail(base->at, "unknown framework `" + base->text + "`", "name a file of configs/frameworks/");
+  FrameworkProfile profile =
+      name == kUsualBase ? FrameworkProfile{}
+                         : resolve(base != nullptr ? base->text : std::string(kUsualBase), year);
+  profile.name = name;
+  if (const Node* traits = file.find("traits")) read_traits(*traits, profile);
+  if (const Node* before = file.find("before")) {
+    std::map<Count, const Node*, std::greater<>> latest_first;
+    for (const Node& traits : before->children)
+      latest_first[read_count({Node::Kind::scalar, traits.key, traits.key_at}, 0, 9999)] = &traits;
+    for (const auto& [until, traits] : latest_first) {
+      if (year < until) read_traits(*traits, profile);
+    }
+  }
+  return profile;
+}
+
+}  // namespace
+
+const std::vector<Framework>& frameworks() {
+  static const auto kFrameworks = [] {
+    std::vector<Framework> all;
+    for (const auto& [name, file] : framework_files()) all.push_back(read_framework(name, file));
+    return all;
+  }();
+  return kFrameworks;
+}
+
+const Framework& framework_named(std::string_view name) {
+  const auto found = std::ranges::find(frameworks(), name, &Framework::name);
+  if (found == frameworks().end()) throw std::logic_error("a framework without a file");
+  return *found;
+}
+
+void set_framework(Workload& workload, const Framework* framework) {
+  static Memo<std::pair<const Framework*, Count>, FrameworkProfile> profiles;
+  workload.names_framework = framework != nullptr;
+  for (const DeviceKind kind : all_of<DeviceKind>()) {
+    const Framework* own = framework != nullptr
+                               ? framework
+                               : &*std::ranges::find_if(frameworks(), [&](const Framework& its) {
+                                   return its.default_on[kind];
+                                 });
+    workload.frameworks[kind] =
+        &profiles.get({own, workload.year}, [&] { return resolve(own->name, workload.year); });
+  }
+}
+
+}  // namespace rehearse

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tools/io/framework/features.hpp"
+
+namespace rehearse {
+
+/// How the processes of a job start and find each other.
+enum class Launcher : std::uint8_t { none, torchrun, jax, tensorflow };
+constexpr auto names_of(Launcher /*tag*/) {
+  return spelled("none", "torchrun", "jax", "tensorflow");
+}
+
+/// A file of `configs/frameworks/`, without its traits. `other.yaml` explains each key.
+struct Framework {
+  std::string name;
+  /// The software and version whose source the lists are from; else the name.
+  std::string software;
+  std::vector<std::string> aliases;
+  Launcher launcher = Launcher::none;
+  /// Where a scenario names no framework.
+  Table<DeviceKind, bool> default_on;
+
+  Table<DeviceKind, bool> devices;
+  Table<DeviceKind, bool> ports_to;
+  std::vector<const Schedule*> schedules;
+  /// Capabilities that it does not list, and combinations that it does.
+  Features lacking;
+  Features only_if_pinned;
+  /// Empty for any.
+  std::vector<Precision> precisions;
+  std::vector<Precision> gradient_precisions;
+  std::vector<Optimizer> optimizers;
+  bool fused_attention_only = false;
+  bool decoders_only = false;
+};
+
+const std::vector<Framework>& frameworks();
+/// An unknown name is a bug.
+const Framework& framework_named(std::string_view name);
+inline const Framework& framework_of(const Job& job) {
+  return framework_named(job.stack.framework->name);
+}
+/// The one that the scenario names, else the default on GPUs.
+inline const Framework& framework_of(const Workload& workload) {
+  return framework_named(workload.frameworks[DeviceKind::gpu]->name);
+}
+
+/// Gives the workload the traits of its year. Without a framework, each device gets its default.
+void set_framework(Workload& workload, const Framework* framework);
+
+}  // namespace rehearse
