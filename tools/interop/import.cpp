@@ -6,8 +6,8 @@
 
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
-#include "tools/io/scenario/cluster_reader.hpp"
-#include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/scenario.hpp"
 #include "tools/io/text/words.hpp"
 

@@ -11,7 +11,7 @@
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
-#include "tools/io/scenario/cluster_reader.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
 
 namespace rehearse {
 namespace {

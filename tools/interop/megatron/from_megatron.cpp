@@ -7,7 +7,7 @@
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/megatron/megatron_model.hpp"
 #include "tools/io/document/fields.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/document/fields.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {

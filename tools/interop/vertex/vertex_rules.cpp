@@ -8,7 +8,7 @@
 #include "models/hardware/cluster.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
-#include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 
 namespace rehearse {
 namespace {

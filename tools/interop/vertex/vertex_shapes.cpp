@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/framework/frameworks.hpp"
-#include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "tools/io/scenario/hardware_reader.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/text_file.hpp"
 
 namespace rehearse {

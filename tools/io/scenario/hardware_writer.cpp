@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/io/document/quantities.hpp"
-#include "tools/io/scenario/network_reader.hpp"
+#include "tools/io/scenario/network_keys.hpp"
 #include "tools/io/scenario/scenario_writer.hpp"
 
 namespace rehearse {

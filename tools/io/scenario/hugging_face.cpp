@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/scenario/hugging_face_families.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {

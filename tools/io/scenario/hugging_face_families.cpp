@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/document/quantities.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "tools/interop/vertex/vertex_shapes.hpp"
-#include "tools/io/scenario/cluster_reader.hpp"
-#include "tools/io/scenario/hardware_reader.hpp"
-#include "tools/io/scenario/model_reader.hpp"
-#include "tools/io/scenario/workload_reader.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/model_keys.hpp"
+#include "tools/io/scenario/workload_keys.hpp"
 
 namespace rehearse {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 
 #include <algorithm>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "tools/io/scenario/workload_reader.hpp"
+#include "tools/io/scenario/workload_keys.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,7 @@
 #include "models/workload/model_facts.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/framework/supports.hpp"
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

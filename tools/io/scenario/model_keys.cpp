@@ -1,4 +1,4 @@
-#include "tools/io/scenario/model_reader.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "tools/io/scenario/hardware_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/scenario/transformer_keys.hpp"
 #include "tools/io/text/text_file.hpp"

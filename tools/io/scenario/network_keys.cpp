@@ -1,4 +1,4 @@
-#include "tools/io/scenario/network_reader.hpp"
+#include "tools/io/scenario/network_keys.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include "tools/io/scenario/cluster_reader.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 
 #include "models/collective/link_loads.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
-#include "tools/io/scenario/hardware_reader.hpp"
-#include "tools/io/scenario/network_reader.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/network_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
