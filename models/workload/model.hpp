@@ -9,6 +9,8 @@
 
 namespace rehearse {
 
+inline constexpr Count kMaxLayers = 100'000;
+
 enum class Norm : std::uint8_t { layernorm, rmsnorm };
 constexpr auto names_of(Norm /*tag*/) { return spelled("layernorm", "rmsnorm"); }
 

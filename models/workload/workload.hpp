@@ -12,6 +12,8 @@ namespace rehearse {
 /// The year of a software stack that does not state one.
 inline constexpr Count kDefaultSoftwareYear = 2026;
 
+inline constexpr Count kMaxBatch = 1'000'000'000;
+
 enum class Optimizer : std::uint8_t {
   sgd,
   momentum,

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/checks.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse::testing {
 

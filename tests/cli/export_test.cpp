@@ -2,6 +2,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tools/io/framework/supports.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse::testing {
 

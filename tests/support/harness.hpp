@@ -10,7 +10,7 @@
 #include "tools/analysis/advise/advice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/io/built_in.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
+#include "tools/io/document/document_writer.hpp"
 
 namespace rehearse::testing {
 

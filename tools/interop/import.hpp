@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tools/io/document/document_writer.hpp"
 #include "tools/io/scenario/catalog.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
 
 namespace rehearse {
 

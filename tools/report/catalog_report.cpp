@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/training/simulator.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

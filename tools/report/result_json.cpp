@@ -2,6 +2,7 @@
 
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/scenario/scenario.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

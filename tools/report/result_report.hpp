@@ -4,7 +4,6 @@
 #include "models/training/lowering/step_trace.hpp"
 #include "tools/analysis/advise/remedies.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
 #include "tools/report/page.hpp"
 namespace rehearse {
 

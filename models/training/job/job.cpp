@@ -58,33 +58,25 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
 
 Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack, Count devices) {
   Strategy strategy;
-  strategy.tensor = request.tensor.value_or(1);
-  strategy.pipeline = request.pipeline.value_or(1);
-  strategy.context = request.context.value_or(1);
-  strategy.data = request.data.value_or(
-      std::max<Count>(1, devices / (strategy.tensor * strategy.pipeline * strategy.context)));
-  strategy.expert = request.expert.value_or(1);
-  strategy.expert_tensor = request.expert_tensor.value_or(strategy.tensor);
-  strategy.micro_batch = request.micro_batch.value_or(1);
-  strategy.schedule =
-      request.schedule.value_or(request.virtual_stages > 1 ? &kInterleaved : &kOneFOneB);
-  strategy.virtual_stages =
-      request.virtual_stages.value_or(std::max<Count>(1, strategy.schedule->chunks));
-  strategy.layers_per_stage = request.layers_per_stage.value_or(std::vector<Count>{});
-  strategy.order = request.order.value_or(all_of<Axis>());
-  strategy.collective = request.collective.value_or(Algorithm::automatic);
-  strategy.sharding = request.sharding.value_or(Sharding::none);
-  strategy.shard_group = request.shard_group.value_or(replica_count(strategy));
-  strategy.sequence_parallel = request.sequence_parallel.value_or(false);
-  strategy.recompute = request.recompute.value_or(Recompute::none);
-  strategy.recompute_layers = request.recompute_layers;
-  strategy.offload = request.offload.value_or(Offloads{});
-  strategy.sync = request.sync.value_or(Sync::all_reduce);
-  strategy.gradient_precision =
-      request.gradient_precision.value_or(usual_gradient_precision(stack));
-  strategy.overlap_gradients = request.overlap_gradients.value_or(true);
-  strategy.overlap_tensor = request.overlap_tensor.value_or(false);
-  strategy.embeddings = request.embeddings.value_or(Embeddings::replicated);
+  for_each_key(
+      [](const auto& key, auto& settled, const auto& pinned) {
+        // A key that may stay absent has no default.
+        if constexpr (requires { settled.has_value(); }) {
+          settled = pinned;
+        } else {
+          settled = pinned.value_or(key.usual);
+        }
+      },
+      strategy, request);
+  if (!request.data)
+    strategy.data =
+        std::max<Count>(1, devices / (strategy.tensor * strategy.pipeline * strategy.context));
+  if (!request.expert_tensor) strategy.expert_tensor = strategy.tensor;
+  if (!request.schedule && request.virtual_stages > 1) strategy.schedule = &kInterleaved;
+  if (!request.virtual_stages)
+    strategy.virtual_stages = std::max<Count>(1, strategy.schedule->chunks);
+  if (!request.shard_group) strategy.shard_group = replica_count(strategy);
+  if (!request.gradient_precision) strategy.gradient_precision = usual_gradient_precision(stack);
   return strategy;
 }
 

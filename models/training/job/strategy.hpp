@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "models/collective/operation.hpp"
 #include "models/hardware/accelerator.hpp"
+#include "models/hardware/cluster.hpp"
 #include "models/schedule/schedule.hpp"
+#include "models/workload/workload.hpp"
 
 namespace rehearse {
 
@@ -73,6 +76,52 @@ using Settled = Type;
 
 using Strategy = StrategyKeys<Settled>;
 using StrategyRequest = StrategyKeys<std::optional>;
+
+/// How a key of `strategy` is spelled, and what it is when a scenario leaves it out.
+template <class Type>
+struct StrategyKey {
+  std::string_view name;
+  /// `with_defaults` works out those that depend on other keys.
+  Type usual{};
+  /// The range of a count, or of each in a list.
+  Count least = 1;
+  Count most = 0;
+  /// Beside its own name, for flags and the headings of a table.
+  std::string_view short_name{};
+};
+
+/// Calls `visit(key, field...)` with that field of each strategy. Defaults, reading, writing, the
+/// schema, short names and pins all follow from these rows.
+template <class Visit, class... Strategies>
+void for_each_key(Visit visit, Strategies&... s) {
+  using Number = StrategyKey<Count>;
+  using Flag = StrategyKey<bool>;
+  constexpr Count kMostDegree = 65536;
+  visit(Number{"data", 1, 1, kMaxDevices, "dp"}, s.data...);
+  visit(Number{"tensor", 1, 1, kMostDegree, "tp"}, s.tensor...);
+  visit(Number{"pipeline", 1, 1, 4096, "pp"}, s.pipeline...);
+  visit(Number{"context", 1, 1, kMostDegree, "cp"}, s.context...);
+  visit(Number{"expert", 1, 1, kMostDegree, "ep"}, s.expert...);
+  visit(Number{"expert_tensor", 1, 1, kMostDegree}, s.expert_tensor...);
+  visit(Number{"micro_batch", 1, 1, kMaxBatch, "mbs"}, s.micro_batch...);
+  visit(StrategyKey<const Schedule*>{"schedule", &kOneFOneB}, s.schedule...);
+  visit(Number{"virtual_stages", 1, 1, 1024}, s.virtual_stages...);
+  visit(StrategyKey<std::vector<Count>>{"layers_per_stage", {}, 0, kMaxLayers},
+        s.layers_per_stage...);
+  visit(StrategyKey<AxisOrder>{"order", all_of<Axis>()}, s.order...);
+  visit(StrategyKey<Algorithm>{"collective", Algorithm::automatic}, s.collective...);
+  visit(StrategyKey<Sharding>{"sharding", Sharding::none}, s.sharding...);
+  visit(Number{"shard_group", 1, 1, kMaxDevices}, s.shard_group...);
+  visit(Flag{"sequence_parallel", false}, s.sequence_parallel...);
+  visit(StrategyKey<Recompute>{"recompute", Recompute::none}, s.recompute...);
+  visit(Number{"recompute_layers", 0, 0, kMaxLayers}, s.recompute_layers...);
+  visit(StrategyKey<Offloads>{"offload"}, s.offload...);
+  visit(StrategyKey<Sync>{"sync", Sync::all_reduce}, s.sync...);
+  visit(StrategyKey<Precision>{"gradient_precision"}, s.gradient_precision...);
+  visit(Flag{"overlap_gradients", true}, s.overlap_gradients...);
+  visit(Flag{"overlap_tensor", false}, s.overlap_tensor...);
+  visit(StrategyKey<Embeddings>{"embeddings", Embeddings::replicated}, s.embeddings...);
+}
 
 inline bool offloads(const Strategy& strategy) {
   return std::ranges::count(strategy.offload.values, true) > 0;

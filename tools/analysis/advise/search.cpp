@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/advise/strategy_space.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 namespace rehearse {
 namespace {
 

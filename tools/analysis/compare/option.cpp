@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/predict/prediction.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {

@@ -12,6 +12,7 @@
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {
 namespace {

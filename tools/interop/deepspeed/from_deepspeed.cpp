@@ -5,6 +5,7 @@
 
 #include "tools/interop/import.hpp"
 #include "tools/io/document/fields.hpp"
+#include "tools/io/scenario/strategy_keys.hpp"
 
 namespace rehearse {
 namespace {
@@ -117,7 +118,7 @@ class DeepSpeedImport {
     // Only stage 3 overlaps unless it is told to.
     const Node* overlap = find("zero_optimization.overlap_comm");
     strategy_["overlap_gradients"] = overlap != nullptr ? read_flag(*overlap) : stage == 3;
-    Json offload = Json::array();
+    Offloads offload;
     const auto is_offloaded = [&](const std::string& section, Count least_stage) {
       const std::string key = "zero_optimization." + section + ".device";
       const Node* device = at(key);
@@ -127,13 +128,10 @@ class DeepSpeedImport {
       device = find(key);
       return device != nullptr && device->text == "cpu";
     };
-    if (is_offloaded("offload_optimizer", 1) ||
-        (stage > 0 && is_on("zero_optimization.cpu_offload")))
-      offload.push_back("optimizer");
-    if (is_offloaded("offload_param", 3)) offload.push_back("parameters");
-    strategy_["offload"] = offload.empty()       ? Json("none")
-                           : offload.size() == 1 ? offload.front()
-                                                 : offload;
+    offload[Offload::optimizer] = is_offloaded("offload_optimizer", 1) ||
+                                  (stage > 0 && is_on("zero_optimization.cpu_offload"));
+    offload[Offload::parameters] = is_offloaded("offload_param", 3);
+    strategy_["offload"] = write_offload(offload);
 
     const bool recomputes = at("activation_checkpointing") != nullptr;
     strategy_["recompute"] = recomputes ? "full" : "none";

@@ -8,6 +8,8 @@
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 

@@ -2,7 +2,7 @@
 
 #include "tools/analysis/advise/shortlist.hpp"
 #include "tools/interop/vertex/findings.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
+#include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
 

@@ -2,7 +2,7 @@
 
 #include "models/training/result.hpp"
 #include "tools/interop/vertex/job_spec.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
+#include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
 

@@ -9,6 +9,7 @@
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/tpu_keys.hpp"
 
 namespace rehearse {
 namespace {

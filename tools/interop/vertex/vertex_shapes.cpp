@@ -9,6 +9,7 @@
 
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/tpu_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

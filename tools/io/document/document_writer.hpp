@@ -1,9 +1,12 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "tools/io/document/document.hpp"
-#include "tools/io/scenario/scenario_writer.hpp"
 
 namespace rehearse {
+
+using Json = nlohmann::ordered_json;
 
 /// One line, or indented. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& document, bool indented);

@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// Normalised words that people use, and the format's name for each.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 37> kSynonyms{{
+constexpr std::array<Synonym, 37> kSynonyms{{
     {"zero0", "none"},
     {"ddp", "none"},
     {"false", "none"},
@@ -75,6 +75,10 @@ const Node* Fields::find(std::string_view key) {
   return child != nullptr && is_written_null(*child) ? nullptr : child;
 }
 
+void Fields::expect(std::string_view key) {
+  if (find(key) == nullptr) missing_.emplace_back(key);
+}
+
 void Fields::refuse(std::string_view key, std::string message, std::string help) {
   errors_.push_back({map_.locate(key), std::move(message), std::move(help)});
 }
@@ -102,7 +106,7 @@ void Fields::finish() {
     Diagnostic unknown =
         unknown_name(child.key_at, child.key, "key", {known_.begin(), known_.end()});
     unknown.message += " in " + owner;
-    unknown.expected.form = Expected::Form::key;
+
     if (unknown.replacement.empty())
       unknown.help = "remove it, or start it with `x-` to keep it as a note";
     // A misspelt key is one mistake, not an unknown key and a missing one.
@@ -118,21 +122,31 @@ void Fields::finish() {
   throw InputError(std::move(errors_));
 }
 
-std::size_t read_choice(const Node& node, std::span<const std::string_view> names) {
+std::size_t read_choice(const Node& node, std::span<const std::string_view> names,
+                        std::span<const Synonym> own) {
   const std::string text = read_text(node);
   const std::string word = normalised(text);
   auto found = std::ranges::find(names, word, normalised);
-  for (const auto& [synonym, name] : kSynonyms) {
-    if (found == names.end() && synonym == word) found = std::ranges::find(names, name);
+  for (const std::span<const Synonym> synonyms : {own, std::span<const Synonym>(kSynonyms)}) {
+    for (const auto& [synonym, name] : synonyms) {
+      if (found == names.end() && normalised(synonym) == word)
+        found = std::ranges::find(names, name);
+    }
   }
   if (found != names.end()) return found - names.begin();
   Diagnostic unknown = unknown_name(node.at, text, "value", {names.begin(), names.end()});
   unknown.message += fmt::format(" for `{}`", node.key);
-  unknown.expected.form = Expected::Form::choice;
-  for (const auto& [synonym, name] : kSynonyms) {
-    if (std::ranges::count(names, name) > 0) unknown.expected.synonyms.emplace_back(synonym);
-  }
   throw InputError(std::move(unknown));
+}
+
+Format choice_format(std::span<const std::string_view> names, std::span<const Synonym> own) {
+  Format format{.kind = Format::Kind::choice, .names = {names.begin(), names.end()}};
+  for (const std::span<const Synonym> synonyms : {own, std::span<const Synonym>(kSynonyms)}) {
+    for (const auto& [synonym, name] : synonyms) {
+      if (std::ranges::count(names, name) > 0) format.synonyms.emplace_back(synonym);
+    }
+  }
+  return format;
 }
 
 }  // namespace rehearse

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "tools/io/document/format.hpp"
 #include "tools/io/document/quantities.hpp"
 
 namespace rehearse {
@@ -39,7 +40,7 @@ class Fields {
 
   template <class Target, class Read>
   void require(std::string_view key, Target& target, Read read, bool needed = true) {
-    if (needed && find(key) == nullptr) missing_.emplace_back(key);
+    if (needed) expect(key);
     this->read(key, target, read);
   }
 
@@ -52,6 +53,8 @@ class Fields {
     }
   }
 
+  /// Records an error unless the key is there.
+  void expect(std::string_view key);
   /// Records an error at a key.
   void refuse(std::string_view key, std::string message, std::string help);
   /// Refuses all but the first of these keys that are present.
@@ -67,8 +70,14 @@ class Fields {
   std::vector<Diagnostic> errors_;
 };
 
-/// The index of a name, in any case and with any separators, or of one of its usual synonyms.
-std::size_t read_choice(const Node& node, std::span<const std::string_view> names);
+/// Another word for a name.
+using Synonym = std::pair<std::string_view, std::string_view>;
+
+/// The index of a name, in any case and with any separators, or of one of its synonyms: the usual
+/// ones, and `own`.
+std::size_t read_choice(const Node& node, std::span<const std::string_view> names,
+                        std::span<const Synonym> own = {});
+Format choice_format(std::span<const std::string_view> names, std::span<const Synonym> own = {});
 
 template <class Enum>
 Enum read_enum(const Node& node) {

@@ -162,27 +162,10 @@ std::string found_in(const Node& node) {
   return node.is_list() ? "a list" : node.is_map() ? "a map" : "empty";
 }
 
-[[noreturn]] void refuse(const Node& node, std::string_view wanted, std::string help,
-                         Expected expected = {}) {
-  throw InputError(
-      Diagnostic{node.at,
-                 fmt::format("{} must be {}, not {}", subject(node), wanted, found_in(node)),
-                 std::move(help),
-                 {},
-                 {},
-                 std::move(expected)});
-}
-
-Expected expected_of(const Dimension& dimension, double least) {
-  using Form = Expected::Form;
-  const Form form = &dimension == &kCount                ? Form::whole_number
-                    : dimension.least_bare == kNeverBare ? Form::quantity
-                                                         : Form::number;
-  return {form,
-          fmt::format("{}, like {}", dimension.what, dimension.examples),
-          {},
-          {},
-          std::max(least, dimension.least_bare)};
+[[noreturn]] void refuse(const Node& node, std::string_view wanted, std::string help) {
+  throw InputError(Diagnostic{
+      node.at, fmt::format("{} must be {}, not {}", subject(node), wanted, found_in(node)),
+      std::move(help)});
 }
 
 double read_in(const Node& node, const Dimension& dimension, double least, double most) {
@@ -190,7 +173,7 @@ double read_in(const Node& node, const Dimension& dimension, double least, doubl
   std::string_view text = node.text;
   if (&dimension == &kMoney && text.starts_with('$')) text.remove_prefix(1);
   const std::optional<Written> written = node.is_scalar() ? split_number(text) : std::nullopt;
-  if (!written) refuse(node, dimension.what, help(), expected_of(dimension, least));
+  if (!written) refuse(node, dimension.what, help());
   if (written->unit.empty() && written->number > 0 && written->number < dimension.least_bare) {
     fail(node.at, fmt::format("{} is {} with no unit", subject(node), found_in(node)), help());
   }
@@ -224,6 +207,23 @@ std::string write_in(double value, UnitReader size_of,
 
 }  // namespace
 
+Format format_of(Measure measure, double least) {
+  constexpr std::array kDimensions{&kNumber, &kCount,    &kSize,     &kMemory, &kBandwidth,
+                                   &kFlops,  &kFlopRate, &kDuration, &kMoney};
+  const Dimension& dimension = *kDimensions[static_cast<std::size_t>(measure)];
+  return {measure == Measure::count            ? Format::Kind::whole_number
+          : dimension.least_bare == kNeverBare ? Format::Kind::quantity
+                                               : Format::Kind::number,
+          fmt::format("{}, like {}", dimension.what, dimension.examples),
+          std::max(least, dimension.least_bare)};
+}
+
+Format flag_format() {
+  return {.kind = Format::Kind::flag,
+          .names = {"true", "false"},
+          .synonyms = {"yes", "no", "on", "off"}};
+}
+
 std::string read_text(const Node& node) {
   if (!node.is_scalar()) refuse(node, "a word", "write it as `key: value`");
   return node.text;
@@ -233,8 +233,7 @@ bool read_flag(const Node& node) {
   const std::string word = normalised(node.text);
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
-  refuse(node, "true or false", "write `true` or `false`",
-         {Expected::Form::flag, {}, {"true", "false"}, {"yes", "no", "on", "off"}});
+  refuse(node, "true or false", "write `true` or `false`");
 }
 
 double read_number(const Node& node, double least, double most) {

@@ -5,8 +5,23 @@
 #include "models/names.hpp"
 #include "sim/units.hpp"
 #include "tools/io/document/document.hpp"
+#include "tools/io/document/format.hpp"
 
 namespace rehearse {
+
+enum class Measure : std::uint8_t {
+  number,
+  count,
+  size,
+  memory,
+  bandwidth,
+  flops,
+  flop_rate,
+  duration,
+  money
+};
+Format format_of(Measure measure, double least = 0);
+Format flag_format();
 
 /// Each reader throws `InputError`, naming the node's key, for a value of another form or out of
 /// range. Unless a name says otherwise, zero is out of range.

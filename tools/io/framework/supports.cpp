@@ -8,28 +8,14 @@
 namespace rehearse {
 namespace {
 
-bool is_pinned(std::string_view key, const StrategyRequest& pinned) {
-  const std::initializer_list<std::pair<std::string_view, bool>> keys{
-      {"tensor", pinned.tensor.has_value()},
-      {"data", pinned.data.has_value()},
-      {"pipeline", pinned.pipeline.has_value()},
-      {"context", pinned.context.has_value()},
-      {"expert", pinned.expert.has_value()},
-      {"expert_tensor", pinned.expert_tensor.has_value()},
-      {"sequence_parallel", pinned.sequence_parallel.has_value()},
-      {"overlap_tensor", pinned.overlap_tensor.has_value()},
-      {"sync", pinned.sync.has_value()},
-      {"schedule", pinned.schedule || pinned.virtual_stages > 1},
-      {"layers_per_stage", pinned.layers_per_stage.has_value()},
-      {"order", pinned.order.has_value()},
-      {"sharding", pinned.sharding || pinned.sync > Sync::all_reduce},
-      {"shard_group", pinned.shard_group.has_value()},
-      {"recompute", pinned.recompute.has_value()},
-      {"recompute_layers", pinned.recompute_layers.has_value()},
-      {"offload", pinned.offload.has_value()},
-      {"collective", pinned.collective.has_value()},
-      {"overlap_gradients", pinned.overlap_gradients.has_value()}};
-  return std::ranges::count(keys, std::pair(key, true)) > 0;
+bool is_pinned(std::string_view name, const StrategyRequest& pinned) {
+  // Several chunks imply a schedule, and servers rule out sharding.
+  bool found = (name == "schedule" && pinned.virtual_stages > 1) ||
+               (name == "sharding" && pinned.sync > Sync::all_reduce);
+  for_each_key(
+      [&](const auto& key, const auto& value) { found = found || (value && key.name == name); },
+      pinned);
+  return found;
 }
 
 /// Those that a pin of another key leaves no way around.

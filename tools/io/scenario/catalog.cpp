@@ -7,6 +7,7 @@
 
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
+#include "tools/io/scenario/tpu_keys.hpp"
 #include "tools/io/text/text_file.hpp"
 
 namespace rehearse {

@@ -42,14 +42,17 @@ class NameIndex {
   [[nodiscard]] const Entry& at(const Node& name, std::string_view kind,
                                 std::string_view otherwise) const {
     if (const Entry* entry = find(name.text)) return *entry;
-    std::vector<std::string> names;
-    names.reserve(entries_.size());
-    for (const Entry& entry : entries_) names.push_back(entry.name);
-    Diagnostic unknown = unknown_name(name.at, name.text, kind, names);
+    Diagnostic unknown = unknown_name(name.at, name.text, kind, names());
     unknown.help.append(", or ").append(otherwise);
     throw InputError(std::move(unknown));
   }
 
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    all.reserve(entries_.size());
+    for (const Entry& entry : entries_) all.push_back(entry.name);
+    return all;
+  }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
  private:

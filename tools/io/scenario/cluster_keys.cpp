@@ -8,10 +8,74 @@
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/network_keys.hpp"
+#include "tools/io/scenario/tpu_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
+
+const Keys<Pool>& pool_keys() {
+  static const Keys<Pool> kKeys{
+      key("machine", &Pool::machine, machine_type()).read_apart().shortened(),
+      key("nodes", &Pool::nodes, count_type(1, kMaxDevices)).shortened()};
+  return kKeys;
+}
+
+const Keys<Fabric>& fabric_keys() {
+  static const Keys<Fabric> kKeys{
+      key("kind", &Fabric::kind, enum_type<FabricKind>()),
+      key("nodes_per_leaf", &Fabric::nodes_per_leaf, count_type(1, kMaxDevices)),
+      key("oversubscription", &Fabric::oversubscription, number_type(1, 1e6))
+          .read_by([](Node ratio, Fabric& fabric, const Catalog&) {
+            if (ratio.text.ends_with(":1")) ratio.text.resize(ratio.text.size() - 2);
+            fabric.oversubscription = read_number(ratio, 1, 1e6);
+          })};
+  return kKeys;
+}
+
+const Keys<Servers>& server_keys() {
+  static const Keys<Servers> kKeys{
+      key("colocated", &Servers::colocated, flag_type()).written_if([](const Servers& its) {
+        return its.colocated;
+      }),
+      key("machine", &Servers::machine, machine_type()).written_if([](const Servers& its) {
+        return !its.colocated;
+      }),
+      key("nodes", &Servers::nodes, count_type(1, kMaxServers))};
+  return kKeys;
+}
+
+/// The range of `node` and of `device` is the cluster's.
+const Keys<Fault>& fault_keys() {
+  static const Keys<Fault> kKeys{
+      key("node", &Fault::node, count_type(0, kMaxDevices)).required().read_apart(),
+      key("device", &Fault::device, count_type(0, kMaxDevices)).read_apart(),
+      key("compute_factor", &Fault::compute_factor, number_type(1e-4, 100)),
+      key("bandwidth_factor", &Fault::bandwidth_factor, number_type(1e-6, 100))};
+  return kKeys;
+}
+
+/// Beside those of a lone pool. The keys that depend on the workers are read after them.
+const Keys<Cluster>& cluster_keys() {
+  static const Keys<Cluster> kKeys{
+      Key<Cluster>{"tpu",
+                   tpu_format,
+                   {},
+                   [](const Cluster& its) { return its.torus ? write_tpu(its) : Json(); }}
+          .shortened(),
+      key("pools", &Cluster::pools, list_type(map_type(pool_keys)))
+          .read_apart()
+          .written_if([](const Cluster& its) { return its.pools.size() > 1; }),
+      key("pricing", &Cluster::pricing, enum_type<Pricing>()).shortened(),
+      key("platform", &Cluster::platform, enum_type<Platform>()),
+      key("fabric", &Cluster::fabric, map_type(fabric_keys)),
+      key("servers", &Cluster::servers, map_type(server_keys)).read_apart().shortened(),
+      key("network", &Cluster::network, network_type()).read_apart(),
+      key("faults", &Cluster::faults, list_type(map_type(fault_keys)))
+          .read_apart()
+          .written_if([](const Cluster& its) { return !its.faults.empty(); })};
+  return kKeys;
+}
 
 class ClusterReader {
  public:
@@ -22,10 +86,10 @@ class ClusterReader {
     fields.at_most_one({"machine", "tpu", "pools"}, "both describe the workers");
     fields.at_most_one({"fabric", "network"}, "both describe the network");
     fields.attempt([&] { read_workers(fields); });
-    fields.read("pricing", cluster_.pricing, read_enum<Pricing>);
-    if (fields.optional("platform", read_enum<Platform>)) move_to_vertex(cluster_);
-    fields.read("fabric", cluster_.fabric, [&](const Node& fabric) { return read_fabric(fabric); });
-    for (const char* key : {"servers", "faults", "network"}) fields.find(key);
+    read_keys(fields, cluster_keys(), cluster_, catalog_);
+    if (cluster_.platform) move_to_vertex(cluster_);
+    if (cluster_.fabric && Fields(*fields.find("fabric")).find("nodes_per_leaf") == nullptr)
+      assume(fmt::format("{} nodes on each leaf switch", cluster_.fabric->nodes_per_leaf));
     if (!cluster_.pools.empty()) {
       fields.read("servers", cluster_.servers,
                   [&](const Node& servers) { return read_servers(servers); });
@@ -33,7 +97,7 @@ class ClusterReader {
                   list_of([&](const Node& fault) { return read_fault(fault); }));
     }
     fields.finish();
-    if (const Node* network = fields.find("network")) read_network(*network, cluster_);
+    if (const Node* network = fields.find("network")) read_network(*network, cluster_, catalog_);
     settle_nics();
     check_pricing();
     check_symmetry();
@@ -70,25 +134,13 @@ class ClusterReader {
     Fields fields(node);
     fields.require("machine", pool.machine,
                    [&](const Node& machine) { return read_worker(machine); });
-    fields.read("nodes", pool.nodes, count_in(1, kMaxDevices));
+    read_keys(fields, pool_keys(), pool, catalog_);
     fields.finish();
     if (accelerator_of(pool).kind == DeviceKind::tpu) {
       fail(node.locate("machine"), "a TPU cannot be one of several pools",
            "describe it under `cluster.tpu`");
     }
     return pool;
-  }
-
-  void read_tpu(const Node& node) {
-    if (node.is_scalar()) {
-      cluster_ = tpu_cluster(read_tpu_slice(node, catalog_), 1);
-      return;
-    }
-    Fields fields(node);
-    const TpuSlice slice = read_tpu_keys(fields, catalog_);
-    const Count slices = fields.optional("slices", count_in(1, 4096)).value_or(1);
-    fields.finish();
-    cluster_ = tpu_cluster(slice, slices);
   }
 
   void read_workers(Fields& fields) {
@@ -113,7 +165,7 @@ class ClusterReader {
         "machine", machine, [&](const Node& given) { return read_worker(given); },
         tpu == nullptr && pools == nullptr);
     if (tpu != nullptr) {
-      read_tpu(*tpu);
+      cluster_ = read_tpu(*tpu, catalog_);
     } else if (pools != nullptr) {
       cluster_.pools = nonempty_list_of([&](const Node& pool) { return read_pool(pool); })(*pools);
     } else if (machine && machine->accelerator->kind == DeviceKind::tpu) {
@@ -140,34 +192,18 @@ class ClusterReader {
     }
   }
 
-  Fabric read_fabric(const Node& node) {
-    Fabric fabric;
-    Fields fields(node);
-    fields.read("kind", fabric.kind, read_enum<FabricKind>);
-    fields.read("nodes_per_leaf", fabric.nodes_per_leaf, count_in(1, kMaxDevices));
-    fields.read("oversubscription", fabric.oversubscription, [](Node ratio) {
-      if (ratio.text.ends_with(":1")) ratio.text.resize(ratio.text.size() - 2);
-      return read_number(ratio, 1, 1e6);
-    });
-    fields.finish();
-    if (fields.find("nodes_per_leaf") == nullptr) {
-      assume(fmt::format("{} nodes on each leaf switch", fabric.nodes_per_leaf));
-    }
-    return fabric;
-  }
-
   Servers read_servers(const Node& node) {
     Servers servers;
     Fields fields(node);
-    fields.read("colocated", servers.colocated, read_flag);
-    const auto machine = fields.optional(
-        "machine", [&](const Node& given) { return read_machine(given, catalog_); });
-    const auto nodes = fields.optional("nodes", count_in(1, kMaxServers));
+    read_keys(fields, server_keys(), servers, catalog_);
     fields.finish();
+    const bool has_machine = fields.find("machine") != nullptr;
+    const auto nodes =
+        fields.find("nodes") != nullptr ? std::optional(servers.nodes) : std::nullopt;
     const Count workers = node_count(cluster_);
     if (servers.colocated) {
       servers.nodes = nodes.value_or(workers);
-      if (machine)
+      if (has_machine)
         assume("colocated servers run on the workers, so `servers.machine` is not rented");
       if (servers.nodes <= std::min(workers, kMaxServers)) return servers;
       fail(node.locate("nodes"),
@@ -175,8 +211,10 @@ class ClusterReader {
                        plural(workers, "node")),
            fmt::format("use `nodes: {}` or fewer", std::min(workers, kMaxServers)));
     }
-    servers.machine = machine ? *machine : *catalog_.machines.find(kUsualServer);
-    if (!machine) assume(fmt::format("the servers are {}", kUsualServer));
+    if (!has_machine) {
+      servers.machine = *catalog_.machines.find(kUsualServer);
+      assume(fmt::format("the servers are {}", kUsualServer));
+    }
     if (!servers.machine.nics && node_.find("network") == nullptr) {
       fail(node.locate("machine"), "a server needs `nics`, which set its speed",
            "add `nics: {count: 1, bandwidth: 32 Gbit/s, transport: tcp}`");
@@ -191,12 +229,12 @@ class ClusterReader {
   Fault read_fault(const Node& node) {
     Fault fault;
     Fields fields(node);
-    fields.require("node", fault.node, count_in(0, node_count(cluster_) - 1));
+    read_keys(fields, fault_keys(), fault, catalog_);
+    fields.read("node", fault.node, count_in(0, node_count(cluster_) - 1));
     const Slot first = slot_of(cluster_, first_device_of(cluster_, fault.node));
     fields.read("device", fault.device,
                 count_in(0, cluster_.pools[first.pool].machine.devices - 1));
-    fields.read("compute_factor", fault.compute_factor, number_in(1e-4, 100));
-    fields.read("bandwidth_factor", fault.bandwidth_factor, number_in(1e-6, 100));
+
     fields.finish();
     return fault;
   }
@@ -246,6 +284,16 @@ Servers usual_servers(const Cluster& cluster, const Catalog& catalog) {
   const Machine& server = *catalog.machines.find(kUsualServer);
   return {server, std::min(kMaxServers, matching_server_count(cluster, server))};
 }
+
+Json write_cluster(const Cluster& cluster) {
+  Json map = cluster.pools.size() == 1 && !cluster.torus
+                 ? write_keys(pool_keys(), cluster.pools.front())
+                 : Json::object();
+  map.update(write_keys(cluster_keys(), cluster));
+  return map;
+}
+
+Format cluster_format() { return map_format(pool_keys(), cluster_keys()); }
 
 Cluster read_cluster(const Node& node, const Catalog& catalog) {
   return ClusterReader(node, catalog).read();

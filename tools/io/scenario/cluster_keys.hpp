@@ -2,6 +2,7 @@
 
 #include "models/hardware/cluster.hpp"
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/value_types.hpp"
 
 namespace rehearse {
 
@@ -14,5 +15,7 @@ inline constexpr std::string_view kUsualServer = "n1-highcpu-16";
 Servers usual_servers(const Cluster& cluster, const Catalog& catalog);
 
 Cluster read_cluster(const Node& node, const Catalog& catalog);
+Json write_cluster(const Cluster& cluster);
+Format cluster_format();
 
 }  // namespace rehearse

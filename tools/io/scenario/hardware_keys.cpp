@@ -1,46 +1,29 @@
 #include "tools/io/scenario/hardware_keys.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include "models/hardware/cluster.hpp"
+#include "tools/io/scenario/entry_keys.hpp"
 
 namespace rehearse {
 namespace {
 
 constexpr Count kMaxDevicesPerNode = 1024;
 constexpr Count kMaxDevicesInMesh = 32;
-constexpr Count kMaxChipsPerSlice = 65536;
 
-template <class Entry>
-using Reader = Entry (*)(const Node&, const Catalog&);
-
-template <class Entry>
-auto from(const Catalog& catalog, Reader<Entry> read) {
-  return [&catalog, read](const Node& node) { return read(node, catalog); };
-}
-
-/// Starts `entry` as a copy of its `base`, and says whether it has one.
-template <class Entry>
-bool read_base(Fields& fields, Entry& entry, const Catalog& catalog, Reader<Entry> read) {
-  const Node* base = fields.find("base");
-  if (base != nullptr) entry = read(*base, catalog);
-  return base != nullptr;
-}
-
-Interconnect read_interconnect(const Node& node, Interconnect link) {
-  Fields fields(node);
-  fields.read("kind", link.kind, read_enum<InterconnectKind>);
-  fields.read("bandwidth", link.bandwidth, read_bandwidth);
-  fields.finish();
-  return link;
+const Keys<Interconnect>& interconnect_keys() {
+  static const Keys<Interconnect> kKeys{
+      key("kind", &Interconnect::kind, enum_type<InterconnectKind>()),
+      key("bandwidth", &Interconnect::bandwidth, bandwidth_type())};
+  return kKeys;
 }
 
 /// A change of kind alone must not keep the bandwidth of the other kind.
-Interconnect read_machine_interconnect(const Node& node, const Machine& machine) {
-  Interconnect link = read_interconnect(node, machine.interconnect);
+Interconnect read_machine_interconnect(const Node& node, const Machine& machine,
+                                       const Catalog& catalog) {
+  Interconnect link = read_map(node, interconnect_keys(), &machine.interconnect, catalog);
   if (link.kind == InterconnectKind::ici) {
     fail(node.locate("kind"), "only a TPU slice has `ici` links",
          "describe it under `cluster.tpu`");
@@ -58,49 +41,132 @@ Interconnect read_machine_interconnect(const Node& node, const Machine& machine)
   return link;
 }
 
-Nics read_nics(const Node& node, const std::optional<Nics>& base) {
-  Nics nics = base.value_or(Nics{});
-  Fields fields(node);
-  fields.read("count", nics.count, count_in(1, 1024));
-  fields.require("bandwidth", nics.bandwidth, read_bandwidth, !base);
-  fields.read("transport", nics.transport, read_enum<Transport>);
-  fields.finish();
-  nics.transport_assumed = node.find("transport") == nullptr && (!base || base->transport_assumed);
+const Keys<Nics>& nic_keys() {
+  static const Keys<Nics> kKeys{key("count", &Nics::count, count_type(1, 1024)),
+                                key("bandwidth", &Nics::bandwidth, bandwidth_type(true)).required(),
+                                key("transport", &Nics::transport, enum_type<Transport>())};
+  return kKeys;
+}
+
+Nics read_nics(const Node& node, const Nics* base, const Catalog& catalog) {
+  Nics nics = read_map(node, nic_keys(), base, catalog);
+  nics.transport_assumed =
+      node.find("transport") == nullptr && (base == nullptr || base->transport_assumed);
   return nics;
 }
 
-Table<Precision, FlopsPerSecond> read_peaks(const Node& node,
-                                            Table<Precision, FlopsPerSecond> peaks) {
-  Fields fields(node);
-  for (const Precision precision : all_of<Precision>()) {
-    fields.read(name_of(precision), peaks[precision], read_flop_rate);
-  }
-  fields.finish();
+using Peaks = Table<Precision, FlopsPerSecond>;
+
+const Keys<Peaks>& peak_keys() {
+  static const Keys<Peaks> kKeys = [] {
+    Keys<Peaks> keys;
+    for (const Precision precision : all_of<Precision>()) {
+      keys.push_back({name_of(precision), flop_rate_type().format,
+                      [=](const Node& node, Peaks& peaks, const Catalog&) {
+                        peaks[precision] = read_flop_rate(node);
+                      },
+                      [=](const Peaks& peaks) {
+                        return peaks[precision] > FlopsPerSecond{}
+                                   ? Json(write_flop_rate(peaks[precision]))
+                                   : Json();
+                      }});
+    }
+    return keys;
+  }();
+  return kKeys;
+}
+
+Peaks read_peaks(const Node& node, const Peaks* old, const Catalog& catalog) {
+  const Peaks peaks = read_map(node, peak_keys(), old, catalog);
   if (std::ranges::max(peaks.values) == FlopsPerSecond{}) {
     fail(node.key_at, "`flops` names no precision", "write it like `{bf16: 989 TFLOP/s}`");
   }
   return peaks;
 }
 
-TorusTraits read_torus_traits(const Node& node, TorusTraits traits) {
-  Fields fields(node);
-  fields.read("axes", traits.axes, count_in(2, 3));
-  fields.read("wrap_length", traits.wrap_length, count_in(2, 1024));
-  fields.read("chips_per_host", traits.chips_per_host, count_in(1, 64));
-  fields.read("dcn_bandwidth", traits.dcn_bandwidth, read_bandwidth);
-  fields.finish();
-  return traits;
+const Keys<TorusTraits>& torus_keys() {
+  static const Keys<TorusTraits> kKeys{
+      key("axes", &TorusTraits::axes, count_type(2, 3)),
+      key("wrap_length", &TorusTraits::wrap_length, count_type(2, 1024)),
+      key("chips_per_host", &TorusTraits::chips_per_host, count_type(1, 64)),
+      key("dcn_bandwidth", &TorusTraits::dcn_bandwidth, bandwidth_type(true))};
+  return kKeys;
 }
 
-/// A price of the user's own has the user's date, or none.
-void read_price(Fields& fields, Price& price) {
-  if (fields.find("price_per_hour") != nullptr) price.date = price.region = "";
-  if (fields.find("spot_price_per_hour") != nullptr) price.spot_date = "";
-  fields.read("price_per_hour", price.on_demand, read_hourly_price);
-  fields.read("spot_price_per_hour", price.spot, read_hourly_price);
-  fields.read("price_date", price.date, read_text);
-  fields.read("spot_price_date", price.spot_date, read_text);
-  fields.read("price_region", price.region, read_text);
+bool is_tpu(const Accelerator& device) { return device.kind == DeviceKind::tpu; }
+
+const Keys<Accelerator>& accelerator_keys() {
+  static const Keys<Accelerator> kKeys =
+      entry_keys<Accelerator>(accelerator_name_format) +
+      Keys<Accelerator>{
+          key("kind", &Accelerator::kind, enum_type<DeviceKind>()).read_apart(),
+          key("architecture", &Accelerator::architecture, text_type()),
+          key("flops", &Accelerator::flops, with_reader(map_type(peak_keys), read_peaks))
+              .required(),
+          key("sustained", &Accelerator::sustained, number_type(0.01, 1)),
+          key("memory", &Accelerator::memory, memory_type()).written_if([](const Accelerator& its) {
+            return its.memory > Bytes{};
+          }),
+          key("memory_bandwidth", &Accelerator::memory_bandwidth, bandwidth_type()).required(),
+          key("cores", &Accelerator::cores, count_type(1, 1'000'000)),
+          key("attention", &Accelerator::best_attention, enum_type<AttentionKernel>()),
+          key("switch_reduction", &Accelerator::switch_reduction, flag_type()),
+          key("interconnect", &Accelerator::interconnect, map_type(interconnect_keys)),
+          key("host_bandwidth", &Accelerator::host_bandwidth, bandwidth_type()),
+          key("matrix_size", &Accelerator::matrix_size, count_type(1, 4096)).written_if(is_tpu),
+          key("torus", &Accelerator::torus, map_type(torus_keys)).written_if(is_tpu)};
+  return kKeys;
+}
+
+/// A few keys under a machine's `base` change the accelerator that it has.
+void read_machine_accelerator(Node given, Machine& machine, const Catalog& catalog) {
+  if (machine.accelerator && given.is_map() && given.find("base") == nullptr &&
+      (given.find("memory_bandwidth") == nullptr || given.find("flops") == nullptr))
+    given.children.push_back(
+        {Node::Kind::scalar, machine.accelerator->name, given.at, {}, "base", given.at});
+  Accelerator device = read_accelerator(given, catalog);
+  if (!machine.accelerator || machine.accelerator->name != device.name)
+    machine.interconnect = device.interconnect;
+  machine.accelerator = std::move(device);
+}
+
+template <class Owner>
+Key<Owner> text_key(std::string_view name, std::string Owner::*field) {
+  return key(name, field, text_type()).written_if([field](const Owner& its) {
+    return !(its.*field).empty();
+  });
+}
+
+bool has_devices(const Machine& machine) { return machine.accelerator.has_value(); }
+
+const Keys<Machine>& machine_keys() {
+  static const Keys<Machine> kKeys =
+      entry_keys<Machine>(machine_name_format) +
+      Keys<Machine>{
+          text_key("provider", &Machine::provider),
+          key("retired", &Machine::retired, flag_type()).written_if([](const Machine& its) {
+            return its.retired;
+          }),
+          key("accelerator", &Machine::accelerator, accelerator_type())
+              .read_by(read_machine_accelerator)
+              .shortened("gpu"),
+          key("devices", &Machine::devices, count_type(1, kMaxDevicesPerNode))
+              .shortened()
+              .written_if(has_devices),
+          key("device_share", &Machine::device_share, number_type(0.001, 16))
+              .written_if(
+                  [](const Machine& its) { return has_devices(its) && its.device_share != 1; }),
+          key("interconnect", &Machine::interconnect, map_type(interconnect_keys))
+              .read_by([](const Node& node, Machine& its, const Catalog& catalog) {
+                its.interconnect = read_machine_interconnect(node, its, catalog);
+              })
+              .written_if(has_devices),
+          key("nvlink_domain", &Machine::nvlink_domain, count_type(1, 65536)),
+          key("nics", &Machine::nics, with_reader(map_type(nic_keys), read_nics)),
+          key("host_memory", &Machine::host_memory, memory_type()),
+          key("cpu_cores", &Machine::cpu_cores, count_type(1, 1'000'000))} +
+      keys_within(&Machine::price, price_keys());
+  return kKeys;
 }
 
 void check_machine(const Machine& machine, const Node& node) {
@@ -122,31 +188,45 @@ void check_machine(const Machine& machine, const Node& node) {
 
 }  // namespace
 
-std::vector<Count> read_topology(const Node& node) {
-  const auto read_side = count_in(1, kMaxChipsPerSlice);
-  std::vector<Count> shape;
-  if (node.is_list()) {
-    shape = list_of(read_side)(node);
-  } else {
-    std::istringstream sides(normalised(read_text(node)));
-    Node side = node;
-    while (std::getline(sides, side.text, 'x')) shape.push_back(read_side(side));
-  }
-  if (shape.empty() || shape.size() > 3) {
-    fail(node.at, "a topology has one to three axes", "write it like `4x4x8` or `16x16`");
-  }
-  return shape;
+Format accelerator_name_format() { return name_format<&Catalog::accelerators>("accelerator"); }
+Format machine_name_format() { return name_format<&Catalog::machines>("machine"); }
+
+Json write_accelerator(const Accelerator& device) { return write_keys(accelerator_keys(), device); }
+Json write_machine(const Machine& machine) { return write_keys(machine_keys(), machine); }
+Json write_price(const Price& price) { return write_keys(price_keys(), price); }
+
+ValueType<Accelerator> accelerator_type() {
+  return entry_type(
+      [] {
+        return either({accelerator_name_format(), map_format(accelerator_keys())});
+      },
+      read_accelerator, write_accelerator);
 }
 
-void read_identity(Fields& fields, std::string& name, Provenance& provenance) {
-  const std::string base_name = name;
-  fields.read("name", name, read_text);
-  if (name != base_name) provenance.aliases.clear();
-  provenance.built_in = false;
-  fields.read("aliases", provenance.aliases, list_of(read_text));
-  fields.read("source", provenance.sources, list_of(read_text));
-  fields.read("unverified", provenance.unverified, list_of(read_text));
-  fields.read("note", provenance.note, read_text);
+ValueType<Machine> machine_type() {
+  return entry_type(
+      [] {
+        return either({machine_name_format(), map_format(machine_keys())});
+      },
+      read_machine, write_machine);
+}
+
+/// A price of the user's own has the user's date, or none.
+const Keys<Price>& price_keys() {
+  static const Keys<Price> kKeys{key("price_per_hour", &Price::on_demand, hourly_price_type())
+                                     .read_by([](const Node& node, Price& price, const Catalog&) {
+                                       price.on_demand = read_hourly_price(node);
+                                       price.date = price.region = "";
+                                     }),
+                                 text_key("price_date", &Price::date),
+                                 key("spot_price_per_hour", &Price::spot, hourly_price_type())
+                                     .read_by([](const Node& node, Price& price, const Catalog&) {
+                                       price.spot = read_hourly_price(node);
+                                       price.spot_date = "";
+                                     }),
+                                 text_key("spot_price_date", &Price::spot_date),
+                                 text_key("price_region", &Price::region)};
+  return kKeys;
 }
 
 Accelerator read_accelerator(const Node& node, const Catalog& catalog) {
@@ -160,27 +240,13 @@ Accelerator read_accelerator(const Node& node, const Catalog& catalog) {
   device.name = "custom";
   Fields fields(node);
   const bool based = read_base(fields, device, catalog, read_accelerator);
-  read_identity(fields, device.name, device.provenance);
+
   fields.read("kind", device.kind, read_enum<DeviceKind>);
   if (!based && device.kind == DeviceKind::tpu)
     device.interconnect = {InterconnectKind::ici, 270 * kGigabytePerSecond};
   if (!based && device.kind == DeviceKind::cpu) device.best_attention = AttentionKernel::unfused;
-  fields.read("architecture", device.architecture, read_text);
-  fields.require(
-      "flops", device.flops, [&](const Node& peaks) { return read_peaks(peaks, device.flops); },
-      !based);
-  fields.read("sustained", device.sustained, number_in(0.01, 1));
-  fields.require("memory", device.memory, read_memory, !based && device.kind != DeviceKind::cpu);
-  fields.require("memory_bandwidth", device.memory_bandwidth, read_bandwidth, !based);
-  fields.read("cores", device.cores, count_in(1, 1'000'000));
-  fields.read("matrix_size", device.matrix_size, count_in(1, 4096));
-  fields.read("attention", device.best_attention, read_enum<AttentionKernel>);
-  fields.read("switch_reduction", device.switch_reduction, read_flag);
-  fields.read("host_bandwidth", device.host_bandwidth, read_bandwidth);
-  fields.read("interconnect", device.interconnect,
-              [&](const Node& link) { return read_interconnect(link, device.interconnect); });
-  fields.read("torus", device.torus,
-              [&](const Node& traits) { return read_torus_traits(traits, device.torus); });
+  read_keys(fields, accelerator_keys(), device, catalog, based);
+  if (!based && device.kind != DeviceKind::cpu) fields.expect("memory");
   fields.finish();
   if ((device.kind == DeviceKind::tpu) != (device.interconnect.kind == InterconnectKind::ici)) {
     fail(node.locate("interconnect"), "TPUs, and only TPUs, are joined by `ici` links",
@@ -208,114 +274,11 @@ Machine read_machine(const Node& node, const Catalog& catalog) {
   }
   Machine machine;
   Fields fields(node);
-  const bool based = read_base(fields, machine, catalog, read_machine);
-  read_identity(fields, machine.name, machine.provenance);
-  fields.read("provider", machine.provider, read_text);
-  fields.read("retired", machine.retired, read_flag);
-  const auto read_device = [&](Node given) {
-    // A few keys under a machine's `base` change the accelerator that it has.
-    if (machine.accelerator && given.is_map() && given.find("base") == nullptr &&
-        (given.find("memory_bandwidth") == nullptr || given.find("flops") == nullptr))
-      given.children.push_back(
-          {Node::Kind::scalar, machine.accelerator->name, given.at, {}, "base", given.at});
-    return read_accelerator(given, catalog);
-  };
-  if (const auto device = fields.optional("accelerator", read_device)) {
-    if (!based || !machine.accelerator || machine.accelerator->name != device->name)
-      machine.interconnect = device->interconnect;
-    machine.accelerator = device;
-  }
-  fields.read("devices", machine.devices, count_in(1, kMaxDevicesPerNode));
-  fields.read("device_share", machine.device_share, number_in(0.001, 16));
-  fields.read("interconnect", machine.interconnect,
-              [&](const Node& link) { return read_machine_interconnect(link, machine); });
-  fields.read("nvlink_domain", machine.nvlink_domain, count_in(1, 65536));
-  fields.read("nics", machine.nics,
-              [&](const Node& nics) { return read_nics(nics, machine.nics); });
-  fields.read("host_memory", machine.host_memory, read_memory);
-  fields.read("cpu_cores", machine.cpu_cores, count_in(1, 1'000'000));
-  read_price(fields, machine.price);
+  read_base(fields, machine, catalog, read_machine);
+  read_keys(fields, machine_keys(), machine, catalog);
   fields.finish();
   check_machine(machine, node);
   return machine;
-}
-
-TpuSlice slice_of(const Accelerator& accelerator, Count chips, std::vector<Count> topology,
-                  const Catalog& catalog, const Location& at) {
-  TpuSlice slice;
-  Count largest = 0;
-  for (const TpuSlice& known : catalog.tpu_slices.entries()) {
-    if (known.accelerator.name != accelerator.name) continue;
-    const Count size = product_of(known.topology);
-    if (size == chips && (topology.empty() || topology == known.topology)) {
-      slice = known;
-      slice.accelerator = accelerator;
-      slice.provenance.built_in = known.provenance.built_in && accelerator.provenance.built_in;
-      return slice;
-    }
-    if (size < largest) continue;
-    largest = size;
-    slice.price = known.price;
-    slice.provider = known.provider;
-  }
-  const Count most = largest > 0 && accelerator.provenance.built_in ? largest : kMaxChipsPerSlice;
-  if (chips > most) {
-    fail(at,
-         fmt::format("a slice of {} has at most {} chips, not {}", accelerator.name, most, chips),
-         fmt::format("use `chips: {}` with `slices: {}`", most, ceil_div(chips, most)));
-  }
-  slice.accelerator = accelerator;
-  slice.topology = topology.empty() ? usual_shape(accelerator.torus, chips) : std::move(topology);
-  return slice;
-}
-
-TpuSlice read_tpu_keys(Fields& fields, const Catalog& catalog) {
-  TpuSlice slice;
-  const bool based = read_base(fields, slice, catalog, read_tpu_slice);
-  Accelerator chip = slice.accelerator;
-  fields.require("accelerator", chip, from(catalog, read_accelerator), !based);
-  std::vector<Count> topology;
-  fields.read("topology", topology, read_topology);
-  Count chips = based && topology.empty() ? product_of(slice.topology) : 0;
-  fields.require("chips", chips, count_in(1, kMaxDevices),
-                 !based && fields.find("topology") == nullptr);
-  if (chips == 0 && !topology.empty()) chips = product_of(topology);
-
-  const Node& node = fields.node();
-  if (!chip.name.empty() && chip.kind != DeviceKind::tpu) {
-    fields.refuse("accelerator", fmt::format("{} is not a TPU", chip.name),
-                  "describe it under `machine`");
-  } else if (!topology.empty() && product_of(topology) != chips) {
-    fields.refuse("topology",
-                  fmt::format("{} is {} chips, not {}", fmt::join(topology, "x"),
-                              product_of(topology), chips),
-                  "remove `chips`, or make the two agree");
-  } else if (!chip.name.empty() && static_cast<Count>(topology.size()) > chip.torus.axes) {
-    fields.refuse("topology", fmt::format("{} has {} axes", chip.name, chip.torus.axes),
-                  "write it like `8x16`");
-  } else if (node.find("name") != nullptr && !topology.empty()) {
-    slice.accelerator = chip;
-    slice.topology = topology;
-  } else if (!chip.name.empty() && chips > 0 &&
-             (node.find("accelerator") != nullptr || node.find("chips") != nullptr ||
-              !topology.empty())) {
-    fields.attempt([&] { slice = slice_of(chip, chips, topology, catalog, node.locate("chips")); });
-  }
-  read_identity(fields, slice.name, slice.provenance);
-  fields.read("provider", slice.provider, read_text);
-  read_price(fields, slice.price);
-  return slice;
-}
-
-TpuSlice read_tpu_slice(const Node& node, const Catalog& catalog) {
-  if (node.is_scalar()) {
-    return catalog.tpu_slices.at(node, "TPU slice",
-                                 "describe it: `tpu: {accelerator: tpu-v5p, chips: 64}`");
-  }
-  Fields fields(node);
-  TpuSlice slice = read_tpu_keys(fields, catalog);
-  fields.finish();
-  return slice;
 }
 
 }  // namespace rehearse

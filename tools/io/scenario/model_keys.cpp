@@ -6,92 +6,32 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/entry_keys.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
-#include "tools/io/scenario/transformer_keys.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-LatentAttention read_latent(const Node& node, const std::optional<LatentAttention>& base) {
-  LatentAttention mla = base.value_or(LatentAttention{});
-  Fields fields(node);
-  for (const auto& [key, field] : kLatentKeys) {
-    const bool may_lack = key == "q_rank" || key == "rope_dim";
-    fields.require(key, mla.*field, count_in(may_lack ? 0 : 1, kMaxWidth),
-                   !base && key != "q_rank");
-  }
-  fields.finish();
-  return mla;
+const Keys<EmbeddingTables>& table_keys() {
+  static const Keys<EmbeddingTables> kKeys{
+      key("count", &EmbeddingTables::count, count_type(1, 10'000)),
+      key("rows", &EmbeddingTables::rows, count_type(1, 1'000'000'000'000)),
+      {"size", memory_type().format},
+      key("dim", &EmbeddingTables::dim, count_type(1, 65536)).required(),
+      key("lookups", &EmbeddingTables::lookups, number_type(1e-6, 1e6))
+          .written_by([](const EmbeddingTables& its) { return number_json(its.lookups); })};
+  return kKeys;
 }
 
-ExtraParameters read_extras(const Node& node) {
-  ExtraParameters extras;
-  Fields fields(node);
-  for (const auto& [key, field] : kExtraKeys)
-    fields.read(key, extras.*field, count_in(0, kMaxParameters / kMaxLayers));
-  fields.finish();
-  return extras;
-}
-
-void read_transformer(Fields& fields, Model& model, bool based) {
-  Transformer& shape = std::get<Transformer>(model.shape);
-  const bool sized = fields.find("parameters") != nullptr;
-  if (const auto size = fields.optional("parameters", count_in(100'000, kMaxParameters / 4))) {
-    shape = usual_transformer(*size);
-    model.assumptions.push_back(fmt::format(
-        "a usual shape for {} parameters: {} layers, hidden {}, {} heads, gated ffn {}, vocab {}",
-        count_text(static_cast<double>(*size)), shape.layers, shape.hidden, shape.heads, shape.ffn,
-        shape.vocab));
-    for (const char* key : {"layers", "hidden", "ffn", "experts"}) {
-      fields.at_most_one({"parameters", key}, "both set the size of the model");
-    }
-  }
-  const bool own_kv_heads = shape.kv_heads != shape.heads;
-  for (const TransformerCount& count : kTransformerCounts) {
-    const bool basic = &count - kTransformerCounts.data() < 4;
-    fields.require(count.key, shape.*count.field,
-                   count_in(count.least, count.key == "layers" ? kMaxLayers : kMaxWidth),
-                   basic && !based && !sized);
-  }
-  for (const auto& [key, field] : kTransformerFlags) fields.read(key, shape.*field, read_flag);
-  const auto bias = fields.optional("bias", read_flag);
-  for (const auto& [key, field] : kTransformerBiases) {
-    shape.*field = fields.optional(key, read_flag).value_or(bias.value_or(shape.*field));
-  }
-  if (const auto norm = fields.optional("norm", read_enum<Norm>)) {
-    shape.norm = *norm;
-    shape.norm_vectors = *norm == Norm::layernorm ? 2 : 1;
-  }
-  fields.read("norm_vectors", shape.norm_vectors, count_in(0, 2));
-  fields.read("norms_per_layer", shape.norms_per_layer, count_in(0, 8));
-  fields.read("final_norm", shape.final_norm, read_flag);
-  fields.read("qk_norm", shape.qk_norm, read_enum<QkNorm>);
-  fields.read("positions", shape.positions, read_enum<Positions>);
-  fields.read("mla", shape.mla, [&](const Node& mla) { return read_latent(mla, shape.mla); });
-  fields.read("extra_parameters", shape.extra_parameters, read_extras);
-  fields.finish();
-
-  if (!own_kv_heads && fields.find("kv_heads") == nullptr) shape.kv_heads = shape.heads;
-  if (shape.ffn == 0) shape.ffn = 4 * shape.hidden;
-  if (shape.experts > 0 && shape.expert_ffn == 0) shape.expert_ffn = shape.ffn;
-  if (shape.head_dim == 0 && (shape.hidden % shape.heads == 0 || shape.mla)) {
-    shape.head_dim = ceil_div(shape.hidden, shape.heads);
-  }
-  check_transformer(shape, fields.node());
-}
-
-EmbeddingTables read_tables(const Node& node) {
-  constexpr Count kMaxRows = 1'000'000'000'000;
+EmbeddingTables read_tables(const Node& node, const EmbeddingTables* /*old*/,
+                            const Catalog& catalog) {
   EmbeddingTables tables;
   Fields fields(node);
   fields.at_most_one({"rows", "size"}, "both give the size of a table");
-  fields.read("count", tables.count, count_in(1, 10'000));
-  fields.require("rows", tables.rows, count_in(1, kMaxRows), fields.find("size") == nullptr);
-  fields.require("dim", tables.dim, count_in(1, 65536));
-  fields.read("lookups", tables.lookups, number_in(1e-6, 1e6));
+  if (fields.find("size") == nullptr) fields.expect("rows");
+  read_keys(fields, table_keys(), tables, catalog);
   const auto size = fields.optional("size", read_memory);
   fields.finish();
   if (size) {
@@ -101,13 +41,23 @@ EmbeddingTables read_tables(const Node& node) {
   return tables;
 }
 
-void read_recommender(Fields& fields, Recommender& shape, bool based) {
-  fields.require("tables", shape.tables, nonempty_list_of(read_tables), !based);
-  fields.read("dense_features", shape.dense_features, count_in(0, 1'000'000));
-  fields.read("bottom_mlp", shape.bottom_mlp, list_of(count_in(1, 1'000'000)));
-  fields.require("top_mlp", shape.top_mlp, nonempty_list_of(count_in(1, 1'000'000)), !based);
-  fields.read("interaction", shape.interaction, read_enum<Interaction>);
-  fields.read("embedding_gradients", shape.embedding_gradients, read_enum<EmbeddingGradients>);
+const Keys<Recommender>& recommender_keys() {
+  static const Keys<Recommender> kKeys{
+      key("tables", &Recommender::tables,
+          list_type(with_reader(map_type(table_keys), read_tables), Empty::refused))
+          .required(),
+      key("dense_features", &Recommender::dense_features, count_type(0, 1'000'000)),
+      key("bottom_mlp", &Recommender::bottom_mlp, list_type(count_type(1, 1'000'000))),
+      key("top_mlp", &Recommender::top_mlp, list_type(count_type(1, 1'000'000), Empty::refused))
+          .required(),
+      key("interaction", &Recommender::interaction, enum_type<Interaction>()),
+      key("embedding_gradients", &Recommender::embedding_gradients,
+          enum_type<EmbeddingGradients>())};
+  return kKeys;
+}
+
+void read_recommender(Fields& fields, Recommender& shape, bool based, const Catalog& catalog) {
+  read_keys(fields, recommender_keys(), shape, catalog, based);
   fields.finish();
   if (shape.dense_features == 0 && !shape.bottom_mlp.empty()) {
     fail(fields.node().locate("bottom_mlp"), "`bottom_mlp` has no `dense_features` to work on",
@@ -115,15 +65,30 @@ void read_recommender(Fields& fields, Recommender& shape, bool based) {
   }
 }
 
-PlainLayers read_plain_layers(const Node& node) {
+/// Written as a bare number.
+template <class Amount>
+ValueType<Amount> amount_type(Measure measure, Amount (*read)(const Node&)) {
+  return plain_type([measure] { return format_of(measure); }, read,
+                    [](Amount amount) { return number_json(amount.count()); });
+}
+
+const Keys<PlainLayers>& plain_layer_keys() {
+  static const Keys<PlainLayers> kKeys{
+      key("count", &PlainLayers::count, count_type(1, kMaxLayers)),
+      key("parameters", &PlainLayers::parameters, count_type(0, kMaxParameters)).required(),
+      key("flops", &PlainLayers::flops, amount_type(Measure::flops, read_flops)).required(),
+      key("bytes_moved", &PlainLayers::bytes_moved, amount_type(Measure::size, read_size)),
+      key("activation_bytes", &PlainLayers::activation_bytes,
+          amount_type(Measure::size, read_size)),
+      key("output_bytes", &PlainLayers::output_bytes, amount_type(Measure::size, read_size))};
+  return kKeys;
+}
+
+PlainLayers read_plain_layers(const Node& node, const PlainLayers* /*old*/,
+                              const Catalog& catalog) {
   PlainLayers layers;
   Fields fields(node);
-  fields.read("count", layers.count, count_in(1, kMaxLayers));
-  fields.require("parameters", layers.parameters, count_in(0, kMaxParameters));
-  fields.require("flops", layers.flops, read_flops);
-  fields.read("bytes_moved", layers.bytes_moved, read_size);
-  fields.read("activation_bytes", layers.activation_bytes, read_size);
-  fields.read("output_bytes", layers.output_bytes, read_size);
+  read_keys(fields, plain_layer_keys(), layers, catalog);
   fields.finish();
   // Whichever of the two is given is the best guess at the other.
   if (fields.find("output_bytes") == nullptr) layers.output_bytes = layers.activation_bytes;
@@ -131,10 +96,18 @@ PlainLayers read_plain_layers(const Node& node) {
   return layers;
 }
 
-void read_layer_list(Fields& fields, Model& model, bool based) {
+const Keys<LayerList>& layer_list_keys() {
+  static const Keys<LayerList> kKeys{
+      key("layers", &LayerList::layers,
+          list_type(with_reader(map_type(plain_layer_keys), read_plain_layers), Empty::refused))
+          .required(),
+      key("backward_factor", &LayerList::backward_factor, number_type(0, 100))};
+  return kKeys;
+}
+
+void read_layer_list(Fields& fields, Model& model, bool based, const Catalog& catalog) {
   LayerList& shape = std::get<LayerList>(model.shape);
-  fields.require("layers", shape.layers, nonempty_list_of(read_plain_layers), !based);
-  fields.read("backward_factor", shape.backward_factor, number_in(0, 100));
+  read_keys(fields, layer_list_keys(), shape, catalog, based);
   fields.finish();
   if (std::ranges::max(shape.layers, {}, &PlainLayers::activation_bytes).activation_bytes ==
       Bytes{}) {
@@ -143,27 +116,74 @@ void read_layer_list(Fields& fields, Model& model, bool based) {
   }
 }
 
-Convolution read_convolution(const Node& node) {
-  Convolution layer;
-  Fields fields(node);
-  fields.require("inputs", layer.inputs, count_in(1, 1'000'000));
-  fields.require("outputs", layer.outputs, count_in(1, 1'000'000));
-  fields.read("taps", layer.taps, count_in(1, 10'000));
-  fields.read("side", layer.side, count_in(1, 100'000));
-  fields.read("stride", layer.stride, count_in(1, 1000));
-  fields.read("norm", layer.norm, read_flag);
-  fields.read("merges", layer.merges, read_flag);
-  fields.finish();
-  return layer;
+const Keys<Convolution>& convolution_keys() {
+  static const Keys<Convolution> kKeys{
+      key("inputs", &Convolution::inputs, count_type(1, 1'000'000)).required(),
+      key("outputs", &Convolution::outputs, count_type(1, 1'000'000)).required(),
+      key("taps", &Convolution::taps, count_type(1, 10'000)),
+      key("side", &Convolution::side, count_type(1, 100'000)),
+      key("stride", &Convolution::stride, count_type(1, 1000)),
+      key("norm", &Convolution::norm, flag_type()),
+      key("merges", &Convolution::merges, flag_type())};
+  return kKeys;
 }
 
-ConvolutionStage read_convolution_stage(const Node& node) {
-  ConvolutionStage stage;
-  Fields fields(node);
-  fields.read("count", stage.count, count_in(1, kMaxLayers));
-  fields.require("layers", stage.layers, nonempty_list_of(read_convolution));
-  fields.finish();
-  return stage;
+const Keys<ConvolutionStage>& convolution_stage_keys() {
+  static const Keys<ConvolutionStage> kKeys{
+      key("count", &ConvolutionStage::count, count_type(1, kMaxLayers)),
+      key("layers", &ConvolutionStage::layers,
+          list_type(map_type(convolution_keys), Empty::refused))
+          .required()};
+  return kKeys;
+}
+
+const Keys<Convnet>& convnet_keys() {
+  static const Keys<Convnet> kKeys{
+      key("stages", &Convnet::stages, list_type(map_type(convolution_stage_keys), Empty::refused))
+          .required()};
+  return kKeys;
+}
+
+Format model_name_format() { return name_format<&Catalog::models>("model"); }
+
+/// Those of every kind of model.
+const Keys<Model>& model_keys() {
+  static const Keys<Model> kKeys =
+      entry_keys<Model>(model_name_format) +
+      Keys<Model>{key("usual_seq_len", &Model::usual_seq_len, length_type()),
+                  key("usual_batch", &Model::usual_batch, count_type(1, kMaxBatch))};
+  return kKeys;
+}
+
+const Keys<Transformer>& keys_of(const Transformer& /*shape*/) { return transformer_keys(); }
+const Keys<Recommender>& keys_of(const Recommender& /*shape*/) { return recommender_keys(); }
+const Keys<LayerList>& keys_of(const LayerList& /*shape*/) { return layer_list_keys(); }
+const Keys<Convnet>& keys_of(const Convnet& /*shape*/) { return convnet_keys(); }
+
+/// One of each kind, in the order of `kModelKinds`.
+std::array<decltype(Model::shape), kModelKinds.size()> empty_shapes() {
+  return {Transformer{}, Recommender{}, LayerList{}, Convnet{}};
+}
+
+Json write_shape(const Model& model) {
+  Json map{{"kind", kModelKinds[model.shape.index()]}};
+  map.update(
+      std::visit([](const auto& shape) { return write_keys(keys_of(shape), shape); }, model.shape));
+  return map;
+}
+
+Format model_format() {
+  std::vector<Format> forms{model_name_format()};
+  for (const auto& empty : empty_shapes()) {
+    Format map = std::visit(
+        [](const auto& shape) { return map_format(model_keys(), keys_of(shape)); }, empty);
+    map.keys.push_back({"kind", choice_format(std::span(kModelKinds).subspan(empty.index(), 1))});
+    forms.push_back(std::move(map));
+  }
+  forms.push_back({.kind = Format::Kind::open_map,
+                   .description = "a Hugging Face config.json, in place",
+                   .names = {"model_type"}});
+  return either(std::move(forms));
 }
 
 Model read_named_model(const Node& node, const Catalog& catalog) {
@@ -187,69 +207,45 @@ Model read_named_model(const Node& node, const Catalog& catalog) {
 
 }  // namespace
 
-void check_transformer(const Transformer& model, const Node& node) {
-  const auto require = [&](bool holds, std::string_view key, const std::string& message,
-                           const char* help) {
-    if (!holds) fail(node.locate(key), message, help);
-  };
-  require(model.head_dim > 0, "heads",
-          fmt::format("{} heads do not divide the hidden size of {}", model.heads, model.hidden),
-          "correct one of the two, or give `head_dim`");
-  require(model.heads % model.kv_heads == 0, "kv_heads",
-          fmt::format("{} key-value heads do not divide the {} heads", model.kv_heads, model.heads),
-          "use a divisor of the number of heads");
-  require(model.experts == 0 ||
-              (model.experts_per_token > 0 && model.experts_per_token <= model.experts),
-          model.experts_per_token > 0 ? "experts_per_token" : "experts",
-          fmt::format("`experts_per_token` must be between 1 and the {} experts", model.experts),
-          "give the number of experts that each token visits");
-  for (const TransformerCount& count : std::span(kTransformerCounts).last(4)) {
-    require(model.experts > 0 || model.*count.field == 0, count.key,
-            fmt::format("`{}` has no effect without `experts`", count.key),
-            "add `experts`, or remove it");
-  }
-  require(
-      model.dense_layers <= model.layers, "dense_layers",
-      fmt::format("{} dense layers are more than the model's {}", model.dense_layers, model.layers),
-      "count only the leading layers without experts");
-  require(model.sliding_window > 0 || model.full_attention_every == 0, "full_attention_every",
-          "`full_attention_every` has no effect without `sliding_window`",
-          "add `sliding_window`, or remove it");
+ValueType<Model> model_type() { return entry_type(model_format, read_model, write_model); }
+
+Json write_model(const Model& model) {
+  Json map = write_shape(model);
+  if (map["kind"] != model.name) map["name"] = model.name;
+  return map;
 }
+
+bool has_same_shape(const Model& a, const Model& b) { return write_shape(a) == write_shape(b); }
 
 Model read_model(const Node& node, const Catalog& catalog) {
   if (node.is_scalar()) return read_named_model(node, catalog);
   if (node.find("model_type") != nullptr) return read_hugging_face(node);
   Model model;
   Fields fields(node);
-  const Node* base = fields.find("base");
+  const bool has_base = read_base(fields, model, catalog, read_model);
   const Node* kind = fields.find("kind");
-  if (base != nullptr) model = read_model(*base, catalog);
-  if (base == nullptr && kind == nullptr) {
+  if (!has_base && kind == nullptr) {
     fail(node.locate(""), "the model has no `kind`",
          "add `kind: transformer`, `kind: recommender` or `kind: layers`");
   }
   const std::size_t index = kind != nullptr ? read_choice(*kind, kModelKinds) : model.shape.index();
-  const bool based = base != nullptr && index == model.shape.index();
+  const bool based = has_base && index == model.shape.index();
   if (!based) {
-    model.shape = std::array<decltype(model.shape), 4>{Transformer{}, Recommender{}, LayerList{},
-                                                       Convnet{}}[index];
+    model.shape = empty_shapes()[index];
     model.name = kModelKinds[index];
   } else if (node.find("name") == nullptr) {
     model.name += " (changed)";
   }
-  read_identity(fields, model.name, model.provenance);
-  fields.read("usual_seq_len", model.usual_seq_len, read_length);
-  fields.read("usual_batch", model.usual_batch, count_in(1, 1'000'000'000));
+  read_keys(fields, model_keys(), model, catalog);
   if (model.transformer() != nullptr) {
-    read_transformer(fields, model, based);
+    read_transformer(fields, model, based, catalog);
   } else if (auto* recommender = std::get_if<Recommender>(&model.shape)) {
-    read_recommender(fields, *recommender, based);
+    read_recommender(fields, *recommender, based, catalog);
   } else if (auto* convnet = std::get_if<Convnet>(&model.shape)) {
-    fields.require("stages", convnet->stages, nonempty_list_of(read_convolution_stage), !based);
+    read_keys(fields, convnet_keys(), *convnet, catalog, based);
     fields.finish();
   } else {
-    read_layer_list(fields, model, based);
+    read_layer_list(fields, model, based, catalog);
   }
   if (layer_count(model) > kMaxLayers) {
     fail(node.locate("layers"),

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/transformer_keys.hpp"
 
 namespace rehearse {
 
-inline constexpr Count kMaxLayers = 100'000;
-inline constexpr Count kMaxWidth = 100'000'000;
-inline constexpr Count kMaxParameters = 1'000'000'000'000'000;
-
 /// A catalog name, the path of a `config.json` or of its folder, or a map.
 Model read_model(const Node& node, const Catalog& catalog);
+/// In the form that a scenario or a catalog file takes.
+Json write_model(const Model& model);
+ValueType<Model> model_type();
 
-/// Throws for a shape that contradicts itself or is too large. `node` is the map that gave it.
-void check_transformer(const Transformer& model, const Node& node);
+/// Whatever their names.
+bool has_same_shape(const Model& a, const Model& b);
 
 }  // namespace rehearse

@@ -32,15 +32,50 @@ std::optional<std::pair<Count, Count>> parse_range(std::string_view text) {
   return std::pair{first, last};
 }
 
+/// A link with the names of its ends, each of which may be a range.
+struct NamedLink {
+  std::string from;
+  std::string to;
+  BytesPerSecond bandwidth;
+  Seconds latency;
+};
+
+const Keys<NamedLink>& link_keys() {
+  static const Keys<NamedLink> kKeys{
+      key("from", &NamedLink::from, text_type()).required().read_apart(),
+      key("to", &NamedLink::to, text_type()).required().read_apart(),
+      key("bandwidth", &NamedLink::bandwidth, bandwidth_type(true)).required(),
+      key("latency", &NamedLink::latency, duration_type(true))};
+  return kKeys;
+}
+
+Json write_links(const DrawnNetwork& network) {
+  Json links = Json::array();
+  for (const DrawnNetwork::Cable& cable : network.links)
+    links.push_back(
+        write_keys(link_keys(), NamedLink{name_of(cable.from, network), name_of(cable.to, network),
+                                          cable.bandwidth, cable.latency}));
+  return links;
+}
+
+const Keys<DrawnNetwork>& network_keys() {
+  static const Keys<DrawnNetwork> kKeys{
+      key("switches", &DrawnNetwork::switches, list_type(text_type())).read_apart(),
+      Key<DrawnNetwork>{"links", list_type(map_type(link_keys)).format, {}, write_links}
+          .required()};
+  return kKeys;
+}
+
 class NetworkReader {
  public:
-  explicit NetworkReader(const Cluster& cluster) : cluster_(cluster) {}
+  NetworkReader(const Cluster& cluster, const Catalog& catalog)
+      : cluster_(cluster), catalog_(catalog) {}
 
   DrawnNetwork read(const Node& node) && {
     Fields fields(node);
+    read_keys(fields, network_keys(), network_, catalog_);
     fields.optional("switches", list_of([&](const Node& name) { return add_switch(name); }));
-    std::vector<bool> read;
-    fields.require("links", read, list_of([&](const Node& link) { return add_links(link); }));
+    fields.optional("links", list_of([&](const Node& link) { return add_links(link); }));
     fields.finish();
     return std::move(network_);
   }
@@ -92,13 +127,13 @@ class NetworkReader {
   bool add_links(const Node& node) {
     std::vector<End> from;
     std::vector<End> to;
-    DrawnNetwork::Cable cable;
+    NamedLink link;
     Fields fields(node);
-    fields.require("from", from, [&](const Node& end) { return read_ends(end); });
-    fields.require("to", to, [&](const Node& end) { return read_ends(end); });
-    fields.require("bandwidth", cable.bandwidth, read_bandwidth);
-    fields.read("latency", cable.latency, read_duration_or_zero);
+    read_keys(fields, link_keys(), link, catalog_);
+    fields.read("from", from, [&](const Node& end) { return read_ends(end); });
+    fields.read("to", to, [&](const Node& end) { return read_ends(end); });
     fields.finish();
+    DrawnNetwork::Cable cable{{}, {}, link.bandwidth, link.latency};
     if (from.size() > 1 && to.size() > 1 && from.size() != to.size()) {
       fail(node.locate("to"),
            fmt::format("ranges of {} and {} ends cannot pair off", from.size(), to.size()),
@@ -122,6 +157,7 @@ class NetworkReader {
   }
 
   const Cluster& cluster_;
+  const Catalog& catalog_;
   DrawnNetwork network_;
   std::map<std::string, Count> switches_;
 };
@@ -133,7 +169,9 @@ std::string name_of(End end, const DrawnNetwork& network) {
   return fmt::format("{}[{}]", end.kind == EndKind::node ? "node" : "server", end.index);
 }
 
-void read_network(const Node& node, Cluster& cluster) {
+ValueType<DrawnNetwork> network_type() { return map_type(network_keys); }
+
+void read_network(const Node& node, Cluster& cluster, const Catalog& catalog) {
   if (cluster.torus) {
     fail(node.key_at, "a TPU slice has its own links",
          "remove `network`; `fabric` describes the network between slices");
@@ -142,7 +180,7 @@ void read_network(const Node& node, Cluster& cluster) {
     fail(node.key_at, fmt::format("a drawn network joins at most {} nodes", kMaxDrawnNodes),
          "use `fabric`");
   }
-  cluster.network = NetworkReader(cluster).read(node);
+  cluster.network = NetworkReader(cluster, catalog).read(node);
   if (const auto lost = DrawnFabric(cluster).first_unreachable()) {
     const std::string name = name_of(*lost, *cluster.network);
     fail(node.locate("links"), fmt::format("`{}` cannot be reached from `node[0]`", name),

@@ -5,37 +5,12 @@
 #include <optional>
 
 #include "models/collective/folded_cluster.hpp"
+#include "tools/io/document/document_writer.hpp"
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/limits.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
-
-/// What `advise` may choose from. An empty list allows everything.
-struct Limits {
-  std::optional<Count> max_devices;
-  /// By catalog name.
-  std::map<std::string, Count> quota;
-  std::optional<Dollars> budget;
-  std::optional<Seconds> deadline;
-  std::vector<DeviceKind> kinds;
-  std::vector<std::string> accelerators;
-  std::vector<std::string> machines;
-  std::vector<std::string> providers;
-  Pricing pricing = Pricing::on_demand;
-  std::optional<Platform> platform;
-  /// What reading them had to guess.
-  std::vector<std::string> assumptions;
-
-  [[nodiscard]] bool meets_deadline(Seconds time) const { return !deadline || time <= *deadline; }
-  /// What has no price meets no budget.
-  [[nodiscard]] bool meets_budget(std::optional<Dollars> cost) const {
-    return !budget || (cost && *cost <= *budget);
-  }
-  [[nodiscard]] bool are_met_by(Seconds time, std::optional<DollarsPerSecond> price) const {
-    return meets_deadline(time) &&
-           meets_budget(price ? std::optional(*price * time) : std::nullopt);
-  }
-};
 
 enum class MemoryKind : std::uint8_t { allocated, reserved, device };
 constexpr auto names_of(MemoryKind /*tag*/) { return spelled("allocated", "reserved", "device"); }
@@ -71,6 +46,9 @@ struct Scenario {
 };
 
 Scenario read_scenario(Node document, const Catalog& catalog);
+/// With every choice filled in, so that it needs no other file to give the same result.
+Json write_scenario(const Job& job);
+Format scenario_format();
 
 /// Read again with each `KEY=VALUE` applied. A batch that was chosen for the model stays as it is.
 Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,

@@ -1,55 +1,38 @@
 #include "tools/io/scenario/short_keys.hpp"
 
-#include <algorithm>
 #include <map>
 
-#include "tools/io/text/diagnostic.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {
+namespace {
+
+using ShortNames = std::map<std::string, std::string>;
+
+/// Where two keys have one short name, the first keeps it.
+void add_short_names(const Format& format, const std::string& prefix, ShortNames& names) {
+  for (const KeyFormat& key : format.keys) {
+    for (const std::string& name : key.short_names)
+      names.try_emplace(normalised(name), prefix + key.name);
+    add_short_names(key.format, prefix + key.name + ".", names);
+  }
+  if (format.kind != Format::Kind::either) return;
+  for (const Format& part : format.parts) add_short_names(part, prefix, names);
+}
+
+}  // namespace
 
 std::string full_key(const std::string& key) {
-  static const std::map<std::string_view, std::vector<std::string_view>> kSections{
-      {"workload.",
-       {"model", "global_batch", "seq_len", "precision", "optimizer", "finetune", "finetune.method",
-        "tokens"}},
-      {"workload.finetune.", {"method", "rank"}},
-      {"limits.", {"max_devices", "budget", "deadline", "platform"}},
-      {"workload.software.", {"framework", "year", "attention", "compiled"}},
-      {"cluster.", {"machine", "nodes", "tpu", "servers", "pricing"}},
-      {"cluster.machine.", {"accelerator", "devices"}},
-      {"collective.", {"op", "bytes"}},
-      {"measured.", {"step_time", "time", "fits", "peak_memory", "memory_kind"}},
-      {"strategy.", {"data",
-                     "tensor",
-                     "pipeline",
-                     "context",
-                     "expert",
-                     "expert_tensor",
-                     "micro_batch",
-                     "schedule",
-                     "virtual_stages",
-                     "layers_per_stage",
-                     "sharding",
-                     "shard_group",
-                     "sequence_parallel",
-                     "recompute",
-                     "recompute_layers",
-                     "offload",
-                     "sync",
-                     "gradient_precision",
-                     "overlap_gradients",
-                     "overlap_tensor",
-                     "embeddings"}}};
-  static const std::map<std::string_view, std::string> kShort{
-      {"tp", "tensor"}, {"pp", "pipeline"},     {"dp", "data"},          {"cp", "context"},
-      {"ep", "expert"}, {"mbs", "micro_batch"}, {"gbs", "global_batch"}, {"gpu", "accelerator"}};
-  if (const auto found = kShort.find(normalised(key)); found != kShort.end())
-    return full_key(found->second);
-  for (const auto& [section, words] : kSections) {
-    const auto word = std::ranges::find(words, normalised(key), normalised);
-    if (word != words.end()) return std::string(section).append(*word);
-  }
-  return key;
+  static const ShortNames kNames = [] {
+    const Format format = scenario_format();
+    ShortNames names;
+    // `collective` is the section, and not the key of `strategy`.
+    for (const KeyFormat& section : format.keys) names[section.name] = section.name;
+    add_short_names(format, "", names);
+    return names;
+  }();
+  const auto found = kNames.find(normalised(key));
+  return found != kNames.end() ? found->second : key;
 }
 
 }  // namespace rehearse

@@ -7,104 +7,159 @@
 #include <fmt/format.h>
 
 #include "models/workload/model_facts.hpp"
-#include "tools/io/document/fields.hpp"
-#include "tools/io/framework/supports.hpp"
+#include "tools/io/framework/frameworks.hpp"
+#include "tools/io/scenario/keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-constexpr Count kMaxBatch = 1'000'000'000;
-
-Table<Projection, bool> read_targets(const Node& node) {
+ValueType<Table<Projection, bool>> targets_type() {
   constexpr auto kNames = names_of(Projection{});
   std::vector<std::string_view> names(kNames.begin(), kNames.end());
   names.emplace_back("all-linear");
-  Table<Projection, bool> targets;
-  for (const std::size_t index :
-       nonempty_list_of([&](const Node& item) { return read_choice(item, names); })(node)) {
-    if (index == kNames.size()) return Finetune{}.targets;
-    targets.values[index] = true;
-  }
-  return targets;
+  const auto read = [names](const Node& node) {
+    Table<Projection, bool> targets;
+    for (const std::size_t index :
+         nonempty_list_of([&](const Node& item) { return read_choice(item, names); })(node)) {
+      if (index == kCountOf<Projection>) return Finetune{}.targets;
+      targets.values[index] = true;
+    }
+    return targets;
+  };
+  return plain_type([names] { return list_format(choice_format(names)); }, read,
+                    names_set_in<Projection>);
 }
 
-Finetune read_finetune(const Node& node) {
-  Finetune finetune;
-  if (node.is_scalar()) {
-    finetune.method = read_enum<FinetuneMethod>(node);
-    return finetune;
-  }
-  Fields fields(node);
-  fields.read("method", finetune.method, read_enum<FinetuneMethod>);
-  fields.read("rank", finetune.rank, count_in(1, 65536));
-  const Node* given = fields.find("targets");
-  fields.read("targets", finetune.targets, read_targets);
-  if (fields.find("method") == nullptr && (fields.find("rank") != nullptr || given != nullptr)) {
-    fields.refuse("", "`rank` and `targets` have no effect on full training",
-                  "add `method: lora` or `method: qlora`");
-  }
-  fields.finish();
-  return finetune;
+bool has_adapters(const Finetune& finetune) { return finetune.method != FinetuneMethod::full; }
+
+const Keys<Finetune>& finetune_keys() {
+  static const Keys<Finetune> kKeys{
+      key("method", &Finetune::method, enum_type<FinetuneMethod>()).shortened("finetune.method"),
+      key("rank", &Finetune::rank, count_type(1, 65536)).shortened().written_if(has_adapters),
+      key("targets", &Finetune::targets, targets_type()).written_if(has_adapters)};
+  return kKeys;
 }
 
-InputPipeline read_input(const Node& node) {
+/// A bare word is the method.
+ValueType<Finetune> finetune_type() {
+  return {[] {
+            return either({enum_type<FinetuneMethod>().format(), map_format(finetune_keys())});
+          },
+          [](const Node& node, const Finetune*, const Catalog& catalog) {
+            if (node.is_scalar()) return Finetune{read_enum<FinetuneMethod>(node)};
+            Finetune finetune;
+            Fields fields(node);
+            read_keys(fields, finetune_keys(), finetune, catalog);
+            if (fields.find("method") == nullptr &&
+                (fields.find("rank") != nullptr || fields.find("targets") != nullptr)) {
+              fields.refuse("", "`rank` and `targets` have no effect on full training",
+                            "add `method: lora` or `method: qlora`");
+            }
+            fields.finish();
+            return finetune;
+          },
+          map_type(finetune_keys).write};
+}
+
+const Keys<InputPipeline>& input_keys() {
+  static const Keys<InputPipeline> kKeys{
+      key("bytes_per_sample", &InputPipeline::bytes_per_sample, size_type()),
+      key("cpu_per_sample", &InputPipeline::cpu_per_sample, duration_type(true)),
+      key("storage_bandwidth", &InputPipeline::storage_bandwidth, bandwidth_type())};
+  return kKeys;
+}
+
+InputPipeline read_input(const Node& node, const InputPipeline* /*old*/, const Catalog& catalog) {
   InputPipeline input;
   Fields fields(node);
-  fields.require("bytes_per_sample", input.bytes_per_sample, read_size,
-                 fields.find("storage_bandwidth") != nullptr);
-  fields.read("cpu_per_sample", input.cpu_per_sample, read_duration_or_zero);
-  fields.read("storage_bandwidth", input.storage_bandwidth, read_bandwidth);
+  read_keys(fields, input_keys(), input, catalog);
+  if (fields.find("storage_bandwidth") != nullptr) fields.expect("bytes_per_sample");
   fields.finish();
   return input;
 }
 
-Overheads read_overheads(const Node& node) {
-  Overheads overheads;
-  Fields fields(node);
-  fields.read("startup", overheads.startup, read_duration_or_zero);
-  fields.read("restart", overheads.restart, read_duration_or_zero);
-  fields.read("device_mtbf", overheads.device_mtbf, read_duration);
-  fields.read("spot_lifetime", overheads.spot_lifetime, read_duration);
-  fields.read("checkpoint_bandwidth", overheads.checkpoint_bandwidth, read_bandwidth);
-  fields.read("checkpoint_interval", overheads.checkpoint_interval, read_duration);
-  fields.finish();
-  return overheads;
+const Keys<Overheads>& overhead_keys() {
+  static const Keys<Overheads> kKeys{
+      key("startup", &Overheads::startup, duration_type(true)),
+      key("restart", &Overheads::restart, duration_type(true)),
+      key("device_mtbf", &Overheads::device_mtbf, duration_type()),
+      key("spot_lifetime", &Overheads::spot_lifetime, duration_type()),
+      key("checkpoint_bandwidth", &Overheads::checkpoint_bandwidth, bandwidth_type()),
+      key("checkpoint_interval", &Overheads::checkpoint_interval, duration_type())};
+  return kKeys;
 }
 
-const Framework* read_framework_name(const Node& node) {
+Key<Workload> framework_key() {
   std::vector<std::string_view> names;
+  std::vector<Synonym> aliases;
   for (const Framework& framework : frameworks()) {
-    if (std::ranges::count(framework.aliases, normalised(node.text), normalised) > 0)
-      return &framework;
     names.push_back(framework.name);
+    for (const std::string& alias : framework.aliases) aliases.emplace_back(alias, framework.name);
   }
-  return &frameworks()[read_choice(node, names)];
+  return {"framework", [=] { return choice_format(names, aliases); },
+          [=](const Node& node, Workload& workload, const Catalog&) {
+            set_framework(workload, &frameworks()[read_choice(node, names, aliases)]);
+          },
+          [](const Workload& workload) { return framework_of(workload).name; }};
 }
 
-void read_software(const Node& node, Workload& workload) {
-  Fields fields(node);
-  const auto framework = fields.optional("framework", read_framework_name);
-  fields.read("year", workload.year, count_in(2010, 2100));
-  fields.read("attention", workload.attention, read_enum<AttentionKernel>);
-  fields.read("compiled", workload.compiled, read_flag);
-  fields.finish();
-  set_framework(workload, framework.value_or(nullptr));
+const Keys<Workload>& software_keys() {
+  static const Keys<Workload> kKeys{
+      framework_key().shortened(), key("year", &Workload::year, count_type(2010, 2100)).shortened(),
+      key("attention", &Workload::attention, enum_type<AttentionKernel>()).shortened(),
+      key("compiled", &Workload::compiled, flag_type()).shortened()};
+  return kKeys;
 }
 
-void read_run_length(Fields& fields, Workload& workload) {
-  fields.at_most_one({"tokens", "samples", "steps", "epochs"}, "both give the length of the run");
-  for (const LengthUnit unit : all_of<LengthUnit>()) {
-    const double least = unit == LengthUnit::epochs ? 1e-6 : 1;
-    const auto read = [&](const Node& node) {
-      return read_number(unit == LengthUnit::epochs ? node : without_point_thousands(node), least,
-                         1e18);
-    };
-    if (const auto amount = fields.optional(name_of(unit), read)) workload.length = {unit, *amount};
-  }
-  fields.require("dataset_samples", workload.dataset_samples, count_in(1, kMaxParameters),
-                 fields.find("epochs") != nullptr);
+Key<Workload> software_key() {
+  return {"software", [] { return map_format(software_keys()); },
+          [](const Node& node, Workload& workload, const Catalog& catalog) {
+            workload = read_map(node, software_keys(), &workload, catalog);
+            // Its traits are those of the year.
+            set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
+          },
+          [](const Workload& workload) { return write_keys(software_keys(), workload); }};
+}
+
+Key<Workload> length_key(LengthUnit unit) {
+  const double least = unit == LengthUnit::epochs ? 1e-6 : 1;
+  return {name_of(unit), number_type(least, 1e18).format,
+          [=](const Node& node, Workload& workload, const Catalog&) {
+            workload.length = {
+                unit, read_number(unit == LengthUnit::epochs ? node : without_point_thousands(node),
+                                  least, 1e18)};
+          },
+          [=](const Workload& workload) {
+            return workload.length && workload.length->unit == unit
+                       ? number_json(workload.length->amount)
+                       : Json();
+          }};
+}
+
+const Keys<Workload>& workload_keys() {
+  static const Keys<Workload> kKeys{
+      key("model", &Workload::model, model_type()).required().shortened(),
+      key("seq_len", &Workload::seq_len, length_type())
+          .shortened()
+          .written_if([](const Workload& its) { return its.model.transformer() != nullptr; }),
+      key("global_batch", &Workload::global_batch, count_type(1, kMaxBatch)).shortened("gbs"),
+      length_key(LengthUnit::tokens).shortened(),
+      length_key(LengthUnit::samples),
+      length_key(LengthUnit::steps),
+      length_key(LengthUnit::epochs),
+      key("dataset_samples", &Workload::dataset_samples, count_type(1, kMaxParameters)),
+      key("precision", &Workload::precision, enum_type<Precision>()).shortened(),
+      key("optimizer", &Workload::optimizer, enum_type<Optimizer>()).shortened(),
+      key("finetune", &Workload::finetune, finetune_type()).shortened(),
+      software_key(),
+      key("needs", &Workload::needs, list_type(enum_type<Need>()))
+          .written_if([](const Workload& its) { return !its.needs.empty(); }),
+      key("input", &Workload::input, with_reader(map_type(input_keys), read_input)),
+      key("overheads", &Workload::overheads, map_type(overhead_keys))
+          .written_if([](const Workload& its) { return its.length.has_value(); })};
+  return kKeys;
 }
 
 Count usual_seq_len(const Model& model) {
@@ -155,34 +210,36 @@ ModelFacts checked_facts(const Node& node, const Workload& workload) {
 
 }  // namespace
 
+Format workload_format() { return map_format(workload_keys()); }
+
+Json write_workload(Workload workload, const SoftwareStack& stack) {
+  workload.precision = stack.precision;
+  workload.frameworks.values.fill(stack.framework);
+  workload.attention = stack.attention;
+  workload.compiled = stack.compiled;
+  return write_keys(workload_keys(), workload);
+}
+
 Workload read_workload(const Node& node, const Catalog& catalog) {
   Workload workload;
   set_framework(workload, nullptr);
   Fields fields(node);
-  fields.require("model", workload.model,
-                 [&](const Node& model) { return read_model(model, catalog); });
-  const auto batch = fields.optional("global_batch", count_in(1, kMaxBatch));
-  const auto seq_len = fields.optional("seq_len", read_length);
-  read_run_length(fields, workload);
-  fields.read("precision", workload.precision, read_enum<Precision>);
-  fields.read("optimizer", workload.optimizer, read_enum<Optimizer>);
-  fields.read("finetune", workload.finetune, read_finetune);
-  if (const Node* software = fields.find("software"))
-    fields.attempt([&] { read_software(*software, workload); });
-  fields.read("needs", workload.needs, list_of(read_enum<Need>));
-  fields.read("input", workload.input, read_input);
-  fields.read("overheads", workload.overheads, read_overheads);
+  fields.at_most_one({"tokens", "samples", "steps", "epochs"}, "both give the length of the run");
+  read_keys(fields, workload_keys(), workload, catalog);
+  if (fields.find("epochs") != nullptr) fields.expect("dataset_samples");
   fields.finish();
 
+  const bool has_seq_len = fields.find("seq_len") != nullptr;
+  const bool has_batch = fields.find("global_batch") != nullptr;
   const Transformer* transformer = workload.model.transformer();
-  workload.seq_len = seq_len.value_or(transformer != nullptr ? usual_seq_len(workload.model) : 1);
+  if (!has_seq_len && transformer != nullptr) workload.seq_len = usual_seq_len(workload.model);
   check_against_model(node, workload);
   const ModelFacts facts = checked_facts(node, workload);
-  workload.global_batch = batch.value_or(usual_batch(workload, facts.parameters));
+  if (!has_batch) workload.global_batch = usual_batch(workload, facts.parameters);
   std::vector<std::string>& notes = workload.assumptions;
-  if (transformer != nullptr && !seq_len)
+  if (transformer != nullptr && !has_seq_len)
     notes.push_back(fmt::format("seq_len {}", workload.seq_len));
-  if (!batch) notes.push_back(fmt::format("global_batch {}", workload.global_batch));
+  if (!has_batch) notes.push_back(fmt::format("global_batch {}", workload.global_batch));
   if (fields.find("overheads") != nullptr && !workload.length)
     notes.emplace_back("`overheads` have no effect without the length of the run");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)

@@ -127,7 +127,7 @@ Diagnostic unknown_name(const Location& at, std::string_view word, std::string_v
   diagnostic.note = known.size() <= kMostListed
                         ? "the known names are " + listed(known)
                         : "the nearest names are " + listed(nearest(word, known, 4));
-  diagnostic.expected = {Expected::Form::name, std::string(kind), known};
+
   diagnostic.replacement = likely_meant(word, known).value_or("");
   diagnostic.help = diagnostic.replacement.empty()
                         ? "use one of the known names"

@@ -28,18 +28,6 @@ struct Location {
   std::size_t length = 1;
 };
 
-/// What a reader would have taken in place of a value. The JSON Schema is made from these.
-struct Expected {
-  enum class Form : std::uint8_t { other, number, whole_number, quantity, flag, choice, name, key };
-
-  Form form = Form::other;
-  std::string description{};
-  /// Those to choose from, and other spellings of them.
-  std::vector<std::string> names{};
-  std::vector<std::string> synonyms{};
-  double least = 0;
-};
-
 struct Diagnostic {
   Location at;
   /// Stands alone, with the value in it.
@@ -48,7 +36,6 @@ struct Diagnostic {
   std::string note{};
   /// What the text at `at` was probably meant to be.
   std::string replacement{};
-  Expected expected{};
 };
 
 /// `file:line:column: error: message`, without the source line or the help.

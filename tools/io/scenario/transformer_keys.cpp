@@ -1,0 +1,169 @@
+#include "tools/io/scenario/transformer_keys.hpp"
+
+#include <fmt/format.h>
+
+#include "tools/io/text/words.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kLeastParameters = 100'000;
+
+const Keys<LatentAttention>& latent_keys() {
+  static const Keys<LatentAttention> kKeys{
+      key("q_rank", &LatentAttention::q_rank, count_type(0, kMaxWidth)),
+      key("kv_rank", &LatentAttention::kv_rank, count_type(1, kMaxWidth)).required(),
+      key("rope_dim", &LatentAttention::rope_dim, count_type(0, kMaxWidth)).required(),
+      key("nope_dim", &LatentAttention::nope_dim, count_type(1, kMaxWidth)).required(),
+      key("v_dim", &LatentAttention::v_dim, count_type(1, kMaxWidth)).required()};
+  return kKeys;
+}
+
+/// Zero means that a feature is absent, and is not written.
+template <class Owner>
+Key<Owner> size_key(std::string_view name, Count Owner::*field, Count least,
+                    Count most = kMaxWidth) {
+  return key(name, field, count_type(least, most)).written_if([field](const Owner& owner) {
+    return owner.*field > 0;
+  });
+}
+
+const Keys<ExtraParameters>& extra_keys() {
+  constexpr Count kMost = kMaxParameters / kMaxLayers;
+  static const Keys<ExtraParameters> kKeys{
+      size_key("embedding", &ExtraParameters::embedding, 0, kMost),
+      size_key("layer", &ExtraParameters::layer, 0, kMost),
+      size_key("expert_layer", &ExtraParameters::expert_layer, 0, kMost),
+      size_key("output", &ExtraParameters::output, 0, kMost)};
+  return kKeys;
+}
+
+/// They replace those of a base, as a whole.
+ExtraParameters read_extras(const Node& node, const ExtraParameters* /*old*/,
+                            const Catalog& catalog) {
+  return read_map<ExtraParameters>(node, extra_keys(), nullptr, catalog);
+}
+
+/// Written only where it differs from `bias`.
+Key<Transformer> bias_key(std::string_view name, bool Transformer::*field) {
+  return key(name, field, flag_type()).written_if([field](const Transformer& its) {
+    return its.*field != its.ffn_bias;
+  });
+}
+
+Count usual_vectors(Norm norm) { return norm == Norm::layernorm ? 2 : 1; }
+
+}  // namespace
+
+const Keys<Transformer>& transformer_keys() {
+  static const Keys<Transformer> kKeys{
+      {"parameters", count_type(kLeastParameters, kMaxParameters).format},
+      size_key("layers", &Transformer::layers, 1, kMaxLayers).required(),
+      size_key("hidden", &Transformer::hidden, 1).required(),
+      size_key("heads", &Transformer::heads, 1).required(),
+      size_key("vocab", &Transformer::vocab, 1).required(),
+      size_key("kv_heads", &Transformer::kv_heads, 1),
+      size_key("head_dim", &Transformer::head_dim, 1),
+      size_key("ffn", &Transformer::ffn, 1),
+      size_key("max_positions", &Transformer::max_positions, 0),
+      size_key("embedding_width", &Transformer::embedding_width, 0),
+      size_key("sliding_window", &Transformer::sliding_window, 0),
+      size_key("full_attention_every", &Transformer::full_attention_every, 0),
+      size_key("experts", &Transformer::experts, 0),
+      size_key("experts_per_token", &Transformer::experts_per_token, 0),
+      size_key("expert_ffn", &Transformer::expert_ffn, 0),
+      size_key("shared_expert_ffn", &Transformer::shared_expert_ffn, 0),
+      size_key("dense_layers", &Transformer::dense_layers, 0),
+      key("gated_ffn", &Transformer::gated_ffn, flag_type()),
+      key("tied_embeddings", &Transformer::tied_embeddings, flag_type()),
+      key("dropout", &Transformer::dropout, flag_type()),
+      key("causal", &Transformer::causal, flag_type()),
+      key("bias", &Transformer::ffn_bias, flag_type())
+          .read_by([](const Node& node, Transformer& its, const Catalog&) {
+            its.qkv_bias = its.projection_bias = its.ffn_bias = read_flag(node);
+          }),
+      key("norm", &Transformer::norm, enum_type<Norm>())
+          .read_by([](const Node& node, Transformer& its, const Catalog&) {
+            its.norm = read_enum<Norm>(node);
+            its.norm_vectors = usual_vectors(its.norm);
+          }),
+      key("positions", &Transformer::positions, enum_type<Positions>()),
+      key("mla", &Transformer::mla, map_type(latent_keys)),
+      bias_key("qkv_bias", &Transformer::qkv_bias),
+      bias_key("projection_bias", &Transformer::projection_bias),
+      bias_key("ffn_bias", &Transformer::ffn_bias),
+      key("norm_vectors", &Transformer::norm_vectors, count_type(0, 2))
+          .written_if(
+              [](const Transformer& its) { return its.norm_vectors != usual_vectors(its.norm); }),
+      key("norms_per_layer", &Transformer::norms_per_layer, count_type(0, 8))
+          .written_if([](const Transformer& its) { return its.norms_per_layer != 2; }),
+      key("final_norm", &Transformer::final_norm, flag_type())
+          .written_if([](const Transformer& its) { return !its.final_norm; }),
+      key("qk_norm", &Transformer::qk_norm, enum_type<QkNorm>())
+          .written_if([](const Transformer& its) { return its.qk_norm != QkNorm::none; }),
+      key("extra_parameters", &Transformer::extra_parameters,
+          with_reader(map_type(extra_keys), read_extras))};
+  return kKeys;
+}
+
+void read_transformer(Fields& fields, Model& model, bool based, const Catalog& catalog) {
+  Transformer& shape = std::get<Transformer>(model.shape);
+  const bool sized = fields.find("parameters") != nullptr;
+  if (const auto size =
+          fields.optional("parameters", count_in(kLeastParameters, kMaxParameters / 4))) {
+    shape = usual_transformer(*size);
+    model.assumptions.push_back(fmt::format(
+        "a usual shape for {} parameters: {} layers, hidden {}, {} heads, gated ffn {}, vocab {}",
+        count_text(static_cast<double>(*size)), shape.layers, shape.hidden, shape.heads, shape.ffn,
+        shape.vocab));
+    for (const char* name : {"layers", "hidden", "ffn", "experts"}) {
+      fields.at_most_one({"parameters", name}, "both set the size of the model");
+    }
+  }
+  const bool own_kv_heads = shape.kv_heads != shape.heads;
+  read_keys(fields, transformer_keys(), shape, catalog, based || sized);
+  fields.finish();
+
+  if (!own_kv_heads && fields.find("kv_heads") == nullptr) shape.kv_heads = shape.heads;
+  if (shape.ffn == 0) shape.ffn = 4 * shape.hidden;
+  if (shape.experts > 0 && shape.expert_ffn == 0) shape.expert_ffn = shape.ffn;
+  if (shape.head_dim == 0 && (shape.hidden % shape.heads == 0 || shape.mla)) {
+    shape.head_dim = ceil_div(shape.hidden, shape.heads);
+  }
+  check_transformer(shape, fields.node());
+}
+
+void check_transformer(const Transformer& model, const Node& node) {
+  const auto require = [&](bool holds, std::string_view key, const std::string& message,
+                           const char* help) {
+    if (!holds) fail(node.locate(key), message, help);
+  };
+  require(model.head_dim > 0, "heads",
+          fmt::format("{} heads do not divide the hidden size of {}", model.heads, model.hidden),
+          "correct one of the two, or give `head_dim`");
+  require(model.heads % model.kv_heads == 0, "kv_heads",
+          fmt::format("{} key-value heads do not divide the {} heads", model.kv_heads, model.heads),
+          "use a divisor of the number of heads");
+  require(model.experts == 0 ||
+              (model.experts_per_token > 0 && model.experts_per_token <= model.experts),
+          model.experts_per_token > 0 ? "experts_per_token" : "experts",
+          fmt::format("`experts_per_token` must be between 1 and the {} experts", model.experts),
+          "give the number of experts that each token visits");
+  for (const auto& [name, value] : {std::pair{"experts_per_token", model.experts_per_token},
+                                    {"expert_ffn", model.expert_ffn},
+                                    {"shared_expert_ffn", model.shared_expert_ffn},
+                                    {"dense_layers", model.dense_layers}}) {
+    require(model.experts > 0 || value == 0, name,
+            fmt::format("`{}` has no effect without `experts`", name),
+            "add `experts`, or remove it");
+  }
+  require(
+      model.dense_layers <= model.layers, "dense_layers",
+      fmt::format("{} dense layers are more than the model's {}", model.dense_layers, model.layers),
+      "count only the leading layers without experts");
+  require(model.sliding_window > 0 || model.full_attention_every == 0, "full_attention_every",
+          "`full_attention_every` has no effect without `sliding_window`",
+          "add `sliding_window`, or remove it");
+}
+
+}  // namespace rehearse

@@ -1,0 +1,64 @@
+#include "tools/io/scenario/value_types.hpp"
+
+#include <cmath>
+
+namespace rehearse {
+namespace {
+
+constexpr auto kAsItIs = [](const auto& value) { return Json(value); };
+
+std::function<Format()> measured_in(Measure measure, double least = 0) {
+  return [=] { return format_of(measure, least); };
+}
+
+}  // namespace
+
+ValueType<std::string> text_type() {
+  return plain_type([] { return Format{Format::Kind::text}; }, read_text, kAsItIs);
+}
+
+ValueType<bool> flag_type() { return plain_type(flag_format, read_flag, kAsItIs); }
+
+ValueType<Count> count_type(Count least, Count most) {
+  return plain_type(measured_in(Measure::count, least), count_in(least, most), kAsItIs);
+}
+
+ValueType<double> number_type(double least, double most) {
+  return plain_type(measured_in(Measure::number, least), number_in(least, most), kAsItIs);
+}
+
+ValueType<Count> length_type() {
+  return plain_type(measured_in(Measure::count, 1), read_length, kAsItIs);
+}
+
+ValueType<Bytes> size_type() {
+  return plain_type(measured_in(Measure::size), read_size, write_size);
+}
+
+ValueType<Bytes> memory_type() {
+  return plain_type(measured_in(Measure::memory), read_memory, write_size);
+}
+
+ValueType<BytesPerSecond> bandwidth_type(bool in_bits) {
+  return plain_type(measured_in(Measure::bandwidth), read_bandwidth,
+                    [=](BytesPerSecond rate) { return write_bandwidth(rate, in_bits); });
+}
+
+ValueType<FlopsPerSecond> flop_rate_type() {
+  return plain_type(measured_in(Measure::flop_rate), read_flop_rate, write_flop_rate);
+}
+
+ValueType<Seconds> duration_type(bool allows_zero) {
+  return plain_type(measured_in(Measure::duration),
+                    allows_zero ? read_duration_or_zero : read_duration, write_duration);
+}
+
+ValueType<DollarsPerSecond> hourly_price_type() {
+  return plain_type(measured_in(Measure::money), read_hourly_price, write_hourly_price);
+}
+
+Json number_json(double value) {
+  return value == std::floor(value) && value < 1e18 ? Json(std::llround(value)) : Json(value);
+}
+
+}  // namespace rehearse
