@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/analysis/advise/follow_up_search.hpp"
-#include "tools/analysis/advise/question.hpp"
+#include "tools/io/what_if/why_not.hpp"
 
 namespace rehearse {
 

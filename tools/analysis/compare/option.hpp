@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/analysis/advise/shortlist.hpp"
-#include "tools/analysis/compare/variants.hpp"
+#include "tools/io/what_if/variants.hpp"
 
 namespace rehearse {
 

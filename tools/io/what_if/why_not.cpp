@@ -1,4 +1,4 @@
-#include "tools/analysis/advise/question.hpp"
+#include "tools/io/what_if/why_not.hpp"
 
 #include <algorithm>
 #include <charconv>

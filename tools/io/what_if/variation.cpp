@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/compare/variants.hpp"
 #include "tools/io/scenario/short_keys.hpp"
+#include "tools/io/what_if/variants.hpp"
 
 namespace rehearse {
 namespace {

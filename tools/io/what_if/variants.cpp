@@ -1,4 +1,4 @@
-#include "tools/analysis/compare/variants.hpp"
+#include "tools/io/what_if/variants.hpp"
 
 #include <algorithm>
 
