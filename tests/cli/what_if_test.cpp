@@ -161,7 +161,8 @@ TEST_CASE("the simulation bears out the words of every lesson, and its flip flip
   Workers workers(2);
   for (const Lesson& lesson : lessons) {
     INFO(lesson.name);
-    const LessonRun usual = run_lesson(lesson, {}, {catalog(), shipped(), workers});
+    const LessonRun usual =
+        run_lesson(lesson, scenarios_of(lesson, {}, catalog()), {catalog(), shipped(), workers});
     CHECK(usual.agrees());
     CHECK(usual.keeps_answer());
     std::string words = lesson.question + " " + lesson.takeaway + " " + lesson.assumption;
@@ -170,7 +171,9 @@ TEST_CASE("the simulation bears out the words of every lesson, and its flip flip
       words += " " + lesson.choices[index].label;
     }
     CHECK_FALSE(std::regex_search(words, std::regex(R"(\b\d)")));
-    CHECK_FALSE(run_lesson(lesson, {lesson.flip}, {catalog(), shipped(), workers}).keeps_answer());
+    CHECK_FALSE(run_lesson(lesson, scenarios_of(lesson, {lesson.flip}, catalog()),
+                           {catalog(), shipped(), workers})
+                    .keeps_answer());
   }
 }
 

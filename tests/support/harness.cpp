@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "tools/cli/cli.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {

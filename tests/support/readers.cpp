@@ -6,6 +6,7 @@
 #include "tests/support/harness.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/launch_report.hpp"

@@ -69,13 +69,16 @@ Status run_advise(const Arguments& arguments, const Console& console) {
   const Catalog catalog = catalog_for(arguments);
   const Coefficients coefficients = coefficients_for(arguments);
   const Scenario scenario = scenario_for(arguments, catalog);
+  std::vector<Question> questions;
+  for (const std::string& option : arguments.why_not)
+    questions.push_back(read_question(option, scenario, catalog));
   const Advice advice = [&] {
     ProgressLine progress(console);
     Workers workers(arguments.threads);
     return advise(scenario,
                   {arguments.objective, arguments.top, arguments.exhaustive,
                    [&](const SearchCounts& counts) { progress.show(counts); }},
-                  {catalog, coefficients, workers}, arguments.why_not);
+                  {catalog, coefficients, workers}, questions);
   }();
   if (!arguments.html.empty())
     write_whole_file(arguments.html, advice_html(advice, scenario, coefficients));

@@ -1,4 +1,5 @@
 #include "tools/cli/commands.hpp"
+#include "tools/io/document/settings.hpp"
 
 namespace rehearse {
 

@@ -15,16 +15,16 @@ namespace rehearse {
 namespace {
 
 /// A file's option is named by its stem, or by its path where stems repeat.
-std::vector<Variant> variants_for(const Arguments& arguments) {
+std::vector<VariantDocument> variants_for(const Arguments& arguments) {
   const auto stem_of = [](const std::string& path) {
     return std::filesystem::path(path).stem().string();
   };
-  std::vector<Variant> variants;
+  std::vector<VariantDocument> variants;
   for (const std::string& path : arguments.files) {
     const bool repeats = std::ranges::count(arguments.files, stem_of(path), stem_of) > 1;
-    for (Variant& variant :
+    for (VariantDocument& variant :
          variants_of(repeats ? path : stem_of(path), document_in(path), arguments.settings)) {
-      if (std::ranges::count(variants, variant.name, &Variant::name) > 0)
+      if (std::ranges::count(variants, variant.name, &VariantDocument::name) > 0)
         variant.name += fmt::format(" ({})", variants.size() + 1);
       variants.push_back(std::move(variant));
     }
@@ -65,7 +65,7 @@ std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
 Status run_compare(const Arguments& arguments, const Console& console) {
   const Catalog catalog = catalog_for(arguments);
   const Coefficients coefficients = coefficients_for(arguments);
-  const std::vector<Variant> variants = variants_for(arguments);
+  const std::vector<VariantDocument> variants = variants_for(arguments);
   std::vector<Variation> variations;
   std::ranges::transform(arguments.variations, std::back_inserter(variations), read_variation);
   if (variants.size() < 2 && variations.empty()) {
@@ -73,9 +73,14 @@ Status run_compare(const Arguments& arguments, const Console& console) {
          "name a second file, add `--vary KEY=A,B`, or give the file `variants`");
   }
   Workers workers(arguments.threads);
-  const WhatIf comparison =
-      compare(variants, variations, {!arguments.as_given, !arguments.no_flips},
-              {catalog, coefficients, workers});
+  std::vector<Variant> options;
+  for (VariantDocument& variant : varied(variants, variations))
+    options.push_back(read_variant(std::move(variant), catalog));
+  const Variation* curve = curve_of(variations);
+  const WhatIf comparison = compare(options,
+                                    {!arguments.as_given, !arguments.no_flips,
+                                     curve != nullptr ? std::optional(*curve) : std::nullopt},
+                                    {catalog, coefficients, workers});
   if (!arguments.html.empty())
     write_whole_file(arguments.html, comparison_html(comparison, coefficients));
   console.out << (arguments.json ? json_text(comparison_json(comparison), true)
@@ -110,7 +115,8 @@ Status run_learn(const Arguments& arguments, const Console& console) {
   const Catalog catalog = catalog_for(arguments);
   const Coefficients coefficients = coefficients_for(arguments);
   Workers workers(arguments.threads);
-  const LessonRun run = run_lesson(lesson_named(arguments.lesson, lessons), arguments.settings,
+  const Lesson& lesson = lesson_named(arguments.lesson, lessons);
+  const LessonRun run = run_lesson(lesson, scenarios_of(lesson, arguments.settings, catalog),
                                    {catalog, coefficients, workers});
   if (!arguments.html.empty()) write_whole_file(arguments.html, lesson_html(run, coefficients));
   if (arguments.json) {

@@ -6,6 +6,7 @@
 
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/scenario.hpp"

@@ -2,6 +2,7 @@
 
 #include "sim/ticks.hpp"
 #include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/inputs.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/text_file.hpp"

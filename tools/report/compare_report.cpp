@@ -184,8 +184,8 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
   std::vector<std::string> works;
   for (const Option& option : comparison.options) {
     options.push_back(&option);
-    const std::string work =
-        workload_sentence(*option.scenario.workload, facts_of(*option.scenario.workload));
+    const std::string work = workload_sentence(*option.variant.scenario.workload,
+                                               facts_of(*option.variant.scenario.workload));
     if (std::ranges::count(works, work) == 0) works.push_back(work);
   }
   if (!comparison.same_work)

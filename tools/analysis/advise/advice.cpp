@@ -83,13 +83,7 @@ std::optional<std::string> porting_to(const Cluster& cluster, const Workload& wo
 }
 
 Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
-              const std::vector<std::string>& why_not) {
-  // A mistyped option is reported before any search.
-  std::vector<Question> questions;
-  questions.reserve(why_not.size());
-  for (const std::string& option : why_not)
-    questions.push_back(read_question(option, scenario, context.catalog));
-
+              const std::vector<Question>& why_not) {
   Advice advice;
   static_cast<Shortlist&>(advice) = shortlist(scenario, options, context);
   advice.limits = scenario.limits;
@@ -97,7 +91,7 @@ Advice advise(const Scenario& scenario, const SearchOptions& options, const Cont
   add_cheap_plans(advice);
 
   FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
-  for (const Question& question : questions)
+  for (const Question& question : why_not)
     advice.alternatives.push_back(answer(question, follow_up));
   if (advice.plans.empty()) {
     advice.remedies = relaxations_for(advice, follow_up);

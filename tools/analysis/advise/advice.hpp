@@ -38,9 +38,8 @@ bool budget_at_risk(const Result& plan, const Limits& limits);
 /// to be PyTorch for NVIDIA's GPUs.
 std::optional<std::string> porting_to(const Cluster& cluster, const Workload& workload);
 
-/// `why_not` holds options as `KEY=VALUE`. Throws `InputError` for a bad one, and where the pinned
-/// keys allow no strategy at all.
+/// Throws `InputError` where the pinned keys allow no strategy at all.
 Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
-              const std::vector<std::string>& why_not = {});
+              const std::vector<Question>& why_not = {});
 
 }  // namespace rehearse

@@ -2,15 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <fmt/format.h>
+
+#include "tools/io/scenario/tpu_keys.hpp"
 
 namespace rehearse {
 namespace {
 
-using Settings = std::vector<std::string>;
+/// A change to a scenario, and the setting with which a user makes the same one.
+struct Edit {
+  std::string setting;
+  std::function<void(Scenario&)> apply;
+};
+using Edits = std::vector<Edit>;
 /// Ever larger changes of one kind.
-using Relaxations = std::vector<Settings>;
+using Relaxations = std::vector<Edits>;
 
 constexpr Count kMostGrowth = 64;
 
@@ -20,16 +28,49 @@ double rounded_up(double value) {
   return (std::floor(value / unit) + 1) * unit;
 }
 
-std::string deadline_for(const Result& plan) {
+Edit deadline_for(const Result& plan) {
   const bool in_days = plan.whole_run->time() > 2 * kDay;
-  return fmt::format("limits.deadline={:g}{}",
-                     rounded_up(plan.whole_run->time() / (in_days ? kDay : kHour)),
-                     in_days ? "d" : "h");
+  const Seconds unit = in_days ? kDay : kHour;
+  const double amount = rounded_up(plan.whole_run->time() / unit);
+  return {fmt::format("limits.deadline={:g}{}", amount, in_days ? "d" : "h"),
+          [=](Scenario& its) { its.limits.deadline = amount * unit; }};
 }
 
-std::string budget_for(const Result& plan) {
-  return fmt::format("limits.budget={:.15g}",
-                     rounded_up(std::max(plan.whole_cost()->count(), 0.01)));
+Edit budget_for(const Result& plan) {
+  const double dollars = rounded_up(std::max(plan.whole_cost()->count(), 0.01));
+  return {fmt::format("limits.budget={:.15g}", dollars),
+          [=](Scenario& its) { its.limits.budget = Dollars{dollars}; }};
+}
+
+Edit max_devices_of(Count devices) {
+  return {fmt::format("limits.max_devices={}", devices),
+          [=](Scenario& its) { its.limits.max_devices = devices; }};
+}
+
+Edit on_cluster(std::string setting, const std::function<void(Cluster&)>& change) {
+  return {std::move(setting), [=](Scenario& its) { change_cluster(its, change); }};
+}
+
+Edit spot_pricing(const Scenario& scenario) {
+  if (scenario.cluster)
+    return on_cluster("cluster.pricing=spot", [](Cluster& its) { its.pricing = Pricing::spot; });
+  return {"limits.pricing=spot", [](Scenario& its) { its.limits.pricing = Pricing::spot; }};
+}
+
+Edit offload_of(const char* parts, const Offloads& offload) {
+  return {fmt::format("strategy.offload={}", parts),
+          [=](Scenario& its) { its.strategy.offload = offload; }};
+}
+
+/// The batch stays as it is, though adapters would be given a smaller one.
+Edit adapters_by(FinetuneMethod method) {
+  const auto change = [=](Workload& workload) {
+    workload.finetune.method = method;
+    std::erase_if(workload.assumptions,
+                  [](const std::string& note) { return note.starts_with("global_batch"); });
+  };
+  return {fmt::format("workload.finetune.method={}", name_of(method)),
+          [=](Scenario& its) { change_workload(its, change); }};
 }
 
 Relaxations larger_clusters(const Cluster& cluster) {
@@ -37,12 +78,23 @@ Relaxations larger_clusters(const Cluster& cluster) {
   if (cluster.pools.size() > 1 || cluster.network) return steps;
   const Machine& machine = cluster.pools.front().machine;
   for (Count factor = 2; factor <= kMostGrowth; factor *= 2) {
+    const Count devices = machine.devices * factor;
     if (cluster.torus) {
-      steps.push_back({fmt::format("cluster.tpu.slices={}", cluster.torus->slices * factor)});
+      if (cluster.torus->slices * factor > kMaxSlices) break;
+      steps.push_back({on_cluster(
+          fmt::format("cluster.tpu.slices={}", cluster.torus->slices * factor), [=](Cluster& its) {
+            its.torus->slices *= factor;
+            its.pools.front().nodes *= factor;
+          })});
     } else if (machine.nics) {
-      steps.push_back({fmt::format("cluster.nodes={}", node_count(cluster) * factor)});
-    } else if (machine.devices * factor <= 16) {
-      steps.push_back({fmt::format("cluster.machine.devices={}", machine.devices * factor)});
+      steps.push_back({on_cluster(fmt::format("cluster.nodes={}", node_count(cluster) * factor),
+                                  [=](Cluster& its) { its.pools.front().nodes *= factor; })});
+    } else if (devices <= 16 && machine.nvlink_domain.value_or(devices) % devices == 0) {
+      steps.push_back(
+          {on_cluster(fmt::format("cluster.machine.devices={}", devices), [=](Cluster& its) {
+            its.pools.front().machine.devices = devices;
+            its.pools.front().machine.provenance.built_in = false;
+          })});
     }
   }
   return steps;
@@ -51,14 +103,20 @@ Relaxations larger_clusters(const Cluster& cluster) {
 Relaxations higher_limits(const Limits& limits, Count max_devices) {
   Relaxations steps;
   for (Count factor = 2; factor <= kMostGrowth; factor *= 2) {
-    Settings& settings = steps.emplace_back();
+    Edits edits;
     Count largest_quota = 0;
-    for (const auto& [name, most] : limits.quota) {
-      if (most > 0) settings.push_back(fmt::format("limits.quota.{}={}", name, most * factor));
-      largest_quota = std::max(largest_quota, most * factor);
+    for (const auto& quota : limits.quota) {
+      const Count most = quota.second * factor;
+      if (most > 0)
+        edits.push_back(
+            {fmt::format("limits.quota.{}={}", quota.first, most),
+             [name = quota.first, most](Scenario& its) { its.limits.quota[name] = most; }});
+      largest_quota = std::max(largest_quota, most);
     }
-    if (largest_quota == 0 || largest_quota > max_devices)
-      settings.push_back(fmt::format("limits.max_devices={}", max_devices * factor));
+    const bool raises_most = largest_quota == 0 || largest_quota > max_devices;
+    if (raises_most) edits.push_back(max_devices_of(max_devices * factor));
+    if (largest_quota > kMaxDevices || (raises_most && max_devices * factor > kMaxDevices)) break;
+    steps.push_back(std::move(edits));
   }
   return steps;
 }
@@ -66,11 +124,17 @@ Relaxations higher_limits(const Limits& limits, Count max_devices) {
 /// Pinned keys that hold memory or speed back are left to the search.
 std::vector<Relaxations> freed_keys(const Scenario& scenario) {
   std::vector<Relaxations> escalations;
-  const Node* pinned = scenario.document->find("strategy");
-  for (const char* key : {"micro_batch", "sharding", "recompute", "offload", "embeddings"}) {
-    if (pinned != nullptr && pinned->find(key) != nullptr)
-      escalations.push_back({{fmt::format("strategy.{}=null", key)}});
-  }
+  const auto free = [&](const char* key, auto StrategyRequest::*field) {
+    if (scenario.strategy.*field)
+      escalations.push_back(
+          {Edits{Edit{fmt::format("strategy.{}=null", key),
+                      [field](Scenario& its) { (its.strategy.*field).reset(); }}}});
+  };
+  free("micro_batch", &StrategyRequest::micro_batch);
+  free("sharding", &StrategyRequest::sharding);
+  free("recompute", &StrategyRequest::recompute);
+  free("offload", &StrategyRequest::offload);
+  free("embeddings", &StrategyRequest::embeddings);
   return escalations;
 }
 
@@ -96,7 +160,7 @@ std::vector<Relaxations> looser_limits(const Shortlist& list, FollowUpSearch& fo
     if (miss.price) escalations.push_back({{deadline_for(miss), budget_for(miss)}});
   }
   if (list.near_misses.front().job.cluster->pricing != Pricing::spot)
-    escalations.push_back({{scenario.cluster ? "cluster.pricing=spot" : "limits.pricing=spot"}});
+    escalations.push_back({{spot_pricing(scenario)}});
   return escalations;
 }
 
@@ -109,40 +173,44 @@ std::vector<Relaxations> escalations_for(const Shortlist& list, FollowUpSearch& 
   const bool fits = nearest.memory.fits();
   std::vector<Relaxations> escalations = freed_keys(scenario);
   if (!fits && !scenario.strategy.offload && !nearest.memory.host.capacity) {
-    escalations.push_back(
-        {{"strategy.offload=optimizer"}, {"strategy.offload=[optimizer,parameters]"}});
+    escalations.push_back({{offload_of("optimizer", {{true, false, false}})},
+                           {offload_of("[optimizer,parameters]", {{true, true, false}})}});
   }
   if (!fits || scenario.limits.deadline) {
     escalations.push_back(scenario.cluster ? larger_clusters(*scenario.cluster)
                                            : higher_limits(scenario.limits, max_devices));
   }
   if (scenario.cluster) {
-    escalations.push_back({{"cluster=null", fmt::format("limits.max_devices={}",
-                                                        scenario.limits.max_devices.value_or(
-                                                            device_count(*scenario.cluster)))}});
+    const Edit any_hardware{"cluster=null",
+                            [](Scenario& its) { its.cluster = its.cluster_as_given = nullptr; }};
+    escalations.push_back({{any_hardware, max_devices_of(scenario.limits.max_devices.value_or(
+                                              device_count(*scenario.cluster)))}});
   }
   if (fits) {
     std::ranges::move(looser_limits(list, follow_up), std::back_inserter(escalations));
   } else if (scenario.workload->model.transformer() != nullptr) {
     Relaxations& adapters = escalations.emplace_back();
     for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
-      if (method > scenario.workload->finetune.method)
-        adapters.push_back({fmt::format("workload.finetune.method={}", name_of(method))});
+      if (method > scenario.workload->finetune.method) adapters.push_back({adapters_by(method)});
     }
   }
   return escalations;
 }
 
 std::optional<Remedy> first_with_a_plan(const Relaxations& steps, FollowUpSearch& follow_up) {
-  for (const Settings& settings : steps) {
-    std::optional<Scenario> changed;
+  for (const Edits& edits : steps) {
+    Scenario changed = follow_up.scenario();
+    std::vector<std::string> settings;
     try {
-      changed = with_settings(follow_up.scenario(), settings, follow_up.context().catalog);
+      for (const Edit& edit : edits) {
+        edit.apply(changed);
+        settings.push_back(edit.setting);
+      }
     } catch (const InputError&) {
       // Past a limit of the format, as every larger step is.
       break;
     }
-    for (const Result& plan : follow_up.search(*changed).plans)
+    for (const Result& plan : follow_up.search(changed).plans)
       return Remedy{fmt::format("{}", fmt::join(settings, " ")), plan};
   }
   return std::nullopt;

@@ -40,7 +40,7 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Variant>& var
                                                  const Context& context) {
   std::vector<Option> options;
   for (const Variant& variant : variants) {
-    if (variant.document.find("cluster") == nullptr) return std::nullopt;
+    if (!variant.scenario.cluster) return std::nullopt;
     options.push_back(option_of(variant, false, context));
   }
   const std::vector<std::size_t> ranking = ranking_of(options, WorkUnit::sample);
@@ -71,18 +71,15 @@ Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const
   return {saved, total, fault.value_or(behind)};
 }
 
-WhatIf compare(const std::vector<Variant>& variants, const std::vector<Variation>& variations,
-               const CompareOptions& how, const Context& context) {
-  const std::vector<Variant> all = varied(variants, variations);
-  // Every variant is read before the first is searched.
-  for (const Variant& variant : all) read_scenario(variant.document, context.catalog);
+WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
+               const Context& context) {
   WhatIf result;
-  if (const Variation* curve = curve_of(variations)) result.curve = *curve;
+  result.curve = how.curve;
   std::vector<Option>& options = result.options;
-  for (const Variant& variant : all) {
+  for (const Variant& variant : variants) {
     const Option& option = options.emplace_back(option_of(variant, how.searches, context));
-    result.same_work = result.same_work &&
-                       is_same_work(*option.scenario.workload, *options.front().scenario.workload);
+    result.same_work = result.same_work && is_same_work(*option.variant.scenario.workload,
+                                                        *options.front().variant.scenario.workload);
   }
   if (std::ranges::all_of(options, [](const Option& option) { return !option.result; }))
     throw InputError(*options.front().obstacle);
@@ -102,7 +99,7 @@ WhatIf compare(const std::vector<Variant>& variants, const std::vector<Variation
   alike.step_time = winner.result->step_time + result.gap->total;
   result.tie = is_tied(alike, *winner.result, Objective::time);
   if (how.searches && result.same_work) {
-    const auto as_given = clear_winner_as_given(all, context);
+    const auto as_given = clear_winner_as_given(variants, context);
     if (as_given != result.winner || result.tie) result.winner_as_given = as_given;
   }
   // Two points of one curve are the same option, and only the curve's own key tells them apart.

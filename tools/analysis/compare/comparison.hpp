@@ -35,10 +35,12 @@ struct WhatIf {
 struct CompareOptions {
   bool searches = true;
   bool finds_flips = true;
+  /// What the variants' positions are values of.
+  std::optional<Variation> curve{};
 };
 
-/// Throws `InputError` for a variant that cannot be read, and where none can run.
-WhatIf compare(const std::vector<Variant>& variants, const std::vector<Variation>& variations,
-               const CompareOptions& how, const Context& context);
+/// Throws `InputError` where none can run.
+WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
+               const Context& context);
 
 }  // namespace rehearse

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "tools/io/scenario/cluster_defaults.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -21,6 +23,7 @@ struct SweptKey {
   Grain grain;
   /// Nothing where the option has no such thing, or no use for it.
   std::optional<double> (*value_in)(const Job&);
+  void (*set)(Scenario&, double, const Catalog&);
 };
 
 const Machine* lone_machine(const Job& job) {
@@ -40,31 +43,62 @@ constexpr std::array<SweptKey, 6> kSweptKeys{{
        const auto& servers = job.cluster->servers;
        const bool used = servers && !servers->colocated && job.strategy.sync != Sync::all_reduce;
        return only_if(used && !job.cluster->network, used ? servers->nodes : 0);
+     },
+     [](Scenario& scenario, double value, const Catalog& catalog) {
+       change_cluster(scenario, [&](Cluster& its) {
+         // Reducers that the search added are of the usual kind.
+         if (!its.servers) its.servers = usual_servers(its, catalog);
+         its.servers->nodes = std::llround(value);
+       });
      }},
     {"cluster.machine.nics.bandwidth", "a NIC", " Gbit/s", Grain::two_digits,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        const bool used = machine != nullptr && machine->nics && node_count(*job.cluster) > 1;
        return only_if(used, used ? machine->nics->bandwidth / kGigabitPerSecond : 0);
+     },
+     [](Scenario& scenario, double value, const Catalog&) {
+       change_cluster(scenario, [=](Cluster& its) {
+         std::optional<Nics>& nics = its.pools.front().machine.nics;
+         if (!nics) nics.emplace();
+         nics->bandwidth = value * kGigabitPerSecond;
+       });
      }},
     {"workload.input.storage_bandwidth", "of storage", " GB/s", Grain::two_digits,
      [](const Job& job) {
        const auto& bandwidth = job.workload->input.storage_bandwidth;
        return only_if(bandwidth.has_value(),
                       bandwidth.value_or(BytesPerSecond{}) / kGigabytePerSecond);
+     },
+     [](Scenario& scenario, double value, const Catalog&) {
+       change_workload(scenario, [=](Workload& its) {
+         its.input.storage_bandwidth = value * kGigabytePerSecond;
+       });
      }},
     {"workload.global_batch", "samples a step", "", Grain::doubling,
-     [](const Job& job) { return only_if(true, job.workload->global_batch); }},
+     [](const Job& job) { return only_if(true, job.workload->global_batch); },
+     [](Scenario& scenario, double value, const Catalog&) {
+       change_workload(scenario, [=](Workload& its) { its.global_batch = std::llround(value); });
+     }},
     {"cluster.nodes", "nodes", "", Grain::doubling,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        return only_if(machine != nullptr && machine->nics, node_count(*job.cluster));
+     },
+     [](Scenario& scenario, double value, const Catalog&) {
+       change_cluster(scenario,
+                      [=](Cluster& its) { its.pools.front().nodes = std::llround(value); });
      }},
     {"cluster.machine.interconnect.bandwidth", "between devices", " GB/s", Grain::two_digits,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        const bool used = machine != nullptr && machine->devices > 1;
        return only_if(used, used ? machine->interconnect.bandwidth / kGigabytePerSecond : 0);
+     },
+     [](Scenario& scenario, double value, const Catalog&) {
+       change_cluster(scenario, [=](Cluster& its) {
+         its.pools.front().machine.interconnect.bandwidth = value * kGigabytePerSecond;
+       });
      }},
 }};
 
@@ -81,9 +115,9 @@ class FlipSearch {
              const Context& context)
       : swept_(swept), pair_(pair), rules_(rules), context_(context) {
     const auto winner =
-        pair[0]->scenario.cluster ? swept.value_in(pair[0]->result->job) : std::nullopt;
+        pair[0]->variant.scenario.cluster ? swept.value_in(pair[0]->result->job) : std::nullopt;
     const auto other =
-        pair[1]->scenario.cluster ? swept.value_in(pair[1]->result->job) : std::nullopt;
+        pair[1]->variant.scenario.cluster ? swept.value_in(pair[1]->result->job) : std::nullopt;
     const bool differ = winner && other && *winner != *other;
     // Where the key is what sets the two apart, the question is how much of it the slower needs.
     turns_ = {winner && !differ, other.has_value()};
@@ -142,7 +176,7 @@ class FlipSearch {
       Option option = *pair_[side];
       try {
         if (turns_[side]) {
-          apply_setting(option.variant.document, fmt::format("{}={}", swept_.key, text_of(value)));
+          swept_.set(option.variant.scenario, value, context_.catalog);
           option = option_of(option.variant, rules_.searches, context_);
         }
       } catch (const InputError&) {

@@ -31,14 +31,9 @@ Result best_result(Scenario scenario, bool searches, const Context& context) {
 }  // namespace
 
 Option option_of(Variant variant, bool searches, const Context& context) {
-  Scenario scenario = read_scenario(variant.document, context.catalog);
-  if (!scenario.workload) {
-    scenario.refuse({"collective", "only a `workload` can be compared",
-                     "time several collectives with `rehearse simulate --batch`"});
-  }
-  Option option{std::move(variant), std::move(scenario), {}, {}};
+  Option option{std::move(variant), {}, {}};
   try {
-    option.result = best_result(option.scenario, searches, context);
+    option.result = best_result(option.variant.scenario, searches, context);
   } catch (const InputError& error) {
     option.obstacle = error.diagnostics().front();
   }
@@ -48,9 +43,9 @@ Option option_of(Variant variant, bool searches, const Context& context) {
 WorkUnit common_unit(const std::vector<const Option*>& options) {
   bool differ = false;
   for (const Option* option : options) {
-    const Workload& workload = *option->scenario.workload;
+    const Workload& workload = *option->variant.scenario.workload;
     if (workload.model.transformer() == nullptr) return WorkUnit::sample;
-    differ = differ || workload.seq_len != options.front()->scenario.workload->seq_len;
+    differ = differ || workload.seq_len != options.front()->variant.scenario.workload->seq_len;
   }
   return differ ? WorkUnit::token : WorkUnit::sample;
 }

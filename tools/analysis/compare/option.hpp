@@ -8,7 +8,6 @@ namespace rehearse {
 /// One variant of a comparison, at its best.
 struct Option {
   Variant variant;
-  Scenario scenario;
   /// It may not fit. Absent where the variant cannot run at all.
   std::optional<Result> result;
   std::optional<Diagnostic> obstacle;
@@ -18,7 +17,7 @@ struct Option {
 };
 
 /// With `searches`, the strategy keys that are left open are searched; else they get their
-/// defaults. Throws `InputError` only for a variant that cannot be read.
+/// defaults.
 Option option_of(Variant variant, bool searches, const Context& context);
 
 /// What unlike work is compared by.

@@ -11,8 +11,6 @@ namespace {
 
 /// Fills in the figures of a scenario, so that a lesson's words hold none of their own.
 std::string with_figures(const std::string& text, const Scenario& scenario) {
-  if (!scenario.workload)
-    scenario.refuse({"collective", "a lesson needs a `workload`", "leave `collective` out"});
   const Workload& workload = *scenario.workload;
   const Cluster* cluster = scenario.cluster.get();
   const auto of_cluster = [&](auto figure) {
@@ -66,18 +64,14 @@ void grade_wrong(GradedOption& graded, const Option* right, Criterion criterion,
 
 }  // namespace
 
-LessonRun run_lesson(const Lesson& lesson, const std::vector<std::string>& settings,
+LessonRun run_lesson(const Lesson& lesson, const LessonScenarios& scenarios,
                      const Context& context) {
-  Node base = lesson.base;
-  for (const std::string& setting : settings) apply_setting(base, setting);
-  LessonRun run{
-      lesson, with_figures(lesson.question, read_scenario(base, context.catalog)), {}, {}};
-  for (const Lesson::Choice& choice : lesson.choices) {
-    Variant variant{choice.name, base};
-    apply_changes(variant.document, choice.changes);
-    Option option = option_of(std::move(variant), lesson.searches, context);
-    std::string label = with_figures(choice.label, option.scenario);
-    run.options.push_back({std::move(option), std::move(label), {}});
+  LessonRun run{lesson, with_figures(lesson.question, scenarios.base), {}, {}};
+  for (std::size_t index = 0; index < lesson.choices.size(); ++index) {
+    const Variant& choice = scenarios.choices[index];
+    run.options.push_back({option_of(choice, lesson.searches, context),
+                           with_figures(lesson.choices[index].label, choice.scenario),
+                           {}});
   }
   std::vector<const Option*> options;
   for (const GradedOption& graded : run.options) options.push_back(&graded.option);

@@ -1,40 +1,9 @@
 #pragma once
 
 #include "tools/analysis/compare/comparison.hpp"
+#include "tools/io/what_if/lesson_file.hpp"
 
 namespace rehearse {
-
-/// What makes an option the right one.
-enum class Criterion : std::uint8_t { time, cost, overflow };
-constexpr auto names_of(Criterion /*tag*/) { return spelled("time", "cost", "overflow"); }
-
-/// A file of `configs/lessons/`. docs/architecture.md explains its keys.
-struct Lesson {
-  struct Choice {
-    std::string name;
-    std::string label;
-    /// What the takeaway says defeats it: a `Limit`, `price`, `overflow`, `fits` or `cannot_run`.
-    std::string loses_by;
-    Node changes;
-  };
-
-  std::string name;
-  std::string title;
-  std::string question;
-  Criterion criterion = Criterion::time;
-  bool searches = false;
-  Node base;
-  std::vector<Choice> choices;
-  /// The words, and the choice that they hold to be right.
-  std::string answer;
-  std::string takeaway;
-  std::string assumption;
-  /// A setting under which the answer is another.
-  std::string flip;
-};
-
-/// In the order in which they are best taken.
-std::vector<Lesson> built_in_lessons();
 
 struct GradedOption {
   Option option;
@@ -65,8 +34,7 @@ struct LessonRun {
   }
 };
 
-/// The settings go over the base, before each choice does.
-LessonRun run_lesson(const Lesson& lesson, const std::vector<std::string>& settings,
+LessonRun run_lesson(const Lesson& lesson, const LessonScenarios& scenarios,
                      const Context& context);
 
 }  // namespace rehearse

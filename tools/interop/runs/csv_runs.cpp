@@ -6,6 +6,7 @@
 
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/short_keys.hpp"
 #include "tools/io/text/text_file.hpp"
 

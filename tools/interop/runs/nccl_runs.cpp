@@ -9,6 +9,7 @@
 
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
 
 namespace rehearse {
 namespace {

@@ -29,6 +29,9 @@ struct Node {
   [[nodiscard]] Location locate(std::string_view dotted_key) const;
 };
 
+/// Removes the first word of a dotted key, such as `pools` of `pools[0].nodes`, and returns it.
+std::string_view take_word(std::string_view& dotted);
+
 /// Reads JSON as JSON and all else as YAML, with its anchors and merge keys.
 Node parse_document(const std::shared_ptr<const Source>& source);
 /// JSON only, which may have `//` and `/* */` comments.
@@ -36,12 +39,5 @@ Node parse_json(const std::shared_ptr<const Source>& source);
 
 /// A whole file, which must hold something. `named_at` is where the path was given.
 Node read_document(const std::filesystem::path& path, const Location& named_at = {});
-
-/// Sets a dotted key from `KEY=VALUE`, where the value is YAML. A catalog name on the way becomes
-/// the `base` of a map, and keys that rule each other out give way to the new one.
-void apply_setting(Node& root, const std::string& setting, const std::string& origin = "--set");
-
-/// The same for a key and a value that are already apart.
-void set_key(Node& root, std::string_view dotted_key, const Location& key_at, Node value);
 
 }  // namespace rehearse

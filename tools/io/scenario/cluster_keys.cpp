@@ -97,10 +97,13 @@ class ClusterReader {
                   list_of([&](const Node& fault) { return read_fault(fault); }));
     }
     fields.finish();
-    if (const Node* network = fields.find("network")) read_network(*network, cluster_, catalog_);
-    settle_nics();
-    check_pricing();
-    check_symmetry();
+    if (const Node* network = fields.find("network")) {
+      // Its links may name servers whose number is not given.
+      Cluster counted = cluster_;
+      count_servers(counted, node_);
+      read_network(*network, counted, catalog_);
+      cluster_.network = std::move(counted.network);
+    }
     return std::move(cluster_);
   }
 
@@ -184,12 +187,7 @@ class ClusterReader {
     } else if (machine) {
       cluster_.pools = {{*machine, nodes.value_or(1)}};
     }
-    if (device_count(cluster_) > kMaxDevices) {
-      fail(node_.locate("nodes"),
-           fmt::format("the cluster has {} devices, and the limit is {}",
-                       exact_text(device_count(cluster_)), exact_text(kMaxDevices)),
-           "use fewer nodes");
-    }
+    check_size(cluster_, node_);
   }
 
   Servers read_servers(const Node& node) {
@@ -198,18 +196,11 @@ class ClusterReader {
     read_keys(fields, server_keys(), servers, catalog_);
     fields.finish();
     const bool has_machine = fields.find("machine") != nullptr;
-    const auto nodes =
-        fields.find("nodes") != nullptr ? std::optional(servers.nodes) : std::nullopt;
-    const Count workers = node_count(cluster_);
+    if (fields.find("nodes") == nullptr) servers.nodes = kUncounted;
     if (servers.colocated) {
-      servers.nodes = nodes.value_or(workers);
       if (has_machine)
         assume("colocated servers run on the workers, so `servers.machine` is not rented");
-      if (servers.nodes <= std::min(workers, kMaxServers)) return servers;
-      fail(node.locate("nodes"),
-           fmt::format("{} colocated servers are too many for {}", servers.nodes,
-                       plural(workers, "node")),
-           fmt::format("use `nodes: {}` or fewer", std::min(workers, kMaxServers)));
+      return servers;
     }
     if (!has_machine) {
       servers.machine = *catalog_.machines.find(kUsualServer);
@@ -219,10 +210,7 @@ class ClusterReader {
       fail(node.locate("machine"), "a server needs `nics`, which set its speed",
            "add `nics: {count: 1, bandwidth: 32 Gbit/s, transport: tcp}`");
     }
-    servers.nodes =
-        nodes ? *nodes : std::min(kMaxServers, matching_server_count(cluster_, servers.machine));
-    if (!nodes)
-      assume(fmt::format("{}, to match the workers' bandwidth", plural(servers.nodes, "server")));
+
     return servers;
   }
 
@@ -239,51 +227,12 @@ class ClusterReader {
     return fault;
   }
 
-  void settle_nics() {
-    const bool remote_servers = cluster_.servers && !cluster_.servers->colocated;
-    for (Pool& pool : cluster_.pools) {
-      Machine& machine = pool.machine;
-      const bool one_domain =
-          cluster_.pools.size() == 1 &&
-          device_count(cluster_) <= machine.nvlink_domain.value_or(machine.devices);
-      if (one_domain && !cluster_.servers) continue;
-      if (!machine.nics && !cluster_.network && (remote_servers || node_count(cluster_) > 1)) {
-        machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
-        assume("each node has one 100 Gbit/s RoCE NIC (`nics` is not given)");
-      }
-      if (machine.nics && machine.nics->transport_assumed)
-        assume("the NICs use tcp (`transport` is not given)");
-    }
-  }
-
-  void check_symmetry() const {
-    const char* key = !cluster_.faults.empty()    ? "faults"
-                      : cluster_.pools.size() > 1 ? "pools"
-                      : cluster_.network          ? "network"
-                                                  : nullptr;
-    if (key == nullptr || device_count(cluster_) <= kMostListedDevices) return;
-    fail(node_.locate(key),
-         fmt::format("with `{}`, every device is looked at, and the limit is {}", key,
-                     exact_text(kMostListedDevices)),
-         fmt::format("remove `{}`, or try it on fewer nodes", key));
-  }
-
-  void check_pricing() {
-    if (cluster_.pricing != Pricing::spot || price_of(cluster_)) return;
-    assume("no spot price is known for this hardware, so that its cost is unknown");
-  }
-
   const Node& node_;
   const Catalog& catalog_;
   Cluster cluster_;
 };
 
 }  // namespace
-
-Servers usual_servers(const Cluster& cluster, const Catalog& catalog) {
-  const Machine& server = *catalog.machines.find(kUsualServer);
-  return {server, std::min(kMaxServers, matching_server_count(cluster, server))};
-}
 
 Json write_cluster(const Cluster& cluster) {
   Json map = cluster.pools.size() == 1 && !cluster.torus
@@ -295,8 +244,12 @@ Json write_cluster(const Cluster& cluster) {
 
 Format cluster_format() { return map_format(pool_keys(), cluster_keys()); }
 
-Cluster read_cluster(const Node& node, const Catalog& catalog) {
+Cluster read_cluster_as_given(const Node& node, const Catalog& catalog) {
   return ClusterReader(node, catalog).read();
+}
+
+Cluster read_cluster(const Node& node, const Catalog& catalog) {
+  return with_defaults(read_cluster_as_given(node, catalog), node);
 }
 
 }  // namespace rehearse

@@ -61,6 +61,12 @@ const Keys<Measurement>& measured_keys() {
   return kKeys;
 }
 
+void set_cluster(Scenario& scenario, Cluster given) {
+  scenario.cluster =
+      std::make_shared<const Cluster>(with_defaults(given, *scenario.document->find("cluster")));
+  scenario.cluster_as_given = std::make_shared<const Cluster>(std::move(given));
+}
+
 Format any_format() { return {}; }
 
 const Keys<Scenario>& scenario_keys() {
@@ -74,7 +80,7 @@ const Keys<Scenario>& scenario_keys() {
                       }},
                      {"cluster", cluster_format,
                       [](const Node& node, Scenario& its, const Catalog& catalog) {
-                        its.cluster = std::make_shared<const Cluster>(read_cluster(node, catalog));
+                        set_cluster(its, read_cluster_as_given(node, catalog));
                       }},
                      {"strategy", strategy_format,
                       [](const Node& node, Scenario& its, const Catalog& catalog) {
@@ -126,12 +132,7 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
     std::ranges::copy(limits.assumptions, std::back_inserter(noted->assumptions));
     scenario.workload = noted;
   }
-  if (scenario.cluster && scenario.cluster->platform) limits.platform = scenario.cluster->platform;
-  if (scenario.cluster && limits.platform) {
-    auto rented = std::make_shared<Cluster>(*scenario.cluster);
-    move_to_vertex(*rented);
-    scenario.cluster = rented;
-  }
+  if (scenario.cluster && limits.platform) change_cluster(scenario, move_to_vertex);
   if ((limits.budget || limits.deadline) && !(scenario.workload && scenario.workload->length)) {
     const char* key = limits.budget ? "budget" : "deadline";
     scenario.refuse({fmt::format("limits.{}", key),
@@ -141,17 +142,18 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   return scenario;
 }
 
-Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,
-                       const Catalog& catalog, const std::string& origin) {
-  Node document = *scenario.document;
-  const auto changes_finetune = [](const std::string& setting) {
-    return setting.starts_with("workload.finetune");
-  };
-  if (scenario.workload && std::ranges::any_of(settings, changes_finetune))
-    apply_setting(document,
-                  fmt::format("workload.global_batch={}", scenario.workload->global_batch));
-  for (const std::string& setting : settings) apply_setting(document, setting, origin);
-  return read_scenario(std::move(document), catalog);
+void change_cluster(Scenario& scenario, const std::function<void(Cluster&)>& change) {
+  Cluster cluster = *scenario.cluster_as_given;
+  change(cluster);
+  set_cluster(scenario, std::move(cluster));
+}
+
+void change_workload(Scenario& scenario, const std::function<void(Workload&)>& change) {
+  auto workload = std::make_shared<Workload>(*scenario.workload);
+  change(*workload);
+  if (workload->global_batch > kMaxBatch)
+    scenario.refuse({"workload.global_batch", "the batch is too large", "use a smaller one"});
+  scenario.workload = std::move(workload);
 }
 
 }  // namespace rehearse

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -33,6 +34,8 @@ struct Scenario {
   std::shared_ptr<const Workload> workload;
   /// Null when the hardware is left to `advise`.
   std::shared_ptr<const Cluster> cluster;
+  /// The same without its defaults, which `change_cluster` works out anew.
+  std::shared_ptr<const Cluster> cluster_as_given;
   StrategyRequest strategy;
   Limits limits;
   std::optional<Transfer> collective;
@@ -50,8 +53,8 @@ Scenario read_scenario(Node document, const Catalog& catalog);
 Json write_scenario(const Job& job);
 Format scenario_format();
 
-/// Read again with each `KEY=VALUE` applied. A batch that was chosen for the model stays as it is.
-Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,
-                       const Catalog& catalog, const std::string& origin = "--set");
+/// Each leaves the scenario as if it had been written so, and throws as the reader would.
+void change_cluster(Scenario& scenario, const std::function<void(Cluster&)>& change);
+void change_workload(Scenario& scenario, const std::function<void(Workload&)>& change);
 
 }  // namespace rehearse

@@ -1,6 +1,8 @@
-#include "tools/analysis/learn/lesson.hpp"
+#include "tools/io/what_if/lesson_file.hpp"
+
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
+#include "tools/io/document/settings.hpp"
 
 namespace rehearse {
 namespace {
@@ -39,6 +41,21 @@ Lesson read_lesson(const Node& document) {
 }
 
 }  // namespace
+
+LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<std::string>& settings,
+                             const Catalog& catalog) {
+  Node base = lesson.base;
+  for (const std::string& setting : settings) apply_setting(base, setting);
+  LessonScenarios scenarios{read_scenario(base, catalog), {}};
+  if (!scenarios.base.workload)
+    scenarios.base.refuse({"collective", "a lesson needs a `workload`", "leave `collective` out"});
+  for (const Lesson::Choice& choice : lesson.choices) {
+    VariantDocument variant{choice.name, base};
+    apply_changes(variant.document, choice.changes);
+    scenarios.choices.push_back(read_variant(std::move(variant), catalog));
+  }
+  return scenarios;
+}
 
 std::vector<Lesson> built_in_lessons() {
   std::vector<Lesson> lessons;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/document/fields.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/text/text_file.hpp"
 
 namespace rehearse {
@@ -39,8 +40,8 @@ Node base_of(Node file) {
   return read_document(std::filesystem::path(base->at.source->folder) / base->text, base->at);
 }
 
-Variant variant_of(const Node& base, Node changes, bool keyed) {
-  Variant variant{keyed ? changes.key : "", base};
+VariantDocument variant_of(const Node& base, Node changes, bool keyed) {
+  VariantDocument variant{keyed ? changes.key : "", base};
   const Fields must_be_a_map(changes);
   if (const Node* name = changes.find("name")) variant.name = read_text(*name);
   if (variant.name.empty()) fail(changes.at, "this variant has no `name`", "add `name`");
@@ -51,10 +52,20 @@ Variant variant_of(const Node& base, Node changes, bool keyed) {
 
 }  // namespace
 
+Variant read_variant(VariantDocument variant, const Catalog& catalog) {
+  Scenario scenario = read_scenario(std::move(variant.document), catalog);
+  if (!scenario.workload) {
+    scenario.refuse({"collective", "only a `workload` can be compared",
+                     "time several collectives with `rehearse simulate --batch`"});
+  }
+  return {std::move(variant.name), std::move(scenario), variant.position,
+          std::move(variant.series)};
+}
+
 void apply_changes(Node& document, const Node& changes) { merge(document, "", changes); }
 
-std::vector<Variant> variants_of(const std::string& name, const Node& document,
-                                 const std::vector<std::string>& settings) {
+std::vector<VariantDocument> variants_of(const std::string& name, const Node& document,
+                                         const std::vector<std::string>& settings) {
   const Node* listed = document.find("variants");
   Node base = listed != nullptr ? base_of(document) : document;
   for (const std::string& setting : settings) apply_setting(base, setting);
@@ -63,10 +74,10 @@ std::vector<Variant> variants_of(const std::string& name, const Node& document,
     fail(listed->key_at, "`variants` holds no variant",
          "write each like `ring: {strategy: {sync: all_reduce}}`");
   }
-  std::vector<Variant> variants;
+  std::vector<VariantDocument> variants;
   for (const Node& changes : listed->children) {
-    Variant variant = variant_of(base, changes, listed->is_map());
-    if (std::ranges::count(variants, variant.name, &Variant::name) > 0)
+    VariantDocument variant = variant_of(base, changes, listed->is_map());
+    if (std::ranges::count(variants, variant.name, &VariantDocument::name) > 0)
       fail(changes.locate("name"), fmt::format("two variants are called `{}`", variant.name),
            "rename one");
     variants.push_back(std::move(variant));
@@ -82,11 +93,11 @@ const Variation* curve_of(const std::vector<Variation>& variations) {
   return curve;
 }
 
-std::vector<Variant> varied(const std::vector<Variant>& variants,
-                            const std::vector<Variation>& variations) {
-  std::vector<Variant> product = variants;
+std::vector<VariantDocument> varied(const std::vector<VariantDocument>& variants,
+                                    const std::vector<Variation>& variations) {
+  std::vector<VariantDocument> product = variants;
   if (product.size() == 1 && !variations.empty()) product.front().name.clear();
-  for (Variant& variant : product) variant.series = variant.name;
+  for (VariantDocument& variant : product) variant.series = variant.name;
   const auto extend = [](std::string& name, const std::string& more) {
     name += (name.empty() ? "" : ", ") + more;
   };
@@ -95,10 +106,10 @@ std::vector<Variant> varied(const std::vector<Variant>& variants,
       fail({}, fmt::format("a comparison has at most {} options", kMostVariants),
            "vary fewer values, or sweep with `rehearse simulate --batch`");
     }
-    std::vector<Variant> longer;
-    for (const Variant& variant : product) {
+    std::vector<VariantDocument> longer;
+    for (const VariantDocument& variant : product) {
       for (std::size_t index = 0; index < variation.values.size(); ++index) {
-        Variant& next = longer.emplace_back(variant);
+        VariantDocument& next = longer.emplace_back(variant);
         const std::string setting = variation.key + "=" + variation.values[index];
         apply_setting(next.document, setting, "--vary");
         extend(next.name, setting);

@@ -4,22 +4,33 @@
 
 namespace rehearse {
 
-/// One option of a comparison, before it is read as a scenario.
+/// One option of a comparison.
 struct Variant {
   std::string name;
-  Node document;
+  Scenario scenario;
   /// Under a numeric `--vary`: its value, and the name that it shares with the rest of its curve.
   std::optional<double> position{};
   std::string series{};
 };
+
+/// The same before it is read.
+struct VariantDocument {
+  std::string name;
+  Node document;
+  std::optional<double> position{};
+  std::string series{};
+};
+
+/// Throws `InputError` for one that has no workload.
+Variant read_variant(VariantDocument variant, const Catalog& catalog);
 
 /// Sets each value of `changes`. Nested maps merge; a dotted key or an empty map replaces.
 void apply_changes(Node& document, const Node& changes);
 
 /// A scenario is one variant. A what-if file has one for each of its `variants`, which go over its
 /// `base` after the settings have.
-std::vector<Variant> variants_of(const std::string& name, const Node& document,
-                                 const std::vector<std::string>& settings);
+std::vector<VariantDocument> variants_of(const std::string& name, const Node& document,
+                                         const std::vector<std::string>& settings);
 
 /// A key and the values that it takes, from `KEY=A,B,C` or `KEY=FROM..TO[:STEP]`.
 struct Variation {
@@ -34,7 +45,7 @@ Variation read_variation(const std::string& text);
 /// The last numeric one, which the scaling curve follows.
 const Variation* curve_of(const std::vector<Variation>& variations);
 /// Every variant with every combination of values.
-std::vector<Variant> varied(const std::vector<Variant>& variants,
-                            const std::vector<Variation>& variations);
+std::vector<VariantDocument> varied(const std::vector<VariantDocument>& variants,
+                                    const std::vector<Variation>& variations);
 
 }  // namespace rehearse

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include "tools/io/scenario/short_keys.hpp"
@@ -12,12 +13,6 @@ namespace rehearse {
 namespace {
 
 constexpr std::size_t kMostValues = 256;
-
-std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(' ') + 1 - first));
-}
 
 /// A value such as `25 Gbit/s`, in its two parts.
 struct Amount {
@@ -46,7 +41,7 @@ std::vector<std::string> split_values(std::string_view text) {
       values.back() += letter;
     }
   }
-  std::ranges::transform(values, values.begin(), trimmed);
+  for (std::string& value : values) boost::trim(value);
   return values;
 }
 
@@ -56,8 +51,8 @@ std::optional<std::vector<std::string>> range_values(const std::string& text, co
   const auto from = amount_in(std::string_view(text).substr(0, dots));
   if (dots == std::string::npos || !from) return std::nullopt;
   const std::size_t colon = std::min(text.find(':', dots), text.size());
-  const auto to = amount_in(trimmed(text.substr(dots + 2, colon - dots - 2)));
-  const std::string step_text = trimmed(text.substr(std::min(colon + 1, text.size())));
+  const auto to = amount_in(boost::trim_copy(text.substr(dots + 2, colon - dots - 2)));
+  const std::string step_text = boost::trim_copy(text.substr(std::min(colon + 1, text.size())));
   const bool few = to && to->number - from->number <= 16 && to->number - from->number >= 1;
   const bool multiplies = step_text.starts_with('x') || (step_text.empty() && !few);
   const auto step = step_text.empty() ? Amount{multiplies ? 2.0 : 1.0, {}}
@@ -66,7 +61,8 @@ std::optional<std::vector<std::string>> range_values(const std::string& text, co
     return multiplies ? value * step->number : value + step->number;
   };
   if (!to || !step || to->number <= from->number || next(from->number) <= from->number ||
-      (!trimmed(from->unit).empty() && trimmed(from->unit) != trimmed(to->unit))) {
+      (!boost::trim_copy(from->unit).empty() &&
+       boost::trim_copy(from->unit) != boost::trim_copy(to->unit))) {
     fail(at, fmt::format("`{}` is not a rising range", text),
          "write it like `1..8`, `10..50:10` or `25..400 Gbit/s:x2`");
   }
@@ -104,7 +100,7 @@ Variation read_variation(const std::string& text) {
     if (amount && amount->unit == variation.unit) variation.numbers.push_back(amount->number);
   }
   if (variation.numbers.size() != variation.values.size()) variation.numbers.clear();
-  variation.unit = trimmed(variation.unit);
+  variation.unit = boost::trim_copy(variation.unit);
   return variation;
 }
 

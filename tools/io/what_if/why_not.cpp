@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/short_keys.hpp"
 
 namespace rehearse {
@@ -84,14 +85,26 @@ Changes changes_for(const std::string& option, const Scenario& scenario, const C
   return {full_key(key) + "=" + value};
 }
 
+/// A batch that was chosen for the model stays as it is.
+Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,
+                       const Catalog& catalog) {
+  Node document = *scenario.document;
+  const auto changes_finetune = [](const std::string& setting) {
+    return setting.starts_with("workload.finetune");
+  };
+  if (scenario.workload && std::ranges::any_of(settings, changes_finetune))
+    apply_setting(document,
+                  fmt::format("workload.global_batch={}", scenario.workload->global_batch));
+  for (const std::string& setting : settings) apply_setting(document, setting, "--why-not");
+  return read_scenario(std::move(document), catalog);
+}
+
 }  // namespace
 
 Question read_question(const std::string& option, const Scenario& scenario,
                        const Catalog& catalog) {
   Question question{
-      option,
-      with_settings(scenario, changes_for(option, scenario, catalog), catalog, "--why-not"),
-      {}};
+      option, with_settings(scenario, changes_for(option, scenario, catalog), catalog), {}};
   if (option.starts_with("devices=")) question.devices = question.scenario.limits.max_devices;
   return question;
 }

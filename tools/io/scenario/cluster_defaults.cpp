@@ -1,0 +1,92 @@
+#include "tools/io/scenario/cluster_defaults.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "models/collective/folded_cluster.hpp"
+#include "tools/io/text/words.hpp"
+
+namespace rehearse {
+namespace {
+
+void assume_nics(Cluster& cluster) {
+  const bool remote_servers = cluster.servers && !cluster.servers->colocated;
+  for (Pool& pool : cluster.pools) {
+    Machine& machine = pool.machine;
+    const bool one_domain =
+        cluster.pools.size() == 1 &&
+        device_count(cluster) <= machine.nvlink_domain.value_or(machine.devices);
+    if (one_domain && !cluster.servers) continue;
+    if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
+      machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
+      cluster.assumptions.emplace_back(
+          "each node has one 100 Gbit/s RoCE NIC (`nics` is not given)");
+    }
+    if (machine.nics && machine.nics->transport_assumed)
+      cluster.assumptions.emplace_back("the NICs use tcp (`transport` is not given)");
+  }
+}
+
+void check_symmetry(const Cluster& cluster, const Node& node) {
+  const char* key = !cluster.faults.empty()    ? "faults"
+                    : cluster.pools.size() > 1 ? "pools"
+                    : cluster.network          ? "network"
+                                               : nullptr;
+  if (key == nullptr || device_count(cluster) <= kMostListedDevices) return;
+  fail(node.locate(key),
+       fmt::format("with `{}`, every device is looked at, and the limit is {}", key,
+                   exact_text(kMostListedDevices)),
+       fmt::format("remove `{}`, or try it on fewer nodes", key));
+}
+
+}  // namespace
+
+Servers usual_servers(const Cluster& cluster, const Catalog& catalog) {
+  const Machine& server = *catalog.machines.find(kUsualServer);
+  return {server, std::min(kMaxServers, matching_server_count(cluster, server))};
+}
+
+void check_size(const Cluster& cluster, const Node& node) {
+  if (device_count(cluster) <= kMaxDevices) return;
+  fail(node.locate("nodes"),
+       fmt::format("the cluster has {} devices, and the limit is {}",
+                   exact_text(device_count(cluster)), exact_text(kMaxDevices)),
+       "use fewer nodes");
+}
+
+void count_servers(Cluster& cluster, const Node& node) {
+  if (!cluster.servers) return;
+  Servers& servers = *cluster.servers;
+  const Count workers = node_count(cluster);
+  if (servers.nodes == kUncounted && servers.colocated) servers.nodes = workers;
+  if (servers.nodes == kUncounted) {
+    servers.nodes = std::min(kMaxServers, matching_server_count(cluster, servers.machine));
+    cluster.assumptions.push_back(
+        fmt::format("{}, to match the workers' bandwidth", plural(servers.nodes, "server")));
+  }
+  const Count most = servers.colocated ? std::min(workers, kMaxServers) : kMaxServers;
+  if (servers.nodes <= most) return;
+  fail(node.locate("servers.nodes"),
+       fmt::format("{} {}servers are too many for {}", servers.nodes,
+                   servers.colocated ? "colocated " : "", plural(workers, "node")),
+       fmt::format("use `nodes: {}` or fewer", most));
+}
+
+Cluster with_defaults(Cluster cluster, const Node& node) {
+  check_size(cluster, node);
+  for (const Fault& fault : cluster.faults) {
+    if (fault.node >= node_count(cluster))
+      fail(node.locate("faults"), fmt::format("the cluster has no node {}", fault.node),
+           "remove its fault");
+  }
+  count_servers(cluster, node);
+  assume_nics(cluster);
+  if (cluster.pricing == Pricing::spot && !price_of(cluster))
+    cluster.assumptions.emplace_back(
+        "no spot price is known for this hardware, so that its cost is unknown");
+  check_symmetry(cluster, node);
+  return cluster;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tools/io/what_if/variants.hpp"
+
+namespace rehearse {
+
+/// What makes an option the right one.
+enum class Criterion : std::uint8_t { time, cost, overflow };
+constexpr auto names_of(Criterion /*tag*/) { return spelled("time", "cost", "overflow"); }
+
+/// A file of `configs/lessons/`. docs/architecture.md explains its keys.
+struct Lesson {
+  struct Choice {
+    std::string name;
+    std::string label;
+    /// What the takeaway says defeats it: a `Limit`, `price`, `overflow`, `fits` or `cannot_run`.
+    std::string loses_by;
+    Node changes;
+  };
+
+  std::string name;
+  std::string title;
+  std::string question;
+  Criterion criterion = Criterion::time;
+  bool searches = false;
+  Node base;
+  std::vector<Choice> choices;
+  /// The words, and the choice that they hold to be right.
+  std::string answer;
+  std::string takeaway;
+  std::string assumption;
+  /// A setting under which the answer is another.
+  std::string flip;
+};
+
+/// In the order in which they are best taken.
+std::vector<Lesson> built_in_lessons();
+
+/// The scenario that a lesson asks about, and one variant for each of its choices.
+struct LessonScenarios {
+  Scenario base;
+  std::vector<Variant> choices;
+};
+
+/// The settings go over the base, before each choice does.
+LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<std::string>& settings,
+                             const Catalog& catalog);
+
+}  // namespace rehearse
