@@ -37,14 +37,20 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-# A layer sees its own headers and those of the layers that it links, and no others: its include
-# folder holds nothing but a link to its source folder.
+file(GLOB_RECURSE checked CONFIGURE_DEPENDS sim/*pp models/*pp tools/*pp)
+set(checker "${PROJECT_SOURCE_DIR}/tools/build/check_includes.cmake")
+add_custom_command(OUTPUT includes.checked
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${checker}"
+  COMMAND "${CMAKE_COMMAND}" -E touch includes.checked
+  DEPENDS ${checked} "${checker}"
+  COMMENT "Checking that folders include one way"
+  VERBATIM)
+add_custom_target(rehearse_includes DEPENDS includes.checked)
+
 function(rehearse_layer name)
   add_library(rehearse_${name} STATIC ${ARGN})
-  set(view "${PROJECT_BINARY_DIR}/include/${name}")
-  file(MAKE_DIRECTORY "${view}")
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${view}/${name}" SYMBOLIC)
-  target_include_directories(rehearse_${name} PUBLIC "${view}")
+  target_include_directories(rehearse_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  add_dependencies(rehearse_${name} rehearse_includes)
 endfunction()
 
 add_subdirectory(sim)

@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid)
 
 rehearse_layer(tests support/harness.cpp support/random_scenario.cpp support/readers.cpp)
-target_link_libraries(rehearse_tests PUBLIC rehearse_tools)
+target_link_libraries(rehearse_tests PUBLIC rehearse_cli)
 target_compile_definitions(rehearse_tests PRIVATE 
   REHEARSE_ROOT="${PROJECT_SOURCE_DIR}" REHEARSE_BUILD="${PROJECT_BINARY_DIR}")
 
@@ -52,7 +52,7 @@ if(REHEARSE_BENCHMARKS)
   target_link_libraries(benchmarks PRIVATE rehearse_tests benchmark::benchmark_main)
   add_executable(simgrid_peer support/simgrid_peer.cpp)
   target_link_libraries(simgrid_peer PRIVATE PkgConfig::SimGrid)
-  target_include_directories(simgrid_peer PRIVATE "${PROJECT_BINARY_DIR}/include/tests")
+  target_include_directories(simgrid_peer PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_definitions(benchmarks PRIVATE
     SIMGRID_PEER="$<TARGET_FILE:simgrid_peer>" REHEARSE_PROGRAM="$<TARGET_FILE:rehearse>")
   add_dependencies(benchmarks simgrid_peer rehearse)

@@ -14,16 +14,25 @@ add_custom_command(OUTPUT "${embedded}"
   VERBATIM)
 set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tools/(build/[^/]*|library/[^/]*|cli/main\\.cpp)$")
-rehearse_layer(tools ${sources} "${embedded}")
-target_link_libraries(rehearse_tools
-  PUBLIC rehearse_models fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen Threads::Threads yaml-cpp::yaml-cpp)
-target_compile_definitions(rehearse_tools PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
+# One target for each folder, on top of the one before it.
+set(below rehearse_models)
+foreach(layer io interop analysis report cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+  rehearse_layer(${layer} ${sources})
+  target_link_libraries(rehearse_${layer} PUBLIC ${below} PRIVATE Boost::headers)
+  set(below rehearse_${layer})
+endforeach()
+target_sources(rehearse_io PRIVATE "${embedded}")
+target_link_libraries(rehearse_io
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Threads::Threads yaml-cpp::yaml-cpp)
+target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
+target_link_libraries(rehearse_cli PRIVATE CLI11::CLI11)
+target_compile_definitions(rehearse_cli PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rehearse cli/main.cpp)
-target_link_libraries(rehearse PRIVATE rehearse_tools)
+target_link_libraries(rehearse PRIVATE rehearse_cli)
 # A search spends a seventh of its time in the system's allocator. Sanitizers bring their own.
 find_library(MIMALLOC mimalloc)
 if(MIMALLOC AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
@@ -35,7 +44,7 @@ set_target_properties(rehearse PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BI
 # It is shared, so that it can hide every symbol but those of the public header.
 add_library(rehearse_library SHARED library/library.cpp)
 add_library(rehearse::rehearse ALIAS rehearse_library)
-target_link_libraries(rehearse_library PRIVATE rehearse_tools)
+target_link_libraries(rehearse_library PRIVATE rehearse_report)
 target_compile_features(rehearse_library PUBLIC cxx_std_20)
 target_include_directories(rehearse_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -36,7 +36,7 @@ std::string text_of(const std::filesystem::path& path) {
 int main(int argc, char** argv) {
   const std::span<char*> arguments(argv, argc);
   std::ostringstream source;
-  source << "#include \"tools/io/built_in.hpp\"\n"
+  source << "#include \"tools/io/text/embedded_files.hpp\"\n"
             "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
             "std::span<const rehearse::EmbeddedFile> rehearse::embedded_files() {\n"
             "  using namespace std::literals;\n"

@@ -1,3 +1,4 @@
+#include "tools/analysis/launch/spec_trial.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/io/document/document_writer.hpp"

@@ -8,6 +8,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/io/built_in.hpp"
+#include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/calibration_report.hpp"
 #include "tools/report/html/pages.hpp"

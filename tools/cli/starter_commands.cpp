@@ -2,6 +2,7 @@
 #include "tools/cli/output_file.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/scenario/schema.hpp"
+#include "tools/io/text/embedded_files.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {

@@ -1,43 +1,10 @@
 #pragma once
 
+#include "tools/interop/launch/imported.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/scenario/catalog.hpp"
 
 namespace rehearse {
-
-/// Starts the comment in which an exported script names its hardware.
-inline constexpr std::string_view kMachineHint = "# rehearse machine: ";
-
-/// A setting of the file that the scenario has no key for.
-struct Leftover {
-  std::string setting;
-  Location at;
-};
-
-// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
-struct Imported {
-  std::string format;
-  Json scenario;
-  /// What may change speed or memory, and what is known not to.
-  std::vector<Leftover> unmapped;
-  std::vector<Leftover> ignored;
-  std::vector<std::string> assumed;
-
-  /// What the file tells of the hardware.
-  std::optional<Count> devices;
-  std::optional<Count> devices_per_node;
-  std::optional<Count> nodes;
-  /// Where the file leaves the global batch or the micro-batch to follow from the replicas.
-  std::optional<Count> samples_per_replica;
-  std::optional<Count> micro_batches;
-  /// As `--set` takes it; empty where the file names none.
-  std::string machine;
-  /// False for a guess from a label.
-  bool machine_is_named = false;
-};
-
-Imported from_megatron(const std::shared_ptr<const Source>& source, const Catalog& catalog);
-Imported from_deepspeed(const Node& config);
 
 /// Tells the format from the text. The settings go over the scenario, before the cluster is filled
 /// in. Throws `InputError` where the result is no valid scenario, but for a missing model.

@@ -1,16 +1,8 @@
 #include "tools/io/built_in.hpp"
 
-namespace rehearse {
+#include "tools/io/text/embedded_files.hpp"
 
-std::vector<std::shared_ptr<const Source>> embedded_sources(std::string_view prefix) {
-  std::vector<std::shared_ptr<const Source>> sources;
-  for (const EmbeddedFile& file : embedded_files()) {
-    if (!file.path.starts_with(prefix)) continue;
-    sources.push_back(std::make_shared<const Source>(
-        Source{"configs/" + std::string(file.path), std::string(file.text)}));
-  }
-  return sources;
-}
+namespace rehearse {
 
 Catalog built_in_catalog(const std::vector<Node>& users) {
   std::vector<Node> documents;

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/interop/import.hpp"
+#include "tools/interop/launch/imported.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/strategy_keys.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/interop/import.hpp"
+#include "tools/interop/launch/imported.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"

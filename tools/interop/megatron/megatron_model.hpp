@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/interop/import.hpp"
+#include "tools/interop/launch/imported.hpp"
 #include "tools/interop/shell/flags.hpp"
 
 namespace rehearse {

@@ -28,6 +28,10 @@ struct Findings {
   void warn(std::string rule, const Location& at, std::string message, std::string fix) {
     list.push_back({Verdict::warning, std::move(rule), {at, std::move(message), std::move(fix)}});
   }
+  void sort_by_place() {
+    std::ranges::stable_sort(list, {},
+                             [](const SpecFinding& its) { return its.diagnostic.at.offset; });
+  }
   [[nodiscard]] Verdict verdict() const {
     return list.empty() ? Verdict::ok : std::ranges::max(list, {}, &SpecFinding::severity).severity;
   }

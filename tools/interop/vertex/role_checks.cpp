@@ -52,7 +52,7 @@ class RoleCheck {
     if (!price || !other) return "";
     return fmt::format(
         ", which wastes {} an hour",
-        money_text((*price - *other) * kHour * pool.replicas * (1 + vertex_rules().premium)));
+        money_text((*price - *other) * kHour * pool.replicas * (1 + vertex_premium())));
   }
 
   static Location image_at(const PoolSpec& pool) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/shortlist.hpp"
+#include "models/training/result.hpp"
 #include "tools/interop/vertex/findings.hpp"
 #include "tools/io/document/document_writer.hpp"
 
@@ -20,9 +20,6 @@ struct SpecCheck {
 };
 
 SpecCheck check_spec(const JobSpec& job, const Catalog& catalog);
-
-/// Also simulates it. The spec takes the place of the scenario's cluster.
-SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context& context);
 
 /// What Vertex AI asks of a plan beside its money: quota, a reservation, a longer timeout.
 std::vector<std::string> vertex_needs(const Result& plan);

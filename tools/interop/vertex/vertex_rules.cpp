@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "models/hardware/cluster.hpp"
-#include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
+#include "tools/io/text/embedded_files.hpp"
 
 namespace rehearse {
 namespace {
@@ -19,7 +19,7 @@ class VertexRulesReader {
   VertexRules read(const Node& document) && {
     Fields fields(document);
     fields.optional("version", read_version);
-    fields.require("premium", rules_.premium, number_in(0, 1));
+    fields.expect("premium");
     fields.require("default_timeout", rules_.default_timeout, read_duration);
     fields.require("flex_start_timeout", rules_.flex_start_timeout, read_duration);
     fields.require("most_name_length", rules_.most_name_length, read_amount);

@@ -51,7 +51,6 @@ struct VmShape {
 
 /// `configs/platforms/vertex.yaml`, with every shape spelled out.
 struct VertexRules {
-  double premium = 0;
   Seconds default_timeout;
   Seconds flex_start_timeout;
   Count most_name_length = 0;

@@ -127,11 +127,6 @@ double distance_between(const Cluster& given, const Cluster& other) {
 
 }  // namespace
 
-void move_to_vertex(Cluster& cluster) {
-  cluster.platform = Platform::vertex;
-  cluster.premium = vertex_rules().premium;
-}
-
 const VmShape* shape_of(const Machine& machine) {
   return first_shape(
       [&](const VmShape& shape) { return !shape.is_tpu() && shape.name == machine.name; });

@@ -2,12 +2,10 @@
 
 #include "tools/interop/vertex/vertex_rules.hpp"
 #include "tools/io/scenario/catalog.hpp"
+#include "tools/io/scenario/cluster_defaults.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
-
-/// Sets the platform, and with it the prices.
-void move_to_vertex(Cluster& cluster);
 
 /// The shape of that name, or of that slice; null where there is none.
 const VmShape* shape_of(const Machine& machine);

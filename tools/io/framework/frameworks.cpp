@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "models/memo.hpp"
-#include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/text/embedded_files.hpp"
 
 namespace rehearse {
 namespace {

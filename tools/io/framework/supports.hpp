@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/io/framework/frameworks.hpp"
-#include "tools/io/scenario/validation.hpp"
+#include "tools/io/text/validation_error.hpp"
 
 namespace rehearse {
 

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "models/collective/folded_cluster.hpp"
+#include "tools/io/document/quantities.hpp"
+#include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -45,6 +47,17 @@ void check_symmetry(const Cluster& cluster, const Node& node) {
 Servers usual_servers(const Cluster& cluster, const Catalog& catalog) {
   const Machine& server = *catalog.machines.find(kUsualServer);
   return {server, std::min(kMaxServers, matching_server_count(cluster, server))};
+}
+
+double vertex_premium() {
+  static const double kPremium = read_number(
+      *parse_json(embedded_sources("platforms/vertex.yaml").front()).find("premium"), 0, 1);
+  return kPremium;
+}
+
+void move_to_vertex(Cluster& cluster) {
+  cluster.platform = Platform::vertex;
+  cluster.premium = vertex_premium();
 }
 
 void check_size(const Cluster& cluster, const Node& node) {

@@ -15,6 +15,11 @@ inline constexpr std::string_view kUsualServer = "n1-highcpu-16";
 /// As many of them as match the workers' bandwidth.
 Servers usual_servers(const Cluster& cluster, const Catalog& catalog);
 
+/// What Vertex AI adds to every price, as a fraction.
+double vertex_premium();
+/// Sets the platform, and with it the prices.
+void move_to_vertex(Cluster& cluster);
+
 /// The `nodes` of servers whose number the scenario leaves out.
 inline constexpr Count kUncounted = 0;
 

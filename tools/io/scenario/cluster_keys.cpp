@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "models/collective/link_loads.hpp"
-#include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/network_keys.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"

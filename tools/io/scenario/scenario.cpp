@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/keys.hpp"

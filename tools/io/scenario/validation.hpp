@@ -4,16 +4,9 @@
 #include <string>
 
 #include "models/training/job/job.hpp"
+#include "tools/io/text/validation_error.hpp"
 
 namespace rehearse {
-
-/// Why something cannot run as it is described.
-struct ValidationError {
-  /// The dotted scenario key that is most to blame.
-  std::string key;
-  std::string message;
-  std::string help;
-};
 
 /// What rules the hardware out before speed counts: a precision, a kernel or a need.
 std::optional<ValidationError> validate_hardware(const Workload& workload, const Cluster& cluster);

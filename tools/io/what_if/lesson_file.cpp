@@ -1,8 +1,8 @@
 #include "tools/io/what_if/lesson_file.hpp"
 
-#include "tools/io/built_in.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/settings.hpp"
+#include "tools/io/text/embedded_files.hpp"
 
 namespace rehearse {
 namespace {
