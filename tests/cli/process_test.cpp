@@ -78,7 +78,8 @@ TEST_CASE(
       {huge + "--set workload.global_batch=536870912 --set strategy.schedule=gpipe",
        "million tasks"},
       {"advise --model llama-3-405b --max-devices 1M --exhaustive", "too many plans"},
-      {"simulate /dev/zero", "64 MiB"},
+      {"simulate /dev/zero", "binary"},
+      {"simulate <(yes a long line of text)", "64 MiB"},
       {"simulate --batch /dev/zero", "binary"}};
   for (const auto& past : cases) {
     const Outcome outcome = run_in_shell(start + past.first);

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <optional>
 #include <regex>
 #include <set>
 
+#include <boost/algorithm/string/trim.hpp>
+#include <csv.h>
 #include <fmt/format.h>
 
 #include "tools/interop/runs/measured_runs.hpp"
@@ -13,31 +16,33 @@
 namespace rehearse {
 namespace {
 
-/// Cells by RFC 4180, on one line. Boost's tokenizer knows neither doubled quotes nor positions.
-std::vector<Node> cells_of(const std::shared_ptr<const Source>& line, char separator) {
-  const std::string& text = line->text;
-  std::vector<Node> cells{{Node::Kind::scalar, {}, {line, 0, 0}}};
-  bool in_quotes = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == separator && !in_quotes) {
-      cells.push_back({Node::Kind::scalar, {}, {line, at + 1, 0}});
-      continue;
-    }
-    const bool doubled = text[at] == '"' && in_quotes && text[at + 1] == '"';
-    if (text[at] == '"' && !doubled) {
-      in_quotes = !in_quotes;
-    } else {
-      cells.back().text += text[at];
-    }
-    at += doubled ? 1 : 0;
-    cells.back().at.length = at + 1 - cells.back().at.offset;
-  }
-  if (in_quotes) fail(cells.back().at, "this quote is never closed", "keep each run on one line");
-  for (Node& cell : cells) {
-    cell.text.erase(cell.text.find_last_not_of(" \t") + 1);
-    cell.text.erase(0, cell.text.find_first_not_of(" \t"));
-  }
-  return cells;
+/// The cells of one line. Nothing where a quote is never closed.
+std::optional<std::vector<Node>> cells_of(const std::shared_ptr<const Source>& line,
+                                          char separator) {
+  struct Row {
+    const std::shared_ptr<const Source>& line;
+    std::size_t start = 0;
+    std::size_t at = 0;
+    std::vector<Node> cells{};
+  } row{line};
+  const auto add_cell = [](void* text, std::size_t size, void* data) {
+    Row& its = *static_cast<Row*>(data);
+    its.cells.push_back(
+        {Node::Kind::scalar,
+         boost::trim_copy(size > 0 ? std::string(static_cast<const char*>(text), size) : ""),
+         {its.line, its.start, its.at - its.start}});
+    its.start = its.at + 1;
+  };
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> freed(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  // One byte at a time, so that each cell knows its place.
+  for (; row.at < line->text.size(); ++row.at)
+    csv_parse(&parser, &line->text[row.at], 1, add_cell, nullptr, &row);
+  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  if (csv_fini(&parser, add_cell, nullptr, &row) != 0) return std::nullopt;
+  return std::move(row.cells);
 }
 
 struct Heading {
@@ -116,8 +121,7 @@ Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells
 std::vector<Node> csv_documents(const Lines& lines) {
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     for (const char separator : {',', ';', '\t'}) {
-      if (std::ranges::count((*line)->text, '"') % 2 != 0) continue;
-      const std::vector<Node> header = cells_of(*line, separator);
+      const std::vector<Node> header = cells_of(*line, separator).value_or(std::vector<Node>{});
       if (!is_header(header)) continue;
       std::set<std::string> keys;
       for (const Node& heading : header) {
@@ -128,7 +132,12 @@ std::vector<Node> csv_documents(const Lines& lines) {
       std::vector<Node> documents;
       while (++line != lines.end()) {
         if (is_blank_or_comment((*line)->text)) continue;
-        Node document = document_of(header, cells_of(*line, separator), separator);
+        const auto cells = cells_of(*line, separator);
+        if (!cells)
+          fail({*line, (*line)->text.rfind('"')}, "this quote is never closed",
+               "keep each run on one line");
+        if (cells->empty()) continue;
+        Node document = document_of(header, *cells, separator);
         if (!document.children.empty()) documents.push_back(std::move(document));
       }
       return documents;

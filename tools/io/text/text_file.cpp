@@ -1,50 +1,21 @@
 #include "tools/io/text/text_file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <iostream>
 #include <mutex>
 #include <optional>
 #include <set>
-#include <sstream>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 namespace rehearse {
 namespace {
 
 constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20U;
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string units;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-    units += static_cast<char16_t>(high * 256 + low);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
-}
-
-/// `std::getline`, which would fill the memory from a file without newlines.
-bool read_line(std::istream& stream, std::string& line, const std::string& name) {
-  line.clear();
-  std::array<char, 4096> buffer{};
-  while (stream.getline(buffer.data(), buffer.size()), stream.gcount() > 0) {
-    const bool goes_on = stream.fail();
-    line.append(buffer.data(), stream.gcount() - (goes_on || stream.eof() ? 0 : 1));
-    if (!goes_on) return true;
-    if (line.size() > kMaxFileBytes ||
-        line.find('\0', line.size() - stream.gcount()) != std::string::npos)
-      fail({}, fmt::format("`{}` is binary, or has a line of over 64 MiB", name),
-           "give JSON Lines: one scenario on each line");
-    stream.clear();
-  }
-  return !line.empty();
-}
+/// A file without newlines is checked after this much, and so cannot fill the memory.
+constexpr std::size_t kPieceBytes = 4096;
 
 std::mutex read_log_lock;
 std::optional<std::set<std::filesystem::path>> read_log;
@@ -70,19 +41,17 @@ struct OpenFile {
   }
 
   std::string rest(const Location& named_at) {
-    std::string bytes;
-    std::array<char, 65536> buffer{};
-    while (stream.read(buffer.data(), buffer.size()), stream.gcount() > 0) {
-      bytes.append(buffer.data(), stream.gcount());
-      if (bytes.size() > kMaxFileBytes) {
+    TextDecoder decoder(stream);
+    std::string text;
+    for (std::size_t checked = 0; decoder.append_line(text, kPieceBytes); checked = text.size()) {
+      if (text.size() > kMaxFileBytes)
         fail(named_at, fmt::format("`{}` is larger than 64 MiB", name),
              "check that it is the right file");
-      }
+      if (text.find('\0', checked) != std::string::npos)
+        fail(named_at, fmt::format("`{}` is a binary file", name),
+             "give a text file: YAML or JSON");
     }
-    std::string text = decode_text(std::move(bytes));
-    if (text.find('\0') != std::string::npos) {
-      fail(named_at, fmt::format("`{}` is a binary file", name), "give a text file: YAML or JSON");
-    }
+    text = with_plain_spaces(std::move(text));
     // Text that is pasted from a page comes inside Markdown's fences.
     const std::size_t first = text.find_first_not_of(" \r\n");
     if (first != std::string::npos && text.compare(first, 3, "```") == 0) {
@@ -124,18 +93,6 @@ bool is_blank_or_comment(std::string_view line) {
   return line.empty() || line.starts_with('#') || line.starts_with("//");
 }
 
-std::string decode_text(std::string bytes) {
-  const bool little = bytes.starts_with("\xFF\xFE") ||
-                      (bytes.size() > 3 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0);
-  const bool big = bytes.starts_with("\xFE\xFF") ||
-                   (bytes.size() > 3 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0);
-  if (little || big) bytes = from_utf16(bytes, big);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  for (const char* space : {"\u00A0", "\u202F"}) boost::replace_all(bytes, space, " ");
-  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
-  return bytes;
-}
-
 std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
                                           const Location& named_at) {
   OpenFile file(path, named_at);
@@ -157,14 +114,22 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
 }
 
 struct LineReader::Input {
-  explicit Input(const std::filesystem::path& path) : file(path, {}) {
-    // UTF-16 cannot be cut at newline bytes, so that it is converted whole.
-    const int first = file.stream.peek();
-    if (first == 0xFF || first == 0xFE) converted.emplace(file.rest({}));
+  explicit Input(const std::filesystem::path& path) : file(path, {}), decoder(file.stream) {}
+
+  bool read_line(std::string& text) {
+    text.clear();
+    while (decoder.append_line(text, kPieceBytes) && !text.ends_with('\n')) {
+      if (text.size() > kMaxFileBytes ||
+          (text.size() >= kPieceBytes &&
+           text.find('\0', text.size() - kPieceBytes) != std::string::npos))
+        fail({}, fmt::format("`{}` is binary, or has a line of over 64 MiB", file.name),
+             "give JSON Lines: one scenario on each line");
+    }
+    return !text.empty();
   }
 
   OpenFile file;
-  std::optional<std::istringstream> converted;
+  TextDecoder decoder;
   std::size_t line = 0;
 };
 
@@ -172,11 +137,12 @@ LineReader::LineReader(const std::filesystem::path& path) : input_(std::make_uni
 LineReader::~LineReader() = default;
 
 std::shared_ptr<const Source> LineReader::next() {
-  std::istream& stream = input_->converted ? *input_->converted : input_->file.stream;
-  for (std::string text; read_line(stream, text, input_->file.name);) {
+  for (std::string text; input_->read_line(text);) {
     ++input_->line;
-    if (text.ends_with('\r')) text.pop_back();
-    text = decode_text(std::move(text));
+    text.erase(text.find_last_not_of("\r\n") + 1);
+    // Files that were joined with `cat` keep their byte-order marks.
+    if (text.starts_with("\uFEFF")) text.erase(0, 3);
+    text = with_plain_spaces(std::move(text));
     if (is_blank_or_comment(text)) continue;
     return std::make_shared<const Source>(
         Source{input_->file.name, std::move(text), input_->line, input_->file.folder});

@@ -3,13 +3,10 @@
 #include <filesystem>
 #include <string>
 
+#include "tools/io/text/decoding.hpp"
 #include "tools/io/text/diagnostic.hpp"
 
 namespace rehearse {
-
-/// UTF-8 from UTF-8 or UTF-16, without a byte-order mark and with plain spaces for no-break ones.
-/// Where lines end in a carriage return alone, it becomes a newline.
-std::string decode_text(std::string bytes);
 
 /// Of a line of JSON Lines or CSV.
 bool is_blank_or_comment(std::string_view line);
