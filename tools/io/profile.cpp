@@ -77,10 +77,10 @@ Profile read_profile(const Node& document, const std::vector<CoefficientSpec>& s
   read_version(*version);
   Profile profile;
   fields.read("fit", profile.fit, read_text);
+  profile.outdated = !profile.fit.empty() && profile.fit != current_fit;
   fields.read("architectures", profile.architectures, list_of(read_text));
-  fields.read("coefficients", profile.values, [&](const Node& node) {
-    return read_values(node, specs, !profile.fit.empty() && profile.fit != current_fit);
-  });
+  fields.read("coefficients", profile.values,
+              [&](const Node& node) { return read_values(node, specs, profile.outdated); });
   fields.finish();
   return profile;
 }
@@ -104,7 +104,7 @@ std::string write_profile(const Profile& profile, std::string_view comment) {
 
 Coefficients with_profile(Coefficients coefficients, const Profile& profile) {
   Coefficients changed = coefficients;
-  if (!profile.fit.empty() && profile.fit != fingerprint_of(coefficients)) changed.mark_outdated();
+  if (profile.outdated) changed.mark_outdated();
   for (const auto& [name, value] : profile.values) changed.set(name, value);
   if (profile.architectures.empty()) return changed;
   for (const std::string& architecture : profile.architectures)

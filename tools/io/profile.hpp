@@ -30,6 +30,8 @@ struct Profile {
   Coefficients::Values values;
   /// The fingerprint of the shipped coefficients that a calibration started from.
   std::string fit{};
+  /// That is not the fit of this release.
+  bool outdated = false;
 };
 
 std::string fingerprint_of(const Coefficients& coefficients);

@@ -32,8 +32,6 @@ struct Dimension {
 
 constexpr double kNeverBare = std::numeric_limits<double>::infinity();
 
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-
 /// Drops `_`, and a comma or space that stands before exactly three digits.
 std::string without_grouping(std::string_view text) {
   std::string plain;

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "tools/io/text/spelling.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -22,7 +24,6 @@ void name_items(Node& node) {
 
 /// Inside braces, YAML cuts `20,000` into a value and a key that has none.
 void join_thousands(Node& map) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   std::vector<Node> joined;
   for (Node& child : map.children) {
     const Node* last = joined.empty() ? nullptr : &joined.back();

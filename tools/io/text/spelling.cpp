@@ -49,7 +49,6 @@ std::string normalised(std::string_view name) {
 }
 
 std::string normalised_name(std::string_view name) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   std::string plain;
   bool parted = false;
   for (const char letter : name) {

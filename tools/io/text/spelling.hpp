@@ -7,6 +7,8 @@
 
 namespace rehearse {
 
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 /// Lower case, without the separators that spellings differ in: `ResNet_50` is `resnet50`.
 std::string normalised(std::string_view name);
 
