@@ -16,7 +16,7 @@ set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 
 # One target for each folder, on top of the one before it.
 set(below rehearse_models)
-foreach(layer io interop analysis report cli)
+foreach(layer io interop analysis report api cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
   rehearse_layer(${layer} ${sources})
@@ -47,7 +47,7 @@ set_target_properties(rehearse PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BI
 # It is shared, so that it can hide every symbol but those of the public header.
 add_library(rehearse_library SHARED library/library.cpp)
 add_library(rehearse::rehearse ALIAS rehearse_library)
-target_link_libraries(rehearse_library PRIVATE rehearse_report)
+target_link_libraries(rehearse_library PRIVATE rehearse_api)
 target_compile_features(rehearse_library PUBLIC cxx_std_20)
 target_include_directories(rehearse_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "models/training/lowering/step_run.hpp"
+#include "models/training/lowering/step_trace.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/memory/memory.hpp"
 #include "models/training/whole_run.hpp"
@@ -28,6 +30,8 @@ struct Result {
   /// Left empty by the simulator: the analysis that shows a result puts it into words.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
+  /// Only where a report is to draw the step.
+  std::shared_ptr<const StepTrace> trace;
 
   [[nodiscard]] double mfu() const {
     return facts.flops_per_sample * job.workload->global_batch / (peak * step_time);

@@ -12,7 +12,7 @@ namespace rehearse::testing {
 namespace {
 
 std::vector<std::filesystem::path> pages() {
-  std::vector<std::filesystem::path> all = files_in("docs", {".md"});
+  std::vector<std::filesystem::path> all = files_in(LocalFiles(), "docs", {".md"});
   all.emplace_back("README.md");
   return all;
 }

@@ -74,12 +74,12 @@ TEST_CASE("a profile opens under another fit, and says so") {
 }
 
 TEST_CASE("every value of the frozen scenarios comes back in their results") {
-  const auto files = files_in("tests/frozen", {".yaml"});
+  const auto files = files_in(LocalFiles(), "tests/frozen", {".yaml"});
   CHECK(files.size() >= 4);
   for (const auto& path : files) {
     const Outcome outcome = run({"simulate", path, "--json"});
     REQUIRE_MESSAGE(outcome.status < 2, outcome.err);
-    check_is_part(json_of(read_document(path)), outcome.json()["scenario"], path);
+    check_is_part(json_of(read_document(LocalFiles(), path)), outcome.json()["scenario"], path);
   }
 }
 

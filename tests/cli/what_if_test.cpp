@@ -158,11 +158,11 @@ TEST_CASE("the sums on the envelope are those of the textbook") {
 TEST_CASE("the simulation bears out the words of every lesson, and its flip flips it") {
   const std::vector<Lesson> lessons = built_in_lessons();
   CHECK(lessons.size() >= 12);
-  Workers workers(2);
+  const Host host = local_host(2);
   for (const Lesson& lesson : lessons) {
     INFO(lesson.name);
     const LessonRun usual =
-        run_lesson(lesson, scenarios_of(lesson, {}, catalog()), {catalog(), shipped(), workers});
+        run_lesson(lesson, scenarios_of(lesson, {}, catalog()), {catalog(), shipped(), host});
     CHECK(usual.agrees());
     CHECK(usual.keeps_answer());
     std::string words = lesson.question + " " + lesson.takeaway + " " + lesson.assumption;
@@ -172,7 +172,7 @@ TEST_CASE("the simulation bears out the words of every lesson, and its flip flip
     }
     CHECK_FALSE(std::regex_search(words, std::regex(R"(\b\d)")));
     CHECK_FALSE(run_lesson(lesson, scenarios_of(lesson, {lesson.flip}, catalog()),
-                           {catalog(), shipped(), workers})
+                           {catalog(), shipped(), host})
                     .keeps_answer());
   }
 }

@@ -14,7 +14,7 @@
 namespace rehearse::testing {
 
 const Catalog& catalog() {
-  static const Catalog kCatalog = built_in_catalog();
+  static const Catalog kCatalog = built_in_catalog(std::make_shared<LocalFiles>());
   return kCatalog;
 }
 
@@ -69,8 +69,8 @@ double collective_time(const std::string& yaml, const Settings& settings,
 
 Advice advise(const std::string& yaml, const Settings& settings, const SearchOptions& options,
               unsigned threads) {
-  Workers workers(threads);
-  return rehearse::advise(scenario(yaml, settings), options, {catalog(), shipped(), workers});
+  const Host host = local_host(threads);
+  return rehearse::advise(scenario(yaml, settings), options, {catalog(), shipped(), host});
 }
 
 double gib(const Result& result, MemoryPart part) { return result.memory.parts[part] / kGiB; }
@@ -81,7 +81,7 @@ double state_gib(const Result& result) {
 }
 
 std::string file(const std::string& path) {
-  return read_source(std::filesystem::path(REHEARSE_ROOT) / path)->text;
+  return read_source(LocalFiles(), std::filesystem::path(REHEARSE_ROOT) / path)->text;
 }
 
 std::string example(const std::string& name) { return file("configs/examples/" + name + ".yaml"); }

@@ -48,9 +48,9 @@ TEST_CASE("the runs of Korthikanti et al. are within 15%, with the fit and witho
   const auto runs =
       runs_in("megatron-korthikanti", file("configs/runs/megatron-korthikanti.jsonl"));
   REQUIRE(runs.size() == 9);
-  Workers workers(2);
+  const Host host = local_host(2);
   for (const Coefficients& coefficients : {prior_coefficients(), shipped()}) {
-    for (const Comparison& row : compare_runs(pointers_to(runs), coefficients, workers))
+    for (const Comparison& row : compare_runs(pointers_to(runs), coefficients, host))
       CHECK(std::abs(*row.time_error()) < 0.15);
   }
 }
@@ -89,8 +89,8 @@ TEST_CASE("a family that is left out has no say in its own prediction") {
                 R"({{"workload": {{"model": "gpt-2"}}, "cluster": {{"tpu": "v4-8"}}, "strategy": {{"micro_batch": 8}}, "measured": {{"step_time": {}}}}})",
                 measured))
             .front());
-    Workers workers(1);
-    return fit_from_priors(pointers_to(runs), false, workers).left_out.at(1).time.count();
+    const Host host = local_host(1);
+    return fit_from_priors(pointers_to(runs), false, host).left_out.at(1).time.count();
   };
   CHECK(left_out_time(1) == near(left_out_time(5), 1e-9));
 }

@@ -19,7 +19,9 @@ set(rules
   "^(sim|models)/" "^(fstream|iostream|filesystem|fmt/|yaml-cpp/|nlohmann/)"
   "the physics reads no file and writes no sentence"
   "^tools/analysis/" "^tools/io/document/settings"
-  "analyses change typed scenarios, not documents")
+  "analyses change typed scenarios, not documents"
+  "^tools/report/" "/(simulator|prediction)\\.hpp$"
+  "a report prints a response, and never simulates")
 
 function(rank_of path result)
   get_filename_component(folder "${path}" DIRECTORY)

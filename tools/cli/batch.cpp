@@ -1,11 +1,7 @@
-#include <ostream>
-
-#include <nlohmann/json.hpp>
-
-#include "tools/analysis/predict/prediction.hpp"
-#include "tools/cli/commands.hpp"
+#include "tools/api/run.hpp"
+#include "tools/cli/arguments.hpp"
 #include "tools/io/text/text_file.hpp"
-#include "tools/io/workers.hpp"
+#include "tools/report/response_report.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
@@ -13,43 +9,38 @@ namespace {
 
 constexpr std::size_t kLinesAtOnce = 256;
 
-struct Answer {
+struct AnsweredLine {
   std::string text;
-  bool bad = false;
+  Status status = Status::answered;
 };
 
-Answer answer_line(const std::shared_ptr<const Source>& line, const Arguments& arguments,
-                   const Catalog& catalog, const Coefficients& coefficients) {
-  try {
-    const Scenario scenario = scenario_from(parse_document(line), arguments, catalog);
-    Json result =
-        scenario.collective
-            ? collective_json(predict_collective(scenario, coefficients, !arguments.no_fold),
-                              *scenario.cluster)
-            : result_json(predict_training(scenario, coefficients, !arguments.no_fold));
-    return {json_text(result, false)};
-  } catch (const InputError& error) {
-    std::string message;
-    for (const Diagnostic& diagnostic : error.diagnostics()) {
-      const std::string& meant = diagnostic.replacement;
-      message += (message.empty() ? "" : "\n") + headline(diagnostic) + "; " +
-                 (meant.empty() ? diagnostic.help : "did you mean `" + meant + "`?");
-    }
-    return {
-        json_text(
-            {{"error", message}, {"line", line->first_line}, {"schema_version", kSchemaVersion}},
-            false),
-        true};
+AnsweredLine answer_line(const Response& response, const Source& line) {
+  if (response.errors.empty()) return {json_text(response_json(response), false)};
+  std::string message;
+  for (const Diagnostic& diagnostic : response.errors) {
+    const std::string& meant = diagnostic.replacement;
+    message += (message.empty() ? "" : "\n") + headline(diagnostic) + "; " +
+               (meant.empty() ? diagnostic.help : "did you mean `" + meant + "`?");
   }
+  return {
+      json_text({{"error", message}, {"line", line.first_line}, {"schema_version", kSchemaVersion}},
+                false),
+      response.status};
 }
 
 }  // namespace
 
 Status run_batch(const Arguments& arguments, const Console& console) {
-  const Catalog catalog = catalog_for(arguments);
-  const Coefficients coefficients = coefficients_for(arguments);
-  LineReader reader(arguments.batch);
-  Workers workers(arguments.threads);
+  const Host host = local_host(arguments.threads);
+  const Response loaded =
+      run({LoadRequest{}, Detail::json, arguments.catalogs, arguments.profile}, host);
+  if (!loaded.errors.empty()) {
+    console.err << errors_text(loaded);
+    return loaded.status;
+  }
+  const auto& environment = std::get<Loaded>(loaded.answer).environment;
+  LineReader reader(*host.files, arguments.batch);
+  Status worst = Status::answered;
   std::size_t bad_lines = 0;
   for (bool more = true; more && console.out;) {
     std::vector<std::shared_ptr<const Source>> lines;
@@ -57,20 +48,23 @@ Status run_batch(const Arguments& arguments, const Console& console) {
       lines.push_back(reader.next());
       more = lines.back() != nullptr;
     }
-    std::vector<Answer> answers(lines.size() - (more ? 0 : 1));
-    workers.for_each(answers.size(), [&](std::size_t i) {
-      answers[i] = answer_line(lines[i], arguments, catalog, coefficients);
+    std::vector<AnsweredLine> answers(lines.size() - (more ? 0 : 1));
+    host.for_each(answers.size(), [&](std::size_t i) {
+      const SimulateRequest line{{{{}, lines[i]}, arguments.all_settings()}, !arguments.no_fold};
+      answers[i] =
+          answer_line(run({.command = line, .environment = environment}, {host.files}), *lines[i]);
     });
-    for (const Answer& answer : answers) {
+    for (const AnsweredLine& answer : answers) {
       console.out << answer.text;
-      bad_lines += answer.bad ? 1 : 0;
+      bad_lines += answer.status == Status::answered ? 0 : 1;
+      worst = std::max(worst, answer.status);
     }
     console.out.flush();
   }
-  if (bad_lines == 0) return Status::answered;
-  console.err << "error: " << bad_lines
-              << " of the lines were bad; each has its `error` in the output\n";
-  return Status::bad_input;
+  if (bad_lines > 0)
+    console.err << "error: " << bad_lines
+                << " of the lines were bad; each has its `error` in the output\n";
+  return worst;
 }
 
 }  // namespace rehearse

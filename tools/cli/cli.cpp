@@ -6,11 +6,11 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/analysis/learn/lesson.hpp"
-#include "tools/cli/commands.hpp"
+#include "tools/cli/arguments.hpp"
 #include "tools/cli/manual.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/cli/requests.hpp"
 #include "tools/io/document/fields.hpp"
-#include "tools/io/text/text_file.hpp"
 
 namespace rehearse {
 namespace {
@@ -18,6 +18,17 @@ namespace {
 using Run = std::function<Status(const Arguments&, const Console&)>;
 
 constexpr std::string_view kBeforeExample = "Example:\n  ";
+
+/// For a command that is one request.
+Run asking(Command (*request_for)(const Arguments&)) {
+  return [=](const Arguments& arguments, const Console& console) {
+    return run_and_print(request_for(arguments), arguments, console);
+  };
+}
+
+Status simulate_or_batch(const Arguments& arguments, const Console& console) {
+  return (arguments.batch.empty() ? asking(simulate_request) : run_batch)(arguments, console);
+}
 
 class CommandLine {
  public:
@@ -31,13 +42,13 @@ class CommandLine {
     add_launch();
     add_measured();
 
-    CLI::App& model = add("model", run_model, "Parameters, FLOPs and memory of a model",
+    CLI::App& model = add("model", asking(model_request), "Parameters, FLOPs and memory of a model",
                           "llama-3-8b --set workload.seq_len=4096");
     model.add_option("model", arguments_.subject, "A catalog name, a config.json or a scenario")
         ->required();
     add_settings(model);
 
-    add("catalog", run_catalog, "The hardware and models that are known", "machines")
+    add("catalog", asking(catalog_request), "The hardware and models that are known", "machines")
         .add_option("section", arguments_.subject, "Only this part")
         ->check(CLI::IsMember({"accelerators", "machines", "models"}));
     add_helpers();
@@ -57,7 +68,7 @@ class CommandLine {
       return Status::bad_input;
     }
     check_outputs({arguments_.html, arguments_.trace, arguments_.output, arguments_.plot});
-    const ReadLog read_files;
+
     return runs_.at(app_.get_subcommands().front()->get_name())(arguments_, console);
   }
 
@@ -111,14 +122,15 @@ class CommandLine {
     command.add_option_function<std::string>(
         flag,
         [this, flag, key](const std::string& value) {
-          arguments_.shortcuts.emplace_back(flag, key + "=" + value);
+          arguments_.shortcuts.push_back({key + "=" + value, flag});
         },
         "Sets " + key + ", as in " + example);
   }
 
   void add_advise() {
-    CLI::App& advise = add("advise", run_advise, "Rank hardware and strategies for a workload",
-                           "--model llama-3-8b --tokens 200B --deadline 7d");
+    CLI::App& advise =
+        add("advise", asking(advise_request), "Rank hardware and strategies for a workload",
+            "--model llama-3-8b --tokens 200B --deadline 7d");
     advise.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_settings(advise);
     add_html(advise);
@@ -127,27 +139,29 @@ class CommandLine {
     add_shortcut(advise, "--max-devices", "limits.max_devices", "64");
     add_shortcut(advise, "--budget", "limits.budget", "20000");
     add_shortcut(advise, "--deadline", "limits.deadline", "14d");
-    advise.add_option("--top", arguments_.top, "Plans to list [5]")->check(CLI::Range(1, 100'000));
+    advise.add_option("--top", arguments_.advise.top, "Plans to list [5]")
+        ->check(CLI::Range(1, 100'000));
     advise
         .add_option_function<std::string>(
             "--objective",
             [this](const std::string& name) {
-              arguments_.objective = name == "cost" ? Objective::cost : Objective::time;
+              arguments_.advise.objective = name == "cost" ? Objective::cost : Objective::time;
             },
             "What to rank by [time]")
         ->check(CLI::IsMember({"time", "cost"}));
     advise
-        .add_option("--why-not", arguments_.why_not,
+        .add_option("--why-not", arguments_.advise.why_not,
                     "The best plan with an option such as kind=cpu, devices=1 or sync=all_reduce")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    advise.add_flag("--exhaustive", arguments_.exhaustive,
+    advise.add_flag("--exhaustive", arguments_.advise.exhaustive,
                     "Simulate every plan; the answer is the same");
   }
 
   void add_simulate() {
-    CLI::App& simulate = add("simulate", run_simulate, "Step time, memory and cost of one scenario",
-                             "job.yaml --set cluster.machine=a3-highgpu-8g");
+    CLI::App& simulate =
+        add("simulate", simulate_or_batch, "Step time, memory and cost of one scenario",
+            "job.yaml --set cluster.machine=a3-highgpu-8g");
     CLI::Option* file =
         simulate.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_settings(simulate);
@@ -162,8 +176,9 @@ class CommandLine {
   }
 
   void add_what_ifs() {
-    CLI::App& compare = add("compare", run_compare, "Options side by side, and why the winner wins",
-                            "job.yaml --vary cluster.machine=a2-ultragpu-8g,a3-highgpu-8g");
+    CLI::App& compare =
+        add("compare", asking(compare_request), "Options side by side, and why the winner wins",
+            "job.yaml --vary cluster.machine=a2-ultragpu-8g,a3-highgpu-8g");
     compare.add_option("files", arguments_.files, "Scenarios, or a file with `variants`");
     compare
         .add_option("--vary", arguments_.variations, "Values such as 1,2,4 or 1..64:x2; repeatable")
@@ -172,12 +187,13 @@ class CommandLine {
     compare.add_flag("--as-given", arguments_.as_given,
                      "Give open strategy keys their defaults, and search none");
     compare.add_flag("--no-flips", arguments_.no_flips, "Do not look for where the verdict flips");
-    CLI::App& explain = add("explain", run_explain, "What limits a step, and what would move it",
-                            "job.yaml --html why.html");
+    CLI::App& explain =
+        add("explain", asking(explain_request), "What limits a step, and what would move it",
+            "job.yaml --html why.html");
     explain.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     CLI::App& learn =
-        add("learn", run_learn, "Lessons that run on the simulator", "pipeline-bubble");
-    learn.add_option("lesson", arguments_.lesson, "Without one, they are listed");
+        add("learn", asking(learn_request), "Lessons that run on the simulator", "pipeline-bubble");
+    learn.add_option("lesson", arguments_.subject, "Without one, they are listed");
     for (CLI::App* command : {&compare, &explain, &learn}) {
       add_settings(*command);
       add_html(*command);
@@ -185,7 +201,7 @@ class CommandLine {
   }
 
   void add_launch() {
-    CLI::App& check = add("check", run_check, "Faults in a Vertex AI job spec",
+    CLI::App& check = add("check", asking(check_request), "Faults in a Vertex AI job spec",
                           "config.yaml --workload job.yaml");
     check.add_option("spec", arguments_.subject, "gcloud's YAML, REST JSON or the SDK's list")
         ->required();
@@ -196,7 +212,7 @@ class CommandLine {
     check.add_option("-o,--output", arguments_.output, "Write the corrected spec")
         ->type_name("FILE");
 
-    CLI::App& exporter = add("export", run_export, "A scenario as launch configuration",
+    CLI::App& exporter = add("export", asking(export_request), "A scenario as launch configuration",
                              "job.yaml --to vertex -o config.yaml");
     exporter.add_option("file", arguments_.subject,
                         "A scenario, the --json of advise, or - for standard input");
@@ -212,9 +228,9 @@ class CommandLine {
                               CLI::ignore_case))
         ->required();
 
-    CLI::App& importer =
-        add("import", run_import, "A Megatron command or a DeepSpeed JSON as a scenario",
-            "pretrain.sh --machine dgx-h100 -o job.yaml");
+    CLI::App& importer = add("import", asking(import_request),
+                             "A Megatron command or a DeepSpeed JSON as a scenario",
+                             "pretrain.sh --machine dgx-h100 -o job.yaml");
     importer
         .add_option("file", arguments_.subject, "A script, a JSON file, or - for standard input")
         ->required();
@@ -228,17 +244,19 @@ class CommandLine {
 
   void add_measured() {
     CLI::App& validate =
-        add("validate", run_validate, "Predictions against measured runs [those shipped]",
-            "runs.csv --plot accuracy.svg");
-    CLI::App& calibrate = add("calibrate", run_calibrate, "Fit the model to your own runs",
-                              "runs.csv -o profile.yaml");
-    CLI::App& fit = add("fit", run_fit, "Fit from the priors, and check on each family left out",
-                        "runs/ -o fitted.yaml");
+        add("validate", asking(validate_request),
+            "Predictions against measured runs [those shipped]", "runs.csv --plot accuracy.svg");
+    CLI::App& calibrate = add("calibrate", asking(calibrate_request),
+                              "Fit the model to your own runs", "runs.csv -o profile.yaml");
+    CLI::App& fit =
+        add("fit", asking(fit_request), "Fit from the priors, and check on each family left out",
+            "runs/ -o fitted.yaml");
     fit.add_flag("--five-runs", arguments_.checks_calibration,
                  "Also calibrate on five runs of each family");
     for (CLI::App* command : {&validate, &calibrate, &fit}) {
       command
-          ->add_option("runs", arguments_.runs, "JSON Lines, CSV or nccl-tests output, or a folder")
+          ->add_option("runs", arguments_.files,
+                       "JSON Lines, CSV or nccl-tests output, or a folder")
           ->required(command != &validate);
       add_settings(*command);
       if (command != &validate)
@@ -251,10 +269,10 @@ class CommandLine {
   }
 
   void add_helpers() {
-    add_bare("init", run_init, "A commented scenario to start from", "job.yaml")
+    add_bare("init", asking(init_request), "A commented scenario to start from", "job.yaml")
         .add_option("file,-o,--output", arguments_.output, "A new file to write [standard output]")
         ->type_name("FILE");
-    add_bare("schema", run_schema, "The JSON Schema of a scenario, for editors",
+    add_bare("schema", asking(schema_request), "The JSON Schema of a scenario, for editors",
              "> scenario.schema.json")
         .add_option("--catalog", arguments_.catalogs, "Also offer your own names")
         ->type_name("DIR")
@@ -317,13 +335,8 @@ Status run_cli(std::vector<std::string> arguments, const Console& console) {
     console.err << "error: the output could not be written\n";
   } catch (const InputError& error) {
     console.err << error.what();
-  } catch (const sim::LimitExceeded& limit) {
-    console.err << "error: " << limit.what()
-                << "\nhelp: use a smaller batch, or allow faster hardware\n";
   } catch (const std::bad_alloc&) {
-    console.err << "error: out of memory\nhelp: narrow the search with `limits`, use fewer "
-                   "`--threads`, or drop "
-                   "`--no-fold` and `--exhaustive`\n";
+    console.err << "error: out of memory\nhelp: ask for a shorter answer\n";
   } catch (const std::exception& error) {
     console.err << "error: this is a bug in rehearse: " << error.what() << '\n';
     return Status::internal_error;

@@ -4,14 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace rehearse {
+#include "tools/analysis/response.hpp"
 
-enum class Status : std::uint8_t {
-  answered = 0,
-  answer_is_no = 1,
-  bad_input = 2,
-  internal_error = 3
-};
+namespace rehearse {
 
 /// Results go to `out`, and all else to `err`.
 struct Console {

@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/io/text/text_file.hpp"
-
 namespace rehearse {
 namespace {
 
@@ -84,7 +82,8 @@ void check_outputs(const std::vector<std::string>& paths) {
   }
 }
 
-void write_whole_file(const std::filesystem::path& path, std::string_view text) {
+void write_whole_file(const std::filesystem::path& path, std::string_view text,
+                      const LocalFiles& inputs) {
   if (const auto own = descriptor_of(path)) {
     if (!write_all(*own, text)) refuse_output(path, errno);
     return;
@@ -92,7 +91,7 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text) 
   std::error_code ignored;
   const std::filesystem::path target = target_of(path);
   const std::filesystem::file_status old = std::filesystem::status(target, ignored);
-  if (is_regular_file(old) && ReadLog::holds(target))
+  if (is_regular_file(old) && inputs.has_read(target))
     fail({}, fmt::format("`{}` is read by this command, and would be overwritten", path.string()),
          "write to another file");
   // A device or a pipe cannot be replaced, only written to.

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/io/text/files.hpp"
+
 namespace rehearse {
 
 /// Throws where one cannot be written or two are the same, so that no work is done in vain. Empty
@@ -12,7 +14,8 @@ void check_outputs(const std::vector<std::string>& paths);
 
 /// Writes beside the file and then renames, so that a failure leaves an existing file as it was. It
 /// refuses a file that the command has read. `-` is standard output.
-void write_whole_file(const std::filesystem::path& path, std::string_view text);
+void write_whole_file(const std::filesystem::path& path, std::string_view text,
+                      const LocalFiles& inputs);
 
 /// From now on, a signal that ends the process first removes a file that is half written.
 void clean_up_on_signals();

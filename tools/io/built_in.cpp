@@ -4,10 +4,10 @@
 
 namespace rehearse {
 
-Catalog built_in_catalog(const std::vector<Node>& users) {
+Catalog built_in_catalog(std::shared_ptr<const Files> files, const std::vector<Node>& users) {
   std::vector<Node> documents;
   for (const auto& source : embedded_sources("catalog/")) documents.push_back(parse_json(source));
-  return read_catalog(documents, users);
+  return read_catalog(documents, users, std::move(files));
 }
 
 const std::vector<CoefficientSpec>& coefficient_specs() {

@@ -6,7 +6,7 @@
 namespace rehearse {
 
 /// The shipped catalog, with the user's documents over it.
-Catalog built_in_catalog(const std::vector<Node>& users = {});
+Catalog built_in_catalog(std::shared_ptr<const Files> files, const std::vector<Node>& users = {});
 
 const std::vector<CoefficientSpec>& coefficient_specs();
 /// From first principles alone, and with the shipped fit over them.

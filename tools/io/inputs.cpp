@@ -5,23 +5,24 @@
 
 namespace rehearse {
 
-Catalog catalog_with(const std::vector<std::string>& paths) {
+Catalog catalog_with(const std::shared_ptr<const Files>& files,
+                     const std::vector<std::string>& paths) {
   std::vector<Node> documents;
   for (const std::string& path : paths) {
-    for (Node& document : read_catalog_files(path)) documents.push_back(std::move(document));
+    for (Node& document : read_catalog_files(*files, path))
+      documents.push_back(std::move(document));
   }
-  return built_in_catalog(documents);
+  return built_in_catalog(files, documents);
 }
 
-Coefficients coefficients_with(const std::string& profile) {
+Coefficients coefficients_with(const Files& files, const std::string& profile) {
   Coefficients shipped = built_in_coefficients();
   if (profile.empty()) return shipped;
-  return with_profile(
-      shipped, read_profile(read_document(profile), coefficient_specs(), fingerprint_of(shipped)));
+  return with_profile(shipped, read_profile(read_document(files, profile), coefficient_specs(),
+                                            fingerprint_of(shipped)));
 }
 
-Node document_in(const std::string& path) {
-  const auto source = read_source(path);
+Node document_in(const std::shared_ptr<const Source>& source) {
   Node document = parse_document(source);
   if (document.kind == Node::Kind::null) document.at = {source};
 

@@ -1,50 +1,46 @@
 #include <rehearse/rehearse.hpp>
 
-#include "sim/ticks.hpp"
-#include "tools/analysis/predict/prediction.hpp"
-#include "tools/io/document/settings.hpp"
-#include "tools/io/inputs.hpp"
+#include "tools/api/run.hpp"
 #include "tools/io/phrases.hpp"
-#include "tools/io/text/text_file.hpp"
-#include "tools/report/advice_report.hpp"
+#include "tools/io/text/decoding.hpp"
+#include "tools/report/response_report.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace rehearse {
 
-struct Input::Parts {
-  Catalog catalog;
-  Coefficients coefficients;
-  Scenario scenario;
-
-  static Input wrap(Parts parts) { return Input(std::make_shared<const Parts>(std::move(parts))); }
+struct Input::Parts : Loaded {
+  static Input wrap(Loaded loaded) {
+    return Input(std::make_shared<const Parts>(Parts{std::move(loaded)}));
+  }
   static const Parts& of(const Input& input) { return *input.parts_; }
 };
 
 namespace {
 
-template <class Work>
-auto with_public_errors(Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw Error(error.what());
-  } catch (const sim::LimitExceeded& limit) {
-    throw Error(limit.what());
+Response run_or_throw(const Request& request, unsigned threads = 1) {
+  Response response = run(request, local_host(threads));
+  if (response.status == Status::internal_error) throw std::logic_error(errors_text(response));
+  if (!response.errors.empty()) throw Error(errors_text(response));
+  return response;
+}
+
+Input input_of(InputFile file, const ReadOptions& options) {
+  LoadRequest load{{std::move(file)}};
+  for (const std::string& setting : options.settings) load.scenario.settings.push_back({setting});
+  Loaded loaded = std::get<Loaded>(
+      run_or_throw(
+          {load, Detail::json, {options.catalogs.begin(), options.catalogs.end()}, options.profile})
+          .answer);
+  if (!loaded.scenario || !loaded.scenario->workload) {
+    const Location at =
+        loaded.scenario ? loaded.scenario->document->locate("collective") : Location{};
+    throw Error(
+        render({at, "the library needs a `workload`", "time a collective with the program"}));
   }
+  return Input::Parts::wrap(std::move(loaded));
 }
 
-Input input_of(Node document, const ReadOptions& options) {
-  Input::Parts parts{catalog_with({options.catalogs.begin(), options.catalogs.end()}),
-                     coefficients_with(options.profile),
-                     {}};
-  for (const std::string& setting : options.settings) apply_setting(document, setting);
-  parts.scenario = read_scenario(std::move(document), parts.catalog);
-  if (!parts.scenario.workload)
-    parts.scenario.refuse(
-        {"collective", "the library needs a `workload`", "time a collective with the program"});
-  return Input::Parts::wrap(std::move(parts));
-}
-
-Prediction prediction_of(const Result& result) {
+Prediction prediction_of(const Result& result, const Json& document) {
   const Prediction::Duration step(result.step_time.count());
   Prediction prediction{hardware_phrase(*result.job.cluster),
                         strategy_phrase(result.job),
@@ -55,7 +51,7 @@ Prediction prediction_of(const Result& result) {
                         result.memory.device.needed / kGiB,
                         {},
                         {},
-                        json_text(result_json(result), true)};
+                        json_text(document, true)};
   if (const auto time = result.total_time()) prediction.total_time.emplace(time->count());
   if (const auto cost = result.cost()) prediction.cost_dollars = cost->count();
   return prediction;
@@ -64,37 +60,34 @@ Prediction prediction_of(const Result& result) {
 }  // namespace
 
 Input read_file(const std::filesystem::path& path, const ReadOptions& options) {
-  return with_public_errors([&] { return input_of(document_in(path), options); });
+  return input_of({path}, options);
 }
 
 Input read_string(std::string_view yaml, const ReadOptions& options) {
-  return with_public_errors([&] {
-    return input_of(parse_document(std::make_shared<const Source>(
-                        Source{"<string>", decode_text(std::string(yaml))})),
-                    options);
-  });
+  return input_of(
+      {{}, std::make_shared<const Source>(Source{"<string>", decode_text(std::string(yaml))})},
+      options);
 }
 
 Prediction simulate(const Input& input) {
-  const Input::Parts& parts = Input::Parts::of(input);
-  return with_public_errors(
-      [&] { return prediction_of(predict_training(parts.scenario, parts.coefficients)); });
+  const Loaded& loaded = Input::Parts::of(input);
+  const Response response = run_or_throw(
+      {.command = SimulateRequest{{.loaded = loaded.scenario}}, .environment = loaded.environment});
+  return prediction_of(std::get<Simulation>(response.answer).result, response_json(response));
 }
 
 Recommendation advise(const Input& input, const AdviceOptions& options) {
-  if (options.top == 0) throw Error("error: `top` must be at least 1");
-  return with_public_errors([&] {
-    const Input::Parts& parts = Input::Parts::of(input);
-    Workers workers(options.threads);
-    const Advice advice = advise(
-        parts.scenario,
-        {options.objective == AdviceOptions::Objective::cost ? Objective::cost : Objective::time,
-         options.top},
-        {parts.catalog, parts.coefficients, workers});
-    Recommendation recommendation{{}, json_text(advice_json(advice), true)};
-    for (const Result& plan : advice.plans) recommendation.plans.push_back(prediction_of(plan));
-    return recommendation;
-  });
+  const Loaded& loaded = Input::Parts::of(input);
+  const Objective objective =
+      options.objective == AdviceOptions::Objective::cost ? Objective::cost : Objective::time;
+  const Response response =
+      run_or_throw({.command = AdviseRequest{{.loaded = loaded.scenario}, objective, options.top},
+                    .environment = loaded.environment},
+                   options.threads);
+  Recommendation recommendation{{}, json_text(response_json(response), true)};
+  for (const Result& plan : std::get<AdviceOnScenario>(response.answer).advice.plans)
+    recommendation.plans.push_back(prediction_of(plan, result_json(plan)));
+  return recommendation;
 }
 
 }  // namespace rehearse

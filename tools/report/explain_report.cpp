@@ -144,8 +144,7 @@ Json explanation_json(const Explanation& explanation) {
   return document;
 }
 
-std::string explanation_text(const Explanation& explanation, const StepTrace& trace,
-                             TextStyle style) {
+std::string explanation_text(const Explanation& explanation, TextStyle style) {
   const Result& result = explanation.result;
   Page page(style);
   page.paragraph(workload_sentence(*result.job.workload, result.facts));
@@ -165,7 +164,7 @@ std::string explanation_text(const Explanation& explanation, const StepTrace& tr
   add_sensitivities(page, explanation);
   add_time_table(page, result);
   page.blank_line();
-  add_timeline(page, trace);
+  add_timeline(page, *result.trace);
   if (!result.transfers.empty()) {
     add_transfer_table(page, result);
     page.blank_line();

@@ -10,7 +10,6 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result);
 Json bottleneck_json(const Bottleneck& bottleneck, const Result& result);
 
 Json explanation_json(const Explanation& explanation);
-std::string explanation_text(const Explanation& explanation, const StepTrace& trace,
-                             TextStyle style);
+std::string explanation_text(const Explanation& explanation, TextStyle style);
 
 }  // namespace rehearse

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "models/training/simulator.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -12,27 +11,6 @@ namespace {
 
 constexpr std::array kParts{MemoryPart::weights, MemoryPart::gradients, MemoryPart::optimizer,
                             MemoryPart::activations, MemoryPart::logits};
-
-struct Undivided {
-  Job job;
-  MemoryReport memory;
-};
-
-/// One sample on one GPU that has every precision and kernel.
-Undivided undivided(const std::shared_ptr<const Workload>& workload,
-                    const Coefficients& coefficients) {
-  Accelerator device;
-  device.flops.values.fill(FlopsPerSecond{1e15});
-  device.memory_bandwidth = BytesPerSecond{1e12};
-  Machine machine;
-  machine.accelerator = device;
-  machine.interconnect = device.interconnect;
-  auto cluster = std::make_shared<Cluster>();
-  cluster->pools = {{machine, 1}};
-  const Simulator simulator(workload, cluster, coefficients);
-  const Job job = simulator.job({});
-  return {job, simulator.memory(job)};
-}
 
 std::string shape_phrase(const Model& model) {
   const Transformer* shape = model.transformer();
@@ -59,9 +37,10 @@ std::vector<std::string> guesses(const Workload& workload) {
 
 }  // namespace
 
-Json model_json(const std::shared_ptr<const Workload>& workload, const Coefficients& coefficients) {
-  const ModelFacts facts = facts_of(*workload);
-  const MemoryReport memory = undivided(workload, coefficients).memory;
+Json model_json(const ModelSummary& summary) {
+  const auto& workload = summary.job.workload;
+  const ModelFacts& facts = summary.facts;
+  const MemoryReport& memory = summary.memory;
   Json document{{"schema_version", kSchemaVersion},
                 {"name", workload->model.name},
                 {"parameters", facts.parameters},
@@ -82,9 +61,9 @@ Json model_json(const std::shared_ptr<const Workload>& workload, const Coefficie
   return document;
 }
 
-std::string model_text(const std::shared_ptr<const Workload>& workload,
-                       const Coefficients& coefficients, TextStyle style) {
-  const ModelFacts facts = facts_of(*workload);
+std::string model_text(const ModelSummary& summary, TextStyle style) {
+  const auto& workload = summary.job.workload;
+  const ModelFacts& facts = summary.facts;
   Page page(style);
   page.paragraph(
       fmt::format("{}: {} parameters", workload->model.name, exact_text(facts.parameters)));
@@ -114,10 +93,10 @@ std::string model_text(const std::shared_ptr<const Workload>& workload,
                                                               facts.masked_flops_per_sample))
                                       : ""));
   }
-  const auto [job, memory] = undivided(workload, coefficients);
+  const MemoryReport& memory = summary.memory;
   page.blank_line();
   std::vector<Page::Row> rows{
-      {fmt::format("Memory in {}, undivided", name_of(job.stack.precision)), "", ""}};
+      {fmt::format("Memory in {}, undivided", name_of(summary.job.stack.precision)), "", ""}};
   for (const MemoryPart part : kParts) {
     if (memory.parts[part] == Bytes{}) continue;
     const auto count = static_cast<double>(

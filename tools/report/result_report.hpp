@@ -11,8 +11,7 @@ inline constexpr int kSchemaVersion = 1;
 
 Json result_json(const Result& result);
 Json remedies_json(const std::vector<Remedy>& remedies);
-std::string result_text(const Result& result, const std::vector<Remedy>& remedies, TextStyle style,
-                        const StepTrace* trace = nullptr);
+std::string result_text(const Result& result, const std::vector<Remedy>& remedies, TextStyle style);
 void add_time_table(Page& page, const Result& result);
 void add_memory_table(Page& page, const Result& result);
 void add_transfer_table(Page& page, const Result& result);

@@ -92,8 +92,8 @@ void add_assumptions(Page& page, const std::vector<std::string>& assumptions) {
   if (!assumptions.empty()) page.item("Assumed", fmt::format("{}.", fmt::join(assumptions, "; ")));
 }
 
-std::string result_text(const Result& result, const std::vector<Remedy>& remedies, TextStyle style,
-                        const StepTrace* trace) {
+std::string result_text(const Result& result, const std::vector<Remedy>& remedies,
+                        TextStyle style) {
   const Job& job = result.job;
   Page page(style);
   page.paragraph(workload_sentence(*job.workload, result.facts));
@@ -119,7 +119,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.blank_line();
   add_time_table(page, result);
   page.blank_line();
-  if (trace != nullptr) add_timeline(page, *trace);
+  if (job.strategy.pipeline > 1 && !style.html) add_timeline(page, *result.trace);
   add_memory_table(page, result);
   page.blank_line();
   if (!result.transfers.empty()) {

@@ -63,16 +63,17 @@ class Search {
         steps_(step_count(*scenario.workload).value_or(1)),
         outcome_{ParetoSet(options.objective, options.top, options.frontier), {}} {}
 
-  SearchOutcome run(const std::vector<Offer>& offers, Workers& workers) && {
+  SearchOutcome run(const std::vector<Offer>& offers, const Host& host) && {
     states_.reserve(offers.size());
     for (const Offer& offer : offers) add_offer(offer);
     if (options_.exhaustive) check_exhaustible();
     while (!queue_.empty()) {
       const std::vector<Branch> wave = next_wave();
       std::vector<Expansion> grown(wave.size());
-      workers.for_each(wave.size(), [&](std::size_t i) { grown[i] = visit(wave[i]); });
+      host.for_each(wave.size(), [&](std::size_t i) { grown[i] = visit(wave[i]); });
       for (Expansion& expansion : grown) absorb(std::move(expansion));
-      if (options_.on_progress) options_.on_progress(outcome_.counts);
+      if (host.on_progress)
+        host.on_progress({outcome_.counts.candidates, outcome_.counts.simulated});
     }
     return std::move(outcome_);
   }
@@ -294,8 +295,8 @@ class Search {
 
 SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
                      const SearchOptions& options, const Coefficients& coefficients,
-                     Workers& workers) {
-  return Search(scenario, options, coefficients).run(offers, workers);
+                     const Host& host) {
+  return Search(scenario, options, coefficients).run(offers, host);
 }
 
 }  // namespace rehearse

@@ -4,7 +4,7 @@
 
 #include "tools/analysis/advise/offers.hpp"
 #include "tools/analysis/advise/pareto_set.hpp"
-#include "tools/io/workers.hpp"
+#include "tools/io/host.hpp"
 
 namespace rehearse {
 
@@ -25,7 +25,7 @@ struct SearchOptions {
   std::size_t top = 5;
   /// Simulates every plan that fits. The answer is the same.
   bool exhaustive = false;
-  std::function<void(const SearchCounts&)> on_progress{};
+
   /// Without it, the search ends once the best plans are known.
   bool frontier = true;
   /// Keeps the search to some of the hardware.
@@ -35,7 +35,7 @@ struct SearchOptions {
 
   /// The same, for the one best plan.
   [[nodiscard]] SearchOptions for_one(std::function<bool(const Cluster&)> among = {}) const {
-    return {objective, 1, exhaustive, on_progress, false, std::move(among)};
+    return {objective, 1, exhaustive, false, std::move(among)};
   }
 };
 
@@ -48,6 +48,6 @@ struct SearchOutcome {
 /// that do not depend on the number of threads, and so neither does anything in the outcome.
 SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
                      const SearchOptions& options, const Coefficients& coefficients,
-                     Workers& workers);
+                     const Host& host);
 
 }  // namespace rehearse

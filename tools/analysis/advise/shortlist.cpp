@@ -57,7 +57,7 @@ class Shortlister {
         catalog_(context.catalog),
         coefficients_(context.coefficients),
         options_(options),
-        workers_(context.workers) {}
+        host_(context.host) {}
 
   Shortlist run() && {
     if (!scenario_.cluster && !scenario_.limits.max_devices)
@@ -88,7 +88,7 @@ class Shortlister {
     const auto unpriced = [](const Offer& offer) { return !price_of(*offer.cluster); };
     if (scenario_.limits.budget && !std::ranges::all_of(available_.offers, unpriced))
       std::erase_if(available_.offers, unpriced);
-    SearchOutcome outcome = search(scenario, available_.offers, options_, coefficients_, workers_);
+    SearchOutcome outcome = search(scenario, available_.offers, options_, coefficients_, host_);
     list_.counts += outcome.counts;
     return outcome;
   }
@@ -134,7 +134,7 @@ class Shortlister {
   const Catalog& catalog_;
   const Coefficients& coefficients_;
   const SearchOptions& options_;
-  Workers& workers_;
+  const Host& host_;
   Offers available_;
   Shortlist list_;
 };

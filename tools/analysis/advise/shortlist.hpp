@@ -9,7 +9,7 @@ namespace rehearse {
 struct Context {
   const Catalog& catalog;
   const Coefficients& coefficients;
-  Workers& workers;
+  const Host& host;
 };
 
 struct Shortlist {

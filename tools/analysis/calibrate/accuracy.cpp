@@ -107,9 +107,9 @@ std::vector<RunList> by_study(const RunList& runs) {
 }
 
 std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& coefficients,
-                                     Workers& workers) {
+                                     const Host& host) {
   std::vector<Comparison> comparisons(runs.size());
-  workers.for_each(runs.size(), [&](std::size_t index) {
+  host.for_each(runs.size(), [&](std::size_t index) {
     Comparison& row = comparisons[index];
     row.run = runs[index];
     if (row.is_collective()) {

@@ -25,7 +25,7 @@ struct Comparison {
 };
 
 std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& coefficients,
-                                     Workers& workers);
+                                     const Host& host);
 
 /// Errors are fractions, and each is absent where no run measures it.
 struct Accuracy {

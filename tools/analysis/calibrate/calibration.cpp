@@ -22,7 +22,7 @@ constexpr int kRounds = 3;
 
 bool none(const MeasuredRun& /*run*/) { return false; }
 
-Fitter fitter_for(const RunList& runs, const Coefficients& base, Workers& workers) {
+Fitter fitter_for(const RunList& runs, const Coefficients& base, const Host& host) {
   const double share = std::min(1.0, static_cast<double>(kMostIndependentRuns) / runs.size());
   std::vector<Fitter::Weighted> weighted;
   weighted.reserve(runs.size());
@@ -32,7 +32,7 @@ Fitter fitter_for(const RunList& runs, const Coefficients& base, Workers& worker
     if (spec.site_spread > 0)
       unknowns.push_back({spec.name, base(spec.name), spec.site_spread, spec.least, spec.most});
   }
-  return {std::move(weighted), std::move(unknowns), base, kOutlier, workers};
+  return {std::move(weighted), std::move(unknowns), base, kOutlier, host};
 }
 
 Profile profile_of(const RunList& runs, Coefficients::Values values) {
@@ -91,16 +91,16 @@ std::set<std::string> property_keys(const RunList& runs,
   return keys;
 }
 
-Profile calibrated_profile(const RunList& runs, const Coefficients& base, Workers& workers) {
-  return profile_of(runs, fitter_for(runs, base, workers).fit_without(none, kRounds));
+Profile calibrated_profile(const RunList& runs, const Coefficients& base, const Host& host) {
+  return profile_of(runs, fitter_for(runs, base, host).fit_without(none, kRounds));
 }
 
-Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& workers) {
+Calibration calibrate(const RunList& runs, const Coefficients& base, const Host& host) {
   Calibration calibration;
-  calibration.before = compare_runs(runs, base, workers);
-  const Fitter fitter = fitter_for(runs, base, workers);
+  calibration.before = compare_runs(runs, base, host);
+  const Fitter fitter = fitter_for(runs, base, host);
   calibration.profile = profile_of(runs, fitter.fit_without(none, kRounds));
-  calibration.after = compare_runs(runs, with_profile(base, calibration.profile), workers);
+  calibration.after = compare_runs(runs, with_profile(base, calibration.profile), host);
 
   refuse_if_far_off(calibration.after);
 
@@ -115,7 +115,7 @@ Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& wo
         [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; }, kRounds);
     std::size_t index = fold;
     for (const Comparison& row :
-         compare_runs(hidden, with_profile(base, profile_of(kept, values)), workers)) {
+         compare_runs(hidden, with_profile(base, profile_of(kept, values)), host)) {
       calibration.left_out[std::exchange(index, index + folds)] = row;
     }
   }

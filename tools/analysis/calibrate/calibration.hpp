@@ -15,9 +15,9 @@ struct Calibration {
 };
 
 /// Moves the coefficients that the runs depend on, each as far as they can tell.
-Profile calibrated_profile(const RunList& runs, const Coefficients& base, Workers& workers);
+Profile calibrated_profile(const RunList& runs, const Coefficients& base, const Host& host);
 /// The same, with the errors before and after, and the range that they justify.
-Calibration calibrate(const RunList& runs, const Coefficients& base, Workers& workers);
+Calibration calibrate(const RunList& runs, const Coefficients& base, const Host& host);
 
 /// The keys of all the properties of the runs that have a step time.
 std::set<std::string> property_keys(const RunList& runs, std::string (*key_of)(const JobProperty&));

@@ -86,7 +86,7 @@ struct Fitter::State {
   std::vector<Unknown> unknowns;
   Coefficients base;
   double outlier;
-  Workers& workers;
+  const Host& host;
   std::vector<std::optional<Job>> jobs{};
   /// At the centres, where they owe nothing to any measurement.
   Eigen::MatrixXd central_slopes{};
@@ -108,7 +108,7 @@ struct Fitter::State {
   [[nodiscard]] Vector errors_at(const Vector& at, const Vector& weights) const {
     const Coefficients coefficients = with_profile(base, {{}, values_at(at)});
     Vector all = Vector::Zero(weights.size());
-    workers.for_each(runs.size(), [&](std::size_t run) {
+    host.for_each(runs.size(), [&](std::size_t run) {
       const Eigen::Index row = kErrorsPerRun * run;
       if (weights[row] > 0)
         all.segment<kErrorsPerRun>(row) = errors_of(*runs[run].run, jobs[run], coefficients);
@@ -119,7 +119,7 @@ struct Fitter::State {
   [[nodiscard]] Eigen::MatrixXd slopes_at(const Vector& position) const {
     const Coefficients here = with_profile(base, {{}, values_at(position)});
     Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(kErrorsPerRun * runs.size(), size());
-    workers.for_each(runs.size(), [&](std::size_t run) {
+    host.for_each(runs.size(), [&](std::size_t run) {
       const Timer timer = timer_for_slopes(jobs[run], here);
       Coefficients probe = here;
       Coefficients::Names read;
@@ -211,10 +211,10 @@ struct Fitter::State {
 };
 
 Fitter::Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
-               double outlier, Workers& workers)
-    : state_(new State{std::move(runs), std::move(unknowns), base, outlier, workers}) {
+               double outlier, const Host& host)
+    : state_(new State{std::move(runs), std::move(unknowns), base, outlier, host}) {
   state_->jobs.resize(state_->runs.size());
-  workers.for_each(state_->runs.size(), [&](std::size_t run) {
+  host.for_each(state_->runs.size(), [&](std::size_t run) {
     const Scenario& scenario = state_->runs[run].run->scenario;
     if (scenario.workload) state_->jobs[run] = predict_training(scenario, base).job;
   });

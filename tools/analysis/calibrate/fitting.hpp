@@ -5,8 +5,8 @@
 
 #include "models/training/result.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
+#include "tools/io/host.hpp"
 #include "tools/io/profile.hpp"
-#include "tools/io/workers.hpp"
 
 namespace rehearse {
 
@@ -39,7 +39,7 @@ class Fitter {
 
   /// Errors well beyond `outlier`, as a logarithm, pull less and less.
   Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
-         double outlier, Workers& workers);
+         double outlier, const Host& host);
   Fitter(const Fitter&) = delete;
   Fitter& operator=(const Fitter&) = delete;
   ~Fitter();

@@ -104,7 +104,7 @@ double range_width(const std::vector<Comparison>& comparisons) {
 }
 
 std::optional<double> error_after_five(RunList study, const Coefficients& coefficients,
-                                       Workers& workers) {
+                                       const Host& host) {
   std::erase_if(study, [](const MeasuredRun* run) {
     return !run->measured().time || !run->scenario.workload;
   });
@@ -113,10 +113,10 @@ std::optional<double> error_after_five(RunList study, const Coefficients& coeffi
   for (int draw = 1; draw <= kCalibrationDraws; ++draw) {
     const RunList runs = shuffled(study, draw);
     const auto rest = runs.begin() + kCalibrationRuns;
-    const Profile profile = calibrated_profile({runs.begin(), rest}, coefficients, workers);
+    const Profile profile = calibrated_profile({runs.begin(), rest}, coefficients, host);
     // Five runs need not cover every generation in the study, and the others stay as shipped.
     for (const Comparison& row :
-         compare_runs({rest, runs.end()}, with_profile(coefficients, profile), workers)) {
+         compare_runs({rest, runs.end()}, with_profile(coefficients, profile), host)) {
       errors.push_back(std::abs(*row.time_error()));
     }
   }
@@ -125,7 +125,7 @@ std::optional<double> error_after_five(RunList study, const Coefficients& coeffi
 
 }  // namespace
 
-ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers& workers) {
+ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const Host& host) {
   Coefficients priors = prior_coefficients();
   std::vector<Unknown> unknowns;
   for (const CoefficientSpec& spec : coefficient_specs()) {
@@ -137,7 +137,7 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers
     unknowns.push_back({offset_key(study.front()->study), 1, kStudySpread, 0.1, 10});
     priors.set(unknowns.back().name, 1);
   }
-  const Fitter fitter(weighted_sample(studies), unknowns, priors, kStudyOutlier, workers);
+  const Fitter fitter(weighted_sample(studies), unknowns, priors, kStudyOutlier, host);
   ShippedFit fit;
   fit.profile.values = with_evidence(fitter.fit(kFitRounds), studies, {});
   for (const RunList& study : studies) {
@@ -147,9 +147,9 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers
         [&](const MeasuredRun& run) { return related.contains(run.study); }, kFitRounds);
     const Coefficients without =
         with_profile(priors, {{}, with_evidence(values, studies, related)});
-    std::ranges::copy(compare_runs(study, without, workers), std::back_inserter(fit.left_out));
+    std::ranges::copy(compare_runs(study, without, host), std::back_inserter(fit.left_out));
     if (const auto error =
-            checks_calibration ? error_after_five(study, without, workers) : std::nullopt)
+            checks_calibration ? error_after_five(study, without, host) : std::nullopt)
       fit.after_five_runs[name] = *error;
   }
   fit.profile.values["range.width"] = range_width(fit.left_out);

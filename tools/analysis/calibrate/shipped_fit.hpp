@@ -17,6 +17,6 @@ struct ShippedFit {
   ErrorsAfterFive after_five_runs;
 };
 
-ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, Workers& workers);
+ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const Host& host);
 
 }  // namespace rehearse

@@ -31,6 +31,7 @@ Result best_result(Scenario scenario, bool searches, const Context& context) {
 }  // namespace
 
 Option option_of(Variant variant, bool searches, const Context& context) {
+  context.host.stop_if_cancelled();
   Option option{std::move(variant), {}, {}};
   try {
     option.result = best_result(option.variant.scenario, searches, context);

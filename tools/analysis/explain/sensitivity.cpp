@@ -15,7 +15,7 @@ std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<
     return std::ranges::count(refused, refusal.message, &ValidationError::message) > 0;
   };
   std::vector<std::optional<Sensitivity>> tried(trials.size());
-  context.workers.for_each(trials.size(), [&](std::size_t index) {
+  context.host.for_each(trials.size(), [&](std::size_t index) {
     const Trial& trial = trials[index];
     const Job& job = trial.job;
     if (validate_strategy(job)) return;

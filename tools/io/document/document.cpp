@@ -24,8 +24,9 @@ Location Node::locate(std::string_view dotted_key) const {
   return child->is_scalar() ? child->at : child->key_at;
 }
 
-Node read_document(const std::filesystem::path& path, const Location& named_at) {
-  const auto source = read_source(path, named_at);
+Node read_document(const Files& files, const std::filesystem::path& path,
+                   const Location& named_at) {
+  const auto source = read_source(files, path, named_at);
   Node document = parse_document(source);
   if (document.kind == Node::Kind::null)
     fail({source}, "this file is empty", "check that it was saved or downloaded whole");

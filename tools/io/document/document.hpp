@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tools/io/text/diagnostic.hpp"
+#include "tools/io/text/files.hpp"
 
 namespace rehearse {
 
@@ -38,6 +39,7 @@ Node parse_document(const std::shared_ptr<const Source>& source);
 Node parse_json(const std::shared_ptr<const Source>& source);
 
 /// A whole file, which must hold something. `named_at` is where the path was given.
-Node read_document(const std::filesystem::path& path, const Location& named_at = {});
+Node read_document(const Files& files, const std::filesystem::path& path,
+                   const Location& named_at = {});
 
 }  // namespace rehearse

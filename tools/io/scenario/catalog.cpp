@@ -91,7 +91,8 @@ void read_section(const std::vector<Node>& built_in, const std::vector<Node>& us
 
 }  // namespace
 
-Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>& users) {
+Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>& users,
+                     std::shared_ptr<const Files> files) {
   std::vector<Diagnostic> errors;
   for (const Node& document : users) {
     Fields fields(document);
@@ -105,6 +106,7 @@ Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>&
   }
   // Accelerators come first, so that a user's change to one reaches the machines that hold it.
   Catalog catalog;
+  catalog.files = std::move(files);
   read_section(built_in, users, kSections[0], catalog, catalog.accelerators, read_accelerator,
                errors);
   read_section(built_in, users, kSections[1], catalog, catalog.machines, read_machine, errors);
@@ -114,17 +116,16 @@ Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>&
   return catalog;
 }
 
-std::vector<Node> read_catalog_files(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files = files_in(path, {".yaml", ".yml", ".json"});
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(path, ignored)) files.push_back(path);
-  if (files.empty()) {
+std::vector<Node> read_catalog_files(const Files& files, const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> paths = files_in(files, path, {".yaml", ".yml", ".json"});
+  if (files.kind_of(path) != Files::Kind::folder) paths.push_back(path);
+  if (paths.empty()) {
     fail({}, fmt::format("the catalog folder `{}` holds no YAML or JSON file", path.string()),
          "docs/catalog.md shows what goes in one");
   }
   std::vector<Node> documents;
-  documents.reserve(files.size());
-  for (const auto& file : files) documents.push_back(read_document(file));
+  documents.reserve(paths.size());
+  for (const auto& file : paths) documents.push_back(read_document(files, file));
   return documents;
 }
 

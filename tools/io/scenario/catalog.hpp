@@ -65,12 +65,15 @@ struct Catalog {
   NameIndex<Machine> machines;
   NameIndex<TpuSlice> tpu_slices;
   NameIndex<Model> models;
+  /// Where a model that is named by its path is found.
+  std::shared_ptr<const Files> files;
 };
 
 /// Later documents add to earlier ones, and change the entries that they name again.
-Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>& users);
+Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>& users,
+                     std::shared_ptr<const Files> files);
 
 /// The YAML and JSON files of a folder in order of name, or one file.
-std::vector<Node> read_catalog_files(const std::filesystem::path& path);
+std::vector<Node> read_catalog_files(const Files& files, const std::filesystem::path& path);
 
 }  // namespace rehearse

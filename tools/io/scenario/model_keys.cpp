@@ -189,10 +189,10 @@ Format model_format() {
 Model read_named_model(const Node& node, const Catalog& catalog) {
   if (const Model* known = catalog.models.find(node.text)) return *known;
   std::filesystem::path path = std::filesystem::path(node.at.source->folder) / node.text;
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) path /= "config.json";
-  const bool is_path = path.extension() == ".json" || std::filesystem::exists(path, ignored);
-  if (!node.text.empty() && is_path) return read_hugging_face(read_document(path, node.at));
+  const Files& files = *catalog.files;
+  if (files.kind_of(path) == Files::Kind::folder) path /= "config.json";
+  const bool is_path = path.extension() == ".json" || files.kind_of(path) != Files::Kind::missing;
+  if (!node.text.empty() && is_path) return read_hugging_face(read_document(files, path, node.at));
   // A name from the Hugging Face Hub starts with its owner, and may end in a tuning of the same
   // shape.
   Node name = node;

@@ -1,12 +1,6 @@
 #include "tools/io/text/text_file.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <iostream>
-#include <mutex>
-#include <optional>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -17,31 +11,21 @@ constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20U;
 /// A file without newlines is checked after this much, and so cannot fill the memory.
 constexpr std::size_t kPieceBytes = 4096;
 
-std::mutex read_log_lock;
-std::optional<std::set<std::filesystem::path>> read_log;
-
 struct OpenFile {
-  OpenFile(const std::filesystem::path& path, const Location& named_at)
-      : name(path == "-" ? "<stdin>" : path.string()),
-        folder(path.parent_path().string()),
-        stream(path == "-" ? std::cin : file) {
-    std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) {
+  OpenFile(const Files& files, const std::filesystem::path& path, const Location& named_at)
+      : name(path == "-" ? "<stdin>" : path.string()), folder(path.parent_path().string()) {
+    if (files.kind_of(path) == Files::Kind::folder)
       fail(named_at, fmt::format("`{}` is a folder", name), "name a file in it");
+    try {
+      stream = files.open(path);
+    } catch (const std::system_error& error) {
+      fail(named_at, fmt::format("cannot read `{}`: {}", name, error.code().message()),
+           "check the path; one in a file starts from that file's folder");
     }
-    if (path != "-") file.open(path, std::ios::binary);
-    if (stream) {
-      const std::scoped_lock lock(read_log_lock);
-      if (read_log && path != "-") read_log->insert(path);
-      return;
-    }
-    fail(named_at,
-         fmt::format("cannot read `{}`: {}", name, std::generic_category().message(errno)),
-         "check the path; one in a file starts from that file's folder");
   }
 
   std::string rest(const Location& named_at) {
-    TextDecoder decoder(stream);
+    TextDecoder decoder(*stream);
     std::string text;
     for (std::size_t checked = 0; decoder.append_line(text, kPieceBytes); checked = text.size()) {
       if (text.size() > kMaxFileBytes)
@@ -64,57 +48,36 @@ struct OpenFile {
 
   std::string name;
   std::string folder;
-  std::ifstream file;
-  std::istream& stream;
+  std::unique_ptr<std::istream> stream;
 };
 
 }  // namespace
-
-ReadLog::ReadLog() {
-  const std::scoped_lock lock(read_log_lock);
-  read_log.emplace();
-}
-
-ReadLog::~ReadLog() {
-  const std::scoped_lock lock(read_log_lock);
-  read_log.reset();
-}
-
-bool ReadLog::holds(const std::filesystem::path& path) {
-  const std::scoped_lock lock(read_log_lock);
-  std::error_code ignored;
-  return read_log && std::ranges::any_of(*read_log, [&](const auto& read) {
-           return std::filesystem::equivalent(read, path, ignored);
-         });
-}
 
 bool is_blank_or_comment(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(" \t\r"), line.size()));
   return line.empty() || line.starts_with('#') || line.starts_with("//");
 }
 
-std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
+std::shared_ptr<const Source> read_source(const Files& files, const std::filesystem::path& path,
                                           const Location& named_at) {
-  OpenFile file(path, named_at);
+  OpenFile file(files, path, named_at);
   return std::make_shared<const Source>(Source{file.name, file.rest(named_at), 1, file.folder});
 }
 
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+std::vector<std::filesystem::path> files_in(const Files& files, const std::filesystem::path& folder,
                                             const std::vector<std::string>& extensions) {
-  std::vector<std::filesystem::path> files;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden &&
-        std::ranges::count(extensions, normalised(entry.path().extension().string())) > 0)
-      files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
+  std::vector<std::filesystem::path> found = files.list(folder);
+  std::erase_if(found, [&](const std::filesystem::path& path) {
+    return path.filename().string().starts_with('.') ||
+           std::ranges::count(extensions, normalised(path.extension().string())) == 0;
+  });
+  std::ranges::sort(found);
+  return found;
 }
 
 struct LineReader::Input {
-  explicit Input(const std::filesystem::path& path) : file(path, {}), decoder(file.stream) {}
+  Input(const Files& files, const std::filesystem::path& path)
+      : file(files, path, {}), decoder(*file.stream) {}
 
   bool read_line(std::string& text) {
     text.clear();
@@ -133,7 +96,8 @@ struct LineReader::Input {
   std::size_t line = 0;
 };
 
-LineReader::LineReader(const std::filesystem::path& path) : input_(std::make_unique<Input>(path)) {}
+LineReader::LineReader(const Files& files, const std::filesystem::path& path)
+    : input_(std::make_unique<Input>(files, path)) {}
 LineReader::~LineReader() = default;
 
 std::shared_ptr<const Source> LineReader::next() {

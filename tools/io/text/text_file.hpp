@@ -5,6 +5,7 @@
 
 #include "tools/io/text/decoding.hpp"
 #include "tools/io/text/diagnostic.hpp"
+#include "tools/io/text/files.hpp"
 
 namespace rehearse {
 
@@ -12,28 +13,17 @@ namespace rehearse {
 bool is_blank_or_comment(std::string_view line);
 
 /// Reads a whole text file, or standard input for `-`. `named_at` is where the path was given.
-std::shared_ptr<const Source> read_source(const std::filesystem::path& path,
+std::shared_ptr<const Source> read_source(const Files& files, const std::filesystem::path& path,
                                           const Location& named_at = {});
 
-/// While one lives, the files that are opened for reading are noted, so that none is overwritten.
-class ReadLog {
- public:
-  ReadLog();
-  ReadLog(const ReadLog&) = delete;
-  ReadLog& operator=(const ReadLog&) = delete;
-  ~ReadLog();
-
-  static bool holds(const std::filesystem::path& path);
-};
-
 /// The files of a folder that have one of these extensions, by name; none if it is no folder.
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+std::vector<std::filesystem::path> files_in(const Files& files, const std::filesystem::path& folder,
                                             const std::vector<std::string>& extensions);
 
 /// The lines of a text file, or of standard input, in bounded memory.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path);
+  LineReader(const Files& files, const std::filesystem::path& path);
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
   ~LineReader();

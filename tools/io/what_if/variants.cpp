@@ -27,7 +27,7 @@ void merge(Node& document, const std::string& prefix, const Node& changes) {
 }
 
 /// What is left of a what-if file without its variants.
-Node base_of(Node file) {
+Node base_of(const Files& files, Node file) {
   const Node* base = file.find("base");
   if (base == nullptr) {
     std::erase_if(file.children, [](const Node& child) { return child.key == "variants"; });
@@ -37,7 +37,8 @@ Node base_of(Node file) {
   for (const char* key : {"version", "base", "variants"}) fields.find(key);
   fields.finish();
   if (!base->is_scalar()) return *base;
-  return read_document(std::filesystem::path(base->at.source->folder) / base->text, base->at);
+  return read_document(files, std::filesystem::path(base->at.source->folder) / base->text,
+                       base->at);
 }
 
 VariantDocument variant_of(const Node& base, Node changes, bool keyed) {
@@ -64,10 +65,11 @@ Variant read_variant(VariantDocument variant, const Catalog& catalog) {
 
 void apply_changes(Node& document, const Node& changes) { merge(document, "", changes); }
 
-std::vector<VariantDocument> variants_of(const std::string& name, const Node& document,
+std::vector<VariantDocument> variants_of(const Files& files, const std::string& name,
+                                         const Node& document,
                                          const std::vector<std::string>& settings) {
   const Node* listed = document.find("variants");
-  Node base = listed != nullptr ? base_of(document) : document;
+  Node base = listed != nullptr ? base_of(files, document) : document;
   for (const std::string& setting : settings) apply_setting(base, setting);
   if (listed == nullptr) return {{name, std::move(base)}};
   if (listed->children.empty()) {

@@ -29,7 +29,8 @@ void apply_changes(Node& document, const Node& changes);
 
 /// A scenario is one variant. A what-if file has one for each of its `variants`, which go over its
 /// `base` after the settings have.
-std::vector<VariantDocument> variants_of(const std::string& name, const Node& document,
+std::vector<VariantDocument> variants_of(const Files& files, const std::string& name,
+                                         const Node& document,
                                          const std::vector<std::string>& settings);
 
 /// A key and the values that it takes, from `KEY=A,B,C` or `KEY=FROM..TO[:STEP]`.

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/predict/prediction.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/report/accuracy_report.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/compare_report.hpp"
+#include "tools/report/explain_report.hpp"
 #include "tools/report/html/figures.hpp"
 
 namespace rehearse {
@@ -30,9 +31,8 @@ svg :is(rect,circle,polyline):has(title):hover{opacity:.7}
 summary{cursor:pointer;font-weight:600;margin:.6em 0}
 )";
 
-std::string figures_of(const Result& result, const Coefficients& coefficients,
-                       const std::string& of = "") {
-  const StepTrace trace = trace_of(result.job, coefficients);
+std::string figures_of(const Result& result, const std::string& of = "") {
+  const StepTrace& trace = *result.trace;
   return timeline_figure(trace, of) + topology_figure(result.job, trace, of);
 }
 
@@ -53,8 +53,6 @@ std::string bars_of(const std::vector<const Option*>& options) {
   return bars_of(results);
 }
 
-}  // namespace
-
 std::string html_page(std::string_view title, const std::string& body) {
   return fmt::format(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -67,16 +65,14 @@ std::string html_page(std::string_view title, const std::string& body) {
                      escaped(title), kStyle, body);
 }
 
-std::string result_html(const Result& result, const std::vector<Remedy>& remedies,
-                        const Coefficients& coefficients) {
-  return html_page(fmt::format("{} on {}", result.job.workload->model.name,
-                               hardware_phrase(*result.job.cluster)),
-                   result_text(result, remedies, kAsHtml) + bars_of({{"", &result}}) +
-                       figures_of(result, coefficients));
+std::string result_html(const Result& result, const std::vector<Remedy>& remedies) {
+  return html_page(
+      fmt::format("{} on {}", result.job.workload->model.name,
+                  hardware_phrase(*result.job.cluster)),
+      result_text(result, remedies, kAsHtml) + bars_of({{"", &result}}) + figures_of(result));
 }
 
-std::string advice_html(const Advice& advice, const Scenario& scenario,
-                        const Coefficients& coefficients) {
+std::string advice_html(const Advice& advice, const Scenario& scenario) {
   std::string body = advice_text(advice, scenario, kAsHtml) + frontier_figure(advice);
   if (advice.scaling) {
     Curve curve;
@@ -93,19 +89,19 @@ std::string advice_html(const Advice& advice, const Scenario& scenario,
                      &plan});
   }
   body += bars_of(plans);
-  if (!advice.plans.empty()) body += figures_of(advice.plans.front(), coefficients, ": plan 1");
+  if (!advice.plans.empty()) body += figures_of(advice.plans.front(), ": plan 1");
   return html_page("How to train " + scenario.workload->model.name, body);
 }
 
-std::string explanation_html(const Explanation& explanation, const Coefficients& coefficients) {
+std::string explanation_html(const Explanation& explanation) {
   const Result& result = explanation.result;
-  const StepTrace trace = trace_of(result.job, coefficients);
+  const StepTrace& trace = *result.trace;
   return html_page("What limits " + result.job.workload->model.name,
-                   explanation_text(explanation, trace, kAsHtml) + bars_of({{"", &result}}) +
+                   explanation_text(explanation, kAsHtml) + bars_of({{"", &result}}) +
                        timeline_figure(trace, "") + topology_figure(result.job, trace, ""));
 }
 
-std::string comparison_html(const WhatIf& comparison, const Coefficients& coefficients) {
+std::string comparison_html(const WhatIf& comparison) {
   std::string body = comparison_text(comparison, kAsHtml);
   if (comparison.curve) {
     std::vector<Curve> curves;
@@ -121,24 +117,40 @@ std::string comparison_html(const WhatIf& comparison, const Coefficients& coeffi
   for (const Option& option : comparison.options) options.push_back(&option);
   body += bars_of(options);
   for (const auto& index : {comparison.winner, comparison.runner_up}) {
-    if (index)
-      body += figures_of(*options[*index]->result, coefficients, ": " + options[*index]->name());
+    if (index) body += figures_of(*options[*index]->result, ": " + options[*index]->name());
   }
   return html_page("Options compared", body);
 }
 
-std::string lesson_html(const LessonRun& run, const Coefficients& coefficients) {
+std::string lesson_html(const LessonRun& run) {
   std::vector<const Option*> options;
   std::string figures;
   for (const GradedOption& graded : run.options) {
     options.push_back(&graded.option);
     if (graded.option.works() && run.lesson.criterion != Criterion::overflow)
-      figures += figures_of(*graded.option.result, coefficients, ": " + graded.option.name());
+      figures += figures_of(*graded.option.result, ": " + graded.option.name());
   }
   return html_page(run.lesson.title, question_text(run, kAsHtml) +
                                          "<details><summary>Show the answer</summary>\n" +
                                          answer_text(run, std::nullopt, kAsHtml) +
                                          bars_of(options) + figures + "</details>\n");
+}
+
+}  // namespace
+
+std::string response_html(const Response& response) {
+  const Answer& answer = response.answer;
+  if (const auto* its = std::get_if<Simulation>(&answer))
+    return result_html(its->result, its->remedies);
+  if (const auto* its = std::get_if<AdviceOnScenario>(&answer))
+    return advice_html(its->advice, its->scenario);
+  if (const auto* its = std::get_if<Explanation>(&answer)) return explanation_html(*its);
+  if (const auto* its = std::get_if<WhatIf>(&answer)) return comparison_html(*its);
+  if (const auto* its = std::get_if<LessonRun>(&answer)) return lesson_html(*its);
+  if (const auto* its = std::get_if<Validation>(&answer))
+    return html_page("Predictions against measured runs",
+                     "<div class=\"wide\">" + accuracy_plot(its->report, its->method) + "</div>");
+  return {};
 }
 
 }  // namespace rehearse

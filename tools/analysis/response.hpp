@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "models/collective/lone_collective.hpp"
+#include "tools/analysis/advise/advice.hpp"
+#include "tools/analysis/calibrate/accuracy.hpp"
+#include "tools/analysis/calibrate/calibration.hpp"
+#include "tools/analysis/calibrate/shipped_fit.hpp"
+#include "tools/analysis/compare/comparison.hpp"
+#include "tools/analysis/explain/explanation.hpp"
+#include "tools/analysis/launch/export.hpp"
+#include "tools/analysis/learn/lesson.hpp"
+#include "tools/analysis/predict/model_summary.hpp"
+#include "tools/interop/import.hpp"
+#include "tools/interop/vertex/spec_check.hpp"
+
+namespace rehearse {
+
+/// The first four are also the program's exit statuses.
+enum class Status : std::uint8_t {
+  answered = 0,
+  answer_is_no = 1,
+  bad_input = 2,
+  internal_error = 3,
+  cancelled
+};
+
+/// A catalog and a profile, read once for any number of requests.
+struct Environment {
+  Catalog catalog;
+  Coefficients coefficients;
+  bool has_profile = false;
+};
+
+struct Loaded {
+  std::shared_ptr<const Environment> environment;
+  std::shared_ptr<const Scenario> scenario;
+};
+
+struct Simulation {
+  Result result;
+  /// Where it does not fit.
+  std::vector<Remedy> remedies;
+  /// The step as it was simulated, if that was asked for.
+  std::shared_ptr<const StepTrace> step;
+};
+
+struct CollectiveSimulation {
+  Scenario scenario;
+  CollectiveResult result;
+};
+
+struct AdviceOnScenario {
+  Scenario scenario;
+  Advice advice;
+};
+
+struct CatalogListing {
+  std::shared_ptr<const Environment> environment;
+  std::string section;
+};
+
+/// The comparisons in an answer point into these.
+using SharedRuns = std::shared_ptr<const std::vector<MeasuredRun>>;
+
+struct Validation {
+  SharedRuns runs;
+  AccuracyReport report;
+  /// How the runs were predicted, in words.
+  std::string method;
+  /// These two come from `fit` alone.
+  ErrorsAfterFive after_five_runs{};
+  std::optional<Profile> fitted{};
+};
+
+struct CalibrationOnRuns {
+  SharedRuns runs;
+  Calibration calibration;
+  Coefficients base;
+};
+
+struct StarterFile {
+  std::string text;
+};
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
+struct ScenarioSchema {
+  Json schema;
+};
+
+/// Nothing after an error.
+using Answer = std::variant<std::monostate, Loaded, Simulation, CollectiveSimulation,
+                            AdviceOnScenario, WhatIf, Explanation, std::vector<Lesson>, LessonRun,
+                            SpecCheck, Export, Imported, ModelSummary, CatalogListing, Validation,
+                            CalibrationOnRuns, StarterFile, ScenarioSchema>;
+
+/// All that a report needs.
+// NOLINTNEXTLINE(bugprone-exception-escape): as above.
+struct Response {
+  Status status = Status::answered;
+  Answer answer{};
+  /// Each with its place, cause and fix.
+  std::vector<Diagnostic> errors{};
+};
+
+}  // namespace rehearse

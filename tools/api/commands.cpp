@@ -1,0 +1,37 @@
+#include "tools/api/commands.hpp"
+
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/document/settings.hpp"
+#include "tools/io/inputs.hpp"
+#include "tools/io/text/text_file.hpp"
+
+namespace rehearse {
+
+std::shared_ptr<const Source> Call::source(const InputFile& file) const {
+  return file.text ? file.text : read_source(files(), file.path);
+}
+
+Scenario Call::scenario(Node document, const std::vector<Setting>& settings) const {
+  for (const Setting& setting : settings) apply_setting(document, setting.text, setting.origin);
+  return read_scenario(std::move(document), catalog());
+}
+
+Scenario Call::scenario(const ScenarioInput& input) const {
+  if (!input.is_given()) {
+    fail({}, "no scenario is given",
+         "name a file, which `rehearse init job.yaml` starts, or try `rehearse advise --model "
+         "llama-3-8b`");
+  }
+  if (input.loaded)
+    return input.settings.empty() ? *input.loaded
+                                  : scenario(*input.loaded->document, input.settings);
+  return scenario(input.file.is_given() ? document_in(source(input.file)) : Node{}, input.settings);
+}
+
+void Call::trace(Result& result, Detail from) const {
+  if (detail < from) return;
+  host.stop_if_cancelled();
+  result.trace = std::make_shared<const StepTrace>(trace_of(result.job, coefficients()));
+}
+
+}  // namespace rehearse

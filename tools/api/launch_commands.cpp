@@ -1,0 +1,28 @@
+#include "tools/analysis/launch/spec_trial.hpp"
+#include "tools/api/commands.hpp"
+
+namespace rehearse {
+
+Response respond(const CheckRequest& request, const Call& call) {
+  const JobSpec job = read_job_spec(*call.source(request.spec));
+  SpecCheck check = request.workload.is_given()
+                        ? check_spec(job, call.scenario(request.workload), call.context())
+                        : check_spec(job, call.catalog());
+  const Status status = yes_or_no(check.findings.verdict() != Verdict::error);
+  return {status, std::move(check)};
+}
+
+Response respond(const ExportRequest& request, const Call& call) {
+  Export exported = export_to(request.target, call.scenario(request.scenario), call.context());
+  const Status status = yes_or_no(exported.refusals.empty() && exported.plan->memory.fits());
+  return {status, std::move(exported)};
+}
+
+Response respond(const ImportRequest& request, const Call& call) {
+  std::vector<std::string> settings;
+  settings.reserve(request.settings.size());
+  for (const Setting& setting : request.settings) settings.push_back(setting.text);
+  return {Status::answered, import_job(call.source(request.file), settings, call.catalog())};
+}
+
+}  // namespace rehearse

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tools/analysis/response.hpp"
+
+namespace rehearse {
+
+/// `KEY=VALUE`, and the flag to blame for a fault in it.
+struct Setting {
+  std::string text;
+  std::string origin = "--set";
+};
+
+/// A file of the host, or text that the caller holds.
+struct InputFile {
+  std::string path{};
+  std::shared_ptr<const Source> text{};
+
+  [[nodiscard]] bool is_given() const { return text || !path.empty(); }
+};
+
+/// A file with settings over it, either of which may be absent; or a scenario from `LoadRequest`.
+struct ScenarioInput {
+  InputFile file{};
+  std::vector<Setting> settings{};
+  std::shared_ptr<const Scenario> loaded{};
+
+  [[nodiscard]] bool is_given() const { return loaded || file.is_given() || !settings.empty(); }
+};
+
+/// Measured runs; those that are shipped, if there is no path.
+struct RunsInput {
+  std::vector<std::string> paths{};
+  std::vector<Setting> settings{};
+};
+
+// One for each command. docs/commands.md explains the fields, as flags.
+
+/// Only reads, so that later requests need not.
+struct LoadRequest {
+  ScenarioInput scenario{};
+};
+
+struct SimulateRequest {
+  ScenarioInput scenario;
+  bool fold = true;
+  bool keeps_step = false;
+};
+
+struct AdviseRequest {
+  ScenarioInput scenario;
+  Objective objective = Objective::time;
+  std::size_t top = 5;
+  bool exhaustive = false;
+  std::vector<std::string> why_not{};
+};
+
+struct CompareRequest {
+  std::vector<InputFile> files;
+  std::vector<std::string> settings{};
+  std::vector<std::string> variations{};
+  bool searches = true;
+  bool finds_flips = true;
+};
+
+struct ExplainRequest {
+  ScenarioInput scenario;
+};
+
+/// Without a lesson, it lists them.
+struct LearnRequest {
+  std::string lesson{};
+  std::vector<std::string> settings{};
+};
+
+struct CheckRequest {
+  InputFile spec;
+  ScenarioInput workload{};
+};
+
+struct ExportRequest {
+  ScenarioInput scenario;
+  Target target;
+};
+
+struct ImportRequest {
+  InputFile file;
+  std::vector<Setting> settings{};
+};
+
+struct ModelRequest {
+  /// A catalog name, a config.json, its folder, or a scenario.
+  std::string model;
+  std::vector<Setting> settings{};
+};
+
+struct CatalogRequest {
+  std::string section{};
+};
+
+struct ValidateRequest {
+  RunsInput runs{};
+};
+
+struct CalibrateRequest {
+  RunsInput runs;
+};
+
+struct FitRequest {
+  RunsInput runs;
+  bool checks_calibration = false;
+};
+
+struct InitRequest {};
+
+struct SchemaRequest {};
+
+using Command = std::variant<LoadRequest, SimulateRequest, AdviseRequest, CompareRequest,
+                             ExplainRequest, LearnRequest, CheckRequest, ExportRequest,
+                             ImportRequest, ModelRequest, CatalogRequest, ValidateRequest,
+                             CalibrateRequest, FitRequest, InitRequest, SchemaRequest>;
+
+/// The richest report that the response has to serve. Timelines cost a second simulation.
+enum class Detail : std::uint8_t { json, text, html };
+
+struct Request {
+  Command command;
+  Detail detail = Detail::json;
+  /// As `--catalog` and `--profile`, unless `environment` holds them already.
+  std::vector<std::string> catalogs{};
+  std::string profile{};
+  std::shared_ptr<const Environment> environment{};
+};
+
+}  // namespace rehearse

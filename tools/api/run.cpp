@@ -1,0 +1,41 @@
+#include "tools/api/run.hpp"
+
+#include <new>
+
+#include "sim/task_graph.hpp"
+#include "tools/api/commands.hpp"
+#include "tools/io/inputs.hpp"
+
+namespace rehearse {
+
+Response run(const Request& request, const Host& host) {
+  const auto failure = [](Status status, std::string message, std::string help = {}) {
+    return Response{status, {}, {{{}, std::move(message), std::move(help)}}};
+  };
+  try {
+    Call call{host, request.environment, request.detail};
+    if (!call.environment) {
+      call.environment = std::make_shared<const Environment>(
+          Environment{catalog_with(host.files, request.catalogs),
+                      coefficients_with(*host.files, request.profile), !request.profile.empty()});
+    }
+    host.stop_if_cancelled();
+    return std::visit([&](const auto& command) { return respond(command, call); }, request.command);
+  } catch (const InputError& error) {
+    return {Status::bad_input, {}, error.diagnostics()};
+  } catch (const Cancelled&) {
+    return failure(Status::cancelled, "cancelled");
+  } catch (const sim::LimitExceeded& limit) {
+    return failure(Status::bad_input, limit.what(),
+                   "use a smaller batch, or allow faster hardware");
+  } catch (const std::bad_alloc&) {
+    return failure(Status::bad_input, "out of memory",
+                   "narrow the search with `limits`, use fewer `--threads`, or drop `--no-fold` "
+                   "and `--exhaustive`");
+  } catch (const std::exception& error) {
+    return failure(Status::internal_error,
+                   std::string("this is a bug in rehearse: ") + error.what());
+  }
+}
+
+}  // namespace rehearse

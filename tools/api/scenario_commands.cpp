@@ -1,0 +1,59 @@
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/api/commands.hpp"
+
+namespace rehearse {
+
+Response respond(const LoadRequest& request, const Call& call) {
+  Loaded loaded{call.environment, nullptr};
+  if (request.scenario.is_given())
+    loaded.scenario = std::make_shared<const Scenario>(call.scenario(request.scenario));
+  return {Status::answered, std::move(loaded)};
+}
+
+Response respond(const SimulateRequest& request, const Call& call) {
+  const Scenario scenario = call.scenario(request.scenario);
+  if (scenario.collective) {
+    if (call.detail == Detail::html || request.keeps_step)
+      scenario.refuse(
+          {"collective", "a lone collective has no step to draw", "drop `--html` and `--trace`"});
+    return {Status::answered,
+            CollectiveSimulation{scenario,
+                                 predict_collective(scenario, call.coefficients(), request.fold)}};
+  }
+  Simulation simulation{predict_training(scenario, call.coefficients(), request.fold), {}, {}};
+  Result& result = simulation.result;
+  const bool fits = result.memory.fits();
+  if (!fits) simulation.remedies = remedies_for(result.job, call.coefficients());
+  call.trace(result, result.job.strategy.pipeline > 1 ? Detail::text : Detail::html);
+  if (request.keeps_step) {
+    simulation.step = request.fold && result.trace
+                          ? result.trace
+                          : std::make_shared<const StepTrace>(
+                                trace_of(result.job, call.coefficients(), request.fold));
+  }
+  return {yes_or_no(fits), std::move(simulation)};
+}
+
+Response respond(const AdviseRequest& request, const Call& call) {
+  if (request.top == 0) fail({}, "`top` must be at least 1");
+  const Scenario scenario = call.scenario(request.scenario);
+  // A mistyped option is reported before any search.
+  std::vector<Question> questions;
+  questions.reserve(request.why_not.size());
+  for (const std::string& option : request.why_not)
+    questions.push_back(read_question(option, scenario, call.catalog()));
+  Advice advice = advise(scenario, {request.objective, request.top, request.exhaustive},
+                         call.context(), questions);
+  const bool found = !advice.plans.empty();
+  if (found) call.trace(advice.plans.front());
+  return {yes_or_no(found), AdviceOnScenario{scenario, std::move(advice)}};
+}
+
+Response respond(const ExplainRequest& request, const Call& call) {
+  Explanation explanation = explain(call.scenario(request.scenario), call.context());
+  call.trace(explanation.result, Detail::text);
+  const Status status = yes_or_no(explanation.result.memory.fits());
+  return {status, std::move(explanation)};
+}
+
+}  // namespace rehearse

@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "tools/api/commands.hpp"
+#include "tools/io/inputs.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A file's option is named by its stem, or by its path where stems repeat.
+std::vector<VariantDocument> variants_for(const CompareRequest& request, const Call& call) {
+  if (request.files.empty()) return variants_of(call.files(), "", Node{}, request.settings);
+  const auto path_of = [](const InputFile& file) {
+    return file.text ? file.text->name : file.path;
+  };
+  const auto stem_of = [&](const InputFile& file) {
+    return std::filesystem::path(path_of(file)).stem().string();
+  };
+  std::vector<VariantDocument> variants;
+  for (const InputFile& file : request.files) {
+    const bool repeats = std::ranges::count(request.files, stem_of(file), stem_of) > 1;
+    for (VariantDocument& variant :
+         variants_of(call.files(), repeats ? path_of(file) : stem_of(file),
+                     document_in(call.source(file)), request.settings)) {
+      if (std::ranges::count(variants, variant.name, &VariantDocument::name) > 0)
+        variant.name += fmt::format(" ({})", variants.size() + 1);
+      variants.push_back(std::move(variant));
+    }
+  }
+  return variants;
+}
+
+const Lesson& lesson_named(const std::string& name, const std::vector<Lesson>& lessons) {
+  std::vector<std::string> names;
+  for (const Lesson& lesson : lessons) {
+    if (normalised(lesson.name) == normalised(name)) return lesson;
+    names.push_back(lesson.name);
+  }
+  throw InputError(
+      unknown_name({std::make_shared<const Source>(Source{"learn", name}), 0, name.size()}, name,
+                   "lesson", names));
+}
+
+}  // namespace
+
+Response respond(const CompareRequest& request, const Call& call) {
+  const std::vector<VariantDocument> documents = variants_for(request, call);
+  std::vector<Variation> variations;
+  std::ranges::transform(request.variations, std::back_inserter(variations), read_variation);
+  if (documents.size() < 2 && variations.empty()) {
+    fail({}, "there is only one option to compare",
+         "name a second file, add `--vary KEY=A,B`, or give the file `variants`");
+  }
+  std::vector<Variant> variants;
+  for (VariantDocument& document : varied(documents, variations))
+    variants.push_back(read_variant(std::move(document), call.catalog()));
+  CompareOptions how{request.searches, request.finds_flips};
+  if (const Variation* curve = curve_of(variations)) how.curve = *curve;
+
+  WhatIf comparison = compare(variants, how, call.context());
+  for (const auto& index : {comparison.winner, comparison.runner_up}) {
+    if (index) call.trace(*comparison.options[*index].result);
+  }
+  const Status status = yes_or_no(comparison.winner.has_value());
+  return {status, std::move(comparison)};
+}
+
+Response respond(const LearnRequest& request, const Call& call) {
+  const std::vector<Lesson> lessons = built_in_lessons();
+  if (request.lesson.empty()) {
+    if (call.detail == Detail::html || !request.settings.empty())
+      fail({}, "`--html` and `--set` need a lesson", "`rehearse learn` lists them");
+    return {Status::answered, lessons};
+  }
+  const Lesson& lesson = lesson_named(request.lesson, lessons);
+  LessonRun run =
+      run_lesson(lesson, scenarios_of(lesson, request.settings, call.catalog()), call.context());
+  for (GradedOption& graded : run.options) {
+    if (graded.option.works() && lesson.criterion != Criterion::overflow)
+      call.trace(*graded.option.result);
+  }
+  return {Status::answered, std::move(run)};
+}
+
+}  // namespace rehearse

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/api/request.hpp"
+#include "tools/cli/cli.hpp"
+
+namespace rehearse {
+
+/// The flags of all commands; each reads those that it has.
+struct Arguments {
+  std::string subject;
+  std::vector<std::string> settings;
+  /// From flags that stand for a scenario key.
+  std::vector<Setting> shortcuts;
+  std::vector<std::string> catalogs;
+  std::string profile;
+  unsigned threads = 0;
+
+  AdviseRequest advise{};
+  bool no_fold = false;
+  std::vector<std::string> files;
+  std::vector<std::string> variations;
+  bool as_given = false;
+  bool no_flips = false;
+  std::string workload;
+  Target target = Target::vertex;
+  bool checks_calibration = false;
+
+  bool json = false;
+  std::string batch;
+  std::string html;
+  std::string trace;
+  std::string output;
+  std::string plot;
+
+  /// The shortcuts, then `--set`.
+  [[nodiscard]] std::vector<Setting> all_settings() const {
+    std::vector<Setting> all = shortcuts;
+    for (const std::string& setting : settings) all.push_back({setting});
+    return all;
+  }
+  [[nodiscard]] ScenarioInput scenario() const { return {{subject}, all_settings()}; }
+  [[nodiscard]] RunsInput runs() const { return {files, all_settings()}; }
+};
+
+/// Runs a command, writes the files that the flags name, and prints the answer.
+Status run_and_print(Command command, const Arguments& arguments, const Console& console);
+
+/// `simulate` for each line of `--batch`.
+Status run_batch(const Arguments& arguments, const Console& console);
+
+}  // namespace rehearse

@@ -1,0 +1,155 @@
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "tools/api/run.hpp"
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/output_file.hpp"
+#include "tools/io/profile.hpp"
+#include "tools/io/text/words.hpp"
+#include "tools/report/accuracy_report.hpp"
+#include "tools/report/compare_report.hpp"
+#include "tools/report/html/pages.hpp"
+#include "tools/report/launch_report.hpp"
+#include "tools/report/response_report.hpp"
+#include "tools/report/result_report.hpp"
+
+namespace rehearse {
+namespace {
+
+/// A line on the terminal that rewrites itself, and is gone when the work is done.
+class ProgressLine {
+ public:
+  explicit ProgressLine(const Console& console) : console_(console) {}
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (shown_) console_.err << "\r\x1b[K" << std::flush;
+  }
+
+  void show(const Progress& counts) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!console_.progress || now < next_) return;
+    next_ = now + std::chrono::milliseconds(100);
+    shown_ = true;
+    console_.err << fmt::format("\rSearching: {} candidates, {} simulated\x1b[K",
+                                exact_text(counts.candidates), exact_text(counts.simulated))
+                 << std::flush;
+  }
+
+ private:
+  const Console& console_;
+  std::chrono::steady_clock::time_point next_;
+  bool shown_ = false;
+};
+
+/// Nothing for an empty line or the end of the input.
+std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
+  for (std::string line;;) {
+    console.out << fmt::format("Your answer (a to {}, or Enter to see it): ",
+                               letter_for(run.options.size() - 1))
+                << std::flush;
+    const bool answered = std::getline(*console.in, line) && !normalised(line).empty();
+    console.out << '\n';
+    if (!answered) return std::nullopt;
+    for (std::size_t index = 0; index < run.options.size(); ++index) {
+      if (normalised(line) == letter_for(index) ||
+          normalised(line) == normalised(run.options[index].option.name()))
+        return index;
+    }
+  }
+}
+
+/// The text for `--output`, if the answer has any.
+std::string output_text(const Response& response) {
+  const Answer& answer = response.answer;
+  if (const auto* check = std::get_if<SpecCheck>(&answer))
+    return check->corrected ? yaml_text(check->corrected_spec) : "";
+  if (const auto* its = std::get_if<Validation>(&answer))
+    return write_profile(
+        *its->fitted,
+        "Written by `rehearse fit`; docs/accuracy.md has the command and the method.");
+  if (const auto* its = std::get_if<CalibrationOnRuns>(&answer))
+    return write_profile(its->calibration.profile,
+                         "Written by `rehearse calibrate`. Use it with `--profile`.");
+  return response_text(response, {});
+}
+
+void write_files(const Response& response, const Arguments& arguments, const LocalFiles& files) {
+  const auto write = [&](const std::string& path, const auto& make_text) {
+    const std::string text = path.empty() ? "" : make_text();
+    if (!text.empty()) write_whole_file(path, text, files);
+  };
+  write(arguments.output, [&] { return output_text(response); });
+  write(arguments.html, [&] { return response_html(response); });
+  write(arguments.trace, [&] {
+    return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false);
+  });
+  write(arguments.plot, [&] {
+    const Validation& its = std::get<Validation>(response.answer);
+    const bool page = arguments.plot.ends_with(".html") || arguments.plot.ends_with(".htm");
+    return page ? response_html(response) : accuracy_plot(its.report, its.method);
+  });
+}
+
+void print_answer(const Response& response, const Arguments& arguments, const Console& console) {
+  const Answer& answer = response.answer;
+  const TextStyle style{console.colour};
+  const bool is_file = std::holds_alternative<Export>(answer) ||
+                       std::holds_alternative<Imported>(answer) ||
+                       std::holds_alternative<StarterFile>(answer);
+  const auto* lesson = std::get_if<LessonRun>(&answer);
+  if (arguments.json) {
+    console.out << json_text(response_json(response), true);
+  } else if (lesson != nullptr && console.in != nullptr) {
+    console.out << question_text(*lesson, style);
+    console.out << answer_text(*lesson, ask(*lesson, console), style);
+  } else if (!is_file || arguments.output.empty()) {
+    console.out << response_text(response, style, arguments.output);
+  }
+  console.out.flush();
+}
+
+std::string remarks_on(const Answer& answer, const Arguments& arguments, const Console& console) {
+  const std::string& output = arguments.output;
+  if (const auto* exported = std::get_if<Export>(&answer)) return export_remarks(*exported);
+  if (const auto* imported = std::get_if<Imported>(&answer)) {
+    // On a terminal, the comments have just shown the same.
+    return !arguments.json && (console.in == nullptr || !output.empty()) ? import_remarks(*imported)
+                                                                         : "";
+  }
+  if (output.empty()) return {};
+  if (const auto* check = std::get_if<SpecCheck>(&answer))
+    return check->corrected ? "" : "There is no correction to write.\n";
+  if (std::holds_alternative<StarterFile>(answer) && output != "-")
+    return fmt::format("Wrote {0}. Edit it, and run `rehearse advise {0}`.\n", output);
+  return {};
+}
+
+}  // namespace
+
+Status run_and_print(Command command, const Arguments& arguments, const Console& console) {
+  const auto files = std::make_shared<LocalFiles>();
+  const Detail detail = !arguments.html.empty() ? Detail::html
+                        : arguments.json        ? Detail::json
+                                                : Detail::text;
+  const Response response = [&] {
+    Host host = local_host(arguments.threads, files);
+    ProgressLine line(console);
+    if (std::holds_alternative<AdviseRequest>(command))
+      host.on_progress = [&](const Progress& progress) { line.show(progress); };
+    if (std::holds_alternative<FitRequest>(command) && console.progress)
+      console.err << "Fitting, then fitting again without each family. This can take minutes.\n";
+    return run({std::move(command), detail, arguments.catalogs, arguments.profile}, host);
+  }();
+  if (!response.errors.empty()) {
+    console.err << errors_text(response);
+    return response.status;
+  }
+  write_files(response, arguments, *files);
+  print_answer(response, arguments, console);
+  console.err << remarks_on(response.answer, arguments, console);
+  return response.status;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "models/names.hpp"
+#include "tools/io/text/files.hpp"
+
+namespace rehearse {
+
+/// How far a search has come.
+struct Progress {
+  Count candidates = 0;
+  Count simulated = 0;
+};
+
+/// Unwinds a command that its host has cancelled.
+struct Cancelled : std::exception {};
+
+/// What a command needs from the program around it. Only `files` has to be set.
+struct Host {
+  using Work = std::function<void(std::size_t)>;
+
+  std::shared_ptr<const Files> files;
+  /// Does every item, on any threads, and then throws what the first failed item threw. Without it,
+  /// they are done in turn.
+  std::function<void(std::size_t count, const Work& work)> parallel_for{};
+  /// Called on the thread that runs the command.
+  std::function<void(const Progress&)> on_progress{};
+  /// Asked between simulations, from any thread of `parallel_for`.
+  std::function<bool()> is_cancelled{};
+
+  void stop_if_cancelled() const {
+    if (is_cancelled && is_cancelled()) throw Cancelled();
+  }
+  void for_each(std::size_t count, const Work& work) const;
+};
+
+/// With threads that start when they are first needed; zero is one for each core. It serves one
+/// command at a time.
+Host local_host(unsigned threads,
+                std::shared_ptr<const Files> files = std::make_shared<LocalFiles>());
+
+}  // namespace rehearse

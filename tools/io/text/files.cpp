@@ -1,0 +1,38 @@
+#include "tools/io/text/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+#include <system_error>
+
+namespace rehearse {
+
+Files::Kind LocalFiles::kind_of(const std::filesystem::path& path) const {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  return is_directory(status) ? Kind::folder : exists(status) ? Kind::file : Kind::missing;
+}
+
+std::unique_ptr<std::istream> LocalFiles::open(const std::filesystem::path& path) const {
+  if (path == "-") return std::make_unique<std::istream>(std::cin.rdbuf());
+  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*file) throw std::system_error(errno, std::generic_category());
+  const std::scoped_lock lock(lock_);
+  read_.insert(path);
+  return file;
+}
+
+std::vector<std::filesystem::path> LocalFiles::list(const std::filesystem::path& folder) const {
+  std::error_code ignored;
+  return {std::filesystem::directory_iterator(folder, ignored), {}};
+}
+
+bool LocalFiles::has_read(const std::filesystem::path& path) const {
+  const std::scoped_lock lock(lock_);
+  std::error_code ignored;
+  return std::ranges::any_of(
+      read_, [&](const auto& read) { return std::filesystem::equivalent(read, path, ignored); });
+}
+
+}  // namespace rehearse

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <istream>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <vector>
+
+namespace rehearse {
+
+/// Where input files come from: a disk, or the memory of a browser. Safe from several threads.
+class Files {
+ public:
+  enum class Kind : std::uint8_t { missing, file, folder };
+
+  Files() = default;
+  Files(const Files&) = delete;
+  Files& operator=(const Files&) = delete;
+  virtual ~Files() = default;
+
+  [[nodiscard]] virtual Kind kind_of(const std::filesystem::path& path) const = 0;
+  /// `-` is standard input. Throws `std::system_error`.
+  [[nodiscard]] virtual std::unique_ptr<std::istream> open(
+      const std::filesystem::path& path) const = 0;
+  /// In any order; nothing for what is no folder.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> list(
+      const std::filesystem::path& folder) const = 0;
+};
+
+/// Those of this machine. It notes which were read, so that none is overwritten.
+class LocalFiles : public Files {
+ public:
+  [[nodiscard]] Kind kind_of(const std::filesystem::path& path) const override;
+  [[nodiscard]] std::unique_ptr<std::istream> open(
+      const std::filesystem::path& path) const override;
+  [[nodiscard]] std::vector<std::filesystem::path> list(
+      const std::filesystem::path& folder) const override;
+
+  [[nodiscard]] bool has_read(const std::filesystem::path& path) const;
+
+ private:
+  mutable std::mutex lock_;
+  mutable std::set<std::filesystem::path> read_;
+};
+
+}  // namespace rehearse

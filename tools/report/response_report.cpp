@@ -1,0 +1,97 @@
+#include "tools/report/response_report.hpp"
+
+#include "tools/report/accuracy_report.hpp"
+#include "tools/report/advice_report.hpp"
+#include "tools/report/calibration_report.hpp"
+#include "tools/report/catalog_report.hpp"
+#include "tools/report/compare_report.hpp"
+#include "tools/report/explain_report.hpp"
+#include "tools/report/launch_report.hpp"
+#include "tools/report/model_report.hpp"
+#include "tools/report/result_report.hpp"
+
+namespace rehearse {
+namespace {
+
+struct AsJson {
+  Json operator()(const Simulation& its) const {
+    Json document = result_json(its.result);
+    if (!its.result.memory.fits()) document["remedies"] = remedies_json(its.remedies);
+    return document;
+  }
+  Json operator()(const CollectiveSimulation& its) const {
+    return collective_json(its.result, *its.scenario.cluster);
+  }
+  Json operator()(const AdviceOnScenario& its) const { return advice_json(its.advice); }
+  Json operator()(const WhatIf& its) const { return comparison_json(its); }
+  Json operator()(const Explanation& its) const { return explanation_json(its); }
+  Json operator()(const std::vector<Lesson>& its) const { return lessons_json(its); }
+  Json operator()(const LessonRun& its) const { return lesson_json(its); }
+  Json operator()(const SpecCheck& its) const { return check_json(its); }
+  Json operator()(const Export& its) const { return export_json(its); }
+  Json operator()(const Imported& its) const { return import_json(its); }
+  Json operator()(const ModelSummary& its) const { return model_json(its); }
+  Json operator()(const CatalogListing& its) const {
+    return catalog_json(its.environment->catalog, its.section);
+  }
+  Json operator()(const Validation& its) const {
+    return accuracy_json(its.report, its.after_five_runs);
+  }
+  Json operator()(const CalibrationOnRuns& its) const {
+    return calibration_json(its.calibration, its.base);
+  }
+  Json operator()(const ScenarioSchema& its) const { return its.schema; }
+  Json operator()(const StarterFile& /*its*/) const { return {}; }
+  Json operator()(const Loaded& /*its*/) const { return {}; }
+  Json operator()(std::monostate /*nothing*/) const { return {}; }
+};
+
+struct AsText {
+  TextStyle style;
+  const std::string& output;
+
+  std::string operator()(const Simulation& its) const {
+    return result_text(its.result, its.remedies, style);
+  }
+  std::string operator()(const CollectiveSimulation& its) const {
+    return collective_text(its.result, *its.scenario.collective, *its.scenario.cluster, style);
+  }
+  std::string operator()(const AdviceOnScenario& its) const {
+    return advice_text(its.advice, its.scenario, style);
+  }
+  std::string operator()(const WhatIf& its) const { return comparison_text(its, style); }
+  std::string operator()(const Explanation& its) const { return explanation_text(its, style); }
+  std::string operator()(const std::vector<Lesson>& its) const { return lessons_text(its, style); }
+  std::string operator()(const LessonRun& its) const {
+    return question_text(its, style) + answer_text(its, std::nullopt, style);
+  }
+  std::string operator()(const SpecCheck& its) const { return check_text(its, style); }
+  std::string operator()(const Export& its) const { return its.text; }
+  std::string operator()(const Imported& its) const { return import_text(its); }
+  std::string operator()(const ModelSummary& its) const { return model_text(its, style); }
+  std::string operator()(const CatalogListing& its) const {
+    return catalog_text(its.environment->catalog, its.section, style);
+  }
+  std::string operator()(const Validation& its) const {
+    return accuracy_text(its.report, its.after_five_runs, its.method, style);
+  }
+  std::string operator()(const CalibrationOnRuns& its) const {
+    return calibration_text(its.calibration, its.base, output, style);
+  }
+  std::string operator()(const ScenarioSchema& its) const { return json_text(its.schema, true); }
+  std::string operator()(const StarterFile& its) const { return its.text; }
+  std::string operator()(const Loaded& /*its*/) const { return {}; }
+  std::string operator()(std::monostate /*nothing*/) const { return {}; }
+};
+
+}  // namespace
+
+Json response_json(const Response& response) { return std::visit(AsJson{}, response.answer); }
+
+std::string response_text(const Response& response, TextStyle style, const std::string& output) {
+  return std::visit(AsText{style, output}, response.answer);
+}
+
+std::string errors_text(const Response& response) { return InputError(response.errors).what(); }
+
+}  // namespace rehearse

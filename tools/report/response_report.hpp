@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "tools/analysis/response.hpp"
+#include "tools/report/page.hpp"
+
+namespace rehearse {
+
+/// As `--json` prints it; null after an error, and for an answer that has no such form.
+Json response_json(const Response& response);
+
+/// The request needs `Detail::text`. `output` is the file that the caller wrote the answer to.
+std::string response_text(const Response& response, TextStyle style,
+                          const std::string& output = {});
+
+/// Every error, with its source line and its fix.
+std::string errors_text(const Response& response);
+
+}  // namespace rehearse
