@@ -75,6 +75,11 @@ const Node* Fields::find(std::string_view key) {
   return child != nullptr && is_written_null(*child) ? nullptr : child;
 }
 
+const Node* Fields::declare(std::string_view key) {
+  std::erase(known_, key);
+  return find(key);
+}
+
 void Fields::expect(std::string_view key) {
   if (find(key) == nullptr) missing_.emplace_back(key);
 }

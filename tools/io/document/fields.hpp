@@ -53,6 +53,8 @@ class Fields {
     }
   }
 
+  /// As `find`, and the key is listed after those that are known so far.
+  const Node* declare(std::string_view key);
   /// Records an error unless the key is there.
   void expect(std::string_view key);
   /// Records an error at a key.

@@ -106,7 +106,7 @@ void read_keys(Fields& fields, const Keys<Owner>& keys, Owner& owner, const Cata
                bool based = false) {
   for (const Key<Owner>& its : keys) {
     if (its.is_required && !based) fields.expect(its.name);
-    const Node* node = fields.find(its.name);
+    const Node* node = fields.declare(its.name);
     if (node != nullptr && its.read) fields.attempt([&] { its.read(*node, owner, catalog); });
   }
 }

@@ -70,37 +70,41 @@ Format any_format() { return {}; }
 
 const Keys<Scenario>& scenario_keys() {
   static const Keys<Scenario> kKeys =
-      Keys<Scenario>{{"version", count_type(1, kFormatVersion).format,
-                      [](const Node& node, Scenario&, const Catalog&) { read_version(node); }},
-                     {"workload", workload_format,
-                      [](const Node& node, Scenario& its, const Catalog& catalog) {
-                        its.workload =
-                            std::make_shared<const Workload>(read_workload(node, catalog));
-                      }},
-                     {"cluster", cluster_format,
-                      [](const Node& node, Scenario& its, const Catalog& catalog) {
-                        set_cluster(its, read_cluster_as_given(node, catalog));
-                      }},
-                     {"strategy", strategy_format,
-                      [](const Node& node, Scenario& its, const Catalog& catalog) {
-                        its.strategy = read_strategy(node, catalog);
-                      }},
-                     {"limits", limits_format,
-                      [](const Node& node, Scenario& its, const Catalog& catalog) {
-                        its.limits = read_limits(node, catalog);
-                      }},
-                     key("collective", &Scenario::collective, map_type(collective_keys)),
-                     key("measured", &Scenario::measured, map_type(measured_keys))} +
-      keys_within(&Scenario::measured,
-                  Keys<Measurement>{key("id", &Measurement::id, text_type()),
-                                    key("suite", &Measurement::suite, text_type()),
-                                    key("sweep", &Measurement::sweep, text_type()),
-                                    {"source", any_format,
-                                     [](const Node& node, Measurement& its, const Catalog&) {
-                                       its.source = node.text;
-                                     }},
-                                    {"assumed", any_format},
-                                    {"note", any_format}});
+      Keys<Scenario>{
+          {"version", count_type(1, kFormatVersion).format,
+           [](const Node& node, Scenario&, const Catalog&) { read_version(node); }},
+          {"workload", workload_format,
+           [](const Node& node, Scenario& its, const Catalog& catalog) {
+             its.workload = std::make_shared<const Workload>(read_workload(node, catalog));
+           }},
+          key("collective", &Scenario::collective, map_type(collective_keys)),
+          {"cluster", cluster_format,
+           [](const Node& node, Scenario& its, const Catalog& catalog) {
+             set_cluster(its, read_cluster_as_given(node, catalog));
+           }},
+          {"strategy", strategy_format,
+           [](const Node& node, Scenario& its, const Catalog& catalog) {
+             its.strategy = read_strategy(node, catalog);
+           }},
+          {"limits", limits_format,
+           [](const Node& node, Scenario& its, const Catalog& catalog) {
+             its.limits = read_limits(node, catalog);
+           }},
+      } +
+      keys_within(
+          &Scenario::measured,
+          Keys<Measurement>{
+              key("id", &Measurement::id, text_type()),
+              key("suite", &Measurement::suite, text_type()),
+              key("sweep", &Measurement::sweep, text_type()),
+              {"measured", map_type(measured_keys).format,
+               [](const Node& node, Measurement& its, const Catalog& catalog) {
+                 its = read_map(node, measured_keys(), &its, catalog);
+               }},
+              {"source", any_format,
+               [](const Node& node, Measurement& its, const Catalog&) { its.source = node.text; }},
+              {"assumed", any_format},
+              {"note", any_format}});
   return kKeys;
 }
 
