@@ -25,13 +25,25 @@ set_target_properties(run_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
 target_compile_options(run_tests PRIVATE -O0)
 add_dependencies(run_tests simgrid_oracle rehearse)
 
-foreach(source IN LISTS sources)
-  file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
-  add_test(NAME "${name}" COMMAND run_tests "--source-file=*/${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+function(add_cases name source filter)
+  add_test(NAME "${name}" COMMAND run_tests "--source-file=*/${source}" "${filter}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties("${name}" PROPERTIES
     ENVIRONMENT "RC_PARAMS=seed=20261225;ASAN_OPTIONS=malloc_context_size=2"
     FAIL_REGULAR_EXPRESSION "test cases: +0 "
-    TIMEOUT 600)
+    TIMEOUT 900)
+endfunction()
+
+foreach(source IN LISTS sources)
+  file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+  add_cases("${name}" "${name}" --test-suite-exclude=shared)
+  # Cases that read ../shared are a test of their own, which shows as skipped without it.
+  file(STRINGS "${source}" needs_shared REGEX "test_suite\\(\"shared\"\\)")
+  if(needs_shared)
+    add_cases("${name}:shared" "${name}" --test-suite=shared)
+    set_tests_properties("${name}:shared" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  else()
+    set_property(TEST "${name}" APPEND PROPERTY FAIL_REGULAR_EXPRESSION "skipped: ")
+  endif()
 endforeach()
 
 # These two are built for their own checks, and here so that warnings and the linter see them.

@@ -65,7 +65,7 @@ void expect(const std::vector<SpecFault>& faults) {
 
 }  // namespace
 
-TEST_CASE("every shared job spec gets its verdict, for its cause") {
+TEST_CASE("every shared job spec gets its verdict, for its cause" * doctest::test_suite("shared")) {
   const auto folder = shared("users/vertex");
   if (!folder) return;
   const std::map<std::string, std::string> rules{

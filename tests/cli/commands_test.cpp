@@ -140,7 +140,7 @@ TEST_CASE("a batch answers line by line, and goes on after a bad one") {
   CHECK(lines[0] == lines[3]);
 }
 
-TEST_CASE("a batch takes every published run") {
+TEST_CASE("a batch takes every published run" * doctest::test_suite("shared")) {
   const auto folder = shared("runs");
   if (!folder) return;
   for (const auto& entry : std::filesystem::directory_iterator(*folder)) {

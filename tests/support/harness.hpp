@@ -38,7 +38,7 @@ double state_gib(const Result& result);
 std::string file(const std::string& path);
 std::string example(const std::string& name);
 /// A path in the folder of shared material beside the repository. Without it, says that the test
-/// is skipped.
+/// is skipped. Such a case belongs to `doctest::test_suite("shared")`.
 std::optional<std::filesystem::path> shared(const std::string& path);
 
 struct Outcome {

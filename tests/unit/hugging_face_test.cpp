@@ -25,7 +25,8 @@ Outcome count_config(const std::string& config) {
 
 }  // namespace
 
-TEST_CASE("every shared config.json is counted exactly, or refused where that is allowed") {
+TEST_CASE("every shared config.json is counted exactly, or refused where that is allowed" *
+          doctest::test_suite("shared")) {
   const auto folder = shared("users/hf");
   if (!folder) return;
   const auto rows = csv_rows(*folder / "expected.csv");

@@ -33,7 +33,8 @@ TEST_CASE("accuracy on the shipped runs does not get worse") {
   CHECK(overall["in_range"].get<double>() < 0.92);
 }
 
-TEST_CASE("collectives and out-of-memory verdicts do not get worse") {
+TEST_CASE("collectives and out-of-memory verdicts do not get worse" *
+          doctest::test_suite("shared")) {
   const auto folder = shared("runs");
   if (!folder) return;
   const Json overall =
