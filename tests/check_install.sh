@@ -17,6 +17,9 @@ configure_like_ci() { cmake --preset release -DREHEARSE_WERROR="${CI:-OFF}"; }
 quietly configure_like_ci
 
 tools/run.sh advise configs/examples/llama-3-8b.yaml | grep -c '^Fastest' >/dev/null
+# The README's first command is all that an installation needs.
+quietly cmake --install build --prefix "$work/first"
+"$work/first/bin/rehearse" --version
 {
   cmake --preset release
   cmake --build --preset release
