@@ -21,7 +21,8 @@ auto rank_of(const Candidate& plan, Objective objective) {
                     device_count(*plan.job.cluster), plan.order};
 }
 
-/// A plan as fast may still take its slot, but at the same cost unless its servers differ.
+/// Whether no plan still to come can change its time or cost. One that is just as fast costs the
+/// same, unless it has other servers.
 bool is_final(const Candidate& plan, Seconds settled) {
   return plan.step_time < settled || (plan.step_time == settled && !plan.slot.with_servers);
 }
