@@ -107,7 +107,8 @@ std::string random_strategy(Dice& dice, const Scenario& open) {
   }
   if (open.workload->model.recommender() != nullptr)
     strategy += dice.key(2, "embeddings", {"sharded"});
-  strategy += dice.key(2, "schedule", {"gpipe", "zero_bubble", "interleaved, virtual_stages: 2"});
+  strategy += dice.key(2, "schedule",
+                       {"gpipe", "zero_bubble", "zero_bubble_v", "interleaved, virtual_stages: 2"});
   if (pipeline == 2) strategy += dice.key(3, "layers_per_stage", {"[5, 3]", "[8, 0]"});
   strategy += dice.key(4, "order",
                        {"[data, tensor, context, pipeline]", "[tensor, pipeline, data, context]",

@@ -134,6 +134,48 @@ TEST_CASE("a schedule holds as many micro-batches as its paper says") {
   CHECK(held("strategy.virtual_stages=3") == near(4 * (1 + 3.0 / (4 * 3))));
 }
 
+TEST_CASE("the V schedule has a sixth of 1F1B's bubble, in the same memory") {
+  const auto with = [](const std::string& schedule, const std::string& activations) {
+    return simulate(kEqualStages,
+                    {"workload.model.layers[0].count=32", "workload.global_batch=32",
+                     "cluster.machine.devices=8", "strategy.pipeline=8",
+                     "workload.model.layers[0].activation_bytes=" + activations,
+                     "strategy.schedule=" + schedule},
+                    ideal());
+  };
+  // A pass through one chunk of 2 layers takes 1, whether it is F, B or W. Each stage then has
+  // 32 micro-batches x 2 chunks x 3 passes = 192 of work.
+  // 1F1B:  a stage's F and B take 2 + 4, and it idles for 7 of them: 42.
+  // ZB-V:  the last stage waits for 7 forward passes, and is then never idle: 7.
+  const auto idle = [&](const std::string& schedule) {
+    const Result result = with(schedule, "0");
+    return 192 * (result.step_time / result.breakdown[TimeCategory::compute] - 1);
+  };
+  CHECK(idle("1f1b") == near(42));
+  CHECK(idle("zero_bubble_v") == near(7));
+
+  // 1F1B:  the first stage holds 8 micro-batches of 4 layers: 32.
+  // ZB-V:  it holds 15 of its first chunk and 1 of its second, of 2 layers each: 32.
+  for (const char* schedule : {"1f1b", "zero_bubble_v"}) {
+    CHECK(with(schedule, "1 GiB").memory.parts[MemoryPart::activations] /
+              (kGiB * ideal()("kept.activations.eager")) ==
+          near(32));
+  }
+}
+
+TEST_CASE("the V schedule keeps a tied embedding on one stage") {
+  const auto sums_copies = [](const std::string& schedule) {
+    return std::ranges::count(
+        simulate("{workload: {model: gpt-2, global_batch: 8}, cluster: {machine: {accelerator: "
+                 "h100-sxm, devices: 2}}, strategy: {pipeline: 2}}",
+                 {"strategy.schedule=" + schedule})
+            .transfers,
+        ProcessGroupKind::tied_embedding, &TransferSummary::group_kind);
+  };
+  CHECK(sums_copies("1f1b") == 1);
+  CHECK(sums_copies("zero_bubble_v") == 0);
+}
+
 TEST_CASE("full recompute adds a forward pass, and a straggler sets the pace") {
   const Settings replicas{"strategy.pipeline=1"};
   const double plain = step(kEqualStages, replicas, ideal());
