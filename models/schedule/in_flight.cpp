@@ -8,12 +8,13 @@
 namespace rehearse {
 namespace {
 
-/// A shorter step with the same warm-up and the same first rounds, and so the same peak.
+/// A shorter step with the same warm-up, every uneven round and a few even ones, and so the same
+/// peak.
 PipelineShape sample_of(PipelineShape shape) {
   constexpr Count kRounds = 4;
   const Count enough = shape.schedule->forwards_first ? 1
                        : shape.has_steady_state()     ? kRounds * shape.stages
-                                                  : std::max(kRounds, shape.stages) * shape.stages +
+                                                      : (shape.stages + kRounds) * shape.stages +
                                                         shape.micro_batches % shape.stages;
   shape.micro_batches = std::min(shape.micro_batches, enough);
   return shape;
@@ -39,10 +40,10 @@ InFlight::InFlight(const PipelineShape& shape)
 InFlight::Replay InFlight::replay(const PipelineShape& shape, Count stage) {
   const Schedule& schedule = *shape.schedule;
   const Phase frees = schedule.defers_weight_gradients ? Phase::weight_gradient : Phase::backward;
-  // Once a whole round has gone back, the pattern repeats.
+  // Once a whole round has gone back the pattern repeats, unless later rounds are shorter.
+  const bool repeats = schedule.longest_round != nullptr && shape.has_steady_state();
   const Count period =
-      shape.chunks *
-      (schedule.longest_round != nullptr ? schedule.longest_round(shape) : shape.micro_batches);
+      shape.chunks * (repeats ? schedule.longest_round(shape) : shape.micro_batches);
   Replay found{0, 0, std::vector<Count>(shape.chunks), {}};
   std::vector<Table<Phase, Count>> done(shape.chunks);
   Count saved = 0;

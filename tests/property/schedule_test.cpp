@@ -96,7 +96,6 @@ TEST_CASE("every schedule keeps the rules that the lowering and the bounds rely 
 
 TEST_CASE("the peak of a sample of the passes is that of all of them") {
   for_each_shape([](const PipelineShape& shape) {
-    if (shape.chunks > 1 && !shape.has_steady_state()) return;
     std::vector<Bytes> saved{Bytes{3}, Bytes{7}, Bytes{2}};
     saved.resize(shape.chunks);
     const Phase frees = shape.defers_weight_gradients() ? Phase::weight_gradient : Phase::backward;
