@@ -6,7 +6,7 @@ launcher: torchrun
 supports:
   devices: [gpu]
   ports_to: [tpu, cpu]
-  schedules: [gpipe, 1f1b, interleaved]
+  schedules: [gpipe, 1f1b, interleaved, zero_bubble_v]
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
     offload_parameters]

@@ -276,6 +276,17 @@ TEST_CASE("every framework's file reads in every year, and torchtitan is a name 
   CHECK(framework_named("torchtitan").software == "torchtitan 0.2.0");
 }
 
+TEST_CASE("only a framework that lists a schedule exports it") {
+  const auto to = [](const char* target) {
+    return run({"export", "--to", target, "--set",
+                "workload={model: llama-3-8b, seq_len: 2048, global_batch: 16}", "--set",
+                "cluster={machine: dgx-h100, nodes: 2}", "--set",
+                "strategy={pipeline: 8, schedule: zero_bubble_v, sharding: optimizer}"});
+  };
+  CHECK(contains(to("torchtitan").out, R"(pipeline_parallel_schedule = "ZBVZeroBubble")"));
+  CHECK(contains(to("megatron").err, "cannot express the zero_bubble_v schedule"));
+}
+
 TEST_CASE("a named framework is offered only what it can run, unless a key is pinned") {
   const std::string yaml =
       "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 16}, cluster: {machine: "

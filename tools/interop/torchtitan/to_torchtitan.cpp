@@ -60,7 +60,10 @@ Json modules_of_stages(const Job& job) {
 /// Its class in `torch.distributed.pipelining`.
 std::string_view pytorch_schedule(const Strategy& strategy) {
   static const std::map<std::string_view, std::string_view> kNames{
-      {"gpipe", "GPipe"}, {"1f1b", "1F1B"}, {"interleaved", "Interleaved1F1B"}};
+      {"gpipe", "GPipe"},
+      {"1f1b", "1F1B"},
+      {"interleaved", "Interleaved1F1B"},
+      {"zero_bubble_v", "ZBVZeroBubble"}};
   const bool plain = strategy.schedule == &kInterleaved && strategy.virtual_stages == 1;
   return kNames.at(name_of(plain ? &kOneFOneB : strategy.schedule));
 }
