@@ -1,5 +1,9 @@
 #pragma once
 
+#include <vector>
+
+#include "models/training/lowering/plan.hpp"
+
 namespace rehearse {
 
 /// All of one kind of transfer that a device of the first stage makes in a step.
