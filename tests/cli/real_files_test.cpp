@@ -74,6 +74,28 @@ TEST_CASE("every kind of file gives the same result however it was saved") {
   }
 }
 
+TEST_CASE("input that arrives a byte at a time is read whole") {
+  const std::string slowly =
+      "(echo; sleep 0.2; echo '{workload: {model: gpt-2}, cluster: {machine: dgx-a100}}') | "
+      "rehearse simulate ";
+  CHECK(run_in_shell(slowly + "- --json").json()["devices"] == 8);
+  CHECK(run_in_shell(slowly + "--batch -").json()["devices"] == 8);
+}
+
+TEST_CASE("a CSV cell may be quoted in part") {
+  const Scratch scratch;
+  const auto id_of = [&](const std::string& cell) {
+    const Outcome outcome = run(
+        {"validate", "--json",
+         scratch.write("runs.csv", "id,model,machine,step_time\n" + cell + ",gpt-2,dgx-a100,1")});
+    return outcome.status == 0 ? outcome.json()["runs"][0]["id"].get<std::string>() : outcome.err;
+  };
+  CHECK(id_of(R"("a, b" c)") == "a, b c");
+  CHECK(id_of(R"(a "b, c")") == "a b, c");
+  CHECK(id_of(R"("a ""b""")") == R"(a "b")");
+  CHECK(contains(id_of(R"("a)"), "never closed"));
+}
+
 TEST_CASE("names are taken in their usual spellings, and a choice among sizes is stated") {
   const auto named = [](const std::string& name) {
     return accelerator_of(*scenario("workload: {model: ResNet50, optimizer: AdamW}",

@@ -2,6 +2,7 @@
 #include <optional>
 #include <regex>
 #include <set>
+#include <utility>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <csv.h>
@@ -24,24 +25,35 @@ std::optional<std::vector<Node>> cells_of(const std::shared_ptr<const Source>& l
     std::size_t start = 0;
     std::size_t at = 0;
     std::vector<Node> cells{};
+    /// The last cell goes on, as one like `"a" b` does.
+    bool continues = false;
   } row{line};
   const auto add_cell = [](void* text, std::size_t size, void* data) {
     Row& its = *static_cast<Row*>(data);
-    its.cells.push_back(
-        {Node::Kind::scalar,
-         boost::trim_copy(size > 0 ? std::string(static_cast<const char*>(text), size) : ""),
-         {its.line, its.start, its.at - its.start}});
+    if (!std::exchange(its.continues, false))
+      its.cells.push_back({Node::Kind::scalar, {}, {its.line, its.start}});
+    Node& cell = its.cells.back();
+    if (size > 0) cell.text.append(static_cast<const char*>(text), size);
+    cell.at.length = its.at - cell.at.offset;
     its.start = its.at + 1;
   };
   csv_parser parser{};
-  csv_init(&parser, 0);
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> freed(&parser, csv_free);
   csv_set_delim(&parser, separator);
   // One byte at a time, so that each cell knows its place.
-  for (; row.at < line->text.size(); ++row.at)
-    csv_parse(&parser, &line->text[row.at], 1, add_cell, nullptr, &row);
-  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  const auto feed = [&] {
+    return csv_parse(&parser, &line->text[row.at], 1, add_cell, nullptr, &row) == 1;
+  };
+  for (; row.at < line->text.size(); ++row.at) {
+    if (feed()) continue;
+    csv_fini(&parser, add_cell, nullptr, &row);
+    if (line->text[row.at - 1] == ' ') row.cells.back().text += ' ';
+    row.continues = true;
+    feed();
+  }
   if (csv_fini(&parser, add_cell, nullptr, &row) != 0) return std::nullopt;
+  for (Node& cell : row.cells) boost::trim(cell.text);
   return std::move(row.cells);
 }
 

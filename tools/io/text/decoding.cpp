@@ -5,7 +5,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/istreamwrapper.h>
 
 namespace rehearse {
 
@@ -17,12 +16,30 @@ struct TextDecoder::Stream {
     void Put(char byte) { text += byte; }
   };
 
-  explicit Stream(std::istream& input) : input(input), bytes(input), units(bytes) {}
+  /// What it reads from. Its own wrapper of a stream puts bytes back, which a pipe cannot do.
+  struct Input {
+    using Ch = char;
+    std::istream& stream;
+    std::string ahead{};
+    bool ended = false;
 
-  std::istream& input;
-  rapidjson::IStreamWrapper bytes;
+    const char* Peek4() {
+      for (char byte = 0; ahead.size() < 4 && stream.get(byte);) ahead += byte;
+      return ahead.size() == 4 ? ahead.data() : nullptr;
+    }
+    char Take() {
+      char byte = ahead.empty() ? '\0' : ahead.front();
+      ended = ahead.empty() && !stream.get(byte);
+      ahead.erase(0, 1);
+      return byte;
+    }
+  };
+
+  explicit Stream(std::istream& stream) : input{stream}, units(input) {}
+
+  Input input;
   /// It tells the encoding, and skips a byte-order mark.
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::IStreamWrapper> units;
+  rapidjson::AutoUTFInputStream<unsigned, Input> units;
 };
 
 TextDecoder::TextDecoder(std::istream& bytes) : stream_(std::make_unique<Stream>(bytes)) {}
@@ -32,7 +49,7 @@ bool TextDecoder::append_line(std::string& text, std::size_t most) {
   auto& units = stream_->units;
   Stream::Output output{text};
   const std::size_t start = text.size();
-  while ((units.Peek() != 0 || stream_->input.good()) && text.size() - start < most) {
+  while ((units.Peek() != 0 || !stream_->input.ended) && text.size() - start < most) {
     // UTF-8 is not validated, so that a Latin-1 comment does no harm.
     if (units.GetType() == rapidjson::kUTF8) {
       output.Put(static_cast<char>(units.Take()));

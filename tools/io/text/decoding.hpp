@@ -6,7 +6,7 @@
 
 namespace rehearse {
 
-/// The lines of a stream of UTF-8, UTF-16 or UTF-32, as UTF-8 .
+/// The lines of a stream of UTF-8, UTF-16 or UTF-32, as UTF-8.
 class TextDecoder {
  public:
   explicit TextDecoder(std::istream& bytes);
