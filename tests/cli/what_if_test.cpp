@@ -171,7 +171,7 @@ TEST_CASE("the simulation bears out the words of every lesson, and its flip flip
       words += " " + lesson.choices[index].label;
     }
     CHECK_FALSE(std::regex_search(words, std::regex(R"(\b\d)")));
-    CHECK_FALSE(run_lesson(lesson, scenarios_of(lesson, {lesson.flip}, catalog()),
+    CHECK_FALSE(run_lesson(lesson, scenarios_of(lesson, {{lesson.flip}}, catalog()),
                            {catalog(), shipped(), host})
                     .keeps_answer());
   }

@@ -6,6 +6,7 @@
 
 #include "tests/support/harness.hpp"
 #include "tools/api/run.hpp"
+#include "tools/report/html/pages.hpp"
 #include "tools/report/response_report.hpp"
 
 namespace rehearse::testing {
@@ -49,6 +50,13 @@ TEST_CASE("a request reads its files from the host, and needs no threads") {
   CHECK(response_json(response)["plans"][0]["parameters"] == 12800 + 64 + 2 * 30848);
   CHECK(rehearse::run({SimulateRequest{{{"configs/examples/qlora.yaml"}}}}, host_in_memory())
             .status == Status::bad_input);
+}
+
+TEST_CASE("any report can be made of any response, if without its timeline") {
+  const Response response = rehearse::run(
+      {SimulateRequest{{{"jobs/job.yaml"}, {{"strategy.pipeline=2"}}}}}, host_in_memory());
+  CHECK(contains(response_text(response, {}), "pipeline"));
+  CHECK(contains(response_html(response), "<svg"));
 }
 
 TEST_CASE("an error is a value, with its place, its cause and its fix") {

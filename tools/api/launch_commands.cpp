@@ -19,10 +19,8 @@ Response respond(const ExportRequest& request, const Call& call) {
 }
 
 Response respond(const ImportRequest& request, const Call& call) {
-  std::vector<std::string> settings;
-  settings.reserve(request.settings.size());
-  for (const Setting& setting : request.settings) settings.push_back(setting.text);
-  return {Status::answered, import_job(call.source(request.file), settings, call.catalog())};
+  return {Status::answered,
+          import_job(call.source(request.file), request.settings, call.catalog())};
 }
 
 }  // namespace rehearse

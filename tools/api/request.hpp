@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "tools/analysis/response.hpp"
+#include "tools/io/text/setting.hpp"
 
 namespace rehearse {
-
-/// `KEY=VALUE`, and the flag to blame for a fault in it.
-struct Setting {
-  std::string text;
-  std::string origin = "--set";
-};
 
 /// A file of the host, or text that the caller holds.
 struct InputFile {
@@ -62,7 +57,7 @@ struct AdviseRequest {
 
 struct CompareRequest {
   std::vector<InputFile> files;
-  std::vector<std::string> settings{};
+  std::vector<Setting> settings{};
   std::vector<std::string> variations{};
   bool searches = true;
   bool finds_flips = true;
@@ -75,7 +70,7 @@ struct ExplainRequest {
 /// Without a lesson, it lists them.
 struct LearnRequest {
   std::string lesson{};
-  std::vector<std::string> settings{};
+  std::vector<Setting> settings{};
 };
 
 struct CheckRequest {

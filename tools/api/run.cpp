@@ -12,6 +12,7 @@ Response run(const Request& request, const Host& host) {
   const auto failure = [](Status status, std::string message, std::string help = {}) {
     return Response{status, {}, {{{}, std::move(message), std::move(help)}}};
   };
+  if (!host.files) return failure(Status::internal_error, "the host has no `files`");
   try {
     Call call{host, request.environment, request.detail};
     if (!call.environment) {

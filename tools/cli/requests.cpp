@@ -16,7 +16,7 @@ Command advise_request(const Arguments& arguments) {
 
 Command compare_request(const Arguments& arguments) {
   CompareRequest request{
-      {}, arguments.settings, arguments.variations, !arguments.as_given, !arguments.no_flips};
+      {}, arguments.all_settings(), arguments.variations, !arguments.as_given, !arguments.no_flips};
   for (const std::string& path : arguments.files) request.files.push_back({path});
   return request;
 }
@@ -24,7 +24,7 @@ Command compare_request(const Arguments& arguments) {
 Command explain_request(const Arguments& arguments) { return ExplainRequest{arguments.scenario()}; }
 
 Command learn_request(const Arguments& arguments) {
-  return LearnRequest{arguments.subject, arguments.settings};
+  return LearnRequest{arguments.subject, arguments.all_settings()};
 }
 
 Command check_request(const Arguments& arguments) {

@@ -97,7 +97,7 @@ void settle_batch(Node& document, Imported& job, const Catalog& catalog) {
 }  // namespace
 
 Imported import_job(const std::shared_ptr<const Source>& source,
-                    const std::vector<std::string>& settings, const Catalog& catalog) {
+                    const std::vector<Setting>& settings, const Catalog& catalog) {
   const std::size_t first = source->text.find_first_not_of(" \t\r\n");
   const bool is_json = first != std::string::npos &&
                        (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
@@ -109,7 +109,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
         Source{"the scenario from " + source->name, yaml_text(job.scenario)}));
   };
   Node document = as_document();
-  for (const std::string& setting : settings) apply_setting(document, setting);
+  for (const Setting& setting : settings) apply_setting(document, setting.text, setting.origin);
   settle_cluster(document, job, catalog);
   settle_batch(document, job, catalog);
   Json whole = json_of(document);

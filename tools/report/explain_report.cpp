@@ -164,7 +164,7 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
   add_sensitivities(page, explanation);
   add_time_table(page, result);
   page.blank_line();
-  add_timeline(page, *result.trace);
+  if (result.trace) add_timeline(page, *result.trace);
   if (!result.transfers.empty()) {
     add_transfer_table(page, result);
     page.blank_line();

@@ -10,7 +10,7 @@ namespace rehearse {
 /// As `--json` prints it; null after an error, and for an answer that has no such form.
 Json response_json(const Response& response);
 
-/// The request needs `Detail::text`. `output` is the file that the caller wrote the answer to.
+/// Timelines need `Detail::text`. `output` is the file that the caller wrote the answer to.
 std::string response_text(const Response& response, TextStyle style,
                           const std::string& output = {});
 

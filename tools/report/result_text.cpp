@@ -119,7 +119,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.blank_line();
   add_time_table(page, result);
   page.blank_line();
-  if (job.strategy.pipeline > 1 && !style.html) add_timeline(page, *result.trace);
+  if (job.strategy.pipeline > 1 && !style.html && result.trace) add_timeline(page, *result.trace);
   add_memory_table(page, result);
   page.blank_line();
   if (!result.transfers.empty()) {

@@ -63,7 +63,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      [](const FeatureSubject& u) { return u.splits_layers() && u.model->kv_heads % u.s.tensor != 0; }},
     {Feature::latent_context, "latent_context", kCombination,
      "context", "context parallelism of latent attention", "use `context: 1`",
-     [](const FeatureSubject& u) { return u.s.context > 1 && u.model->mla.has_value(); }},
+     [](const FeatureSubject& u) { return u.s.context > 1 && u.model != nullptr && u.model->mla.has_value(); }},
     {Feature::latent_fp8_tensor, "latent_fp8_tensor", kCombination,
      "tensor", "tensor parallelism of latent attention in fp8", "use `tensor: 1`",
      [](const FeatureSubject& u) { return u.splits_layers() && u.model->mla && u.job.stack.precision == Precision::fp8; }},

@@ -42,10 +42,10 @@ Lesson read_lesson(const Node& document) {
 
 }  // namespace
 
-LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<std::string>& settings,
+LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog) {
   Node base = lesson.base;
-  for (const std::string& setting : settings) apply_setting(base, setting);
+  for (const Setting& setting : settings) apply_setting(base, setting.text, setting.origin);
   LessonScenarios scenarios{read_scenario(base, catalog), {}};
   if (!scenarios.base.workload)
     scenarios.base.refuse({"collective", "a lesson needs a `workload`", "leave `collective` out"});

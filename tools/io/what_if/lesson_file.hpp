@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/io/text/setting.hpp"
 #include "tools/io/what_if/variants.hpp"
 
 namespace rehearse {
@@ -47,7 +48,7 @@ struct LessonScenarios {
 };
 
 /// The settings go over the base, before each choice does.
-LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<std::string>& settings,
+LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog);
 
 }  // namespace rehearse

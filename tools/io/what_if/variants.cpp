@@ -67,10 +67,10 @@ void apply_changes(Node& document, const Node& changes) { merge(document, "", ch
 
 std::vector<VariantDocument> variants_of(const Files& files, const std::string& name,
                                          const Node& document,
-                                         const std::vector<std::string>& settings) {
+                                         const std::vector<Setting>& settings) {
   const Node* listed = document.find("variants");
   Node base = listed != nullptr ? base_of(files, document) : document;
-  for (const std::string& setting : settings) apply_setting(base, setting);
+  for (const Setting& setting : settings) apply_setting(base, setting.text, setting.origin);
   if (listed == nullptr) return {{name, std::move(base)}};
   if (listed->children.empty()) {
     fail(listed->key_at, "`variants` holds no variant",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/io/scenario/scenario.hpp"
+#include "tools/io/text/setting.hpp"
 
 namespace rehearse {
 
@@ -31,7 +32,7 @@ void apply_changes(Node& document, const Node& changes);
 /// `base` after the settings have.
 std::vector<VariantDocument> variants_of(const Files& files, const std::string& name,
                                          const Node& document,
-                                         const std::vector<std::string>& settings);
+                                         const std::vector<Setting>& settings);
 
 /// A key and the values that it takes, from `KEY=A,B,C` or `KEY=FROM..TO[:STEP]`.
 struct Variation {

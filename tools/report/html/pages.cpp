@@ -32,6 +32,7 @@ summary{cursor:pointer;font-weight:600;margin:.6em 0}
 )";
 
 std::string figures_of(const Result& result, const std::string& of = "") {
+  if (!result.trace) return {};
   const StepTrace& trace = *result.trace;
   return timeline_figure(trace, of) + topology_figure(result.job, trace, of);
 }
@@ -95,10 +96,9 @@ std::string advice_html(const Advice& advice, const Scenario& scenario) {
 
 std::string explanation_html(const Explanation& explanation) {
   const Result& result = explanation.result;
-  const StepTrace& trace = *result.trace;
-  return html_page("What limits " + result.job.workload->model.name,
-                   explanation_text(explanation, kAsHtml) + bars_of({{"", &result}}) +
-                       timeline_figure(trace, "") + topology_figure(result.job, trace, ""));
+  return html_page(
+      "What limits " + result.job.workload->model.name,
+      explanation_text(explanation, kAsHtml) + bars_of({{"", &result}}) + figures_of(result));
 }
 
 std::string comparison_html(const WhatIf& comparison) {

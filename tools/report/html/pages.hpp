@@ -7,7 +7,7 @@
 namespace rehearse {
 
 /// One page that needs no other file, runs no script and is barred from the network; empty for an
-/// answer that has no pictures. The request needs `Detail::html`.
+/// answer that has no pictures. Timelines need `Detail::html`.
 std::string response_html(const Response& response);
 
 }  // namespace rehearse
