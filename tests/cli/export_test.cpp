@@ -258,7 +258,7 @@ TEST_CASE("the search, explain and export agree on what a framework supports") {
   CHECK(unsupported == 1);
   CHECK(contains(run({"explain", path}).out, "zero_bubble (not in megatron)"));
   for (const Result& plan : advise(yaml).plans)
-    CHECK(Support(framework_named("megatron")).supports(plan.job));
+    CHECK(Support::for_export(framework_named("megatron")).supports(plan.job));
 }
 
 TEST_CASE("every framework's file reads in every year, and torchtitan is a name of its own") {

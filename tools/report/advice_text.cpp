@@ -230,7 +230,8 @@ void add_no_plan(Page& page, const Advice& advice, const Limits& limits) {
   if (wanted.empty()) {
     const Job& job = nearest.job;
     page.item("No plan", "Nothing that fits has the pinned keys and can run under the framework.");
-    for (const ValidationError& its : Support(job, {}).refusals(job, job.stack.framework->name))
+    for (const ValidationError& its :
+         Support::for_search(job).refusals(job, job.stack.framework->name))
       page.item("", its.message + ".");
     return add_plan(page, "Nearest", nearest);
   }

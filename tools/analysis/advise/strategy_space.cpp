@@ -54,7 +54,7 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
     : simulator_(simulator),
       pinned_(pinned),
       base_(simulator.job(pinned)),
-      support_(base_, pinned),
+      support_(Support::for_search(base_, pinned)),
       devices_(device_count(*base_.cluster)) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;

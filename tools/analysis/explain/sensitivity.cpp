@@ -9,7 +9,7 @@ namespace rehearse {
 
 std::vector<Sensitivity> sensitivities_of(const Result& base, const std::vector<Trial>& trials,
                                           const Context& context) {
-  const Support support(base.job, {});
+  const Support support = Support::for_search(base.job);
   const std::vector<ValidationError> refused = support.refusals(base.job, "");
   const auto was_refused = [&](const ValidationError& refusal) {
     return std::ranges::count(refused, refusal.message, &ValidationError::message) > 0;

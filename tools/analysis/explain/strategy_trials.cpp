@@ -70,7 +70,7 @@ class StrategyTrials {
 
   void add_schedules() {
     if (given_.pipeline == 1) return;
-    const std::vector<const Schedule*> own = Support(job_, {}).schedules_to_search();
+    const std::vector<const Schedule*> own = Support::for_search(job_).schedules_to_search();
     for (const Schedule* schedule : schedules()) {
       if (schedule->superseded_by != nullptr ||
           (!schedule->searched_by_default && std::ranges::count(own, schedule) == 0))

@@ -19,10 +19,17 @@ void ExportBuilder::require(bool holds, const std::string& key, std::string_view
 }
 
 void ExportBuilder::require_support() {
-  std::ranges::move(Support(framework_of(job)).refusals(job, software), std::back_inserter(errors));
+  std::ranges::move(Support::for_export(framework_of(job)).refusals(job, software),
+                    std::back_inserter(errors));
   if (strategy.sync == Sync::reduction_server)
     notes.emplace_back(
         "The reducers need no change to the training code; `export --to vertex` starts them.");
+}
+
+void ExportBuilder::require_schedule(std::initializer_list<std::string_view> written) {
+  require(strategy.pipeline == 1 || !errors.empty() ||
+              std::ranges::count(written, name_of(strategy.schedule)) > 0,
+          "strategy.schedule", strategy.schedule->description, "use another schedule");
 }
 
 bool ExportBuilder::trains(std::string_view name) const {

@@ -22,6 +22,8 @@ struct ExportBuilder {
   void require(bool holds, const std::string& key, std::string_view what, std::string help);
   /// Records one for each thing in the job that its framework does not support.
   void require_support();
+  /// Records one for a pipeline whose schedule the writer has no words for.
+  void require_schedule(std::initializer_list<std::string_view> written);
 
   /// Whether the model has the shape of the one that the shipped catalog names so.
   [[nodiscard]] bool trains(std::string_view name) const;

@@ -5,7 +5,6 @@
 
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {
@@ -157,6 +156,7 @@ class MaxTextKeys {
 
 void write_maxtext(ExportBuilder& builder) {
   builder.require_support();
+  builder.require_schedule({"gpipe"});
   const Transformer* model = builder.workload.model.transformer();
   if (model == nullptr) return;
   std::vector<std::string> lines = MaxTextKeys(builder).list(*model);

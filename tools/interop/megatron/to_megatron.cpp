@@ -5,7 +5,6 @@
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {
@@ -199,6 +198,7 @@ class MegatronFlags {
 
 std::vector<std::string> megatron_flags(ExportBuilder& builder) {
   builder.require_support();
+  builder.require_schedule({"1f1b", "interleaved"});
   const Transformer* model = builder.workload.model.transformer();
   return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};
 }

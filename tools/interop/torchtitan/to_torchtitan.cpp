@@ -6,7 +6,6 @@
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {
@@ -108,6 +107,7 @@ void write_torchtitan(ExportBuilder& builder) {
   const Workload& workload = builder.workload;
   const SoftwareStack& stack = builder.job.stack;
   builder.require_support();
+  builder.require_schedule({"gpipe", "1f1b", "interleaved", "zero_bubble_v"});
 
   const Flavor* flavor = workload.model.transformer() != nullptr ? flavor_of(builder) : nullptr;
   if (!builder.errors.empty()) return;

@@ -106,17 +106,21 @@ std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::strin
                         "use one machine type");
 }
 
-Support::Support(const Framework& framework)
-    : framework_(&framework), lacking_(framework.lacking), for_launch_(true) {
-  if (!lacks(Feature::pipeline) && !framework.schedules.empty()) lacking_.add(Feature::schedule);
-  lacking_.add(Feature::reduction_server);
+Support Support::for_export(const Framework& framework) {
+  Support support(&framework, true);
+  support.lacking_ = framework.lacking;
+  if (!support.lacks(Feature::pipeline) && !framework.schedules.empty())
+    support.lacking_.add(Feature::schedule);
+  support.lacking_.add(Feature::reduction_server);
+  return support;
 }
 
-Support::Support(const Job& job, const StrategyRequest& pinned)
-    : framework_(job.workload->names_framework ? &framework_of(job) : nullptr), for_launch_(false) {
+Support Support::for_search(const Job& job, const StrategyRequest& pinned) {
+  const Framework* framework = job.workload->names_framework ? &framework_of(job) : nullptr;
+  Support support(framework, false);
   Features lacking;
-  if (framework_ != nullptr) lacking = framework_->lacking | framework_->only_if_pinned;
-  if (framework_ != nullptr && !framework_->schedules.empty()) lacking.add(Feature::schedule);
+  if (framework != nullptr) lacking = framework->lacking | framework->only_if_pinned;
+  if (framework != nullptr && !framework->schedules.empty()) lacking.add(Feature::schedule);
   // Google documents its servers for plain data parallelism alone.
   if (job.cluster->platform) lacking.add(Feature::split_beside_servers);
   const Features forced = forced_by(pinned, lacking, layer_count(job.workload->model));
@@ -124,8 +128,9 @@ Support::Support(const Job& job, const StrategyRequest& pinned)
     // Pinned offload still leaves the search the sharding that it needs.
     const std::string_view key = its.feature == Feature::offload_unsharded ? "sharding" : its.key;
     if (lacking.has(its.feature) && !forced.has(its.feature) && !is_pinned(key, pinned))
-      lacking_.add(its.feature);
+      support.lacking_.add(its.feature);
   }
+  return support;
 }
 
 bool Support::has(const Schedule* schedule) const {

@@ -14,10 +14,10 @@ namespace rehearse {
 class Support {
  public:
   /// Everything about a job is checked, as for a launch.
-  explicit Support(const Framework& framework);
+  static Support for_export(const Framework& framework);
   /// Only what a search could avoid. A pinned key is the user's word that the software can do it,
   /// and so is the workload. Where no framework is named, any strategy will do.
-  Support(const Job& job, const StrategyRequest& pinned);
+  static Support for_search(const Job& job, const StrategyRequest& pinned = {});
 
   /// Among the features up to `last`, for a job whose other keys are still to be chosen.
   [[nodiscard]] bool supports(const Job& job, Feature last = kLastFeature) const;
@@ -30,6 +30,9 @@ class Support {
   [[nodiscard]] std::vector<const Schedule*> schedules_to_search() const;
 
  private:
+  Support(const Framework* framework, bool for_launch)
+      : framework_(framework), for_launch_(for_launch) {}
+
   [[nodiscard]] bool refuses(const Job& job, Feature feature) const;
   [[nodiscard]] bool has(const Schedule* schedule) const;
 

@@ -48,7 +48,8 @@ ValueType<AxisOrder> type_of(const StrategyKey<AxisOrder>& /*key*/) {
 }
 
 ValueType<Offloads> type_of(const StrategyKey<Offloads>& /*key*/) {
-  static constexpr auto kChoices = spelled("optimizer", "parameters", "activations", "none");
+  static constexpr auto kChoices =
+      std::apply([](auto... parts) { return spelled(parts..., "none"); }, names_of(Offload{}));
   const auto read = [](const Node& node) {
     Offloads offload;
     for (const std::size_t index :
