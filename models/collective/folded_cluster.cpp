@@ -103,7 +103,7 @@ FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& trans
       best_time = estimate;
     }
   }
-  if (best_protocol == nullptr) throw std::logic_error("an operation that the channel lacks");
+  if (best_protocol == nullptr) throw std::logic_error("an operation that the process group lacks");
   return {methods_[folded.first_method + best].algorithm,
           timing_.task(folded.costs[best], *best_protocol, transfer),
           timing_.idle_time(folded.costs[best], *best_protocol, transfer), best_time};

@@ -21,7 +21,7 @@ class FoldedCluster {
     sim::Task task;
     /// The time that the task takes when nothing else uses its links.
     Seconds idle_time;
-    /// The same with every group of the process group kind at work, which no folding changes.
+    /// The same with all groups of that kind running at once, which no folding changes.
     Seconds shared_time;
   };
 
@@ -32,7 +32,7 @@ class FoldedCluster {
   /// One device of each class.
   [[nodiscard]] const std::vector<Count>& devices() const { return devices_; }
   [[nodiscard]] std::size_t group_count() const { return groups_.size(); }
-  /// `sim::kNone` for a device with no group on the process group kind. `seat` is 1 for a receiver.
+  /// `sim::kNone` if the device is in no group of this kind. `seat` is 1 for a receiver.
   [[nodiscard]] GroupId group_of(std::size_t member, std::size_t kind, int seat = 0) const {
     return seats_[(member * kind_count_ + kind) * 2 + seat];
   }
@@ -45,8 +45,7 @@ class FoldedCluster {
   /// The link that a task would wait for longest, and its bytes for each byte of work.
   [[nodiscard]] std::pair<Link, double> busiest_link(sim::DemandId demand) const;
 
-  /// Takes the algorithm and protocol that are fastest for the process group kind on an idle
-  /// network.
+  /// Picks the fastest algorithm and protocol on an idle network.
   [[nodiscard]] Choice choose(GroupId group, const Transfer& transfer) const;
   /// No choice is faster than this. Unless the calls are `alike`, each may choose for itself.
   [[nodiscard]] Seconds least_time(GroupId group, const Transfer& transfer, bool alike) const;
@@ -65,7 +64,7 @@ class FoldedCluster {
   std::vector<GroupId> seats_;
   std::vector<GroupClass> groups_;
   std::vector<Method> methods_;
-  /// For each method, with all the groups of its process group kind at work.
+  /// For each method, with all groups of its kind running at once.
   std::vector<PassTiming> worst_costs_;
   std::vector<Link> links_;
   sim::TaskGraph graph_;

@@ -34,7 +34,7 @@ struct ProcessGroups {
   std::vector<std::vector<std::size_t>> teams{};
 };
 
-/// One way to carry one operation on one process group kind.
+/// One algorithm for one operation, on one kind of group.
 struct Method {
   std::size_t kind;
   Operation operation;
@@ -47,8 +47,7 @@ struct LinkLoads {
   sim::Structure structure;
   std::vector<Link> links;
   std::vector<Method> methods;
-  /// For each group, its process group kind and the latency of each method of that process group
-  /// kind.
+  /// For each group: its kind, and each method's latency.
   std::vector<std::size_t> kind_of_group;
   std::vector<std::vector<Latency>> latencies;
 };

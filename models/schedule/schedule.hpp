@@ -35,7 +35,7 @@ struct Schedule {
   bool defers_weight_gradients = false;
   /// Every forward pass comes before the first backward pass, so that there is no steady state.
   bool forwards_first = false;
-  /// Otherwise it is tried only where it is pinned, or a named framework supports it.
+  /// If false, it is searched only when it is pinned or the named framework lists it.
   bool searched_by_default = true;
   /// One that is as fast in less memory, and is searched in its place where software has both.
   const Schedule* superseded_by = nullptr;
@@ -77,7 +77,8 @@ struct PipelineShape {
   [[nodiscard]] bool has_steady_state() const {
     return !schedule->forwards_first && (chunks == 1 || micro_batches % stages == 0);
   }
-  /// The micro-batches within which such a cycle usually shows.
+  /// The micro-batches within which such a cycle usually shows: a warm-up, a cool-down and the
+  /// stretch that is compared, each as long as what is in flight, and one round to shift by.
   [[nodiscard]] Count usual_sample() const { return (chunks > 1 ? 7 : 4) * stages + 1; }
 };
 

@@ -98,7 +98,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
   for (const Count size : divisors_of(workload_->global_batch / job.strategy.data)) {
     job.strategy.micro_batch = size;
     try {
-      // The input is left out: were it to make all sizes equal, a slow one would hide the starving.
+      // Input time is left out, since a slow loader would make every size tie.
       if (memory(job).fits()) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
     } catch (const sim::LimitExceeded&) {
       // A larger micro-batch has fewer passes.

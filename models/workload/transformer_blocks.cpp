@@ -1,4 +1,5 @@
-// The bytes kept add up to the formulas of Korthikanti et al., https://arxiv.org/abs/2205.05198.
+// The saved activations add up to the formulas of Korthikanti et al.,
+// https://arxiv.org/abs/2205.05198.
 #include <algorithm>
 #include <initializer_list>
 #include <map>

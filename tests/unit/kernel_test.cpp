@@ -77,7 +77,7 @@ TEST_CASE("a cycle and an overflow of time are reported") {
   CHECK_THROWS_AS(sim::run(graph), std::logic_error);
 }
 
-TEST_CASE("folding parts actors whose groups use unlike links") {
+TEST_CASE("folding separates members whose groups use unlike links") {
   // Three pairs, each on a link of its own. The third link is slower.
   sim::Structure structure{
       std::vector<sim::Colour>(6), std::vector<sim::Colour>(3), {7, 7, 8}, {}, {}};

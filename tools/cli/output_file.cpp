@@ -14,10 +14,10 @@
 namespace rehearse {
 namespace {
 
-std::atomic<const char*> open_draft = nullptr;
+std::atomic<const char*> open_temporary = nullptr;
 
 void end_by_signal(int signal) {
-  if (const char* draft = open_draft.load()) unlink(draft);
+  if (const char* temporary = open_temporary.load()) unlink(temporary);
   const std::string_view words =
       isatty(STDERR_FILENO) == 1 ? "\r\x1b[Kinterrupted\n" : "interrupted\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, words.data(), words.size());
@@ -96,17 +96,17 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text,
          "write to another file");
   // A device or a pipe cannot be replaced, only written to.
   const bool special = is_other(old);
-  const std::string draft =
+  const std::string temporary =
       special ? target.string() : fmt::format("{}.{}.tmp", target.string(), getpid());
-  if (!special) open_draft = draft.c_str();
-  const int file = open(draft.c_str(), special ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (!special) open_temporary = temporary.c_str();
+  const int file = open(temporary.c_str(), special ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL, 0666);
   if (file >= 0 && is_regular_file(old)) fchmod(file, static_cast<mode_t>(old.permissions()));
   bool written = file >= 0 && write_all(file, text) && (special || fsync(file) == 0);
   written = file >= 0 && close(file) == 0 && written;
-  written = written && (special || std::rename(draft.c_str(), target.c_str()) == 0);
+  written = written && (special || std::rename(temporary.c_str(), target.c_str()) == 0);
   const int cause = errno;
-  if (!written && !special && file >= 0) unlink(draft.c_str());
-  open_draft = nullptr;
+  if (!written && !special && file >= 0) unlink(temporary.c_str());
+  open_temporary = nullptr;
   if (!written) refuse_output(path, cause);
 }
 

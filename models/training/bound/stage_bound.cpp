@@ -15,7 +15,7 @@ struct Background {
   /// Those of the first segment, and of the last.
   std::optional<Seconds> first;
   Seconds last;
-  /// What takes cores from the kernels, less that of the first segment, and less that of the last.
+  /// The time of those that take cores, without the first segment, and without the last.
   Seconds after_first;
   Seconds before_last;
 

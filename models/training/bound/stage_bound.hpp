@@ -8,8 +8,8 @@
 
 namespace rehearse {
 
-/// The flag says that all the calls of the operation have the same size.
-using LeastTime = std::function<Seconds(const RankClass&, const CommOp&, bool)>;
+/// `same_size` says that all the calls of the operation have the same size.
+using LeastTime = std::function<Seconds(const RankClass&, const CommOp&, bool same_size)>;
 
 /// The device's time for a pass with the traffic that it waits for, and the host's to launch it.
 struct PassBound {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <utility>
 
 #include "models/schedule/in_flight.hpp"
 #include "models/training/bound/stage_bound.hpp"

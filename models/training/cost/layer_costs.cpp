@@ -127,14 +127,16 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
   for (const Blocks::Run& run : blocks_.runs) run_ends_.push_back(end += run.count);
 
   // With no score matrix to drop, each framework has its own idea of what is selective.
-  const bool own_idea =
+  const bool framework_defines_selective =
       workload.model.transformer() != nullptr && stack.attention != AttentionKernel::unfused;
   const std::string_view framework = stack.framework->fitted_as;
-  const double selective_share = own_idea ? coefficients("kept.selective", framework) : 1;
-  const double repeated_matmuls = own_idea ? coefficients("selective.matmuls", framework) : 0;
+  const double selective_share =
+      framework_defines_selective ? coefficients("kept.selective", framework) : 1;
+  const double repeated_matmuls =
+      framework_defines_selective ? coefficients("selective.matmuls", framework) : 0;
   for (const Block& block : blocks_.kinds)
     footprints_.push_back(footprint_of(block, split.width(), selective_share));
-  // XLA drops dead code.
+  // On a TPU, XLA drops the end of a recomputation as dead code.
   const Extras extras{
       split.gradient_width * coefficients("gradient.traffic", framework), repeated_matmuls,
       stack.framework->recompute_stops_early || devices.front().kind() == DeviceKind::tpu};

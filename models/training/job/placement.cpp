@@ -101,10 +101,10 @@ bool Placement::repeats(const ProcessGroupSpec& spec, Count replicas) const {
   if (spec.axes.back() != Axis::data) return false;
   Count whole = 1;
   for (const Axis axis : spec.axes) whole *= grid_.sizes[axis];
-  const Count turn = whole / grid_.sizes[Axis::data] * replicas;
-  // The turn either maps each group on to another, or moves the members of a group round.
+  const Count shift = whole / grid_.sizes[Axis::data] * replicas;
+  // The shift either maps each group on to another, or moves the members of a group round.
   const Count reach = spec.stride * spec.size;
-  return turn % reach == 0 || (reach == whole && turn % spec.stride == 0);
+  return shift % reach == 0 || (reach == whole && shift % spec.stride == 0);
 }
 
 Period Placement::period(const Network& network) const {

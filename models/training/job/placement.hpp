@@ -18,7 +18,7 @@ class Placement {
 
   [[nodiscard]] Count stage_of(Count device) const;
 
-  /// The shortest turn along the data axis under which plan and network both repeat.
+  /// The shortest shift along the data axis under which plan and network both repeat.
   [[nodiscard]] Period period(const Network& network) const;
   [[nodiscard]] Period no_period() const { return {devices_, devices_}; }
 

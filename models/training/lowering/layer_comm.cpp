@@ -6,8 +6,8 @@
 namespace rehearse {
 namespace {
 
-/// DeepEP sends a token once to each node or device that holds any
-/// of its experts, and not once for each expert.
+/// DeepEP sends a token once to each node or device that holds any of its experts, and not once
+/// for each expert.
 double dispatched_share(const Job& job) {
   if (job.stack.framework->expert_dispatch != ExpertDispatch::deepep || job.cluster->torus)
     return 1;

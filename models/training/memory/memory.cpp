@@ -77,8 +77,8 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   stage.parameters += held.tables.parameters;
 }
 
-/// Some frameworks widen a device's own 16-bit gradients for the optimizer. By
-/// then the activations are gone, so that only what exceeds them counts.
+/// Some frameworks widen a device's own 16-bit gradients for the optimizer. By then the
+/// activations are gone, so that only what exceeds them counts.
 void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& stage) {
   const Strategy& strategy = job.strategy;
   const bool widens = job.stack.framework->widens_gradients[job.stack.precision];

@@ -9,7 +9,7 @@
 #include "models/workload/model_facts.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/framework/frameworks.hpp"
-#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/cluster_defaults.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

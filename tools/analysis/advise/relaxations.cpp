@@ -207,7 +207,7 @@ std::optional<Remedy> first_with_a_plan(const Relaxations& steps, FollowUpSearch
         settings.push_back(edit.setting);
       }
     } catch (const InputError&) {
-      // Past a limit of the format, as every larger step is.
+      // Beyond the format's limit, as all larger values are.
       break;
     }
     for (const Result& plan : follow_up.search(changed).plans)

@@ -9,7 +9,8 @@
 namespace rehearse {
 
 struct SearchCounts {
-  /// Plans and whole parallelisms of plans that were bounded, and plans that were simulated.
+  /// Plans, or sets of plans with the same degrees, that were bounded; and plans that were
+  /// simulated.
   Count candidates = 0;
   Count simulated = 0;
 

@@ -9,15 +9,14 @@
 
 namespace rehearse {
 
-/// The legal strategies of one cluster, with the keys of a request pinned. They come in
-/// parallelisms: a parallelism fixes the degrees and the micro-batch, and so the cost of each
-/// layer.
+/// The legal strategies of one cluster, with the keys of a request pinned. They are grouped by
+/// parallelism: the degrees and the micro-batch, which fix the cost of each layer.
 class StrategySpace {
  public:
   StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
                 bool only_reducers = false);
 
-  /// One member of each parallelism.
+  /// One plan of each parallelism.
   [[nodiscard]] std::vector<Job> parallelisms() const;
 
   /// The schedules, stage splits and shardings of a parallelism, before any memory is saved.
@@ -27,11 +26,11 @@ class StrategySpace {
   /// recomputing everything is not enough and the host's memory is known.
   [[nodiscard]] std::vector<Job> fitting(Job layout) const;
 
-  /// False where no member of a parallelism can fit: the state, spread perfectly, is too large, or
+  /// False where no plan with these degrees can fit: the state, spread perfectly, is too large, or
   /// the tensors of one operator are.
   [[nodiscard]] bool could_fit(const Job& parallelism) const;
 
-  /// The member of a parallelism that needs least device memory, or near it.
+  /// The plan with these degrees that needs least device memory, or near it.
   [[nodiscard]] Job most_frugal(Job parallelism) const;
 
  private:

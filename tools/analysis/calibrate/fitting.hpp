@@ -24,8 +24,8 @@ struct Unknown {
   double most;
 };
 
-/// An unknown of this name scales the step times of one study, and stands for all that is peculiar
-/// to its study. It lets the others follow the contrasts within studies more than their levels.
+/// An unknown of this name scales one study's step times, to absorb what is peculiar to it. The
+/// others then follow the contrasts within studies more than their levels.
 inline std::string offset_key(const std::string& study) { return "offset." + study; }
 
 /// Robust least squares on the logarithms of errors and coefficients, by damped Gauss-Newton steps.

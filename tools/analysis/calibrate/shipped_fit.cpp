@@ -10,9 +10,9 @@
 namespace rehearse {
 namespace {
 
-/// Runs of one study share their errors, so that it counts as one observation of about this
-/// precision however many it has. A small one counts for less, and collectives, which come from
-/// many set-ups and alone tell of latencies, for more.
+/// Runs of one study share their errors, so a study counts as one observation of about this
+/// precision, however many runs it has. A small one counts for less, and collectives, which come
+/// from many set-ups and alone tell of latencies, for more.
 constexpr double kStudyError = 0.025;
 constexpr double kHalfWeightRuns = 3;
 constexpr double kCollectiveWeight = 3;

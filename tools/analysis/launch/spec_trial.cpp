@@ -6,7 +6,7 @@
 
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
-#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/cluster_defaults.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

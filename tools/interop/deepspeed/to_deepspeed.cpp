@@ -2,7 +2,6 @@
 
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/framework/supports.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -22,24 +21,24 @@ Json zero_section(const Strategy& strategy) {
 /// What the training script has to do, since the file cannot.
 void add_script_notes(ExportBuilder& builder) {
   const Workload& workload = builder.workload;
-  std::vector<std::string> duties;
+  std::vector<std::string> steps;
   if (workload.model.transformer() != nullptr) {
-    duties.push_back(fmt::format("use sequences of {} tokens and {} attention", workload.seq_len,
-                                 name_of(builder.job.stack.attention)));
+    steps.push_back(fmt::format("use sequences of {} tokens and {} attention", workload.seq_len,
+                                name_of(builder.job.stack.attention)));
   }
   if (builder.strategy.recompute == Recompute::full)
-    duties.emplace_back("turn on gradient checkpointing, which the file only tunes");
+    steps.emplace_back("turn on gradient checkpointing, which the file only tunes");
   if (workload.finetune.method != FinetuneMethod::full)
-    duties.push_back(fmt::format("add the {} adapters of rank {}",
-                                 name_of(workload.finetune.method), workload.finetune.rank));
-  if (builder.job.stack.compiled) duties.emplace_back("compile the engine");
-  if (const auto steps = step_count(workload))
-    duties.push_back(fmt::format("stop after {:.0f} steps", *steps));
-  duties.emplace_back("set the learning rate");
+    steps.push_back(fmt::format("add the {} adapters of rank {}", name_of(workload.finetune.method),
+                                workload.finetune.rank));
+  if (builder.job.stack.compiled) steps.emplace_back("compile the engine");
+  if (const auto length = step_count(workload))
+    steps.push_back(fmt::format("stop after {:.0f} steps", *length));
+  steps.emplace_back("set the learning rate");
   builder.notes.push_back(fmt::format("This is for {}, on {} of {}. Your script has to: {}.",
                                       builder.software, plural(node_count(builder.cluster), "node"),
                                       plural(builder.devices_per_node(), "GPU"),
-                                      fmt::join(duties, "; ")));
+                                      fmt::join(steps, "; ")));
 }
 
 }  // namespace

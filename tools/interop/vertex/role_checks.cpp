@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "tools/interop/vertex/findings.hpp"
-#include "tools/io/scenario/cluster_keys.hpp"
+#include "tools/io/scenario/cluster_defaults.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

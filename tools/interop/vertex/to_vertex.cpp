@@ -4,7 +4,6 @@
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/document/document_writer.hpp"
-#include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "models/collective/folded_cluster.hpp"
+#include "models/collective/link_loads.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/words.hpp"

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "models/collective/link_loads.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/network_keys.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
