@@ -7,7 +7,15 @@
 namespace rehearse {
 
 struct Catalog;
-struct KeyFormat;
+
+/// A template, so that a format can hold keys that hold formats.
+template <class Value>
+struct NamedKey {
+  std::string name;
+  Value format;
+  /// What stands for its dotted path in a flag or the heading of a table.
+  std::vector<std::string> short_names{};
+};
 
 /// What a value may look like. The schema and the short names of keys are made from these.
 struct Format {
@@ -36,17 +44,12 @@ struct Format {
   std::vector<std::string> names{};
   std::vector<std::string> synonyms{};
   std::vector<std::string> (*catalog_names)(const Catalog&) = nullptr;
-  std::vector<KeyFormat> keys{};
+  std::vector<NamedKey<Format>> keys{};
   /// The alternatives of `either`, or the one format of the items of a list or an open map.
   std::vector<Format> parts{};
 };
 
-struct KeyFormat {
-  std::string name;
-  Format format;
-  /// What stands for its dotted path in a flag or the heading of a table.
-  std::vector<std::string> short_names{};
-};
+using KeyFormat = NamedKey<Format>;
 
 inline Format either(std::vector<Format> parts) {
   return {.kind = Format::Kind::either, .parts = std::move(parts)};
