@@ -93,6 +93,8 @@ TEST_CASE("a CSV cell may be quoted in part") {
   CHECK(id_of(R"("a, b" c)") == "a, b c");
   CHECK(id_of(R"(a "b, c")") == "a b, c");
   CHECK(id_of(R"("a ""b""")") == R"(a "b")");
+  CHECK(id_of("a\rb") == "a\rb");
+  CHECK(run({"simulate", "--batch", scratch.write("empty.jsonl", "\xFF\xFE")}).status == 0);
   CHECK(contains(id_of(R"("a)"), "never closed"));
 }
 

@@ -16,7 +16,8 @@ set(folders
 
 # Each rule is the files that it holds for, the headers that they may not include, and why.
 set(rules
-  "^(sim|models)/" "^(fstream|iostream|filesystem|fmt/|yaml-cpp/|nlohmann/)"
+  "." "\\.\\./" "name a header by its path from the root"
+  "^(sim|models)/" "^(cstdio|fstream|iostream|filesystem|fmt/|yaml-cpp/|nlohmann/)"
   "the physics reads no file and writes no sentence"
   "^tools/analysis/" "^tools/io/document/settings"
   "analyses change typed scenarios, not documents"
@@ -41,10 +42,10 @@ file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/sim/*pp" "${ROOT}/models/*pp
 list(FILTER files EXCLUDE REGEX "^tools/build/")
 foreach(file IN LISTS files)
   rank_of("${file}" own)
-  file(STRINGS "${ROOT}/${file}" headers REGEX "^#include ")
-  list(TRANSFORM headers REPLACE "^#include .([^>\"]*).*" "\\1")
+  file(STRINGS "${ROOT}/${file}" headers REGEX "^ *# *include")
+  list(TRANSFORM headers REPLACE "^ *# *include *.([^>\"]*).*" "\\1")
   foreach(header IN LISTS headers)
-    if(header MATCHES "^(sim|models|tools|tests|\\.\\.)/")
+    if(header MATCHES "^(sim|models|tools|tests)/")
       rank_of("${header}" other)
       if(other GREATER_EQUAL own AND NOT other_folder STREQUAL own_folder)
         message(SEND_ERROR "${file} may not include ${header}: folders include one way")

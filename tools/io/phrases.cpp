@@ -53,9 +53,12 @@ void add_pipeline_words(const Strategy& s, Words& words) {
                       ? fmt::format("{} in {} chunks", name_of(s.schedule), s.virtual_stages)
                       : fmt::format("{} schedule", name_of(s.schedule)));
   if (!s.layers_per_stage.empty()) {
-    words.push_back(s.layers_per_stage.size() > 8
-                        ? "uneven stages"
-                        : fmt::format("stages of {} layers", fmt::join(s.layers_per_stage, "+")));
+    words.push_back(
+        s.layers_per_stage.size() > 8
+            ? "uneven stages"
+            : fmt::format("{} of {} layers",
+                          std::ssize(s.layers_per_stage) == s.pipeline ? "stages" : "chunks",
+                          fmt::join(s.layers_per_stage, "+")));
   }
 }
 

@@ -41,6 +41,7 @@ std::optional<std::vector<Node>> cells_of(const std::shared_ptr<const Source>& l
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> freed(&parser, csv_free);
   csv_set_delim(&parser, separator);
+  csv_set_term_func(&parser, [](unsigned char /*byte*/) { return 0; });
   // One byte at a time, so that each cell knows its place.
   const auto feed = [&] {
     return csv_parse(&parser, &line->text[row.at], 1, add_cell, nullptr, &row) == 1;

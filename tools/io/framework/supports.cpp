@@ -84,8 +84,8 @@ struct Refusals {
   void refuse_schedule(const Schedule& schedule, const std::vector<const Schedule*>& known) {
     const auto best = std::ranges::find(known, &kOneFOneB);
     const std::string help =
-        schedule.chunks != 1 ? "use another, with one chunk a stage"
-        : schedule.defers_weight_gradients
+        schedule.chunks == kAnyChunks ? "use another, with one chunk a stage"
+        : schedule.defers_weight_gradients && schedule.chunks == 1
             ? "use another schedule"
             : fmt::format("use `schedule: {}`",
                           name_of(best != known.end() ? *best : known.front()));

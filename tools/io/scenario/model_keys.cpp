@@ -177,6 +177,7 @@ Format model_format() {
   for (const auto& empty : empty_shapes()) {
     Format map = std::visit(
         [](const auto& shape) { return map_format(model_keys(), keys_of(shape)); }, empty);
+    map.description = kModelKinds[empty.index()];
     map.keys.push_back({"kind", choice_format(std::span(kModelKinds).subspan(empty.index(), 1))});
     forms.push_back(std::move(map));
   }

@@ -105,7 +105,10 @@ class SchemaWriter {
   /// Each form that a value can take. One bare item is a list too.
   Json forms_of(const std::string& key, const Format& format) {
     if (format.kind != Format::Kind::either && format.kind != Format::Kind::list)
-      return Json::array({shared(key, schema_of(key, format))});
+      return Json::array({shared(format.kind == Format::Kind::map && !format.description.empty()
+                                     ? format.description
+                                     : key,
+                                 schema_of(key, format))});
     Json forms = Json::array();
     for (const Format& part : format.parts) {
       for (const Json& form : forms_of(key, part)) forms.push_back(form);

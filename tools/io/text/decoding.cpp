@@ -22,10 +22,12 @@ struct TextDecoder::Stream {
     std::istream& stream;
     std::string ahead{};
     bool ended = false;
+    std::string first{};
 
     const char* Peek4() {
       for (char byte = 0; ahead.size() < 4 && stream.get(byte);) ahead += byte;
-      return ahead.size() == 4 ? ahead.data() : nullptr;
+      // Padded, so that a file of a byte-order mark alone is told too.
+      return (first = ahead + "    ").data();
     }
     char Take() {
       char byte = ahead.empty() ? '\0' : ahead.front();
