@@ -432,8 +432,11 @@ bool ConfigFile::flag(std::string_view key, bool fallback) const {
 }
 
 ConfigFile ConfigFile::section(std::string_view key) const {
+  static const Node kEmpty;
   const Node* value = find({key});
-  return ConfigFile(value != nullptr ? *value : *map_.find("model_type"), errors_);
+  // A scalar has no keys, and gives an absent section a place.
+  if (value == nullptr) value = map_.find("model_type");
+  return ConfigFile(value != nullptr ? *value : kEmpty, errors_);
 }
 
 std::span<const Family> hugging_face_families() { return kFamilies; }
