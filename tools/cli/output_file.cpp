@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/io/text/diagnostic.hpp"
+
 namespace rehearse {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "tools/io/inputs.hpp"
 
+#include <utility>
+
 #include "tools/io/built_in.hpp"
 #include "tools/io/text/text_file.hpp"
 

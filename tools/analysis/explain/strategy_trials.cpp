@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "models/training/cost/stages.hpp"
+#include "models/training/simulator.hpp"
 #include "tools/analysis/advise/stage_balance.hpp"
 #include "tools/analysis/explain/sensitivity.hpp"
 #include "tools/io/framework/supports.hpp"

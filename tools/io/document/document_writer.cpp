@@ -4,6 +4,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "models/names.hpp"
 #include "tools/io/text/diagnostic.hpp"
 
 namespace rehearse {

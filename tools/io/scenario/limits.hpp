@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "models/hardware/cluster.hpp"
 #include "tools/io/document/format.hpp"
 #include "tools/io/scenario/catalog.hpp"
 

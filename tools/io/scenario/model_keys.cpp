@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
+#include "models/workload/workload.hpp"
 #include "tools/io/scenario/entry_keys.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/text/text_file.hpp"
