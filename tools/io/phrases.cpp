@@ -56,8 +56,8 @@ void add_pipeline_words(const Strategy& s, Words& words) {
     words.push_back(
         s.layers_per_stage.size() > 8
             ? "uneven stages"
-            : fmt::format("{} of {} layers",
-                          std::ssize(s.layers_per_stage) == s.pipeline ? "stages" : "chunks",
+            : fmt::format("{}{} layers",
+                          std::ssize(s.layers_per_stage) == s.pipeline ? "stages of " : "split as ",
                           fmt::join(s.layers_per_stage, "+")));
   }
 }
