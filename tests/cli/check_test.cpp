@@ -257,4 +257,39 @@ TEST_CASE("advice for Vertex AI has its shapes, prices, quota and timeout") {
   CHECK(contains(best["platform_needs"].dump(), "would pass the default timeout of 7 days"));
 }
 
+TEST_CASE("a corrected job keeps every other field, and the form that it came in") {
+  const Scratch scratch;
+  const auto corrected = [&](const std::string& text) {
+    const std::string out = scratch.path("fixed");
+    run({"check", scratch.write("job", text), "--set", "workload.model=gpt-2", "-o", out});
+    return file(out);
+  };
+  // A chief of two replicas is the fault.
+  Json pools = Json::parse(
+      R"([{"machineSpec": {"machineType": "a3-highgpu-8g", "acceleratorType": "NVIDIA_H100_80GB", "acceleratorCount": 8},
+      "replicaCount": 2, "diskSpec": {"bootDiskType": "pd-ssd", "bootDiskSizeGb": 900},
+      "containerSpec": {"imageUri": "mine", "args": ["yes", "1.10", ""]}}])");
+  Json job{{"displayName", "mine"},
+           {"jobSpec", {{"workerPoolSpecs", pools}, {"serviceAccount", "a@b"}}},
+           {"labels", {{"myTeam", "ml"}}},
+           {"encryptionSpec", {{"kmsKeyName", "k"}}}};
+  const std::string in_json = job.dump();
+  const std::string in_yaml = yaml_text(job);
+  pools[0]["replicaCount"] = 1;
+  job["jobSpec"]["workerPoolSpecs"] = {pools[0], pools[0]};
+  // Compared without the order of keys.
+  const auto parsed = [](const std::string& text) { return nlohmann::json::parse(text); };
+  CHECK(parsed(corrected(in_json)) == parsed(job.dump()));
+  const std::string yaml = corrected(in_yaml);
+  CHECK(yaml.starts_with("displayName: mine\n"));
+  CHECK(parsed(json_of(parse_document(std::make_shared<const Source>(Source{"fixed", yaml})))
+                   .dump()) == parsed(job.dump()));
+
+  const Json sdk = Json::parse(corrected(
+      R"([{"machine_spec": {"machine_type": "n1-standard-8"}, "replica_count": 2, "container_spec": {"image_uri": "mine"}}])"));
+  CHECK(sdk[1]["replica_count"] == 1);
+  CHECK(sdk[1]["container_spec"]["image_uri"] == "mine");
+  CHECK(sdk[1]["machine_spec"]["machine_type"] == "n1-standard-8");
+}
+
 }  // namespace rehearse::testing

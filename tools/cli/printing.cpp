@@ -63,8 +63,7 @@ std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
 /// The text for `--output`, if the answer has any.
 std::string output_text(const Response& response) {
   const Answer& answer = response.answer;
-  if (const auto* check = std::get_if<SpecCheck>(&answer))
-    return check->corrected ? yaml_text(check->corrected_spec) : "";
+  if (const auto* check = std::get_if<SpecCheck>(&answer)) return check->corrected_file;
   if (const auto* its = std::get_if<Validation>(&answer))
     return write_profile(
         *its->fitted,

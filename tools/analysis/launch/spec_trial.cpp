@@ -197,7 +197,10 @@ SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context
     check.written = attempt(&SpecTrial::as_written, "As it is written");
   if (check.findings.verdict() != Verdict::ok)
     check.corrected = attempt(&SpecTrial::corrected, "Corrected");
-  if (check.corrected) check.corrected_spec = spec_moved_to(*check.corrected, job);
+  if (check.corrected) {
+    check.corrected_spec = spec_moved_to(*check.corrected, job);
+    check.corrected_file = job_file_with(check.corrected_spec, job);
+  }
   if (const auto& result = check.written ? check.written : check.corrected)
     check_run(job, *result, check.findings);
   check.findings.sort_by_place();

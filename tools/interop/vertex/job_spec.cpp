@@ -182,7 +182,10 @@ JobSpec read_job_spec(Source source) {
   if (!pools->is_list()) {
     job.spec = job.job = SpecMap(*pools);
     for (const char* key : {"customJob", "jobSpec", "trialJobSpec", "trainingTaskInputs"}) {
-      if (job.spec.find(key) != nullptr) job.spec = job.spec.section(key);
+      if (const Node* inner = job.spec.find(key)) {
+        job.path.push_back(inner->key);
+        job.spec = job.spec.section(key);
+      }
       if (key == std::string_view("customJob")) job.job = job.spec;
     }
     pools = job.spec.find("workerPoolSpecs");

@@ -69,6 +69,8 @@ struct JobSpec {
   /// The whole job, and the map that holds `workerPoolSpecs`. A bare list of pools has neither.
   SpecMap job;
   SpecMap spec;
+  /// The keys that lead from the document to `spec`.
+  std::vector<std::string> path;
   /// At least four, with places held for those that are not given.
   std::vector<PoolSpec> pools;
   Location pools_at;

@@ -17,6 +17,8 @@ struct SpecCheck {
   std::optional<Result> corrected;
   /// Null without `corrected`.
   Json corrected_spec;
+  /// The same as a file, with all that was around the spec.
+  std::string corrected_file;
 };
 
 SpecCheck check_spec(const JobSpec& job, const Catalog& catalog);

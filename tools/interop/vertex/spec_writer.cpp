@@ -1,7 +1,9 @@
 #include "tools/interop/vertex/spec_writer.hpp"
 
 #include <cmath>
+#include <regex>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include "tools/io/document/document_writer.hpp"
@@ -36,6 +38,21 @@ void keep_fields(Json& target, const SpecMap& map,
     for (const auto& entry : target.items()) taken = taken || same(entry.key());
     if (!taken) target[field.key] = json_of(field);
   }
+}
+
+/// The API's fields as the Python SDK spells them. Those of a pool hold no keys of the user's own.
+Json in_snake_case(const Json& value) {
+  if (value.is_primitive()) return value;
+  Json spelled = value.is_array() ? Json::array() : Json::object();
+  for (const auto& entry : value.items()) {
+    static const std::regex kCapital("[A-Z]");
+    Json& slot =
+        value.is_array()
+            ? spelled.emplace_back()
+            : spelled[boost::to_lower_copy(std::regex_replace(entry.key(), kCapital, "_$&"))];
+    slot = in_snake_case(entry.value());
+  }
+  return spelled;
 }
 
 }  // namespace
@@ -83,6 +100,8 @@ Json spec_moved_to(const Result& plan, const JobSpec& job) {
       pools[index]["machineSpec"].erase("reservationAffinity");
     keep_fields(pools[index]["machineSpec"], old.machine,
                 {"acceleratorType", "acceleratorCount", "tpuTopology"});
+    if (pools[index].contains("diskSpec"))
+      keep_fields(pools[index]["diskSpec"], old.map.section("diskSpec"));
     keep_fields(pools[index], old.map);
   }
   const PoolSpec& evaluators = job.pools[kEvaluatorPool];
@@ -98,6 +117,30 @@ Json spec_moved_to(const Result& plan, const JobSpec& job) {
   if (!scheduling.empty()) spec["scheduling"] = scheduling;
   keep_fields(spec, job.spec, {"scheduling"});
   return spec;
+}
+
+std::string job_file_with(const Json& spec, const JobSpec& job) {
+  const Node* old_pools =
+      job.document->is_list() ? job.document.get() : job.spec.find("workerPoolSpecs");
+  const bool snake_case = std::ranges::any_of(
+      old_pools->children, [](const Node& pool) { return pool.find("machine_spec") != nullptr; });
+  const Json pools = snake_case ? in_snake_case(spec["workerPoolSpecs"]) : spec["workerPoolSpecs"];
+  Json file = json_of(*job.document);
+  if (file.is_array()) {
+    file = pools;
+  } else {
+    Json* inner = &file;
+    for (const std::string& key : job.path) inner = &(*inner)[key];
+    (*inner)[old_pools->key] = pools;
+    const Node* old_terms = job.spec.find("scheduling");
+    if (old_terms != nullptr || spec.contains("scheduling"))
+      (*inner)[old_terms != nullptr ? old_terms->key : "scheduling"] =
+          spec.value("scheduling", Json::object());
+  }
+  const std::string& text = job.document->at.source->text;
+  const bool is_json =
+      std::string_view("{[").find(text[job.document->at.offset]) != std::string_view::npos;
+  return is_json ? json_text(file, true) : yaml_text(file);
 }
 
 std::optional<Seconds> timeout_for(const Result& plan) {
