@@ -162,4 +162,18 @@ TEST_CASE("the plot has a mark for each run, and names stay text") {
   CHECK(contains(file(scratch.path("plot.svg")), "<title>other: "));
 }
 
+TEST_CASE("an nccl-tests run that is not one even group is refused") {
+  const Scratch scratch;
+  const auto with_second_rank = [&](const std::string& rank) {
+    std::string text = file("tests/fuzz/runs/valid-nccl");
+    text.insert(text.find("#       size"),
+                "#  Rank  2 " + rank + " device  2 [0x0f] NVIDIA A100-SXM4-80GB\n");
+    return run({"validate", scratch.write("nccl.txt", text), "--set", "cluster.machine=dgx-a100"});
+  };
+  CHECK(with_second_rank("Group  0 Pid  10 on  host").status == 0);
+  CHECK(contains(with_second_rank("Group  1 Pid  10 on  host").err,
+                 "nccl.txt:5:19: error: this test splits its ranks"));
+  CHECK(contains(with_second_rank("Group  0 Pid  10 on  other").err, "another number of ranks"));
+}
+
 }  // namespace rehearse::testing

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 
 #include <fmt/format.h>
@@ -56,7 +57,10 @@ class NcclReader {
     const LineWords words = words_of(line);
     if (words.empty()) return;
     if (line->text.find("_perf") != std::string::npos) operation_ = operation_named_in(line->text);
-    if (words.front().text == "nThread") ranks_.clear();
+    if (words.front().text == "nThread") {
+      ranks_.clear();
+      group_.reset();
+    }
     if (words.front().text == "Rank" && index_of(words, "on") + 1 < words.size()) read_rank(words);
     if (is_heading(words)) heading_ = words;
     const bool numeric = words.front().text.find_first_not_of("0123456789") == std::string::npos;
@@ -68,7 +72,19 @@ class NcclReader {
   std::vector<Node> documents() && { return std::move(documents_); }
 
  private:
+  /// Under `NCCL_TESTS_SPLIT`, each group runs a smaller collective of its own, all at once.
+  void check_group(const LineWords& words) {
+    const std::size_t label = index_of(words, "Group");
+    if (label + 1 >= words.size()) return;
+    const Node& group = words[label + 1];
+    if (!group_) group_ = group.text;
+    if (group_ == group.text) return;
+    fail(group.at, "this test splits its ranks into groups, which is not modelled",
+         "run it without `NCCL_TESTS_SPLIT` and `NCCL_TESTS_SPLIT_MASK`");
+  }
+
   void read_rank(const LineWords& words) {
+    check_group(words);
     ranks_[words[index_of(words, "on") + 1].text].insert(words[1].text);
     const auto bus =
         std::ranges::find_if(words, [](const Node& word) { return word.text.ends_with(']'); });
@@ -102,6 +118,13 @@ class NcclReader {
       fail(row.front().at, "this output lacks the `Rank` lines that name its devices",
            "give the whole output of the test");
     }
+    for (const auto& [node, ranks] : ranks_) {
+      if (ranks.size() == ranks_.begin()->second.size()) continue;
+      fail(row.front().at,
+           "this test has another number of ranks on `" + node + "` than on `" +
+               ranks_.begin()->first + "`",
+           "run it with as many ranks on every node, and give its whole output");
+    }
     const Location at{row.front().at.source};
     Node document{Node::Kind::map, {}, at};
     const auto set = [&](const char* key, const std::string& text) {
@@ -126,6 +149,7 @@ class NcclReader {
   const Catalog& catalog_;
   std::string operation_;
   std::map<std::string, std::set<std::string>> ranks_;
+  std::optional<std::string> group_;
   Node device_;
   LineWords heading_;
   std::vector<Node> documents_;
