@@ -292,4 +292,21 @@ TEST_CASE("a corrected job keeps every other field, and the form that it came in
   CHECK(sdk[1]["machine_spec"]["machine_type"] == "n1-standard-8");
 }
 
+TEST_CASE("an enum may be given by its number, as Google's notebooks do") {
+  const Scratch scratch;
+  const auto checked = [&](int type, int strategy) {
+    return run({"check", "--json", "--set", "workload.model=gpt-2",
+                scratch.write(
+                    "job.yaml",
+                    fmt::format("workerPoolSpecs: [{{replicaCount: 1, containerSpec: {{imageUri: "
+                                "a}}, machineSpec: {{machineType: cloud-tpu, acceleratorType: {}, "
+                                "acceleratorCount: 8}}}}]\nscheduling: {{strategy: {}}}",
+                                type, strategy))})
+        .json();
+  };
+  CHECK(checked(7, 3)["result"]["accelerator"] == "tpu-v3");
+  CHECK(checked(6, 4)["result"]["scenario"]["cluster"]["pricing"] == "spot");
+  CHECK(checked(99, 3)["findings"][0]["rule"] == "accelerator_type");
+}
+
 }  // namespace rehearse::testing

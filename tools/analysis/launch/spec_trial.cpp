@@ -70,7 +70,7 @@ class SpecTrial {
     const bool wants_reducers = job_.lacks_reduction_image() ||
                                 std::ranges::any_of(job_.pools, &PoolSpec::runs_reduction_image);
     if (!wants_reducers || !can_use_servers() || kind_of(*cluster) != DeviceKind::gpu ||
-        job_.scheduling().text("strategy") == "FLEX_START")
+        job_.scheduling_strategy() == "FLEX_START")
       return plain;
     cluster->servers = usual_servers(*cluster, context_.catalog);
     std::optional<Result> served = run_on(*cluster, Sync::reduction_server);

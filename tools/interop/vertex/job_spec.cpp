@@ -13,6 +13,16 @@
 namespace rehearse {
 namespace {
 
+// By their numbers in `accelerator_type.proto` and `custom_job.proto` of the API's v1.
+constexpr auto kAcceleratorTypes =
+    spelled("ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100",
+            "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "TPU_V2", "TPU_V3",
+            "NVIDIA_TESLA_A100", "NVIDIA_A100_80GB", "TPU_V4_POD", "NVIDIA_L4", "TPU_V5_LITEPOD",
+            "NVIDIA_H100_80GB", "NVIDIA_H100_MEGA_80GB", "NVIDIA_H200_141GB", "NVIDIA_B200",
+            "NVIDIA_GB200", "NVIDIA_RTX_PRO_6000");
+constexpr auto kSchedulingStrategies =
+    spelled("STRATEGY_UNSPECIFIED", "ON_DEMAND", "LOW_COST", "STANDARD", "SPOT", "5", "FLEX_START");
+
 bool holds_word(const Node& node, std::string_view word) {
   return normalised(node.text).find(word) != std::string::npos ||
          std::ranges::any_of(node.children,
@@ -24,7 +34,7 @@ PoolSpec read_pool_spec(const Node& node) {
   pool.map = SpecMap(node);
   pool.machine = pool.map.section("machineSpec");
   pool.machine_type = pool.machine.text("machineType");
-  pool.accelerator_type = pool.machine.text("acceleratorType");
+  pool.accelerator_type = pool.machine.enum_name("acceleratorType", kAcceleratorTypes);
   if (pool.accelerator_type == "ACCELERATOR_TYPE_UNSPECIFIED") pool.accelerator_type.clear();
   pool.accelerator_count = pool.machine.count("acceleratorCount").value_or(0);
   pool.topology = pool.machine.text("tpuTopology");
@@ -74,6 +84,15 @@ SpecMap SpecMap::section(std::string_view key) const {
 std::string SpecMap::text(std::string_view key) const {
   const Node* child = find(key);
   return child != nullptr ? read_text(*child) : "";
+}
+
+std::string SpecMap::enum_name(std::string_view key,
+                               std::span<const std::string_view> names) const {
+  std::string given = text(key);
+  for (std::size_t number = 0; number < names.size(); ++number) {
+    if (given == std::to_string(number)) return std::string(names[number]);
+  }
+  return given;
 }
 
 std::optional<Count> SpecMap::count(std::string_view key) const {
@@ -132,8 +151,12 @@ const VmShape* PoolSpec::nearest_shape() const {
   return nearest;
 }
 
+std::string JobSpec::scheduling_strategy() const {
+  return scheduling().enum_name("strategy", kSchedulingStrategies);
+}
+
 Pricing JobSpec::pricing() const {
-  return scheduling().text("strategy") == "SPOT" ? Pricing::spot : Pricing::on_demand;
+  return scheduling_strategy() == "SPOT" ? Pricing::spot : Pricing::on_demand;
 }
 
 std::vector<const PoolSpec*> JobSpec::trainers() const {

@@ -29,6 +29,9 @@ class SpecMap {
   [[nodiscard]] SpecMap section(std::string_view key) const;
   /// Empty where it is absent.
   [[nodiscard]] std::string text(std::string_view key) const;
+  /// The name of an enum's value, which may be given by its number in `names`.
+  [[nodiscard]] std::string enum_name(std::string_view key,
+                                      std::span<const std::string_view> names) const;
   [[nodiscard]] std::optional<Count> count(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key) const;
   /// The place of a key's value, else of the map, else of the nearest above it.
@@ -76,6 +79,7 @@ struct JobSpec {
   Location pools_at;
 
   [[nodiscard]] SpecMap scheduling() const { return spec.section("scheduling"); }
+  [[nodiscard]] std::string scheduling_strategy() const;
   [[nodiscard]] Pricing pricing() const;
   /// The machines of pools 0 and 1 that run the training code.
   [[nodiscard]] std::vector<const PoolSpec*> trainers() const;

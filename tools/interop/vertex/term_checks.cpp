@@ -61,7 +61,7 @@ void check_terms(const JobSpec& job, Findings& findings) {
   // The last three are older names, which the API still has.
   constexpr auto kStrategies = spelled("", "STANDARD", "SPOT", "FLEX_START", "ON_DEMAND",
                                        "LOW_COST", "STRATEGY_UNSPECIFIED");
-  const std::string strategy = scheduling.text("strategy");
+  const std::string strategy = job.scheduling_strategy();
   if (std::ranges::count(kStrategies, strategy) == 0)
     findings.error("strategy", scheduling.at("strategy"),
                    fmt::format("{} is no scheduling strategy", strategy),
