@@ -215,4 +215,22 @@ TEST_CASE("the fuzzer's seeds are read, and what it found is refused or read wit
   }
 }
 
+TEST_CASE("a sheet may have notes of several lines and columns of its own") {
+  const Scratch scratch;
+  const auto validated = [&](const std::string& text) {
+    return run({"validate", "--json", scratch.write("runs.csv", text)});
+  };
+  const Outcome own = validated(
+      "id,model,machine,note,Remarks,step_time\na,gpt-2,dgx-a100,\"one,\ntwo\",checked,1.5\nb,gpt-"
+      "2,dgx-a100,,,2.5\n");
+  CHECK(own.json()["runs"][0]["measured"] == 1.5);
+  CHECK(own.json()["runs"][1]["measured"] == 2.5);
+  CHECK(contains(own.err, "runs.csv:1:23: warning: the column `Remarks`"));
+  CHECK(contains(validated("model,machine,micro_bacth,step_time\ngpt-2,dgx-a100,1,1").err,
+                 "did you mean `micro_batch`"));
+  CHECK(contains(
+      validated("model,seq_len,machine,step_time\ngpt-2,64,dgx-a100,1\n,64,dgx-a100,1").err,
+      "runs.csv:3:1: error: `workload` lacks `model`"));
+}
+
 }  // namespace rehearse::testing

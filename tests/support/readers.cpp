@@ -58,7 +58,8 @@ void read_as(Reader reader, const std::shared_ptr<const Source>& source) {
   } else if (reader == Reader::spec) {
     check_text(check_spec(read_job_spec(*source), catalog()), {});
   } else if (reader == Reader::runs) {
-    read_runs(source, catalog(), as_scenario);
+    std::vector<Diagnostic> warnings;
+    read_runs(source, catalog(), as_scenario, warnings);
   } else {
     import_text(import_job(source, {}, catalog()));
   }

@@ -9,8 +9,10 @@ namespace rehearse::testing {
 namespace {
 
 std::vector<MeasuredRun> runs_in(const std::string& name, const std::string& text) {
-  return read_runs(std::make_shared<const Source>(Source{name, text}), catalog(),
-                   [](Node document) { return read_scenario(std::move(document), catalog()); });
+  std::vector<Diagnostic> warnings;
+  return read_runs(
+      std::make_shared<const Source>(Source{name, text}), catalog(),
+      [](Node document) { return read_scenario(std::move(document), catalog()); }, warnings);
 }
 
 RunList pointers_to(const std::vector<MeasuredRun>& runs) {

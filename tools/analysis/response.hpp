@@ -103,6 +103,8 @@ struct Response {
   Answer answer{};
   /// Each with its place, cause and fix.
   std::vector<Diagnostic> errors{};
+  /// Input that was passed over.
+  std::vector<Diagnostic> warnings{};
 };
 
 }  // namespace rehearse

@@ -10,6 +10,8 @@ struct Call {
   const Host& host;
   std::shared_ptr<const Environment> environment;
   Detail detail;
+  /// They come back with an answer and with errors alike.
+  std::vector<Diagnostic>& warnings;
 
   [[nodiscard]] const Files& files() const { return *host.files; }
   [[nodiscard]] const Catalog& catalog() const { return environment->catalog; }

@@ -26,7 +26,8 @@ SharedRuns runs_of(const RunsInput& input, const Call& call) {
   };
   auto runs = std::make_shared<std::vector<MeasuredRun>>();
   for (const auto& source : sources_of(input, call.files()))
-    std::ranges::move(read_runs(source, call.catalog(), read), std::back_inserter(*runs));
+    std::ranges::move(read_runs(source, call.catalog(), read, call.warnings),
+                      std::back_inserter(*runs));
   return runs;
 }
 

@@ -8,13 +8,15 @@
 
 namespace rehearse {
 
-Response run(const Request& request, const Host& host) {
+namespace {
+
+Response answer(const Request& request, const Host& host, std::vector<Diagnostic>& warnings) {
   const auto failure = [](Status status, std::string message, std::string help = {}) {
     return Response{status, {}, {{{}, std::move(message), std::move(help)}}};
   };
   if (!host.files) return failure(Status::internal_error, "the host has no `files`");
   try {
-    Call call{host, request.environment, request.detail};
+    Call call{host, request.environment, request.detail, warnings};
     if (!call.environment) {
       call.environment = std::make_shared<const Environment>(
           Environment{catalog_with(host.files, request.catalogs),
@@ -37,6 +39,15 @@ Response run(const Request& request, const Host& host) {
     return failure(Status::internal_error,
                    std::string("this is a bug in rehearse: ") + error.what());
   }
+}
+
+}  // namespace
+
+Response run(const Request& request, const Host& host) {
+  std::vector<Diagnostic> warnings;
+  Response response = answer(request, host, warnings);
+  response.warnings = std::move(warnings);
+  return response;
 }
 
 }  // namespace rehearse

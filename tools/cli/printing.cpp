@@ -141,6 +141,8 @@ Status run_and_print(Command command, const Arguments& arguments, const Console&
       console.err << "Fitting, then fitting again without each family. This can take minutes.\n";
     return run({std::move(command), detail, arguments.catalogs, arguments.profile}, host);
   }();
+  for (const Diagnostic& warning : response.warnings)
+    console.err << render(warning, "warning") << '\n';
   if (!response.errors.empty()) {
     console.err << errors_text(response);
     return response.status;

@@ -58,6 +58,20 @@ std::optional<std::vector<Node>> cells_of(const std::shared_ptr<const Source>& l
   return std::move(row.cells);
 }
 
+/// A quoted cell may go on over the following lines, in which case `line` moves to the last.
+std::vector<Node> row_at(Lines::const_iterator& line, Lines::const_iterator end, char separator) {
+  constexpr int kMostLines = 100;
+  const std::shared_ptr<const Source> first = *line;
+  Source row = *first;
+  for (int count = 1;; ++count) {
+    if (auto cells = cells_of(std::make_shared<const Source>(row), separator))
+      return std::move(*cells);
+    if (++line == end || count == kMostLines) break;
+    row.text += "\n" + (*line)->text;
+  }
+  fail({first, first->text.rfind('"')}, "this quote is never closed", "add the closing quote");
+}
+
 struct Heading {
   std::string key;
   std::string unit;
@@ -84,6 +98,32 @@ bool is_header(const std::vector<Node>& cells) {
          });
 }
 
+/// The keys of the columns that are people's own. One that looks like a slip is an error.
+std::set<std::string> unknown_columns(const std::vector<Node>& header,
+                                      std::vector<Diagnostic>& warnings) {
+  const std::vector<std::string>& known = short_names();
+  std::set<std::string> unknown;
+  for (const Node& heading : header) {
+    const std::string key = key_of(heading.text);
+    const std::string first_word = key.substr(0, key.find_first_of(".["));
+    if (key.empty() || key.starts_with("x-") || std::ranges::count(known, first_word) > 0) continue;
+    if (likely_meant(first_word, known))
+      throw InputError(unknown_name(heading.at, first_word, "column", known));
+    unknown.insert(key);
+    warnings.push_back({heading.at,
+                        fmt::format("the column `{}` is not a key, and is left out", heading.text),
+                        "if it describes the job, name it by its key in docs/format.md"});
+  }
+  return unknown;
+}
+
+/// What a row lacks is the row's fault, and not its heading's.
+void locate_maps(Node& node, const Location& row, const Source* header) {
+  if (!node.is_map() || (node.key_at.source && node.key_at.source.get() != header)) return;
+  node.key_at = node.key.empty() ? Location{} : row;
+  for (Node& child : node.children) locate_maps(child, row, header);
+}
+
 /// Semicolons go with decimal commas. Elsewhere, only a measurement may have one.
 Node value_of(Node cell, const Heading& heading, char separator) {
   if (cell.text.starts_with('[') || cell.text.starts_with('{')) {
@@ -104,7 +144,8 @@ Node value_of(Node cell, const Heading& heading, char separator) {
   return cell;
 }
 
-Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells, char separator) {
+Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells, char separator,
+                 const std::set<std::string>& unknown) {
   Node document{Node::Kind::map, {}, {cells.front().at.source}};
   for (std::size_t column = 0; column < cells.size(); ++column) {
     if (cells[column].text.empty()) continue;
@@ -114,6 +155,7 @@ Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells
     }
     const Heading heading = heading_of(header[column].text);
     const std::string& key = heading.key;
+    if (unknown.contains(key)) continue;
     Node value = value_of(cells[column], heading, separator);
     if (key.starts_with("measured.") && normalised(value.text) == "oom") {
       value.text = "false";
@@ -126,12 +168,13 @@ Node document_of(const std::vector<Node>& header, const std::vector<Node>& cells
       value.text += " " + unit;
     set_key(document, key, header[column].at, std::move(value));
   }
+  locate_maps(document, cells.front().at, header.front().at.source.get());
   return document;
 }
 
 }  // namespace
 
-std::vector<Node> csv_documents(const Lines& lines) {
+std::vector<Node> csv_documents(const Lines& lines, std::vector<Diagnostic>& warnings) {
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     for (const char separator : {',', ';', '\t'}) {
       const std::vector<Node> header = cells_of(*line, separator).value_or(std::vector<Node>{});
@@ -142,15 +185,13 @@ std::vector<Node> csv_documents(const Lines& lines) {
         fail(heading.at, fmt::format("the column `{}` is given twice", heading.text),
              "remove one of the two");
       }
+      const std::set<std::string> unknown = unknown_columns(header, warnings);
       std::vector<Node> documents;
       while (++line != lines.end()) {
         if (is_blank_or_comment((*line)->text)) continue;
-        const auto cells = cells_of(*line, separator);
-        if (!cells)
-          fail({*line, (*line)->text.rfind('"')}, "this quote is never closed",
-               "keep each run on one line");
-        if (cells->empty()) continue;
-        Node document = document_of(header, *cells, separator);
+        const std::vector<Node> cells = row_at(line, lines.end(), separator);
+        if (cells.empty()) continue;
+        Node document = document_of(header, cells, separator, unknown);
         if (!document.children.empty()) documents.push_back(std::move(document));
       }
       return documents;

@@ -53,7 +53,8 @@ void check_run(const Scenario& scenario, bool from_nccl) {
 }  // namespace
 
 std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
-                                   const Catalog& catalog, const ScenarioReader& read) {
+                                   const Catalog& catalog, const ScenarioReader& read,
+                                   std::vector<Diagnostic>& warnings) {
   const Lines lines = lines_of(*source);
   const std::string study = std::filesystem::path(source->name).stem().string();
   std::vector<MeasuredRun> runs;
@@ -85,7 +86,8 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
       add([&] { return document; }, false);
   } else if (!lines.empty()) {
     const bool nccl = is_nccl_output(lines);
-    for (const Node& document : nccl ? nccl_documents(lines, catalog) : csv_documents(lines))
+    for (const Node& document :
+         nccl ? nccl_documents(lines, catalog) : csv_documents(lines, warnings))
       add([&] { return document; }, nccl);
   }
   if (!errors.empty()) throw InputError(std::move(errors));

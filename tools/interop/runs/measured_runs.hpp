@@ -20,11 +20,12 @@ using ScenarioReader = std::function<Scenario(Node)>;
 
 /// Reads JSON Lines, CSV or the output of nccl-tests, whichever the text is. Every run has an `id`.
 std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
-                                   const Catalog& catalog, const ScenarioReader& read);
+                                   const Catalog& catalog, const ScenarioReader& read,
+                                   std::vector<Diagnostic>& warnings);
 
 /// Each gives one document for each run. A line of a source is a source of its own.
 using Lines = std::vector<std::shared_ptr<const Source>>;
-std::vector<Node> csv_documents(const Lines& lines);
+std::vector<Node> csv_documents(const Lines& lines, std::vector<Diagnostic>& warnings);
 std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog);
 bool is_nccl_output(const Lines& lines);
 
