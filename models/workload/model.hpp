@@ -72,8 +72,14 @@ struct Transformer {
   Count expert_ffn = 0;
   Count shared_expert_ffn = 0;
   Count dense_layers = 0;
+  Count experts_every = 0;
   std::optional<LatentAttention> mla;
   ExtraParameters extra_parameters;
+
+  [[nodiscard]] bool has_experts_in(Count layer) const {
+    return experts > 0 && layer >= dense_layers &&
+           (experts_every == 0 || (layer - dense_layers) % experts_every == 0);
+  }
 };
 
 enum class Interaction : std::uint8_t { dot, concat, cross };

@@ -59,7 +59,7 @@ class TransformerBuilder {
     blocks.append(embedding());
     std::map<std::pair<bool, bool>, std::size_t> kinds;
     for (Count index = 0; index < model_.layers; ++index) {
-      const bool sparse = model_.experts > 0 && index >= model_.dense_layers;
+      const bool sparse = model_.has_experts_in(index);
       const Count every = model_.full_attention_every;
       const bool windowed = model_.sliding_window > 0 &&
                             model_.sliding_window < workload_.seq_len &&

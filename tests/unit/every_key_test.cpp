@@ -57,6 +57,7 @@ strategy: {tensor: 2, pipeline: 2, expert: 4, micro_batch: 1, sharding: optimize
        "workload.model.expert_ffn=512",
        "workload.model.shared_expert_ffn=512",
        "workload.model.dense_layers=1",
+       "workload.model.experts_every=2",
        "workload.model.mla={kv_rank: 64, rope_dim: 16, nope_dim: 32, v_dim: 32}",
        "workload.seq_len=4096",
        "workload.global_batch=256",

@@ -92,6 +92,17 @@ class MegatronFlags {
     add("v-head-dim", model_.mla->v_dim);
   }
 
+  [[nodiscard]] std::string expert_layers() const {
+    if (model_.dense_layers == 0) return std::to_string(model_.experts_every);
+    const Count rest = model_.layers - model_.dense_layers;
+    if (model_.experts_every <= 1)
+      return fmt::format("'([0]*{}+[1]*{})'", model_.dense_layers, rest);
+    std::vector<int> flags(model_.layers);
+    for (Count layer = 0; layer < model_.layers; ++layer)
+      flags[layer] = model_.has_experts_in(layer) ? 1 : 0;
+    return fmt::format("'[{}]'", fmt::join(flags, ","));
+  }
+
   void add_experts() {
     if (model_.experts == 0) return;
     add("num-experts", model_.experts);
@@ -100,9 +111,7 @@ class MegatronFlags {
     add("moe-ffn-hidden-size", model_.expert_ffn);
     if (model_.shared_expert_ffn > 0)
       add("moe-shared-expert-intermediate-size", model_.shared_expert_ffn);
-    if (model_.dense_layers > 0)
-      add("moe-layer-freq", fmt::format("'([0]*{}+[1]*{})'", model_.dense_layers,
-                                        model_.layers - model_.dense_layers));
+    if (model_.dense_layers > 0 || model_.experts_every > 1) add("moe-layer-freq", expert_layers());
     add("moe-token-dispatcher-type", "alltoall");
     add_if(width_of(builder_.job.stack.precision) <= Bytes{2} &&
                builder_.job.stack.precision != Precision::fp16,

@@ -74,6 +74,7 @@ const Keys<Transformer>& transformer_keys() {
       size_key("expert_ffn", &Transformer::expert_ffn, 0),
       size_key("shared_expert_ffn", &Transformer::shared_expert_ffn, 0),
       size_key("dense_layers", &Transformer::dense_layers, 0),
+      size_key("experts_every", &Transformer::experts_every, 0),
       key("gated_ffn", &Transformer::gated_ffn, flag_type()),
       key("tied_embeddings", &Transformer::tied_embeddings, flag_type()),
       key("dropout", &Transformer::dropout, flag_type()),
@@ -152,7 +153,8 @@ void check_transformer(const Transformer& model, const Node& node) {
   for (const auto& [name, value] : {std::pair{"experts_per_token", model.experts_per_token},
                                     {"expert_ffn", model.expert_ffn},
                                     {"shared_expert_ffn", model.shared_expert_ffn},
-                                    {"dense_layers", model.dense_layers}}) {
+                                    {"dense_layers", model.dense_layers},
+                                    {"experts_every", model.experts_every}}) {
     require(model.experts > 0 || value == 0, name,
             fmt::format("`{}` has no effect without `experts`", name),
             "add `experts`, or remove it");
