@@ -2,6 +2,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tools/io/framework/supports.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse::testing {
@@ -312,6 +313,60 @@ TEST_CASE("a named framework is offered only what it can run, unless a key is pi
               {Objective::cost, 30})
            .plans)
     CHECK(kind_of(*plan.job.cluster) == DeviceKind::gpu);
+}
+
+TEST_CASE("a Megatron command is read with the defaults of its own fork") {
+  const std::string command =
+      "torchrun --nnodes 1 --nproc_per_node 8 pretrain_gpt.py --hidden-size 4096 "
+      "--num-attention-heads 32 --seq-length 2048 --max-position-embeddings 2048 --vocab-size "
+      "50257 --micro-batch-size 1 --global-batch-size 64 --bf16 ";
+  const auto with = [&](const std::string& flags) {
+    const Json job = imported(command + "--num-layers 32 " + flags);
+    INFO(flags, job);
+    CHECK(job["unmapped"].empty());
+    return job["scenario"];
+  };
+  const auto parameters = [](const Json& given) {
+    return facts_of(*scenario(given.dump()).workload).parameters;
+  };
+  CHECK(with("--use-megatron-fsdp --use-distributed-optimizer")["strategy"]["sharding"] == "full");
+  CHECK(with("--deepspeed --zero-stage 3")["strategy"]["sharding"] == "full");
+  CHECK(with("--num-experts 1") == with(""));
+  CHECK(with("--num-key-value-heads 8")["workload"]["model"]["kv_heads"] == 8);
+  CHECK(with("--pad-vocab-size-to 51200")["workload"]["model"]["vocab"] == 51200);
+  CHECK(with("--position-embedding-type alibi")["workload"]["model"]["positions"] == "alibi");
+  CHECK(imported(command + "--encoder-num-layers 32")["scenario"] == with(""));
+  CHECK(imported("sbatch <<'END'\n" + command + "--num-layers 32\nEND\n")["scenario"] == with(""));
+
+  // An expert has 2 x 4096 x 16384 weights and 20,480 biases, and a router 64 x 4096 weights.
+  // 16 of the layers each gain 63 experts and a router.
+  const Count gained = 16 * (63 * (Count{2} * 4096 * 16384 + 20480) + Count{64} * 4096);
+  const Json fork = with("--num-experts 64 --deepspeed --moe-expert-parallel-size 8");
+  CHECK(parameters(fork) == parameters(with("")) + gained);
+  CHECK(fork["workload"]["model"]["experts_per_token"] == 1);
+  CHECK(fork["strategy"]["expert"] == 8);
+  CHECK(parameters(with("--num-experts 64 --moe-layer-freq 2")) == parameters(fork));
+
+  CHECK(contains(imported(command).dump(), "job:1:1: error: this command lacks `--num-layers`"));
+  CHECK(contains(imported("x --num-layers 2 --hidden-size 64\\\n --num-attention-heads 5").dump(),
+                 "job:2:24: error: 5 heads do not divide"));
+  CHECK(imported(
+            R"({"train_batch_size": 8, "torch_autocast": {"enabled": true, "dtype": "bfloat16"}})")
+            ["scenario"]["workload"]["precision"] == "bf16");
+}
+
+TEST_CASE("layers with experts come back from a Megatron script as they went in") {
+  for (const char* keys :
+       {"experts_every: 2", "dense_layers: 1, experts_every: 3", "dense_layers: 2"}) {
+    const std::string model =
+        fmt::format("workload.model={{base: mixtral-8x7b, layers: 8, {}}}", keys);
+    const Json back =
+        imported(exported("megatron", {model, "strategy.sharding=optimizer", "strategy.expert=8"})
+                     .out)["scenario"];
+    CHECK_MESSAGE(has_same_shape(scenario(back.dump()).workload->model,
+                                 scenario("{}", {model}).workload->model),
+                  keys);
+  }
 }
 
 }  // namespace rehearse::testing

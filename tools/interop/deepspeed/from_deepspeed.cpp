@@ -82,6 +82,14 @@ class DeepSpeedImport {
       fail(at("fp16.enabled")->at, "`bf16` and `fp16` are both enabled", "enable one of the two");
     if (bf16 || fp16 || job_.assumed.empty())
       workload_["precision"] = bf16 ? "bf16" : fp16 ? "fp16" : "fp32";
+    if (!bf16 && !fp16 && is_on("torch_autocast.enabled")) {
+      const Node* type = find("torch_autocast.dtype");
+      // On a GPU, PyTorch casts to fp16 unless it is told otherwise.
+      workload_["precision"] =
+          name_of(type != nullptr ? read_enum<Precision>(*type) : Precision::fp16);
+      job_.assumed.emplace_back(
+          "16-bit weights beside an fp32 copy; autocast keeps fp32 weights and gradients instead");
+    }
     if (const Node* type = find("communication_data_type"))
       strategy_["gradient_precision"] = name_of(read_enum<Precision>(*type));
   }

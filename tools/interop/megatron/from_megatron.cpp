@@ -14,17 +14,17 @@ namespace {
 
 /// Starts of flags that bear on convergence, data, logging, saving or the launch, and not on a
 /// step's time or memory.
-constexpr auto kIdleMegatronFlags = spelled(
-    "lr", "min-lr", "weight-decay", "clip-grad", "adam-", "init-", "seed", "log", "tensorboard",
-    "wandb", "save", "load", "no-load", "no-save", "ckpt", "eval-", "data-path", "data-cache",
-    "split", "vocab-file", "merge-file", "tokenizer", "mock-data", "rotary-", "norm-epsilon",
-    "exit-", "distributed-", "master-", "node-rank", "rdzv", "standalone", "max-restarts", "tee",
-    "loss-scale", "initial-loss", "min-loss", "hysteresis", "use-mcore-models", "transformer-impl",
-    "moe-aux", "moe-z-loss", "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm",
-    "moe-token-dispatcher", "fp8-amax", "fp8-margin", "overlap-param-gather", "use-precision-aware",
-    "no-gradient-accumulation-fusion", "finetune", "container-", "mpi", "label", "decoupled-",
-    "profile", "tiktoken", "no-position-embedding", "apply-layernorm-1p",
-    "calculate-per-token-loss", "no-mmap");
+constexpr auto kIdleMegatronFlags =
+    spelled("lr", "min-lr", "weight-decay", "clip-grad", "adam-", "init-", "seed", "log",
+            "tensorboard", "wandb", "save", "load", "no-load", "no-save", "ckpt", "eval-",
+            "data-path", "data-cache", "split", "vocab-file", "merge-file", "tokenizer",
+            "mock-data", "rotary-", "norm-epsilon", "exit-", "distributed-", "master-", "node-rank",
+            "rdzv", "standalone", "max-restarts", "tee", "loss-scale", "initial-loss", "min-loss",
+            "hysteresis", "use-mcore-models", "transformer-impl", "moe-aux", "moe-z-loss",
+            "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm", "moe-token-dispatcher",
+            "fp8-amax", "fp8-margin", "use-precision-aware", "no-gradient-accumulation-fusion",
+            "finetune", "container-", "mpi", "label", "decoupled-", "profile", "tiktoken",
+            "no-position-embedding", "apply-layernorm-1p", "calculate-per-token-loss", "no-mmap");
 
 class MegatronImport {
  public:
@@ -32,8 +32,17 @@ class MegatronImport {
       : source_(source), catalog_(catalog) {}
 
   Imported run() && {
-    const ShellScript script = read_shell_script(source_);
-    const ShellCommand& command = training_command(script);
+    ShellScript script = read_shell_script(source_, HereDocuments::skip);
+    // A job may be handed to `sbatch`, `ssh` or a container as a here-document.
+    if (training_command(script) == nullptr)
+      script = read_shell_script(source_, HereDocuments::read);
+    if (training_command(script) == nullptr) {
+      fail({source_},
+           "this is neither a Megatron command nor a DeepSpeed JSON: no command in it has flags "
+           "such as `--num-layers`",
+           "give the script or the command line that starts `pretrain_gpt.py`");
+    }
+    const ShellCommand& command = *training_command(script);
     flags_.add(command);
     for (const ShellCommand& other : script.commands) {
       if (&other == &command || !other.front().text.starts_with("--")) continue;
@@ -48,6 +57,7 @@ class MegatronImport {
           "read, once");
     read_hardware(script);
     model_ = megatron_model(flags_, job_);
+    flags_.has("deepspeed");
     read_kind(command);
     read_training();
     read_precision();
@@ -57,7 +67,7 @@ class MegatronImport {
     read_recompute();
     list_rest();
     job_.format = "megatron";
-    Json workload = model_.is_null() ? Json::object() : Json{{"model", named_if_known()}};
+    Json workload = model_.is_null() ? Json::object() : Json{{"model", named_if_known(command)}};
     workload.update(workload_);
     job_.scenario = {{"version", 1}, {"workload", workload}, {"strategy", strategy_}};
     return std::move(job_);
@@ -65,7 +75,7 @@ class MegatronImport {
 
  private:
   /// The last command that has most of Megatron's flags, and does not just print them.
-  [[nodiscard]] const ShellCommand& training_command(const ShellScript& script) const {
+  static const ShellCommand* training_command(const ShellScript& script) {
     constexpr auto kSigns = spelled("numlayers", "hiddensize", "microbatchsize",
                                     "tensormodelparallelsize", "globalbatchsize");
     const ShellCommand* found = nullptr;
@@ -80,11 +90,7 @@ class MegatronImport {
       most = signs;
       found = &command;
     }
-    if (found != nullptr) return *found;
-    fail({source_},
-         "this is neither a Megatron command nor a DeepSpeed JSON: no command in it has flags such "
-         "as `--num-layers`",
-         "give the script or the command line that starts `pretrain_gpt.py`");
+    return found;
   }
 
   void read_hardware(const ShellScript& script) {
@@ -152,7 +158,7 @@ class MegatronImport {
     strategy_["gradient_precision"] = bf16 && flags_.has("grad-reduce-in-bf16") ? "bf16"
                                       : fp16 && !widens                         ? "fp16"
                                                                                 : "fp32";
-    Json software{{"framework", "megatron"}};
+    Json software{{"framework", is_megatron_deepspeed(flags_) ? "deepspeed" : "megatron"}};
     const std::string backend =
         flags_.text("attention-backend", flags_.has("use-flash-attn") ? "flash" : "auto");
     if (backend != "auto")
@@ -177,7 +183,8 @@ class MegatronImport {
     stages_ = degree("pipeline-model-parallel-size", "pipeline");
     const Count context = degree("context-parallel-size", "context");
     const Count split = tensor * stages_ * context;
-    const Count experts = flags_.known_count({"expert-model-parallel-size"}).value_or(1);
+    const Count experts =
+        flags_.known_count({"expert-model-parallel-size", "moe-expert-parallel-size"}).value_or(1);
     if (const Count least = stages_ * std::lcm(tensor * context, experts);
         job_.devices && *job_.devices % least != 0) {
       const Count launched = std::exchange(
@@ -192,7 +199,10 @@ class MegatronImport {
       strategy_["data"] = std::max<Count>(1, *job_.devices / split);
       replicas_ = *job_.devices / split * context;
     }
-    if (model_.contains("experts") || model_.is_null()) {
+    if (model_.contains("experts") && is_megatron_deepspeed(flags_)) {
+      degree("moe-expert-parallel-size", "expert");
+      strategy_["expert_tensor"] = flags_.has("enable-expert-tensor-parallelism") ? tensor : 1;
+    } else if (model_.contains("experts") || model_.is_null()) {
       degree("expert-model-parallel-size", "expert");
       if (const auto inside = flags_.count("expert-tensor-parallel-size"))
         strategy_["expert_tensor"] = *inside;
@@ -249,14 +259,34 @@ class MegatronImport {
       sharding = static_cast<Sharding>(
           level != nullptr ? read_choice(*level, spelled("no_shard", "optim", "optim_grads",
                                                          "optim_grads_params"))
-                           : 0);
+                           : 3);
+      if (level == nullptr)
+        job_.assumed.emplace_back(
+            "full sharding, which is the default of Megatron's FSDP since core 0.18; before that "
+            "it sharded nothing");
+    }
+    if (const Node* stage = flags_.find("zero-stage")) {
+      sharding = static_cast<Sharding>(read_count(*stage, 0, 3));
+      // Only stage 3 overlaps unless it is told to.
+      strategy_["overlap_gradients"] = sharding == Sharding::full;
+    } else if (flags_.has("deepspeed")) {
+      job_.assumed.emplace_back(
+          "no ZeRO, since only the DeepSpeed JSON names its stage; give it with `--set "
+          "strategy.sharding=zero1`");
+    }
+    const bool gathers_late = !flags_.has("overlap-param-gather");
+    if (gathers_late && sharding == Sharding::optimizer && flags_.has("overlap-grad-reduce")) {
+      job_.assumed.emplace_back(
+          "updated weights are gathered beside the forward pass, which needs "
+          "`--overlap-param-gather`; without it a step is longer");
     }
     strategy_["sharding"] = name_of(sharding);
     if (const Count copies =
             replicas_ ? flags_.count("num-distributed-optimizer-instances").value_or(1) : 1;
         copies > 1)
       strategy_["shard_group"] = std::max<Count>(1, *replicas_ / copies);
-    strategy_["offload"] = flags_.has("optimizer-cpu-offload") ? "optimizer" : "none";
+    strategy_["offload"] =
+        flags_.has("optimizer-cpu-offload") || flags_.has("cpu-optimizer") ? "optimizer" : "none";
   }
 
   void read_recompute() {
@@ -275,10 +305,30 @@ class MegatronImport {
     }
   }
 
-  [[nodiscard]] Json named_if_known() const {
-    const Node node = parse_json(
-        std::make_shared<const Source>(Source{"the model from " + source_->name, model_.dump(2)}));
-    const Model model = read_model(node, catalog_);
+  /// A fault in the model is blamed on the flag that gave the value, or else on the command.
+  [[nodiscard]] Model checked_model(const ShellCommand& command) {
+    for (const char* flag : {"num-layers", "hidden-size", "num-attention-heads"}) {
+      if (!model_.contains(key_of_flag(flag)))
+        fail(command.front().at, fmt::format("this command lacks `--{}`", flag),
+             "add it to the command");
+    }
+    const Node node = parse_json(std::make_shared<const Source>(Source{"model", model_.dump()}));
+    try {
+      return read_model(node, catalog_);
+    } catch (const InputError& error) {
+      Diagnostic fault = error.diagnostics().front();
+      const auto value = std::ranges::find(node.children, fault.at.offset,
+                                           [](const Node& its) { return its.at.offset; });
+      const auto flag = std::ranges::find_if(flags_.all(), [&](const Flags::Flag& its) {
+        return value != node.children.end() && key_of_flag(its.name) == value->key;
+      });
+      fault.at = flag != flags_.all().end() ? flag->value.at : command.front().at;
+      throw InputError(std::move(fault));
+    }
+  }
+
+  [[nodiscard]] Json named_if_known(const ShellCommand& command) {
+    const Model model = checked_model(command);
     for (const Model& known : catalog_.models.entries()) {
       if (has_same_shape(known, model)) return known.name;
     }

@@ -1,6 +1,7 @@
 #include "tools/interop/megatron/megatron_model.hpp"
 
 #include <algorithm>
+#include <map>
 #include <regex>
 
 #include <fmt/format.h>
@@ -11,16 +12,14 @@
 namespace rehearse {
 namespace {
 
-using FlagKeys = std::initializer_list<std::pair<const char*, const char*>>;
-
-void copy_counts(Flags& flags, Json& map, FlagKeys keys) {
-  for (const auto& [flag, key] : keys) {
-    if (const auto value = flags.count(flag)) map[key] = *value;
+void copy_counts(Flags& flags, Json& map, std::initializer_list<std::string_view> names) {
+  for (const std::string_view flag : names) {
+    if (const auto value = flags.count(flag)) map[key_of_flag(flag)] = *value;
   }
 }
 
 void add_vocabulary(Flags& flags, Json& model, Imported& job) {
-  copy_counts(flags, model, {{"vocab-size", "vocab"}, {"padded-vocab-size", "vocab"}});
+  copy_counts(flags, model, {"vocab-size", "pad-vocab-size-to", "padded-vocab-size"});
   if (model.contains("vocab")) return;
   const bool llama = std::ranges::any_of(
       flags.all(), [](const Flags::Flag& its) { return its.value.text == "Llama2Tokenizer"; });
@@ -32,7 +31,7 @@ void add_vocabulary(Flags& flags, Json& model, Imported& job) {
 }
 
 void add_attention_keys(Flags& flags, Json& model) {
-  copy_counts(flags, model, {{"kv-channels", "head_dim"}});
+  copy_counts(flags, model, {"kv-channels", "num-key-value-heads"});
   if (flags.has("group-query-attention"))
     model["kv_heads"] = flags.count("num-query-groups").value_or(1);
   const bool latent = flags.has("multi-latent-attention");
@@ -51,39 +50,99 @@ void add_attention_keys(Flags& flags, Json& model) {
   if (!latent) return;
   model["mla"] = {{"kv_rank", 32}, {"nope_dim", 128}, {"rope_dim", 64}, {"v_dim", 128}};
   copy_counts(flags, model["mla"],
-              {{"q-lora-rank", "q_rank"},
-               {"kv-lora-rank", "kv_rank"},
-               {"qk-head-dim", "nope_dim"},
-               {"qk-pos-emb-head-dim", "rope_dim"},
-               {"v-head-dim", "v_dim"}});
+              {"q-lora-rank", "kv-lora-rank", "qk-head-dim", "qk-pos-emb-head-dim", "v-head-dim"});
+}
+
+/// Megatron-DeepSpeed has flags and defaults of its own.
+void add_deepspeed_expert_keys(Flags& flags, Json& model) {
+  model["experts_per_token"] = flags.count("topk").value_or(1);
+  const Count every = flags.count("expert-interval").value_or(2);
+  if (every == 1) return;
+  // The last layer of each interval has the experts.
+  model["dense_layers"] = every - 1;
+  model["experts_every"] = every;
+}
+
+/// The layers with experts, from a number, a list of flags, or dense layers and then the others.
+void add_expert_layers(Flags& flags, Json& model) {
+  static const std::regex kLeadingDense(R"(\(?\[0\](?:\*(\d{1,5}))?\+\[1\]\*\d+\)?)");
+  const std::string pattern = flags.text("moe-layer-freq", "1");
+  const std::string start = pattern.substr(0, 100);
+  if (std::smatch match; std::regex_match(start, match, kLeadingDense)) {
+    model["dense_layers"] = match[1].matched ? std::stoi(match[1]) : 1;
+    return;
+  }
+  if (!pattern.empty() && std::ranges::all_of(pattern, is_digit)) {
+    if (pattern != "1") model["experts_every"] = *flags.count("moe-layer-freq");
+    return;
+  }
+  const Json list = Json::parse(pattern, nullptr, false);
+  const auto first = std::find(list.begin(), list.end(), 1);
+  if (!list.is_array() || first == list.end()) return flags.give_back("moe-layer-freq");
+  Transformer regular;
+  regular.experts = 1;
+  regular.dense_layers = first - list.begin();
+  regular.experts_every = std::find(first + 1, list.end(), 1) - first;
+  for (std::size_t layer = 0; layer < list.size(); ++layer) {
+    if ((list[layer] == 1) != regular.has_experts_in(static_cast<Count>(layer)))
+      return flags.give_back("moe-layer-freq");
+  }
+  if (regular.dense_layers > 0) model["dense_layers"] = regular.dense_layers;
+  if (regular.experts_every > 1) model["experts_every"] = regular.experts_every;
 }
 
 void add_expert_keys(Flags& flags, Json& model) {
-  copy_counts(flags, model, {{"num-experts", "experts"}});
-  if (!model.contains("experts")) return;
+  const Count experts = flags.count("num-experts", 0).value_or(1);
+  if (experts <= 1) return;
+  model["experts"] = experts;
+  if (is_megatron_deepspeed(flags)) return add_deepspeed_expert_keys(flags, model);
   model["experts_per_token"] = flags.count("moe-router-topk").value_or(2);
-  copy_counts(flags, model,
-              {{"moe-ffn-hidden-size", "expert_ffn"},
-               {"moe-shared-expert-intermediate-size", "shared_expert_ffn"}});
-  // The format has dense layers only at the start.
-  static const std::regex kLeadingDense(R"(\(?\[0\](?:\*(\d{1,5}))?\+\[1\]\*\d+\)?)");
-  const std::string pattern = flags.text("moe-layer-freq", "1").substr(0, 100);
-  if (std::smatch match; std::regex_match(pattern, match, kLeadingDense)) {
-    model["dense_layers"] = match[1].matched ? std::stoi(match[1]) : 1;
-  } else if (pattern != "1") {
-    flags.give_back("moe-layer-freq");
-  }
+  copy_counts(flags, model, {"moe-ffn-hidden-size", "moe-shared-expert-intermediate-size"});
+  add_expert_layers(flags, model);
 }
 
 }  // namespace
 
+std::string key_of_flag(std::string_view flag) {
+  static const std::map<std::string_view, std::string> kKeys{
+      {"vocab-size", "vocab"},
+      {"pad-vocab-size-to", "vocab"},
+      {"padded-vocab-size", "vocab"},
+      {"kv-channels", "head_dim"},
+      {"num-key-value-heads", "kv_heads"},
+      {"q-lora-rank", "q_rank"},
+      {"kv-lora-rank", "kv_rank"},
+      {"qk-head-dim", "nope_dim"},
+      {"qk-pos-emb-head-dim", "rope_dim"},
+      {"v-head-dim", "v_dim"},
+      {"moe-ffn-hidden-size", "expert_ffn"},
+      {"moe-shared-expert-intermediate-size", "shared_expert_ffn"},
+      {"encoder-num-layers", "layers"},
+      {"num-layers", "layers"},
+      {"hidden-size", "hidden"},
+      {"num-attention-heads", "heads"},
+      {"ffn-hidden-size", "ffn"},
+      {"num-query-groups", "kv_heads"},
+      {"num-experts", "experts"},
+      {"moe-router-topk", "experts_per_token"},
+      {"topk", "experts_per_token"}};
+  const auto found = kKeys.find(flag);
+  return found != kKeys.end() ? found->second : "";
+}
+
+bool is_megatron_deepspeed(const Flags& flags) {
+  constexpr auto kOwnFlags = spelled("deepspeed", "deepspeed-config", "zero-stage",
+                                     "expert-interval", "moe-expert-parallel-size", "topk");
+  return std::ranges::any_of(flags.all(), [&](const Flags::Flag& flag) {
+    return std::ranges::count(kOwnFlags, flag.name) > 0;
+  });
+}
+
 Json megatron_model(Flags& flags, Imported& job) {
   Json model{{"kind", "transformer"}};
   copy_counts(flags, model,
-              {{"num-layers", "layers"},
-               {"hidden-size", "hidden"},
-               {"num-attention-heads", "heads"},
-               {"ffn-hidden-size", "ffn"}});
+              {"encoder-num-layers", "num-layers", "hidden-size", "num-attention-heads",
+               "ffn-hidden-size"});
   if (!model.contains("layers") && !model.contains("hidden")) return {};
   const bool swiglu = flags.has("swiglu");
   model["gated_ffn"] = flags.has("quick-geglu") || swiglu;
@@ -97,10 +156,11 @@ Json megatron_model(Flags& flags, Imported& job) {
   const Node* norm = flags.find("normalization");
   model["norm"] = name_of(norm != nullptr ? read_enum<Norm>(*norm) : Norm::layernorm);
   const std::string positions = flags.text("position-embedding-type", "learned_absolute");
+  const bool alibi = flags.has("use-alibi-position-embeddings") || positions == "alibi";
   const bool learned =
-      !flags.has("use-rotary-position-embeddings") && positions == "learned_absolute";
-  model["positions"] = learned ? "learned" : "rotary";
-  if (positions != "learned_absolute" && positions != "rope")
+      !flags.has("use-rotary-position-embeddings") && !alibi && positions == "learned_absolute";
+  model["positions"] = learned ? "learned" : alibi ? "alibi" : "rotary";
+  if (positions != "learned_absolute" && positions != "rope" && positions != "rotary" && !alibi)
     flags.give_back("position-embedding-type");
   if (const auto rows = flags.count("max-position-embeddings"); rows && learned)
     model["max_positions"] = *rows;

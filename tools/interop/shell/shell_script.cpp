@@ -15,8 +15,8 @@ bool is_name_letter(char letter) {
 
 class ShellReader {
  public:
-  explicit ShellReader(const std::shared_ptr<const Source>& source)
-      : source_(source), text_(source->text) {}
+  ShellReader(const std::shared_ptr<const Source>& source, HereDocuments here_documents)
+      : source_(source), text_(source->text), here_documents_(here_documents) {}
 
   ShellScript read() && {
     while (next_ < text_.size()) {
@@ -61,10 +61,14 @@ class ShellReader {
     next_ = end;
   }
 
-  /// To the end of the line that closes it.
+  /// To the end of the line that closes it, or only past the word that opens it.
   void skip_here_document() {
     const std::size_t start = std::min(text_.find_first_not_of("<- '\"", next_), text_.size());
     for (next_ = start; is_name_letter(peek());) ++next_;
+    if (here_documents_ == HereDocuments::read) {
+      next_ = std::min(text_.find('\n', next_), text_.size());
+      return;
+    }
     const std::size_t end =
         text_.find("\n" + std::string(text_.substr(start, next_ - start)), next_);
     if (end != std::string_view::npos) next_ = std::min(text_.find('\n', end + 1), text_.size());
@@ -246,6 +250,7 @@ class ShellReader {
 
   std::shared_ptr<const Source> source_;
   std::string_view text_;
+  HereDocuments here_documents_;
   std::size_t next_ = 0;
   std::map<std::string, ShellCommand> variables_;
   ShellScript script_;
@@ -256,8 +261,9 @@ class ShellReader {
 
 }  // namespace
 
-ShellScript read_shell_script(const std::shared_ptr<const Source>& source) {
-  return ShellReader(source).read();
+ShellScript read_shell_script(const std::shared_ptr<const Source>& source,
+                              HereDocuments here_documents) {
+  return ShellReader(source, here_documents).read();
 }
 
 }  // namespace rehearse

@@ -24,8 +24,12 @@ struct ShellScript {
   bool has_branches = false;
 };
 
+/// Most hold data, but some hold commands.
+enum class HereDocuments : bool { skip, read };
+
 /// Expands variables, arrays, defaults and integer arithmetic, and runs nothing. Spaces part words
 /// even inside quotes, since launch scripts pass whole commands in them.
-ShellScript read_shell_script(const std::shared_ptr<const Source>& source);
+ShellScript read_shell_script(const std::shared_ptr<const Source>& source,
+                              HereDocuments here_documents);
 
 }  // namespace rehearse
