@@ -5,6 +5,7 @@ launcher: torchrun
 traits:
   fitted_as: deepspeed
   host_fitted_as: megatron
+  expert_dispatch: all_to_all
   gradient_bucket: 1 GB
   sends_fp32_gradients: []
   widens_gradients: [fp16, bf16, fp8]

@@ -7,6 +7,7 @@ default_on: [tpu]
 traits:
   fitted_as: jax
   host_fitted_as: jax
+  expert_dispatch: all_to_all
   gradient_bucket: 32 MiB
   sends_fp32_gradients: []
   overlaps_gather: true

@@ -17,7 +17,7 @@ traits:
 supports:
   devices: [gpu]
   schedules: [1f1b, interleaved]
-  features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
+  features: [deepep, pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, order, zero1, zero2, zero3, partial_shard_group, selective,
     partial_recompute, serial_gradients]
   except: [order_beside_experts, odd_context, fp16_experts, biased_expert_tensor,

@@ -2,6 +2,7 @@
 traits:
   fitted_as: mxnet
   host_fitted_as: mxnet
+  expert_dispatch: all_to_all
   gradient_bucket: 64 MiB
   sends_fp32_gradients: []
   kernels: fused

@@ -3,6 +3,7 @@ launcher: torchrun
 traits:
   fitted_as: nanotron
   host_fitted_as: nanotron
+  expert_dispatch: all_to_all
   stores_gradients_as_sent: true
   kernels: fused
 

@@ -1,6 +1,7 @@
 traits:
   fitted_as: oneflow
   host_fitted_as: oneflow
+  expert_dispatch: all_to_all
   gradient_bucket: 16 MiB
   sends_fp32_gradients: []
   slices_sends: true

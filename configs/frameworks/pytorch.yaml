@@ -16,7 +16,7 @@ supports:
   devices: [gpu, cpu]
   ports_to: [tpu]
   schedules: [gpipe, 1f1b, interleaved, zero_bubble_v]
-  features: [pipeline, context, expert, expert_tensor, replicated_kv, sequence_parallel,
+  features: [deepep, pipeline, context, expert, expert_tensor, replicated_kv, sequence_parallel,
     overlap_tensor, reduction_server, uneven_stages, ragged_micro_batches, order, zero1, zero2,
     zero3, partial_shard_group, selective, partial_recompute, offload_parameters,
     offload_activations, collective, serial_gradients]

@@ -5,6 +5,7 @@ launcher: tensorflow
 traits:
   fitted_as: tensorflow
   host_fitted_as: tensorflow
+  expert_dispatch: all_to_all
   gradient_bucket: 64 MiB
 
 supports:

@@ -3,6 +3,9 @@ software: torchtitan 0.2.0
 base: pytorch
 launcher: torchrun
 
+traits:
+  expert_dispatch: all_to_all
+
 supports:
   devices: [gpu]
   ports_to: [tpu, cpu]

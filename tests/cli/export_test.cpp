@@ -369,4 +369,24 @@ TEST_CASE("layers with experts come back from a Megatron script as they went in"
   }
 }
 
+TEST_CASE("a Megatron script has the dispatcher that was timed") {
+  const Settings experts{
+      "workload.model=qwen3-30b-a3b",
+      "strategy={expert: 16, micro_batch: 1, sharding: optimizer, recompute: full}"};
+  std::vector<double> times;
+  for (const std::string dispatch : {"deepep", "all_to_all"}) {
+    const Json plan =
+        exported("megatron", {experts[0], experts[1], "strategy.expert_dispatch=" + dispatch},
+                 {"--json"})
+            .json();
+    const std::string script = plan["text"];
+    CHECK(contains(script, "--moe-enable-deepep") == (dispatch == "deepep"));
+    CHECK(imported(script)["scenario"]["strategy"]["expert_dispatch"] == dispatch);
+    times.push_back(plan["result"]["step_time"]);
+  }
+  CHECK(times[0] < times[1]);
+  CHECK(exported("torchtitan", experts, {"--json"})
+            .json()["result"]["scenario"]["strategy"]["expert_dispatch"] == "all_to_all");
+}
+
 }  // namespace rehearse::testing

@@ -100,6 +100,7 @@ strategy: {tensor: 2, pipeline: 2, expert: 4, micro_batch: 1, sharding: optimize
        "strategy.context=2",
        "strategy.expert=8",
        "strategy.expert_tensor=1",
+       "strategy.expert_dispatch=all_to_all",
        "strategy.micro_batch=2",
        "strategy.schedule=gpipe",
        "strategy.schedule=zero_bubble",

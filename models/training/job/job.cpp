@@ -76,6 +76,8 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
   if (!request.virtual_stages)
     strategy.virtual_stages = std::max<Count>(1, strategy.schedule->chunks);
   if (!request.shard_group) strategy.shard_group = replica_count(strategy);
+  if (!request.expert_dispatch && strategy.expert > 1)
+    strategy.expert_dispatch = stack.framework->expert_dispatch;
   if (!request.gradient_precision) strategy.gradient_precision = usual_gradient_precision(stack);
   return strategy;
 }

@@ -69,6 +69,7 @@ struct StrategyKeys {
   Value<bool> overlap_gradients{};
   Value<bool> overlap_tensor{};
   Value<Embeddings> embeddings{};
+  Value<ExpertDispatch> expert_dispatch{};
 };
 
 template <class Type>
@@ -121,6 +122,8 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(Flag{"overlap_gradients", true}, s.overlap_gradients...);
   visit(Flag{"overlap_tensor", false}, s.overlap_tensor...);
   visit(StrategyKey<Embeddings>{"embeddings", Embeddings::replicated}, s.embeddings...);
+  visit(StrategyKey<ExpertDispatch>{"expert_dispatch", ExpertDispatch::all_to_all},
+        s.expert_dispatch...);
 }
 
 inline bool offloads(const Strategy& strategy) {

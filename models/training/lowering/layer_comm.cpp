@@ -9,8 +9,7 @@ namespace {
 /// DeepEP sends a token once to each node or device that holds any of its experts, and not once
 /// for each expert.
 double dispatched_share(const Job& job) {
-  if (job.stack.framework->expert_dispatch != ExpertDispatch::deepep || job.cluster->torus)
-    return 1;
+  if (job.strategy.expert_dispatch != ExpertDispatch::deepep || job.cluster->torus) return 1;
   const Strategy& strategy = job.strategy;
   const Count domains = strategy.expert * strategy.expert_tensor /
                         scale_up_domain_size(*job.cluster, job.cluster->pools.front());

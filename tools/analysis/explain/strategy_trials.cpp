@@ -65,7 +65,10 @@ class StrategyTrials {
     const Transformer* model = job_.workload->model.transformer();
     if (model == nullptr || model->experts == 0) return;
     for (const Count degree : {given_.expert * 2, given_.expert / 2}) {
-      if (degree > 0) add(fmt::format("expert={}", degree)).expert = degree;
+      if (degree == 0) continue;
+      Strategy& strategy = add(fmt::format("expert={}", degree));
+      strategy.expert = degree;
+      if (given_.expert == 1) strategy.expert_dispatch = job_.stack.framework->expert_dispatch;
     }
   }
 

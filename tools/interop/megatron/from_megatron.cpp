@@ -21,7 +21,7 @@ constexpr auto kIdleMegatronFlags =
             "mock-data", "rotary-", "norm-epsilon", "exit-", "distributed-", "master-", "node-rank",
             "rdzv", "standalone", "max-restarts", "tee", "loss-scale", "initial-loss", "min-loss",
             "hysteresis", "use-mcore-models", "transformer-impl", "moe-aux", "moe-z-loss",
-            "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm", "moe-token-dispatcher",
+            "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm", "moe-router-dtype",
             "fp8-amax", "fp8-margin", "use-precision-aware", "no-gradient-accumulation-fusion",
             "finetune", "container-", "mpi", "label", "decoupled-", "profile", "tiktoken",
             "no-position-embedding", "apply-layernorm-1p", "calculate-per-token-loss", "no-mmap");
@@ -204,6 +204,9 @@ class MegatronImport {
       strategy_["expert_tensor"] = flags_.has("enable-expert-tensor-parallelism") ? tensor : 1;
     } else if (model_.contains("experts") || model_.is_null()) {
       degree("expert-model-parallel-size", "expert");
+      flags_.has("moe-enable-deepep");
+      strategy_["expert_dispatch"] =
+          flags_.text("moe-token-dispatcher-type") == "flex" ? "deepep" : "all_to_all";
       if (const auto inside = flags_.count("expert-tensor-parallel-size"))
         strategy_["expert_tensor"] = *inside;
     }

@@ -112,7 +112,16 @@ class MegatronFlags {
     if (model_.shared_expert_ffn > 0)
       add("moe-shared-expert-intermediate-size", model_.shared_expert_ffn);
     if (model_.dense_layers > 0 || model_.experts_every > 1) add("moe-layer-freq", expert_layers());
-    add("moe-token-dispatcher-type", "alltoall");
+    const bool deepep = uses(builder_.job, Feature::deepep);
+    add("moe-token-dispatcher-type", deepep ? "flex" : "alltoall");
+    if (deepep) {
+      add_if(true, "moe-enable-deepep");
+      // DeepEP takes its probabilities in fp32 only.
+      add("moe-router-dtype", "fp32");
+      builder_.notes.emplace_back(
+          "The prediction is for DeepEP, which has to be installed and needs RDMA between nodes. "
+          "Without it, add `--set strategy.expert_dispatch=all_to_all`.");
+    }
     add_if(width_of(builder_.job.stack.precision) <= Bytes{2} &&
                builder_.job.stack.precision != Precision::fp16,
            "moe-grouped-gemm");

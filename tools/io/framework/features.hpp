@@ -19,6 +19,7 @@ enum class Feature : std::uint8_t {
   fp16_experts,
   biased_expert_tensor,
   expert_tensor,
+  deepep,
   replicated_kv,
   latent_context,
   latent_fp8_tensor,
