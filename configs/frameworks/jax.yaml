@@ -1,5 +1,5 @@
 # It supports what MaxText's configuration can express.
-software: MaxText 0.2.3
+software: MaxText 0.2.4
 aliases: [maxtext]
 launcher: jax
 default_on: [tpu]
@@ -21,7 +21,8 @@ supports:
   schedules: [gpipe]
   features: [pipeline, context, expert, sequence_parallel, reduction_server, zero1, zero3,
     selective, offload_parameters]
-  except: [odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
+  except: [fp8_accumulation, split_layer_pairs,
+    odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]
   optimizers: [adam, sgd]

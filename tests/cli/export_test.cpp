@@ -389,4 +389,30 @@ TEST_CASE("a Megatron script has the dispatcher that was timed") {
             .json()["result"]["scenario"]["strategy"]["expert_dispatch"] == "all_to_all");
 }
 
+TEST_CASE("exports keep to the rules of each framework's own source") {
+  check_holds(exported("megatron", {"strategy.sharding=optimizer"}), {"--eval-interval 1000"});
+  check_holds(exported("deepspeed", {"strategy.tensor=2"}),
+              {R"("autotp_size": 2)", R"("stage": 3)"});
+  CHECK(contains(exported("deepspeed", {"strategy.shard_group=8"}).err, "MiCS_Init"));
+  check_holds(exported("maxtext", {"workload.model=mixtral-8x7b", "strategy.expert=8",
+                                   "strategy.recompute=full"}),
+              {"megablox=false"});
+  CHECK(contains(exported("maxtext", {"workload.precision=fp8"}).err,
+                 "gradient accumulation in fp8"));
+  check_holds(exported("maxtext", {"workload.precision=fp8", "strategy.micro_batch=4",
+                                   "strategy.recompute=full"}),
+              {"gradient_accumulation_steps=1 "});
+
+  // Gemma 2 9B has 42 layers, which are 21 of MaxText's.
+  const auto in_stages = [](const std::string& nodes) {
+    return exported("maxtext", {"workload.model=gemma-2-9b", "workload.global_batch=96",
+                                "cluster.nodes=" + nodes,
+                                "strategy={schedule: gpipe, sharding: optimizer, recompute: full, "
+                                "micro_batch: 1, pipeline: " +
+                                    nodes + "}"});
+  };
+  CHECK(contains(in_stages("3").out, "num_layers_per_pipeline_stage=7 "));
+  CHECK(contains(in_stages("2").err, "pairs of layers"));
+}
+
 }  // namespace rehearse::testing

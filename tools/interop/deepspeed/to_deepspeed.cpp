@@ -31,6 +31,9 @@ void add_script_notes(ExportBuilder& builder) {
   if (workload.finetune.method != FinetuneMethod::full)
     steps.push_back(fmt::format("add the {} adapters of rank {}", name_of(workload.finetune.method),
                                 workload.finetune.rank));
+  if (builder.strategy.sharding == Sharding::full &&
+      builder.strategy.shard_group < replica_count(builder.strategy))
+    steps.emplace_back("build the model under `deepspeed.zero.MiCS_Init`");
   if (builder.job.stack.compiled) steps.emplace_back("compile the engine");
   if (const auto length = step_count(workload))
     steps.push_back(fmt::format("stop after {:.0f} steps", *length));

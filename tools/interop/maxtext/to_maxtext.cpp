@@ -94,7 +94,8 @@ class MaxTextKeys {
     add("gradient_accumulation_steps", accumulated);
     if (const auto steps = step_count(builder_.workload)) add("steps", std::llround(*steps));
     if (s_.pipeline == 1) return;
-    add("num_layers_per_pipeline_stage", model.layers / s_.pipeline);
+    add("num_layers_per_pipeline_stage",
+        model.layers / (pairs_its_layers(model) ? 2 : 1) / s_.pipeline);
     add("num_pipeline_microbatches", micro_batch_count(builder_.job));
   }
 
@@ -144,6 +145,8 @@ class MaxTextKeys {
                                                                  : "cudnn_flash_te");
     // Its default fails with cuDNN's attention and with context parallelism.
     add("packing", false);
+    // It is on by default, and is a kernel for TPUs.
+    if (!tpu && builder_.workload.model.transformer()->experts > 0) add("megablox", false);
     add("hardware", tpu ? "tpu" : "gpu");
   }
 

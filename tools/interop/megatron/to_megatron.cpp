@@ -136,6 +136,8 @@ class MegatronFlags {
     add("global-batch-size", workload.global_batch);
     add("micro-batch-size", s_.micro_batch);
     if (const auto steps = step_count(workload)) add("train-iters", std::llround(*steps));
+    // It has no default from core 0.19 on, and the run fails without it.
+    add("eval-interval", 1000);
     add("optimizer", workload.optimizer == Optimizer::adam ? "adam" : "sgd");
     if (workload.optimizer == Optimizer::sgd) add("sgd-momentum", 0);
     const Precision narrow = stack.precision == Precision::fp8 ? Precision::bf16 : stack.precision;
@@ -218,6 +220,9 @@ std::vector<std::string> megatron_flags(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"1f1b", "interleaved"});
   const Transformer* model = builder.workload.model.transformer();
+  if (model != nullptr && model->positions == Positions::rotary)
+    builder.notes.emplace_back(
+        "Add `--rotary-base` with the model's `rope_theta`; Megatron's default is 10000.");
   return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};
 }
 

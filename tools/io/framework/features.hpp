@@ -36,14 +36,16 @@ enum class Feature : std::uint8_t {
   // These follow from the layout.
   schedule,
   uneven_stages,
+  split_layer_pairs,
   ragged_micro_batches,
+  fp8_accumulation,
   order,
   order_beside_experts,
   zero1,
   zero2,
   zero3,
   zero23_in_pipeline,
-  zero3_beside_tensor,
+
   unsharded_split,
   unsharded_context,
   partial_shard_group,
@@ -100,6 +102,11 @@ struct FeatureDefinition {
 
 /// In the order of `Feature`.
 std::span<const FeatureDefinition> feature_definitions();
+
+/// MaxText builds a sliding and a full layer with norms on both sides as one.
+inline bool pairs_its_layers(const Transformer& model) {
+  return model.full_attention_every == 2 && model.norms_per_layer == 4;
+}
 
 bool uses(const Job& job, Feature feature);
 
