@@ -247,9 +247,13 @@ TEST_CASE("the search, explain and export agree on what a framework supports") {
   const std::string path = scratch.write("job.yaml", yaml);
   int unsupported = 0;
   const Json explained = run({"explain", path, "--json"}).json();
-  for (const Json& trial : explained["would_help"]) {
+  Json trials = explained["would_help"];
+  for (const Json& trial : trials) CHECK(trial["supported"] == true);
+  trials.insert(trials.end(), explained["would_not_help"].begin(),
+                explained["would_not_help"].end());
+  for (const Json& trial : trials) {
     const std::string change = trial["change"];
-    if (!change.starts_with("strategy.s")) continue;
+    if (!change.starts_with("strategy.schedule")) continue;
     INFO(change);
     CHECK(run({"export", path, "--to", "megatron", "--set", change, "--json"})
               .json()["refusals"]
@@ -257,7 +261,7 @@ TEST_CASE("the search, explain and export agree on what a framework supports") {
     unsupported += trial["supported"] ? 0 : 1;
   }
   CHECK(unsupported == 1);
-  CHECK(contains(run({"explain", path}).out, "zero_bubble (not in megatron)"));
+  CHECK_FALSE(contains(explained["takeaway"].get<std::string>(), "zero_bubble"));
   for (const Result& plan : advise(yaml).plans)
     CHECK(Support::for_export(framework_named("megatron")).supports(plan.job));
 }

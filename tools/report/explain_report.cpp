@@ -14,10 +14,11 @@ namespace {
 constexpr std::size_t kMostHelpsShown = 8;
 
 bool helps(const Sensitivity& sensitivity) {
-  return sensitivity.gain >= kLeastGain && sensitivity.fits;
+  return sensitivity.gain >= kLeastGain && sensitivity.fits && sensitivity.supported;
 }
 
 std::string gain_text(const Sensitivity& sensitivity) {
+  if (!sensitivity.supported) return "the framework cannot run it";
   if (!sensitivity.fits && sensitivity.gain >= kLeastGain) return "does not fit";
   if (sensitivity.gain <= -kLeastGain)
     return ratio_phrase(1 - sensitivity.gain, "slower", "faster");
@@ -90,15 +91,12 @@ void add_sensitivities(Page& page, const Explanation& explanation) {
     if (!helps(sensitivity)) {
       useless.push_back(fmt::format("{} ({})", sensitivity.change, gain_text(sensitivity)));
     } else if (rows.size() <= kMostHelpsShown) {
-      rows.push_back({"  " + sensitivity.change +
-                          (sensitivity.changes_training ? " (other training)" : "") +
-                          (sensitivity.supported
-                               ? ""
-                               : " (not in " + explanation.result.job.stack.framework->name + ")"),
-                      sensitivity.changes_training
-                          ? "-"
-                          : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
-                      percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
+      rows.push_back(
+          {"  " + sensitivity.change + (sensitivity.changes_training ? " (other training)" : ""),
+           sensitivity.changes_training
+               ? "-"
+               : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
+           percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
     }
   }
   if (rows.size() > 1) page.table(rows, "~rrl");
