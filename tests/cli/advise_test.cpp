@@ -118,4 +118,20 @@ TEST_CASE("more devices stop paying on a slow network, and go on paying on a fas
   CHECK(pays_up_to("dgx-a100") == 32);
 }
 
+TEST_CASE("QLoRA is offered on GPUs alone") {
+  const Json advice =
+      advise_gpt2({"--json", "--max-devices", "4", "--set", "workload.finetune=qlora"}).json();
+  REQUIRE_FALSE(advice["plans"].empty());
+  for (const Json& plan : advice["plans"]) CHECK(plan["kind"] == "gpu");
+  CHECK(contains(rejection_of(advice, "tpu-v6e")["reason"].get<std::string>(), "GPU kernels"));
+}
+
+TEST_CASE("oversubscription that no traffic meets is a warning") {
+  const std::string job =
+      "{workload: {model: gpt-2}, cluster: {machine: dgx-h100, nodes: 4, fabric: "
+      "{oversubscription: 2}}}";
+  CHECK(contains(simulate(job).warnings.at(0), "one leaf switch holds all 4 nodes"));
+  CHECK(simulate(job, {"cluster.fabric.nodes_per_leaf=2"}).warnings.empty());
+}
+
 }  // namespace rehearse::testing

@@ -151,6 +151,10 @@ class OfferBuilder {
           accelerator_of(cluster.pools.front()).name,
           fmt::format("{} does not run on {}", framework.name, cluster.torus ? "TPUs" : "CPUs"));
     }
+    if (!scenario_.cluster && kind != DeviceKind::gpu &&
+        scenario_.workload->finetune.method == FinetuneMethod::qlora) {
+      return reject(accelerator_of(cluster).name, "QLoRA's 4-bit weights need GPU kernels");
+    }
     const std::optional<Sync> sync = scenario_.strategy.sync;
     const auto offer = [&](const Cluster& hardware, bool adds_reducers) {
       available_.offers.push_back({std::make_shared<const Cluster>(hardware), workers_,
