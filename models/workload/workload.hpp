@@ -96,6 +96,8 @@ struct Workload {
   std::vector<Need> needs;
   InputPipeline input;
   Overheads overheads;
+  /// The share of each memory that a safe plan leaves free; absent for the error of the prediction.
+  std::optional<double> memory_headroom;
   Count year = kDefaultSoftwareYear;
 
   std::optional<Precision> precision;

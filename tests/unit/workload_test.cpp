@@ -169,4 +169,34 @@ TEST_CASE("a TPU pads weights to its matrix unit, and its names count cores") {
             *scenario("{workload: {model: gpt-2}, cluster: {tpu: v5litepod-128}}").cluster) == 128);
 }
 
+TEST_CASE("a plan is safe only where the top of its range fits, or the user's headroom is free") {
+  const std::string job =
+      "{workload: {model: gpt-2, global_batch: 8}, cluster: {machine: {accelerator: h200, devices: "
+      "1}}, strategy: {micro_batch: 8}}";
+  const MemoryReport roomy = simulate(job).memory;
+  const auto fit_in = [&](Bytes memory, const std::string& headroom = "null") {
+    return simulate(job,
+                    {fmt::format("cluster.machine.accelerator={{base: h200, memory: {:.0f} B}}",
+                                 memory.count()),
+                     "limits.memory_headroom=" + headroom})
+        .memory.fit();
+  };
+  CHECK(fit_in(roomy.high() * 1.001) == Fit::safe);
+  CHECK(fit_in(roomy.high() * 0.999) == Fit::tight);
+  CHECK(fit_in(roomy.held() * 0.999) == Fit::too_big);
+  CHECK(fit_in(roomy.held() * 1.001, "0%") == Fit::safe);
+  CHECK(fit_in(roomy.held() * 2.01, "50 %") == Fit::safe);
+  CHECK(fit_in(roomy.held() * 1.99, "0.5") == Fit::tight);
+  CHECK_THROWS_AS(fit_in(roomy.held(), "10"), InputError);
+
+  // The host holds 2 + 12 bytes for each of 124M parameters, which is 1.6 GiB.
+  const auto fit_on_host = [&](const std::string& memory) {
+    return simulate(job, {"strategy.offload=optimizer", "cluster.machine.host_memory=" + memory})
+        .memory.fit();
+  };
+  CHECK(fit_on_host("1.5 GiB") == Fit::too_big);
+  CHECK(fit_on_host("2 GiB") == Fit::tight);
+  CHECK(fit_on_host("8 GiB") == Fit::safe);
+}
+
 }  // namespace rehearse::testing

@@ -96,6 +96,25 @@ void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& 
                             parts[MemoryPart::logits]);
 }
 
+/// State is counted, and all else estimated. docs/accuracy.md has how often real runs stay inside.
+Bytes error_of(const MemoryReport& stage) {
+  const Bytes state = stage.parts[MemoryPart::weights] + stage.parts[MemoryPart::gradients] +
+                      stage.parts[MemoryPart::optimizer];
+  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * kGiB;
+}
+
+/// The user's headroom takes the place of the error.
+bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
+  if (!memory.capacity) return true;
+  const std::optional<double> headroom = job.workload->memory_headroom;
+  return memory.needed + (headroom ? *headroom * *memory.capacity : error) <= *memory.capacity;
+}
+
+/// A host also runs the loaders, and rounds pinned blocks up.
+bool leaves_host_margin(const Job& job, const Occupancy& host) {
+  return host.needed == Bytes{} || leaves_margin(job, host, 0.15 * host.needed + 4 * kGiB);
+}
+
 double fullness(const Occupancy& memory) {
   constexpr Bytes kEndless{1e30};
   return memory.needed / memory.capacity.value_or(kEndless);
@@ -213,6 +232,8 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
   const InFlight passes(shape);
   MemoryReport fullest;
   Occupancy fullest_host;
+  bool has_margin = true;
+  Bytes widest_top;
 
   const auto consider = [&](Count index, std::size_t pool) {
     const Footprint held = held_by(costs, chunks, shape, index);
@@ -222,11 +243,15 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     add_activations(job, costs, chunks, passes, held, stage);
     add_widened_gradients(job, held, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
+    stage.error = error_of(stage);
+    has_margin =
+        has_margin && leaves_margin(job, {stage.held(), stage.device.capacity}, stage.error);
     if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
     // The allocator's cache would level what the stages need.
     const auto rank = [](const MemoryReport& its) {
-      return fullness({its.device.needed - its.cache, its.device.capacity});
+      return fullness({its.held(), its.device.capacity});
     };
+    widest_top = std::max(widest_top, stage.high());
     if (rank(stage) > rank(fullest)) fullest = stage;
   };
   if (cluster.pools.size() == 1) {
@@ -246,6 +271,10 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
         trainable * largest_server_share * (widths.weight + widths.gradient + widths.optimizer),
         (servers.colocated ? cluster.pools.front().machine : servers.machine).host_memory};
   }
+  // A stage that holds a little less may have more that is uncertain.
+  if (cluster.pools.size() == 1) fullest.error = widest_top - fullest.held();
+  fullest.has_margin = has_margin && leaves_host_margin(job, fullest.host) &&
+                       leaves_host_margin(job, fullest.server);
   return fullest;
 }
 

@@ -23,6 +23,10 @@ constexpr auto names_of(MemoryPart /*tag*/) {
                  "buffers", "allocator", "runtime");
 }
 
+/// From the best verdict to the worst. What is `tight` fits as predicted, but may not in fact.
+enum class Fit : std::uint8_t { safe, tight, too_big };
+constexpr auto names_of(Fit /*tag*/) { return spelled("safe", "tight", "too_big"); }
+
 /// What something needs of a memory whose size may be unknown.
 struct Occupancy {
   Bytes needed;
@@ -45,6 +49,18 @@ struct MemoryReport {
   /// What is offloaded to one node, and what one parameter server holds.
   Occupancy host;
   Occupancy server;
+  /// How far the real need of the device may lie from `held()`, either way.
+  Bytes error;
+  /// Whether every device, host and server has its margin to spare.
+  bool has_margin = true;
+
+  /// What the device cannot do without.
+  [[nodiscard]] Bytes held() const { return device.needed - cache; }
+  [[nodiscard]] Bytes low() const { return std::max(Bytes{}, held() - error); }
+  [[nodiscard]] Bytes high() const { return held() + error; }
+  [[nodiscard]] Fit fit() const {
+    return !fits() ? Fit::too_big : has_margin ? Fit::safe : Fit::tight;
+  }
 
   [[nodiscard]] bool fits() const { return device.fits() && host.fits() && server.fits(); }
 };

@@ -74,7 +74,8 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
         simulator.simulate(
             scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold),
         coefficients);
-    if (scenario.document->find("limits") != nullptr)
+    const Node* limits = scenario.document->find("limits");
+    if (limits != nullptr && limits->children.size() > (scenario.limits.memory_headroom ? 1U : 0U))
       result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
     if (scenario.strategy.micro_batch) return result;
     result.assumptions.push_back(

@@ -24,6 +24,7 @@ struct Limits {
   std::vector<std::string> providers;
   Pricing pricing = Pricing::on_demand;
   std::optional<Platform> platform;
+  std::optional<double> memory_headroom;
   /// What reading them had to guess.
   std::vector<std::string> assumptions;
 

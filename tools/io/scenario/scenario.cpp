@@ -113,10 +113,13 @@ const Keys<Scenario>& scenario_keys() {
 Format scenario_format() { return map_format(scenario_keys()); }
 
 Json write_scenario(const Job& job) {
-  return {{"version", kFormatVersion},
-          {"workload", write_workload(*job.workload, job.stack)},
-          {"cluster", write_cluster(*job.cluster)},
-          {"strategy", write_strategy(job.strategy)}};
+  Json whole{{"version", kFormatVersion},
+             {"workload", write_workload(*job.workload, job.stack)},
+             {"cluster", write_cluster(*job.cluster)},
+             {"strategy", write_strategy(job.strategy)}};
+  if (const auto headroom = job.workload->memory_headroom)
+    whole["limits"] = {{"memory_headroom", *headroom}};
+  return whole;
 }
 
 Scenario read_scenario(Node document, const Catalog& catalog) {
@@ -130,9 +133,10 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   fields.finish();
 
   Limits& limits = scenario.limits;
-  if (scenario.workload && !limits.assumptions.empty()) {
+  if (scenario.workload && (!limits.assumptions.empty() || limits.memory_headroom)) {
     auto noted = std::make_shared<Workload>(*scenario.workload);
     std::ranges::copy(limits.assumptions, std::back_inserter(noted->assumptions));
+    noted->memory_headroom = limits.memory_headroom;
     scenario.workload = noted;
   }
   if (scenario.cluster && limits.platform) change_cluster(scenario, move_to_vertex);
