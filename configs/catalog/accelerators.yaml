@@ -438,6 +438,7 @@ accelerators:
     memory: 16 GiB
     memory_bandwidth: 700 GB/s
     cores: 2
+    devices_per_chip: 2
     attention: unfused
     interconnect: {kind: ici, bandwidth: 248 GB/s}
     matrix_size: 128
@@ -457,6 +458,7 @@ accelerators:
     memory: 32 GiB
     memory_bandwidth: 900 GB/s
     cores: 2
+    devices_per_chip: 2
     attention: unfused
     interconnect: {kind: ici, bandwidth: 328 GB/s}
     matrix_size: 128
@@ -558,6 +560,7 @@ accelerators:
     memory: 192 GiB
     memory_bandwidth: 7380 GB/s
     cores: 2
+    devices_per_chip: 2
     attention: flash3
     interconnect: {kind: ici, bandwidth: 540 GB/s}
     matrix_size: 256

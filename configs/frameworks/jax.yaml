@@ -21,7 +21,7 @@ supports:
   schedules: [gpipe]
   features: [pipeline, context, expert, sequence_parallel, reduction_server, zero1, zero3,
     selective, offload_parameters]
-  except: [fp8_accumulation, split_layer_pairs,
+  except: [fp8_accumulation, uneven_chip_batch, split_layer_pairs,
     odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]

@@ -83,6 +83,8 @@ struct Accelerator {
   Count cores = 108;
   /// The side of a TPU's matrix unit, to which operands are padded.
   Count matrix_size = 128;
+  /// What software sees of one chip. Each device has its own part of the memory.
+  Count devices_per_chip = 1;
   AttentionKernel best_attention = AttentionKernel::flash2;
   /// Whether its switch can add, as NVSwitch does from Hopper on.
   bool switch_reduction = false;

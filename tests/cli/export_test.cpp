@@ -419,4 +419,21 @@ TEST_CASE("exports keep to the rules of each framework's own source") {
   CHECK(contains(in_stages("2").err, "pairs of layers"));
 }
 
+TEST_CASE("a TPU v7 chip is two devices of 96 GiB") {
+  const std::string job =
+      "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 64}, cluster: {tpu: tpu7x-8}, "
+      "strategy: {micro_batch: 2, recompute: full}}";
+  // Each device holds 16 bytes for each of 8.03B parameters, or an eighth of that.
+  const Result replicas = simulate(job);
+  CHECK(*replicas.memory.device.capacity / kGiB == near(96));
+  CHECK(state_gib(replicas) == near(119.7, 0.001));
+  CHECK_FALSE(replicas.memory.fits());
+  CHECK(state_gib(simulate(job, {"strategy.sharding=full"})) == near(119.7 / 8, 0.001));
+
+  const Settings slice{"cluster={tpu: tpu7x-8}",
+                       "strategy={sharding: full, recompute: full, micro_batch: 2}"};
+  check_holds(exported("maxtext", slice), {"ici_fsdp_parallelism=8 ", "per_device_batch_size=1 "});
+  CHECK(contains(exported("maxtext", {slice[0]}).err, "the devices of a chip cannot share"));
+}
+
 }  // namespace rehearse::testing

@@ -96,6 +96,25 @@ void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& 
                             parts[MemoryPart::logits]);
 }
 
+/// From a chip to one of its devices. They are replicas of each other, which share out the
+/// micro-batch and whatever is sharded, and each hold all of the rest.
+void keep_one_device(const Job& job, const Footprint& held, Count devices, MemoryReport& stage) {
+  const Strategy& strategy = job.strategy;
+  const Sharding sharding = effective_sharding(strategy);
+  const auto share_out = [&](MemoryPart part, Sharding from, Bytes tables) {
+    const Bytes rest = stage.parts[part] - tables;
+    stage.parts[part] = rest / (sharding >= from ? devices : 1) +
+                        tables / (strategy.embeddings == Embeddings::sharded ? devices : 1);
+  };
+  share_out(MemoryPart::weights, Sharding::full, held.tables.weights);
+  share_out(MemoryPart::gradients, Sharding::gradients, held.tables.gradients);
+  share_out(MemoryPart::optimizer, Sharding::optimizer, held.tables.optimizer);
+  const double samples =
+      static_cast<double>(ceil_div(strategy.micro_batch, devices)) / strategy.micro_batch;
+  stage.parts[MemoryPart::activations] *= samples;
+  stage.parts[MemoryPart::logits] *= samples;
+}
+
 /// State is counted, and all else estimated. docs/accuracy.md has how often real runs stay inside.
 Bytes error_of(const MemoryReport& stage) {
   const Bytes state = stage.parts[MemoryPart::weights] + stage.parts[MemoryPart::gradients] +
@@ -194,11 +213,15 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   parts[MemoryPart::buffers] += exchanged * live_exchanges_;
   stage.peak = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
   // Tables are allocated once, and leave no holes.
-  const Bytes churning =
-      stage.peak - held.tables.weights - held.tables.gradients - held.tables.optimizer;
+  const Bytes tables =
+      (held.tables.weights + held.tables.gradients + held.tables.optimizer) /
+      (strategy.embeddings == Embeddings::sharded ? machine.accelerator->devices_per_chip : 1);
+  const Bytes churning = stage.peak - tables;
   parts[MemoryPart::allocator] = churning * slack_[kind];
   parts[MemoryPart::runtime] = runtime_[kind];
   stage.device.capacity = device_memory(machine);
+  if (stage.device.capacity)
+    *stage.device.capacity = *stage.device.capacity / machine.accelerator->devices_per_chip;
   if (kind == DeviceKind::gpu) {
     for (const Count degree :
          {strategy.data, strategy.tensor, strategy.context, strategy.pipeline, strategy.expert}) {
@@ -242,6 +265,8 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     add_state(job, held, fp8_copies_, stage);
     add_activations(job, costs, chunks, passes, held, stage);
     add_widened_gradients(job, held, stage);
+    if (const Count devices = accelerator_of(cluster.pools[pool]).devices_per_chip; devices > 1)
+      keep_one_device(job, held, devices, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
     stage.error = error_of(stage);
     has_margin =

@@ -90,7 +90,7 @@ class MaxTextKeys {
     const Count accumulated = s_.pipeline > 1 ? 1 : micro_batch_count(builder_.job);
     add("max_target_length", builder_.workload.seq_len);
     add("per_device_batch_size", static_cast<double>(builder_.workload.global_batch) /
-                                     (accumulated * device_count(builder_.cluster)));
+                                     (accumulated * device_count(builder_.cluster) * per_chip_));
     add("gradient_accumulation_steps", accumulated);
     if (const auto steps = step_count(builder_.workload)) add("steps", std::llround(*steps));
     if (s_.pipeline == 1) return;
@@ -104,6 +104,8 @@ class MaxTextKeys {
   void add_mesh() {
     const bool full = effective_sharding(s_) == Sharding::full;
     const Count group = full ? s_.shard_group / s_.context : 1;
+    // The devices of a chip are replicas, or shard together.
+    const std::string_view chip_axis = full ? "fsdp" : "data";
     builder_.require(group % s_.expert == 0 || !full, "strategy.expert",
                      "an expert degree that does not divide the data degree", "lower it");
     Count inside = builder_.cluster.torus ? product_of(builder_.cluster.torus->shape)
@@ -119,7 +121,8 @@ class MaxTextKeys {
       const Count within = std::gcd(inside, degree);
       inside /= within;
       // These two default to all that is left.
-      if (within > 1 || axis == "fsdp") add(fmt::format("ici_{}_parallelism", axis), within);
+      const Count devices = within * (axis == chip_axis ? per_chip_ : 1);
+      if (devices > 1 || axis == "fsdp") add(fmt::format("ici_{}_parallelism", axis), devices);
       if (degree > within || axis == "data")
         add(fmt::format("dcn_{}_parallelism", axis), degree / within);
     }
@@ -152,6 +155,7 @@ class MaxTextKeys {
 
   ExportBuilder& builder_;
   const Strategy& s_;
+  Count per_chip_ = accelerator_of(builder_.cluster).devices_per_chip;
   std::vector<std::string> keys_;
 };
 

@@ -39,6 +39,7 @@ enum class Feature : std::uint8_t {
   split_layer_pairs,
   ragged_micro_batches,
   fp8_accumulation,
+  uneven_chip_batch,
   order,
   order_beside_experts,
   zero1,

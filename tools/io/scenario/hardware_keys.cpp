@@ -114,6 +114,8 @@ const Keys<Accelerator>& accelerator_keys() {
           key("interconnect", &Accelerator::interconnect, map_type(interconnect_keys)),
           key("host_bandwidth", &Accelerator::host_bandwidth, bandwidth_type()),
           key("matrix_size", &Accelerator::matrix_size, count_type(1, 4096)).written_if(is_tpu),
+          key("devices_per_chip", &Accelerator::devices_per_chip, count_type(1, 8))
+              .written_if([](const Accelerator& its) { return its.devices_per_chip > 1; }),
           key("torus", &Accelerator::torus, map_type(torus_keys)).written_if(is_tpu)};
   return kKeys;
 }
