@@ -13,6 +13,7 @@ traits:
   overlaps_gather: true
   slices_sends: true
   kernels: compiled
+  compiles: true
   recompute_stops_early: true
 
 supports:

@@ -13,6 +13,8 @@ traits:
   overlaps_gather: true
   slices_sends: true
   kernels: fused
+  recomputes_dense_mlp: true    # a dense layer's norms are fused into its matmuls, and cannot be dropped
+  offloads_gradients: false     # they add up in its gradient buffer, and are copied at the step
 
 supports:
   devices: [gpu]

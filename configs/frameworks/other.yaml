@@ -25,6 +25,9 @@ traits:
   convolution_age: 0            # years by which cuDNN lags that of 2020
   stream_k: true                # cuBLAS shares a matmul's last wave out over all cores
   recompute_stops_early: false  # recomputation ends once the gradients have all that they need
+  recomputes_dense_mlp: false   # beside fused attention, `selective` repeats a dense layer's whole MLP
+  offloads_gradients: true      # an offloaded optimizer takes the gradients off the device too
+  compiles: false               # the default of `software.compiled`, but on TPUs
 
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
 before:

@@ -40,6 +40,9 @@ struct FrameworkProfile {
   Count convolution_age = 0;
   bool stream_k = true;
   bool recompute_stops_early = false;
+  bool recomputes_dense_mlp = false;
+  bool offloads_gradients = true;
+  bool compiles = false;
 };
 
 }  // namespace rehearse

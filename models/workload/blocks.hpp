@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -120,6 +121,9 @@ struct Block {
   std::vector<Operator> operators;
   Table<Exchange, Volume> forward_traffic;
   Table<Exchange, Volume> backward_traffic;
+  /// Selective recomputation does just what its operators say, and repeats this traffic. Elsewhere
+  /// the framework's choice of what to drop is fitted.
+  std::optional<Table<Exchange, Volume>> selective_traffic;
   /// What full recomputation keeps of it.
   Bytes input;
   /// What the next pipeline stage needs from this device.
@@ -158,6 +162,7 @@ struct Split {
   bool ends_apart = false;
   bool sequence_parallel = false;
   bool sharded_embeddings = false;
+  bool recomputes_dense_mlp = false;
   Precision precision = Precision::bf16;
   AttentionKernel attention = AttentionKernel::flash2;
   /// The size of a stored gradient.

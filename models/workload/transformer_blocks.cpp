@@ -366,18 +366,35 @@ class TransformerBuilder {
     }
   }
 
+  /// Selective recomputation repeats the operators from `first` on, and keeps only their input.
+  void recompute_only_from(std::size_t first) {
+    for (std::size_t index = 0; index < block_.operators.size(); ++index) {
+      Operator& op = block_.operators[index];
+      op.repeated = index >= first;
+      op.dropped = op.repeated && op.name != "up";
+    }
+    // They make half of the layer's sums over the tensor group.
+    block_.selective_traffic.emplace();
+    for (const Exchange exchange : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
+      const Volume& all = block_.forward_traffic[exchange];
+      (*block_.selective_traffic)[exchange] = {all.calls / 2, all.bytes / 2};
+    }
+  }
+
   Block layer(bool sparse, bool windowed) {
     for (Count norm = 0; norm < model_.norms_per_layer; ++norm) add_norm(stream_, hidden_);
     add_attention(windowed);
     add_residual();
     if (sparse) add_experts();
     const Count inner = sparse ? model_.shared_expert_ffn : model_.ffn;
+    const std::size_t mlp = block_.operators.size();
     if (inner > 0) {
       add_feed_forward(tokens_, shard(inner), stream_, 0);
       // Dropout keeps a mask of the last matmul's result.
       block_.operators.back().trailing = !model_.dropout;
     }
     if (inner > 0 || !split_.sequence_parallel) add_tensor_sum(1, 1);
+    if (!sparse && split_.recomputes_dense_mlp && !unfused()) recompute_only_from(mlp);
     add_residual();
     add({.name = "extra", .launches = 0}, static_cast<double>(model_.extra_parameters.layer));
     return finish();

@@ -436,4 +436,31 @@ TEST_CASE("a TPU v7 chip is two devices of 96 GiB") {
   CHECK(contains(exported("maxtext", {slice[0]}).err, "the devices of a chip cannot share"));
 }
 
+TEST_CASE("a Megatron script recomputes and offloads what was simulated") {
+  const std::string job =
+      "{workload: {model: llama-3-8b, seq_len: 4096, global_batch: 8, software: {framework: "
+      "megatron}}, cluster: {machine: dgx-h100}, strategy: {micro_batch: 1, sharding: optimizer}}";
+  const Result plain = simulate(job);
+  const Result selective = simulate(job, {"strategy.recompute=selective"});
+  // An MLP keeps 3 x 14,336 values of 2 bytes a token: 0.33 GiB in each of 32 layers.
+  CHECK(gib(plain, MemoryPart::activations) - gib(selective, MemoryPart::activations) ==
+        near(10.5, 0.15));
+  // It is 75% of the forward FLOPs, which are a third of all.
+  CHECK(selective.breakdown[TimeCategory::recompute] / plain.breakdown[TimeCategory::compute] ==
+        near(0.25, 0.2));
+  CHECK(gib(simulate(job, {"strategy.offload=optimizer"}), MemoryPart::gradients) ==
+        gib(plain, MemoryPart::gradients));
+
+  const std::string strategy =
+      "strategy={micro_batch: 1, sharding: optimizer, tensor: 4, sequence_parallel: true, "
+      "recompute: selective}";
+  std::string script = exported("megatron", {strategy}).out;
+  CHECK(contains(script, "--recompute-modules mlp "));
+  CHECK(imported(script)["scenario"]["strategy"]["recompute"] == "selective");
+  script.replace(script.find("modules mlp"), 11, "modules core_attn");
+  CHECK(imported(script)["scenario"]["strategy"]["recompute"] == "none");
+  CHECK(contains(exported("megatron", {strategy, "workload.model=deepseek-v2-lite"}).out,
+                 "--recompute-modules mlp layernorm moe_act mla_up_proj "));
+}
+
 }  // namespace rehearse::testing

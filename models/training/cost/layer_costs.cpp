@@ -70,13 +70,14 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
     if (op.repeated) add(Phase::selective, time.forward);
     stopped = stopped || (op.trailing && extras.stops_early);
     if (!stopped) add(Phase::repeat, time.forward);
-    if (op.kind == OperatorKind::linear && block.logits == 0) {
+    if (op.kind == OperatorKind::linear && block.logits == 0 && !block.selective_traffic) {
       costs[Phase::selective].compute += time.forward * extras.repeated_matmuls;
     }
     costs[Phase::weight_gradient].compute += device.stream(op.trainable * extras.accumulation);
   }
   costs[Phase::forward].traffic = costs[Phase::repeat].traffic = block.forward_traffic;
   costs[Phase::backward].traffic = block.backward_traffic;
+  if (block.selective_traffic) costs[Phase::selective].traffic = *block.selective_traffic;
   for (const Exchange closing : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
     Volume& volume = costs[Phase::repeat].traffic[closing];
     if (stopped && volume.calls > 0) volume.add(-1, volume.bytes / volume.calls);
@@ -135,7 +136,8 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
   const double repeated_matmuls =
       framework_defines_selective ? coefficients("selective.matmuls", framework) : 0;
   for (const Block& block : blocks_.kinds)
-    footprints_.push_back(footprint_of(block, split.width(), selective_share));
+    footprints_.push_back(
+        footprint_of(block, split.width(), block.selective_traffic ? 1 : selective_share));
   // On a TPU, XLA drops the end of a recomputation as dead code.
   const Extras extras{
       split.gradient_width * coefficients("gradient.traffic", framework), repeated_matmuls,

@@ -52,7 +52,7 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.precision = workload.precision.value_or(best_precision(cluster));
   stack.framework = workload.frameworks[kind];
   stack.attention = workload.attention.value_or(best_attention(cluster, stack));
-  stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu);
+  stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
   return stack;
 }
 
@@ -102,6 +102,7 @@ Split split_of(const Job& job) {
           .ends_apart = pipeline_shape(job).ends_apart(),
           .sequence_parallel = strategy.sequence_parallel && strategy.tensor > 1,
           .sharded_embeddings = strategy.embeddings == Embeddings::sharded,
+          .recomputes_dense_mlp = job.stack.framework->recomputes_dense_mlp,
           .precision = job.stack.precision,
           .attention = job.stack.attention,
           .gradient_width = gradient_width(job)};

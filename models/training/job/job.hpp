@@ -51,6 +51,10 @@ inline PipelineShape pipeline_shape(const Job& job) {
 /// The host cores that load the input, if all machines were like this one.
 double loader_cores(const Job& job, const Machine& machine);
 
+inline bool offloads_gradients(const Job& job) {
+  return job.strategy.offload[Offload::optimizer] && job.stack.framework->offloads_gradients;
+}
+
 /// Reducers have nothing to do on a single node, where NCCL never reaches its network plugin.
 Sync effective_sync(const Job& job);
 

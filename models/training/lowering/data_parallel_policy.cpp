@@ -46,7 +46,7 @@ DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& cons
   const Sharding sharding = sharded ? effective_sharding(strategy) : Sharding::none;
   gathers_every_pass_ = sharding == Sharding::full;
   fetches_every_pass_ = gathers_every_pass_ || strategy.offload[Offload::parameters];
-  reduces_every_pass_ = sharding >= Sharding::gradients || strategy.offload[Offload::optimizer];
+  reduces_every_pass_ = sharding >= Sharding::gradients || offloads_gradients(job);
   gathers_updates_ = sharded && !gathers_every_pass_;
   gather_overlaps_ =
       strategy.overlap_gradients && framework.overlaps_gather && !fetches_every_pass_;
@@ -129,7 +129,8 @@ void DataParallelPolicy::add_reduction(const Footprint& blocks, bool last, CommO
           bytes / replication.shards);
     }
   }
-  if (job_.strategy.offload[Offload::optimizer] && offloaded > Bytes{}) {
+  if (job_.strategy.offload[Offload::optimizer] && (last || offloads_gradients(job_)) &&
+      offloaded > Bytes{}) {
     ops.push_back({ProcessGroupKind::host, {Operation::to_host, offloaded}});
   }
 }

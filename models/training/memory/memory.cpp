@@ -55,7 +55,10 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   };
   if (strategy.offload[Offload::parameters]) move_to_host(MemoryPart::weights);
   if (strategy.offload[Offload::optimizer]) {
-    move_to_host(MemoryPart::gradients);
+    stage.host.needed +=
+        parts[MemoryPart::gradients] /
+        (sharding == Sharding::optimizer && !offloads_gradients(job) ? strategy.shard_group : 1);
+    if (offloads_gradients(job)) parts[MemoryPart::gradients] = {};
     move_to_host(MemoryPart::optimizer);
   }
 
@@ -67,7 +70,7 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
     parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
   }
-  if ((sharded && sharding >= Sharding::gradients) || strategy.offload[Offload::optimizer]) {
+  if ((sharded && sharding >= Sharding::gradients) || offloads_gradients(job)) {
     parts[MemoryPart::buffers] +=
         unit * held.largest_trainable * width_of(strategy.gradient_precision);
   }

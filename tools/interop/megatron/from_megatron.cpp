@@ -14,17 +14,17 @@ namespace {
 
 /// Starts of flags that bear on convergence, data, logging, saving or the launch, and not on a
 /// step's time or memory.
-constexpr auto kIdleMegatronFlags =
-    spelled("lr", "min-lr", "weight-decay", "clip-grad", "adam-", "init-", "seed", "log",
-            "tensorboard", "wandb", "save", "load", "no-load", "no-save", "ckpt", "eval-",
-            "data-path", "data-cache", "split", "vocab-file", "merge-file", "tokenizer",
-            "mock-data", "rotary-", "norm-epsilon", "exit-", "distributed-", "master-", "node-rank",
-            "rdzv", "standalone", "max-restarts", "tee", "loss-scale", "initial-loss", "min-loss",
-            "hysteresis", "use-mcore-models", "transformer-impl", "moe-aux", "moe-z-loss",
-            "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm", "moe-router-dtype",
-            "fp8-amax", "fp8-margin", "use-precision-aware", "no-gradient-accumulation-fusion",
-            "finetune", "container-", "mpi", "label", "decoupled-", "profile", "tiktoken",
-            "no-position-embedding", "apply-layernorm-1p", "calculate-per-token-loss", "no-mmap");
+constexpr auto kIdleMegatronFlags = spelled(
+    "lr", "min-lr", "weight-decay", "clip-grad", "adam-", "init-", "seed", "log", "tensorboard",
+    "wandb", "save", "load", "no-load", "no-save", "ckpt", "eval-", "data-path", "data-cache",
+    "split", "vocab-file", "merge-file", "tokenizer", "mock-data", "rotary-", "norm-epsilon",
+    "exit-", "distributed-", "master-", "node-rank", "rdzv", "standalone", "max-restarts", "tee",
+    "loss-scale", "initial-loss", "min-loss", "hysteresis", "use-mcore-models", "transformer-impl",
+    "moe-aux", "moe-z-loss", "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm",
+    "moe-router-dtype", "fp8-amax", "fp8-margin", "fp8-recipe", "use-precision-aware",
+    "no-gradient-accumulation-fusion", "finetune", "container-", "mpi", "label", "decoupled-",
+    "profile", "tiktoken", "no-position-embedding", "apply-layernorm-1p",
+    "calculate-per-token-loss", "no-mmap");
 
 class MegatronImport {
  public:
@@ -298,6 +298,17 @@ class MegatronImport {
         flags_.has("recompute-activations") ? Recompute::selective : Recompute::none;
     if (flags_.has("checkpoint-activations")) recompute = Recompute::full;
     if (given != nullptr) recompute = read_enum<Recompute>(*given);
+    const std::string attention = workload_["software"].value("attention", "");
+    const bool is_fused = attention != "unfused" && workload_["precision"] != "fp32" &&
+                          !is_megatron_deepspeed(flags_);
+
+    if (recompute == Recompute::selective &&
+        flags_.text("recompute-modules", "core_attn") == "core_attn" && is_fused) {
+      recompute = Recompute::none;
+      job_.assumed.emplace_back(
+          "no recomputation, since `core_attn` saves nothing beside fused attention; "
+          "`--recompute-modules` names others");
+    }
     strategy_["recompute"] = name_of(recompute);
     if (recompute != Recompute::full) return;
     const Count layers = flags_.count("recompute-num-layers", 0).value_or(1);

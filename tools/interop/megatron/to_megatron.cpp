@@ -122,9 +122,7 @@ class MegatronFlags {
           "The prediction is for DeepEP, which has to be installed and needs RDMA between nodes. "
           "Without it, add `--set strategy.expert_dispatch=all_to_all`.");
     }
-    add_if(width_of(builder_.job.stack.precision) <= Bytes{2} &&
-               builder_.job.stack.precision != Precision::fp16,
-           "moe-grouped-gemm");
+    add_if(true, "moe-grouped-gemm");
     add("expert-model-parallel-size", s_.expert);
     add("expert-tensor-parallel-size", s_.expert_tensor);
   }
@@ -184,6 +182,22 @@ class MegatronFlags {
     add("pipeline-model-parallel-layout", fmt::format("'E{}L'", fmt::join(chunks, "|")));
   }
 
+  /// Its default is `core_attn`, which saves nothing beside fused attention.
+  void add_recomputed_modules() {
+    if (builder_.job.stack.attention == AttentionKernel::unfused)
+      return add("recompute-modules", "core_attn");
+    std::vector<std::string_view> modules;
+    if (model_.experts == 0 || model_.dense_layers > 0 || model_.experts_every > 1)
+      modules.emplace_back("mlp");
+    if (model_.experts > 0) {
+      modules.insert(modules.end(), {"layernorm", "moe_act"});
+      if (model_.mla) modules.emplace_back("mla_up_proj");
+      // The default, delayed scaling, cannot recompute these.
+      if (builder_.job.stack.precision == Precision::fp8) add("fp8-recipe", "tensorwise");
+    }
+    add("recompute-modules", fmt::to_string(fmt::join(modules, " ")));
+  }
+
   void add_memory_savers() {
     const bool sharded = s_.sharding != Sharding::none;
     add_if(sharded, "use-distributed-optimizer");
@@ -201,7 +215,7 @@ class MegatronFlags {
     add_if(s_.offload[Offload::optimizer], "use-precision-aware-optimizer");
     if (s_.recompute == Recompute::none || s_.recompute_layers == 0) return;
     add("recompute-granularity", name_of(s_.recompute));
-    if (s_.recompute != Recompute::full) return;
+    if (s_.recompute == Recompute::selective) return add_recomputed_modules();
     // Megatron counts the recomputed layers of each chunk, and the scenario those of a stage.
     add("recompute-method", s_.recompute_layers ? "block" : "uniform");
     add("recompute-num-layers",

@@ -123,6 +123,9 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("convolution_age", profile.convolution_age, count_in(0, 10));
   fields.read("stream_k", profile.stream_k, read_flag);
   fields.read("recompute_stops_early", profile.recompute_stops_early, read_flag);
+  fields.read("recomputes_dense_mlp", profile.recomputes_dense_mlp, read_flag);
+  fields.read("offloads_gradients", profile.offloads_gradients, read_flag);
+  fields.read("compiles", profile.compiles, read_flag);
   fields.finish();
 }
 
