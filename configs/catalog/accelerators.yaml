@@ -147,6 +147,23 @@ accelerators:
       - https://github.com/winston-zhang-orz/gpu-specs/blob/main/specs.md
     unverified: [cores, host_bandwidth, sustained]
     note: "Memory with ECC on. Not the L40 (181 TFLOP/s bf16)."
+  - name: rtx-pro-6000
+    aliases: [nvidia-rtx-pro-6000, NVIDIA_RTX_PRO_6000]
+    kind: gpu
+    architecture: blackwell_workstation
+    flops: {fp32: 117 TFLOP/s, tf32: 233.9 TFLOP/s, fp16: 467.8 TFLOP/s, bf16: 467.8 TFLOP/s, fp8: 935.6 TFLOP/s}
+    sustained: 0.75
+    memory: 95.59 GiB
+    memory_bandwidth: 1597 GB/s
+    cores: 188
+    attention: flash2
+    interconnect: {kind: pcie, bandwidth: 63 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://github.com/ai-dynamo/aiconfigurator/tree/main/aic-core/src/aiconfigurator_core/systems
+      - https://www.nvidia.com/en-us/data-center/rtx-pro-6000-blackwell-server-edition/
+    unverified: [flops, memory_bandwidth, cores, sustained]
+    note: "The server edition at 2430 MHz. The workstation card has 1792 GB/s. Its kernels are not those of the B200."
   - name: a100-40gb
     aliases: [a100, a100-40, a100-sxm4-40gb, nvidia-tesla-a100, NVIDIA_TESLA_A100]
     kind: gpu

@@ -377,6 +377,54 @@ machines:
     price_region: us-central1
     source: *gcp-sources-7
     unverified: [interconnect]
+  - name: g4-standard-48
+    provider: gcp
+    accelerator: rtx-pro-6000
+    devices: 1
+    nics: {count: 1, bandwidth: 50 Gbit/s, transport: tcp}
+    host_memory: 180 GiB
+    cpu_cores: 48
+    price_per_hour: 4.5
+    price_date: 2025-10-22
+    price_region: us-central1
+    source: &g4-sources [https://github.com/dstackai/dstack/pull/3213]
+    unverified: [nics]
+  - name: g4-standard-96
+    provider: gcp
+    accelerator: rtx-pro-6000
+    devices: 2
+    nics: {count: 1, bandwidth: 100 Gbit/s, transport: tcp}
+    host_memory: 360 GiB
+    cpu_cores: 96
+    price_per_hour: 9
+    price_date: 2025-10-22
+    price_region: us-central1
+    source: *g4-sources
+    unverified: [nics]
+  - name: g4-standard-192
+    provider: gcp
+    accelerator: rtx-pro-6000
+    devices: 4
+    nics: {count: 1, bandwidth: 200 Gbit/s, transport: tcp}
+    host_memory: 720 GiB
+    cpu_cores: 192
+    price_per_hour: 18
+    price_date: 2025-10-22
+    price_region: us-central1
+    source: *g4-sources
+    unverified: [nics]
+  - name: g4-standard-384
+    provider: gcp
+    accelerator: rtx-pro-6000
+    devices: 8
+    nics: {count: 2, bandwidth: 200 Gbit/s, transport: tcp}
+    host_memory: 1440 GiB
+    cpu_cores: 384
+    price_per_hour: 36
+    price_date: 2025-10-22
+    price_region: us-central1
+    source: *g4-sources
+    unverified: [nics]
   - name: n1-standard-4-1xt4
     provider: gcp
     accelerator: t4

@@ -309,4 +309,17 @@ TEST_CASE("an enum may be given by its number, as Google's notebooks do") {
   CHECK(checked(99, 3)["findings"][0]["rule"] == "accelerator_type");
 }
 
+TEST_CASE("a spec of G4 machines is simulated") {
+  const Scratch scratch;
+  const Json checked =
+      run({"check", "--json", "--set", "workload.model=gpt-2",
+           scratch.write("job.yaml",
+                         "workerPoolSpecs: [{replicaCount: 1, containerSpec: {imageUri: a}, "
+                         "machineSpec: {machineType: g4-standard-384, acceleratorType: "
+                         "NVIDIA_RTX_PRO_6000, acceleratorCount: 8}}]")})
+          .json();
+  CHECK(checked["result"]["accelerator"] == "rtx-pro-6000");
+  CHECK(checked["result"]["devices"] == 8);
+}
+
 }  // namespace rehearse::testing
