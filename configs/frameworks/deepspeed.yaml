@@ -24,7 +24,8 @@ supports:
   schedules: [gpipe, 1f1b]
   features: [reduction_server, uneven_stages, ragged_micro_batches, zero1, zero2, zero3,
     offload_parameters, serial_gradients]
-  except: [ offload_unsharded]
+  except: [sharded_tables, tensor_beyond_decoders, offload_unsharded]
   precisions: [bf16, fp16, fp32]
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, adagrad, lamb, sgd, momentum]
+  has_models: [decoder, encoder]

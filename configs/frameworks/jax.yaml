@@ -27,4 +27,6 @@ supports:
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]
   optimizers: [adam, sgd]
-  decoders_only: true
+  models: [decoder]
+  methods: [full]
+  has_models: [decoder]

@@ -18,15 +18,18 @@ traits:
 
 supports:
   devices: [gpu]
+  not_on: [cdna2, cdna3]   # Transformer Engine is for CUDA
   schedules: [1f1b, interleaved]
   features: [deepep, pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, order, zero1, zero2, zero3, partial_shard_group, selective,
     partial_recompute, serial_gradients]
-  except: [order_beside_experts, odd_context, fp16_experts, biased_expert_tensor,
+  except: [uneven_sequence, order_beside_experts, odd_context, fp16_experts, biased_expert_tensor,
     compiled_recompute, bare_tensor_experts, zero23_in_pipeline, partial_chunk_recompute,
     offload_unsharded]
   # Its FSDP is new, and wants other settings of CUDA than its tensor parallelism does.
   only_if_pinned: [zero2, zero3]
   precisions: [bf16, fp16, fp8, fp32]
   optimizers: [adam, sgd, momentum]
-  decoders_only: true
+  models: [decoder]
+  methods: [full]
+  has_models: [decoder]

@@ -47,9 +47,12 @@ supports:
   ports_to: [tpu]               # `advise` offers these too
   schedules: all
   features: all
+  # not_on: []                  # architectures of those devices that it does not run on
   # except: []                  # combinations of the features above that it refuses
   # only_if_pinned: []          # features that `export` takes, but that are not searched
   # These are held only against an export. Without them, it takes any.
-  # precisions, gradient_precisions, optimizers: lists
+  # precisions, gradient_precisions, optimizers, methods: lists
+  # models: [decoder, encoder, convnet, recommender, layers]
   # fused_attention_only: true  # but in fp32
-  # decoders_only: true         # it only trains causal transformers, and trains them in full
+  # The kinds of model that come ready to train with it. It is advised for those to people who name no framework.
+  # has_models: []

@@ -1,10 +1,7 @@
-# It supports what its TOML file can express.
-software: torchtitan 0.2.0
+# What it supports is from `config/configs.py`, `parallel_dims.py` and each model's `update_from_config`.
+software: torchtitan main of 2026-08-21
 base: pytorch
 launcher: torchrun
-
-traits:
-  expert_dispatch: all_to_all
 
 supports:
   devices: [gpu]
@@ -13,11 +10,13 @@ supports:
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
     offload_parameters]
-  except: [latent_context, latent_fp8_tensor, qk_norm_pipeline, expert_within_context, lone_replica,
-    odd_context, bare_tensor, eager_overlap_tensor, unsharded_split, shard_group_in_context,
-    offload_unsharded, offload_unlike_parts]
+  except: [latent_context, latent_fp8_tensor, tied_pipeline, split_experts, expert_within_context,
+    lone_replica, odd_context, uneven_sequence, bare_tensor_experts, eager_overlap_tensor,
+    unsharded_split, shard_group_in_context, offload_unsharded, offload_unlike_parts]
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32]
   optimizers: [adam]
   fused_attention_only: true
-  decoders_only: true
+  models: [decoder]
+  methods: [full]
+  has_models: [decoder]

@@ -30,6 +30,7 @@ struct Result {
   /// Left empty by the simulator: the analysis that shows a result puts it into words.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
+  std::vector<std::string> runs_with;
   /// Only where a report is to draw the step.
   std::shared_ptr<const StepTrace> trace;
 

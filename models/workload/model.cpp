@@ -32,6 +32,13 @@ Count nearest_multiple(double value, Count step) {
 
 }  // namespace
 
+ModelKind kind_of(const Model& model) {
+  if (const Transformer* its = model.transformer())
+    return its->causal ? ModelKind::decoder : ModelKind::encoder;
+  if (model.recommender() != nullptr) return ModelKind::recommender;
+  return std::holds_alternative<Convnet>(model.shape) ? ModelKind::convnet : ModelKind::layers;
+}
+
 Count layer_count(const Model& model) {
   return std::visit([](const auto& shape) { return layers_in(shape); }, model.shape);
 }

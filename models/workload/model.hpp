@@ -161,6 +161,13 @@ struct Model {
   [[nodiscard]] const Recommender* recommender() const { return std::get_if<Recommender>(&shape); }
 };
 
+/// As software tells models apart.
+enum class ModelKind : std::uint8_t { decoder, encoder, convnet, recommender, layers };
+constexpr auto names_of(ModelKind /*tag*/) {
+  return spelled("decoder", "encoder", "convnet", "recommender", "layers");
+}
+ModelKind kind_of(const Model& model);
+
 /// The layers that a pipeline shares out.
 Count layer_count(const Model& model);
 

@@ -53,12 +53,12 @@ TEST_CASE("each target gets the figures in its own terms") {
       exported("megatron",
                {"strategy={pipeline: 4, layers_per_stage: [9, 9, 9, 5], sharding: optimizer}"}),
       {"'Et*9|t*9|t*9|t*5L'"});
-  check_holds(exported("torchtitan", {piped}),
+  check_holds(exported("torchtitan-0.2", {piped}),
               {"local_batch_size = 32\n", "data_parallel_shard_degree = 4\n",
                "pipeline_parallel_microbatch_size = 2\n", R"("Interleaved1F1B")",
                R"("layers.31","norm","output"]])"});
   // FSDP shards over the context degree too: groups of 8 are 4 x 2, and 16 replicas make 4 of them.
-  check_holds(exported("torchtitan", {"strategy.context=2", "strategy.shard_group=8"}),
+  check_holds(exported("torchtitan-0.2", {"strategy.context=2", "strategy.shard_group=8"}),
               {"data_parallel_shard_degree = 4\n", "data_parallel_replicate_degree = 4\n",
                R"(flavor = "8B")"});
   const Json config =
@@ -278,7 +278,7 @@ TEST_CASE("every framework's file reads in every year, and torchtitan is a name 
       CHECK((result.job.stack.attention == AttentionKernel::unfused) == (year < 2022));
     }
   }
-  CHECK(framework_named("torchtitan").software == "torchtitan 0.2.0");
+  CHECK(framework_named("torchtitan").base == "pytorch");
 }
 
 TEST_CASE("only a framework that lists a schedule exports it") {
@@ -288,7 +288,7 @@ TEST_CASE("only a framework that lists a schedule exports it") {
                 "cluster={machine: dgx-h100, nodes: 2}", "--set",
                 "strategy={pipeline: 8, schedule: zero_bubble_v, sharding: optimizer}"});
   };
-  CHECK(contains(to("torchtitan").out, R"(pipeline_parallel_schedule = "ZBVZeroBubble")"));
+  CHECK(contains(to("torchtitan").out, R"("pipeline_parallel_schedule": "ZBVZeroBubble")"));
   CHECK(contains(to("megatron").err, "cannot express the zero_bubble_v schedule"));
 }
 

@@ -136,7 +136,9 @@ TEST_CASE("T11: a smaller micro-batch is the first cure when activations overflo
   CHECK_FALSE(full.memory.fits());
   CHECK(state_gib(full) == near(5, 0.02));
   CHECK(gib(full, MemoryPart::activations) > 64 * 1.2);
-  CHECK(remedies_for(full.job, shipped()).front().change.starts_with("micro_batch"));
+  CHECK(remedies_for(full.job, {catalog(), shipped(), local_host(1)})
+            .front()
+            .change.starts_with("micro_batch"));
 }
 
 TEST_CASE("P01: QLoRA of an 8B model needs one GPU, and an A100 costs about what an L4 does") {

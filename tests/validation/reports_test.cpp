@@ -27,7 +27,7 @@ std::string table_job(const char* rows, const char* rest, const char* cluster,
 }
 
 std::string text_of(const Result& result) {
-  return result_text(result, remedies_for(result.job, shipped()), {});
+  return result_text(result, remedies_for(result.job, {catalog(), shipped(), local_host(1)}), {});
 }
 
 }  // namespace

@@ -20,10 +20,10 @@ Response respond(const SimulateRequest& request, const Call& call) {
             CollectiveSimulation{scenario,
                                  predict_collective(scenario, call.coefficients(), request.fold)}};
   }
-  Simulation simulation{predict_training(scenario, call.coefficients(), request.fold), {}, {}};
+  Simulation simulation{predict_training(scenario, call.context(), request.fold), {}, {}};
   Result& result = simulation.result;
   const bool fits = result.memory.fits();
-  if (!fits) simulation.remedies = remedies_for(result.job, call.coefficients());
+  if (!fits) simulation.remedies = remedies_for(result.job, call.context());
   call.trace(result, result.job.strategy.pipeline > 1 ? Detail::text : Detail::html);
   if (request.keeps_step) {
     simulation.step = request.fold && result.trace

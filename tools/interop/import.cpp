@@ -17,6 +17,21 @@ namespace {
 
 constexpr std::string_view kUsualMachine = "dgx-h100";
 
+Imported from_hint(const Source& source, std::size_t at) {
+  const std::string& text = source.text;
+  const std::size_t start = at + kScenarioHint.size();
+  const auto line = static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n')) + 1;
+  Imported job;
+  job.format = "rehearse";
+  job.scenario = json_of(parse_document(std::make_shared<const Source>(
+      Source{source.name, text.substr(start, text.find_first_of("\r\n", start) - start), line})));
+  job.assumed.push_back(
+      fmt::format("the file is as it was exported: only its comment on line {} is read, so repeat "
+                  "any change with `--set`",
+                  line));
+  return job;
+}
+
 void settle_cluster(Node& document, Imported& job, const Catalog& catalog) {
   const auto given = [&](std::string_view key) {
     const Node* cluster = document.find("cluster");
@@ -102,7 +117,10 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   const bool is_json = first != std::string::npos &&
                        (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
                         source->text.compare(first, 2, "/*") == 0);
-  Imported job = is_json ? from_deepspeed(parse_document(source)) : from_megatron(source, catalog);
+  const std::size_t hint = source->text.rfind("\n" + std::string(kScenarioHint));
+  Imported job = is_json                     ? from_deepspeed(parse_document(source))
+                 : hint != std::string::npos ? from_hint(*source, hint + 1)
+                                             : from_megatron(source, catalog);
 
   const auto as_document = [&] {
     return parse_document(std::make_shared<const Source>(

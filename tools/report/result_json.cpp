@@ -83,6 +83,7 @@ Json result_json(const Result& result) {
           {"parameters", result.facts.parameters},
           {"parameters_per_device", memory.parameters},
           {"transfers", transfers_json(result)},
+          {"runs_with", result.runs_with},
           {"assumptions", result.assumptions},
           {"warnings", result.warnings},
           {"platform_needs", vertex_needs(result)},

@@ -225,7 +225,7 @@ std::vector<Remedy> relaxations_for(const Shortlist& list, FollowUpSearch& follo
   }
   const Result* nearest = list.best_or_nearest();
   if (!remedies.empty() || nearest == nullptr || nearest->memory.fits()) return remedies;
-  return remedies_for(nearest->job, follow_up.context().coefficients);
+  return remedies_for(nearest->job, follow_up.context());
 }
 
 }  // namespace rehearse

@@ -123,10 +123,10 @@ constexpr std::array<Escalation (*)(const Job&), 6> kEscalations{
 constexpr std::size_t kPlainEscalations = 3;
 
 std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string& before,
-                                      const Coefficients& coefficients) {
+                                      const Context& context) {
   for (const Change& change : steps) {
     if (validate_strategy(change.job)) continue;
-    const Simulator simulator(change.job.workload, change.job.cluster, coefficients);
+    const Simulator simulator(change.job.workload, change.job.cluster, context.coefficients);
     if (!simulator.memory(change.job).fits()) continue;
     try {
       // A micro-batch of 1 is often only what was left when none fitted.
@@ -136,7 +136,7 @@ std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string
       const bool grew = job.strategy.micro_batch > change.job.strategy.micro_batch;
       return Remedy{before + change.words +
                         (grew ? fmt::format(", micro_batch: {}", job.strategy.micro_batch) : ""),
-                    predict(job, coefficients)};
+                    predict(job, context)};
     } catch (const sim::LimitExceeded&) {
       return std::nullopt;
     }
@@ -146,7 +146,7 @@ std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string
 
 }  // namespace
 
-std::vector<Remedy> remedies_for(const Job& job, const Coefficients& coefficients) {
+std::vector<Remedy> remedies_for(const Job& job, const Context& context) {
   std::vector<Remedy> remedies;
   Change piled{"", job};
   std::array<bool, kEscalations.size()> found{};
@@ -154,7 +154,7 @@ std::vector<Remedy> remedies_for(const Job& job, const Coefficients& coefficient
     for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
       auto remedy = found[kind]
                         ? std::nullopt
-                        : first_that_fits(kEscalations[kind](piled.job), piled.words, coefficients);
+                        : first_that_fits(kEscalations[kind](piled.job), piled.words, context);
       if (remedy) remedies.push_back(std::move(*remedy));
       found[kind] = found[kind] || remedy.has_value();
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/training/result.hpp"
+#include "tools/analysis/predict/context.hpp"
 
 namespace rehearse {
 
@@ -16,6 +17,6 @@ struct Remedy {
 
 /// The smallest change of each kind that fits, each simulated. Where no single one does, they are
 /// piled up in turn.
-std::vector<Remedy> remedies_for(const Job& job, const Coefficients& coefficients);
+std::vector<Remedy> remedies_for(const Job& job, const Context& context);
 
 }  // namespace rehearse

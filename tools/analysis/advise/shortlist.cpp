@@ -57,7 +57,7 @@ class Shortlister {
         catalog_(context.catalog),
         coefficients_(context.coefficients),
         options_(options),
-        host_(context.host) {}
+        context_(context) {}
 
   Shortlist run() && {
     if (!scenario_.cluster && !scenario_.limits.max_devices)
@@ -65,10 +65,10 @@ class Shortlister {
     SearchOutcome found = search_within(scenario_);
     if (found.pareto.plans().empty()) found = look_further(std::move(found));
     for (const Candidate* plan : found.pareto.plans())
-      list_.plans.push_back(predict(plan->job, coefficients_));
+      list_.plans.push_back(predict(plan->job, context_));
     if (options_.frontier) {
       for (const Candidate* plan : found.pareto.frontier())
-        list_.frontier.push_back(predict(plan->job, coefficients_));
+        list_.frontier.push_back(predict(plan->job, context_));
     }
     list_.objective = options_.objective;
     list_.rejected = available_.rejected;
@@ -88,7 +88,8 @@ class Shortlister {
     const auto unpriced = [](const Offer& offer) { return !price_of(*offer.cluster); };
     if (scenario_.limits.budget && !std::ranges::all_of(available_.offers, unpriced))
       std::erase_if(available_.offers, unpriced);
-    SearchOutcome outcome = search(scenario, available_.offers, options_, coefficients_, host_);
+    SearchOutcome outcome =
+        search(scenario, available_.offers, options_, coefficients_, context_.host);
     list_.counts += outcome.counts;
     return outcome;
   }
@@ -113,9 +114,7 @@ class Shortlister {
   }
 
   void add_near_misses(const ParetoSet& unlimited) {
-    const auto add = [&](const Job& job) {
-      list_.near_misses.push_back(predict(job, coefficients_));
-    };
+    const auto add = [&](const Job& job) { list_.near_misses.push_back(predict(job, context_)); };
     if (unlimited.plans().empty()) {
       const auto nearest = nearest_to_fitting(scenario_, available_.offers, coefficients_);
       if (!nearest) refuse_pinned_keys(scenario_, available_.offers.back(), coefficients_);
@@ -134,7 +133,7 @@ class Shortlister {
   const Catalog& catalog_;
   const Coefficients& coefficients_;
   const SearchOptions& options_;
-  const Host& host_;
+  const Context& context_;
   Offers available_;
   Shortlist list_;
 };

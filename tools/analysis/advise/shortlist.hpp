@@ -2,15 +2,9 @@
 
 #include "models/training/result.hpp"
 #include "tools/analysis/advise/search.hpp"
+#include "tools/analysis/predict/context.hpp"
 
 namespace rehearse {
-
-/// What every question is answered with.
-struct Context {
-  const Catalog& catalog;
-  const Coefficients& coefficients;
-  const Host& host;
-};
 
 struct Shortlist {
   Objective objective = Objective::time;

@@ -10,7 +10,7 @@ namespace {
 
 Result best_result(Scenario scenario, bool searches, const Context& context) {
   if (scenario.cluster) {
-    if (!searches) return predict_training(scenario, context.coefficients);
+    if (!searches) return predict_training(scenario, context);
     if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
       scenario.refuse(*invalid);
     scenario.limits = {};
@@ -23,7 +23,7 @@ Result best_result(Scenario scenario, bool searches, const Context& context) {
   const Shortlist list = shortlist(scenario, SearchOptions().for_one(as_given), context);
   if (const Result* best = list.best_or_nearest()) return *best;
   // Only the plain simulation can say what is wrong with a cluster that is offered in no form.
-  if (scenario.cluster) return predict_training(scenario, context.coefficients);
+  if (scenario.cluster) return predict_training(scenario, context);
   scenario.refuse({"limits", "no hardware within the limits can run this workload",
                    "`rehearse advise` says why"});
 }

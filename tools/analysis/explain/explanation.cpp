@@ -8,8 +8,7 @@ namespace rehearse {
 namespace {
 
 Result result_to_explain(const Scenario& scenario, const Context& context) {
-  if (scenario.workload && scenario.cluster)
-    return predict_training(scenario, context.coefficients);
+  if (scenario.workload && scenario.cluster) return predict_training(scenario, context);
   const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context);
   if (list.best_or_nearest() == nullptr) {
     scenario.refuse({"workload", "no hardware within the limits can run this workload",
@@ -28,8 +27,7 @@ Explanation explain(const Scenario& scenario, const Context& context) {
   std::ranges::move(strategy_trials(result.job, context.coefficients), std::back_inserter(trials));
   const std::vector<Sensitivity> sensitivities = sensitivities_of(result, trials, context);
   return {result, bottleneck_of(result, sensitivities), estimates_of(result), sensitivities,
-          result.memory.fits() ? std::vector<Remedy>{}
-                               : remedies_for(result.job, context.coefficients)};
+          result.memory.fits() ? std::vector<Remedy>{} : remedies_for(result.job, context)};
 }
 
 }  // namespace rehearse

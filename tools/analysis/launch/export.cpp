@@ -17,35 +17,19 @@
 namespace rehearse {
 namespace {
 
-struct TargetTraits {
-  void (*write)(ExportBuilder&);
-  /// A file of `configs/frameworks/`; empty for a platform, which launches any.
-  std::string_view framework;
-  std::string_view platform{};
-};
-
-constexpr Table<Target, TargetTraits> kTargets{{{{write_vertex, "", "Vertex AI"},
-                                                 {write_megatron, "megatron"},
-                                                 {write_deepspeed, "deepspeed"},
-                                                 {write_torchtitan, "torchtitan"},
-                                                 {write_maxtext, "jax"},
-                                                 {write_slurm, "", "Slurm"}}}};
-
 class Exporter {
  public:
   Exporter(Target target, Scenario scenario, const Context& context)
       : target_(target),
-        traits_(kTargets[target]),
-        framework_(traits_.framework.empty() ? nullptr : &framework_named(traits_.framework)),
+        framework_(framework_of(target)),
         scenario_(std::move(scenario)),
         context_(context) {}
 
   Export run() && {
-    done_.software = framework_ != nullptr ? framework_->software : traits_.platform;
+    done_.software = framework_ != nullptr ? support_of(target_)->software : title_of(target_);
     adopt_framework();
     if (target_ == Target::vertex) adopt_platform();
-    done_.plan = scenario_.cluster ? predict_training(scenario_, context_.coefficients)
-                                   : best_plan(scenario_);
+    done_.plan = scenario_.cluster ? predict_training(scenario_, context_) : best_plan(scenario_);
     if (!done_.plan) {
       done_.refusals.push_back(
           {scenario_.document->locate("limits"),
@@ -73,14 +57,13 @@ class Exporter {
 
  private:
   [[nodiscard]] ExportBuilder built(const Result& plan) const {
-    ExportBuilder builder(plan, context_.catalog, done_.software);
-    traits_.write(builder);
-    return builder;
+    return build_export(target_, plan, context_.catalog);
   }
 
   void adopt_framework() {
     Workload workload = *scenario_.workload;
-    if (framework_ != nullptr) {
+    if (framework_ != nullptr &&
+        !(workload.names_framework && is_for(target_, framework_of(workload)))) {
       const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
       const bool was_named = workload.names_framework;
       set_framework(workload, framework_);
@@ -179,8 +162,7 @@ class Exporter {
     for (const bool keeps_strategy : {true, false}) {
       if (!keeps_strategy) other.strategy = {};
       try {
-        const auto plan =
-            keeps_strategy ? predict_training(other, context_.coefficients) : best_plan(other);
+        const auto plan = keeps_strategy ? predict_training(other, context_) : best_plan(other);
         if (!plan || !plan->memory.fits() || !built(*plan).errors.empty()) continue;
         done_.nearest = plan;
       } catch (const InputError&) {
@@ -211,7 +193,7 @@ class Exporter {
   }
 
   Target target_;
-  const TargetTraits& traits_;
+
   const Framework* framework_;
   Scenario scenario_;
   const Context& context_;

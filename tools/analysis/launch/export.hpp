@@ -1,13 +1,9 @@
 #pragma once
 
 #include "tools/analysis/advise/shortlist.hpp"
+#include "tools/interop/targets.hpp"
 
 namespace rehearse {
-
-enum class Target : std::uint8_t { vertex, megatron, deepspeed, torchtitan, maxtext, slurm };
-constexpr auto names_of(Target /*tag*/) {
-  return spelled("vertex", "megatron", "deepspeed", "torchtitan", "maxtext", "slurm");
-}
 
 struct Export {
   /// With its version.

@@ -122,7 +122,7 @@ class SpecTrial {
     scenario.cluster = std::make_shared<const Cluster>(cluster);
     scenario.strategy.sync = sync;
     scenario.limits = {};
-    Result result = predict_training(scenario, context_.coefficients);
+    Result result = predict_training(scenario, context_);
     if (!result.memory.fits() && sync == Sync::all_reduce) {
       const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context_);
       if (!list.plans.empty()) result = list.plans.front();

@@ -5,6 +5,7 @@
 #include "models/training/simulator.hpp"
 #include "tools/analysis/predict/assumptions.hpp"
 #include "tools/analysis/predict/critical_batch.hpp"
+#include "tools/interop/targets.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -56,10 +57,21 @@ Result with_notes(Result result, const Coefficients& coefficients) {
   return result;
 }
 
+Result with_targets(Result result, const Catalog& catalog) {
+  for (const Target target : targets_for(result.job, catalog))
+    result.runs_with.emplace_back(name_of(target));
+  return result;
+}
+
 }  // namespace
 
-Result predict(const Job& job, const Coefficients& coefficients) {
-  return with_notes(Simulator(job.workload, job.cluster, coefficients).simulate(job), coefficients);
+Result predict(const Job& job, const Context& context) {
+  const Simulator simulator(job.workload, job.cluster, context.coefficients);
+  return with_targets(with_notes(simulator.simulate(job), context.coefficients), context.catalog);
+}
+
+Result predict_training(const Scenario& scenario, const Context& context, bool fold) {
+  return with_targets(predict_training(scenario, context.coefficients, fold), context.catalog);
 }
 
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {

@@ -51,11 +51,6 @@ void write_deepspeed(ExportBuilder& builder) {
   const Precision precision = builder.job.stack.precision;
   builder.require_support();
   const Precision sent = strategy.gradient_precision;
-  builder.require(strategy.tensor == 1 || builder.workload.model.transformer() != nullptr,
-                  "strategy.tensor", "tensor parallelism of other models than transformers",
-                  "use `tensor: 1`");
-  builder.require(strategy.embeddings == Embeddings::replicated, "strategy.embeddings",
-                  "sharded embedding tables", "use TorchRec, with `--to slurm`");
 
   Json config{{"train_batch_size", builder.workload.global_batch},
               {"train_micro_batch_size_per_gpu", strategy.micro_batch},

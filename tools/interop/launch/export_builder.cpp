@@ -10,6 +10,7 @@
 #include "tools/io/phrases.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
+#include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {
 
@@ -19,7 +20,7 @@ void ExportBuilder::require(bool holds, const std::string& key, std::string_view
 }
 
 void ExportBuilder::require_support() {
-  std::ranges::move(Support::for_export(framework_of(job)).refusals(job, software),
+  std::ranges::move(Support::for_export(support).refusals(job, software),
                     std::back_inserter(errors));
   if (strategy.sync == Sync::reduction_server)
     notes.emplace_back(
@@ -34,15 +35,40 @@ void ExportBuilder::require_schedule(std::initializer_list<std::string_view> wri
 
 bool ExportBuilder::trains(std::string_view name) const {
   const Model& known = *catalog.models.find(name);
-  return known.provenance.built_in && has_same_shape(known, workload.model);
+  // Most are told apart without the full comparison.
+  return known.provenance.built_in && layer_count(known) == layer_count(workload.model) &&
+         has_same_shape(known, workload.model);
 }
 
 std::string ExportBuilder::heading() const {
+  if (checks_only) return {};
   return comment_lines(fmt::format("For {}, from rehearse. {}", software,
                                    workload_sentence(workload, plan.facts))) +
          comment_lines(fmt::format("On {}: {}.", hardware_phrase(cluster), strategy_phrase(job))) +
          comment_lines(
              fmt::format("Predicted: {}; {}.", outcome_phrase(plan), memory_phrase(plan.memory)));
+}
+
+std::string ExportBuilder::scenario_hint() const {
+  if (checks_only) return {};
+  return "\n# For `rehearse import`:\n" + std::string(kScenarioHint) +
+         write_scenario(job).dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::string ExportBuilder::torchrun() const {
+  const Count nodes = node_count(cluster);
+  return fmt::format(
+      "torchrun --nnodes {} --nproc_per_node {} {}", nodes, devices_per_node(),
+      nodes == 1 ? "--standalone" : R"(--rdzv_backend c10d --rdzv_endpoint "$MASTER_ADDR:29500")");
+}
+
+std::string_view tensorflow_strategy(const Job& job) {
+  if (job.cluster->torus) return "TPUStrategy";
+  if (job.strategy.sync == Sync::parameter_server) return "ParameterServerStrategy";
+  if (node_count(*job.cluster) > 1) return "MultiWorkerMirroredStrategy";
+  return device_count(*job.cluster) > 1 && kind_of(*job.cluster) == DeviceKind::gpu
+             ? "MirroredStrategy"
+             : "OneDeviceStrategy";
 }
 
 std::string continued(const std::vector<std::string>& lines) {

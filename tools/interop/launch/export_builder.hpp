@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/training/result.hpp"
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/catalog.hpp"
 #include "tools/io/scenario/validation.hpp"
@@ -9,13 +10,15 @@ namespace rehearse {
 
 /// A launch configuration while it is written.
 struct ExportBuilder {
-  ExportBuilder(const Result& plan, const Catalog& catalog, std::string software)
+  ExportBuilder(const Result& plan, const Catalog& catalog, const Framework& support,
+                std::string software)
       : plan(plan),
         job(plan.job),
         strategy(job.strategy),
         workload(*job.workload),
         cluster(*job.cluster),
         catalog(catalog),
+        support(support),
         software(std::move(software)) {}
 
   /// Records an error unless the target can express what `holds` is about.
@@ -30,6 +33,10 @@ struct ExportBuilder {
 
   /// What is planned and predicted, as `#` lines.
   [[nodiscard]] std::string heading() const;
+  /// The comment from which `import` learns the scenario again.
+  [[nodiscard]] std::string scenario_hint() const;
+  /// A `torchrun` command for every node, up to the program.
+  [[nodiscard]] std::string torchrun() const;
   [[nodiscard]] Count devices_per_node() const { return cluster.pools.front().machine.devices; }
 
   const Result& plan;
@@ -38,8 +45,12 @@ struct ExportBuilder {
   const Workload& workload;
   const Cluster& cluster;
   const Catalog& catalog;
+  /// What the target can run.
+  const Framework& support;
   /// With its version.
   std::string software;
+  /// Only the errors are wanted, and the plan holds nothing but its job.
+  bool checks_only = false;
 
   std::string text;
   /// What the user has to do beside using the text.
@@ -52,12 +63,19 @@ void write_vertex(ExportBuilder& builder);
 void write_megatron(ExportBuilder& builder);
 void write_deepspeed(ExportBuilder& builder);
 void write_torchtitan(ExportBuilder& builder);
+void write_torchtitan_toml(ExportBuilder& builder);
 void write_maxtext(ExportBuilder& builder);
+void write_pytorch(ExportBuilder& builder);
+void write_torchrec(ExportBuilder& builder);
+void write_tensorflow(ExportBuilder& builder);
+void write_jax(ExportBuilder& builder);
 void write_slurm(ExportBuilder& builder);
 
 /// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
 std::vector<std::string> megatron_flags(ExportBuilder& builder);
-/// The `export` lines that they need.
+/// The class of `tf.distribute` that goes with the hardware.
+std::string_view tensorflow_strategy(const Job& job);
+/// The `export` lines that Megatron's flags need.
 std::string megatron_environment(const Job& job);
 
 /// Words that a shell takes as they are, one to a line after the first.

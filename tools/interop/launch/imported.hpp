@@ -8,6 +8,9 @@ namespace rehearse {
 /// Starts the comment in which an exported script names its hardware.
 inline constexpr std::string_view kMachineHint = "# rehearse machine: ";
 
+/// Starts the one that holds the whole scenario, in a format whose settings `import` does not read.
+inline constexpr std::string_view kScenarioHint = "# rehearse scenario: ";
+
 /// A setting of the file that the scenario has no key for.
 struct Leftover {
   std::string setting;

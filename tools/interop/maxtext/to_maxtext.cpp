@@ -165,7 +165,7 @@ void write_maxtext(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"gpipe"});
   const Transformer* model = builder.workload.model.transformer();
-  if (model == nullptr) return;
+  if (model == nullptr || !model->causal) return;
   std::vector<std::string> lines = MaxTextKeys(builder).list(*model);
   lines.insert(lines.begin(),
                "python3 -m maxtext.trainers.pre_train.train src/maxtext/configs/base.yml");
@@ -176,7 +176,7 @@ void write_maxtext(ExportBuilder& builder) {
           "Run it in a checkout of MaxText on every host. Add your data, learning rate and the "
           "like as arguments, "
           "such as: run_name=first base_output_directory=gs://BUCKET dataset_type=synthetic") +
-      "set -euo pipefail\n\n" + continued(lines);
+      "set -euo pipefail\n\n" + continued(lines) + builder.scenario_hint();
 }
 
 }  // namespace rehearse

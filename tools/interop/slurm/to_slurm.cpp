@@ -39,11 +39,20 @@ std::string directives(const ExportBuilder& builder) {
 
 /// The file of another target, which the script writes before it starts.
 std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&), const char* file) {
-  ExportBuilder inner(builder.plan, builder.catalog, framework_of(builder.job).software);
+  ExportBuilder inner(builder.plan, builder.catalog, builder.support, builder.support.software);
   write(inner);
   std::ranges::move(inner.errors, std::back_inserter(builder.errors));
   std::ranges::move(inner.notes, std::back_inserter(builder.notes));
   return fmt::format("cat >{} <<'END'\n{}END\n", file, inner.text);
+}
+
+/// Megatron has other programs than `pretrain_gpt.py`, for which only the launcher can be written.
+bool takes_workload(const ExportBuilder& builder) {
+  ExportBuilder trial(builder.plan, builder.catalog, builder.support, "");
+  megatron_flags(trial);
+  return std::ranges::none_of(trial.errors, [](const ValidationError& its) {
+    return its.key.starts_with("workload.model") || its.key == "workload.finetune";
+  });
 }
 
 }  // namespace
@@ -68,7 +77,8 @@ void write_slurm(ExportBuilder& builder) {
                   builder.devices_per_node()),
       R"(--rdzv_backend c10d --rdzv_id "$SLURM_JOB_ID" --rdzv_endpoint "$head:29500")"};
   std::string last = R"("$@")";
-  if (framework.name == "megatron") {
+  const bool is_megatron = framework.name == "megatron" && takes_workload(builder);
+  if (is_megatron) {
     builder.software = framework.software;
     usage =
         "Submit it in a checkout of Megatron-LM, with your data, tokenizer and learning rate as "
@@ -86,14 +96,14 @@ void write_slurm(ExportBuilder& builder) {
     lines = {"srun python3"};
   } else {
     builder.notes.emplace_back(
-        "The script launches your program, which has to run the strategy; `export --to torchtitan` "
-        "writes one that does.");
+        "The script launches your program, which has to run the strategy; `runs_with` in "
+        "the JSON of `simulate` names the exports that set it up.");
   }
   lines.push_back(last);
   builder.text = "#!/usr/bin/env bash\n" + directives(builder) + builder.heading() +
                  comment_lines(usage + " Add your partition and account.") +
                  machine_hint(builder.cluster) + "set -euo pipefail\n" + setup + "\n" +
-                 continued(lines);
+                 continued(lines) + (is_megatron ? "" : builder.scenario_hint());
 }
 
 }  // namespace rehearse

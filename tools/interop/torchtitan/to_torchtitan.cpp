@@ -5,7 +5,9 @@
 
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/export_builder.hpp"
+#include "tools/interop/launch/python_module.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/framework/features.hpp"
 
 namespace rehearse {
 namespace {
@@ -14,11 +16,13 @@ struct Flavor {
   std::string_view model;
   std::string_view family;
   std::string_view size;
+  /// The longest sequence that its rotary embedding is built for.
+  Count longest = 40960;
 };
 
-constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B"},
-                                           {"llama-3-70b", "llama3", "70B"},
-                                           {"llama-3-405b", "llama3", "405B"},
+constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B", 131072},
+                                           {"llama-3-70b", "llama3", "70B", 131072},
+                                           {"llama-3-405b", "llama3", "405B", 131072},
                                            {"qwen3-0.6b", "qwen3", "0.6B"},
                                            {"qwen3-4b", "qwen3", "4B"},
                                            {"qwen3-8b", "qwen3", "8B"},
@@ -26,8 +30,8 @@ constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B"},
                                            {"qwen3-32b", "qwen3", "32B"},
                                            {"qwen3-30b-a3b", "qwen3", "30B-A3B"},
                                            {"qwen3-235b-a22b", "qwen3", "235B-A22B"},
-                                           {"deepseek-v2-lite", "deepseek_v3", "16B"},
-                                           {"deepseek-v3", "deepseek_v3", "671B"}}};
+                                           {"deepseek-v2-lite", "deepseek_v3", "16B", 16384},
+                                           {"deepseek-v3", "deepseek_v3", "671B", 16384}}};
 
 const Flavor* flavor_of(ExportBuilder& builder) {
   std::vector<std::string_view> names;
@@ -43,7 +47,7 @@ const Flavor* flavor_of(ExportBuilder& builder) {
 
 /// Its own split weighs the embedding and the output as a layer each, and so differs from the
 /// plan's.
-Json modules_of_stages(const Job& job) {
+Json modules_of_stages(const Job& job, const char* head) {
   Json stages = Json::array();
   Count next = 0;
   for (const Count layers : layers_per_chunk(job)) {
@@ -52,7 +56,7 @@ Json modules_of_stages(const Job& job) {
       modules.push_back(fmt::format("layers.{}", next));
     stages.push_back(modules);
   }
-  for (const char* module : {"norm", "output"}) stages.back().push_back(module);
+  for (const char* module : {"norm", head}) stages.back().push_back(module);
   return stages;
 }
 
@@ -67,7 +71,8 @@ std::string_view pytorch_schedule(const Strategy& strategy) {
   return kNames.at(name_of(plain ? &kOneFOneB : strategy.schedule));
 }
 
-Json parallelism_section(const Job& job) {
+/// The keys that every version has.
+Json parallelism_section(const Job& job, const char* head) {
   const Strategy& s = job.strategy;
   // Its FSDP shards over the context degree too.
   const Count shards = s.sharding == Sharding::none ? 1 : s.shard_group / s.context;
@@ -76,17 +81,34 @@ Json parallelism_section(const Job& job) {
       {"data_parallel_shard_degree", shards},
       {"fsdp_reshard_after_forward", effective_sharding(s) == Sharding::full ? "always" : "never"},
       {"tensor_parallel_degree", s.tensor},
-      {"enable_async_tensor_parallel", s.overlap_tensor && s.tensor > 1},
       {"context_parallel_degree", s.context},
       {"pipeline_parallel_degree", s.pipeline}};
-  if (s.expert > 1)
-    section.update(
-        {{"expert_parallel_degree", s.expert}, {"expert_tensor_parallel_degree", s.expert_tensor}});
-  if (s.pipeline == 1) return section;
-  section.update({{"pipeline_parallel_schedule", pytorch_schedule(s)},
-                  {"pipeline_parallel_microbatch_size", s.micro_batch},
-                  {"module_fqns_per_model_part", modules_of_stages(job)}});
+  if (s.expert > 1) section["expert_parallel_degree"] = s.expert;
+  if (s.pipeline > 1)
+    section.update({{"pipeline_parallel_schedule", pytorch_schedule(s)},
+                    {"module_fqns_per_model_part", modules_of_stages(job, head)}});
   return section;
+}
+
+Json training_section(const ExportBuilder& builder) {
+  Json section{{"mixed_precision_param",
+                builder.job.stack.precision == Precision::fp32 ? "float32" : "bfloat16"},
+               {"mixed_precision_reduce", "float32"},
+               {"enable_cpu_offload", offloads(builder.strategy)}};
+  if (const auto steps = step_count(builder.workload)) section["steps"] = std::llround(*steps);
+  return section;
+}
+
+/// Null where the plan is refused.
+const Flavor* checked_flavor(ExportBuilder& builder) {
+  builder.require_support();
+  builder.require_schedule({"gpipe", "1f1b", "interleaved", "zero_bubble_v"});
+  const Flavor* flavor =
+      builder.workload.model.transformer() != nullptr ? flavor_of(builder) : nullptr;
+  if (effective_sharding(builder.strategy) != builder.strategy.sharding)
+    builder.notes.emplace_back(
+        "In a pipeline, FSDP keeps a stage's weights whole between its micro-batches.");
+  return builder.errors.empty() ? flavor : nullptr;
 }
 
 /// Numbers, flags, ASCII strings and lists of them are the same in TOML as in JSON.
@@ -103,46 +125,72 @@ std::string toml_text(const Json& sections) {
 }  // namespace
 
 void write_torchtitan(ExportBuilder& builder) {
+  const Flavor* flavor = checked_flavor(builder);
+  if (flavor == nullptr) return;
+  const Strategy& s = builder.strategy;
+  const SoftwareStack& stack = builder.job.stack;
+  const Count length = builder.workload.seq_len;
+  builder.require(length <= flavor->longest, "workload.seq_len",
+                  fmt::format("this model beyond {} tokens", flavor->longest),
+                  "use a shorter sequence");
+  static const std::map<std::string_view, std::string_view> kRecipes{
+      {"llama3", "llama3_8b"}, {"qwen3", "qwen3_14b"}, {"deepseek_v3", "deepseek_v3_16b"}};
+  Json constants = plan_constants(builder);
+  constants.update(
+      {{"MODEL", flavor->family},
+       {"FLAVOR", flavor->size},
+       {"RECIPE", kRecipes.at(flavor->family)},
+       {"ATTENTION", stack.attention == AttentionKernel::flash3 ? "flex_flash" : "flex"},
+       {"FLOAT8", stack.precision == Precision::fp8},
+       {"EXPERTS", builder.workload.model.transformer()->experts > 0},
+       {"TRAINING", training_section(builder)},
+       {"PARALLELISM", parallelism_section(builder.job, "lm_head")},
+       {"COMPILE",
+        {{"enable", stack.compiled},
+         {"enable_async_tensor_parallel", uses(builder.job, Feature::overlap_tensor)}}}});
+  constants["TRAINING"].update(
+      {{"max_context_length", length},
+       {"num_tokens_per_microbatch_per_dp_rank", s.micro_batch * length},
+       {"num_tokens_per_train_step", builder.workload.global_batch * length},
+       {"disable_cuda_graphs", true}});
+  constants["PARALLELISM"].update(
+      {{"enable_sequence_parallel", s.sequence_parallel},
+       {"num_pp_microbatches", s.pipeline > 1 ? micro_batch_count(builder.job) : 1}});
+  write_python_module(builder, "torchtitan", constants,
+                      builder.torchrun() + " -m torchtitan.train --module plan --config job");
+}
+
+void write_torchtitan_toml(ExportBuilder& builder) {
+  const Flavor* flavor = checked_flavor(builder);
+  if (flavor == nullptr) return;
   const Strategy& s = builder.strategy;
   const Workload& workload = builder.workload;
-  const SoftwareStack& stack = builder.job.stack;
-  builder.require_support();
-  builder.require_schedule({"gpipe", "1f1b", "interleaved", "zero_bubble_v"});
-
-  const Flavor* flavor = workload.model.transformer() != nullptr ? flavor_of(builder) : nullptr;
-  if (!builder.errors.empty()) return;
-
-  if (effective_sharding(s) != s.sharding)
-    builder.notes.emplace_back(
-        "In a pipeline, FSDP keeps a stage's weights whole between its micro-batches.");
   Json config{
       {"model", {{"name", flavor->family}, {"flavor", flavor->size}, {"hf_assets_path", "ASSETS"}}},
-      {"optimizer", {{"name", "AdamW"}}}};
-  if (stack.precision == Precision::fp8)
+      {"optimizer", {{"name", "AdamW"}}},
+      {"training", training_section(builder)},
+      {"parallelism", parallelism_section(builder.job, "output")},
+      {"activation_checkpoint",
+       {{"mode", s.recompute_layers == 0 ? "none" : name_of(s.recompute)}}},
+      {"compile", {{"enable", builder.job.stack.compiled}}}};
+  if (builder.job.stack.precision == Precision::fp8)
     config["model"]["converters"] = Json::array({"quantize.linear.float8"});
   // A pipeline takes a replica's whole batch at once; without one, gradients are accumulated.
-  config["training"] = {
-      {"seq_len", workload.seq_len},
-      {"global_batch_size", workload.global_batch},
-      {"local_batch_size", s.pipeline > 1 ? workload.global_batch / s.data : s.micro_batch},
-      {"mixed_precision_param", stack.precision == Precision::fp32 ? "float32" : "bfloat16"},
-      {"mixed_precision_reduce", "float32"},
-      {"enable_cpu_offload", offloads(s)}};
-  if (const auto steps = step_count(workload)) config["training"]["steps"] = std::llround(*steps);
-  config["parallelism"] = parallelism_section(builder.job);
-  config["activation_checkpoint"] = {
-      {"mode", s.recompute_layers == 0 ? "none" : name_of(s.recompute)}};
-  config["compile"] = {{"enable", stack.compiled}};
+  config["training"].update(
+      {{"seq_len", workload.seq_len},
+       {"global_batch_size", workload.global_batch},
+       {"local_batch_size", s.pipeline > 1 ? workload.global_batch / s.data : s.micro_batch}});
+  Json& parallelism = config["parallelism"];
+  parallelism["enable_async_tensor_parallel"] = uses(builder.job, Feature::overlap_tensor);
+  if (s.expert > 1) parallelism["expert_tensor_parallel_degree"] = s.expert_tensor;
+  if (s.pipeline > 1) parallelism["pipeline_parallel_microbatch_size"] = s.micro_batch;
   builder.text =
       builder.heading() +
       comment_lines(
           "Fill in ASSETS, the folder of the tokenizer, add your data and learning rate, and run "
           "on every node:") +
-      comment_lines(fmt::format(
-          R"(  torchrun --nnodes {} --nproc_per_node {} --rdzv_backend c10d --rdzv_endpoint "$MASTER_ADDR:29500" )"
-          "-m torchtitan.train --job.config_file job.toml",
-          node_count(builder.cluster), builder.devices_per_node())) +
-      toml_text(config);
+      comment_lines("  " + builder.torchrun() + " -m torchtitan.train --job.config_file job.toml") +
+      toml_text(config) + builder.scenario_hint();
 }
 
 }  // namespace rehearse

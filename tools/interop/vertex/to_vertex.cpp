@@ -8,15 +8,6 @@
 namespace rehearse {
 namespace {
 
-std::string_view tensorflow_strategy(const Job& job) {
-  if (job.cluster->torus) return "TPUStrategy";
-  if (job.strategy.sync == Sync::parameter_server) return "ParameterServerStrategy";
-  if (node_count(*job.cluster) > 1) return "MultiWorkerMirroredStrategy";
-  return device_count(*job.cluster) > 1 && kind_of(*job.cluster) == DeviceKind::gpu
-             ? "MirroredStrategy"
-             : "OneDeviceStrategy";
-}
-
 std::string launcher_comment(const ExportBuilder& builder) {
   const Job& job = builder.job;
   const Count nodes = node_count(builder.cluster);
@@ -66,6 +57,7 @@ void write_vertex(ExportBuilder& builder) {
     builder.errors.push_back(std::move(*invalid));
     return;
   }
+  if (builder.checks_only) return;
   const std::string body = yaml_text(spec_for(builder.plan));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;
@@ -89,7 +81,7 @@ void write_vertex(ExportBuilder& builder) {
                           ? "; RESERVATION is projects/PROJECT/zones/ZONE/reservations/NAME"
                           : "")) +
       comment_lines(quota_sentence(fleets_of(builder.cluster), builder.cluster.pricing)) +
-      warnings + "#\n" + launcher_comment(builder) + body;
+      warnings + "#\n" + launcher_comment(builder) + body + builder.scenario_hint();
 }
 
 }  // namespace rehearse

@@ -17,6 +17,14 @@ struct FeatureSubject {
     return s.tensor * s.pipeline * s.context * s.expert > 1;
   }
   [[nodiscard]] bool shards(Sharding level) const { return s.pipeline == 1 && s.sharding == level; }
+  [[nodiscard]] bool replicates_tables() const {
+    return job.workload->model.recommender() != nullptr && s.data > 1 &&
+           s.embeddings == Embeddings::replicated;
+  }
+  [[nodiscard]] bool has_table_gradients(EmbeddingGradients kind) const {
+    const Recommender* tables = job.workload->model.recommender();
+    return tables != nullptr && tables->embedding_gradients == kind;
+  }
   [[nodiscard]] Count chunks() const { return s.pipeline > 1 ? s.virtual_stages : 1; }
   [[nodiscard]] bool recomputes_part() const {
     return s.recompute_layers && *s.recompute_layers > 0;
@@ -34,7 +42,19 @@ constexpr bool kCombination = false;
 
 // clang-format off
 constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
-    {Feature::pipeline, "pipeline", kCapability,
+    {Feature::tensor, "tensor", kCombination, "tensor",
+   "tensor parallelism", "use `tensor: 1`",
+   [](const FeatureSubject& u) { return u.s.tensor > 1; }},
+  {Feature::tensor_beyond_decoders, "tensor_beyond_decoders", kCombination, "tensor",
+   "tensor parallelism of adapters, or of a model that is no decoder", "use `tensor: 1`",
+   [](const FeatureSubject& u) {
+     return u.s.tensor > 1 && (kind_of(u.job.workload->model) != ModelKind::decoder ||
+            u.job.workload->finetune.method != FinetuneMethod::full);
+   }},
+  {Feature::multislice, "multislice", kCombination, "data",
+   "several TPU slices", "use one slice",
+   [](const FeatureSubject& u) { return u.job.cluster->torus && u.job.cluster->torus->slices > 1; }},
+  {Feature::pipeline, "pipeline", kCapability,
      "pipeline", "a pipeline", "use `pipeline: 1`",
      [](const FeatureSubject& u) { return u.s.pipeline > 1; }},
     {Feature::context, "context", kCapability,
@@ -57,7 +77,12 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::expert_tensor, "expert_tensor", kCapability,
      "expert_tensor", "a tensor degree of the experts' own", "remove it",
      [](const FeatureSubject& u) { return u.s.expert_tensor != u.s.tensor; }},
-    {Feature::deepep, "deepep", kCapability,
+    {Feature::split_experts, "split_experts", kCombination, "expert_tensor",
+   "tensor parallelism inside experts beside expert parallelism", "use `expert_tensor: 1`",
+   [](const FeatureSubject& u) {
+     return u.s.expert > 1 ? u.s.expert_tensor > 1 : u.s.expert_tensor != u.s.tensor;
+   }},
+  {Feature::deepep, "deepep", kCapability,
      "expert_dispatch", "DeepEP's dispatcher", "use `expert_dispatch: all_to_all`",
      [](const FeatureSubject& u) { return u.s.expert > 1 && u.s.expert_dispatch == ExpertDispatch::deepep; }},
     {Feature::replicated_kv, "replicated_kv", kCapability,
@@ -70,7 +95,12 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::latent_fp8_tensor, "latent_fp8_tensor", kCombination,
      "tensor", "tensor parallelism of latent attention in fp8", "use `tensor: 1`",
      [](const FeatureSubject& u) { return u.splits_layers() && u.model->mla && u.job.stack.precision == Precision::fp8; }},
-    {Feature::qk_norm_pipeline, "qk_norm_pipeline", kCombination,
+    {Feature::tied_pipeline, "tied_pipeline", kCombination, "pipeline",
+   "a pipeline for a model with tied embeddings", "use `pipeline: 1`",
+   [](const FeatureSubject& u) {
+     return u.s.pipeline > 1 && u.model != nullptr && u.model->tied_embeddings;
+   }},
+  {Feature::qk_norm_pipeline, "qk_norm_pipeline", kCombination,
      "pipeline", "a pipeline for a model like Qwen3", "use `pipeline: 1`",
      [](const FeatureSubject& u) { return u.s.pipeline > 1 && u.model != nullptr && u.model->qk_norm != QkNorm::none; }},
     {Feature::expert_within_context, "expert_within_context", kCombination,
@@ -84,7 +114,13 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::sequence_parallel, "sequence_parallel", kCapability,
      "sequence_parallel", "sequence parallelism", "set it to false",
      [](const FeatureSubject& u) { return u.splits_layers() && u.s.sequence_parallel; }},
-    {Feature::bare_tensor, "bare_tensor", kCombination,
+    {Feature::uneven_sequence, "uneven_sequence", kCombination, "sequence_parallel",
+   "sequence parallelism of a sequence that the degrees do not divide", "set it to false",
+   [](const FeatureSubject& u) {
+     return u.splits_layers() && u.s.sequence_parallel && u.job.workload->seq_len %
+            (u.s.tensor * (u.s.context > 1 ? 2 * u.s.context : 1)) != 0;
+   }},
+  {Feature::bare_tensor, "bare_tensor", kCombination,
      "sequence_parallel", "tensor parallelism without sequence parallelism",
      "add `sequence_parallel: true`",
      [](const FeatureSubject& u) { return u.splits_layers() && !u.s.sequence_parallel; }},
@@ -101,7 +137,21 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "overlap_tensor", "overlapped tensor traffic without compiling",
      "set it to false, or `workload.software.compiled` to true",
      [](const FeatureSubject& u) { return u.s.tensor > 1 && u.s.overlap_tensor && !u.job.stack.compiled; }},
-    {Feature::reduction_server, "reduction_server", kCapability,
+    {Feature::sharded_tables, "sharded_tables", kCombination, "embeddings",
+   "sharded embedding tables", "use `--to torchrec`",
+   [](const FeatureSubject& u) { return u.s.embeddings == Embeddings::sharded; }},
+  {Feature::replicated_tables, "replicated_tables", kCombination, "embeddings",
+   "replicated embedding tables", "use `embeddings: sharded`",
+   [](const FeatureSubject& u) { return u.replicates_tables(); }},
+  {Feature::replicated_sparse_tables, "replicated_sparse_tables", kCombination, "embeddings",
+   "replicated tables with sparse gradients", "use `embeddings: sharded`, with `--to torchrec`",
+   [](const FeatureSubject& u) {
+     return u.replicates_tables() && u.has_table_gradients(EmbeddingGradients::sparse);
+   }},
+  {Feature::dense_table_gradients, "dense_table_gradients", kCombination, "embeddings",
+   "dense gradients of tables", "use `workload.model.embedding_gradients: sparse`",
+   [](const FeatureSubject& u) { return u.has_table_gradients(EmbeddingGradients::dense); }},
+  {Feature::reduction_server, "reduction_server", kCapability,
      "sync", "a reduction server",
      "use `sync: all_reduce`; with `cluster.platform: vertex`, the job spec brings the reducers",
      [](const FeatureSubject& u) { return u.s.sync == Sync::reduction_server; }},
@@ -149,7 +199,24 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::zero3, "zero3", kCapability,
      "sharding", "`sharding: full`", "use `sharding: optimizer`",
      [](const FeatureSubject& u) { return u.shards(Sharding::full); }},
-    {Feature::zero23_in_pipeline, "zero23_in_pipeline", kCombination,
+    {Feature::sharded_qlora, "sharded_qlora", kCombination, "sharding",
+   "sharded 4-bit weights", "use `sharding: none`, or `--to deepspeed`",
+   [](const FeatureSubject& u) {
+     return u.s.sharding != Sharding::none && u.job.workload->finetune.method ==
+            FinetuneMethod::qlora;
+   }},
+  {Feature::sharded_on_cpus, "sharded_on_cpus", kCombination, "sharding",
+   "sharding over CPUs", "use `sharding: none`",
+   [](const FeatureSubject& u) {
+     return u.s.sharding != Sharding::none && kind_of(*u.job.cluster) == DeviceKind::cpu;
+   }},
+  {Feature::sharded_odd_optimizer, "sharded_odd_optimizer", kCombination, "sharding",
+   "sharding of an 8-bit or a factored optimizer", "use `sharding: none`",
+   [](const FeatureSubject& u) {
+     return u.s.sharding != Sharding::none && (u.job.workload->optimizer ==
+            Optimizer::adam_8bit || u.job.workload->optimizer == Optimizer::adafactor);
+   }},
+  {Feature::zero23_in_pipeline, "zero23_in_pipeline", kCombination,
      "sharding", "sharded gradients or weights in a pipeline",
      "use `sharding: optimizer`",
      [](const FeatureSubject& u) { return effective_sharding(u.s) != u.s.sharding; }},
@@ -174,7 +241,10 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
        const Count experts = std::max<Count>(1, u.s.expert * u.s.expert_tensor / u.s.tensor);
        return u.s.sharding != Sharding::none && (u.s.shard_group % u.s.context != 0 || u.s.shard_group % experts != 0);
      }},
-    {Feature::selective, "selective", kCapability,
+    {Feature::recompute, "recompute", kCombination, "recompute",
+   "recomputation", "use `recompute: none`",
+   [](const FeatureSubject& u) { return u.s.recompute != Recompute::none; }},
+  {Feature::selective, "selective", kCapability,
      "recompute", "selective recomputation of attention alone", "use `none` or `full`",
      [](const FeatureSubject& u) { return u.s.recompute == Recompute::selective; }},
     {Feature::partial_recompute, "partial_recompute", kCapability,
@@ -188,7 +258,10 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "recompute", "recomputation under CUDA graphs",
      "set `workload.software.compiled` to false",
      [](const FeatureSubject& u) { return u.job.stack.compiled && u.s.recompute != Recompute::none; }},
-    {Feature::offload_parameters, "offload_parameters", kCapability,
+    {Feature::offload, "offload", kCombination, "offload",
+   "offload", "remove it",
+   [](const FeatureSubject& u) { return offloads(u.s); }},
+  {Feature::offload_parameters, "offload_parameters", kCapability,
      "offload", "offloaded parameters", "offload only the optimizer",
      [](const FeatureSubject& u) { return u.s.offload[Offload::parameters]; }},
     {Feature::offload_activations, "offload_activations", kCapability,

@@ -12,6 +12,9 @@ namespace rehearse {
 /// Something in a strategy that not all software can do. `features.cpp` defines each.
 enum class Feature : std::uint8_t {
   // These follow from the degrees alone.
+  tensor,
+  tensor_beyond_decoders,
+  multislice,
   pipeline,
   context,
   odd_context,
@@ -19,17 +22,24 @@ enum class Feature : std::uint8_t {
   fp16_experts,
   biased_expert_tensor,
   expert_tensor,
+  split_experts,
   deepep,
   replicated_kv,
   latent_context,
   latent_fp8_tensor,
+  tied_pipeline,
   qk_norm_pipeline,
   expert_within_context,
   sequence_parallel,
+  uneven_sequence,
   bare_tensor,
   bare_tensor_experts,
   overlap_tensor,
   eager_overlap_tensor,
+  sharded_tables,
+  replicated_tables,
+  replicated_sparse_tables,
+  dense_table_gradients,
   reduction_server,
   parameter_server,
   split_beside_servers,
@@ -45,6 +55,9 @@ enum class Feature : std::uint8_t {
   zero1,
   zero2,
   zero3,
+  sharded_qlora,
+  sharded_on_cpus,
+  sharded_odd_optimizer,
   zero23_in_pipeline,
 
   unsharded_split,
@@ -52,10 +65,12 @@ enum class Feature : std::uint8_t {
   partial_shard_group,
   shard_group_in_context,
   // These save memory.
+  recompute,
   selective,
   partial_recompute,
   partial_chunk_recompute,
   compiled_recompute,
+  offload,
   offload_parameters,
   offload_activations,
   offload_unsharded,
@@ -92,7 +107,7 @@ struct FeatureDefinition {
   Feature feature;
   /// As `configs/frameworks/` spells it.
   std::string_view name;
-  /// A framework lists a capability to have it, and a combination of capabilities to refuse it.
+  /// A framework lists a capability to have it, and anything else to refuse it.
   bool is_capability;
   /// The key of `strategy` that avoids it.
   std::string_view key;

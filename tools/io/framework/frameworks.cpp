@@ -6,6 +6,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include <fmt/format.h>
+
 #include "models/memo.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -82,7 +84,10 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("gradient_precisions", framework.gradient_precisions, list_of(read_enum<Precision>));
   fields.read("optimizers", framework.optimizers, list_of(read_enum<Optimizer>));
   fields.read("fused_attention_only", framework.fused_attention_only, read_flag);
-  fields.read("decoders_only", framework.decoders_only, read_flag);
+  fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));
+  fields.read("models", framework.models, list_of(read_enum<ModelKind>));
+  fields.read("has_models", framework.has_models, read_set<ModelKind>);
+  fields.read("not_on", framework.not_on, list_of(read_text));
   fields.finish();
 }
 
@@ -96,7 +101,8 @@ Framework read_framework(const std::string& name, const Node& file) {
   fields.read("default_on", framework.default_on, read_set<DeviceKind>);
   Node supports;
   fields.require("supports", supports, [](const Node& node) { return node; });
-  for (const char* key : {"base", "traits", "before"}) fields.find(key);
+  fields.read("base", framework.base, read_text);
+  for (const char* key : {"traits", "before"}) fields.find(key);
   fields.finish();
   read_supports(supports, framework);
   return framework;
@@ -165,6 +171,14 @@ const Framework& framework_named(std::string_view name) {
   const auto found = std::ranges::find(frameworks(), name, &Framework::name);
   if (found == frameworks().end()) throw std::logic_error("a framework without a file");
   return *found;
+}
+
+const Framework& export_named(std::string_view name) {
+  static Memo<std::string, Framework> exports;
+  return exports.get(std::string(name), [&] {
+    return read_framework(std::string(name),
+                          parse_json(embedded_sources(fmt::format("exports/{}.yaml", name)).at(0)));
+  });
 }
 
 void set_framework(Workload& workload, const Framework* framework) {

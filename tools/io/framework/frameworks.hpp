@@ -14,11 +14,14 @@ constexpr auto names_of(Launcher /*tag*/) {
   return spelled("none", "torchrun", "jax", "tensorflow");
 }
 
-/// A file of `configs/frameworks/`, without its traits. `other.yaml` explains each key.
+/// A file of `configs/frameworks/` or `configs/exports/`, without its traits. `other.yaml` explains
+/// each key.
 struct Framework {
   std::string name;
   /// The software and version whose source the lists are from; else the name.
   std::string software;
+  /// The framework whose traits it has, if they are not its own.
+  std::string base;
   std::vector<std::string> aliases;
   Launcher launcher = Launcher::none;
   /// Where a scenario names no framework.
@@ -26,6 +29,7 @@ struct Framework {
 
   Table<DeviceKind, bool> devices;
   Table<DeviceKind, bool> ports_to;
+  std::vector<std::string> not_on;
   std::vector<const Schedule*> schedules;
   /// Capabilities that it does not list, and combinations that it does.
   Features lacking;
@@ -34,13 +38,18 @@ struct Framework {
   std::vector<Precision> precisions;
   std::vector<Precision> gradient_precisions;
   std::vector<Optimizer> optimizers;
+  std::vector<FinetuneMethod> methods;
+  std::vector<ModelKind> models;
   bool fused_attention_only = false;
-  bool decoders_only = false;
+  /// Those that come ready to train.
+  Table<ModelKind, bool> has_models;
 };
 
 const std::vector<Framework>& frameworks();
 /// An unknown name is a bug.
 const Framework& framework_named(std::string_view name);
+/// For an export that sets up less than its framework can run. An unknown name is a bug.
+const Framework& export_named(std::string_view name);
 inline const Framework& framework_of(const Job& job) {
   return framework_named(job.stack.framework->name);
 }
@@ -48,6 +57,9 @@ inline const Framework& framework_of(const Job& job) {
 inline const Framework& framework_of(const Workload& workload) {
   return framework_named(workload.frameworks[DeviceKind::gpu]->name);
 }
+
+/// `other` stands for no software in particular, and so may do anything.
+inline bool is_open(const Framework& framework) { return framework.name == "other"; }
 
 /// Gives the workload the traits of its year. Without a framework, each device gets its default.
 void set_framework(Workload& workload, const Framework* framework);

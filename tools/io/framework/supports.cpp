@@ -55,6 +55,10 @@ struct Refusals {
     require(framework.devices[kind_of(*job.cluster)], tpu ? "cluster.tpu" : "cluster.machine",
             tpu ? "training on TPUs" : "training on CPUs",
             tpu ? "use GPUs, or `--to maxtext`" : "use GPUs");
+    const Accelerator& device = accelerator_of(*job.cluster);
+    require(std::ranges::count(framework.not_on, device.architecture) == 0,
+            tpu ? "cluster.tpu" : "cluster.machine", "training on " + device.name,
+            "use other hardware");
     if (auto unlike = refuse_unlike_machines(job, software)) list.push_back(std::move(*unlike));
     require_among(job.workload->optimizer, framework.optimizers, "workload.optimizer");
     require_among(job.stack.precision, framework.precisions, "workload.precision");
@@ -71,14 +75,15 @@ struct Refusals {
     require(!framework.fused_attention_only || job.stack.attention != AttentionKernel::unfused ||
                 job.stack.precision == Precision::fp32,
             "workload.software.attention", "unfused attention", "remove it");
-    if (!framework.decoders_only) return;
-    const Transformer* model = job.workload->model.transformer();
+    const ModelKind kind = kind_of(job.workload->model);
     const FinetuneMethod method = job.workload->finetune.method;
-    require(model != nullptr && model->causal, "workload.model",
-            "a model that is no causal transformer",
-            "`--to deepspeed` and `--to slurm` take any model");
-    require(method == FinetuneMethod::full, "workload.finetune", name_of(method),
-            "use full training, or `--to deepspeed`");
+    require(framework.models.empty() || std::ranges::count(framework.models, kind) > 0,
+            "workload.model", fmt::format("a model of the kind `{}`", name_of(kind)),
+            "`--to pytorch` and `--to slurm` take any model");
+    require(framework.methods.empty() || std::ranges::count(framework.methods, method) > 0,
+            "workload.finetune", name_of(method), "use full training, or `--to pytorch`");
+    require(method != FinetuneMethod::qlora || kind_of(*job.cluster) == DeviceKind::gpu,
+            "workload.finetune", "4-bit weights without a GPU", "use GPUs");
   }
 
   void refuse_schedule(const Schedule& schedule, const std::vector<const Schedule*>& known) {
@@ -131,6 +136,30 @@ Support Support::for_search(const Job& job, const StrategyRequest& pinned) {
       support.lacking_.add(its.feature);
   }
   return support;
+}
+
+Support Support::for_advice(const Framework& software, const Job& job,
+                            const StrategyRequest& pinned) {
+  Support support(&software, false);
+  support.lacking_ = software.lacking;
+  if (!software.schedules.empty()) support.lacking_.add(Feature::schedule);
+  if (job.cluster->servers) support.lacking_.add(Feature::split_beside_servers);
+  for (const FeatureDefinition& its : feature_definitions()) {
+    if (software.only_if_pinned.has(its.feature) && !is_pinned(its.key, pinned))
+      support.lacking_.add(its.feature);
+  }
+  return support;
+}
+
+bool Support::allows_own_code(const Framework& framework, const Job& job) {
+  const DeviceKind kind = kind_of(*job.cluster);
+  if (!framework.devices[kind] && !framework.ports_to[kind]) return false;
+  if (job.workload->finetune.method == FinetuneMethod::qlora && kind != DeviceKind::gpu)
+    return false;
+  Support support(&framework, false);
+  support.lacking_ = framework.lacking;
+  if (!framework.schedules.empty()) support.lacking_.add(Feature::schedule);
+  return support.supports(job);
 }
 
 bool Support::has(const Schedule* schedule) const {

@@ -19,6 +19,13 @@ class Support {
   /// and so is the workload. Where no framework is named, any strategy will do.
   static Support for_search(const Job& job, const StrategyRequest& pinned = {});
 
+  /// The strategies that an export takes, whatever is pinned.
+  static Support for_advice(const Framework& software, const Job& job,
+                            const StrategyRequest& pinned);
+
+  /// Whether a program of the user's own could run the job on that framework.
+  static bool allows_own_code(const Framework& framework, const Job& job);
+
   /// Among the features up to `last`, for a job whose other keys are still to be chosen.
   [[nodiscard]] bool supports(const Job& job, Feature last = kLastFeature) const;
   /// Why not, each as "`software` cannot express ...".

@@ -1,0 +1,54 @@
+#include "tools/interop/launch/python_module.hpp"
+#include "tools/io/scenario/value_types.hpp"
+
+namespace rehearse {
+namespace {
+
+Json pytorch_constants(const ExportBuilder& builder) {
+  Json constants = plan_constants(builder);
+  if (kind_of(builder.cluster) == DeviceKind::gpu) constants["DEVICE"] = "cuda";
+  return constants;
+}
+
+}  // namespace
+
+void write_pytorch(ExportBuilder& builder) {
+  builder.require_support();
+  Json constants = pytorch_constants(builder);
+  if (builder.workload.model.transformer() != nullptr) {
+    // As Transformers names them. PyTorch's own kernel is FlashAttention 2.
+    constexpr Table<AttentionKernel, std::string_view> kKernels{
+        {"eager", "sdpa", "sdpa", "flash_attention_3"}};
+    const AttentionKernel kernel = builder.job.stack.attention;
+    const bool needs_cudnn = kernel == AttentionKernel::flash3 &&
+                             accelerator_of(builder.cluster).architecture != "hopper";
+    constants["ATTENTION"] = needs_cudnn ? "sdpa" : kKernels[kernel];
+    if (kernel == AttentionKernel::flash3 && !needs_cudnn)
+      builder.notes.emplace_back(
+          "The prediction is for FlashAttention 3, which has to be installed. Without it, add "
+          "`--set workload.software.attention=flash2`.");
+  }
+  if (const Finetune& finetune = builder.workload.finetune;
+      finetune.method != FinetuneMethod::full) {
+    constants.update({{"METHOD", name_of(finetune.method)},
+                      {"LORA_RANK", finetune.rank},
+                      {"LORA_TARGETS", finetune.targets.values == Finetune{}.targets.values
+                                           ? Json("all-linear")
+                                           : names_set_in(finetune.targets)}});
+  }
+  write_python_module(builder, "pytorch", constants, builder.torchrun() + " train.py");
+}
+
+void write_torchrec(ExportBuilder& builder) {
+  builder.require_support();
+  builder.require(!builder.job.stack.compiled, "workload.software.compiled", "a compiled model",
+                  "remove it");
+  if (!builder.errors.empty()) return;
+  Json constants = pytorch_constants(builder);
+  for (const EmbeddingTables& its : builder.workload.model.recommender()->tables)
+    constants["TABLES"].push_back(
+        {{"count", its.count}, {"rows", its.rows}, {"dim", its.dim}, {"lookups", its.lookups}});
+  write_python_module(builder, "torchrec", constants, builder.torchrun() + " train.py");
+}
+
+}  // namespace rehearse
