@@ -28,6 +28,7 @@ traits:
   recomputes_dense_mlp: false   # beside fused attention, `selective` repeats a dense layer's whole MLP
   offloads_gradients: true      # an offloaded optimizer takes the gradients off the device too
   compiles: false               # the default of `software.compiled`, but on TPUs
+  autocasts: false              # unsharded weights may stay in fp32, beside 16-bit copies
 
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
 before:

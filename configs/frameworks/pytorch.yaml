@@ -7,6 +7,7 @@ traits:
   fitted_as: pytorch
   host_fitted_as: pytorch
   overlaps_gather: true
+  autocasts: true
   recompute_stops_early: true
 
 before:

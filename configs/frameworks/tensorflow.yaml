@@ -7,6 +7,7 @@ traits:
   host_fitted_as: tensorflow
   expert_dispatch: all_to_all
   gradient_bucket: 64 MiB
+  autocasts: true
 
 supports:
   devices: [gpu, tpu, cpu]

@@ -43,6 +43,7 @@ struct FrameworkProfile {
   bool recomputes_dense_mlp = false;
   bool offloads_gradients = true;
   bool compiles = false;
+  bool autocasts = false;
 };
 
 }  // namespace rehearse

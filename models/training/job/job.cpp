@@ -43,6 +43,17 @@ Bytes gradient_width(const Job& job) {
   return both ? gradient + weight : gradient;
 }
 
+/// DeepEP reaches other nodes by RDMA alone.
+bool can_run_deepep(const Cluster& cluster) {
+  const Pool& pool = cluster.pools.front();
+  if (kind_of(cluster) != DeviceKind::gpu || !pool.machine.nics ||
+      device_count(cluster) <= scale_up_domain_size(cluster, pool))
+    return true;
+  const Transport transport = pool.machine.nics->transport;
+  return transport == Transport::infiniband || transport == Transport::roce ||
+         transport == Transport::efa;
+}
+
 }  // namespace
 
 SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
@@ -53,6 +64,7 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.framework = workload.frameworks[kind];
   stack.attention = workload.attention.value_or(best_attention(cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
+  if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
   return stack;
 }
 
@@ -77,7 +89,7 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
     strategy.virtual_stages = std::max<Count>(1, strategy.schedule->chunks);
   if (!request.shard_group) strategy.shard_group = replica_count(strategy);
   if (!request.expert_dispatch && strategy.expert > 1)
-    strategy.expert_dispatch = stack.framework->expert_dispatch;
+    strategy.expert_dispatch = stack.expert_dispatch;
   if (!request.gradient_precision) strategy.gradient_precision = usual_gradient_precision(stack);
   return strategy;
 }

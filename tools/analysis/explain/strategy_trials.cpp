@@ -68,7 +68,7 @@ class StrategyTrials {
       if (degree == 0) continue;
       Strategy& strategy = add(fmt::format("expert={}", degree));
       strategy.expert = degree;
-      if (given_.expert == 1) strategy.expert_dispatch = job_.stack.framework->expert_dispatch;
+      if (given_.expert == 1) strategy.expert_dispatch = job_.stack.expert_dispatch;
     }
   }
 

@@ -132,6 +132,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("recomputes_dense_mlp", profile.recomputes_dense_mlp, read_flag);
   fields.read("offloads_gradients", profile.offloads_gradients, read_flag);
   fields.read("compiles", profile.compiles, read_flag);
+  fields.read("autocasts", profile.autocasts, read_flag);
   fields.finish();
 }
 
