@@ -61,8 +61,7 @@ bool ParetoSet::could_place(Seconds time, std::optional<Dollars> cost) const {
          scores(objective_, last_place_->step_time, last_place_->step_cost);
 }
 
-bool ParetoSet::could_hold(const PlanSlot& slot, Seconds time,
-                           const Candidate::Order& order) const {
+bool ParetoSet::could_hold(const PlanSlot& slot, Seconds time, const PlanOrder& order) const {
   // Servers cost money, so that a plan with them also has to beat the same workers without.
   const auto plain = slot.with_servers ? holders_.find({slot.line, false}) : holders_.end();
   if (plain != holders_.end() &&

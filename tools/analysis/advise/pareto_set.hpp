@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/training/job/job.hpp"
+#include "tools/analysis/advise/branch_and_bound.hpp"
 
 namespace rehearse {
 
@@ -23,14 +24,11 @@ struct PlanSlot {
 
 /// A simulated plan.
 struct Candidate {
-  using Order = std::array<std::uint32_t, 4>;
-
   Job job;
   PlanSlot slot;
   Seconds step_time;
   std::optional<Dollars> step_cost;
-  /// Its place in the order of enumeration, which settles exact ties.
-  Order order;
+  PlanOrder order;
 };
 
 /// The best plans so far, and the lists that are reported from them.
@@ -46,8 +44,7 @@ class ParetoSet {
 
   /// Whether a plan that takes at least this time and cost could still enter any list.
   [[nodiscard]] bool could_place(Seconds time, std::optional<Dollars> cost) const;
-  [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time,
-                                const Candidate::Order& order) const;
+  [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time, const PlanOrder& order) const;
 
   [[nodiscard]] std::vector<const Candidate*> plans() const;
   /// The plans with a price that no other beats on both time and cost, from the fastest on.

@@ -2,24 +2,12 @@
 
 #include <functional>
 
+#include "tools/analysis/advise/branch_and_bound.hpp"
 #include "tools/analysis/advise/offers.hpp"
 #include "tools/analysis/advise/pareto_set.hpp"
 #include "tools/io/host.hpp"
 
 namespace rehearse {
-
-struct SearchCounts {
-  /// Plans, or sets of plans with the same degrees, that were bounded; and plans that were
-  /// simulated.
-  Count candidates = 0;
-  Count simulated = 0;
-
-  SearchCounts& operator+=(const SearchCounts& more) {
-    candidates += more.candidates;
-    simulated += more.simulated;
-    return *this;
-  }
-};
 
 struct SearchOptions {
   Objective objective = Objective::time;
@@ -45,8 +33,7 @@ struct SearchOutcome {
   SearchCounts counts;
 };
 
-/// Best-first branch and bound over offers, parallelisms and plans. Work is handed out in waves
-/// that do not depend on the number of threads, and so neither does anything in the outcome.
+/// The best plans by the time and the cost of their steps.
 SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
                      const SearchOptions& options, const Coefficients& coefficients,
                      const Host& host);

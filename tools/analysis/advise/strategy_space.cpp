@@ -50,17 +50,19 @@ std::vector<Count> even_chunk_counts(Count layers, Count stages) {
 }  // namespace
 
 StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
-                             bool only_reducers)
+                             const SpaceRules& rules)
     : simulator_(simulator),
       pinned_(pinned),
       base_(simulator.job(pinned)),
-      support_(Support::for_search(base_, pinned)),
-      devices_(device_count(*base_.cluster)) {
+      support_(rules.software != nullptr ? Support::for_advice(*rules.software, base_, pinned)
+                                         : Support::for_search(base_, pinned)),
+      devices_(device_count(*base_.cluster)),
+      fit_(rules.fit) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
   if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = &kInterleaved;
 
-  if (only_reducers) pinned_.sync = Sync::reduction_server;
+  if (rules.only_reducers) pinned_.sync = Sync::reduction_server;
 }
 
 std::vector<Job> StrategySpace::parallelisms() const {

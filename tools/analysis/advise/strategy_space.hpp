@@ -9,12 +9,21 @@
 
 namespace rehearse {
 
+struct SpaceRules {
+  /// The servers are no parameter servers.
+  bool only_reducers = false;
+  /// Keeps to what this software takes. Without it, the scenario's framework decides.
+  const Framework* software = nullptr;
+  /// The worst that counts as fitting.
+  Fit fit = Fit::tight;
+};
+
 /// The legal strategies of one cluster, with the keys of a request pinned. They are grouped by
 /// parallelism: the degrees and the micro-batch, which fix the cost of each layer.
 class StrategySpace {
  public:
   StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
-                bool only_reducers = false);
+                const SpaceRules& rules = {});
 
   /// One plan of each parallelism.
   [[nodiscard]] std::vector<Job> parallelisms() const;
@@ -43,13 +52,14 @@ class StrategySpace {
   }
   bool add_least_recompute(Job job, std::vector<Job>& jobs) const;
   [[nodiscard]] std::optional<Count> least_recomputed_layers(Job job) const;
-  [[nodiscard]] bool fits(const Job& job) const { return simulator_.memory(job).fits(); }
+  [[nodiscard]] bool fits(const Job& job) const { return simulator_.memory(job).fit() <= fit_; }
 
   const Simulator& simulator_;
   StrategyRequest pinned_;
   Job base_;
   Support support_;
   Count devices_;
+  Fit fit_;
 };
 
 }  // namespace rehearse
