@@ -95,11 +95,15 @@ Seconds Simulator::step_time(const Job& job) const {
 
 Job Simulator::with_best_micro_batch(Job job) const {
   std::vector<std::pair<Seconds, Count>> fitting;
+  Fit best_fit = Fit::tight;
   for (const Count size : divisors_of(workload_->global_batch / job.strategy.data)) {
     job.strategy.micro_batch = size;
     try {
+      const Fit fit = memory(job).fit();
+      if (fit < best_fit) fitting.clear();
+      best_fit = std::min(best_fit, fit);
       // Input time is left out, since a slow loader would make every size tie.
-      if (memory(job).fits()) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
+      if (fit == best_fit) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
     } catch (const sim::LimitExceeded&) {
       // A larger micro-batch has fewer passes.
       if (size == workload_->global_batch / job.strategy.data) throw;

@@ -22,7 +22,7 @@ class Simulator {
 
   /// Open keys get the format's defaults, and an open `micro_batch` gets 1.
   [[nodiscard]] Job job(const StrategyRequest& request) const;
-  /// The same with the fastest micro-batch that fits, if any does.
+  /// The same with the fastest micro-batch that is safe, or failing that, that fits.
   [[nodiscard]] Job with_best_micro_batch(Job job) const;
 
   [[nodiscard]] MemoryReport memory(const Job& job) const;

@@ -44,8 +44,8 @@ Response respond(const AdviseRequest& request, const Call& call) {
     questions.push_back(read_question(option, scenario, call.catalog()));
   Advice advice = advise(scenario, {request.objective, request.top, request.exhaustive},
                          call.context(), questions);
-  const bool found = !advice.plans.empty();
-  if (found) call.trace(advice.plans.front());
+  const bool found = advice.launch.plan || !advice.plans.empty();
+  if (found) call.trace(advice.launch.plan ? *advice.launch.plan : advice.plans.front());
   return {yes_or_no(found), AdviceOnScenario{scenario, std::move(advice)}};
 }
 

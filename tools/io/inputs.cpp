@@ -32,8 +32,8 @@ Node document_in(const std::shared_ptr<const Source>& source) {
     const Node* plans = document.find("plans");
     const Node* first =
         plans != nullptr && !plans->children.empty() ? &plans->children.front() : nullptr;
-    for (const Node* result :
-         {first, document.find("corrected"), document.find("result"), &std::as_const(document)}) {
+    for (const Node* result : {document.find("recommended"), first, document.find("corrected"),
+                               document.find("result"), &std::as_const(document)}) {
       if (result != nullptr && result->find("scenario") != nullptr)
         return *result->find("scenario");
     }

@@ -54,13 +54,30 @@ Json scaling_json(const std::optional<Scaling>& scaling) {
 
 }  // namespace
 
+Json suggestions_json(const std::vector<Suggestion>& suggestions) {
+  Json list = Json::array();
+  for (const Suggestion& its : suggestions)
+    list.push_back({{"what", its.what},
+                    {"change", its.change},
+                    {"saves", name_of(its.saves)},
+                    {"gain", its.gain},
+                    {"result", result_json(its.result)}});
+  return list;
+}
+
 Json advice_json(const Advice& advice) {
   Json plans = plans_json(advice.plans, advice);
   for (std::size_t place = 0; place < plans.size(); ++place) {
     plans[place]["tied_with_best"] =
         is_tied(advice.plans[place], advice.plans.front(), advice.objective);
   }
+  Json others = Json::array();
+  for (const RunnerUp& its : advice.launch.others)
+    others.push_back({{"merit", name_of(its.merit)}, {"plan", plan_json(its.plan, advice)}});
   return {{"schema_version", kSchemaVersion},
+          {"recommended", plan_json(advice.launch.plan, advice)},
+          {"alternatives", others},
+          {"also_try", suggestions_json(advice.launch.also_try)},
           {"plans", plans},
           {"best_value", plan_json(advice.best_value, advice)},
           {"cheapest", plan_json(advice.cheapest, advice)},

@@ -6,6 +6,7 @@
 namespace rehearse {
 
 Json advice_json(const Advice& advice);
+Json suggestions_json(const std::vector<Suggestion>& suggestions);
 /// The best plan with the option, and the number that defeats it.
 std::string verdict_on(const Alternative& alternative, const Advice& advice);
 /// ", after porting" where the plan needs other code than the scenario's own cluster does.

@@ -86,16 +86,19 @@ Advice advise(const Scenario& scenario, const SearchOptions& options, const Cont
               const std::vector<Question>& why_not) {
   Advice advice;
   static_cast<Shortlist&>(advice) = shortlist(scenario, options, context);
+  advice.launch = plan_to_launch(
+      scenario, {.objective = options.objective, .exhaustive = options.exhaustive}, context);
+  advice.counts += advice.launch.counts;
   advice.limits = scenario.limits;
   advice.chose_hardware = !scenario.cluster;
   add_cheap_plans(advice);
 
   FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
   for (const Question& question : why_not)
-    advice.alternatives.push_back(answer(question, follow_up));
-  if (advice.plans.empty()) {
+    advice.alternatives.push_back(answer(question, options.objective, follow_up));
+  if (advice.plans.empty() && !advice.launch.plan)
     advice.remedies = relaxations_for(advice, follow_up);
-  } else {
+  if (!advice.plans.empty()) {
     std::ranges::move(usual_alternatives(advice, follow_up),
                       std::back_inserter(advice.alternatives));
     add_whole_run_plans(advice, follow_up);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "tools/analysis/advise/alternatives.hpp"
+#include "tools/analysis/advise/recommendation.hpp"
 #include "tools/analysis/advise/remedies.hpp"
 #include "tools/analysis/advise/scaling.hpp"
 
 namespace rehearse {
 
 struct Advice : Shortlist {
+  PlanToLaunch launch;
   Limits limits;
   /// Whether the hardware was the advisor's to choose.
   bool chose_hardware = false;

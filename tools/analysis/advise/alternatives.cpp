@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tools/analysis/advise/plan_choice.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -50,12 +52,18 @@ void add_narrow_miss(const Result& cheapest, FollowUpSearch& follow_up,
 
 }  // namespace
 
-Alternative answer(const Question& question, FollowUpSearch& follow_up) {
+Alternative answer(const Question& question, Objective objective, FollowUpSearch& follow_up) {
   const auto has_count = [&](const Cluster& its) {
     return question.devices.value_or(device_count(its)) == device_count(its);
   };
-  Alternative found =
-      alternative_from(question.option, true, follow_up.search(question.scenario, has_count));
+  Alternative found{question.option, true, {}, {}};
+  try {
+    found.plan = chosen_plan(question.scenario, {objective, has_count}, follow_up.context());
+  } catch (const InputError&) {
+    // The search below says why the option allows no strategy.
+  }
+  if (!found.plan)
+    found = alternative_from(question.option, true, follow_up.search(question.scenario, has_count));
   found.limits = question.scenario.limits;
   return found;
 }

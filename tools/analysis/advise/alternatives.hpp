@@ -18,7 +18,8 @@ struct Alternative {
   Limits limits{};
 };
 
-Alternative answer(const Question& question, FollowUpSearch& follow_up);
+/// With the plan that `advise` would recommend under that option.
+Alternative answer(const Question& question, Objective objective, FollowUpSearch& follow_up);
 
 /// Other kinds of device, one GPU, the other choice about reducers, and a narrow miss of the
 /// deadline. The list must have a plan.

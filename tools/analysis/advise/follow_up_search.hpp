@@ -1,10 +1,9 @@
 #pragma once
 
+#include "tools/analysis/advise/launchable_plans.hpp"
 #include "tools/analysis/advise/shortlist.hpp"
 
 namespace rehearse {
-
-using HardwareFilter = std::function<bool(const Cluster&)>;
 
 /// Further searches around one scenario, each for one best plan.
 class FollowUpSearch {

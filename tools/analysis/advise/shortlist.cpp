@@ -8,7 +8,6 @@
 namespace rehearse {
 namespace {
 
-constexpr Count kUsualMaxDevices = 256;
 constexpr Count kMostDevicesToFit = 65536;
 
 double overflow(const MemoryReport& memory) {

@@ -6,6 +6,8 @@
 
 namespace rehearse {
 
+inline constexpr Count kUsualMaxDevices = 256;
+
 struct Shortlist {
   Objective objective = Objective::time;
   std::vector<Result> plans;

@@ -90,9 +90,11 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
     if (limits != nullptr && limits->children.size() > (scenario.limits.memory_headroom ? 1U : 0U))
       result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
     if (scenario.strategy.micro_batch) return result;
-    result.assumptions.push_back(
-        fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
-                    result.memory.fits() ? "the fastest that fits" : "since none fits"));
+    result.assumptions.push_back(fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
+                                             result.memory.fit() == Fit::safe
+                                                 ? "the fastest that fits safely"
+                                             : result.memory.fits() ? "the fastest that fits"
+                                                                    : "since none fits"));
     return result;
   });
 }

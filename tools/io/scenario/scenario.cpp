@@ -9,6 +9,7 @@
 #include "tools/io/scenario/keys.hpp"
 #include "tools/io/scenario/strategy_keys.hpp"
 #include "tools/io/scenario/workload_keys.hpp"
+#include "tools/io/text/spelling.hpp"
 
 namespace rehearse {
 namespace {
@@ -85,6 +86,12 @@ const Keys<Scenario>& scenario_keys() {
           {"strategy", strategy_format,
            [](const Node& node, Scenario& its, const Catalog& catalog) {
              its.strategy = read_strategy(node, catalog);
+             // No search changes these, so that they leave the plan open.
+             its.describes_strategy =
+                 node.children.empty() || std::ranges::any_of(node.children, [](const Node& key) {
+                   return normalised(key.key) != "gradientprecision" &&
+                          normalised(key.key) != "expertdispatch";
+                 });
            }},
           {"limits", limits_format,
            [](const Node& node, Scenario& its, const Catalog& catalog) {

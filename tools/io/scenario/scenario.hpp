@@ -36,6 +36,8 @@ struct Scenario {
   /// The same without its defaults, which `change_cluster` works out anew.
   std::shared_ptr<const Cluster> cluster_as_given;
   StrategyRequest strategy;
+  /// It has a `strategy` that says how the job runs, so that a key that is left out is off.
+  bool describes_strategy = false;
   Limits limits;
   std::optional<Transfer> collective;
   Measurement measured;

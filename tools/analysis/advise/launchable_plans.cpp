@@ -1,0 +1,263 @@
+#include "tools/analysis/advise/launchable_plans.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "tools/interop/vertex/vertex_shapes.hpp"
+#include "tools/io/scenario/cluster_defaults.hpp"
+
+namespace rehearse {
+namespace {
+
+using Entry = LaunchablePlans::Entry;
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+/// Twice the devices have to take no more than this share of the time.
+constexpr double kPayingDoubling = 0.9;
+/// Offers that are searched side by side.
+constexpr std::size_t kOffersAtOnce = 8;
+
+Count devices_of(const Entry& entry) { return device_count(*entry.offer.cluster); }
+
+/// What its time is multiplied by to rank it.
+double weight_of(const Entry& entry, Objective objective) {
+  if (objective == Objective::cost) return std::max(entry.price->count(), 1e-30);
+  return std::pow(devices_of(entry), -std::log2(kPayingDoubling));
+}
+
+double score_of(const Entry& entry, Objective objective) {
+  return weight_of(entry, objective) * entry.plan->time.count();
+}
+
+/// Plans that tie by the objective may still be far apart by the other measure.
+void keep_close_calls(std::vector<const Entry*>& tied, Objective objective) {
+  constexpr double kMuchMoreExpensive = 1.25;
+  constexpr double kMuchSlower = 2;
+  const Seconds time = tied.front()->plan->time;
+  if (objective == Objective::cost) {
+    std::erase_if(tied, [&](const Entry* its) { return its->plan->time > kMuchSlower * time; });
+    return;
+  }
+  const std::vector<const Entry*> all = tied;
+  std::erase_if(tied, [&](const Entry* its) {
+    const auto does_with_half = [&](const Entry* other) {
+      return 2 * devices_of(*other) <= devices_of(*its) &&
+             its->plan->time > kPayingDoubling * other->plan->time;
+    };
+    return its != all.front() &&
+           (its->plan->time > kTie * time || std::ranges::any_of(all, does_with_half));
+  });
+  std::optional<Dollars> least;
+  for (const Entry* its : tied) {
+    if (its->price) least = std::min(least.value_or(cost_of(*its)), cost_of(*its));
+  }
+  if (least)
+    std::erase_if(tied, [&](const Entry* its) {
+      return !its->price || cost_of(*its) > kMuchMoreExpensive * *least;
+    });
+}
+
+}  // namespace
+
+LaunchablePlans::LaunchablePlans(Scenario scenario, std::optional<Count> max_devices,
+                                 const LaunchRules& rules, const Context& context)
+    : scenario_(std::move(scenario)),
+      rules_(rules),
+      context_(context),
+      facts_(facts_of(*scenario_.workload)),
+      siblings_(context.coefficients) {
+  list_software();
+  const std::vector<Offer> offers = offers_for(scenario_, context.catalog, max_devices).offers;
+  const auto twins_of = [](const Offer& offer) {
+    return std::pair(accelerator_of(*offer.cluster).name, device_count(*offer.cluster));
+  };
+  std::set<std::pair<std::string, Count>> priced;
+  for (const Offer& offer : offers) {
+    if (price_of(*offer.cluster)) priced.insert(twins_of(offer));
+  }
+  for (const Offer& offer : offers) {
+    if (scenario_.cluster || price_of(*offer.cluster) || !priced.contains(twins_of(offer)))
+      add_offer(offer);
+  }
+}
+
+void LaunchablePlans::list_software() {
+  const Workload& given = *scenario_.workload;
+  const Framework& named = framework_of(given);
+  if (rules_.readiness == Readiness::needs_program || is_open(named)) {
+    software_.push_back({scenario_.workload, std::nullopt});
+    return;
+  }
+  const bool has_chosen = rules_.target && support_of(*rules_.target) != nullptr;
+  for (const Target target : all_of<Target>()) {
+    if (has_chosen ? target != rules_.target : !is_current_software(target)) continue;
+    if (given.names_framework) {
+      if (is_for(target, named)) software_.push_back({scenario_.workload, target});
+    } else if (has_chosen || rules_.readiness == Readiness::needs_model ||
+               support_of(target)->has_models[kind_of(given.model)]) {
+      auto workload = std::make_shared<Workload>(given);
+      set_framework(*workload, framework_of(target));
+      software_.push_back({workload, target});
+    }
+  }
+}
+
+void LaunchablePlans::add_offer(Offer offer) {
+  if (!scenario_.cluster &&
+      !framework_named(scenario_.workload->frameworks[kind_of(*offer.cluster)]->name)
+           .devices[kind_of(*offer.cluster)] &&
+      !is_open(framework_of(*scenario_.workload)))
+    return;
+  if (offer.sizes_reducers) {
+    // Reducers are a service of Vertex AI, to which a given cluster moves only when asked.
+    if (scenario_.cluster && !scenario_.strategy.sync) return;
+    Cluster cluster = *offer.cluster;
+    move_to_vertex(cluster);
+    cluster.servers = usual_servers(cluster, context_.catalog);
+    if (!validate_for_vertex(cluster, *scenario_.workload, context_.catalog))
+      offer = {std::make_shared<const Cluster>(std::move(cluster)), offer.workers, false, true};
+    else if (!scenario_.cluster)
+      return;
+  }
+  const Flops step_flops = facts_.flops_per_sample * scenario_.workload->global_batch;
+  Entry entry{offer, price_of(*offer.cluster), Seconds{kNever}};
+  for (const Software* software : software_on(offer)) {
+    const Simulator& sibling = siblings_.of(software->workload, offer.cluster);
+    Job job = sibling.job({});
+    job.cluster = offer.cluster;
+    // A given cluster may have faults or pools, and is searched in any case.
+    const Seconds step =
+        scenario_.cluster ? Seconds{} : sibling.arithmetic_bound(step_flops / devices_of(entry));
+    entry.least_time = std::min(entry.least_time, whole_time(job, facts_, step));
+  }
+  if (!software_on(offer).empty()) entries_.push_back(std::move(entry));
+}
+
+const std::vector<const LaunchablePlans::Software*>& LaunchablePlans::software_on(
+    const Offer& offer) {
+  const auto [known, is_new] = software_on_.try_emplace(accelerator_of(*offer.cluster).name);
+  if (!is_new) return known->second;
+  const auto rules_it_out = [](const ValidationError& refusal) {
+    return !refusal.key.starts_with("strategy.") || refusal.key == "strategy.gradient_precision";
+  };
+  for (const Software& software : software_) {
+    const SoftwareStack stack = stack_for(*software.workload, *offer.cluster);
+    const Job job{software.workload, offer.cluster, stack,
+                  with_defaults({.gradient_precision = scenario_.strategy.gradient_precision},
+                                stack, device_count(*offer.cluster))};
+    if (!software.target ||
+        std::ranges::none_of(refusals_of(*software.target, job, context_.catalog), rules_it_out))
+      known->second.push_back(&software);
+  }
+  return known->second;
+}
+
+bool LaunchablePlans::takes(const Software& software, const Job& job) const {
+  const Catalog& catalog = context_.catalog;
+  if (rules_.target && !refusals_of(*rules_.target, job, catalog).empty()) return false;
+  if (!software.target) return is_open(framework_of(job)) || !targets_for(job, catalog).empty();
+  // Reducers need no change to the program, but only Vertex AI starts them.
+  const bool has_reducers = job.strategy.sync == Sync::reduction_server;
+  if (has_reducers && !refusals_of(Target::vertex, job, catalog).empty()) return false;
+  return std::ranges::all_of(
+      refusals_of(*software.target, job, catalog),
+      [&](const ValidationError& its) { return has_reducers && its.key == "strategy.sync"; });
+}
+
+SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host& host) {
+  const std::shared_ptr<const Cluster>& cluster = entry.offer.cluster;
+  const Framework& usual = framework_named(scenario_.workload->frameworks[kind_of(*cluster)]->name);
+  SearchTree tree{{}, scenario_.strategy, rules_.exhaustive};
+  std::vector<SimplestPlan::Software> contestants;
+  for (const Software* software : software_on_.at(accelerator_of(*cluster).name)) {
+    const Framework* support = software->target ? support_of(*software->target)
+                               : is_open(usual) ? nullptr
+                                                : &usual;
+    tree.roots.push_back(
+        {software->workload, entry.offer, {entry.offer.only_reducers, support, rules_.fit}});
+    Job job = siblings_.of(software->workload, cluster).job({});
+    job.cluster = cluster;
+    contestants.push_back({std::move(job),
+                           software->target && !is_for(*software->target, usual) ? 1 : 0,
+                           [this, software](const Job& its) { return takes(*software, its); }});
+  }
+  SimplestPlan ranking(std::move(contestants), facts_, scenario_.limits, cutoff);
+  const SearchCounts counts = branch_and_bound(tree, ranking, siblings_, host);
+  if (ranking.fastest() == nullptr) {
+    entry.least_time = cutoff;
+    return counts;
+  }
+  entry.plan = *ranking.simplest();
+  entry.fastest = *ranking.fastest();
+  entry.least_time = entry.plan->time;
+  entry.price = price_of(*entry.plan->job.cluster);
+  return counts;
+}
+
+/// Those whose score ties with the best, from the best on.
+std::vector<const Entry*> LaunchablePlans::contenders(Objective objective,
+                                                      std::vector<Entry*> waiting,
+                                                      std::optional<Dollars> most) {
+  std::ranges::stable_sort(waiting, {}, [&](const Entry* its) {
+    return std::pair(!its->plan, weight_of(*its, objective) * its->least_time.count());
+  });
+  std::vector<const Entry*> found;
+  double best = kNever;
+  const auto cutoff_of = [&](const Entry& entry) {
+    const Seconds time{best * kTie / weight_of(entry, objective)};
+    return most ? std::min(time, *most / *entry.price) : time;
+  };
+  const auto admit = [&](const Entry& entry) {
+    if (!entry.plan || entry.plan->time > cutoff_of(entry)) return;
+    found.push_back(&entry);
+    best = std::min(best, score_of(entry, objective));
+  };
+  const Host in_turn{context_.host.files, {}, {}, context_.host.is_cancelled};
+  for (auto next = waiting.begin(); next != waiting.end();) {
+    // The first plan bounds all the others, so it gets every thread.
+    std::vector<Entry*> wave;
+    for (; next != waiting.end() && wave.size() < (found.empty() ? 1 : kOffersAtOnce); ++next) {
+      Entry& entry = **next;
+      admit(entry);
+      if (!entry.plan && entry.least_time < cutoff_of(entry) &&
+          scenario_.limits.are_met_by(entry.least_time, entry.price))
+        wave.push_back(&entry);
+    }
+    std::vector<SearchCounts> counts(wave.size());
+    if (wave.size() == 1) {
+      counts.front() = search_on(*wave.front(), cutoff_of(*wave.front()), context_.host);
+    } else {
+      context_.host.for_each(wave.size(), [&](std::size_t i) {
+        counts[i] = search_on(*wave[i], cutoff_of(*wave[i]), in_turn);
+      });
+    }
+    for (const SearchCounts& its : counts) counts_ += its;
+    for (const Entry* entry : wave) admit(*entry);
+  }
+  std::erase_if(found, [&](const Entry* its) { return score_of(*its, objective) > best * kTie; });
+  std::ranges::sort(found, {},
+                    [&](const Entry* its) { return std::pair(score_of(*its, objective), its); });
+  return found;
+}
+
+const Entry* LaunchablePlans::best(Objective objective, const HardwareFilter& filter,
+                                   std::optional<Dollars> most) {
+  std::vector<Entry*> allowed;
+  for (Entry& entry : entries_) {
+    const bool needs_price = objective == Objective::cost || most;
+    if ((entry.price || !needs_price) && (!filter || filter(*entry.offer.cluster)))
+      allowed.push_back(&entry);
+  }
+  std::vector<const Entry*> tied = contenders(objective, std::move(allowed), most);
+  if (tied.empty())
+    return objective == Objective::cost && !most ? best(Objective::time, filter) : nullptr;
+  keep_close_calls(tied, objective);
+  return std::ranges::min(tied, {}, [](const Entry* its) {
+    return std::tuple(its->plan->complexity, its->price ? cost_of(*its).count() : 0,
+                      its->plan->time);
+  });
+}
+
+}  // namespace rehearse
