@@ -13,7 +13,10 @@ Response respond(const CheckRequest& request, const Call& call) {
 }
 
 Response respond(const ExportRequest& request, const Call& call) {
-  Export exported = export_to(request.target, call.scenario(request.scenario), call.context());
+  Scenario scenario = call.scenario(request.scenario);
+  scenario.describes_strategy |= request.as_given;
+  Export exported =
+      export_to(request.target, std::move(scenario), request.objective, call.context());
   const Status status = yes_or_no(exported.refusals.empty() && exported.plan->memory.fits());
   return {status, std::move(exported)};
 }

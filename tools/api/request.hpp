@@ -45,6 +45,7 @@ struct SimulateRequest {
   ScenarioInput scenario;
   bool fold = true;
   bool keeps_step = false;
+  bool as_given = false;
 };
 
 struct AdviseRequest {
@@ -65,6 +66,8 @@ struct CompareRequest {
 
 struct ExplainRequest {
   ScenarioInput scenario;
+  Objective objective = Objective::time;
+  bool as_given = false;
 };
 
 /// Without a lesson, it lists them.
@@ -81,6 +84,8 @@ struct CheckRequest {
 struct ExportRequest {
   ScenarioInput scenario;
   Target target;
+  Objective objective = Objective::time;
+  bool as_given = false;
 };
 
 struct ImportRequest {

@@ -11,7 +11,8 @@ Response respond(const LoadRequest& request, const Call& call) {
 }
 
 Response respond(const SimulateRequest& request, const Call& call) {
-  const Scenario scenario = call.scenario(request.scenario);
+  Scenario scenario = call.scenario(request.scenario);
+  scenario.describes_strategy |= request.as_given;
   if (scenario.collective) {
     if (call.detail == Detail::html || request.keeps_step)
       scenario.refuse(
@@ -20,7 +21,7 @@ Response respond(const SimulateRequest& request, const Call& call) {
             CollectiveSimulation{scenario,
                                  predict_collective(scenario, call.coefficients(), request.fold)}};
   }
-  Simulation simulation{predict_training(scenario, call.context(), request.fold), {}, {}};
+  Simulation simulation{plan_on_cluster(scenario, call.context(), request.fold), {}, {}};
   Result& result = simulation.result;
   const bool fits = result.memory.fits();
   if (!fits) simulation.remedies = remedies_for(result.job, call.context());
@@ -50,7 +51,9 @@ Response respond(const AdviseRequest& request, const Call& call) {
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {
-  Explanation explanation = explain(call.scenario(request.scenario), call.context());
+  Scenario scenario = call.scenario(request.scenario);
+  scenario.describes_strategy |= request.as_given;
+  Explanation explanation = explain(scenario, request.objective, call.context());
   call.trace(explanation.result, Detail::text);
   const Status status = yes_or_no(explanation.result.memory.fits());
   return {status, std::move(explanation)};

@@ -50,7 +50,10 @@ Status run_batch(const Arguments& arguments, const Console& console) {
     }
     std::vector<AnsweredLine> answers(lines.size() - (more ? 0 : 1));
     host.for_each(answers.size(), [&](std::size_t i) {
-      const SimulateRequest line{{{{}, lines[i]}, arguments.all_settings()}, !arguments.no_fold};
+      const SimulateRequest line{{{{}, lines[i]}, arguments.all_settings()},
+                                 !arguments.no_fold,
+                                 false,
+                                 arguments.as_given};
       answers[i] =
           answer_line(run({.command = line, .environment = environment}, {host.files}), *lines[i]);
     });

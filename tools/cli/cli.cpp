@@ -127,28 +127,40 @@ class CommandLine {
         "Sets " + key + ", as in " + example);
   }
 
-  void add_advise() {
-    CLI::App& advise =
-        add("advise", asking(advise_request), "Rank hardware and strategies for a workload",
-            "--model llama-3-8b --tokens 200B --deadline 7d");
-    advise.add_option("file", arguments_.subject, "A scenario, or - for standard input");
-    add_settings(advise);
-    add_html(advise);
-    add_shortcut(advise, "--model", "workload.model", "llama-3-8b or config.json");
-    add_shortcut(advise, "--tokens", "workload.tokens", "200B");
-    add_shortcut(advise, "--max-devices", "limits.max_devices", "64");
-    add_shortcut(advise, "--budget", "limits.budget", "20000");
-    add_shortcut(advise, "--deadline", "limits.deadline", "14d");
-    advise.add_option("--top", arguments_.advise.top, "Plans to list [5]")
-        ->check(CLI::Range(1, 100'000));
-    advise
+  /// For each command that chooses a plan, so that all can be asked the same question.
+  void add_question(CLI::App& command) {
+    add_shortcut(command, "--model", "workload.model", "llama-3-8b or config.json");
+    add_shortcut(command, "--tokens", "workload.tokens", "200B");
+    add_shortcut(command, "--max-devices", "limits.max_devices", "64");
+    add_shortcut(command, "--budget", "limits.budget", "20000");
+    add_shortcut(command, "--deadline", "limits.deadline", "14d");
+    command
         .add_option_function<std::string>(
             "--objective",
             [this](const std::string& name) {
               arguments_.advise.objective = name == "cost" ? Objective::cost : Objective::time;
             },
-            "What to rank by [time]")
+            "What to minimise [time]")
         ->check(CLI::IsMember({"time", "cost"}));
+  }
+
+  void add_as_given(CLI::App& command) {
+    command.add_flag("--as-given", arguments_.as_given,
+                     "Give open strategy keys their defaults, and search none");
+  }
+
+  void add_advise() {
+    CLI::App& advise =
+        add("advise", asking(advise_request), "The hardware and strategy to launch for a workload",
+            "--model llama-3-8b --tokens 200B --deadline 7d");
+    advise.add_option("file", arguments_.subject, "A scenario, or - for standard input");
+    add_settings(advise);
+    add_html(advise);
+    add_question(advise);
+
+    advise.add_option("--top", arguments_.advise.top, "Plans to list [5]")
+        ->check(CLI::Range(1, 100'000));
+
     advise
         .add_option("--why-not", arguments_.advise.why_not,
                     "The best plan with an option such as kind=cpu, devices=1 or sync=all_reduce")
@@ -165,6 +177,7 @@ class CommandLine {
     CLI::Option* file =
         simulate.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_settings(simulate);
+    add_as_given(simulate);
     CLI::Option* trace =
         simulate.add_option("--trace", arguments_.trace, "Write the step for Perfetto")
             ->type_name("FILE");
@@ -184,13 +197,14 @@ class CommandLine {
         .add_option("--vary", arguments_.variations, "Values such as 1,2,4 or 1..64:x2; repeatable")
         ->type_name("KEY=VALUES")
         ->allow_extra_args(false);
-    compare.add_flag("--as-given", arguments_.as_given,
-                     "Give open strategy keys their defaults, and search none");
+    add_as_given(compare);
     compare.add_flag("--no-flips", arguments_.no_flips, "Do not look for where the verdict flips");
     CLI::App& explain =
         add("explain", asking(explain_request), "What limits a step, and what would move it",
             "job.yaml --html why.html");
     explain.add_option("file", arguments_.subject, "A scenario, or - for standard input");
+    add_question(explain);
+    add_as_given(explain);
     CLI::App& learn =
         add("learn", asking(learn_request), "Lessons that run on the simulator", "pipeline-bubble");
     learn.add_option("lesson", arguments_.subject, "Without one, they are listed");
@@ -228,6 +242,8 @@ class CommandLine {
                               CLI::ignore_case))
         ->required();
 
+    add_question(exporter);
+    add_as_given(exporter);
     CLI::App& importer = add("import", asking(import_request),
                              "A Megatron command or a DeepSpeed JSON as a scenario",
                              "pretrain.sh --machine dgx-h100 -o job.yaml");

@@ -5,7 +5,8 @@
 namespace rehearse {
 
 Command simulate_request(const Arguments& arguments) {
-  return SimulateRequest{arguments.scenario(), !arguments.no_fold, !arguments.trace.empty()};
+  return SimulateRequest{arguments.scenario(), !arguments.no_fold, !arguments.trace.empty(),
+                         arguments.as_given};
 }
 
 Command advise_request(const Arguments& arguments) {
@@ -21,7 +22,9 @@ Command compare_request(const Arguments& arguments) {
   return request;
 }
 
-Command explain_request(const Arguments& arguments) { return ExplainRequest{arguments.scenario()}; }
+Command explain_request(const Arguments& arguments) {
+  return ExplainRequest{arguments.scenario(), arguments.advise.objective, arguments.as_given};
+}
 
 Command learn_request(const Arguments& arguments) {
   return LearnRequest{arguments.subject, arguments.all_settings()};
@@ -35,7 +38,8 @@ Command check_request(const Arguments& arguments) {
 }
 
 Command export_request(const Arguments& arguments) {
-  return ExportRequest{arguments.scenario(), arguments.target};
+  return ExportRequest{arguments.scenario(), arguments.target, arguments.advise.objective,
+                       arguments.as_given};
 }
 
 Command import_request(const Arguments& arguments) {

@@ -41,7 +41,7 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Variant>& var
   std::vector<Option> options;
   for (const Variant& variant : variants) {
     if (!variant.scenario.cluster) return std::nullopt;
-    options.push_back(option_of(variant, false, context));
+    options.push_back(option_of(variant, OpenKeys::defaults, context));
   }
   const std::vector<std::size_t> ranking = ranking_of(options, WorkUnit::sample);
   if (ranking.size() < options.size() ||
@@ -77,7 +77,8 @@ WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
   result.curve = how.curve;
   std::vector<Option>& options = result.options;
   for (const Variant& variant : variants) {
-    const Option& option = options.emplace_back(option_of(variant, how.searches, context));
+    const Option& option = options.emplace_back(
+        option_of(variant, how.searches ? OpenKeys::recommended : OpenKeys::defaults, context));
     result.same_work = result.same_work && is_same_work(*option.variant.scenario.workload,
                                                         *options.front().variant.scenario.workload);
   }

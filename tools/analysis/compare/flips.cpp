@@ -177,7 +177,9 @@ class FlipSearch {
       try {
         if (turns_[side]) {
           swept_.set(option.variant.scenario, value, context_.catalog);
-          option = option_of(option.variant, rules_.searches, context_);
+          option =
+              option_of(option.variant,
+                        rules_.searches ? OpenKeys::recommended : OpenKeys::defaults, context_);
         }
       } catch (const InputError&) {
         return std::nullopt;

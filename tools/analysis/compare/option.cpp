@@ -2,18 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
 namespace {
 
-Result best_result(Scenario scenario, bool searches, const Context& context) {
+Result best_result(Scenario scenario, OpenKeys open_keys, const Context& context) {
   if (scenario.cluster) {
-    if (!searches) return predict_training(scenario, context);
+    if (open_keys == OpenKeys::defaults) return predict_training(scenario, context);
     if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
       scenario.refuse(*invalid);
     scenario.limits = {};
+  }
+  if (open_keys != OpenKeys::fastest) {
+    if (std::optional<Result> plan = chosen_plan(scenario, {}, context)) return *plan;
   }
   // The hardware is what is being compared, so that reducers come only when they are asked for.
   const auto as_given = [&](const Cluster& offered) {
@@ -30,11 +34,11 @@ Result best_result(Scenario scenario, bool searches, const Context& context) {
 
 }  // namespace
 
-Option option_of(Variant variant, bool searches, const Context& context) {
+Option option_of(Variant variant, OpenKeys open_keys, const Context& context) {
   context.host.stop_if_cancelled();
   Option option{std::move(variant), {}, {}};
   try {
-    option.result = best_result(option.variant.scenario, searches, context);
+    option.result = best_result(option.variant.scenario, open_keys, context);
   } catch (const InputError& error) {
     option.obstacle = error.diagnostics().front();
   }

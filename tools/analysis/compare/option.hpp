@@ -16,9 +16,16 @@ struct Option {
   [[nodiscard]] bool works() const { return result && result->memory.fits(); }
 };
 
-/// With `searches`, the strategy keys that are left open are searched; else they get their
-/// defaults.
-Option option_of(Variant variant, bool searches, const Context& context);
+/// What becomes of the keys that a variant leaves open.
+enum class OpenKeys : std::uint8_t {
+  defaults,
+  /// The fastest that fits, whatever software it needs: for lessons.
+  fastest,
+  /// As `advise` recommends, where it has a plan.
+  recommended
+};
+
+Option option_of(Variant variant, OpenKeys open_keys, const Context& context);
 
 /// What unlike work is compared by.
 enum class WorkUnit : std::uint8_t { sample, token };

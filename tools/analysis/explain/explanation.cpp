@@ -2,27 +2,30 @@
 
 #include <algorithm>
 
+#include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
 namespace {
 
-Result result_to_explain(const Scenario& scenario, const Context& context) {
-  if (scenario.workload && scenario.cluster) return predict_training(scenario, context);
-  const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context);
-  if (list.best_or_nearest() == nullptr) {
-    scenario.refuse({"workload", "no hardware within the limits can run this workload",
-                     "`rehearse advise` says why"});
+Result result_to_explain(const Scenario& scenario, Objective objective, const Context& context) {
+  if (scenario.workload && scenario.cluster) return plan_on_cluster(scenario, context);
+  std::optional<Result> plan = chosen_plan(scenario, {objective}, context);
+  if (!plan) {
+    const Shortlist list = shortlist(scenario, SearchOptions{objective}.for_one(), context);
+    if (list.best_or_nearest() == nullptr)
+      scenario.refuse({"workload", "no hardware within the limits can run this workload",
+                       "`rehearse advise` says why"});
+    plan = *list.best_or_nearest();
   }
-  Result result = *list.best_or_nearest();
-  result.assumptions.emplace_back("no `cluster` is given, so this is the plan that `advise` finds");
-  return result;
+  plan->assumptions.emplace_back("no `cluster` is given, so this is the plan that `advise` finds");
+  return *plan;
 }
 
 }  // namespace
 
-Explanation explain(const Scenario& scenario, const Context& context) {
-  const Result result = result_to_explain(scenario, context);
+Explanation explain(const Scenario& scenario, Objective objective, const Context& context) {
+  const Result result = result_to_explain(scenario, objective, context);
   std::vector<Trial> trials = resource_trials(result.job);
   std::ranges::move(strategy_trials(result.job, context.coefficients), std::back_inserter(trials));
   const std::vector<Sensitivity> sensitivities = sensitivities_of(result, trials, context);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/analysis/advise/pareto_set.hpp"
 #include "tools/analysis/advise/remedies.hpp"
 #include "tools/analysis/explain/bottleneck.hpp"
 
@@ -27,7 +28,7 @@ struct Explanation {
 /// A change that gains less than this is said not to help.
 inline constexpr double kLeastGain = 0.02;
 
-/// The scenario as `simulate` runs it, or without a cluster, the plan that `advise` puts first.
-Explanation explain(const Scenario& scenario, const Context& context);
+/// The scenario as `simulate` runs it, or without a cluster, the plan that `advise` recommends.
+Explanation explain(const Scenario& scenario, Objective objective, const Context& context);
 
 }  // namespace rehearse

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/advise/follow_up_search.hpp"
+#include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
@@ -19,17 +20,23 @@ namespace {
 
 class Exporter {
  public:
-  Exporter(Target target, Scenario scenario, const Context& context)
+  Exporter(Target target, Scenario scenario, Objective objective, const Context& context)
       : target_(target),
         framework_(framework_of(target)),
         scenario_(std::move(scenario)),
+        objective_(objective),
         context_(context) {}
 
   Export run() && {
     done_.software = framework_ != nullptr ? support_of(target_)->software : title_of(target_);
+    const bool is_open = !scenario_.cluster || !scenario_.describes_strategy;
+    const std::optional<Result> advised =
+        is_open ? chosen_plan(scenario_, {objective_}, context_) : std::nullopt;
     adopt_framework();
     if (target_ == Target::vertex) adopt_platform();
-    done_.plan = scenario_.cluster ? predict_training(scenario_, context_) : best_plan(scenario_);
+    if (advised) done_.plan = nearest_to_advice(*advised);
+    if (!done_.plan)
+      done_.plan = scenario_.cluster ? predict_training(scenario_, context_) : best_plan(scenario_);
     if (!done_.plan) {
       done_.refusals.push_back(
           {scenario_.document->locate("limits"),
@@ -37,10 +44,7 @@ class Exporter {
            "`rehearse advise` says why, and what would help"});
       return std::move(done_);
     }
-    if (!scenario_.cluster)
-      done_.notes.push_back(
-          fmt::format("No `cluster` is given, so this is the fastest plan for it: {}.",
-                      hardware_phrase(*done_.plan->job.cluster)));
+
     if (!done_.plan->memory.fits()) search_open_keys();
     ExportBuilder builder = built(*done_.plan);
     for (const ValidationError& invalid : builder.errors)
@@ -104,7 +108,7 @@ class Exporter {
     move_to_vertex(cluster);
     name_machine(cluster);
     const Sync sync = scenario_.strategy.sync.value_or(Sync::all_reduce);
-    if (sync == Sync::all_reduce && cluster.servers) {
+    if (sync == Sync::all_reduce && cluster.servers && scenario_.describes_strategy) {
       cluster.servers.reset();
       done_.notes.emplace_back(
           "The servers are left out: they would stand idle without `strategy.sync`.");
@@ -114,23 +118,67 @@ class Exporter {
     scenario_.cluster = std::make_shared<const Cluster>(std::move(cluster));
   }
 
-  /// The fastest that the target takes, else the fastest, whose refusal says what is in the way.
-  [[nodiscard]] std::optional<Result> best_plan(const Scenario& scenario) const {
-    SearchOptions options = SearchOptions().for_one([&](const Cluster& cluster) {
-      return (!cluster.servers || (cluster.platform && target_ != Target::slurm) ||
-              scenario.strategy.sync) &&
-             (!cluster.torus || target_ == Target::vertex || target_ == Target::maxtext ||
-              scenario.cluster) &&
-             (kind_of(cluster) != DeviceKind::cpu || framework_ == nullptr || scenario.cluster);
-    });
-    options.top = 10;
-    const Shortlist list = scenario.cluster
-                               ? FollowUpSearch(scenario, {}, options, context_).top_plans()
-                               : shortlist(scenario, options, context_);
-    for (const Result& plan : list.plans) {
-      if (built(plan).errors.empty()) return plan;
+  /// The advised plan itself, else its strategy or at least its hardware, else the target's own
+  /// best.
+  std::optional<Result> nearest_to_advice(const Result& advised) {
+    const auto noted = [&](const Result& plan, std::string_view what) {
+      done_.notes.push_back(fmt::format("{}: {}; {}.", what, hardware_phrase(*plan.job.cluster),
+                                        strategy_phrase(plan.job)));
+      return plan;
+    };
+    Job job = advised.job;
+    if (target_ == Target::vertex) {
+      auto cluster = std::make_shared<Cluster>(*job.cluster);
+      move_to_vertex(*cluster);
+      job.cluster = cluster;
     }
-    return list.plans.empty() ? std::nullopt : std::optional(list.plans.front());
+    const bool keeps_framework = is_for(target_, framework_of(job));
+    if (!keeps_framework) {
+      job.workload = scenario_.workload;
+      job.stack = stack_for(*job.workload, *job.cluster);
+      job.strategy.gradient_precision =
+          with_defaults(scenario_.strategy, job.stack, device_count(*job.cluster))
+              .gradient_precision;
+    }
+    if (refusals_of(target_, job, context_.catalog).empty()) {
+      const Result same = predict(job, context_);
+      const bool is_as_good =
+          same.memory.fit() <= advised.memory.fit() &&
+          scenario_.limits.are_met_by(whole_time(job, same.facts, same.step_time), same.price);
+      if (is_as_good)
+        return noted(same,
+                     keeps_framework
+                         ? "This is the plan that `advise` recommends"
+                         : "This is the plan that `advise` recommends, timed for this framework");
+    }
+    const auto has_its_hardware = [&](const Cluster& its) {
+      return device_count(its) == device_count(*job.cluster) &&
+             accelerator_of(its).name == accelerator_of(*job.cluster).name &&
+             its.pools.front().machine.name == job.cluster->pools.front().machine.name;
+    };
+    std::optional<Result> own =
+        chosen_plan(scenario_, {objective_, has_its_hardware, target_}, context_);
+    if (!own && !scenario_.cluster)
+      own = chosen_plan(scenario_, {objective_, {}, target_}, context_);
+    if (!own) return std::nullopt;
+    return noted(
+        *own,
+        fmt::format("{} does not take the plan that `advise` recommends, so this is its own best",
+                    title_of(target_)));
+  }
+
+  /// The best that the target takes, else the fastest, whose refusal says what is in the way.
+  [[nodiscard]] std::optional<Result> best_plan(const Scenario& scenario) const {
+    if (auto plan = chosen_plan(scenario, {objective_, {}, target_}, context_)) return plan;
+    const SearchOptions options = SearchOptions().for_one([&](const Cluster& cluster) {
+      return scenario.cluster || (!cluster.servers && kind_of(cluster) == DeviceKind::gpu);
+    });
+    const Shortlist list = FollowUpSearch(scenario, {}, options, context_).top_plans();
+    if (list.plans.empty()) return std::nullopt;
+    const Result& fastest = list.plans.front();
+    const bool meets_limits = scenario.limits.are_met_by(
+        whole_time(fastest.job, fastest.facts, fastest.step_time), fastest.price);
+    return meets_limits ? std::optional(fastest) : std::nullopt;
   }
 
   void search_open_keys() {
@@ -196,16 +244,17 @@ class Exporter {
 
   const Framework* framework_;
   Scenario scenario_;
+  Objective objective_;
   const Context& context_;
   Export done_;
 };
 
 }  // namespace
 
-Export export_to(Target target, Scenario scenario, const Context& context) {
+Export export_to(Target target, Scenario scenario, Objective objective, const Context& context) {
   if (!scenario.workload)
     scenario.refuse({"collective", "a lone collective cannot be launched", "give a `workload`"});
-  return Exporter(target, std::move(scenario), context).run();
+  return Exporter(target, std::move(scenario), objective, context).run();
 }
 
 }  // namespace rehearse

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/analysis/advise/pareto_set.hpp"
 #include "tools/analysis/advise/shortlist.hpp"
 #include "tools/interop/targets.hpp"
 
@@ -18,8 +19,9 @@ struct Export {
   std::vector<std::string> nearest_settings;
 };
 
-/// The scenario as `simulate` runs it under the target's framework; without a cluster, the best
-/// plan that the target can express. Throws `InputError` as `simulate` does.
-Export export_to(Target target, Scenario scenario, const Context& context);
+/// The job that the scenario describes, under the target's framework. Where it leaves the plan
+/// open: the recommended one, or the nearest to that which the target takes. Throws `InputError` as
+/// `simulate` does.
+Export export_to(Target target, Scenario scenario, Objective objective, const Context& context);
 
 }  // namespace rehearse

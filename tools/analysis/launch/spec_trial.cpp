@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "tools/analysis/advise/plan_choice.hpp"
+#include "tools/analysis/advise/suggestions.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/scenario/cluster_defaults.hpp"
@@ -122,11 +124,9 @@ class SpecTrial {
     scenario.cluster = std::make_shared<const Cluster>(cluster);
     scenario.strategy.sync = sync;
     scenario.limits = {};
-    Result result = predict_training(scenario, context_);
-    if (!result.memory.fits() && sync == Sync::all_reduce) {
-      const Shortlist list = shortlist(scenario, SearchOptions().for_one(), context_);
-      if (!list.plans.empty()) result = list.plans.front();
-    }
+    Result result = plan_on_cluster(scenario, context_);
+    if (!result.memory.fits() && sync == Sync::all_reduce)
+      result = chosen_plan(scenario, {}, context_).value_or(result);
     add_bystanders(result);
     return result;
   }
@@ -203,6 +203,15 @@ SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context
   }
   if (const auto& result = check.written ? check.written : check.corrected)
     check_run(job, *result, check.findings);
+  if (const auto& result = check.corrected ? check.corrected : check.written) {
+    Scenario on_spec = workload;
+    on_spec.cluster = result->job.cluster;
+    for (const Suggestion& its : suggestions_for(*result, on_spec, context)) {
+      if (its.saves == Objective::time)
+        check.findings.notes.push_back(fmt::format("{} would cut the time by about {} (`{}`).",
+                                                   its.what, percent_text(its.gain), its.change));
+    }
+  }
   check.findings.sort_by_place();
   return check;
 }

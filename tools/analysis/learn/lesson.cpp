@@ -69,9 +69,10 @@ LessonRun run_lesson(const Lesson& lesson, const LessonScenarios& scenarios,
   LessonRun run{lesson, with_figures(lesson.question, scenarios.base), {}, {}};
   for (std::size_t index = 0; index < lesson.choices.size(); ++index) {
     const Variant& choice = scenarios.choices[index];
-    run.options.push_back({option_of(choice, lesson.searches, context),
-                           with_figures(lesson.choices[index].label, choice.scenario),
-                           {}});
+    run.options.push_back(
+        {option_of(choice, lesson.searches ? OpenKeys::fastest : OpenKeys::defaults, context),
+         with_figures(lesson.choices[index].label, choice.scenario),
+         {}});
   }
   std::vector<const Option*> options;
   for (const GradedOption& graded : run.options) options.push_back(&graded.option);
