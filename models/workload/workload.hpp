@@ -108,6 +108,8 @@ struct Workload {
   std::optional<bool> compiled;
 
   std::vector<std::string> assumptions;
+  /// Keys of the file that have no effect.
+  std::vector<std::string> warnings;
 };
 
 /// Whole steps: a last, partial batch takes a step too.

@@ -134,4 +134,21 @@ TEST_CASE("oversubscription that no traffic meets is a warning") {
   CHECK(simulate(job, {"cluster.fabric.nodes_per_leaf=2"}).warnings.empty());
 }
 
+TEST_CASE("a key without effect is a warning that names it") {
+  const std::string job =
+      "{workload: {model: gpt-2}, cluster: {machine: dgx-h100}, strategy: {micro_batch: 1}}";
+  CHECK(simulate(job).warnings.empty());
+  for (const std::string setting :
+       {"strategy.shard_group=4", "strategy.schedule=gpipe", "strategy.virtual_stages=2",
+        "strategy.sequence_parallel=true", "strategy.overlap_tensor=true",
+        "strategy.expert_dispatch=deepep", "cluster.fabric={kind: rail}",
+        "workload.dataset_samples=10", "limits.pricing=spot"}) {
+    const Result result = simulate(job, {setting});
+    const std::size_t start = setting.find('.') + 1;
+    REQUIRE_MESSAGE(result.warnings.size() == 1, setting);
+    CHECK(contains(result.warnings.front(), setting.substr(start, setting.find('=') - start)));
+    CHECK(result.step_time == simulate(job).step_time);
+  }
+}
+
 }  // namespace rehearse::testing

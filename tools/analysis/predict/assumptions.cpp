@@ -40,20 +40,10 @@ void note_strategy(const Job& job, Notes& notes) {
   if (strategy.sharding != Sharding::none && job.workload->model.recommender() != nullptr) {
     notes.emplace_back("`sharding` applies to the dense layers, and `embeddings` to the tables");
   }
-  if (strategy.sharding == Sharding::none && strategy.shard_group != replica_count(strategy)) {
-    notes.emplace_back("`shard_group` has no effect without `sharding`");
-  }
-  if (strategy.pipeline == 1 && (strategy.virtual_stages > 1 || strategy.schedule != &kOneFOneB)) {
-    notes.emplace_back("`schedule` and `virtual_stages` have no effect without a pipeline");
-  }
+
   if (strategy.overlap_tensor &&
       strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front())) {
     notes.emplace_back("tensor traffic that leaves the node cannot overlap");
-  }
-  if (effective_sync(job) != strategy.sync) {
-    notes.emplace_back("one node has nothing to send to its reducers, which stand idle");
-  } else if (job.cluster->servers && strategy.sync == Sync::all_reduce) {
-    notes.emplace_back("the servers stand idle under `sync: all_reduce`");
   }
 }
 

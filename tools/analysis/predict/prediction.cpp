@@ -5,6 +5,7 @@
 #include "models/training/simulator.hpp"
 #include "tools/analysis/predict/assumptions.hpp"
 #include "tools/analysis/predict/critical_batch.hpp"
+#include "tools/analysis/predict/ineffective_keys.hpp"
 #include "tools/interop/targets.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -42,16 +43,8 @@ auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
 Result with_notes(Result result, const Coefficients& coefficients) {
   if (auto warning = batch_warning(*result.job.workload, result.facts))
     result.warnings.push_back(std::move(*warning));
-  const Cluster& cluster = *result.job.cluster;
-  // Servers hang on leaves of their own, and only part of a rail's traffic stays on its leaf.
-  if (cluster.fabric && cluster.fabric->kind == FabricKind::fat_tree &&
-      cluster.fabric->oversubscription > 1 && !cluster.servers &&
-      node_count(cluster) <= cluster.fabric->nodes_per_leaf) {
-    result.warnings.push_back(
-        fmt::format("`oversubscription` has no effect, since one leaf switch holds all {}. Give "
-                    "`cluster.fabric.nodes_per_leaf`.",
-                    plural(node_count(cluster), "node")));
-  }
+
+  std::ranges::move(ineffective_keys(result.job), std::back_inserter(result.warnings));
   result.assumptions = assumptions_of(
       result, coefficients.for_architecture(accelerator_of(*result.job.cluster).architecture));
   return result;

@@ -140,9 +140,13 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   fields.finish();
 
   Limits& limits = scenario.limits;
-  if (scenario.workload && (!limits.assumptions.empty() || limits.memory_headroom)) {
+  if (scenario.workload && scenario.document->find("limits") != nullptr) {
     auto noted = std::make_shared<Workload>(*scenario.workload);
     std::ranges::copy(limits.assumptions, std::back_inserter(noted->assumptions));
+    if (scenario.cluster && limits.pricing == Pricing::spot &&
+        scenario.cluster->pricing != Pricing::spot)
+      noted->warnings.emplace_back(
+          "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");
     noted->memory_headroom = limits.memory_headroom;
     scenario.workload = noted;
   }

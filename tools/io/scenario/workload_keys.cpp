@@ -241,9 +241,9 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
     notes.push_back(fmt::format("seq_len {}", workload.seq_len));
   if (!has_batch) notes.push_back(fmt::format("global_batch {}", workload.global_batch));
   if (fields.find("overheads") != nullptr && !workload.length)
-    notes.emplace_back("`overheads` have no effect without the length of the run");
+    workload.warnings.emplace_back("`overheads` have no effect without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
-    notes.emplace_back("`dataset_samples` has no effect without `epochs`");
+    workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
   if (fields.find("optimizer") == nullptr) notes.emplace_back("the adam optimizer");
   if (transformer != nullptr && transformer->max_positions > 0 &&
       workload.seq_len > transformer->max_positions) {

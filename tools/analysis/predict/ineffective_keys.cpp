@@ -1,0 +1,49 @@
+#include "tools/analysis/predict/ineffective_keys.hpp"
+
+#include <fmt/format.h>
+
+#include "tools/io/text/words.hpp"
+
+namespace rehearse {
+std::vector<std::string> ineffective_keys(const Job& job) {
+  const Strategy& s = job.strategy;
+  const Cluster& cluster = *job.cluster;
+  const bool has_tokens = job.workload->model.transformer() != nullptr;
+  std::vector<std::string> found = job.workload->warnings;
+  const auto add = [&](bool is_idle, std::string_view key, std::string_view why) {
+    if (is_idle) found.push_back(fmt::format("`{}` has no effect {}.", key, why));
+  };
+  add(s.sharding == Sharding::none && s.shard_group != replica_count(s), "shard_group",
+      "without `sharding`");
+  add(s.sharding != Sharding::none && replica_count(s) == 1 && expert_replica_count(s) == 1 &&
+          !offloads(s),
+      "sharding", "without data-parallel replicas");
+  add(!s.overlap_gradients && replica_count(s) == 1 && !offloads(s), "overlap_gradients",
+      "without data-parallel replicas");
+  add(s.collective != Algorithm::automatic && device_count(cluster) == 1, "collective",
+      "on one device");
+  add(s.pipeline == 1 && s.virtual_stages > 1, "virtual_stages", "without a pipeline");
+  add(s.pipeline == 1 && s.virtual_stages == 1 && s.schedule != &kOneFOneB, "schedule",
+      "without a pipeline");
+  add(s.pipeline == 1 && !s.layers_per_stage.empty(), "layers_per_stage", "without a pipeline");
+  add(s.sequence_parallel && (s.tensor == 1 || !has_tokens), "sequence_parallel",
+      "without tensor parallelism of a transformer");
+  add(s.overlap_tensor && s.tensor == 1, "overlap_tensor", "without tensor parallelism");
+  add(s.expert_dispatch == ExpertDispatch::deepep && s.expert == 1, "expert_dispatch",
+      "without expert parallelism");
+  add(effective_sync(job) != s.sync, "sync", "on one node, whose reducers stand idle");
+  add(cluster.servers && s.sync == Sync::all_reduce && !cluster.network, "servers",
+      "under `sync: all_reduce`: they stand idle, and are paid for");
+  if (!cluster.fabric || cluster.servers) return found;
+  const Fabric& fabric = *cluster.fabric;
+  add(node_count(cluster) == 1, "fabric", "on one node");
+  // Only part of a rail's traffic stays on its leaf.
+  add(fabric.kind == FabricKind::fat_tree && fabric.oversubscription > 1 &&
+          node_count(cluster) > 1 && node_count(cluster) <= fabric.nodes_per_leaf,
+      "oversubscription",
+      fmt::format("while one leaf switch holds all {}. Give `cluster.fabric.nodes_per_leaf`",
+                  plural(node_count(cluster), "node")));
+  return found;
+}
+
+}  // namespace rehearse
