@@ -242,4 +242,19 @@ TEST_CASE("a trace covers the step, and its counters carry the bytes of the tran
   CHECK(busy / 1e6 < result["transfers"][0]["idle_time"].get<double>());
 }
 
+TEST_CASE("NICs and reducers of the same bandwidth are named and tried together") {
+  const Json helps = run({"explain", "configs/examples/reduction-server-8-nodes.yaml", "--json"})
+                         .json()["would_help"];
+  const auto pair = std::find_if(helps.begin(), helps.end(), [](const Json& its) {
+    return its["second_resource"] == "servers";
+  });
+  REQUIRE(pair != helps.end());
+  CHECK((*pair)["resource"] == "nic");
+  // Traffic is most of the step, and can at best be halved.
+  CHECK((*pair)["gain"].get<double>() > 0.1);
+  CHECK((*pair)["gain"].get<double>() < 0.5);
+  CHECK(contains(run({"explain", "configs/examples/reduction-server-8-nodes.yaml"}).out,
+                 "saturated"));
+}
+
 }  // namespace rehearse::testing

@@ -1,6 +1,7 @@
 #include "tools/report/explain_report.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -18,11 +19,32 @@ bool helps(const Sensitivity& sensitivity) {
 }
 
 std::string gain_text(const Sensitivity& sensitivity) {
-  if (!sensitivity.supported) return "the framework cannot run it";
-  if (!sensitivity.fits && sensitivity.gain >= kLeastGain) return "does not fit";
+  if (!sensitivity.fits && sensitivity.gain >= kLeastGain) return "would not fit safely";
   if (sensitivity.gain <= -kLeastGain)
     return ratio_phrase(1 - sensitivity.gain, "slower", "faster");
-  return fmt::format("{:+.1f}%", -100 * sensitivity.gain + 0.0);
+  return "no change";
+}
+
+const Sensitivity* limiting_pair(const Explanation& explanation) {
+  const auto found = std::ranges::find_if(explanation.sensitivities, [](const Sensitivity& its) {
+    return its.second_resource.has_value();
+  });
+  return found == explanation.sensitivities.end() ? nullptr : &*found;
+}
+
+std::string pair_sentence(const Sensitivity& pair, const Job& job) {
+  const std::map<Limit, std::string_view> nouns{
+      {Limit::nic, "the workers' NICs"},
+      {Limit::servers,
+       job.strategy.sync == Sync::reduction_server ? "the reducers" : "the parameter servers"},
+      {Limit::uplinks, "the leaf uplinks"},
+      {Limit::host_link, "the links to the host"},
+      {Limit::interconnect, "the links between devices"},
+      {Limit::host_cores, "the host's cores"},
+      {Limit::storage, "the storage"}};
+  return fmt::format(
+      "Both {} and {} are saturated. Doubling either alone gains little; doubling both saves {}.",
+      nouns.at(*pair.resource), nouns.at(*pair.second_resource), percent_text(pair.gain));
 }
 
 std::string bottleneck_sentence(const Explanation& explanation) {
@@ -41,6 +63,8 @@ std::string bottleneck_sentence(const Explanation& explanation) {
     text += fmt::format(" That is the largest loss; the work itself takes {}.",
                         percent_text(result.breakdown[TimeCategory::compute] / result.step_time));
   }
+  if (const Sensitivity* pair = limiting_pair(explanation))
+    text += " " + pair_sentence(*pair, result.job);
   return text;
 }
 
@@ -87,7 +111,12 @@ std::string takeaway(const Explanation& explanation) {
 void add_sensitivities(Page& page, const Explanation& explanation) {
   std::vector<Page::Row> rows{{"What would help, simulated", "step", "saves", ""}};
   std::vector<std::string> useless;
+  const Sensitivity* pair = limiting_pair(explanation);
   for (const Sensitivity& sensitivity : explanation.sensitivities) {
+    const bool is_half_of_pair =
+        pair != nullptr && &sensitivity != pair &&
+        (sensitivity.resource == pair->resource || sensitivity.resource == pair->second_resource);
+    if (!sensitivity.supported || is_half_of_pair) continue;
     if (!helps(sensitivity)) {
       useless.push_back(fmt::format("{} ({})", sensitivity.change, gain_text(sensitivity)));
     } else if (rows.size() <= kMostHelpsShown) {
@@ -127,6 +156,8 @@ Json explanation_json(const Explanation& explanation) {
     sensitivities[helps(sensitivity) ? 1 : 0].push_back(
         {{"change", sensitivity.change},
          {"resource", sensitivity.resource ? Json(name_of(*sensitivity.resource)) : Json()},
+         {"second_resource",
+          sensitivity.second_resource ? Json(name_of(*sensitivity.second_resource)) : Json()},
          {"gain", sensitivity.gain},
          {"fits", sensitivity.fits},
          {"changes_training", sensitivity.changes_training},

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -127,5 +128,23 @@ class ResourceTrials {
 }  // namespace
 
 std::vector<Trial> resource_trials(const Job& job) { return ResourceTrials(job).list(); }
+
+std::vector<Trial> paired_trials(const Job& job) {
+  constexpr std::array<std::pair<Limit, Limit>, 6> kPairs{{{Limit::nic, Limit::servers},
+                                                           {Limit::nic, Limit::uplinks},
+                                                           {Limit::nic, Limit::host_link},
+                                                           {Limit::nic, Limit::interconnect},
+                                                           {Limit::host_link, Limit::host_cores},
+                                                           {Limit::storage, Limit::host_cores}}};
+  std::vector<Trial> pairs;
+  for (const Trial& first : resource_trials(job)) {
+    for (const Trial& second : resource_trials(first.job)) {
+      if (std::ranges::count(kPairs, std::pair(*first.resource, *second.resource)) > 0)
+        pairs.push_back({first.change + " and " + second.change, first.resource, second.job, false,
+                         second.resource});
+    }
+  }
+  return pairs;
+}
 
 }  // namespace rehearse

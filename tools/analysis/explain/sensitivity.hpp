@@ -41,10 +41,13 @@ struct Trial {
   Job job;
   /// It moves layers off the slowest stage.
   bool rebalances = false;
+  std::optional<Limit> second_resource{};
 };
 
 /// Each resource that the job has, doubled, and each kind of fault, healed.
 std::vector<Trial> resource_trials(const Job& job);
+/// Pairs of resources that lie in series, doubled together. `resource` is the first of the two.
+std::vector<Trial> paired_trials(const Job& job);
 /// The strategies that are one step away.
 std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficients);
 
@@ -54,12 +57,14 @@ struct Sensitivity {
   std::optional<Limit> resource;
   /// The share of the time of each sample that it saves; negative where it slows the job.
   double gain = 0;
+  /// As safely as the job itself.
   bool fits = true;
   /// It is faster for each sample, but with another batch.
   bool changes_training = false;
   bool rebalances = false;
   /// False where it needs something more that the scenario's framework cannot do.
   bool supported = true;
+  std::optional<Limit> second_resource{};
 };
 
 /// Those of the trials that are legal, with the largest gain first.
