@@ -5,6 +5,7 @@
 version: 1
 accelerators:
   - name: k80
+    title: NVIDIA K80
     aliases: [tesla-k80, nvidia-tesla-k80, NVIDIA_TESLA_K80]
     kind: gpu
     architecture: kepler
@@ -21,6 +22,7 @@ accelerators:
     unverified: [memory, host_bandwidth, interconnect, sustained]
     note: "One of the two dies of a board, the unit that clouds rent; board figures halved, boost clock (2.8 fp32 at base clock). Retired on Google Cloud."
   - name: p100
+    title: NVIDIA P100
     aliases: [tesla-p100, nvidia-tesla-p100, NVIDIA_TESLA_P100, p100-pcie]
     kind: gpu
     architecture: pascal
@@ -38,6 +40,7 @@ accelerators:
     unverified: [memory, host_bandwidth, sustained]
     note: "PCIe card; no tensor cores. The SXM2 part has 5.3 / 10.6 / 21.2 TFLOP/s, 300 W and NVLink of 80 GB/s. Older drivers report 16280 MiB."
   - name: v100-16gb
+    title: NVIDIA V100 16GB
     aliases: [v100, tesla-v100, v100-sxm2, v100-sxm2-16gb, nvidia-tesla-v100, NVIDIA_TESLA_V100]
     kind: gpu
     architecture: volta
@@ -57,6 +60,7 @@ accelerators:
     unverified: [memory, host_bandwidth, sustained]
     note: "SXM2. Eight GPUs form a hybrid cube mesh without a switch, except in DGX-2. The PCIe card has 7 / 14 / 112 TFLOP/s. Older drivers report 16160 MiB."
   - name: v100-32gb
+    title: NVIDIA V100 32GB
     aliases: [v100-32, v100-sxm2-32gb, v100-sxm3, tesla-v100-32gb]
     kind: gpu
     architecture: volta
@@ -77,6 +81,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "SXM2. Older drivers report 32510 MiB (unverified)."
   - name: t4
+    title: NVIDIA T4
     aliases: [tesla-t4, nvidia-t4, nvidia-tesla-t4, NVIDIA_TESLA_T4]
     kind: gpu
     architecture: turing
@@ -95,6 +100,7 @@ accelerators:
     unverified: [flops.fp64, host_bandwidth, sustained]
     note: "Peak assumes the 1590 MHz boost clock; the base clock is 585 MHz and the 70 W limit holds sustained rates well under peak."
   - name: l4
+    title: NVIDIA L4
     aliases: [nvidia-l4, NVIDIA_L4]
     kind: gpu
     architecture: ada
@@ -114,6 +120,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "Memory with ECC on. Peak assumes the 2040 MHz boost clock; the base clock is 795 MHz."
   - name: a10g
+    title: NVIDIA A10G
     aliases: [nvidia-a10g]
     kind: gpu
     architecture: ampere
@@ -130,6 +137,7 @@ accelerators:
     unverified: [flops.fp64, flops.bf16, cores, host_bandwidth, source, sustained]
     note: "The AWS part. Not the A10 (125 TFLOP/s fp16, 150 W), whose figures several public tables give for it. The 35 / 35 / 70 figures are second-hand quotations of the data sheet."
   - name: l40s
+    title: NVIDIA L40S
     aliases: [nvidia-l40s]
     kind: gpu
     architecture: ada
@@ -148,6 +156,7 @@ accelerators:
     unverified: [cores, host_bandwidth, sustained]
     note: "Memory with ECC on. Not the L40 (181 TFLOP/s bf16)."
   - name: rtx-pro-6000
+    title: NVIDIA RTX PRO 6000
     aliases: [nvidia-rtx-pro-6000, NVIDIA_RTX_PRO_6000]
     kind: gpu
     architecture: blackwell_workstation
@@ -165,6 +174,7 @@ accelerators:
     unverified: [flops, memory_bandwidth, cores, sustained]
     note: "The server edition at 2430 MHz. The workstation card has 1792 GB/s. Its kernels are not those of the B200."
   - name: a100-40gb
+    title: NVIDIA A100 40GB
     aliases: [a100, a100-40, a100-sxm4-40gb, nvidia-tesla-a100, NVIDIA_TESLA_A100]
     kind: gpu
     architecture: ampere
@@ -185,6 +195,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "SXM4. Google Cloud uses the bare name A100 for this part."
   - name: a100-80gb
+    title: NVIDIA A100 80GB
     aliases: [a100-80, a100-sxm4-80gb, a100-sxm, nvidia-a100-80gb, NVIDIA_A100_80GB]
     kind: gpu
     architecture: ampere
@@ -205,6 +216,7 @@ accelerators:
     unverified: [host_bandwidth]
     note: "SXM4."
   - name: a100-pcie-40gb
+    title: NVIDIA A100 PCIe 40GB
     aliases: [a100-pcie, a100-40gb-pcie]
     kind: gpu
     architecture: ampere
@@ -223,6 +235,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: a100-pcie-80gb
+    title: NVIDIA A100 PCIe 80GB
     aliases: [a100-80gb-pcie]
     kind: gpu
     architecture: ampere
@@ -241,6 +254,7 @@ accelerators:
     unverified: [host_bandwidth]
     note: "An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: a800-80gb
+    title: NVIDIA A800
     aliases: [a800, a800-sxm4-80gb]
     kind: gpu
     architecture: ampere
@@ -257,6 +271,7 @@ accelerators:
     unverified: [all]
     note: "Export variant: A100 80 GB SXM figures with NVLink cut by a third."
   - name: h100-sxm
+    title: NVIDIA H100
     aliases: [h100, h100-80gb, h100-sxm5, h100-80gb-hbm3, h100-mega, nvidia-h100-80gb, nvidia-h100-mega-80gb, NVIDIA_H100_80GB, NVIDIA_H100_MEGA_80GB]
     kind: gpu
     architecture: hopper
@@ -278,6 +293,7 @@ accelerators:
     unverified: [host_bandwidth]
     note: "CUDA sees about 79.2 GiB of the reported total. Best measured fp8 matmul: 1402.6 TFLOP/s."
   - name: h100-pcie
+    title: NVIDIA H100 PCIe
     aliases: [h100-pcie-80gb]
     kind: gpu
     architecture: hopper
@@ -298,6 +314,7 @@ accelerators:
     unverified: [memory, host_bandwidth, sustained]
     note: "Not the H100 NVL (94 GB, 835 TFLOP/s bf16). An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: h800
+    title: NVIDIA H800
     aliases: [h800-sxm, h800-80gb]
     kind: gpu
     architecture: hopper
@@ -318,6 +335,7 @@ accelerators:
     unverified: [flops.fp64, flops.fp32, flops.tf32, memory, host_bandwidth, sustained]
     note: "Export variant of the H100 SXM. NVLink delivers about 160 GB/s in practice."
   - name: h200
+    title: NVIDIA H200
     aliases: [h200-sxm, h200-141gb, nvidia-h200-141gb, NVIDIA_H200_141GB]
     kind: gpu
     architecture: hopper
@@ -338,6 +356,7 @@ accelerators:
     unverified: [host_bandwidth]
     note: "Same compute as the H100 SXM. Best measured fp8 matmul: 1453.4 TFLOP/s."
   - name: b200
+    title: NVIDIA B200
     aliases: [b200-sxm, hgx-b200, b200-180gb, nvidia-b200, NVIDIA_B200]
     kind: gpu
     architecture: blackwell
@@ -358,6 +377,7 @@ accelerators:
     unverified: [flops.fp64, flops.fp32, cores, host_bandwidth]
     note: "HGX part. Some tables give 80 TFLOP/s fp32 and 7700 GB/s. Best measured fp8 matmul: 3432.5 TFLOP/s."
   - name: gb200
+    title: NVIDIA GB200
     aliases: [gb200-nvl72, nvidia-gb200, NVIDIA_GB200]
     kind: gpu
     architecture: blackwell
@@ -377,6 +397,7 @@ accelerators:
     unverified: [flops.fp64, cores, host_bandwidth]
     note: "One GPU, not the two-GPU superchip. The NVLink domain spans 72 GPUs (18 nodes of 4). The host link is NVLink-C2C, not PCIe. Best measured fp8 matmul: 3615.6 TFLOP/s."
   - name: mi250x
+    title: AMD MI250X
     aliases: [mi250-x, instinct-mi250x, amd-mi250x]
     kind: gpu
     architecture: cdna2
@@ -395,6 +416,7 @@ accelerators:
     unverified: [flops.fp64, memory, host_bandwidth, sustained]
     note: "The whole module. Software sees two devices (GCDs), each with half of every figure, and Frontier and LUMI papers usually count GCDs. Links are point to point at 50 GB/s each. fp32 matrix peak is 95.7 (unverified)."
   - name: mi300x
+    title: AMD MI300X
     aliases: [mi300, instinct-mi300x, amd-mi300x]
     kind: gpu
     architecture: cdna3
@@ -413,6 +435,7 @@ accelerators:
     unverified: [flops.fp64, memory, host_bandwidth]
     note: "Full mesh without a switch: 64 GB/s to each peer, so a group of k devices has (k-1) x 64 GB/s."
   - name: rtx-3090
+    title: NVIDIA RTX 3090
     aliases: [3090, rtx3090, geforce-rtx-3090]
     kind: gpu
     architecture: ampere
@@ -430,6 +453,7 @@ accelerators:
     unverified: [flops.fp64, memory, host_bandwidth, sustained]
     note: "Tensor rates with fp32 accumulation, as training uses; 142 with fp16 accumulation. An optional bridge joins two cards at 56 GB/s (unverified)."
   - name: rtx-4090
+    title: NVIDIA RTX 4090
     aliases: [4090, rtx4090, geforce-rtx-4090]
     kind: gpu
     architecture: ada
@@ -447,6 +471,7 @@ accelerators:
     unverified: [flops.fp64, host_bandwidth, sustained]
     note: "Tensor rates with fp32 accumulation; twice that with fp16 accumulation. No NVLink, and no peer-to-peer copies with the stock driver (unverified)."
   - name: tpu-v2
+    title: TPU v2
     aliases: [v2, tpuv2, TPU_V2]
     kind: tpu
     architecture: v2
@@ -467,6 +492,7 @@ accelerators:
     unverified: [matrix_size, interconnect, host_bandwidth, sustained, torus]
     note: "ICI is 62 GB/s per link; `interconnect` sums all links. Two devices per chip with 8 GiB each. Sources give 45 to 46 TFLOP/s and 600 to 716 GB/s."
   - name: tpu-v3
+    title: TPU v3
     aliases: [v3, tpuv3, TPU_V3]
     kind: tpu
     architecture: v3
@@ -489,6 +515,7 @@ accelerators:
     unverified: [matrix_size, interconnect, host_bandwidth, sustained, torus]
     note: "ICI is 82 GB/s per link; `interconnect` sums all links. Two devices per chip with 16 GiB each. The scaling book gives 140 TFLOP/s and 100 GB/s per link."
   - name: tpu-v4
+    title: TPU v4
     aliases: [v4, tpuv4, v4p, tpu-v4-podslice, TPU_V4_POD]
     kind: tpu
     architecture: v4
@@ -509,6 +536,7 @@ accelerators:
     unverified: [sustained]
     note: "ICI is 45 GB/s per link; `interconnect` sums all links. Nominal link rate 50 GB/s (unverified). Power is the measured maximum; the mean is 170 W."
   - name: tpu-v5e
+    title: TPU v5e
     aliases: [v5e, tpuv5e, v5litepod, v5lite, tpu-v5-lite-podslice, TPU_V5_LITEPOD]
     kind: tpu
     architecture: v5e
@@ -529,6 +557,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "ICI is 45 GB/s per link; `interconnect` sums all links. Nominal link rate 50 GB/s (unverified). int8: 393 TOP/s. Power is unpublished."
   - name: tpu-v5p
+    title: TPU v5p
     aliases: [v5p, tpuv5p, tpu-v5, tpu-v5p-slice]
     kind: tpu
     architecture: v5p
@@ -549,6 +578,7 @@ accelerators:
     unverified: [host_bandwidth, sustained]
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s. fp8 is no faster than bf16; int8: 918 TOP/s. Power is unpublished."
   - name: tpu-v6e
+    title: TPU v6e
     aliases: [v6e, tpuv6e, trillium, tpu-v6, tpu-v6e-slice]
     kind: tpu
     architecture: trillium
@@ -569,6 +599,7 @@ accelerators:
     unverified: [sustained]
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s. fp8 is no faster than bf16; int8: 1836 TOP/s. Power is unpublished."
   - name: tpu-v7
+    title: TPU v7
     aliases: [v7, v7x, tpu7x, tpu7, tpu-v7x, ironwood]
     kind: tpu
     architecture: ironwood
@@ -589,6 +620,7 @@ accelerators:
     unverified: [matrix_size, interconnect, host_bandwidth, sustained]
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s (sourced); 90 follows v5p. Two devices per chip with 96 GiB each. Power is unpublished."
   - name: xeon-skylake-20c
+    title: Intel Skylake CPU
     aliases: [skylake, xeon-6148, xeon-gold-6148]
     kind: cpu
     architecture: skylake
@@ -604,6 +636,7 @@ accelerators:
     unverified: [all]
     note: "One socket, modelled on the Xeon Gold 6148. Peak = 20 cores x 2.4 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 6 channels x 2666 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-cascadelake-24c
+    title: Intel Cascade Lake CPU
     aliases: [cascadelake, cascade-lake, xeon-8260]
     kind: cpu
     architecture: cascadelake
@@ -619,6 +652,7 @@ accelerators:
     unverified: [all]
     note: "One socket, modelled on the Xeon Platinum 8260. Peak = 24 cores x 2.4 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 6 channels x 2933 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-icelake-32c
+    title: Intel Ice Lake CPU
     aliases: [icelake, ice-lake, xeon-8358]
     kind: cpu
     architecture: icelake
@@ -634,6 +668,7 @@ accelerators:
     unverified: [all]
     note: "One socket, modelled on the Xeon Platinum 8358. Peak = 32 cores x 2.6 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 8 channels x 3200 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-sapphirerapids-56c
+    title: Intel Sapphire Rapids CPU
     aliases: [sapphirerapids, sapphire-rapids, spr, xeon-8480]
     kind: cpu
     architecture: sapphirerapids
@@ -649,6 +684,7 @@ accelerators:
     unverified: [all]
     note: "One socket, modelled on the Xeon Platinum 8480+. Peak = 56 cores x 2.0 GHz base clock x 64 fp32 FLOP/cycle (1024 for bf16 with AMX); wide vector code may clock lower. Bandwidth = 8 channels x 4800 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: epyc-milan-64c
+    title: AMD Milan CPU
     aliases: [milan, epyc-milan, epyc-7763]
     kind: cpu
     architecture: zen3

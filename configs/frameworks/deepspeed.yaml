@@ -1,4 +1,5 @@
 # Traits are the defaults of `runtime/zero/config.py`; it supports what its JSON file can express.
+title: DeepSpeed
 software: DeepSpeed 0.19
 launcher: torchrun
 

@@ -1,4 +1,5 @@
 # It supports what MaxText's configuration can express.
+title: JAX
 software: MaxText 0.2.4
 aliases: [maxtext]
 launcher: jax

@@ -1,4 +1,5 @@
 # Traits are the defaults of `megatron/core/distributed`; what it supports is from `arguments.py`.
+title: Megatron-LM
 software: Megatron-LM core 0.15
 aliases: [nemo, megatron-lm]
 launcher: torchrun

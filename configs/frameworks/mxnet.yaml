@@ -1,4 +1,5 @@
 # The bucket is Horovod's fusion buffer.
+title: MXNet
 traits:
   fitted_as: mxnet
   host_fitted_as: mxnet

@@ -1,3 +1,4 @@
+title: Nanotron
 launcher: torchrun
 
 traits:

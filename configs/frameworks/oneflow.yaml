@@ -1,3 +1,4 @@
+title: OneFlow
 traits:
   fitted_as: oneflow
   host_fitted_as: oneflow

@@ -1,5 +1,6 @@
 # Any framework that has no file of its own. Every other file starts from these traits, unless it
 # names another `base`. `supports` is never inherited.
+title: any framework
 launcher: none                  # how its processes start: torchrun, jax, tensorflow or none
 
 traits:

@@ -1,3 +1,4 @@
+title: PaddlePaddle
 traits:
   fitted_as: paddle
   host_fitted_as: paddle

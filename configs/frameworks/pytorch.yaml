@@ -1,4 +1,5 @@
 # The bucket is the default of `reducer.hpp`.
+title: PyTorch
 aliases: [torch, fsdp]
 launcher: torchrun
 default_on: [gpu, cpu]

@@ -1,4 +1,5 @@
 # The bucket is Horovod's fusion buffer.
+title: TensorFlow
 aliases: [tf]
 launcher: tensorflow
 

@@ -48,6 +48,8 @@ struct Interconnect {
 
 /// Where a catalog entry comes from, and what else it is called.
 struct Provenance {
+  /// As its maker writes it: "NVIDIA H100".
+  std::string title;
   std::vector<std::string> aliases;
   std::vector<std::string> sources;
   std::vector<std::string> unverified;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -16,33 +17,18 @@ std::string joined(const Words& words, std::string_view separator) {
   return fmt::format("{}", fmt::join(words, separator));
 }
 
-std::string machine_name(const Machine& machine) {
-  if (!machine.name.empty()) return machine.name;
-  return machine.accelerator ? fmt::format("{}-device node", machine.devices) : "host";
-}
-
-std::string workers_name(const Cluster& cluster) {
-  if (cluster.torus) {
-    const Torus& torus = *cluster.torus;
-    const std::string slice =
-        torus.name.empty() ? fmt::format("{} slice", fmt::join(torus.shape, "x")) : torus.name;
-    return torus.slices > 1 ? fmt::format("{} x {}", torus.slices, slice) : slice;
-  }
-  Words pools;
-  for (const Pool& pool : cluster.pools) {
-    pools.push_back(fmt::format("{} x {}", exact_text(pool.nodes), machine_name(pool.machine)));
-  }
-  return joined(pools, " + ");
-}
-
 Words degrees(const Strategy& s, bool brief) {
-  const std::array<std::pair<std::string_view, Count>, 4> all{
-      {{"data", s.data}, {"tensor", s.tensor}, {"context", s.context}, {"pipeline", s.pipeline}}};
+  const std::array<std::tuple<std::string_view, std::string_view, Count>, 5> all{
+      {{"data", "DP", s.data},
+       {"tensor", "TP", s.tensor},
+       {"context", "CP", s.context},
+       {"pipeline", "PP", s.pipeline},
+       {"expert", "EP", s.expert}}};
   Words words;
-  for (const auto& [name, degree] : all) {
+  for (const auto& [name, letters, degree] : all) {
     if (degree > 1)
-      words.push_back(brief ? fmt::format("{}{}", name.front(), degree)
-                            : fmt::format("{} {}", name, degree));
+      words.push_back(brief ? fmt::format("{} {}", letters, degree)
+                            : fmt::format("{} parallel {}", name, degree));
   }
   return words;
 }
@@ -64,19 +50,20 @@ void add_pipeline_words(const Strategy& s, Words& words) {
 
 void add_memory_words(const Strategy& s, Words& words) {
   constexpr Table<Sharding, std::string_view> kSharded{
-      {"", "sharded optimizer (ZeRO 1)", "sharded gradients (ZeRO 2)", "fully sharded (ZeRO 3)"}};
+      {"", "sharded optimizer (ZeRO-1)", "sharded gradients (ZeRO-2)", "fully sharded (ZeRO-3)"}};
   if (s.sharding != Sharding::none) {
     words.emplace_back(kSharded[effective_sharding(s)]);
     if (s.shard_group < replica_count(s))
       words.back() += fmt::format(" in groups of {}", s.shard_group);
   }
   if (s.recompute != Recompute::none) {
-    words.push_back(s.recompute_layers
-                        ? fmt::format("recompute of {}", plural(*s.recompute_layers, "layer"))
-                        : fmt::format("{} recompute", name_of(s.recompute)));
+    words.push_back(
+        s.recompute_layers
+            ? fmt::format("activation checkpointing of {}", plural(*s.recompute_layers, "layer"))
+            : fmt::format("{} activation checkpointing", name_of(s.recompute)));
   }
   for (const Offload part : all_of<Offload>()) {
-    if (s.offload[part]) words.push_back(fmt::format("{} offloaded", name_of(part)));
+    if (s.offload[part]) words.push_back(fmt::format("{} offloaded to the host", name_of(part)));
   }
 }
 
@@ -90,6 +77,13 @@ std::vector<Enum> largest_first(const Table<Enum, Amount>& amounts) {
 
 }  // namespace
 
+std::string_view title_of(Optimizer optimizer) {
+  constexpr Table<Optimizer, std::string_view> kTitles{{"SGD", "SGD with momentum", "Adagrad",
+                                                        "row-wise Adagrad", "Adam", "8-bit Adam",
+                                                        "Adafactor", "LAMB"}};
+  return kTitles[optimizer];
+}
+
 std::string workload_sentence(const Workload& workload, const ModelFacts& facts) {
   const auto count = [](Count parameters) { return count_text(static_cast<double>(parameters)); };
   std::string text = fmt::format("{}: {} parameters", workload.model.name, count(facts.parameters));
@@ -97,10 +91,11 @@ std::string workload_sentence(const Workload& workload, const ModelFacts& facts)
     text += fmt::format(" ({} active)", count(facts.active_parameters));
   text += workload.finetune.method == FinetuneMethod::full
               ? ", full training"
-              : fmt::format(", {} of {}", name_of(workload.finetune.method),
+              : fmt::format(", {} of {} parameters",
+                            workload.finetune.method == FinetuneMethod::lora ? "LoRA" : "QLoRA",
                             count(facts.trainable_parameters));
   const auto steps = step_count(workload);
-  text += fmt::format(" with {}. {} of {}", name_of(workload.optimizer),
+  text += fmt::format(" with {}. {} of {}", title_of(workload.optimizer),
                       steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
                       exact_text(workload.global_batch));
   return text + (workload.model.transformer() != nullptr
@@ -108,46 +103,13 @@ std::string workload_sentence(const Workload& workload, const ModelFacts& facts)
                      : " samples.");
 }
 
-std::string accelerator_name(const Cluster& cluster) {
-  const std::string& first = accelerator_of(cluster.pools.front()).name;
-  const auto same = [&](const Pool& pool) { return accelerator_of(pool).name == first; };
-  return std::ranges::all_of(cluster.pools, same) ? first : "mixed";
-}
-
-std::string kind_name(const Cluster& cluster) {
-  const DeviceKind first = accelerator_of(cluster.pools.front()).kind;
-  const auto same = [&](const Pool& pool) { return accelerator_of(pool).kind == first; };
-  return std::string(std::ranges::all_of(cluster.pools, same) ? name_of(first) : "mixed");
-}
-
-std::string hardware_phrase(const Cluster& cluster) {
-  std::string text = fmt::format("{} ({} {})", workers_name(cluster),
-                                 exact_text(device_count(cluster)), accelerator_name(cluster));
-  if (!cluster.servers) return text;
-  const Servers& servers = *cluster.servers;
-  return text + (servers.colocated
-                     ? fmt::format(" with {}", plural(servers.nodes, "colocated server"))
-                     : fmt::format(" with {} x {}", servers.nodes, machine_name(servers.machine)));
-}
-
-std::string hardware_cell(const Cluster& cluster) {
-  std::string place =
-      cluster.torus ? workers_name(cluster) : machine_name(cluster.pools.front().machine);
-  // Azure's names all start so, and a table has no room for it.
-  if (place.starts_with("Standard_")) place.erase(0, place.find('_') + 1);
-  std::string device = accelerator_name(cluster);
-  if (kind_name(cluster) == "cpu") device = "cpu";
-  return fmt::format("{} {}, {}", device_count(cluster), device, place);
-}
-
 std::string strategy_phrase(const Job& job) {
   const Strategy& s = job.strategy;
-  Words words{device_count(*job.cluster) == 1 ? "one device" : joined(degrees(s, false), " x ")};
-  if (s.expert > 1) words.push_back(fmt::format("expert {}", s.expert));
+  Words words{device_count(*job.cluster) == 1 ? "one device" : joined(degrees(s, false), ", ")};
   if (s.expert_tensor != s.tensor)
-    words.push_back(fmt::format("expert tensor {}", s.expert_tensor));
+    words.push_back(fmt::format("expert tensor parallel {}", s.expert_tensor));
   if (s.sequence_parallel && s.tensor > 1) words.emplace_back("sequence parallel");
-  if (s.overlap_tensor && s.tensor > 1) words.emplace_back("tensor overlap");
+  if (s.overlap_tensor && s.tensor > 1) words.emplace_back("overlapped tensor traffic");
   add_pipeline_words(s, words);
   add_memory_words(s, words);
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
@@ -165,15 +127,15 @@ std::string strategy_phrase(const Job& job) {
 std::string strategy_cell(const Job& job) {
   const Strategy& s = job.strategy;
   Words words = degrees(s, true);
-  if (s.expert > 1) words.push_back(fmt::format("e{}", s.expert));
+
   if (s.sharding != Sharding::none)
-    words.push_back(fmt::format("zero{}", static_cast<int>(effective_sharding(s))));
-  if (s.embeddings == Embeddings::sharded) words.emplace_back("tables");
+    words.push_back(fmt::format("ZeRO-{}", static_cast<int>(effective_sharding(s))));
+  if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
   if (s.sync != Sync::all_reduce)
     words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
                                 s.sync == Sync::reduction_server ? "reducers" : "servers"));
   if (offloads(s)) words.emplace_back("offload");
-  return words.empty() ? "one device" : joined(words, " ");
+  return words.empty() ? "one device" : joined(words, ", ");
 }
 
 std::string ranged_time(Seconds time, double factor) {
@@ -184,7 +146,14 @@ std::string ranged_time(Seconds time, double factor) {
   if (ends[0].ends_with(unit) && ends[1].ends_with(unit)) {
     for (std::string& end : ends) end.resize(end.size() - unit.size());
   }
-  return fmt::format("{} ({} to {})", middle, ends[0], ends[1]);
+  return fmt::format("{} (likely {} to {})", middle, ends[0], ends[1]);
+}
+
+std::string_view operation_phrase(Operation operation) {
+  constexpr Table<Operation, std::string_view> kPhrases{
+      {"all-reduce", "all-gather", "reduce-scatter", "all-to-all", "broadcast", "ring exchange",
+       "send", "copy to host", "copy from host", "sum by reducers", "push", "pull"}};
+  return kPhrases[operation];
 }
 
 std::string_view category_phrase(TimeCategory category) {
@@ -214,11 +183,32 @@ std::string breakdown_phrase(const Result& result) {
   return joined(parts, ", ");
 }
 
-std::string memory_phrase(const MemoryReport& memory) {
+std::string memory_phrase(const Result& result) {
+  const MemoryReport& memory = result.memory;
   const Occupancy& device = memory.device;
-  if (!device.capacity) return memory_text(device.needed) + " a device";
-  return fmt::format("{} of {} a device", memory_text(device.needed),
-                     memory_text(*device.capacity));
+  const std::string_view noun = device_noun(*result.job.cluster);
+  std::string held = memory_text(memory.held());
+  if (!device.capacity) return fmt::format("{} per {}", held, noun);
+  const std::string capacity = memory_text(*device.capacity);
+  if (const std::string unit = held.substr(held.find(' ')); capacity.ends_with(unit))
+    held.resize(held.size() - unit.size());
+  return fmt::format("{} of {} per {}", held, capacity, noun);
+}
+
+std::string fit_sentence(const Result& result) {
+  const MemoryReport& memory = result.memory;
+  std::string text = memory_phrase(result);
+  if (memory.host.needed > Bytes{})
+    text += fmt::format(", and {}{} per host", memory_text(memory.host.needed),
+                        memory.host.capacity ? " of " + memory_text(*memory.host.capacity) : "");
+  if (memory.fit() == Fit::safe) return text;
+  if (const auto headroom = result.job.workload->memory_headroom)
+    return fmt::format("{}. This is tight: it leaves less than {} free.", text,
+                       percent_text(*headroom));
+  if (memory.device.capacity && memory.high() > *memory.device.capacity)
+    return fmt::format("{}. This is tight: it may need {}, and then runs out of memory.", text,
+                       memory_text(memory.high()));
+  return text + ". This is tight: a host may run out of memory.";
 }
 
 std::string outcome_phrase(const Result& result) {

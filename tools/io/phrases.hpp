@@ -4,36 +4,36 @@
 
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
+#include "tools/io/hardware_phrases.hpp"
 
 namespace rehearse {
 
-/// "llama-3-8b: 8.03B parameters, full training with adam. 47,684 steps of 512 x 8,192 tokens."
+/// "8-bit Adam".
+std::string_view title_of(Optimizer optimizer);
+
+/// "llama-3-8b: 8.03B parameters, full training with Adam. 47,684 steps of 512 x 8,192 tokens."
 std::string workload_sentence(const Workload& workload, const ModelFacts& facts);
 
-/// "8 x a3-highgpu-8g (64 h100-sxm) with 13 x n1-highcpu-16".
-std::string hardware_phrase(const Cluster& cluster);
-/// "64 h100-sxm, a3-highgpu-8g", for a table.
-std::string hardware_cell(const Cluster& cluster);
-/// The catalog name of the accelerator, or its kind; `mixed` where the pools differ.
-std::string accelerator_name(const Cluster& cluster);
-std::string kind_name(const Cluster& cluster);
-
-/// "data 32 x tensor 2, sharded optimizer, micro-batch 1".
+/// "data parallel 32, tensor parallel 2, sharded optimizer, micro-batch 1".
 std::string strategy_phrase(const Job& job);
-/// "d32 t2 zero1", for a table.
+/// "DP 32, TP 2, ZeRO-1", for a table.
 std::string strategy_cell(const Job& job);
 
-/// "8.4 h (7.3 to 9.7)". A range of 10% or so justifies two digits.
+/// "8.4 h (likely 7.3 to 9.7)". A range of 10% or so justifies two digits.
 std::string ranged_time(Seconds time, double factor);
 
+/// "all-reduce", "sum by reducers".
+std::string_view operation_phrase(Operation operation);
 std::string_view category_phrase(TimeCategory category);
 /// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.
 std::string name_of(const StepTrace::Span& span);
 /// "91% compute, 6% data-parallel traffic, 3% optimizer".
 std::string breakdown_phrase(const Result& result);
-/// "43 of 79.7 GiB a device".
-std::string memory_phrase(const MemoryReport& memory);
-/// "9.4 h (6.2 to 14), about $29,000", or the step and the hourly price where the run has no
+/// "43 of 79.7 GiB per GPU", without the cache of the allocator.
+std::string memory_phrase(const Result& result);
+/// The same for a plan that fits, with the host, and why it is tight if it is.
+std::string fit_sentence(const Result& result);
+/// "9.4 h (likely 6.2 to 14), about $29,000", or the step and the hourly price where the run has no
 /// length.
 std::string outcome_phrase(const Result& result);
 /// The run with its overheads, each apart. The result must have a `whole_run`.

@@ -126,7 +126,7 @@ std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& c
   page.blank_line();
   add_overall(page, report, after_five(calibrated, nullptr));
   page.blank_line();
-  std::vector<Page::Row> rows{{"family", "runs", "median", "p90", "bias", "regret", "verdict",
+  std::vector<Page::Row> rows{{"family", "runs", "median", "p90", "bias", "regret", "wrong fit",
                                "memory", calibrated.empty() ? "" : "after 5"}};
   for (const Accuracy& a : report.studies) {
     if (!a.called_fitting && !a.called_too_large) continue;
@@ -139,7 +139,7 @@ std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& c
   }
   if (rows.size() > 1) {
     page.table(rows, "~rrrrrrrr");
-    page.paragraph("verdict: the runs whose fit verdict is wrong. A negative bias is too fast.");
+    page.paragraph("A negative bias means that predictions are too fast.");
     page.blank_line();
   }
   rows = {{"worst runs", "measured", "predicted", "error"}};

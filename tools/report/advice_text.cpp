@@ -14,7 +14,7 @@ namespace {
 void add_plan(Page& page, std::string_view label, const Result& plan) {
   page.item(label, hardware_phrase(*plan.job.cluster));
   page.item("", strategy_phrase(plan.job));
-  page.item("", fmt::format("{}; {}", outcome_phrase(plan), memory_phrase(plan.memory)));
+  page.item("", fmt::format("{}; {}", outcome_phrase(plan), memory_phrase(plan)));
 }
 
 Page::Row row_of(std::string label, const Result& plan, bool with_hardware) {

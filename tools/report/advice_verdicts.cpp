@@ -30,7 +30,8 @@ std::string against(const Result& plan, const Result& best) {
   std::string text = slower == 1 ? "as fast" : ratio_phrase(slower, "slower", "faster");
   if (plan.price && best.price && *best.price > DollarsPerSecond{} &&
       *plan.price > DollarsPerSecond{})
-    text += " and " + ratio_phrase(slower * (*plan.price / *best.price), "dearer", "cheaper");
+    text +=
+        " and " + ratio_phrase(slower * (*plan.price / *best.price), "more expensive", "cheaper");
   return text;
 }
 

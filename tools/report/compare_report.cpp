@@ -37,7 +37,7 @@ std::string winner_sentence(const WhatIf& comparison) {
   const auto& price = winner.result->price;
   if (price && *price > DollarsPerSecond{} && other.result->price > DollarsPerSecond{}) {
     const double dearer = slower * (*other.result->price / *price);
-    if (dearer != 1) text += " and " + ratio_phrase(dearer, "dearer", "cheaper");
+    if (dearer != 1) text += " and " + ratio_phrase(dearer, "more expensive", "cheaper");
   }
   return text +
          (comparison.same_work ? "." : fmt::format(", for each {}.", name_of(comparison.unit)));
@@ -103,8 +103,8 @@ void add_plans(Page& page, const WhatIf& comparison) {
     const Option& option = comparison.options[index];
     std::string text = option.name() + ": ";
     if (option.result) {
-      text += fmt::format("{}; {}.", hardware_phrase(*option.result->job.cluster),
-                          strategy_phrase(option.result->job));
+      text += fmt::format("{}; {}, in {}.", hardware_phrase(*option.result->job.cluster),
+                          strategy_phrase(option.result->job), software_title(*option.result));
       if (!option.works()) text += " " + shortfall_sentence(*option.result);
     } else {
       text += option.obstacle->message + ".";

@@ -71,13 +71,15 @@ std::string bottleneck_sentence(const Explanation& explanation) {
 void add_estimates(Page& page, const Explanation& explanation) {
   for (const Estimate& estimate : explanation.estimates) {
     const Seconds simulated = explanation.result.breakdown[estimate.category];
-    const std::string outcome = estimate.category == TimeCategory::compute
-                                    ? fmt::format("{}, at {} of the peak", time_text(simulated),
-                                                  percent_text(estimate.time / simulated))
-                                    : time_text(simulated) + " that the device waits";
-    page.item(&estimate == &explanation.estimates.front() ? "Numbers" : "",
-              fmt::format("{}: {} = {}. Simulated: {}.", category_phrase(estimate.category),
-                          estimate.formula, time_text(estimate.time), outcome));
+    const std::string outcome =
+        estimate.category == TimeCategory::compute
+            ? fmt::format("Real kernels reach {} of that rate, and take {}",
+                          percent_text(estimate.time / simulated), time_text(simulated))
+            : "The device waits for " + time_text(simulated);
+    page.item(
+        &estimate == &explanation.estimates.front() ? "Numbers" : "",
+        fmt::format("{}: {}, which takes {}. {}.", capitalised(category_phrase(estimate.category)),
+                    estimate.formula, time_text(estimate.time), outcome));
   }
 }
 
@@ -109,7 +111,7 @@ std::string takeaway(const Explanation& explanation) {
 }
 
 void add_sensitivities(Page& page, const Explanation& explanation) {
-  std::vector<Page::Row> rows{{"What would help, simulated", "step", "saves", ""}};
+  std::vector<Page::Row> rows{{"What would help", "step", "saves", ""}};
   std::vector<std::string> useless;
   const Sensitivity* pair = limiting_pair(explanation);
   for (const Sensitivity& sensitivity : explanation.sensitivities) {
@@ -120,12 +122,12 @@ void add_sensitivities(Page& page, const Explanation& explanation) {
     if (!helps(sensitivity)) {
       useless.push_back(fmt::format("{} ({})", sensitivity.change, gain_text(sensitivity)));
     } else if (rows.size() <= kMostHelpsShown) {
-      rows.push_back(
-          {"  " + sensitivity.change + (sensitivity.changes_training ? " (other training)" : ""),
-           sensitivity.changes_training
-               ? "-"
-               : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
-           percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
+      rows.push_back({"  " + sensitivity.change +
+                          (sensitivity.changes_training ? " (changes the training)" : ""),
+                      sensitivity.changes_training
+                          ? "-"
+                          : time_text(explanation.result.step_time * (1 - sensitivity.gain)),
+                      percent_text(sensitivity.gain), bar(sensitivity.gain, 16)});
     }
   }
   if (rows.size() > 1) page.table(rows, "~rrl");
@@ -178,14 +180,15 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
   Page page(style);
   page.paragraph(workload_sentence(*result.job.workload, result.facts));
   page.blank_line();
-  page.item("Question",
-            fmt::format("Why does a step take {} on {}, as {}?",
-                        ranged_time(result.step_time, result.range_factor),
-                        hardware_phrase(*result.job.cluster), strategy_phrase(result.job)));
+  page.item("Question", fmt::format("Why does a step take {} on {}? The plan is {}, in {}.",
+                                    ranged_time(result.step_time, result.range_factor),
+                                    hardware_phrase(*result.job.cluster),
+                                    strategy_phrase(result.job), software_title(result)));
   if (!result.memory.fits()) {
     page.item("Too big", "Before all else, it does not fit. " + shortfall_sentence(result));
     add_remedies(page, explanation.remedies);
   }
+  if (result.memory.fit() == Fit::tight) page.item("Memory", fit_sentence(result));
   page.item("Answer", bottleneck_sentence(explanation));
   add_estimates(page, explanation);
   page.item("Takeaway", takeaway(explanation));
@@ -203,9 +206,8 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
   add_warnings(page, result);
   page.item(
       "Counted",
-      "Peaks are dense. FLOPs are those of the forward and backward matrix work, with causal "
-      "attention by half and no recomputation. Bandwidths are one way, and in the sums they are "
-      "what payload gets of the line rate.");
+      "Peaks are without sparsity. FLOPs are those of the forward and backward matmuls, with half "
+      "of causal attention and no recomputation. Bandwidths are one way, after protocol overhead.");
   add_assumptions(page, result.assumptions);
   return std::move(page).text();
 }

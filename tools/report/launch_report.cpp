@@ -31,7 +31,8 @@ std::vector<std::pair<std::string, std::string>> import_notes(const Imported& jo
     if (std::ranges::count(names, its.setting) == 0) names.push_back(its.setting);
   }
   if (!names.empty())
-    notes.emplace_back("Ignored", fmt::format("These change neither: {}.", fmt::join(names, ", ")));
+    notes.emplace_back("Ignored", fmt::format("These affect neither speed nor memory: {}.",
+                                              fmt::join(names, ", ")));
   return notes;
 }
 
@@ -58,6 +59,8 @@ std::string export_remarks(const Export& exported) {
   if (exported.refusals.empty() && !exported.plan->memory.fits())
     page.item("Too big", "This job would run out of memory. " + shortfall_sentence(*exported.plan) +
                              " `rehearse simulate` says what would fit.");
+  if (exported.refusals.empty() && exported.plan->memory.fit() == Fit::tight)
+    page.item("Memory", fit_sentence(*exported.plan));
   if (!exported.nearest) return text + std::move(page).text();
   const Result& nearest = *exported.nearest;
   page.item("Nearest", fmt::format("{}: {}. It takes {}. To export that, add:",

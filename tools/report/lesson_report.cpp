@@ -14,7 +14,7 @@ std::string price_reason(const Result& result, const Result& right) {
     return its.whole_cost().value_or(*its.cost_per_step());
   };
   return fmt::format("It is {}: {} a step at {} an hour, against {} at {}.",
-                     ratio_phrase(cost(result) / cost(right), "dearer", "cheaper"),
+                     ratio_phrase(cost(result) / cost(right), "more expensive", "cheaper"),
                      time_text(result.step_time, 2), money_text(*result.price * kHour),
                      time_text(right.step_time, 2), money_text(*right.price * kHour));
 }
@@ -24,7 +24,7 @@ std::string reason_for(const GradedOption& graded, const LessonRun& run) {
   if (!option.result) return "It cannot run: " + option.obstacle->message + ".";
   const Result& result = *option.result;
   if (!option.works()) return "It does not fit. " + shortfall_sentence(result);
-  if (graded.loses_by == "fits") return "It fits: " + memory_phrase(result.memory) + ".";
+  if (graded.loses_by == "fits") return "It fits: " + memory_phrase(result) + ".";
   if (!run.right) return "It has no known price.";
   const Result& right = *run.options[*run.right].option.result;
   if (graded.loses_by == "price") return price_reason(result, right);

@@ -50,10 +50,11 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
     case Limit::memory_bandwidth:
       return "memory bandwidth, at " + rate_text(machine.accelerator->memory_bandwidth);
     case Limit::interconnect:
-      return fmt::format("the interconnect: {} at {} a device", name_of(machine.interconnect.kind),
+      return fmt::format("the interconnect: {} at {} per device",
+                         name_of(machine.interconnect.kind),
                          rate_text(machine.interconnect.bandwidth));
     case Limit::nic:
-      return fmt::format("the network: NICs of {} Gbit/s a node",
+      return fmt::format("the network: NICs of {} Gbit/s per node",
                          number_text(machine.nics.value_or(Nics{}).total() / kGigabitPerSecond));
     case Limit::uplinks:
       return fmt::format("the network: leaf uplinks that are oversubscribed {} times",
@@ -69,7 +70,7 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
              rate_text(input.storage_bandwidth.value_or(BytesPerSecond{}));
     case Limit::host_cores:
       return fmt::format(
-          "{}{} host cores a device",
+          "{}{} host cores per device",
           bottleneck.category == TimeCategory::input ? "input that starves the devices: " : "",
           number_text(cores_per_device(machine)));
     case Limit::straggler:

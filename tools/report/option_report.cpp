@@ -33,8 +33,8 @@ void add_options(Page& page, const std::vector<const Option*>& options,
     if (option->works()) fastest = std::max(fastest, 1 / unit_time(*option->result, unit).count());
   }
   std::vector<Page::Row> rows{{"", "", "step", same_work ? "" : fmt::format("a {}", name_of(unit)),
-                               whole_runs ? "run" : "", whole_runs ? "cost" : "1k steps", "mem",
-                               "mfu", "speed"}};
+                               whole_runs ? "run" : "", whole_runs ? "cost" : "1k steps", "memory",
+                               "MFU", "speed"}};
   for (std::size_t index = 0; index < options.size(); ++index) {
     Page::Row& row = rows.emplace_back(Page::Row{letter_for(index), labels[index]});
     if (!options[index]->result) {
@@ -44,7 +44,7 @@ void add_options(Page& page, const std::vector<const Option*>& options,
     const Result& result = *options[index]->result;
     const Occupancy& memory = result.memory.device;
     const std::string fullness =
-        memory.capacity ? percent_text(memory.needed / *memory.capacity) : "-";
+        memory.capacity ? percent_text(result.memory.held() / *memory.capacity) : "-";
     if (!result.memory.fits()) {
       row.insert(row.end(), {"too big", "", "", "", fullness});
       continue;
@@ -54,8 +54,9 @@ void add_options(Page& page, const std::vector<const Option*>& options,
         row.end(),
         {time_text(result.step_time), same_work ? "" : time_text(unit_time(result, unit)),
          whole_runs ? time_text(*result.total_time(), 2) : "",
-         cost ? money_text(*cost * (whole_runs ? 1 : 1000), 2) : "-", fullness,
-         percent_text(result.mfu()), bar(1 / unit_time(result, unit).count() / fastest, 10)});
+         cost ? money_text(*cost * (whole_runs ? 1 : 1000), 2) : "-",
+         (result.memory.fit() == Fit::tight ? "tight " : "") + fullness, percent_text(result.mfu()),
+         bar(1 / unit_time(result, unit).count() / fastest, 10)});
   }
   page.table(rows, "l~rrrrrrl");
 }

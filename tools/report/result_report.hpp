@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "models/collective/lone_collective.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "tools/analysis/advise/remedies.hpp"
+#include "tools/interop/targets.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/report/page.hpp"
 namespace rehearse {
@@ -12,6 +15,9 @@ inline constexpr int kSchemaVersion = 1;
 Json result_json(const Result& result);
 Json remedies_json(const std::vector<Remedy>& remedies);
 std::string result_text(const Result& result, const std::vector<Remedy>& remedies, TextStyle style);
+std::optional<Target> best_target(const Result& result);
+/// That of its best export, else of its framework.
+std::string software_title(const Result& result);
 void add_time_table(Page& page, const Result& result);
 void add_memory_table(Page& page, const Result& result);
 void add_transfer_table(Page& page, const Result& result);

@@ -13,7 +13,9 @@ constexpr std::size_t kBarWidth = 24;
 std::string run_sentence(const Result& result) {
   const std::string price =
       result.price ? money_text(*result.price * kHour) + " an hour" : "no price is known";
-  if (!result.total_time()) return fmt::format("No length is given; {}.", price);
+  if (!result.total_time())
+    return fmt::format("{}. The length of the run is not given.",
+                       result.price ? price : "Not known");
   if (!result.cost())
     return fmt::format("{}; {}.", ranged_time(*result.total_time(), result.range_factor), price);
   return fmt::format("{} and about {}, at {}.",
@@ -22,6 +24,22 @@ std::string run_sentence(const Result& result) {
 }
 
 }  // namespace
+
+std::optional<Target> best_target(const Result& result) {
+  const auto targets = all_of<Target>();
+  const auto found = std::ranges::find_if(targets, [&](Target its) {
+    return !result.runs_with.empty() && result.runs_with.front() == name_of(its);
+  });
+  return found == targets.end() ? std::nullopt : std::optional(*found);
+}
+
+std::string software_title(const Result& result) {
+  for (const Target target : all_of<Target>()) {
+    if (is_current_software(target) && std::ranges::count(result.runs_with, name_of(target)) > 0)
+      return std::string(title_of(target));
+  }
+  return framework_of(result.job).title;
+}
 
 void add_time_table(Page& page, const Result& result) {
   std::vector<Page::Row> rows{{"Time of a step, on the busiest device", "", "", ""}};
@@ -41,6 +59,9 @@ void add_memory_table(Page& page, const Result& result) {
   const Table<MemoryPart, Bytes> each{{widths.weight, widths.gradient, widths.optimizer}};
   const bool one_width = result.job.workload->model.recommender() == nullptr &&
                          result.job.workload->finetune.method == FinetuneMethod::full;
+  constexpr Table<MemoryPart, std::string_view> kNames{
+      {"weights", "gradients", "optimizer", "activations", "logits", "gathered weights", "buffers",
+       "allocator slack and cache", "runtime"}};
   const Bytes scale = std::max(memory.device.needed, memory.device.capacity.value_or(Bytes{}));
   std::vector<Page::Row> rows{
       {result.job.strategy.pipeline > 1
@@ -50,9 +71,9 @@ void add_memory_table(Page& page, const Result& result) {
   for (const MemoryPart part : all_of<MemoryPart>()) {
     if (memory.parts[part] == Bytes{}) continue;
     const std::string width = one_width && each[part] > Bytes{}
-                                  ? fmt::format(", {} a parameter", size_text(each[part]))
+                                  ? fmt::format(", {} per parameter", size_text(each[part]))
                                   : "";
-    rows.push_back({fmt::format("  {:<35}", std::string(name_of(part)) + width),
+    rows.push_back({fmt::format("  {:<35}", std::string(kNames[part]) + width),
                     memory_text(memory.parts[part]), percent_text(memory.parts[part] / scale),
                     bar(memory.parts[part] / scale, kBarWidth)});
   }
@@ -62,11 +83,11 @@ void add_memory_table(Page& page, const Result& result) {
 }
 
 void add_transfer_table(Page& page, const Result& result) {
-  std::vector<Page::Row> rows{{"Traffic of a step", "", "", "each", "alone", "limited by"}};
+  std::vector<Page::Row> rows{{"Traffic of a step", "", "calls", "size", "if alone", "limited by"}};
   for (const TransferSummary& transfer : result.transfers) {
     rows.push_back(
         {fmt::format("  {}", name_of(transfer.group_kind)),
-         std::string(name_of(transfer.operation)), number_text(transfer.calls, 3) + " x",
+         std::string(operation_phrase(transfer.operation)), number_text(transfer.calls, 3),
          fmt::format("{} {}", size_text(transfer.bytes / transfer.calls), name_of(transfer.type)),
          time_text(transfer.time), std::string(name_of(transfer.link))});
   }
@@ -78,7 +99,8 @@ void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
     page.item(
         &remedy == &remedies.front() ? "Fits if" : "or",
         fmt::format("`{}` ({} a step, {})", remedy.change, time_text(remedy.result.step_time, 2),
-                    memory_text(remedy.result.memory.device.needed)));
+                    memory_text(remedy.result.memory.held()) +
+                        (remedy.result.memory.fit() == Fit::tight ? ", tight" : "")));
   }
 }
 
@@ -99,21 +121,19 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.paragraph(workload_sentence(*job.workload, result.facts));
   page.blank_line();
   page.item("On", hardware_phrase(*job.cluster));
-  page.item("Plan", strategy_phrase(job));
+  page.item("Plan", fmt::format("{}, in {}", strategy_phrase(job), software_title(result)));
   if (result.memory.fits()) {
-    page.item("Fits",
-              fmt::format("{}, which works with {} parameters.", memory_phrase(result.memory),
-                          count_text(result.memory.parameters)));
+    page.item("Fits", fit_sentence(result));
   } else {
     page.item("Too big", "It does not fit. " + shortfall_sentence(result));
     add_remedies(page, remedies);
   }
-  page.item("Step", fmt::format("{}{}: {} of the dense {} peak of {}/s a device.",
+  page.item("Step", fmt::format("{}{}: {} of the dense {} peak of {}/s per device.",
                                 ranged_time(result.step_time, result.range_factor),
                                 result.memory.fits() ? "" : " if it did fit",
                                 percent_text(result.mfu()), name_of(job.stack.precision),
                                 flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));
-  page.item("Run", run_sentence(result));
+  page.item(result.whole_run ? "Steps" : "Price", run_sentence(result));
   if (result.whole_run) page.item("In all", whole_run_sentence(result));
   add_warnings(page, result);
   page.blank_line();

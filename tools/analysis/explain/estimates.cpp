@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/explain/explanation.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -10,19 +11,19 @@ Estimate of_compute(const Result& result) {
   const Count batch = result.job.workload->global_batch;
   const Count devices = device_count(*result.job.cluster);
   return {TimeCategory::compute,
-          fmt::format("{} samples x {} / ({} x {}/s)", exact_text(batch),
+          fmt::format("{} samples of {} each, on {} x {}/s", exact_text(batch),
                       flops_text(result.facts.flops_per_sample), exact_text(devices),
                       flops_text(result.peak * Seconds{1} / devices)),
           result.facts.flops_per_sample * batch / result.peak};
 }
 
 Estimate of_traffic(TimeCategory category, const TransferSummary& transfer) {
-  return {
-      category,
-      fmt::format("{} of {} x {} on the busiest {} / {}", size_text(transfer.bytes),
-                  name_of(transfer.operation), number_text(transfer.link_bytes / transfer.bytes, 3),
-                  name_of(transfer.link), rate_text(transfer.link_capacity)),
-      transfer.link_bytes / transfer.link_capacity};
+  return {category,
+          fmt::format("the {} of {} puts {} on the busiest {}, at {}",
+                      operation_phrase(transfer.operation), size_text(transfer.bytes),
+                      size_text(transfer.link_bytes), name_of(transfer.link),
+                      rate_text(transfer.link_capacity)),
+          transfer.link_bytes / transfer.link_capacity};
 }
 
 Estimate of_bubble(const Result& result) {

@@ -65,7 +65,7 @@ void note_overheads(const Result& result, Notes& notes) {
   const Overheads& given = result.job.workload->overheads;
   const bool spot = result.job.cluster->pricing == Pricing::spot;
   notes.push_back(
-      fmt::format("`overheads`: a failure every {} device-hours{}, and {} to restart",
+      fmt::format("a failure every {} device-hours{}, and {} to restart",
                   number_text(given.device_mtbf / kHour),
                   spot ? ", a spot machine lasts " + time_text(given.spot_lifetime) : "",
                   time_text(given.restart)));
@@ -77,7 +77,7 @@ void note_hardware(const Result& result, Notes& notes) {
   const bool uses_cores =
       result.job.workload->input.cpu_per_sample || result.job.strategy.offload[Offload::optimizer];
   if (uses_cores && !machine.cpu_cores) {
-    notes.push_back(fmt::format("{:.0f} host cores a device", cores_per_device(machine)));
+    notes.push_back(fmt::format("{:.0f} host cores per device", cores_per_device(machine)));
   }
   for (const Occupancy& memory : {result.memory.device, result.memory.host, result.memory.server}) {
     if (memory.capacity || memory.needed == Bytes{}) continue;

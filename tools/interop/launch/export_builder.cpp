@@ -46,7 +46,7 @@ std::string ExportBuilder::heading() const {
                                    workload_sentence(workload, plan.facts))) +
          comment_lines(fmt::format("On {}: {}.", hardware_phrase(cluster), strategy_phrase(job))) +
          comment_lines(
-             fmt::format("Predicted: {}; {}.", outcome_phrase(plan), memory_phrase(plan.memory)));
+             fmt::format("Predicted: {}; {}.", outcome_phrase(plan), memory_phrase(plan)));
 }
 
 std::string ExportBuilder::scenario_hint() const {

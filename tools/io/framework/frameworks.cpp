@@ -93,8 +93,9 @@ void read_supports(const Node& node, Framework& framework) {
 
 Framework read_framework(const std::string& name, const Node& file) {
   Framework framework;
-  framework.name = framework.software = name;
+  framework.name = framework.title = framework.software = name;
   Fields fields(file);
+  fields.read("title", framework.title, read_text);
   fields.read("software", framework.software, read_text);
   fields.read("aliases", framework.aliases, list_of(read_text));
   fields.read("launcher", framework.launcher, read_enum<Launcher>);

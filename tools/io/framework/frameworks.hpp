@@ -18,6 +18,8 @@ constexpr auto names_of(Launcher /*tag*/) {
 /// each key.
 struct Framework {
   std::string name;
+  /// As its makers write it.
+  std::string title;
   /// The software and version whose source the lists are from; else the name.
   std::string software;
   /// The framework whose traits it has, if they are not its own.

@@ -23,12 +23,14 @@ Keys<Entry> entry_keys(Format (*name)()) {
                       }},
                      key("name", &Entry::name, text_type())
                          .read_by([](const Node& node, Entry& entry, const Catalog&) {
-                           if (std::exchange(entry.name, read_text(node)) != node.text)
-                             entry.provenance.aliases.clear();
+                           if (std::exchange(entry.name, read_text(node)) == node.text) return;
+                           entry.provenance.aliases.clear();
+                           entry.provenance.title.clear();
                          })
                          .written_if([](const Entry& entry) { return !entry.name.empty(); })} +
          keys_within(&Entry::provenance,
-                     Keys<Provenance>{key("aliases", &Provenance::aliases, texts).unwritten(),
+                     Keys<Provenance>{key("title", &Provenance::title, text_type()).unwritten(),
+                                      key("aliases", &Provenance::aliases, texts).unwritten(),
                                       key("source", &Provenance::sources, texts).unwritten(),
                                       key("unverified", &Provenance::unverified, texts).unwritten(),
                                       key("note", &Provenance::note, text_type()).unwritten()});

@@ -1,5 +1,6 @@
 #include "tools/io/text/words.hpp"
 
+#include <cctype>
 #include <cmath>
 #include <initializer_list>
 
@@ -89,6 +90,13 @@ std::string flops_text(Flops amount) {
 
 std::string percent_text(double fraction) {
   return fraction > 0 && fraction < 0.005 ? "<1%" : exact_text(std::llround(100 * fraction)) + "%";
+}
+
+std::string capitalised(std::string_view text) {
+  std::string result(text);
+  if (!result.empty())
+    result.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(result.front())));
+  return result;
 }
 
 std::string plural(Count count, std::string_view noun) {

@@ -24,6 +24,7 @@ std::string size_text(Bytes bytes);
 std::string rate_text(BytesPerSecond rate);
 std::string flops_text(Flops amount);
 std::string percent_text(double fraction);
+std::string capitalised(std::string_view text);
 /// "1 node", "2 nodes".
 std::string plural(Count count, std::string_view noun);
 

@@ -85,7 +85,8 @@ std::string advice_html(const Advice& advice, const Scenario& scenario) {
   std::vector<Named> plans;
   for (const Result& plan : advice.plans.empty() ? advice.near_misses : advice.plans) {
     plans.push_back({fmt::format("{}: {}", plans.size() + 1,
-                                 advice.chose_hardware ? hardware_cell(*plan.job.cluster)
+                                 advice.chose_hardware ? hardware_cell(*plan.job.cluster) + ", " +
+                                                             machine_cell(*plan.job.cluster)
                                                        : strategy_cell(plan.job)),
                      &plan});
   }
