@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <variant>
 
 #include "models/collective/lone_collective.hpp"
@@ -55,6 +56,8 @@ struct CollectiveSimulation {
 struct AdviceOnScenario {
   Scenario scenario;
   Advice advice;
+  /// The file, then each flag with its value, that ask another command the same question.
+  std::vector<std::pair<std::string, std::string>> arguments;
 };
 
 struct CatalogListing {

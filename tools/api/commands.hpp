@@ -10,6 +10,7 @@ struct Call {
   const Host& host;
   std::shared_ptr<const Environment> environment;
   Detail detail;
+  const Request& request;
   /// They come back with an answer and with errors alike.
   std::vector<Diagnostic>& warnings;
 

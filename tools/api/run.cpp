@@ -16,7 +16,7 @@ Response answer(const Request& request, const Host& host, std::vector<Diagnostic
   };
   if (!host.files) return failure(Status::internal_error, "the host has no `files`");
   try {
-    Call call{host, request.environment, request.detail, warnings};
+    Call call{host, request.environment, request.detail, request, warnings};
     if (!call.environment) {
       call.environment = std::make_shared<const Environment>(
           Environment{catalog_with(host.files, request.catalogs),

@@ -3,6 +3,25 @@
 
 namespace rehearse {
 
+namespace {
+
+std::vector<std::pair<std::string, std::string>> arguments_of(const AdviseRequest& request,
+                                                              const Request& whole) {
+  std::vector<std::pair<std::string, std::string>> arguments;
+  const ScenarioInput& input = request.scenario;
+  if (input.loaded || input.file.is_given())
+    arguments.emplace_back("", input.file.path.empty() ? "FILE" : input.file.path);
+  for (const Setting& its : input.settings)
+    arguments.emplace_back(
+        its.origin, its.origin == "--set" ? its.text : its.text.substr(its.text.find('=') + 1));
+  if (request.objective == Objective::cost) arguments.emplace_back("--objective", "cost");
+  for (const std::string& path : whole.catalogs) arguments.emplace_back("--catalog", path);
+  if (!whole.profile.empty()) arguments.emplace_back("--profile", whole.profile);
+  return arguments;
+}
+
+}  // namespace
+
 Response respond(const LoadRequest& request, const Call& call) {
   Loaded loaded{call.environment, nullptr};
   if (request.scenario.is_given())
@@ -47,7 +66,8 @@ Response respond(const AdviseRequest& request, const Call& call) {
                          call.context(), questions);
   const bool found = advice.launch.plan || !advice.plans.empty();
   if (found) call.trace(advice.launch.plan ? *advice.launch.plan : advice.plans.front());
-  return {yes_or_no(found), AdviceOnScenario{scenario, std::move(advice)}};
+  return {yes_or_no(found),
+          AdviceOnScenario{scenario, std::move(advice), arguments_of(request, call.request)}};
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {

@@ -29,6 +29,7 @@ struct Arguments {
   bool checks_calibration = false;
 
   bool json = false;
+  bool verbose = false;
   std::string batch;
   std::string html;
   std::string trace;

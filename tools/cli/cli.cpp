@@ -157,8 +157,12 @@ class CommandLine {
     add_settings(advise);
     add_html(advise);
     add_question(advise);
+    advise.add_flag("-v,--verbose", arguments_.verbose,
+                    "Also list the ranked plans, and all that was ruled out");
 
-    advise.add_option("--top", arguments_.advise.top, "Plans to list [5]")
+    advise
+        .add_option("--top", arguments_.advise.top,
+                    "Ranked plans to list, with --verbose or --json [5]")
         ->check(CLI::Range(1, 100'000));
 
     advise

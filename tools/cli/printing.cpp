@@ -93,7 +93,7 @@ void write_files(const Response& response, const Arguments& arguments, const Loc
 
 void print_answer(const Response& response, const Arguments& arguments, const Console& console) {
   const Answer& answer = response.answer;
-  const TextStyle style{console.colour};
+  const TextStyle style{console.colour, false, arguments.verbose};
   const bool is_file = std::holds_alternative<Export>(answer) ||
                        std::holds_alternative<Imported>(answer) ||
                        std::holds_alternative<StarterFile>(answer);

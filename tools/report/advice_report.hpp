@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/analysis/advise/advice.hpp"
+#include "tools/analysis/response.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
@@ -14,6 +15,15 @@ std::string porting_remark(const Result& plan, const Advice& advice);
 std::string scaling_sentence(const Scaling& scaling);
 /// Whether both are the same plan on the same hardware.
 bool is_same_plan(const Result& a, const Result& b);
-std::string advice_text(const Advice& advice, const Scenario& scenario, TextStyle style);
+/// "fp8 would cut the time by about 25% (--set workload.precision=fp8)."
+std::string suggestion_sentence(const Suggestion& suggestion);
+/// One screen, unless the style is verbose.
+std::string advice_text(const AdviceOnScenario& answer, TextStyle style);
+
+/// The parts of the verbose text: the ranked plans, and what was ruled out.
+void add_ranked_plans(Page& page, const Advice& advice);
+void add_rejections(Page& page, const Advice& advice, bool only_asked);
+/// Why nothing is recommended, and what would change that.
+void add_no_plan(Page& page, const Advice& advice);
 
 }  // namespace rehearse

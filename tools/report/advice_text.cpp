@@ -1,278 +1,254 @@
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "tools/io/framework/supports.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
+#include "tools/report/result_report.hpp"
 
 namespace rehearse {
 namespace {
 
-void add_plan(Page& page, std::string_view label, const Result& plan) {
-  page.item(label, hardware_phrase(*plan.job.cluster));
-  page.item("", strategy_phrase(plan.job));
-  page.item("", fmt::format("{}; {}", outcome_phrase(plan), memory_phrase(plan)));
+constexpr std::size_t kScreenLines = 30;
+constexpr std::size_t kLabelRoom = 13;
+
+Seconds time_in_all(const Result& plan) {
+  return plan.whole_run ? plan.whole_run->time() : plan.step_time;
 }
 
-Page::Row row_of(std::string label, const Result& plan, bool with_hardware) {
-  const Occupancy& memory = plan.memory.device;
-  const auto cost = plan.total_time() ? plan.cost() : plan.cost_per_step();
-  const double steps = plan.total_time() ? 1 : 1000;
-  const Cluster& cluster = *plan.job.cluster;
-  return {std::move(label),
-          with_hardware ? hardware_cell(cluster) : "",
+/// The recommended plan, with as many of its alternatives and suggestions as there is room for.
+class FirstScreen {
+ public:
+  FirstScreen(const AdviceOnScenario& answer, Page& page)
+      : answer_(answer), advice_(answer.advice), launch_(advice_.launch), page_(page) {}
 
-          with_hardware ? strategy_cell(plan.job)
-                        : fmt::format("{}, micro-batch {}", strategy_cell(plan.job),
-                                      plan.job.strategy.micro_batch),
-          time_text(plan.total_time().value_or(plan.step_time), with_hardware ? 2 : 3),
-          cost ? money_text(*cost * steps, with_hardware ? 2 : 3) : "-",
-          memory.capacity ? percent_text(memory.needed / *memory.capacity) : "-"};
-}
-
-/// The ends of the frontier, and a few plans evenly between them.
-std::vector<const Result*> thinned(const std::vector<Result>& frontier) {
-  constexpr std::size_t kMostShown = 3;
-  std::vector<const Result*> plans;
-  const std::size_t count = std::min(frontier.size(), kMostShown);
-  for (std::size_t i = 0; i < count; ++i)
-    plans.push_back(&frontier[count == 1 ? 0 : i * (frontier.size() - 1) / (count - 1)]);
-  return plans;
-}
-
-void add_table(Page& page, const Advice& advice) {
-  const bool with_hardware = advice.chose_hardware;
-  const Result& first = advice.plans.front();
-  const bool whole_run = first.total_time().has_value();
-  std::vector<std::pair<const Result*, std::string>> shown;
-  for (const Result& plan : advice.plans) {
-    const bool tied = !shown.empty() && is_tied(plan, first, advice.objective);
-    shown.emplace_back(&plan, std::to_string(shown.size() + 1) + (tied ? "=" : ""));
+  void add_plan() {
+    const Result& plan = *launch_.plan;
+    page_.item("Recommended", hardware_phrase(*plan.job.cluster));
+    page_.item("  Software", software_sentence());
+    page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
+    page_.item("  Time", ranged_time(time_in_all(plan), plan.range_factor) +
+                             (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
+    page_.item("  Cost", cost_sentence());
+    page_.item("  Memory", fit_sentence(plan));
+    if (const auto target = best_target(plan))
+      page_.command("  Launch", command("export", {fmt::format("--to {}", name_of(*target))}));
   }
-  const auto mark = [&](const std::string& label, const Result& plan) {
-    const auto same = std::ranges::find_if(
-        shown, [&](const auto& other) { return is_same_plan(plan, *other.first); });
-    if (same == shown.end()) {
-      shown.emplace_back(&plan, label);
-    } else if (with_hardware && label != "front") {
-      same->second = label + (same->second.ends_with('=') ? "=" : "");
+
+  void add_alternatives(std::size_t most) {
+    if (launch_.others.empty() || most == 0) return;
+    const bool with_hardware = advice_.chose_hardware;
+    const bool has_length = answer_.scenario.workload->length.has_value();
+    std::vector<Page::Row> rows{
+        {"", with_hardware ? "Hardware" : "", with_hardware ? "Provider" : "", "Software",
+         "Strategy", has_length ? "Time" : "Step", has_length ? "Cost" : "1k steps", "Memory"}};
+    for (const RunnerUp& other : launch_.others) {
+      if (rows.size() <= most) rows.push_back(row_of(other));
     }
-  };
-  if (advice.cheapest) {
-    for (const Result* plan : thinned(advice.frontier)) mark("front", *plan);
-    mark("value", *advice.best_value);
-    mark("cheap", *advice.cheapest);
+    // These matter least.
+    for (const std::size_t column : {3, 7, 2}) {
+      if (Page::has_room_for(rows)) break;
+      for (Page::Row& row : rows) row[column].clear();
+    }
+    page_.blank_line();
+    page_.table(rows, "l~~l~rrr");
   }
-  std::ranges::stable_sort(std::span(shown).subspan(advice.plans.size()), {},
-                           [](const auto& entry) { return entry.first->step_time; });
-  std::vector<Page::Row> rows{{"", with_hardware ? "hardware" : "", "strategy",
-                               whole_run ? "time" : "step", whole_run ? "cost" : "1k steps",
-                               "mem"}};
-  bool any_at_risk = false;
-  for (const auto& [plan, label] : shown) {
-    const bool at_risk =
-        deadline_at_risk(*plan, advice.limits) || budget_at_risk(*plan, advice.limits);
-    any_at_risk = any_at_risk || at_risk;
-    rows.push_back(row_of(label + (at_risk ? "!" : ""), *plan, with_hardware));
-  }
-  page.table(rows, "l~~rrr");
-  page.paragraph(fmt::format(
-      "=: too close to 1 to call. {}{}d t c p e: degrees.", any_at_risk ? "!: at risk. " : "",
-      advice.cheapest && with_hardware
-          ? "front: none is both faster and cheaper. value: the fastest within 1.25 x cheapest. "
-          : ""));
-}
 
-/// Start-up is paid for on every device, and can overturn the order of short runs.
-void add_note_on_short_runs(Page& page, const Advice& advice) {
-  const Result& cheapest = *advice.cheapest;
-  const std::optional<Result>& least = advice.cheapest_in_all;
-  if (*least->whole_cost() < 0.9 * *cheapest.whole_cost()) {
-    page.item("Note",
-              fmt::format("With start-up, {} is cheaper than `cheap`: {} against {}.",
-                          hardware_phrase(*least->job.cluster), money_text(*least->whole_cost(), 2),
-                          money_text(*cheapest.whole_cost(), 2)));
+  void add_reasons(std::size_t most_suggestions) {
+    const Result& plan = *launch_.plan;
+    page_.item("Why", why_sentence());
+    const Limits& limits = advice_.limits;
+    if (deadline_at_risk(plan, limits))
+      page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
+                                        time_text(*limits.deadline),
+                                        time_text(time_in_all(plan) * plan.range_factor, 2)));
+    if (budget_at_risk(plan, limits))
+      page_.item("At risk", fmt::format("The budget of {} is at risk: the run may cost {}.",
+                                        money_text(*limits.budget),
+                                        money_text(*plan.whole_cost() * plan.range_factor, 2)));
+    for (std::size_t index = 0; index < std::min(most_suggestions, launch_.also_try.size());
+         ++index)
+      page_.item(index == 0 ? "Also try" : "", suggestion_sentence(launch_.also_try[index]));
   }
-  if (least->whole_run->steps < least->whole_run->startup &&
-      !is_same_plan(advice.plans.front(), *least)) {
-    page.item("Note", fmt::format("Starting takes longer than the run even on {}: {}. Faster "
-                                  "hardware gains next to nothing.",
-                                  hardware_phrase(*least->job.cluster), outcome_phrase(*least)));
-  }
-}
 
-std::string brief_phrase(const Result& plan, const Advice& advice) {
-  return fmt::format("{} as {}; {}{}", hardware_phrase(*plan.job.cluster), strategy_cell(plan.job),
-                     outcome_phrase(plan), porting_remark(plan, advice));
-}
+  /// What was guessed about the question, and not about the simulation.
+  [[nodiscard]] std::vector<std::string> main_assumptions() const {
+    const Workload& workload = *answer_.scenario.workload;
+    std::vector<std::string> notes = workload.model.assumptions;
+    std::ranges::copy(workload.assumptions, std::back_inserter(notes));
+    if (const Result* plan = launch_.plan ? &*launch_.plan : advice_.best_or_nearest()) {
+      std::ranges::copy(plan->job.cluster->assumptions, std::back_inserter(notes));
+      std::ranges::copy_if(plan->assumptions, std::back_inserter(notes),
+                           [](const std::string& its) {
+                             return its.find("list prices") != std::string::npos ||
+                                    its.find("profile") != std::string::npos ||
+                                    its.find("host_memory") != std::string::npos;
+                           });
+    }
+    return notes;
+  }
 
-void add_risks(Page& page, const Advice& advice) {
-  const Result& best = advice.plans.front();
-  const Limits& limits = advice.limits;
-  const auto add = [&](bool met, const std::string& limit, const std::string& at_worst) {
-    page.item("At risk",
-              met ? fmt::format("The {} is at risk: the run may take {}.", limit, at_worst)
-                  : fmt::format("The {} is worse than at risk: the steps alone meet it, "
-                                "but the whole run is expected to break it.",
-                                limit));
-  };
-  if (deadline_at_risk(best, limits)) {
-    add(limits.meets_deadline(best.whole_run->time()), "deadline of " + time_text(*limits.deadline),
-        time_text(best.whole_run->time() * best.range_factor, 2));
+ private:
+  [[nodiscard]] std::vector<std::string> command(const std::string& name,
+                                                 std::vector<std::string> more) const {
+    std::vector<std::string> words{"rehearse " + name};
+    for (const auto& [flag, value] : answer_.arguments)
+      words.push_back((flag.empty() ? "" : flag + " ") + shell_word(value));
+    std::ranges::move(more, std::back_inserter(words));
+    return words;
   }
-  if (budget_at_risk(best, limits)) {
-    add(limits.meets_budget(best.whole_cost()), "budget of " + money_text(*limits.budget),
-        money_text(*best.whole_cost() * best.range_factor, 2));
-  }
-  if (!best.whole_run || limits.are_met_by(best.whole_run->time(), best.price)) return;
-  page.item("", advice.within_limits_in_all
-                    ? "Take instead: " + brief_phrase(*advice.within_limits_in_all, advice) + "."
-                    : "No plan meets the limits with its overheads.");
-}
 
-void add_porting(Page& page, const Advice& advice) {
-  const auto porting = [](const Result& plan) {
-    return porting_to(*plan.job.cluster, *plan.job.workload);
-  };
-  for (const auto* plans : {&advice.plans, &advice.frontier}) {
-    const auto ported =
-        std::ranges::find_if(*plans, [&](const Result& plan) { return porting(plan).has_value(); });
-    if (ported == plans->end()) continue;
-    page.item("Porting", fmt::format("For {}, {}.", accelerator_name(*ported->job.cluster),
-                                     *porting(*ported)));
-    if (!advice.without_porting) return;
-    return page.item("",
-                     "The best without: " + brief_phrase(*advice.without_porting, advice) + ".");
+  [[nodiscard]] std::string software_sentence() const {
+    const Result& plan = *launch_.plan;
+    const std::string title = software_title(plan);
+    if (is_open(framework_of(plan.job)))
+      return "Any: the strategy may need code that no framework has";
+    if (launch_.readiness == Readiness::needs_program)
+      return title + ". No export sets this strategy up, so your own code has to.";
+    const bool is_jax = framework_of(plan.job).launcher == Launcher::jax && title != "JAX";
+    const bool is_other_code = !answer_.scenario.workload->names_framework &&
+                               framework_of(plan.job).launcher != Launcher::torchrun;
+    return title + (is_jax ? " (JAX)" : "") +
+           (is_other_code ? "; PyTorch code has to be ported" : "");
   }
-}
 
-std::string why_sentence(const Advice& advice, Objective objective) {
-  const Result& best = advice.plans.front();
-  std::string step =
-      fmt::format("A step takes {}: {}.", time_text(best.step_time, 2), breakdown_phrase(best));
-  if (best.breakdown[TimeCategory::input] > Seconds{})
-    return step + " The input pipeline sets the pace, so that faster devices cannot help.";
-  const auto differs = [&](const Result& plan) {
-    return objective == Objective::time
-               ? plan.step_time > best.step_time * 1.005
-               : plan.price && *plan.cost_per_step() > *best.cost_per_step() * 1.005;
-  };
-  const auto rival = std::ranges::find_if(advice.plans, differs);
-  if (rival == advice.plans.end()) return step;
-  const auto place = rival - advice.plans.begin() + 1;
-  if (objective == Objective::cost && best.price) {
-    return fmt::format(
-        "{} Plan {} costs {} more: {} times the price an hour, for {} times as long.", step, place,
-        percent_text(*rival->cost_per_step() / *best.cost_per_step() - 1),
-        number_text(*rival->price / *best.price, 2),
-        number_text(rival->step_time / best.step_time, 2));
+  [[nodiscard]] std::string cost_sentence() const {
+    const Result& plan = *launch_.plan;
+    if (!plan.price)
+      return advice_.chose_hardware ? "No price is known for this machine"
+                                    : "No price is known; give `cluster.machine.price_per_hour`";
+    const std::string hourly = money_text(*plan.price * kHour) + " per hour";
+    const char* terms =
+        plan.job.cluster->pricing == Pricing::spot ? "on spot machines" : "on demand";
+    return plan.whole_run
+               ? fmt::format("{} {} ({})", money_text(*plan.whole_cost(), 2), terms, hourly)
+               : fmt::format("{} {}", hourly, terms);
   }
-  const TimeCategory category = std::ranges::max(
-      all_of<TimeCategory>(), {},
-      [&](TimeCategory each) { return rival->breakdown[each] - best.breakdown[each]; });
-  return fmt::format("{} Plan {} is {} slower, with {} more {} a step.", step, place,
-                     percent_text(rival->step_time / best.step_time - 1),
-                     time_text(rival->breakdown[category] - best.breakdown[category], 2),
-                     category_phrase(category));
-}
 
-/// Accelerators that fail for the same reason share a line.
-void add_rejections(Page& page, const Advice& advice) {
-  std::vector<std::string> lines;
-  for (const Alternative& alternative : advice.alternatives) {
-    const auto told_by = [&](const std::optional<Result>& plan) {
-      return !alternative.asked && plan && is_same_plan(*alternative.plan, *plan);
-    };
-    if (told_by(advice.without_porting) ||
-        std::ranges::any_of(advice.alternatives, [&](const Alternative& other) {
-          return other.asked && told_by(other.plan);
-        }))
-      continue;
-    lines.push_back(fmt::format("{}: {}.", alternative.option, verdict_on(alternative, advice)));
+  [[nodiscard]] Page::Row row_of(const RunnerUp& other) const {
+    constexpr Table<Merit, std::string_view> kLabels{{"Fastest", "Best value", "Cheapest",
+                                                      "About as fast", "Faster but tight",
+                                                      "No reducers", "On GPUs", "Ported"}};
+    const Result& plan = other.plan;
+    const Cluster& cluster = *plan.job.cluster;
+    const bool with_hardware = advice_.chose_hardware;
+    const std::string provider = provider_title(cluster);
+    std::string strategy = strategy_cell(plan.job);
+    // The data degree is what the others leave.
+    if (const std::size_t comma = strategy.find(", ");
+        strategy.starts_with("DP ") && comma != std::string::npos)
+      strategy.erase(0, comma + 2);
+    const std::optional<Bytes> capacity = plan.memory.device.capacity;
+    const int digits = with_hardware ? 2 : 3;
+    return {std::string(kLabels[other.merit]) +
+                (other.merit == Merit::ported ? " to " + framework_of(plan.job).title : ""),
+            with_hardware ? hardware_cell(cluster) : "",
+            !with_hardware               ? ""
+            : provider == "Google Cloud" ? "Google"
+            : provider.empty()           ? "-"
+                                         : provider,
+            software_title(plan),
+            strategy,
+            time_text(time_in_all(plan), digits),
+            plan.price
+                ? money_text(*plan.price * time_in_all(plan) * (plan.whole_run ? 1 : 1000), digits)
+                : "-",
+            capacity ? percent_text(plan.memory.held() / *capacity) : "-"};
   }
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const Rejection& rejection : advice.rejected) {
-    const bool names_itself = rejection.reason.starts_with(rejection.option + " ");
-    by_reason[rejection.reason.substr(names_itself ? rejection.option.size() + 1 : 0)].push_back(
-        rejection.option);
-  }
-  for (const auto& [reason, options] : by_reason)
-    lines.push_back(fmt::format("{}: {}.", fmt::join(options, ", "), reason));
-  for (const std::string& line : lines) page.item(&line == &lines.front() ? "Why not" : "", line);
-}
 
-void add_relaxations(Page& page, const Advice& advice) {
-  for (const Remedy& remedy : advice.remedies) {
-    page.item(&remedy == &advice.remedies.front() ? "Works if" : "or",
-              fmt::format("`{}`: {}", remedy.change, brief_phrase(remedy.result, advice)));
+  [[nodiscard]] std::string why_sentence() const {
+    const Result& plan = *launch_.plan;
+    std::string text =
+        fmt::format("A step takes {}: {}.", time_text(plan.step_time, 2), breakdown_phrase(plan));
+    if (plan.breakdown[TimeCategory::input] > Seconds{})
+      return text + " The input pipeline sets the pace, so faster devices cannot help.";
+    if (!advice_.chose_hardware) {
+      const bool has_rival =
+          std::ranges::count(launch_.others, Merit::about_as_fast, &RunnerUp::merit) > 0;
+      return text +
+             (has_rival ? " It is the simplest of the plans that are too close to call." : "");
+    }
+    if (advice_.objective == Objective::cost && plan.price)
+      return text + " No other plan costs clearly less in all.";
+    if (plan.whole_run && plan.whole_run->startup > plan.whole_run->steps)
+      return text +
+             fmt::format(
+                 " The steps take only {} and starting takes {}, so more hardware gains little.",
+                 time_text(plan.whole_run->steps, 2), time_text(plan.whole_run->startup, 2));
+    const bool is_at_limit =
+        2 * device_count(*plan.job.cluster) > launch_.max_devices.value_or(kMaxDevices);
+    if (is_at_limit)
+      return text + fmt::format(" Nothing within {} is clearly faster.",
+                                plural(*launch_.max_devices, "device"));
+    const Limits& limits = advice_.limits;
+    return text + (limits.budget || !limits.quota.empty()
+                       ? " Nothing within the limits is clearly faster."
+                       : " Twice the devices would not save a tenth of the time.");
   }
-}
 
-void add_no_plan(Page& page, const Advice& advice, const Limits& limits) {
-  if (advice.near_misses.empty())
-    return page.item("No plan",
-                     "No hardware within the limits can run this workload: they allow too few "
-                     "devices for any machine, or none that suits it.");
-  const Result& nearest = advice.near_misses.front();
-  if (!nearest.memory.fits()) {
-    page.item("No plan", "Nothing within the limits fits in memory.");
-    page.item("Nearest", fmt::format("{}: {}.", hardware_phrase(*nearest.job.cluster),
-                                     strategy_phrase(nearest.job)));
-    page.item("", shortfall_sentence(nearest));
-    return;
+  const AdviceOnScenario& answer_;
+  const Advice& advice_;
+  const PlanToLaunch& launch_;
+  Page& page_;
+};
+
+/// `room` is how many alternatives, and how many suggestions, are shown.
+std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size_t room) {
+  const Advice& advice = answer.advice;
+  const Workload& workload = *answer.scenario.workload;
+  const std::optional<Result>& plan = advice.launch.plan;
+  Page page(style, kLabelRoom);
+  FirstScreen screen(answer, page);
+  page.paragraph(workload_sentence(workload, facts_of(workload)));
+  page.blank_line();
+  if (plan) {
+    screen.add_plan();
+  } else {
+    add_no_plan(page, advice);
   }
-  std::vector<std::string> wanted;
-  if (limits.deadline) wanted.push_back("the deadline of " + time_text(*limits.deadline));
-  if (limits.budget) wanted.push_back("the budget of " + money_text(*limits.budget));
-  if (wanted.empty()) {
-    const Job& job = nearest.job;
-    page.item("No plan", "Nothing that fits has the pinned keys and can run under the framework.");
-    for (const ValidationError& its :
-         Support::for_search(job).refusals(job, job.stack.framework->name))
-      page.item("", its.message + ".");
-    return add_plan(page, "Nearest", nearest);
+  screen.add_alternatives(room + 1);
+  page.blank_line();
+  if (plan) screen.add_reasons(room);
+  if (!style.verbose) add_rejections(page, advice, plan || advice.best_or_nearest() != nullptr);
+
+  const Result* shown = plan ? &*plan : advice.best_or_nearest();
+  if (shown != nullptr) add_warnings(page, *shown);
+  std::vector<std::string> assumptions =
+      style.verbose && shown != nullptr ? shown->assumptions : screen.main_assumptions();
+  if (advice.assumed_max_devices)
+    assumptions.push_back(
+        "at most " +
+        plural(plan ? *advice.launch.max_devices : *advice.assumed_max_devices, "device"));
+  add_assumptions(page, assumptions);
+  if (!style.verbose) {
+    page.item("More", "--verbose lists what was ruled out; `rehearse explain` says why.");
+    return std::move(page).text();
   }
-  page.item("No plan", fmt::format("Nothing meets {}.", fmt::join(wanted, " and ")));
-  for (const Result& miss : advice.near_misses)
-    add_plan(page, &miss == &nearest ? "Nearest" : "or", miss);
+  if (plan && plan->whole_run) page.item("In all", whole_run_sentence(*plan));
+  page.blank_line();
+  if (!advice.plans.empty()) add_ranked_plans(page, advice);
+  add_rejections(page, advice, false);
+  return std::move(page).text();
 }
 
 }  // namespace
 
-std::string advice_text(const Advice& advice, const Scenario& scenario, TextStyle style) {
-  Page page(style);
-  page.paragraph(workload_sentence(*scenario.workload, facts_of(*scenario.workload)));
-  page.blank_line();
-  if (advice.plans.empty()) {
-    add_no_plan(page, advice, scenario.limits);
-    add_relaxations(page, advice);
-  } else {
-    const Result& best = advice.plans.front();
-    add_plan(page, advice.objective == Objective::time ? "Fastest" : "Cheapest", best);
-    if (best.whole_run) page.item("In all", whole_run_sentence(best));
-    add_risks(page, advice);
-    page.blank_line();
-    add_table(page, advice);
-    page.blank_line();
-    page.item("Why", why_sentence(advice, advice.objective));
-    if (advice.cheapest_in_all) add_note_on_short_runs(page, advice);
-    if (advice.scaling) page.item("Scale", scaling_sentence(*advice.scaling));
-    if (advice.chose_hardware) add_porting(page, advice);
+std::string suggestion_sentence(const Suggestion& suggestion) {
+  return fmt::format("{} would cut the {} by about {} (--set {}).", suggestion.what,
+                     name_of(suggestion.saves), percent_text(suggestion.gain),
+                     shell_word(suggestion.change));
+}
+
+std::string advice_text(const AdviceOnScenario& answer, TextStyle style) {
+  constexpr std::size_t kRoomForAll = 6;
+  for (std::size_t room = kRoomForAll;; --room) {
+    std::string text = text_with(answer, style, room);
+    if (style.verbose || room == 0 ||
+        static_cast<std::size_t>(std::ranges::count(text, '\n')) <= kScreenLines)
+      return text;
   }
-  add_rejections(page, advice);
-  const Result* shown = advice.best_or_nearest();
-  std::vector<std::string> assumptions = scenario.workload->assumptions;
-  if (shown != nullptr) {
-    add_warnings(page, *shown);
-    assumptions = shown->assumptions;
-  }
-  if (advice.assumed_max_devices)
-    assumptions.push_back("at most " + plural(*advice.assumed_max_devices, "device"));
-  add_assumptions(page, assumptions);
-  return std::move(page).text();
 }
 
 }  // namespace rehearse

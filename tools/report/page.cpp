@@ -1,17 +1,19 @@
 #include "tools/report/page.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <numeric>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/color.h>
+#include <fmt/ranges.h>
 
 namespace rehearse {
 namespace {
 
-constexpr std::size_t kMargin = 9;
+constexpr std::size_t kNarrowestColumn = 9;
 
 /// Names come from users' files, and must not steer the terminal.
 std::string harmless(std::string_view text) {
@@ -36,6 +38,14 @@ std::string with_code(std::string_view text) {
 
 std::string single_quoted(const std::string& text) {
   return "'" + boost::replace_all_copy(text, "'", R"('\'')") + "'";
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return (letter < 128 && std::isalnum(letter) != 0) ||
+           std::string_view("-_./=,:+@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  return !text.empty() && std::ranges::all_of(text, is_plain) ? text : single_quoted(text);
 }
 
 std::string escaped(std::string_view text) {
@@ -93,8 +103,35 @@ void Page::item(std::string_view label, std::string_view text) {
     return;
   }
   add_bold(label);
-  text_.append(kMargin - std::min(label.size(), kMargin - 1), ' ');
-  wrap(text, kMargin);
+  text_.append(margin_ - std::min(label.size(), margin_ - 1), ' ');
+  wrap(text, margin_);
+}
+
+void Page::command(std::string_view label, const std::vector<std::string>& words) {
+  if (style_.html) return item(label, fmt::format("`{}`", fmt::join(words, " ")));
+  add_bold(label);
+  text_.append(margin_ - label.size(), ' ');
+  std::size_t column = margin_;
+  for (const std::string& word : words) {
+    if (column > margin_ && column + word.size() + 3 > kWidth) {
+      text_ += " \\\n" + std::string(margin_ + 1, ' ');
+      column = margin_ + 1;
+    }
+    const std::string spaced = (column > margin_ ? " " : "") + harmless(word);
+    text_ += spaced;
+    column += spaced.size();
+  }
+  text_ += '\n';
+}
+
+bool Page::has_room_for(const std::vector<Row>& rows) {
+  std::size_t total = 0;
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    std::size_t width = 0;
+    for (const Row& row : rows) width = std::max(width, row[column].size());
+    total += width > 0 ? width + 2 : 0;
+  }
+  return total <= kWidth + 2;
 }
 
 void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
@@ -115,7 +152,7 @@ void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
     for (std::size_t column = widest; column < widths.size(); ++column) {
       if (alignment[column] == '~' && widths[column] > widths[widest]) widest = column;
     }
-    if (widths[widest] < kMargin) break;
+    if (widths[widest] < kNarrowestColumn) break;
     --widths[widest];
   }
   for (const Row& row : rows) {

@@ -56,9 +56,7 @@ struct AsText {
   std::string operator()(const CollectiveSimulation& its) const {
     return collective_text(its.result, *its.scenario.collective, *its.scenario.cluster, style);
   }
-  std::string operator()(const AdviceOnScenario& its) const {
-    return advice_text(its.advice, its.scenario, style);
-  }
+  std::string operator()(const AdviceOnScenario& its) const { return advice_text(its, style); }
   std::string operator()(const WhatIf& its) const { return comparison_text(its, style); }
   std::string operator()(const Explanation& its) const { return explanation_text(its, style); }
   std::string operator()(const std::vector<Lesson>& its) const { return lessons_text(its, style); }

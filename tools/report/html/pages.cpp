@@ -12,13 +12,13 @@
 namespace rehearse {
 namespace {
 
-constexpr TextStyle kAsHtml{false, true};
+constexpr TextStyle kAsHtml{false, true, true};
 
 constexpr std::string_view kStyle = R"(
 body{font:15px/1.5 system-ui,sans-serif;color:#222;background:#fff;max-width:820px;margin:auto;padding:16px;overflow-wrap:anywhere}
 h1{font-size:1.6em;margin:.4em 0}h2{font-size:1.15em;margin:0 0 .5em}
 p,dl{margin:.35em 0}hr{border:0;margin:1em 0}
-dl{display:flex;gap:12px}dt{flex:0 0 5.9em;font-weight:600}dd{margin:0;min-width:0}
+dl{display:flex;gap:12px}dt{flex:0 0 7.5em;font-weight:600}dd{margin:0;min-width:0}
 code{font:.92em ui-monospace,monospace;background:#f1f1f1;padding:0 3px;border-radius:3px}
 .wide{overflow-x:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;white-space:nowrap}
@@ -73,26 +73,30 @@ std::string result_html(const Result& result, const std::vector<Remedy>& remedie
       result_text(result, remedies, kAsHtml) + bars_of({{"", &result}}) + figures_of(result));
 }
 
-std::string advice_html(const Advice& advice, const Scenario& scenario) {
-  std::string body = advice_text(advice, scenario, kAsHtml) + frontier_figure(advice);
+std::string advice_html(const AdviceOnScenario& answer) {
+  const Advice& advice = answer.advice;
+  std::string body = advice_text(answer, kAsHtml) + frontier_figure(advice);
   if (advice.scaling) {
     Curve curve;
     for (const Result& plan : advice.scaling->points)
       curve.points.emplace_back(device_count(*plan.job.cluster), &plan);
-    body += curve_figure({curve},
-                         accelerator_name(*advice.scaling->points.back().job.cluster) + " devices");
+    body += curve_figure(
+        {curve}, accelerator_title(*advice.scaling->points.back().job.cluster) + " devices");
   }
   std::vector<Named> plans;
+  if (advice.launch.plan) plans.push_back({"Recommended", &*advice.launch.plan});
+  const std::size_t leading = plans.size();
   for (const Result& plan : advice.plans.empty() ? advice.near_misses : advice.plans) {
-    plans.push_back({fmt::format("{}: {}", plans.size() + 1,
+    plans.push_back({fmt::format("{}: {}", plans.size() - leading + 1,
                                  advice.chose_hardware ? hardware_cell(*plan.job.cluster) + ", " +
                                                              machine_cell(*plan.job.cluster)
                                                        : strategy_cell(plan.job)),
                      &plan});
   }
   body += bars_of(plans);
-  if (!advice.plans.empty()) body += figures_of(advice.plans.front(), ": plan 1");
-  return html_page("How to train " + scenario.workload->model.name, body);
+  if (!plans.empty())
+    body += figures_of(*plans.front().result, leading > 0 ? ": the recommended plan" : ": plan 1");
+  return html_page("How to train " + answer.scenario.workload->model.name, body);
 }
 
 std::string explanation_html(const Explanation& explanation) {
@@ -143,8 +147,7 @@ std::string response_html(const Response& response) {
   const Answer& answer = response.answer;
   if (const auto* its = std::get_if<Simulation>(&answer))
     return result_html(its->result, its->remedies);
-  if (const auto* its = std::get_if<AdviceOnScenario>(&answer))
-    return advice_html(its->advice, its->scenario);
+  if (const auto* its = std::get_if<AdviceOnScenario>(&answer)) return advice_html(*its);
   if (const auto* its = std::get_if<Explanation>(&answer)) return explanation_html(*its);
   if (const auto* its = std::get_if<WhatIf>(&answer)) return comparison_html(*its);
   if (const auto* its = std::get_if<LessonRun>(&answer)) return lesson_html(*its);
