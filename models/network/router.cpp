@@ -29,6 +29,8 @@ struct Router::Graph {
       arcs;
   std::vector<Cost> cost_of_leaving;
   std::vector<Edge> edges;
+  /// For each vertex, its edges that lead to switches. A switch may have thousands of others.
+  std::vector<std::vector<std::size_t>> to_switches;
 
   std::mutex cache_lock;
   std::map<Vertex, std::vector<Cost>> costs;
@@ -36,6 +38,7 @@ struct Router::Graph {
 
   Vertex add_vertex(Cost cost) {
     cost_of_leaving.push_back(cost);
+    to_switches.emplace_back();
     return boost::add_vertex(arcs);
   }
 
@@ -51,19 +54,49 @@ struct Router::Graph {
     return known;
   }
 
-  [[nodiscard]] std::vector<std::size_t> next_edges(Vertex at,
+  /// The same for paths of switches alone, which is all that most networks need. Of the endpoints,
+  /// it covers only `from`.
+  [[nodiscard]] std::vector<Cost> costs_over_switches(Vertex from, Vertex goal) const {
+    std::vector<Cost> cost(cost_of_leaving.size(), kUnreachable);
+    cost[goal] = 0;
+    std::vector<Vertex> reached{goal};
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      for (const std::size_t index : to_switches[reached[next]]) {
+        const Vertex further = edges[index].to;
+        if (cost[further] != kUnreachable) continue;
+        cost[further] = cost[reached[next]] + 1;
+        reached.push_back(further);
+      }
+    }
+    for (const auto arc : boost::make_iterator_range(boost::out_edges(from, arcs))) {
+      const Cost rest = cost[boost::target(arc, arcs)];
+      if (rest != kUnreachable) cost[from] = std::min(cost[from], rest + arcs[arc].cost);
+    }
+    return cost;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> next_edges(Vertex at, Vertex goal,
                                                     const std::vector<Cost>& cost) const {
     std::vector<std::size_t> next;
-    for (const auto arc : boost::make_iterator_range(boost::out_edges(at, arcs))) {
-      if (cost[boost::target(arc, arcs)] == cost[at] - arcs[arc].cost) {
-        next.push_back(arcs[arc].edge);
-      }
+    const auto add_if_shortest = [&](std::size_t index) {
+      if (edges[index].from == at && cost[edges[index].to] == cost[at] - cost_of_leaving[at])
+        next.push_back(index);
+    };
+    if (cost[at] == cost_of_leaving[at]) {
+      for (const auto arc : boost::make_iterator_range(boost::in_edges(goal, arcs)))
+        add_if_shortest(arcs[arc].edge);
+    } else if (cost[at] < kCostOfPassingAnEndpoint) {
+      std::ranges::for_each(to_switches[at], add_if_shortest);
+    } else {
+      for (const auto arc : boost::make_iterator_range(boost::out_edges(at, arcs)))
+        add_if_shortest(arcs[arc].edge);
     }
     return next;
   }
 
   Route find_route(Vertex from, Vertex to) {
-    const std::vector<Cost>& cost = costs_to(to);
+    const std::vector<Cost> direct = costs_over_switches(from, to);
+    const std::vector<Cost>& cost = direct[from] != kUnreachable ? direct : costs_to(to);
     Route route;
     if (cost[from] == kUnreachable) return route;
     route.exists = true;
@@ -75,7 +108,7 @@ struct Router::Graph {
     std::map<std::pair<Cost, Vertex>, Arrival, std::greater<>> front{{{cost[from], from}, {1, {}}}};
     while (front.begin()->first.second != to) {
       const auto here = front.extract(front.begin());
-      const std::vector<std::size_t> next = next_edges(here.key().second, cost);
+      const std::vector<std::size_t> next = next_edges(here.key().second, to, cost);
       BytesPerSecond total;
       for (const std::size_t index : next) total += edges[index].bandwidth;
       for (const std::size_t index : next) {
@@ -102,6 +135,8 @@ void Router::connect(Vertex a, Vertex b, BytesPerSecond bandwidth, Seconds laten
   for (const Edge& edge : {Edge{a, b, bandwidth, latency}, Edge{b, a, bandwidth, latency}}) {
     boost::add_edge(edge.from, edge.to,
                     Arc{graph_->edges.size(), graph_->cost_of_leaving[edge.from]}, graph_->arcs);
+    if (graph_->cost_of_leaving[edge.to] < kCostOfPassingAnEndpoint)
+      graph_->to_switches[edge.from].push_back(graph_->edges.size());
     graph_->edges.push_back(edge);
   }
 }
