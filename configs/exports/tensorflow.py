@@ -24,6 +24,7 @@ ACCUMULATION_STEPS: int = 1
 SEQ_LEN: int | None = None
 STEPS: int | None = None
 PRECISION: str = "fp32"
+GRADIENT_PRECISION: str = "fp32"
 OPTIMIZER: str = "adam"
 COMPILE: bool = False
 
@@ -50,6 +51,14 @@ def start() -> tf.distribute.Strategy:
     return tf.distribute.OneDeviceStrategy(f"/{DEVICE}:0")
 
 
+def sum_in_16_bits(gradients_and_variables: Any) -> list[Any]:
+    narrow = tf.bfloat16 if GRADIENT_PRECISION == "bf16" else tf.float16
+    gradients, variables = zip(*gradients_and_variables, strict=True)
+    sent = [tf.cast(tf.convert_to_tensor(it), narrow) for it in gradients]
+    sums = tf.distribute.get_replica_context().all_reduce("sum", sent)
+    return [(tf.cast(it, variable.dtype), variable) for it, variable in zip(sums, variables, strict=True)]
+
+
 def optimizer(model: keras.Model, **options: Any) -> keras.Optimizer:
     kind, usual = {
         "adam": (keras.optimizers.AdamW, {}),
@@ -60,6 +69,9 @@ def optimizer(model: keras.Model, **options: Any) -> keras.Optimizer:
         "lamb": (keras.optimizers.Lamb, {}),
     }[OPTIMIZER]
     made = kind(**{**usual, **options})
+    if GRADIENT_PRECISION in ("bf16", "fp16"):
+        # Keras has no public setting for the type in which gradients are sent.
+        made._all_reduce_sum_gradients = sum_in_16_bits
     if PRECISION == "fp16":
         made = keras.optimizers.LossScaleOptimizer(made)
     made.build(model.trainable_variables)

@@ -11,7 +11,8 @@ supports:
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
     offload_parameters]
-  except: [latent_context, latent_fp8_tensor, qk_norm_pipeline, expert_within_context, lone_replica,
+  except: [overlap_without_nvlink,
+    latent_context, latent_fp8_tensor, qk_norm_pipeline, expert_within_context, lone_replica,
     odd_context, bare_tensor, eager_overlap_tensor, unsharded_split, shard_group_in_context,
     offload_unsharded, offload_unlike_parts]
   precisions: [bf16, fp8, fp32]

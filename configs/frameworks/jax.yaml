@@ -31,3 +31,4 @@ supports:
   models: [decoder]
   methods: [full]
   has_models: [decoder]
+  usual_on: [tpu]

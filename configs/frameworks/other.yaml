@@ -58,3 +58,5 @@ supports:
   # fused_attention_only: true  # but in fp32
   # The kinds of model that come ready to train with it. It is advised for those to people who name no framework.
   # has_models: []
+  # usual_on: [tpu]             # and only on these devices: elsewhere, PyTorch code needs no porting
+  # has_fused_models: false     # those models have hand-fused kernels

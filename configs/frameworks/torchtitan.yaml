@@ -10,7 +10,8 @@ supports:
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
     offload_parameters]
-  except: [latent_context, latent_fp8_tensor, tied_pipeline, split_experts, expert_within_context,
+  except: [overlap_without_nvlink,
+    latent_context, latent_fp8_tensor, tied_pipeline, split_experts, expert_within_context,
     lone_replica, odd_context, uneven_sequence, bare_tensor_experts, eager_overlap_tensor,
     unsharded_split, shard_group_in_context, offload_unsharded, offload_unlike_parts]
   precisions: [bf16, fp8, fp32]

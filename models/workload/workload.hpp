@@ -106,6 +106,7 @@ struct Workload {
   Table<DeviceKind, const FrameworkProfile*> frameworks;
   std::optional<AttentionKernel> attention;
   std::optional<bool> compiled;
+  std::optional<bool> fused_kernels;
 
   std::vector<std::string> assumptions;
   /// Keys of the file that have no effect.

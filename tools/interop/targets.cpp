@@ -55,6 +55,12 @@ bool is_for(Target target, const Framework& framework) {
   return own == nullptr || own == &framework || own->base == framework.name;
 }
 
+Workload workload_for(Target target, Workload workload) {
+  set_framework(workload, framework_of(target));
+  if (!workload.fused_kernels) workload.fused_kernels = support_of(target)->has_fused_models;
+  return workload;
+}
+
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog) {

@@ -33,6 +33,8 @@ const Framework* framework_of(Target target);
 bool is_for(Target target, const Framework& framework);
 /// False for a launcher, and for the form that an older release reads.
 inline bool is_current_software(Target target) { return target < Target::torchtitan_toml; }
+/// The workload as the target would train it, for someone who named no framework or another.
+Workload workload_for(Target target, Workload workload);
 /// "Megatron-LM", without a version.
 std::string_view title_of(Target target);
 

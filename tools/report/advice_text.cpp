@@ -80,12 +80,13 @@ class FirstScreen {
     std::ranges::copy(workload.assumptions, std::back_inserter(notes));
     if (const Result* plan = launch_.plan ? &*launch_.plan : advice_.best_or_nearest()) {
       std::ranges::copy(plan->job.cluster->assumptions, std::back_inserter(notes));
-      std::ranges::copy_if(plan->assumptions, std::back_inserter(notes),
-                           [](const std::string& its) {
-                             return its.find("list prices") != std::string::npos ||
-                                    its.find("profile") != std::string::npos ||
-                                    its.find("host_memory") != std::string::npos;
-                           });
+      std::ranges::copy_if(
+          plan->assumptions, std::back_inserter(notes), [&](const std::string& its) {
+            return (workload.model.transformer() == nullptr && its.starts_with("input keeps up")) ||
+                   its.find("list prices") != std::string::npos ||
+                   its.find("profile") != std::string::npos ||
+                   its.find("host_memory") != std::string::npos;
+          });
     }
     return notes;
   }
@@ -128,9 +129,9 @@ class FirstScreen {
   }
 
   [[nodiscard]] Page::Row row_of(const RunnerUp& other) const {
-    constexpr Table<Merit, std::string_view> kLabels{{"Fastest", "Best value", "Cheapest",
-                                                      "About as fast", "Faster but tight",
-                                                      "No reducers", "On GPUs", "Ported"}};
+    constexpr Table<Merit, std::string_view> kLabels{
+        {"Fastest", "With a price", "Best value", "Cheapest", "About as fast", "Faster but tight",
+         "No reducers", "On GPUs", "Ported"}};
     const Result& plan = other.plan;
     const Cluster& cluster = *plan.job.cluster;
     const bool with_hardware = advice_.chose_hardware;
@@ -170,9 +171,13 @@ class FirstScreen {
       return text +
              (has_rival ? " It is the simplest of the plans that are too close to call." : "");
     }
+    if (!plan.whole_run)
+      return text +
+             " Without the length of the run (`tokens`, `steps` or `epochs`), start-up cannot be "
+             "counted, and fewer devices may do as well.";
     if (advice_.objective == Objective::cost && plan.price)
       return text + " No other plan costs clearly less in all.";
-    if (plan.whole_run && plan.whole_run->startup > plan.whole_run->steps)
+    if (plan.whole_run->startup > plan.whole_run->steps)
       return text +
              fmt::format(
                  " The steps take only {} and starting takes {}, so more hardware gains little.",

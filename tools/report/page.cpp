@@ -84,6 +84,9 @@ void Page::wrap(std::string_view text, std::size_t indent) {
   const std::size_t room = kWidth - indent;
   while (text.size() > room) {
     std::size_t end = text.rfind(' ', room);
+    // A flag stays with its value.
+    if (end != std::string_view::npos && end > 6 && text.substr(0, end).ends_with("(--set"))
+      end -= 7;
     if (end == std::string_view::npos) end = text.find(' ');
     if (end == std::string_view::npos) break;
     text_ += harmless(text.substr(0, end)) + '\n' + std::string(indent, ' ');

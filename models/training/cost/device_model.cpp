@@ -55,7 +55,9 @@ double unfused_work(const SoftwareStack& stack, const Coefficients& c) {
 }  // namespace
 
 std::string_view fusion_of(const SoftwareStack& stack) {
-  return name_of(stack.compiled ? Fusion::compiled : stack.framework->kernels);
+  if (stack.compiled || stack.framework->kernels == Fusion::compiled)
+    return name_of(Fusion::compiled);
+  return name_of(stack.fused_kernels ? Fusion::fused : Fusion::eager);
 }
 
 std::string_view host_style_of(const SoftwareStack& stack) {

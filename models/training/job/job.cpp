@@ -64,6 +64,7 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.framework = workload.frameworks[kind];
   stack.attention = workload.attention.value_or(best_attention(cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
+  stack.fused_kernels = workload.fused_kernels.value_or(stack.framework->kernels == Fusion::fused);
   if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
   return stack;
 }

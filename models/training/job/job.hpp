@@ -16,6 +16,7 @@ struct SoftwareStack {
   const FrameworkProfile* framework = nullptr;
   AttentionKernel attention = AttentionKernel::flash2;
   bool compiled = false;
+  bool fused_kernels = false;
   ExpertDispatch expert_dispatch = ExpertDispatch::all_to_all;
 };
 

@@ -97,9 +97,8 @@ void LaunchablePlans::list_software() {
       if (is_for(target, named)) software_.push_back({scenario_.workload, target});
     } else if (has_chosen || rules_.readiness == Readiness::needs_model ||
                support_of(target)->has_models[kind_of(given.model)]) {
-      auto workload = std::make_shared<Workload>(given);
-      set_framework(*workload, framework_of(target));
-      software_.push_back({workload, target});
+      software_.push_back({std::make_shared<const Workload>(workload_for(target, given)), target,
+                           !has_chosen && rules_.readiness == Readiness::exported});
     }
   }
 }
@@ -143,6 +142,10 @@ const std::vector<const LaunchablePlans::Software*>& LaunchablePlans::software_o
     return !refusal.key.starts_with("strategy.") || refusal.key == "strategy.gradient_precision";
   };
   for (const Software& software : software_) {
+    if (software.is_unasked) {
+      const std::vector<DeviceKind>& usual = support_of(*software.target)->usual_on;
+      if (!usual.empty() && std::ranges::count(usual, kind_of(*offer.cluster)) == 0) continue;
+    }
     const SoftwareStack stack = stack_for(*software.workload, *offer.cluster);
     const Job job{software.workload, offer.cluster, stack,
                   with_defaults({.gradient_precision = scenario_.strategy.gradient_precision},

@@ -63,6 +63,8 @@ class LaunchablePlans {
     std::shared_ptr<const Workload> workload;
     /// Absent for a program of the user's own.
     std::optional<Target> target;
+    /// Nobody asked for it, so that it is offered only where people usually turn to it.
+    bool is_unasked = false;
   };
 
   void list_software();

@@ -46,6 +46,9 @@ class RunnersUp {
       const LaunchablePlans::Entry* fastest = plans.best(Objective::time);
       if (fastest->plan->time * kTie < chosen_->plan->time) add(Merit::fastest, fastest);
     }
+    if (!chosen_->price)
+      add(Merit::priced, plans.best(Objective::time,
+                                    [](const Cluster& its) { return price_of(its).has_value(); }));
     if (cheapest->price > DollarsPerSecond{}) {
       const LaunchablePlans::Entry* value =
           plans.best(Objective::time, {}, kGoodValue * cost_of(*cheapest));

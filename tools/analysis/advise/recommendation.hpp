@@ -11,6 +11,7 @@ namespace rehearse {
 /// Why a plan is shown beside the recommended one.
 enum class Merit : std::uint8_t {
   fastest,
+  priced,
   best_value,
   cheapest,
   about_as_fast,
@@ -20,8 +21,8 @@ enum class Merit : std::uint8_t {
   ported
 };
 constexpr auto names_of(Merit /*tag*/) {
-  return spelled("fastest", "best_value", "cheapest", "about_as_fast", "tight", "without_reducers",
-                 "on_gpus", "ported");
+  return spelled("fastest", "priced", "best_value", "cheapest", "about_as_fast", "tight",
+                 "without_reducers", "on_gpus", "ported");
 }
 
 struct RunnerUp {

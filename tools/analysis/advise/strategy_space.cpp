@@ -62,6 +62,8 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
   if (pinned.virtual_stages > 1 && !pinned.schedule) pinned_.schedule = &kInterleaved;
 
+  // A pipeline would shard only the optimizer.
+  if (pinned.sharding > Sharding::optimizer && !pinned.pipeline) pinned_.pipeline = 1;
   if (rules.only_reducers) pinned_.sync = Sync::reduction_server;
 }
 

@@ -70,7 +70,7 @@ class Exporter {
         !(workload.names_framework && is_for(target_, framework_of(workload)))) {
       const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
       const bool was_named = workload.names_framework;
-      set_framework(workload, framework_);
+      workload = workload_for(target_, workload);
       if (was_named && named.fitted_as != workload.frameworks[DeviceKind::gpu]->fitted_as) {
         done_.notes.push_back(fmt::format("The scenario names {}; the prediction here is for {}.",
                                           named.name, framework_->name));

@@ -106,7 +106,7 @@ class DeepSpeedImport {
                        : name == "lamb"    ? "lamb"
                                            : nullptr;
     if (ours == nullptr) {
-      job_.assumed.emplace_back("the adam optimizer");
+      job_.assumed.emplace_back("the Adam optimizer");
       return;
     }
     workload_["optimizer"] = ours;

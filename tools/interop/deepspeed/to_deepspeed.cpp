@@ -34,6 +34,10 @@ void add_script_notes(ExportBuilder& builder) {
   if (builder.strategy.sharding == Sharding::full &&
       builder.strategy.shard_group < replica_count(builder.strategy))
     steps.emplace_back("build the model under `deepspeed.zero.MiCS_Init`");
+  if (builder.job.stack.fused_kernels)
+    steps.emplace_back(
+        "use fused kernels for norms and activations, or set `workload.software.fused_kernels` to "
+        "false here");
   if (builder.job.stack.compiled) steps.emplace_back("compile the engine");
   if (const auto length = step_count(workload))
     steps.push_back(fmt::format("stop after {:.0f} steps", *length));

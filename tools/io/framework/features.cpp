@@ -64,7 +64,12 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "context", "a sequence that twice the context degree does not divide",
      "use another `context`",
      [](const FeatureSubject& u) { return u.s.context > 1 && u.job.workload->seq_len % (2 * u.s.context) != 0; }},
-    {Feature::expert, "expert", kCapability,
+    {Feature::unfused_context, "unfused_context", kCombination, "context",
+   "context parallelism with unfused attention", "use `context: 1`",
+   [](const FeatureSubject& u) {
+     return u.s.context > 1 && u.job.stack.attention == AttentionKernel::unfused;
+   }},
+  {Feature::expert, "expert", kCapability,
      "expert", "expert parallelism", "use `expert: 1`",
      [](const FeatureSubject& u) { return u.s.expert > 1; }},
     {Feature::fp16_experts, "fp16_experts", kCombination,
@@ -137,7 +142,13 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "overlap_tensor", "overlapped tensor traffic without compiling",
      "set it to false, or `workload.software.compiled` to true",
      [](const FeatureSubject& u) { return u.s.tensor > 1 && u.s.overlap_tensor && !u.job.stack.compiled; }},
-    {Feature::sharded_tables, "sharded_tables", kCombination, "embeddings",
+    {Feature::overlap_without_nvlink, "overlap_without_nvlink", kCombination, "overlap_tensor",
+   "overlapped tensor traffic over PCIe", "set it to false",
+   [](const FeatureSubject& u) {
+     return u.s.tensor > 1 && u.s.overlap_tensor &&
+            u.job.cluster->pools.front().machine.interconnect.kind == InterconnectKind::pcie;
+   }},
+  {Feature::sharded_tables, "sharded_tables", kCombination, "embeddings",
    "sharded embedding tables", "use `--to torchrec`",
    [](const FeatureSubject& u) { return u.s.embeddings == Embeddings::sharded; }},
   {Feature::replicated_tables, "replicated_tables", kCombination, "embeddings",

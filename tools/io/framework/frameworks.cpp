@@ -87,6 +87,8 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));
   fields.read("models", framework.models, list_of(read_enum<ModelKind>));
   fields.read("has_models", framework.has_models, read_set<ModelKind>);
+  fields.read("usual_on", framework.usual_on, list_of(read_enum<DeviceKind>));
+  fields.read("has_fused_models", framework.has_fused_models, read_flag);
   fields.read("not_on", framework.not_on, list_of(read_text));
   fields.finish();
 }

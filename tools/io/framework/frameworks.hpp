@@ -45,6 +45,10 @@ struct Framework {
   bool fused_attention_only = false;
   /// Those that come ready to train.
   Table<ModelKind, bool> has_models;
+  /// The devices for which people turn to it; empty for all that it runs on.
+  std::vector<DeviceKind> usual_on;
+  /// Whether the models that it has come with hand-fused kernels.
+  bool has_fused_models = false;
 };
 
 const std::vector<Framework>& frameworks();

@@ -109,7 +109,8 @@ const Keys<Workload>& software_keys() {
   static const Keys<Workload> kKeys{
       framework_key().shortened(), key("year", &Workload::year, count_type(2010, 2100)).shortened(),
       key("attention", &Workload::attention, enum_type<AttentionKernel>()).shortened(),
-      key("compiled", &Workload::compiled, flag_type()).shortened()};
+      key("compiled", &Workload::compiled, flag_type()).shortened(),
+      key("fused_kernels", &Workload::fused_kernels, flag_type()).shortened()};
   return kKeys;
 }
 
@@ -217,6 +218,7 @@ Json write_workload(Workload workload, const SoftwareStack& stack) {
   workload.frameworks.values.fill(stack.framework);
   workload.attention = stack.attention;
   workload.compiled = stack.compiled;
+  workload.fused_kernels = stack.fused_kernels;
   return write_keys(workload_keys(), workload);
 }
 
@@ -244,7 +246,7 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
     workload.warnings.emplace_back("`overheads` have no effect without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
     workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
-  if (fields.find("optimizer") == nullptr) notes.emplace_back("the adam optimizer");
+  if (fields.find("optimizer") == nullptr) notes.emplace_back("the Adam optimizer");
   if (transformer != nullptr && transformer->max_positions > 0 &&
       workload.seq_len > transformer->max_positions) {
     notes.push_back(fmt::format("the model's {} learned positions are stretched over the sequence",
