@@ -176,4 +176,53 @@ TEST_CASE("an nccl-tests run that is not one even group is refused") {
   CHECK(contains(with_second_rank("Group  0 Pid  10 on  other").err, "another number of ranks"));
 }
 
+TEST_CASE("a Megatron log is a measured run of the job in its arguments") {
+  const Scratch scratch;
+  std::string log =
+      "using world size: 16\n------------------------ arguments ------------------------\n";
+  const std::map<std::string, std::string> arguments{
+      {"add_bias_linear", "False"},
+      {"attention_backend", "AttnBackend.auto"},
+      {"bf16", "True"},
+      {"data_path", "['/a b/$c']"},
+      {"ffn_hidden_size", "14336"},
+      {"fp16", "False"},
+      {"fp8", "None"},
+      {"global_batch_size", "64"},
+      {"group_query_attention", "True"},
+      {"hidden_size", "4096"},
+      {"micro_batch_size", "1"},
+      {"normalization", "RMSNorm"},
+      {"num_attention_heads", "32"},
+      {"num_layers", "32"},
+      {"num_query_groups", "8"},
+      {"position_embedding_type", "rope"},
+      {"seq_length", "8192"},
+      {"swiglu", "True"},
+      {"tensor_model_parallel_size", "2"},
+      {"untie_embeddings_and_output_weights", "True"},
+      {"use_distributed_optimizer", "True"},
+      {"vocab_size", "128256"},
+      {"world_size", "16"}};
+  for (const auto& [name, value] : arguments)
+    log += fmt::format(" 0:   {} {} {}\r\n", name, std::string(48 - name.size(), '.'), value);
+  log += "-------------------- end of arguments ---------------------\n";
+  for (const char* time : {"31000.0", "4100.0", "9000.0", "4000.0"})
+    log += fmt::format(
+        " [2026-12-20 10:01:00] iteration 10/ 100 | elapsed time per iteration (ms): {} | lm loss: "
+        "8.1E+00 |\n",
+        time);
+  const std::string path = scratch.write("train.log", log);
+
+  const Json measured =
+      run({"validate", path, "--set", "cluster.machine=dgx-h100", "--json"}).json()["runs"].at(0);
+  CHECK(measured["measured"].get<double>() == near(4.1));
+  const Json job = run({"import", path, "--machine", "dgx-h100", "--json"}).json()["scenario"];
+  CHECK(job["cluster"]["nodes"] == 2);
+  CHECK(job["strategy"]["tensor"] == 2);
+  CHECK(job["strategy"]["sharding"] == "optimizer");
+  CHECK(facts_of(*scenario(job.dump()).workload).parameters == 8'030'261'248);
+  CHECK(contains(run({"validate", path}).err, "what hardware it ran on"));
+}
+
 }  // namespace rehearse::testing

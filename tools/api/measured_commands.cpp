@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "tools/api/commands.hpp"
+#include "tools/interop/import.hpp"
+#include "tools/interop/megatron/megatron_log.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/text_file.hpp"
@@ -20,14 +22,37 @@ std::vector<std::shared_ptr<const Source>> sources_of(const RunsInput& input, co
   return sources;
 }
 
+MeasuredRun run_in_log(const std::shared_ptr<const Source>& source, const RunsInput& input,
+                       const Call& call) {
+  if (std::ranges::none_of(input.settings,
+                           [](const Setting& its) { return its.text.starts_with("cluster"); }))
+    fail({source}, "a log does not say what hardware it ran on",
+         "add `--set cluster.machine=NAME`");
+  const Imported job = import_job(source, input.settings, call.catalog());
+  const Location start{source};
+  for (const std::string& guess : job.assumed)
+    call.warnings.push_back({start, "assumed: " + guess});
+  const std::string study = std::filesystem::path(source->name).stem().string();
+  Scenario scenario = call.scenario(parse_json(std::make_shared<const Source>(Source{
+                                        "the scenario from " + source->name, job.scenario.dump()})),
+                                    {});
+  scenario.measured.id = study;
+  return {study, std::move(scenario)};
+}
+
 SharedRuns runs_of(const RunsInput& input, const Call& call) {
   const ScenarioReader read = [&](Node document) {
     return call.scenario(std::move(document), input.settings);
   };
   auto runs = std::make_shared<std::vector<MeasuredRun>>();
-  for (const auto& source : sources_of(input, call.files()))
-    std::ranges::move(read_runs(source, call.catalog(), read, call.warnings),
-                      std::back_inserter(*runs));
+  for (const auto& source : sources_of(input, call.files())) {
+    if (is_megatron_log(*source)) {
+      runs->push_back(run_in_log(source, input, call));
+    } else {
+      std::ranges::move(read_runs(source, call.catalog(), read, call.warnings),
+                        std::back_inserter(*runs));
+    }
+  }
   return runs;
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/interop/megatron/megatron_log.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
@@ -120,6 +121,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   const std::size_t hint = source->text.rfind("\n" + std::string(kScenarioHint));
   Imported job = is_json                     ? from_deepspeed(parse_document(source))
                  : hint != std::string::npos ? from_hint(*source, hint + 1)
+                 : is_megatron_log(*source)  ? from_megatron_log(source, catalog)
                                              : from_megatron(source, catalog);
 
   const auto as_document = [&] {

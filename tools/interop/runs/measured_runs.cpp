@@ -93,7 +93,7 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
   if (!errors.empty()) throw InputError(std::move(errors));
   if (runs.empty())
     fail({source}, "this file holds no run",
-         "docs/calibration.md shows the three forms that runs can take");
+         "docs/calibration.md shows the forms that runs can take");
   return runs;
 }
 
