@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/checks.hpp"
 
 namespace rehearse::testing {
@@ -149,6 +151,109 @@ TEST_CASE("a key without effect is a warning that names it") {
     CHECK(contains(result.warnings.front(), setting.substr(start, setting.find('=') - start)));
     CHECK(result.step_time == simulate(job).step_time);
   }
+}
+
+TEST_CASE("small models get plain data parallelism, and a recommender sharded tables") {
+  for (const char* model : {"resnet-50", "bert-large"}) {
+    const Advice advice =
+        advise(fmt::format("{{workload: {{model: {}}}, cluster: {{machine: dgx-h100}}}}", model));
+    CHECK(complexity_of(advice.launch.plan->job.strategy) == 0);
+    CHECK(advice.launch.plan->runs_with.front() == "pytorch");
+  }
+  const Result tables = *advise(example("recommender"), {"strategy=null"}).launch.plan;
+  CHECK(tables.job.strategy.embeddings == Embeddings::sharded);
+  CHECK(tables.job.strategy.data == 16);
+  CHECK(tables.runs_with.front() == "torchrec");
+}
+
+TEST_CASE("a job of seconds gets few devices, and the cheapest bill counts start-up") {
+  const std::string job = "{workload: {model: gpt-2, tokens: 5M, global_batch: 256}}";
+  CHECK(device_count(*advise(job).launch.plan->job.cluster) == 1);
+  const Advice advice =
+      advise(job, {"workload.tokens=1B", "limits.max_devices=16", "limits.kinds=gpu"},
+             {Objective::cost, 30});
+  for (const Result& plan : advice.plans)
+    CHECK(*advice.launch.plan->whole_cost() <= 1.25 * *plan.whole_cost());
+}
+
+TEST_CASE("the whole run is held to the deadline") {
+  const Json advice = advise_gpt2({"--json", "--max-devices", "8", "--objective", "cost",
+                                   "--deadline", "30h", "--set", "workload.overheads.startup=20h"})
+                          .json();
+  CHECK(advice["recommended"]["whole_run"]["time"].get<double>() <= 30 * 3600);
+  CHECK(advise_gpt2({"--json", "--max-devices", "8", "--deadline", "20h", "--set",
+                     "workload.overheads.startup=20h"})
+            .json()["recommended"]
+            .is_null());
+}
+
+TEST_CASE("a named framework keeps to its hardware, with the best port beside it") {
+  const Json advice =
+      advise_gpt2({"--json", "--max-devices", "8", "--set", "workload.model=llama-3.2-1b", "--set",
+                   "workload.software.framework=pytorch"})
+          .json();
+  CHECK(advice["recommended"]["kind"] == "gpu");
+  CHECK(advice["alternatives"].back()["merit"] == "ported");
+  CHECK(advice["alternatives"].back()["plan"]["runs_with"][0] == "maxtext");
+  const Json open =
+      advise_gpt2({"--json", "--max-devices", "8", "--set", "workload.software.framework=other"})
+          .json();
+  CHECK(open["recommended"]["runs_with"].empty());
+}
+
+TEST_CASE("a tight plan leads only where none is safe, and headroom moves the line") {
+  const std::string job =
+      "{workload: {model: llama-3-8b, seq_len: 8192, global_batch: 32}, cluster: {machine: "
+      "a2-highgpu-8g}}";
+  for (const double headroom : {0.0, 0.25, 0.5}) {
+    const MemoryReport memory =
+        advise(job, {fmt::format("limits.memory_headroom={}", headroom)}).launch.plan->memory;
+    CHECK(memory.fit() == Fit::safe);
+    CHECK(memory.held() <= (1 - headroom) * *memory.device.capacity);
+  }
+  CHECK(advise(job, {"limits.memory_headroom=99%"}).launch.plan->memory.fit() == Fit::tight);
+}
+
+TEST_CASE("a machine without a price does not lead over its priced twin") {
+  const Advice advice = advise(
+      "{workload: {model: llama-3-8b, tokens: 100B}, limits: {max_devices: 16, accelerators: "
+      "[b200]}}");
+  CHECK(advice.launch.plan->price.has_value());
+}
+
+TEST_CASE("reducers are advised and exported, and check names them and 16-bit gradients") {
+  const Scratch scratch;
+  const std::string job = scratch.write(
+      "job.yaml",
+      "{workload: {model: bert-large, seq_len: 128, global_batch: 2048, steps: 100000, software: "
+      "{framework: tensorflow}}, cluster: {machine: a2-highgpu-8g, nodes: 8, platform: vertex}}");
+  const Json advice = run({"advise", job, "--json"}).json();
+  // 8 nodes of 100 Gbit/s need 25 reducers of 32.
+  CHECK(advice["recommended"]["scenario"]["cluster"]["servers"]["nodes"] == 25);
+  CHECK(advice["also_try"][0]["change"] == "strategy.gradient_precision=bf16");
+  CHECK(contains(run({"export", job, "--to", "vertex"}).out, "replicaCount: 25"));
+  const std::string plain =
+      scratch.write("plain.yaml", run({"export", job, "--to", "vertex", "--as-given"}).out);
+  const std::string notes =
+      run({"check", plain, "--workload", job, "--json"}).json()["notes"].dump();
+  CHECK(contains(notes, "25 reducers"));
+  CHECK(contains(notes, "bf16 gradients"));
+}
+
+TEST_CASE("the launch line exports the recommended plan, whatever is in the arguments") {
+  const Scratch scratch;
+  const std::string question =
+      "--model gpt-2 --tokens 1B --max-devices 4 --objective cost --set 'workload.model={base: "
+      "gpt-2, name: \"a b; $(touch trap)\"}'";
+  const std::string text = run_in_shell("rehearse advise " + question, scratch.path()).out;
+  const std::size_t start = text.find("rehearse export");
+  const std::size_t end = text.find('\n', text.find("--to ", start));
+  const Outcome exported =
+      run_in_shell(text.substr(start, end - start) + " --json", scratch.path());
+  CHECK(exported.json()["result"]["scenario"] ==
+        run_in_shell("rehearse advise --json " + question, scratch.path())
+            .json()["recommended"]["scenario"]);
+  CHECK_FALSE(std::filesystem::exists(scratch.path("trap")));
 }
 
 }  // namespace rehearse::testing

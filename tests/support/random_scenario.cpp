@@ -173,4 +173,66 @@ std::string random_question(std::uint64_t seed) {
   return fmt::format("workload: {{{}}}\nlimits: {{{}}}\n", workload, limits);
 }
 
+std::string random_users_question(std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto pick = [&](std::initializer_list<const char*> choices) -> std::string {
+    return std::data(choices)[random() % choices.size()];
+  };
+  std::string work;
+  std::string framework;
+  switch (random() % 6) {
+    case 0:
+      work = "model: " + pick({"resnet-50", "vgg-16"});
+      work += pick({", global_batch: 256", ", global_batch: 1024, optimizer: momentum"});
+      framework = pick({"pytorch", "tensorflow", "jax"});
+      break;
+    case 1:
+      work = "model: " + pick({"bert-large", "bert-base"});
+      work +=
+          pick({", seq_len: 128, global_batch: 512", ", global_batch: 64", ", optimizer: lamb"});
+      framework = pick({"deepspeed", "tensorflow", "megatron"});
+      break;
+    case 2:
+      work = "model: " +
+             pick({"gpt-2", "gpt-2-xl", "llama-3.2-1b", "qwen3-4b", "llama-3-8b", "gemma-2-2b"});
+      work += pick({", seq_len: 1024, global_batch: 32", ", seq_len: 1024, global_batch: 48"});
+      framework = pick({"pytorch", "megatron", "deepspeed", "jax"});
+      break;
+    case 3:
+      work =
+          "model: " +
+          pick({"{base: mixtral-8x7b, layers: 2}", "{base: qwen3-30b-a3b, layers: 4, experts: 16}",
+                "{base: deepseek-v2-lite, layers: 3}"}) +
+          ", seq_len: 1024, global_batch: 16";
+      framework = pick({"megatron", "deepspeed"});
+      break;
+    case 4:
+      work = fmt::format(
+          "model: {{kind: recommender, tables: [{{count: 16, size: {}, dim: 64}}], dense_features: "
+          "13, bottom_mlp: [256, 64], top_mlp: [512, 1]}}, global_batch: 8192",
+          pick({"10 MB", "700 MB", "2 GB"}));
+      work += pick({", optimizer: adagrad", ", optimizer: rowwise_adagrad, precision: fp32"});
+      framework = "pytorch";
+      break;
+    default:
+      work = "model: " + pick({"llama-3-8b", "qwen2.5-7b", "mistral-7b", "llama-2-13b"});
+      work += pick({", finetune: lora", ", finetune: qlora"}) + ", seq_len: 900, global_batch: 16";
+      framework = pick({"pytorch", "deepspeed"});
+  }
+  work += pick({"", ", steps: 300", ", steps: 200000"});
+  if (random() % 2 == 0) work += ", software: {framework: " + framework + "}";
+  const std::string hardware =
+      random() % 3 > 0 ? "cluster: {machine: " +
+                             pick({"a2-highgpu-8g", "a2-highgpu-8g, nodes: 2, platform: vertex",
+                                   "dgx-h100", "dgx-h100, nodes: 2", "a2-ultragpu-2g",
+                                   "g2-standard-96", "a3-ultragpu-8g", "p4d.24xlarge"}) +
+                             "}"
+                       : "limits: {max_devices: " +
+                             pick({"8, accelerators: [h100-sxm, tpu-v6e]",
+                                   "16, accelerators: [a100-80gb, tpu-v5p]",
+                                   "8, accelerators: [l40s, h200, tpu-v7]"}) +
+                             "}";
+  return "workload: {" + work + "}\n" + hardware + "\n";
+}
+
 }  // namespace rehearse::testing
