@@ -1,6 +1,6 @@
 # Traits are the defaults of `megatron/core/distributed`; what it supports is from `arguments.py`.
 title: Megatron-LM
-software: Megatron-LM core 0.15
+software: Megatron-LM core 0.19
 aliases: [nemo, megatron-lm]
 launcher: torchrun
 

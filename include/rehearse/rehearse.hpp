@@ -70,10 +70,13 @@ struct AdviceOptions {
 };
 
 struct Recommendation {
-  /// The best first. Empty where nothing fits or meets the limits.
+  /// By the time or the cost of their steps, the best first. Empty where nothing fits or meets the
+  /// limits.
   std::vector<Prediction> plans;
   /// Everything, as `advise --json` prints it.
   std::string json;
+  /// The one plan to launch, if real software has any.
+  std::optional<Prediction> recommended{};
 };
 
 /// Each throws `Error` for bad input. Not fitting is an answer, and no error.

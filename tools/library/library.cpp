@@ -87,6 +87,8 @@ Recommendation advise(const Input& input, const AdviceOptions& options) {
   Recommendation recommendation{{}, json_text(response_json(response), true)};
   for (const Result& plan : std::get<AdviceOnScenario>(response.answer).advice.plans)
     recommendation.plans.push_back(prediction_of(plan, result_json(plan)));
+  if (const auto& plan = std::get<AdviceOnScenario>(response.answer).advice.launch.plan)
+    recommendation.recommended = prediction_of(*plan, result_json(*plan));
   return recommendation;
 }
 
