@@ -132,13 +132,14 @@ def optimizer(model: torch.nn.Module, **options: Any) -> torch.optim.Optimizer:
         import bitsandbytes
 
         return bitsandbytes.optim.AdamW8bit(trained, **options)
-    kind, usual = {
+    kinds: dict[str, Any] = {
         "adam": (torch.optim.AdamW, {"fused": True}),
         "sgd": (torch.optim.SGD, {}),
         "momentum": (torch.optim.SGD, {"momentum": 0.9}),
         "adagrad": (torch.optim.Adagrad, {}),
         "adafactor": (torch.optim.Adafactor, {}),
-    }[OPTIMIZER]
+    }
+    kind, usual = kinds[OPTIMIZER]
     return kind(trained, **{**usual, **options})
 
 

@@ -17,11 +17,12 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
-from torchrec.distributed.model_parallel import DistributedModelParallel, get_default_sharders
+from torch.distributed.optim import _apply_optimizer_in_backward
+from torchrec.distributed.model_parallel import DistributedModelParallel
 from torchrec.distributed.planner import EmbeddingShardingPlanner, ParameterConstraints, Topology
+from torchrec.distributed.sharding_plan import get_default_sharders
 from torchrec.modules.embedding_configs import EmbeddingBagConfig
 from torchrec.modules.embedding_modules import EmbeddingBagCollection
-from torchrec.optim.apply_optimizer_in_backward import apply_optimizer_in_backward
 from torchrec.optim.optimizers import in_backward_optimizer_filter
 from torchrec.optim.rowwise_adagrad import RowWiseAdagrad
 
@@ -74,7 +75,7 @@ def wrap(
 ) -> tuple[torch.nn.Module, torch.optim.Optimizer]:
     """The tables are updated inside the backward pass; the optimizer is for the dense layers."""
     for_tables, for_dense = OPTIMIZERS[OPTIMIZER]
-    apply_optimizer_in_backward(for_tables, tables.parameters(), {"lr": lr})
+    _apply_optimizer_in_backward(for_tables, tables.parameters(), {"lr": lr})
     constraints = {
         name: ParameterConstraints(
             sharding_types=["table_wise", "row_wise"], compute_kernels=["fused"], pooling_factors=[it["lookups"]]
