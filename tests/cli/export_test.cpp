@@ -342,9 +342,9 @@ TEST_CASE("a Megatron command is read with the defaults of its own fork") {
   CHECK(imported(command + "--encoder-num-layers 32")["scenario"] == with(""));
   CHECK(imported("sbatch <<'END'\n" + command + "--num-layers 32\nEND\n")["scenario"] == with(""));
 
-  // An expert has 2 x 4096 x 16384 weights and 20,480 biases, and a router 64 x 4096 weights.
-  // 16 of the layers each gain 63 experts and a router.
-  const Count gained = 16 * (63 * (Count{2} * 4096 * 16384 + 20480) + Count{64} * 4096);
+  // An expert has 2 x 4096 x 16384 weights and 20,480 biases, and a router 64 x 4096 weights and 64
+  // biases. 16 of the layers each gain 63 experts and a router.
+  const Count gained = 16 * (63 * (Count{2} * 4096 * 16384 + 20480) + Count{64} * 4097);
   const Json fork = with("--num-experts 64 --deepspeed --moe-expert-parallel-size 8");
   CHECK(parameters(fork) == parameters(with("")) + gained);
   CHECK(fork["workload"]["model"]["experts_per_token"] == 1);

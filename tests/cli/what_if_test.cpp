@@ -11,8 +11,9 @@ namespace rehearse::testing {
 namespace {
 
 constexpr const char* kHealthy =
-    "{workload: {model: gpt-2-xl, seq_len: 1024, global_batch: 512}, cluster: {machine: dgx-a100, "
-    "nodes: 4}, strategy: {tensor: 1, pipeline: 1, context: 1, sharding: none, micro_batch: 4}}";
+    "{workload: {model: gpt-2-xl, seq_len: 1024, global_batch: 512, software: {framework: "
+    "pytorch}}, cluster: {machine: dgx-a100, nodes: 4}, strategy: {tensor: 1, pipeline: 1, "
+    "context: 1, sharding: none, micro_batch: 4}}";
 
 struct Planted {
   std::string limit;
@@ -148,7 +149,7 @@ TEST_CASE("the sums on the envelope are those of the textbook") {
                     "{workload: {model: gpt-2, global_batch: 8}, cluster: {machine: dgx-a100}, "
                     "strategy: {collective: ring, micro_batch: 1}}");
   CHECK(contains(run_on("explain", path, {}).json()["estimates"][1]["formula"].get<std::string>(),
-                 "498 MB of all_reduce x 1.75"));
+                 "all-reduce of 498 MB puts 871 MB"));
   const Json piped =
       run_on("explain", path, {"cluster.machine.devices=4", "strategy.pipeline=4"}).json();
   CHECK(piped["estimates"].back()["time"].get<double>() ==

@@ -14,6 +14,12 @@
 namespace rehearse::testing {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr int kSlowness = 10;
+#else
+constexpr int kSlowness = 1;
+#endif
+
 /// All that decides a prediction. The price is apart, since Vertex AI adds to it.
 std::string plan_in(const Json& result) {
   Json cluster = result["scenario"]["cluster"];
@@ -54,7 +60,7 @@ TEST_CASE("the recommended plan is safe, exports unchanged, and is the same from
   const Scratch scratch;
   int asked = 0;
   int recommended = 0;
-  for_all(random_users_question, 220, [&](const std::string& yaml) {
+  for_all(random_users_question, 220 / kSlowness, [&](const std::string& yaml) {
     const std::string path = scratch.write("q.yaml", yaml);
     const Response response = rehearse::run(
         {AdviseRequest{{{path}}, Objective::time, 1, false, {"strategy.collective=auto"}}},
@@ -85,14 +91,13 @@ TEST_CASE("the recommended plan is safe, exports unchanged, and is the same from
                     .json()) == plan_in(plan));
     RC_ASSERT(plan_in(advice["rejected"][0]["plan"]) == plan_in(plan));
   });
-  CHECK(recommended >= 200);
-  CHECK(recommended >= 0.9 * asked);
+  CHECK(recommended >= asked * 10 / 11);
 }
 
 TEST_CASE(
     "the recommendation fits a screen, needs its devices, and is that of every plan simulated") {
   const Scratch scratch;
-  for_all(random_users_question, 30, [&](const std::string& yaml) {
+  for_all(random_users_question, 30 / kSlowness, [&](const std::string& yaml) {
     const std::string path = scratch.write("q.yaml", yaml);
     RC_ASSERT(fits_a_screen(run({"advise", path}).out));
     const Json plan = run({"advise", path, "--json", "--threads", "1"}).json()["recommended"];

@@ -84,8 +84,8 @@ TEST_CASE("a search reports its progress, and stops when the host cancels it") {
 
 TEST_CASE("a batch and a single simulation give the same document") {
   const Scratch scratch;
-  const std::string path =
-      scratch.write("job.jsonl", "{workload: {model: llama-3-8b}, cluster: {machine: dgx-a100}}");
+  const std::string path = scratch.write(
+      "job.jsonl", "{workload: {model: llama-3-8b}, cluster: {machine: dgx-a100}, strategy: {}}");
   const Json alone = run({"simulate", path, "--json"}).json();
   CHECK_FALSE(alone["remedies"].empty());
   CHECK(run({"simulate", "--batch", path}).json() == alone);

@@ -117,7 +117,7 @@ TEST_CASE("R11: the four levels of sharding at 2 + 2 + 12 bytes") {
     CHECK(state_gib(simulate(base, {fmt::format("strategy.sharding={}", name_of(level))})) ==
           near(expected[static_cast<std::size_t>(level)], 0.002));
   }
-  CHECK(contains(text_of(simulate(base)), "optimizer, 12 B a parameter"));
+  CHECK(contains(text_of(simulate(base)), "optimizer, 12 B per parameter"));
 }
 
 TEST_CASE("R12: offload leaves the activations, and needs host memory") {

@@ -124,6 +124,9 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.item("Plan", fmt::format("{}, in {}", strategy_phrase(job), software_title(result)));
   if (result.memory.fits()) {
     page.item("Fits", fit_sentence(result));
+    if (job.strategy.tensor * job.strategy.pipeline * job.strategy.expert > 1)
+      page.item("", fmt::format("The fullest device computes with {} parameters.",
+                                count_text(result.memory.parameters)));
   } else {
     page.item("Too big", "It does not fit. " + shortfall_sentence(result));
     add_remedies(page, remedies);

@@ -256,6 +256,12 @@ const Entry* LaunchablePlans::best(Objective objective, const HardwareFilter& fi
   std::vector<const Entry*> tied = contenders(objective, std::move(allowed), most);
   if (tied.empty())
     return objective == Objective::cost && !most ? best(Objective::time, filter) : nullptr;
+  // What has no price does not lead where something with a price ties, nor decide what ties.
+  if (!tied.front()->price &&
+      std::ranges::any_of(tied, [](const Entry* its) { return its->price.has_value(); }))
+    return best(
+        objective, [&](const Cluster& its) { return price_of(its) && (!filter || filter(its)); },
+        most);
   keep_close_calls(tied, objective);
   return std::ranges::min(tied, {}, [](const Entry* its) {
     return std::tuple(its->plan->complexity, its->price ? cost_of(*its).count() : 0,

@@ -39,9 +39,12 @@ SimplestPlan::SimplestPlan(std::vector<Software> software, const ModelFacts& fac
       price_(price_of(*software_.front().job.cluster)),
       cutoff_(cutoff) {}
 
-bool SimplestPlan::ties(Seconds time, const PlanOrder& order) const {
+bool SimplestPlan::ties(Seconds time, const PlanOrder& order, int complexity) const {
   const RankedPlan& best = plans_.front();
-  return time <= best.time * (order[0] == best.order[0] ? kTieOfLikePlans : kTie);
+  return time <=
+         best.time * (order[0] == best.order[0] && complexity > software_[order[0]].complexity
+                          ? kTieOfLikePlans
+                          : kTie);
 }
 
 bool SimplestPlan::could_matter(const Prospect& prospect) const {
@@ -54,7 +57,7 @@ bool SimplestPlan::could_matter(const Prospect& prospect) const {
   if (!leader_) return time <= best.time * kTie;
   const int complexity =
       software.complexity + (prospect.strategy != nullptr ? complexity_of(*prospect.strategy) : 0);
-  return ties(time, prospect.order) &&
+  return ties(time, prospect.order, complexity) &&
          std::tie(complexity, prospect.bound, prospect.order) <=
              std::tie(leader_->complexity, leader_->step_time, leader_->order);
 }
@@ -89,7 +92,7 @@ const RankedPlan* SimplestPlan::simplest() const {
   const RankedPlan* simplest = fastest();
   for (const RankedPlan& plan : plans_) {
     if (simplest != nullptr && plan.complexity < simplest->complexity &&
-        ties(plan.time, plan.order))
+        ties(plan.time, plan.order, plan.complexity))
       simplest = &plan;
   }
   return simplest;

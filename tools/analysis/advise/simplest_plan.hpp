@@ -9,7 +9,8 @@
 
 namespace rehearse {
 /// Times within these factors are too close to call: half and a quarter of the usual 80% range.
-/// Errors mostly cancel between plans of one framework on the same machines.
+/// Errors mostly cancel between plans of one framework on the same machines, but for plain data
+/// parallelism, which moves and updates its state otherwise than all the rest.
 inline constexpr double kTie = 1.10;
 inline constexpr double kTieOfLikePlans = 1.05;
 
@@ -51,7 +52,7 @@ class SimplestPlan : public Ranking {
   [[nodiscard]] const RankedPlan* simplest() const;
 
  private:
-  [[nodiscard]] bool ties(Seconds time, const PlanOrder& order) const;
+  [[nodiscard]] bool ties(Seconds time, const PlanOrder& order, int complexity) const;
 
   std::vector<Software> software_;
   const ModelFacts& facts_;

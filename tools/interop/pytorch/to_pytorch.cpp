@@ -14,6 +14,10 @@ Json pytorch_constants(const ExportBuilder& builder) {
 
 void write_pytorch(ExportBuilder& builder) {
   builder.require_support();
+  // PyTorch's hook for it insists on NCCL.
+  builder.require(builder.strategy.gradient_precision != Precision::bf16 ||
+                      kind_of(builder.cluster) == DeviceKind::gpu,
+                  "strategy.gradient_precision", "bf16 gradients between CPUs", "remove it");
   Json constants = pytorch_constants(builder);
   if (builder.workload.model.transformer() != nullptr) {
     // As Transformers names them. PyTorch's own kernel is FlashAttention 2.
