@@ -256,4 +256,20 @@ TEST_CASE("the launch line exports the recommended plan, whatever is in the argu
   CHECK_FALSE(std::filesystem::exists(scratch.path("trap")));
 }
 
+TEST_CASE("with a pinned key, --search gives the other commands the recommended plan") {
+  const Scratch scratch;
+  const std::string job =
+      scratch.write("job.yaml",
+                    "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 64, steps: 1000}, "
+                    "cluster: {machine: p5.48xlarge}, strategy: {tensor: 2}}");
+  const Json plan = run({"advise", job, "--json"}).json()["recommended"];
+  CHECK(contains(run({"advise", job}).out, "--search"));
+  CHECK(run({"simulate", job, "--search", "--json"}).json()["scenario"] == plan["scenario"]);
+  CHECK(run({"export", job, "--search", "--to", plan["runs_with"][0], "--json"})
+            .json()["result"]["scenario"] == plan["scenario"]);
+  CHECK(run({"simulate", job, "--json"}).json()["scenario"]["strategy"]["sharding"] == "none");
+  CHECK(contains(run({"export", job, "--search", "--to", "megatron", "--budget", "1"}).err,
+                 "meets the limits"));
+}
+
 }  // namespace rehearse::testing

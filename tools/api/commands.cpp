@@ -28,6 +28,12 @@ Scenario Call::scenario(const ScenarioInput& input) const {
   return scenario(input.file.is_given() ? document_in(source(input.file)) : Node{}, input.settings);
 }
 
+Scenario Call::scenario(const ScenarioInput& input, LeftOut left_out) const {
+  Scenario read = scenario(input);
+  if (left_out != LeftOut::by_scenario) read.describes_strategy = left_out == LeftOut::defaults;
+  return read;
+}
+
 void Call::trace(Result& result, Detail from) const {
   if (detail < from) return;
   host.stop_if_cancelled();

@@ -22,6 +22,7 @@ struct Call {
   [[nodiscard]] std::shared_ptr<const Source> source(const InputFile& file) const;
   [[nodiscard]] Scenario scenario(Node document, const std::vector<Setting>& settings) const;
   [[nodiscard]] Scenario scenario(const ScenarioInput& input) const;
+  [[nodiscard]] Scenario scenario(const ScenarioInput& input, LeftOut left_out) const;
   /// Adds the timeline of its step, if the report is at least this rich.
   void trace(Result& result, Detail from = Detail::html) const;
 };

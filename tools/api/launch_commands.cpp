@@ -13,10 +13,8 @@ Response respond(const CheckRequest& request, const Call& call) {
 }
 
 Response respond(const ExportRequest& request, const Call& call) {
-  Scenario scenario = call.scenario(request.scenario);
-  scenario.describes_strategy |= request.as_given;
-  Export exported =
-      export_to(request.target, std::move(scenario), request.objective, call.context());
+  const Scenario scenario = call.scenario(request.scenario, request.left_out);
+  Export exported = export_to(request.target, scenario, request.objective, call.context());
   const Status status = yes_or_no(exported.refusals.empty() && exported.plan->memory.fits());
   return {status, std::move(exported)};
 }

@@ -34,6 +34,10 @@ struct RunsInput {
   std::vector<Setting> settings{};
 };
 
+/// What becomes of the keys of `strategy` that a scenario leaves out: chosen if it has no
+/// `strategy`, always at their defaults, or always chosen.
+enum class LeftOut : std::uint8_t { by_scenario, defaults, chosen };
+
 // One for each command. docs/commands.md explains the fields, as flags.
 
 /// Only reads, so that later requests need not.
@@ -45,7 +49,7 @@ struct SimulateRequest {
   ScenarioInput scenario;
   bool fold = true;
   bool keeps_step = false;
-  bool as_given = false;
+  LeftOut left_out = LeftOut::by_scenario;
 };
 
 struct AdviseRequest {
@@ -67,7 +71,7 @@ struct CompareRequest {
 struct ExplainRequest {
   ScenarioInput scenario;
   Objective objective = Objective::time;
-  bool as_given = false;
+  LeftOut left_out = LeftOut::by_scenario;
 };
 
 /// Without a lesson, it lists them.
@@ -85,7 +89,7 @@ struct ExportRequest {
   ScenarioInput scenario;
   Target target;
   Objective objective = Objective::time;
-  bool as_given = false;
+  LeftOut left_out = LeftOut::by_scenario;
 };
 
 struct ImportRequest {

@@ -30,8 +30,7 @@ Response respond(const LoadRequest& request, const Call& call) {
 }
 
 Response respond(const SimulateRequest& request, const Call& call) {
-  Scenario scenario = call.scenario(request.scenario);
-  scenario.describes_strategy |= request.as_given;
+  const Scenario scenario = call.scenario(request.scenario, request.left_out);
   if (scenario.collective) {
     if (call.detail == Detail::html || request.keeps_step)
       scenario.refuse(
@@ -71,8 +70,7 @@ Response respond(const AdviseRequest& request, const Call& call) {
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {
-  Scenario scenario = call.scenario(request.scenario);
-  scenario.describes_strategy |= request.as_given;
+  const Scenario scenario = call.scenario(request.scenario, request.left_out);
   Explanation explanation = explain(scenario, request.objective, call.context());
   call.trace(explanation.result, Detail::text);
   const Status status = yes_or_no(explanation.result.memory.fits());

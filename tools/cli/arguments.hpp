@@ -23,6 +23,7 @@ struct Arguments {
   std::vector<std::string> files;
   std::vector<std::string> variations;
   bool as_given = false;
+  bool searches = false;
   bool no_flips = false;
   std::string workload;
   Target target = Target::vertex;
@@ -43,6 +44,9 @@ struct Arguments {
     return all;
   }
   [[nodiscard]] ScenarioInput scenario() const { return {{subject}, all_settings()}; }
+  [[nodiscard]] LeftOut left_out() const {
+    return as_given ? LeftOut::defaults : searches ? LeftOut::chosen : LeftOut::by_scenario;
+  }
   [[nodiscard]] RunsInput runs() const { return {files, all_settings()}; }
 };
 

@@ -144,9 +144,16 @@ class CommandLine {
         ->check(CLI::IsMember({"time", "cost"}));
   }
 
-  void add_as_given(CLI::App& command) {
-    command.add_flag("--as-given", arguments_.as_given,
-                     "Give open strategy keys their defaults, and search none");
+  CLI::Option* add_as_given(CLI::App& command) {
+    return command.add_flag("--as-given", arguments_.as_given,
+                            "Give open strategy keys their defaults, and search none");
+  }
+
+  void add_left_out(CLI::App& command) {
+    command
+        .add_flag("--search", arguments_.searches,
+                  "Pin the given strategy keys, and choose the others as `advise` does")
+        ->excludes(add_as_given(command));
   }
 
   void add_advise() {
@@ -181,7 +188,9 @@ class CommandLine {
     CLI::Option* file =
         simulate.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_settings(simulate);
-    add_as_given(simulate);
+    add_left_out(simulate);
+    add_shortcut(simulate, "--model", "workload.model", "llama-3-8b or config.json");
+    add_shortcut(simulate, "--tokens", "workload.tokens", "200B");
     CLI::Option* trace =
         simulate.add_option("--trace", arguments_.trace, "Write the step for Perfetto")
             ->type_name("FILE");
@@ -208,7 +217,7 @@ class CommandLine {
             "job.yaml --html why.html");
     explain.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_question(explain);
-    add_as_given(explain);
+    add_left_out(explain);
     CLI::App& learn =
         add("learn", asking(learn_request), "Lessons that run on the simulator", "pipeline-bubble");
     learn.add_option("lesson", arguments_.subject, "Without one, they are listed");
@@ -247,7 +256,7 @@ class CommandLine {
         ->required();
 
     add_question(exporter);
-    add_as_given(exporter);
+    add_left_out(exporter);
     CLI::App& importer = add("import", asking(import_request),
                              "A Megatron command or a DeepSpeed JSON as a scenario",
                              "pretrain.sh --machine dgx-h100 -o job.yaml");

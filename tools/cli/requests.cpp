@@ -6,7 +6,7 @@ namespace rehearse {
 
 Command simulate_request(const Arguments& arguments) {
   return SimulateRequest{arguments.scenario(), !arguments.no_fold, !arguments.trace.empty(),
-                         arguments.as_given};
+                         arguments.left_out()};
 }
 
 Command advise_request(const Arguments& arguments) {
@@ -23,7 +23,7 @@ Command compare_request(const Arguments& arguments) {
 }
 
 Command explain_request(const Arguments& arguments) {
-  return ExplainRequest{arguments.scenario(), arguments.advise.objective, arguments.as_given};
+  return ExplainRequest{arguments.scenario(), arguments.advise.objective, arguments.left_out()};
 }
 
 Command learn_request(const Arguments& arguments) {
@@ -39,7 +39,7 @@ Command check_request(const Arguments& arguments) {
 
 Command export_request(const Arguments& arguments) {
   return ExportRequest{arguments.scenario(), arguments.target, arguments.advise.objective,
-                       arguments.as_given};
+                       arguments.left_out()};
 }
 
 Command import_request(const Arguments& arguments) {

@@ -97,6 +97,8 @@ class FirstScreen {
     std::vector<std::string> words{"rehearse " + name};
     for (const auto& [flag, value] : answer_.arguments)
       words.push_back((flag.empty() ? "" : flag + " ") + shell_word(value));
+    if (answer_.scenario.cluster && answer_.scenario.describes_strategy)
+      words.emplace_back("--search");
     std::ranges::move(more, std::back_inserter(words));
     return words;
   }

@@ -1,5 +1,7 @@
 #include "tools/analysis/advise/plan_choice.hpp"
 
+#include <algorithm>
+
 #include "tools/analysis/advise/shortlist.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/io/scenario/validation.hpp"
@@ -16,14 +18,18 @@ PlanChoice::PlanChoice(const Scenario& scenario, const ChoiceOptions& options,
     return chosen != nullptr;
   };
   const bool assumes_limit = !scenario.cluster && !max_devices;
-  if (assumes_limit) max_devices = kUsualMaxDevices;
+  if (assumes_limit) {
+    max_devices = kUsualMaxDevices;
+    for (const auto& [accelerator, most] : scenario.limits.quota)
+      max_devices = std::max(*max_devices, most);
+  }
   if (finds(Fit::safe, Readiness::exported)) return;
   if (assumes_limit) {
     // Where the model barely fits the most devices that are usual, it gets more.
     const Shortlist open = shortlist(scenario, SearchOptions().for_one(options.only), context);
     if (open.assumed_max_devices > max_devices ||
         (!open.plans.empty() && open.plans.front().memory.fit() != Fit::safe)) {
-      max_devices = 2 * *open.assumed_max_devices;
+      max_devices = std::max(*max_devices, 2 * *open.assumed_max_devices);
       if (finds(Fit::safe, Readiness::exported)) return;
     }
   }
@@ -45,8 +51,13 @@ std::optional<Result> chosen_plan(const Scenario& scenario, const ChoiceOptions&
 }
 
 Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold) {
-  if (!scenario.cluster || scenario.describes_strategy)
-    return predict_training(scenario, context, fold);
+  if (!scenario.cluster || scenario.describes_strategy) {
+    Result described = predict_training(scenario, context, fold);
+    if (!scenario.strategy.sharding || !scenario.strategy.recompute)
+      described.assumptions.emplace_back(
+          "what `strategy` leaves out is off, where `--search` chooses it as `advise` does");
+    return described;
+  }
   Scenario settled = scenario;
   std::optional<Result> plan = chosen_plan(scenario, {}, context);
   if (!plan && scenario.document->find("limits") != nullptr) {
@@ -62,7 +73,7 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
     plan = predict_training(settled, context, fold);
   }
   plan->assumptions.emplace_back(
-      "no `strategy` is given, so this is the plan that `advise` recommends");
+      "the open keys of `strategy` are as `advise` recommends; `--as-given` leaves them off");
   return *plan;
 }
 

@@ -32,6 +32,12 @@ class Exporter {
     const bool is_open = !scenario_.cluster || !scenario_.describes_strategy;
     const std::optional<Result> advised =
         is_open ? chosen_plan(scenario_, {objective_}, context_) : std::nullopt;
+    if (is_open && !advised && scenario_.cluster && misses_only_limits()) {
+      done_.refusals.push_back({scenario_.document->locate("limits"),
+                                "no plan on this cluster meets the limits",
+                                "`rehearse advise` says what would help"});
+      return std::move(done_);
+    }
     adopt_framework();
     if (target_ == Target::vertex) adopt_platform();
     if (advised) done_.plan = nearest_to_advice(*advised);
@@ -62,6 +68,12 @@ class Exporter {
  private:
   [[nodiscard]] ExportBuilder built(const Result& plan) const {
     return build_export(target_, plan, context_.catalog);
+  }
+
+  [[nodiscard]] bool misses_only_limits() const {
+    Scenario unlimited = scenario_;
+    unlimited.limits = {};
+    return scenario_.document->find("limits") != nullptr && chosen_plan(unlimited, {}, context_);
   }
 
   void adopt_framework() {
