@@ -13,6 +13,7 @@ struct TargetTraits {
   /// A file of `configs/frameworks/` or, if `has_own_file`, of `configs/exports/`.
   std::string_view file{};
   bool has_own_file = false;
+  bool is_superseded = false;
 };
 
 constexpr Table<Target, TargetTraits> kTargets{
@@ -24,7 +25,7 @@ constexpr Table<Target, TargetTraits> kTargets{
       {write_maxtext, "MaxText", "jax"},
       {write_tensorflow, "TensorFlow", "tensorflow", true},
       {write_jax, "JAX", "jax", true},
-      {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true},
+      {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true, true},
       {write_slurm, "Slurm"},
       {write_vertex, "Vertex AI"}}}};
 
@@ -59,6 +60,10 @@ Workload workload_for(Target target, Workload workload) {
   set_framework(workload, framework_of(target));
   if (!workload.fused_kernels) workload.fused_kernels = support_of(target)->has_fused_models;
   return workload;
+}
+
+bool is_current_software(Target target) {
+  return !kTargets[target].file.empty() && !kTargets[target].is_superseded;
 }
 
 std::string_view title_of(Target target) { return kTargets[target].title; }

@@ -32,7 +32,7 @@ const Framework* framework_of(Target target);
 /// Whether it is that framework, or is built on it.
 bool is_for(Target target, const Framework& framework);
 /// False for a launcher, and for the form that an older release reads.
-inline bool is_current_software(Target target) { return target < Target::torchtitan_toml; }
+bool is_current_software(Target target);
 /// The workload as the target would train it, for someone who named no framework or another.
 Workload workload_for(Target target, Workload workload);
 /// "Megatron-LM", without a version.

@@ -51,7 +51,7 @@ void add_pipeline_words(const Strategy& s, Words& words) {
 void add_memory_words(const Strategy& s, Words& words) {
   constexpr Table<Sharding, std::string_view> kSharded{
       {"", "sharded optimizer (ZeRO-1)", "sharded gradients (ZeRO-2)", "fully sharded (ZeRO-3)"}};
-  if (s.sharding != Sharding::none) {
+  if (s.sharding != Sharding::none && replica_count(s) > 1) {
     words.emplace_back(kSharded[effective_sharding(s)]);
     if (s.shard_group < replica_count(s))
       words.back() += fmt::format(" in groups of {}", s.shard_group);
@@ -128,7 +128,7 @@ std::string strategy_cell(const Job& job) {
   const Strategy& s = job.strategy;
   Words words = degrees(s, true);
 
-  if (s.sharding != Sharding::none)
+  if (s.sharding != Sharding::none && replica_count(s) > 1)
     words.push_back(fmt::format("ZeRO-{}", static_cast<int>(effective_sharding(s))));
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
   if (s.sync != Sync::all_reduce)
@@ -212,12 +212,12 @@ std::string fit_sentence(const Result& result) {
 }
 
 std::string outcome_phrase(const Result& result) {
-  const auto total = result.total_time();
-  std::string text =
-      ranged_time(total.value_or(result.step_time), result.range_factor) + (total ? "" : " a step");
+  const auto& total = result.whole_run;
+  std::string text = ranged_time(total ? total->time() : result.step_time, result.range_factor) +
+                     (total ? " in all" : " a step");
   if (!result.price) return text + ", no known price";
   return text + ", " +
-         (total ? "about " + money_text(*result.cost(), 2)
+         (total ? "about " + money_text(*result.whole_cost(), 2)
                 : money_text(*result.price * kHour) + " an hour");
 }
 

@@ -66,29 +66,28 @@ bool are_twins(const Result& a, const Result& b) {
 
 void add_unlaunchable(Page& page, const Advice& advice) {
   const Result& nearest = advice.plans.front();
-  const bool meets_limits =
-      !nearest.whole_run || advice.limits.are_met_by(nearest.whole_run->time(), nearest.price);
   page.item("No plan",
-            meets_limits
-                ? "No software that is known runs this job within the limits, with the keys that "
-                  "are pinned. `--set workload.software.framework=other` allows any strategy."
-                : "No plan that real software runs meets the limits once start-up, checkpoints and "
-                  "failures are counted.");
+            "No software that is known runs this job within the limits, with the keys that "
+            "are pinned. `--set workload.software.framework=other` allows any strategy.");
   add_plan(page, "Nearest", nearest);
-  if (nearest.whole_run) page.item("In all", whole_run_sentence(nearest));
+
   const Framework& framework = framework_of(nearest.job);
   const std::vector<ValidationError> refusals =
       Support::for_export(framework).refusals(nearest.job, framework.title);
-  if (meets_limits && !refusals.empty()) page.item("Why not", refusals.front().message + ".");
+  if (!refusals.empty()) page.item("Why not", refusals.front().message + ".");
 }
 
 void add_near_misses(Page& page, const Advice& advice) {
   const Limits& limits = advice.limits;
-  if (advice.near_misses.empty())
-    return page.item("No plan",
-                     "No hardware within the limits can run this workload: they allow too few "
-                     "devices for any machine, or none that suits it.");
-  const Result& nearest = advice.near_misses.front();
+  const std::vector<Result> misses =
+      advice.launch.nearest ? std::vector{*advice.launch.nearest} : advice.near_misses;
+  if (misses.empty())
+    return page.item(
+        "No plan",
+        advice.rejected.empty()
+            ? "The limits allow no machine: they name none that exists, or too few devices for any."
+            : "No hardware within the limits can run this workload.");
+  const Result& nearest = misses.front();
   if (!nearest.memory.fits()) {
     page.item("No plan", "Nothing within the limits fits in memory.");
     page.item("Nearest", fmt::format("{}: {}.", hardware_phrase(*nearest.job.cluster),
@@ -107,15 +106,15 @@ void add_near_misses(Page& page, const Advice& advice) {
       page.item("", its.message + ".");
     return add_plan(page, "Nearest", nearest);
   }
-  page.item("No plan", fmt::format("Nothing meets {}.", fmt::join(wanted, " and ")));
-  for (const Result& miss : advice.near_misses)
-    add_plan(page, &miss == &nearest ? "Nearest" : "or", miss);
+  page.item("No plan", fmt::format("Nothing meets {}, with start-up and checkpoints counted.",
+                                   fmt::join(wanted, " and ")));
+  for (const Result& miss : misses) add_plan(page, &miss == &nearest ? "Nearest" : "or", miss);
 }
 
 }  // namespace
 
 void add_no_plan(Page& page, const Advice& advice) {
-  if (!advice.plans.empty()) return add_unlaunchable(page, advice);
+  if (!advice.plans.empty() && !advice.launch.nearest) return add_unlaunchable(page, advice);
   add_near_misses(page, advice);
   add_relaxations(page, advice);
 }

@@ -77,6 +77,7 @@ Json advice_json(const Advice& advice) {
   return {{"schema_version", kSchemaVersion},
           {"recommended", plan_json(advice.launch.plan, advice)},
           {"alternatives", others},
+          {"safe_if", remedies_json(advice.launch.safe_if)},
           {"also_try", suggestions_json(advice.launch.also_try)},
           {"plans", plans},
           {"best_value", plan_json(advice.best_value, advice)},

@@ -59,6 +59,10 @@ class FirstScreen {
   void add_reasons(std::size_t most_suggestions) {
     const Result& plan = *launch_.plan;
     page_.item("Why", why_sentence());
+    for (const Remedy& remedy : launch_.safe_if) {
+      page_.item(&remedy == &launch_.safe_if.front() ? "Safe if" : "or",
+                 fmt::format("`{}` ({})", remedy.change, memory_phrase(remedy.result)));
+    }
     const Limits& limits = advice_.limits;
     if (deadline_at_risk(plan, limits))
       page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
@@ -110,9 +114,10 @@ class FirstScreen {
       return "Any: the strategy may need code that no framework has";
     if (launch_.readiness == Readiness::needs_program)
       return title + ". No export sets this strategy up, so your own code has to.";
-    const bool is_jax = framework_of(plan.job).launcher == Launcher::jax && title != "JAX";
-    const bool is_other_code = !answer_.scenario.workload->names_framework &&
-                               framework_of(plan.job).launcher != Launcher::torchrun;
+    const Framework& framework = framework_of(plan.job);
+    const bool is_jax = framework.launcher == Launcher::jax && title != framework.title;
+    const bool is_other_code =
+        !answer_.scenario.workload->names_framework && framework.launcher != Launcher::torchrun;
     return title + (is_jax ? " (JAX)" : "") +
            (is_other_code ? "; PyTorch code has to be ported" : "");
   }
@@ -130,6 +135,18 @@ class FirstScreen {
                : fmt::format("{} {}", hourly, terms);
   }
 
+  /// Where the short form is also that of the recommended plan, what else differs.
+  [[nodiscard]] std::string with_difference(const std::string& cell, const Job& job) const {
+    const Strategy& own = launch_.plan->job.strategy;
+    const Strategy& its = job.strategy;
+    if (strategy_cell(job) != strategy_cell(launch_.plan->job)) return cell;
+    if (its.recompute != own.recompute || its.recompute_layers != own.recompute_layers)
+      return its.recompute == Recompute::none ? "no checkpointing" : "other checkpointing";
+    if (its.micro_batch != own.micro_batch) return fmt::format("micro-batch {}", its.micro_batch);
+    if (its.shard_group != own.shard_group) return fmt::format("shard group {}", its.shard_group);
+    return its.pipeline > 1 ? "another schedule" : cell;
+  }
+
   [[nodiscard]] Page::Row row_of(const RunnerUp& other) const {
     constexpr Table<Merit, std::string_view> kLabels{
         {"Fastest", "With a price", "Best value", "Cheapest", "About as fast", "Faster but tight",
@@ -143,6 +160,8 @@ class FirstScreen {
     if (const std::size_t comma = strategy.find(", ");
         strategy.starts_with("DP ") && comma != std::string::npos)
       strategy.erase(0, comma + 2);
+    if (other.merit == Merit::about_as_fast || other.merit == Merit::tight)
+      strategy = with_difference(strategy, plan.job);
     const std::optional<Bytes> capacity = plan.memory.device.capacity;
     const int digits = with_hardware ? 2 : 3;
     return {std::string(kLabels[other.merit]) +
@@ -192,7 +211,7 @@ class FirstScreen {
     const Limits& limits = advice_.limits;
     return text + (limits.budget || !limits.quota.empty()
                        ? " Nothing within the limits is clearly faster."
-                       : " Twice the devices would not save a tenth of the time.");
+                       : " More devices are not clearly faster.");
   }
 
   const AdviceOnScenario& answer_;

@@ -33,8 +33,8 @@ void add_options(Page& page, const std::vector<const Option*>& options,
     if (option->works()) fastest = std::max(fastest, 1 / unit_time(*option->result, unit).count());
   }
   std::vector<Page::Row> rows{{"", "", "step", same_work ? "" : fmt::format("a {}", name_of(unit)),
-                               whole_runs ? "run" : "", whole_runs ? "cost" : "1k steps", "memory",
-                               "MFU", "speed"}};
+                               whole_runs ? "in all" : "", whole_runs ? "cost" : "1k steps",
+                               "memory", "MFU", "speed"}};
   for (std::size_t index = 0; index < options.size(); ++index) {
     Page::Row& row = rows.emplace_back(Page::Row{letter_for(index), labels[index]});
     if (!options[index]->result) {
@@ -49,11 +49,11 @@ void add_options(Page& page, const std::vector<const Option*>& options,
       row.insert(row.end(), {"too big", "", "", "", fullness});
       continue;
     }
-    const auto cost = whole_runs ? result.cost() : result.cost_per_step();
+    const auto cost = whole_runs ? result.whole_cost() : result.cost_per_step();
     row.insert(
         row.end(),
         {time_text(result.step_time), same_work ? "" : time_text(unit_time(result, unit)),
-         whole_runs ? time_text(*result.total_time(), 2) : "",
+         whole_runs ? time_text(result.whole_run->time(), 2) : "",
          cost ? money_text(*cost * (whole_runs ? 1 : 1000), 2) : "-",
          (result.memory.fit() == Fit::tight ? "tight " : "") + fullness, percent_text(result.mfu()),
          bar(1 / unit_time(result, unit).count() / fastest, 10)});

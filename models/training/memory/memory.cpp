@@ -119,17 +119,19 @@ void keep_one_device(const Job& job, const Footprint& held, Count devices, Memor
 }
 
 /// State is counted, and all else estimated. docs/accuracy.md has how often real runs stay inside.
-Bytes error_of(const Job& job, const Footprint& held, const MemoryReport& stage) {
+Bytes error_of(const MemoryReport& stage) {
   const Bytes state = stage.parts[MemoryPart::weights] + stage.parts[MemoryPart::gradients] +
                       stage.parts[MemoryPart::optimizer];
-  // Autocast holds fp32 gradients, where 16-bit ones are counted.
+  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * kGiB;
+}
+
+/// Autocast holds fp32 gradients, where 16-bit ones are counted.
+Bytes autocast_margin(const Job& job, const Footprint& held) {
   const bool casts = job.stack.framework->autocasts && is_mixed(job.stack.precision) &&
                      job.strategy.sharding == Sharding::none;
-  const Bytes wider =
-      casts ? (held.trainable[ParameterGroup::dense] + held.trainable[ParameterGroup::expert]) *
-                  Bytes{2}
-            : Bytes{};
-  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * kGiB + wider;
+  return casts ? (held.trainable[ParameterGroup::dense] + held.trainable[ParameterGroup::expert]) *
+                     Bytes{2}
+               : Bytes{};
 }
 
 /// The user's headroom takes the place of the error.
@@ -278,7 +280,8 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     if (const Count devices = accelerator_of(cluster.pools[pool]).devices_per_chip; devices > 1)
       keep_one_device(job, held, devices, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
-    stage.error = error_of(job, held, stage);
+    stage.error_below = error_of(stage);
+    stage.error = stage.error_below + autocast_margin(job, held);
     has_margin =
         has_margin && leaves_margin(job, {stage.held(), stage.device.capacity}, stage.error);
     if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;

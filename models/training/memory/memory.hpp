@@ -49,14 +49,15 @@ struct MemoryReport {
   /// What is offloaded to one node, and what one parameter server holds.
   Occupancy host;
   Occupancy server;
-  /// How far the real need of the device may lie from `held()`, either way.
+  /// How far the real need of the device may lie above `held()`, and below it.
   Bytes error;
+  Bytes error_below;
   /// Whether every device, host and server has its margin to spare.
   bool has_margin = true;
 
   /// What the device cannot do without.
   [[nodiscard]] Bytes held() const { return device.needed - cache; }
-  [[nodiscard]] Bytes low() const { return std::max(Bytes{}, held() - error); }
+  [[nodiscard]] Bytes low() const { return std::max(Bytes{}, held() - error_below); }
   [[nodiscard]] Bytes high() const { return held() + error; }
   [[nodiscard]] Fit fit() const {
     return !fits() ? Fit::too_big : has_margin ? Fit::safe : Fit::tight;

@@ -9,8 +9,6 @@
 namespace rehearse {
 namespace {
 
-constexpr double kBestValuePremium = 1.25;
-
 void add_cheap_plans(Advice& advice) {
   if (advice.frontier.empty()) return;
   advice.cheapest = advice.frontier.back();
@@ -96,8 +94,14 @@ Advice advise(const Scenario& scenario, const SearchOptions& options, const Cont
   FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
   for (const Question& question : why_not)
     advice.alternatives.push_back(answer(question, options.objective, follow_up));
-  if (advice.plans.empty() && !advice.launch.plan)
+  if (advice.launch.nearest) {
+    Shortlist missed;
+    missed.near_misses = {*advice.launch.nearest};
+    missed.assumed_max_devices = advice.launch.max_devices;
+    advice.remedies = relaxations_for(missed, follow_up);
+  } else if (advice.plans.empty() && !advice.launch.plan) {
     advice.remedies = relaxations_for(advice, follow_up);
+  }
   if (!advice.plans.empty()) {
     std::ranges::move(usual_alternatives(advice, follow_up),
                       std::back_inserter(advice.alternatives));

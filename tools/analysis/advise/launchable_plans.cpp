@@ -24,7 +24,14 @@ Count devices_of(const Entry& entry) { return device_count(*entry.offer.cluster)
 /// What its time is multiplied by to rank it.
 double weight_of(const Entry& entry, Objective objective) {
   if (objective == Objective::cost) return std::max(entry.price->count(), 1e-30);
-  return std::pow(devices_of(entry), -std::log2(kPayingDoubling));
+  // Servers are hardware too, and count as the devices that their price would rent.
+  double hardware = static_cast<double>(devices_of(entry));
+  if (const Cluster& cluster = *entry.offer.cluster; cluster.servers && entry.price) {
+    Cluster workers = cluster;
+    workers.servers.reset();
+    hardware *= *entry.price / std::max(*price_of(workers), DollarsPerSecond{1e-30});
+  }
+  return std::pow(std::max(hardware, 1.0), -std::log2(kPayingDoubling));
 }
 
 double score_of(const Entry& entry, Objective objective) {
@@ -194,7 +201,7 @@ SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host
   }
   entry.plan = *ranking.simplest();
   entry.fastest = *ranking.fastest();
-  entry.least_time = entry.plan->time;
+  entry.least_time = entry.fastest->time;
   entry.price = price_of(*entry.plan->job.cluster);
   return counts;
 }

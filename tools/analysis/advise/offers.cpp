@@ -142,7 +142,8 @@ class OfferBuilder {
 
   void add(Cluster cluster) {
     if (const auto invalid = validate_hardware(*scenario_.workload, cluster)) {
-      return reject(accelerator_of(cluster.pools.front()).name, invalid->message);
+      return reject(accelerator_of(cluster.pools.front()).name,
+                    invalid->message + (scenario_.cluster ? "; " + invalid->help : ""));
     }
     const DeviceKind kind = kind_of(cluster);
     const Framework& framework = framework_named(scenario_.workload->frameworks[kind]->name);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
@@ -20,11 +22,12 @@ class RunnersUp {
   std::vector<RunnerUp> list() && {
     if (chosen_ != nullptr) {
       shown_.push_back(chosen_);
-      if (!scenario_.cluster) add_other_hardware();
+      const auto has_no_servers = [&](const Cluster& its) {
+        return !its.servers && (!chosen_->price || price_of(its));
+      };
       if (chosen_->offer.cluster->servers)
-        add(Merit::without_reducers,
-            choice_.plans->best(options_.objective,
-                                [](const Cluster& its) { return !its.servers; }));
+        add(Merit::without_reducers, choice_.plans->best(options_.objective, has_no_servers));
+      if (!scenario_.cluster) add_other_hardware();
       add_faster_on_same_hardware();
     }
     if (!scenario_.cluster && scenario_.workload->names_framework) add_port();
@@ -39,7 +42,6 @@ class RunnersUp {
   }
 
   void add_other_hardware() {
-    constexpr double kGoodValue = 1.25;
     LaunchablePlans& plans = *choice_.plans;
     const LaunchablePlans::Entry* cheapest = plans.best(Objective::cost);
     if (options_.objective == Objective::cost) {
@@ -51,7 +53,7 @@ class RunnersUp {
                                     [](const Cluster& its) { return price_of(its).has_value(); }));
     if (cheapest->price > DollarsPerSecond{}) {
       const LaunchablePlans::Entry* value =
-          plans.best(Objective::time, {}, kGoodValue * cost_of(*cheapest));
+          plans.best(Objective::time, {}, kBestValuePremium * cost_of(*cheapest));
       const auto saves = [&](const LaunchablePlans::Entry* its) {
         return !chosen_->price || cost_of(*its) * kTie < cost_of(*chosen_);
       };
@@ -77,8 +79,9 @@ class RunnersUp {
     rules.fit = Fit::tight;
     LaunchablePlans plans(same, std::nullopt, rules, context_);
     const LaunchablePlans::Entry* entry = plans.best(Objective::time);
-    if (entry == nullptr || entry->fastest->time * 1.02 > chosen_->fastest->time) return;
-    found_.push_back({Merit::tight, predict(entry->fastest->job, context_)});
+    if (entry == nullptr || entry->fastest->time * kTieOfLikePlans > chosen_->plan->time) return;
+    Result faster = predict(entry->fastest->job, context_);
+    if (faster.memory.fit() == Fit::tight) found_.push_back({Merit::tight, std::move(faster)});
   }
 
   /// The best on hardware that the framework does not run on.
@@ -102,6 +105,18 @@ class RunnersUp {
   std::vector<RunnerUp> found_;
 };
 
+/// A batch that the devices cannot share out forces the model to be split, however small it is.
+std::optional<std::string> uneven_batch_warning(const Job& job) {
+  const Count devices = device_count(*job.cluster);
+  const Count batch = job.workload->global_batch;
+  if (job.strategy.data == devices || batch < devices || batch % devices == 0) return std::nullopt;
+  const Count below = batch / devices * devices;
+  return fmt::format(
+      "{} devices cannot share a batch of {}, so the model has to be split. A batch of {} or {} "
+      "may allow a simpler and faster plan.",
+      devices, batch, below, below + devices);
+}
+
 }  // namespace
 
 PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& options,
@@ -113,8 +128,20 @@ PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& optio
                      RunnersUp(scenario, options, choice, context).list(),
                      {},
                      choice.counts};
-  if (choice.chosen == nullptr) return found;
+  if (choice.chosen == nullptr) {
+    if (!scenario.limits.budget && !scenario.limits.deadline) return found;
+    Scenario unlimited = scenario;
+    unlimited.limits.budget.reset();
+    unlimited.limits.deadline.reset();
+    found.nearest = chosen_plan(
+        unlimited, {scenario.limits.deadline ? Objective::time : Objective::cost}, context);
+    return found;
+  }
   found.plan = predict(choice.chosen->plan->job, context);
+  if (auto warning = uneven_batch_warning(found.plan->job))
+    found.plan->warnings.push_back(std::move(*warning));
+  if (found.plan->memory.fit() == Fit::tight)
+    found.safe_if = remedies_for(found.plan->job, context, Fit::safe);
   found.also_try = suggestions_for(*found.plan, scenario, context);
   return found;
 }

@@ -5,9 +5,13 @@
 #include <vector>
 
 #include "tools/analysis/advise/plan_choice.hpp"
+#include "tools/analysis/advise/remedies.hpp"
 #include "tools/analysis/advise/suggestions.hpp"
 
 namespace rehearse {
+/// The best value is the fastest plan within this factor of the least cost.
+inline constexpr double kBestValuePremium = 1.25;
+
 /// Why a plan is shown beside the recommended one.
 enum class Merit : std::uint8_t {
   fastest,
@@ -38,6 +42,10 @@ struct PlanToLaunch {
   std::vector<RunnerUp> others;
   std::vector<Suggestion> also_try;
   SearchCounts counts;
+  /// Without a plan: the one that there would be without the budget and the deadline.
+  std::optional<Result> nearest{};
+  /// For a tight plan: the smallest changes that make it safe.
+  std::vector<Remedy> safe_if{};
 };
 
 PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& options,

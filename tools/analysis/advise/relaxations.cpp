@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
 
 namespace rehearse {
@@ -138,6 +139,15 @@ std::vector<Relaxations> freed_keys(const Scenario& scenario) {
   return escalations;
 }
 
+/// What `advise` would lead with. Its ranked plans do not count overheads, and so stand in only
+/// where those do not matter.
+std::vector<Result> leading_plan(const Scenario& scenario, Objective objective,
+                                 FollowUpSearch& follow_up) {
+  if (auto plan = chosen_plan(scenario, {objective}, follow_up.context())) return {*plan};
+  if (scenario.limits.budget || scenario.limits.deadline) return {};
+  return follow_up.search(scenario, {}, objective).plans;
+}
+
 /// Limits that the misses would meet.
 std::vector<Relaxations> looser_limits(const Shortlist& list, FollowUpSearch& follow_up) {
   const Scenario& scenario = follow_up.scenario();
@@ -145,7 +155,7 @@ std::vector<Relaxations> looser_limits(const Shortlist& list, FollowUpSearch& fo
   const auto without = [&](auto Limits::*limit, Objective objective) {
     Scenario freed = scenario;
     (freed.limits.*limit).reset();
-    return follow_up.search(freed, {}, objective).plans;
+    return leading_plan(freed, objective, follow_up);
   };
   if (scenario.limits.deadline) {
     for (const Result& plan : without(&Limits::deadline, Objective::time))
@@ -210,7 +220,7 @@ std::optional<Remedy> first_with_a_plan(const Relaxations& steps, FollowUpSearch
       // Beyond the format's limit, as all larger values are.
       break;
     }
-    for (const Result& plan : follow_up.search(changed).plans)
+    for (const Result& plan : leading_plan(changed, Objective::time, follow_up))
       return Remedy{fmt::format("{}", fmt::join(settings, " ")), plan};
   }
   return std::nullopt;

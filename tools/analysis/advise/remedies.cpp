@@ -123,11 +123,11 @@ constexpr std::array<Escalation (*)(const Job&), 6> kEscalations{
 constexpr std::size_t kPlainEscalations = 3;
 
 std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string& before,
-                                      const Context& context) {
+                                      const Context& context, Fit wanted) {
   for (const Change& change : steps) {
     if (validate_strategy(change.job)) continue;
     const Simulator simulator(change.job.workload, change.job.cluster, context.coefficients);
-    if (!simulator.memory(change.job).fits()) continue;
+    if (simulator.memory(change.job).fit() > wanted) continue;
     try {
       // A micro-batch of 1 is often only what was left when none fitted.
       const Job job = change.job.strategy.micro_batch == 1
@@ -146,15 +146,15 @@ std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string
 
 }  // namespace
 
-std::vector<Remedy> remedies_for(const Job& job, const Context& context) {
+std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wanted) {
   std::vector<Remedy> remedies;
   Change piled{"", job};
   std::array<bool, kEscalations.size()> found{};
   for (std::size_t next = 0; next <= kPlainEscalations; ++next) {
     for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
-      auto remedy = found[kind]
-                        ? std::nullopt
-                        : first_that_fits(kEscalations[kind](piled.job), piled.words, context);
+      auto remedy = found[kind] ? std::nullopt
+                                : first_that_fits(kEscalations[kind](piled.job), piled.words,
+                                                  context, wanted);
       if (remedy) remedies.push_back(std::move(*remedy));
       found[kind] = found[kind] || remedy.has_value();
     }

@@ -15,8 +15,8 @@ struct Remedy {
   Result result;
 };
 
-/// The smallest change of each kind that fits, each simulated. Where no single one does, they are
-/// piled up in turn.
-std::vector<Remedy> remedies_for(const Job& job, const Context& context);
+/// The smallest change of each kind that fits as well as is wanted, each simulated. Where no single
+/// one does, they are piled up in turn.
+std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wanted = Fit::tight);
 
 }  // namespace rehearse

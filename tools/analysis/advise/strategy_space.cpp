@@ -277,20 +277,30 @@ bool StrategySpace::add_least_recompute(Job job, std::vector<Job>& jobs) const {
 }
 
 std::vector<Job> StrategySpace::fitting(Job layout) const {
-  constexpr std::array<Offloads, 5> kOffloads{{{{true, false, false}},
+  // Each comes before those that hold it.
+  constexpr std::array<Offloads, 7> kOffloads{{{{true, false, false}},
                                                {{false, true, false}},
-                                               {{true, true, false}},
                                                {{false, false, true}},
+                                               {{true, true, false}},
+                                               {{true, false, true}},
+                                               {{false, true, true}},
                                                {{true, true, true}}}};
   std::vector<Job> jobs;
   if (add_least_recompute(layout, jobs) || !may_offload()) return jobs;
+  std::vector<Offloads> enough;
   for (const Offloads& offload : kOffloads) {
+    const auto is_within = [&](const Offloads& less) {
+      return std::ranges::all_of(all_of<Offload>(),
+                                 [&](Offload part) { return offload[part] || !less[part]; });
+    };
+    if (std::ranges::any_of(enough, is_within)) continue;
     layout.strategy.offload = offload;
     if (replica_count(layout.strategy) == 1 && !pinned_.sharding)
       layout.strategy.sharding = sharding_for(offload, support_);
     if (!validate_strategy(layout) && support_.supports(layout) &&
-        add_least_recompute(layout, jobs))
-      break;
+        add_least_recompute(layout, jobs) &&
+        jobs.back().strategy.recompute == layout.strategy.recompute)
+      enough.push_back(offload);
   }
   return jobs;
 }
