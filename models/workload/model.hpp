@@ -146,6 +146,20 @@ struct Convnet {
 /// The names of the alternatives of `Model::shape`.
 inline constexpr auto kModelKinds = spelled("transformer", "recommender", "layers", "convnet");
 
+/// `gelu_new` is written out in simple operations, each of which keeps its input.
+enum class Activation : std::uint8_t { usual, relu, gelu_new };
+constexpr auto names_of(Activation /*tag*/) { return spelled("usual", "relu", "gelu_new"); }
+
+/// What tells models of one shape apart.
+struct ModelDetails {
+  std::optional<double> rope_theta;
+  /// The factor of Llama 3.1's stretching of long wavelengths.
+  std::optional<double> rope_scaling;
+  Activation activation = Activation::usual;
+  /// The logits pass through a tanh, as in Gemma 2.
+  bool softcapped_logits = false;
+};
+
 struct Model {
   /// The catalog's name, or that of the file or the family.
   std::string name;
@@ -156,6 +170,7 @@ struct Model {
   /// What reading it had to guess or leave out.
   std::vector<std::string> assumptions;
   Provenance provenance;
+  ModelDetails details{};
 
   [[nodiscard]] const Transformer* transformer() const { return std::get_if<Transformer>(&shape); }
   [[nodiscard]] const Recommender* recommender() const { return std::get_if<Recommender>(&shape); }

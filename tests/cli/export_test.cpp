@@ -463,4 +463,13 @@ TEST_CASE("a Megatron script recomputes and offloads what was simulated") {
                  "--recompute-modules mlp layernorm moe_act mla_up_proj "));
 }
 
+TEST_CASE("a Megatron script has the rotary embedding of the config.json") {
+  check_holds(
+      exported(
+          "megatron",
+          {"strategy.sharding=optimizer",
+           R"(workload.model={model_type: llama, num_hidden_layers: 2, hidden_size: 512, intermediate_size: 1024, num_attention_heads: 8, vocab_size: 1000, rope_theta: 500000.0, rope_scaling: {rope_type: llama3, factor: 8.0}})"}),
+      {"--rotary-base 500000 ", "--use-rope-scaling ", "--rope-scaling-factor 8 "});
+}
+
 }  // namespace rehearse::testing

@@ -17,14 +17,14 @@ namespace {
 constexpr auto kIdleMegatronFlags = spelled(
     "lr", "min-lr", "weight-decay", "clip-grad", "adam-", "init-", "seed", "log", "tensorboard",
     "wandb", "save", "load", "no-load", "no-save", "ckpt", "eval-", "data-path", "data-cache",
-    "split", "vocab-file", "merge-file", "tokenizer", "mock-data", "rotary-", "norm-epsilon",
-    "exit-", "distributed-", "master-", "node-rank", "rdzv", "standalone", "max-restarts", "tee",
-    "loss-scale", "initial-loss", "min-loss", "hysteresis", "use-mcore-models", "transformer-impl",
-    "moe-aux", "moe-z-loss", "moe-router-load", "moe-router-pre-softmax", "moe-grouped-gemm",
-    "moe-router-dtype", "fp8-amax", "fp8-margin", "fp8-recipe", "use-precision-aware",
-    "no-gradient-accumulation-fusion", "finetune", "container-", "mpi", "label", "decoupled-",
-    "profile", "tiktoken", "no-position-embedding", "apply-layernorm-1p",
-    "calculate-per-token-loss", "no-mmap");
+    "split", "vocab-file", "merge-file", "tokenizer", "mock-data", "rotary-", "rope-scaling",
+    "use-rope-scaling", "norm-epsilon", "exit-", "distributed-", "master-", "node-rank", "rdzv",
+    "standalone", "max-restarts", "tee", "loss-scale", "initial-loss", "min-loss", "hysteresis",
+    "use-mcore-models", "transformer-impl", "moe-aux", "moe-z-loss", "moe-router-load",
+    "moe-router-pre-softmax", "moe-grouped-gemm", "moe-router-dtype", "fp8-amax", "fp8-margin",
+    "fp8-recipe", "use-precision-aware", "no-gradient-accumulation-fusion", "finetune",
+    "container-", "mpi", "label", "decoupled-", "profile", "tiktoken", "no-position-embedding",
+    "apply-layernorm-1p", "calculate-per-token-loss", "no-mmap");
 
 class MegatronImport {
  public:

@@ -65,6 +65,12 @@ class MegatronFlags {
     add("normalization", model_.norm == Norm::rmsnorm ? "RMSNorm" : "LayerNorm");
     add("position-embedding-type",
         model_.positions == Positions::rotary ? "rope" : "learned_absolute");
+    if (const ModelDetails& details = builder_.workload.model.details;
+        model_.positions == Positions::rotary) {
+      if (details.rope_theta) add("rotary-base", std::llround(*details.rope_theta));
+      add_if(details.rope_scaling.has_value(), "use-rope-scaling");
+      if (details.rope_scaling) add("rope-scaling-factor", *details.rope_scaling);
+    }
     add("max-position-embeddings", std::max(model_.max_positions, builder_.workload.seq_len));
     if (model_.dropout) return;
     add("attention-dropout", 0);
@@ -234,7 +240,8 @@ std::vector<std::string> megatron_flags(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"1f1b", "interleaved"});
   const Transformer* model = builder.workload.model.transformer();
-  if (model != nullptr && model->positions == Positions::rotary)
+  if (model != nullptr && model->positions == Positions::rotary &&
+      !builder.workload.model.details.rope_theta)
     builder.notes.emplace_back(
         "Add `--rotary-base` with the model's `rope_theta`; Megatron's default is 10000.");
   return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};

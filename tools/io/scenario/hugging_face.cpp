@@ -1,9 +1,11 @@
 #include "tools/io/scenario/hugging_face.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/format.h>
 
+#include "tools/io/document/quantities.hpp"
 #include "tools/io/scenario/hugging_face_families.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 
@@ -28,6 +30,32 @@ std::string name_of_file(const Source& source, const std::string& type) {
   const std::string name =
       (path.stem() == "config" ? path.parent_path().filename() : path.stem()).string();
   return name.empty() || name.starts_with('.') || name.starts_with('<') ? type : name;
+}
+
+ModelDetails details_of(const Node& config, std::string_view type) {
+  const auto word = [](const Node* map, std::string_view key) -> std::string {
+    const Node* value = map != nullptr ? map->find(key) : nullptr;
+    return value != nullptr ? value->text : "";
+  };
+  ModelDetails details;
+  // Transformers 5 has gathered both in `rope_parameters`.
+  for (const Node* map : {&config, config.find("rope_scaling"), config.find("rope_parameters")}) {
+    if (!word(map, "rope_theta").empty())
+      details.rope_theta = read_number(*map->find("rope_theta"), 1, 1e15);
+    if (word(map, "rope_type") == "llama3" && !word(map, "factor").empty())
+      details.rope_scaling = read_number(*map->find("factor"), 1, 1e6);
+  }
+  std::string activation = word(&config, "activation_function") + word(&config, "hidden_act");
+  if (activation.empty())
+    activation = type == "opt"                                       ? "relu"
+                 : type == "gpt2" || type == "gptj" || type == "phi" ? "gelu_new"
+                                                                     : "";
+  details.activation = activation == "relu" ? Activation::relu
+                       : activation == "gelu_new" || activation == "gelu_fast"
+                           ? Activation::gelu_new
+                           : Activation::usual;
+  details.softcapped_logits = type == "gemma2" || !word(&config, "final_logit_softcapping").empty();
+  return details;
 }
 
 }  // namespace
@@ -86,6 +114,10 @@ Model read_hugging_face(const Node& config) {
   if (shape.sliding_window == 0) shape.full_attention_every = 0;
   check_transformer(shape, own);
   model.shape = shape;
+  model.details = details_of(own, type);
+  if (const Count longest = ConfigFile(own).count({"max_position_embeddings"}, 0);
+      longest > 0 && longest < 4096)
+    model.usual_seq_len = std::bit_floor(static_cast<std::uint64_t>(longest));
   return model;
 }
 

@@ -147,12 +147,24 @@ const Keys<Convnet>& convnet_keys() {
 
 Format model_name_format() { return name_format<&Catalog::models>("model"); }
 
+const Keys<ModelDetails>& detail_keys() {
+  static const Keys<ModelDetails> kKeys{
+      key("rope_theta", &ModelDetails::rope_theta, number_type(1, 1e15)),
+      key("rope_scaling", &ModelDetails::rope_scaling, number_type(1, 1e6)),
+      key("activation", &ModelDetails::activation, enum_type<Activation>())
+          .written_if([](const ModelDetails& its) { return its.activation != Activation::usual; }),
+      key("softcapped_logits", &ModelDetails::softcapped_logits, flag_type())
+          .written_if([](const ModelDetails& its) { return its.softcapped_logits; })};
+  return kKeys;
+}
+
 /// Those of every kind of model.
 const Keys<Model>& model_keys() {
   static const Keys<Model> kKeys =
       entry_keys<Model>(model_name_format) +
       Keys<Model>{key("usual_seq_len", &Model::usual_seq_len, length_type()),
-                  key("usual_batch", &Model::usual_batch, count_type(1, kMaxBatch))};
+                  key("usual_batch", &Model::usual_batch, count_type(1, kMaxBatch))} +
+      keys_within(&Model::details, detail_keys());
   return kKeys;
 }
 
@@ -213,6 +225,7 @@ ValueType<Model> model_type() { return entry_type(model_format, read_model, writ
 
 Json write_model(const Model& model) {
   Json map = write_shape(model);
+  map.update(write_keys(detail_keys(), model.details));
   if (map["kind"] != model.name) map["name"] = model.name;
   return map;
 }
