@@ -224,11 +224,11 @@ TEST_CASE("P12: 64 H100s are about 1.5 times as fast as a v5p-128, which has 64 
 TEST_CASE("P13: an H200 beats an H100 by more where memory limits the plan") {
   const auto gain = [](const std::string& model) {
     const auto on = [&](const std::string& device) {
-      return best(fmt::format(
-                      "{{workload: {{model: {}, seq_len: 8192, global_batch: 256}}, "
-                      "cluster: {{machine: {{base: dgx-h100, accelerator: {}}}, nodes: 4}}}}",
-                      model, device))
-          .step_time;
+      return advise(fmt::format(
+                        "{{workload: {{model: {}, seq_len: 8192, global_batch: 256}}, "
+                        "cluster: {{machine: {{base: dgx-h100, accelerator: {}}}, nodes: 4}}}}",
+                        model, device))
+          .launch.plan->step_time;
     };
     return on("h100-sxm") / on("h200") - 1;
   };
