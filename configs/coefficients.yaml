@@ -40,6 +40,24 @@ matmul.vector.kepler:
   prior: 0.48
   range: [0.2, 1]
   spread: 0.15
+matmul.vector.hopper:
+  meaning: The same on Hopper, where half the fp32 lanes also do the integer work
+  unit: share
+  prior: 0.8
+  range: [0.3, 1]
+  spread: 0.1
+matmul.vector.ada:
+  meaning: The same on Ada, where half the fp32 lanes also do the integer work
+  unit: share
+  prior: 0.8
+  range: [0.3, 1]
+  spread: 0.1
+matmul.vector.ampere:
+  meaning: The same on Ampere
+  unit: share
+  prior: 0.85
+  range: [0.3, 1]
+  spread: 0.1
 matmul.generation:
   meaning: A generation's departure from the efficiency of its kind
   unit: factor
@@ -55,6 +73,13 @@ matmul.generation.volta:
   site_spread: 0.15
 matmul.generation.ampere:
   meaning: The same for Ampere
+  unit: factor
+  prior: 1
+  range: [0.2, 1.5]
+  spread: 0.06
+  site_spread: 0.15
+matmul.generation.ada:
+  meaning: The same for Ada
   unit: factor
   prior: 1
   range: [0.2, 1.5]
@@ -220,6 +245,12 @@ elementwise.traffic.eager:
   prior: 1.2
   range: [0.8, 6]
   spread: 0.3
+elementwise.traffic.modules:
+  meaning: The same in plain modules like those of Transformers, with their casts, copies and transposes
+  unit: factor
+  prior: 1.6
+  range: [0.8, 6]
+  spread: 0.3
 elementwise.traffic.fused:
   meaning: The same with hand-fused kernels
   unit: factor
@@ -265,6 +296,18 @@ loss.traffic.nanotron:
   meaning: The same in Nanotron, which writes out each of its steps
   unit: factor
   prior: 7
+  range: [0.8, 15]
+  site_spread: 0.4
+loss.traffic.modules:
+  meaning: The same in plain modules like those of Transformers, which widen, shift and normalise the logits in turn
+  unit: factor
+  prior: 5
+  range: [0.8, 15]
+  site_spread: 0.4
+loss.traffic.kernel:
+  meaning: The same where one kernel replaces the loss of Transformers
+  unit: factor
+  prior: 1.5
   range: [0.8, 15]
   site_spread: 0.4
 elementwise.framework:
@@ -316,6 +359,18 @@ elementwise.framework.tensorflow:
   range: [0.3, 5]
   spread: 0.25
   site_spread: 0.4
+elementwise.uncached:
+  meaning: The part of that traffic that the device's cache does not serve
+  unit: share
+  prior: 1
+  range: [0.2, 1]
+  site_spread: 0.2
+elementwise.uncached.ada:
+  meaning: The same on Ada, whose 48 to 96 MB of L2 hold whole activations
+  unit: share
+  prior: 0.6
+  range: [0.2, 1]
+  spread: 0.25
 elementwise.age:
   meaning: What each year before 2024, up to four, adds to that traffic
   unit: share
@@ -422,6 +477,13 @@ host.launch.nanotron:
   prior: 80
   range: [3, 300]
   spread: 0.4
+host.launch.transformers:
+  meaning: The same in Transformers
+  unit: us
+  prior: 35
+  range: [3, 300]
+  spread: 0.3
+  site_spread: 0.4
 host.launch.compiled:
   meaning: The same under a compiler or CUDA graphs
   unit: us
@@ -451,6 +513,12 @@ host.collective.compiled:
   unit: us
   prior: 5
   range: [1, 200]
+host.sharded_tensor:
+  meaning: The host's time in ZeRO 3's hooks to fetch and release one parameter tensor, in each pass
+  unit: us
+  prior: 400
+  range: [20, 3000]
+  site_spread: 0.5
 host.pass:
   meaning: The time that a pipeline stage stands still between two passes
   unit: us
@@ -811,6 +879,12 @@ kept.activations.nanotron:
   prior: 1.1
   range: [0.6, 2]
   spread: 0.15
+kept.activations.modules:
+  meaning: The same in plain modules like those of Transformers, whose saved tensors are counted one by one
+  unit: factor
+  prior: 1
+  range: [0.6, 2]
+  site_spread: 0.12
 kept.activations.compiled:
   meaning: The same under a compiler
   unit: factor
@@ -847,6 +921,24 @@ kept.logits.nanotron:
   prior: 10
   range: [2, 20]
   site_spread: 0.25
+kept.logits.modules:
+  meaning: The same in plain modules like those of Transformers, of the fp32 log-softmax and two fp32 gradients
+  unit: bytes
+  prior: 12
+  range: [2, 20]
+  site_spread: 0.25
+kept.logits.kernel:
+  meaning: The same where one kernel replaces the loss of Transformers
+  unit: bytes
+  prior: 8
+  range: [2, 20]
+  spread: 0.25
+kept.logits.chunked:
+  meaning: The same where they are widened a slice at a time
+  unit: bytes
+  prior: 3.5
+  range: [2, 20]
+  spread: 0.25
 kept.exchanges:
   meaning: The whole buffers of tensor-parallel collectives that are alive at the peak
   unit: buffers
@@ -865,6 +957,16 @@ kept.fp8_weights:
   prior: 0.5
   range: [0.01, 2]
   site_spread: 0.5
+kept.offloaded:
+  meaning: What offloaded state takes of the host over its own size
+  unit: factor
+  prior: 1
+  range: [1, 2]
+kept.offloaded.deepspeed:
+  meaning: The same in DeepSpeed, whose pinned buffers are rounded up and copied through
+  unit: factor
+  prior: 1.2
+  range: [1, 2]
 allocator.slack:
   meaning: What the allocator loses to holes, beyond the live tensors
   unit: share

@@ -5,7 +5,7 @@ target_compile_options(embed_configs PRIVATE -O0)
 set(configs "${PROJECT_SOURCE_DIR}/configs")
 # A `.yaml` file is stored as JSON, and any other as it is, with its comments.
 file(GLOB data CONFIGURE_DEPENDS "${configs}/starter.yml" "${configs}/*.yaml" "${configs}/catalog/*.yaml" "${configs}/lessons/*.yaml"
-  "${configs}/frameworks/*.yaml" "${configs}/exports/*.yaml" "${configs}/exports/*.py"
+  "${configs}/frameworks/*.yaml" "${configs}/libraries/*.yaml" "${configs}/exports/*.yaml" "${configs}/exports/*.py"
   "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(OUTPUT "${embedded}"

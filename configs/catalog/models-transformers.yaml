@@ -4,7 +4,7 @@ models:
   - {name: gpt-2, aliases: [gpt-2-small, gpt-2-124m], kind: transformer, layers: 12, hidden: 768, heads: 12,
      vocab: 50257, tied_embeddings: true, bias: true, norm: layernorm, positions: learned,
      max_positions: 1024, dropout: true, usual_seq_len: 1024, usual_batch: 512,
-     source: "https://huggingface.co/openai-community/gpt2", activation: gelu_new}
+     source: "https://huggingface.co/openai-community/gpt2", activation: gelu_new, fused_projections: true}
   - {name: gpt-2-medium, base: gpt-2, layers: 24, hidden: 1024, heads: 16, ffn: 4096}
   - {name: gpt-2-large, base: gpt-2, layers: 36, hidden: 1280, heads: 20, ffn: 5120}
   - {name: gpt-2-xl, aliases: [gpt-2-1.5b], base: gpt-2, layers: 48, hidden: 1600, heads: 25, ffn: 6400}
@@ -24,7 +24,7 @@ models:
   - {name: gpt-oss-20b, kind: transformer, layers: 24, hidden: 2880, heads: 64, kv_heads: 8, head_dim: 64,
      vocab: 201088, ffn: 2880, gated_ffn: true, bias: true, experts: 32, experts_per_token: 4,
      sliding_window: 128, full_attention_every: 2, extra_parameters: {layer: 64},
-     source: "https://huggingface.co/openai/gpt-oss-20b"}
+     source: "https://huggingface.co/openai/gpt-oss-20b", fp32_norm_weights: true}
   - {name: gpt-oss-120b, base: gpt-oss-20b, layers: 36, experts: 128,
      source: "https://huggingface.co/openai/gpt-oss-120b"}
 
@@ -87,7 +87,7 @@ models:
 
   - {name: gemma-2b, kind: transformer, layers: 18, hidden: 2048, heads: 8, kv_heads: 1, head_dim: 256,
      vocab: 256000, ffn: 16384, gated_ffn: true, tied_embeddings: true, usual_seq_len: 8192,
-     source: "https://arxiv.org/abs/2403.08295"}
+     source: "https://arxiv.org/abs/2403.08295", fp32_norm_weights: true}
   - {name: gemma-7b, base: gemma-2b, layers: 28, hidden: 3072, heads: 16, kv_heads: 16, ffn: 24576}
   - {name: gemma-2-9b, base: gemma-2b, layers: 42, hidden: 3584, heads: 16, kv_heads: 8, ffn: 14336,
      norms_per_layer: 4, sliding_window: 4096, full_attention_every: 2, source: "https://arxiv.org/abs/2408.00118",
@@ -103,17 +103,18 @@ models:
      norm: layernorm, norms_per_layer: 1, dropout: true, extra_parameters: {output: 51200},
      usual_seq_len: 2048, source: "https://huggingface.co/microsoft/phi-2", activation: gelu_new}
   - {name: phi-3.5-mini, aliases: [phi-3-mini], base: llama-2-7b, hidden: 3072, head_dim: 96, vocab: 32064, ffn: 8192,
-     source: "https://arxiv.org/abs/2404.14219"}
+     source: "https://arxiv.org/abs/2404.14219", fused_projections: true}
   - {name: olmo-2-7b, base: llama-2-7b, vocab: 100352, qk_norm: per_head, source: "https://arxiv.org/abs/2501.00656",
-     rope_theta: 500000}
+     rope_theta: 500000, fp32_norm_weights: true}
   - {name: opt-1.3b, base: gpt-3-1.3b, heads: 32, head_dim: 64, vocab: 50272, max_positions: 2050,
-     source: "https://arxiv.org/abs/2205.01068", activation: relu}
+     source: "https://arxiv.org/abs/2205.01068", activation: relu, fused_projections: false}
   - {name: bloom-176b, aliases: [bloom], kind: transformer, layers: 70, hidden: 14336, heads: 112, vocab: 250880,
      tied_embeddings: true, bias: true, norm: layernorm, positions: alibi, extra_parameters: {embedding: 28672},
-     usual_seq_len: 2048, usual_batch: 2048, source: "https://arxiv.org/abs/2211.05100"}
+     usual_seq_len: 2048, usual_batch: 2048, source: "https://arxiv.org/abs/2211.05100",
+     fused_projections: true}
   - {name: falcon-7b, kind: transformer, layers: 32, hidden: 4544, heads: 71, kv_heads: 1, vocab: 65024,
      tied_embeddings: true, norm: layernorm, norms_per_layer: 1, usual_seq_len: 2048,
-     source: "https://arxiv.org/abs/2311.16867"}
+     source: "https://arxiv.org/abs/2311.16867", fused_projections: true}
   - {name: falcon-40b, base: falcon-7b, layers: 60, hidden: 8192, heads: 128, kv_heads: 8, ffn: 32768, norms_per_layer: 2}
   - {name: deepseek-v2-lite, kind: transformer, layers: 27, hidden: 2048, heads: 16, vocab: 102400, ffn: 10944,
      gated_ffn: true, experts: 64, experts_per_token: 6, expert_ffn: 1408, shared_expert_ffn: 2816,

@@ -31,6 +31,14 @@ traits:
   compiles: false               # the default of `software.compiled`, but on TPUs
   autocasts: false              # unsharded weights may stay in fp32, beside 16-bit copies
 
+  weights: master               # the default of `workload.weights` for full training
+  frees_gradients: false        # without a master copy, gradients are freed after each update
+  copies_gradients: false       # unsharded gradients are copied into the buckets that are sent
+  optimizer_kernel: like_layers # or foreach, or fused
+  plain_modules: false          # each projection is a module, attention keeps its result, and the vocabulary is not padded
+  loops_over_experts: false     # each expert is a module of its own, which a Python loop calls
+  quantizes_experts: true       # QLoRA holds the experts in 4 bits too
+
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
 before:
   2025: {expert_dispatch: all_to_all}

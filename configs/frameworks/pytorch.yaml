@@ -9,6 +9,7 @@ traits:
   host_fitted_as: pytorch
   overlaps_gather: true
   autocasts: true
+  frees_gradients: true
   recompute_stops_early: true
 
 before:

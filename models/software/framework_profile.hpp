@@ -14,10 +14,35 @@ constexpr auto names_of(Fusion /*tag*/) { return spelled("eager", "fused", "comp
 enum class ExpertDispatch : std::uint8_t { all_to_all, deepep };
 constexpr auto names_of(ExpertDispatch /*tag*/) { return spelled("all_to_all", "deepep"); }
 
+/// How a job in 16-bit precision stores what it trains: in 16 bits beside an fp32 copy and fp32
+/// states, all in fp32 and cast on use, or all in 16 bits.
+enum class Weights : std::uint8_t { master, autocast, pure };
+constexpr auto names_of(Weights /*tag*/) { return spelled("master", "autocast", "pure"); }
+
+/// Whose code the model is, where it is not the framework's own.
+enum class Library : std::uint8_t { none, transformers };
+constexpr auto names_of(Library /*tag*/) { return spelled("none", "transformers"); }
+
+/// `foreach` runs each operation of the update over all tensors, and holds its result meanwhile.
+enum class OptimizerKernel : std::uint8_t { like_layers, foreach, fused };
+constexpr auto names_of(OptimizerKernel /*tag*/) {
+  return spelled("like_layers", "foreach", "fused");
+}
+
+/// How the layers of a model are written.
+struct LayerCode {
+  bool plain_modules = false;
+  bool loops_over_experts = false;
+  bool quantizes_experts = true;
+
+  auto operator<=>(const LayerCode&) const = default;
+};
+
 /// What one framework did in one year, unless told otherwise. The physics reads these traits, and
 /// never the name. `configs/frameworks/other.yaml` explains each.
 struct FrameworkProfile {
   std::string name;
+  Library library = Library::none;
   std::string fitted_as;
   std::string host_fitted_as;
 
@@ -44,6 +69,12 @@ struct FrameworkProfile {
   bool offloads_gradients = true;
   bool compiles = false;
   bool autocasts = false;
+
+  Weights weights = Weights::master;
+  bool frees_gradients = false;
+  bool copies_gradients = false;
+  OptimizerKernel optimizer_kernel = OptimizerKernel::like_layers;
+  LayerCode layers;
 };
 
 }  // namespace rehearse

@@ -27,7 +27,7 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
       coefficients_(coefficients.for_architecture(accelerator_of(*cluster_).architecture)),
       stack_(stack_for(*workload_, *cluster_)),
       network_(cluster_, coefficients_),
-      memory_model_(stack_, coefficients_),
+      memory_model_(stack_, workload_->loss, coefficients_),
       constants_(stack_, *cluster_, coefficients_),
       comm_bound_(*cluster_, coefficients_) {
   for (const Pool& pool : cluster_->pools)
@@ -44,8 +44,9 @@ Job Simulator::job(const StrategyRequest& request) const {
   return {workload_, cluster_, stack_, with_defaults(request, stack_, network_.devices())};
 }
 
-const LayerCosts& Simulator::costs(const Job& job) const {
-  const Split split = split_of(job);
+const LayerCosts& Simulator::costs(const Job& job) const { return costs(split_of(job)); }
+
+const LayerCosts& Simulator::costs(const Split& split) const {
   return costs_->get(
       split, [&] { return LayerCosts(*workload_, stack_, split, devices_, coefficients_); });
 }
@@ -81,7 +82,10 @@ Seconds Simulator::quick_bound(const Job& job) const {
 }
 
 Seconds Simulator::parallelism_bound(const Job& job) const {
-  return std::max(rehearse::parallelism_bound(job, costs(job), devices_, constants_, comm_bound_),
+  // Sharding, which is still open, would spare the casts.
+  Split split = split_of(job);
+  split.casts = false;
+  return std::max(rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_),
                   input_time(job));
 }
 

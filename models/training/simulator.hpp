@@ -46,6 +46,7 @@ class Simulator {
   [[nodiscard]] Seconds input_time(const Job& job) const;
 
  private:
+  [[nodiscard]] const LayerCosts& costs(const Split& split) const;
   [[nodiscard]] Plan plan(const Job& job) const;
   [[nodiscard]] const Layout& layout(const Job& job) const;
 

@@ -29,6 +29,9 @@ std::vector<JobProperty> properties_of(const Job& job) {
   add(true, device.name, 0.5);
   add(!device.provenance.built_in, "custom hardware", 2);
   add(true, job.stack.framework->fitted_as, 1);
+  add(job.stack.framework->library != Library::none, name_of(job.stack.framework->library), 1);
+  add(job.workload->task != Task::language_modeling, name_of(job.workload->task), 1);
+  add(job.workload->mean_seq_len.has_value(), "unequal lengths", 2);
   add(true, kModelKinds[job.workload->model.shape.index()], 3);
   add(job.stack.precision == Precision::fp8 || job.stack.precision == Precision::fp64,
       name_of(job.stack.precision), 1);

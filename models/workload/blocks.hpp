@@ -61,6 +61,10 @@ struct Operator {
   double frozen = 0;
   /// The size of one frozen parameter.
   Bytes frozen_width{};
+  /// The reference model's copy of its weights.
+  Bytes reference{};
+  /// How many tensors hold its parameters.
+  double tensors = 1;
   ParameterGroup group = ParameterGroup::dense;
 
   /// Under selective recomputation: whether it runs again, and whether `saved_activations` is
@@ -77,6 +81,8 @@ struct Operator {
   bool padded = false;
   /// It trains weights that another operator holds, as a tied output layer does.
   bool borrowed_trainable = false;
+  /// The reference model runs it too, in the forward pass.
+  bool in_reference = false;
 
   [[nodiscard]] bool has_weight_gradient() const { return trainable > 0 || borrowed_trainable; }
 };
@@ -167,6 +173,14 @@ struct Split {
   AttentionKernel attention = AttentionKernel::flash2;
   /// The size of a stored gradient.
   Bytes gradient_width{};
+  /// What the sequences are padded to; zero for `seq_len`.
+  Count length = 0;
+  Weights weights = Weights::master;
+  /// Each matmul casts fp32 weights and inputs down, and the residual stream stays in fp32.
+  bool casts = false;
+  LayerCode code{};
+  /// Norms and activation functions are PyTorch operations, each of which keeps its input.
+  bool unfused_modules = false;
 
   auto operator<=>(const Split&) const = default;
 

@@ -21,6 +21,9 @@ constexpr auto names_of(Positions /*tag*/) { return spelled("learned", "rotary",
 enum class QkNorm : std::uint8_t { none, shared, per_head };
 constexpr auto names_of(QkNorm /*tag*/) { return spelled("none", "shared", "per_head"); }
 
+enum class Head : std::uint8_t { language, classification };
+constexpr auto names_of(Head /*tag*/) { return spelled("language", "classification"); }
+
 struct LatentAttention {
   /// Zero for a full query projection.
   Count q_rank = 0;
@@ -65,6 +68,7 @@ struct Transformer {
   Count embedding_width = 0;
   bool dropout = false;
   bool causal = true;
+  Head head = Head::language;
   Count sliding_window = 0;
   Count full_attention_every = 0;
   Count experts = 0;
@@ -158,6 +162,10 @@ struct ModelDetails {
   Activation activation = Activation::usual;
   /// The logits pass through a tanh, as in Gemma 2.
   bool softcapped_logits = false;
+  /// One matrix gives queries, keys and values, and one the gate and the up projection.
+  bool fused_projections = false;
+  /// RMS norm applies its weight before it leaves fp32.
+  bool fp32_norm_weights = false;
 };
 
 struct Model {

@@ -21,7 +21,10 @@ Count whole(double count) { return std::llround(std::min(count, 1e18)); }
 }  // namespace
 
 ModelFacts facts_of(const Workload& workload) {
-  const Blocks blocks = blocks_of(workload, Split{});
+  const FrameworkProfile* framework = workload.frameworks[DeviceKind::gpu];
+  const Blocks blocks =
+      blocks_of(workload, {.length = filled_length(workload),
+                           .code = framework != nullptr ? framework->layers : LayerCode{}});
   const Transformer* transformer = workload.model.transformer();
   ModelFacts facts;
   double trainable = 0;
@@ -36,7 +39,7 @@ ModelFacts facts_of(const Workload& workload) {
       if (op.group == ParameterGroup::expert) in_experts += (op.trainable + op.frozen) * run.count;
       facts.forward_flops_per_sample += op.flops * run.count;
       const Flops both_ways = op.flops * run.count * (1 + backward_flops_factor(op));
-      facts.flops_per_sample += both_ways;
+      facts.flops_per_sample += both_ways + (op.in_reference ? op.flops * run.count : Flops{});
       if (op.kind == OperatorKind::fused_attention) {
         facts.masked_flops_per_sample += both_ways * (op.shape.rows / op.shape.columns - 1);
       }

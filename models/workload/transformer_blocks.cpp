@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "models/workload/block_writer.hpp"
 #include "models/workload/blocks.hpp"
 
 namespace rehearse {
@@ -12,47 +13,29 @@ namespace {
 
 /// An encoder predicts only the masked tokens (Devlin et al., 2019).
 constexpr double kMaskedShare = 0.15;
-/// Four bits, and a doubly quantised scale for each 64 weights (Dettmers et al., 2023).
-constexpr Bytes kQuantisedWidth{4.127 / 8};
-/// A grouped matmul starts one kernel for each expert, from a loop that is cheaper than a call.
-constexpr double kLaunchesPerExpert = 0.5;
+
 constexpr Bytes kMask{1};
 constexpr Bytes kFloat{4};
 
-/// Part of a fused linear layer, which an adapter may target on its own.
-struct Output {
-  Projection projection;
-  double columns;
-};
-
-struct Linear {
-  std::string_view name;
-  double rows;
-  double depth;
-  std::initializer_list<Output> outputs;
-  bool bias;
-  Bytes input;
-  /// Its input comes from a norm or an activation function, and is cheap to make again.
-  bool cheap_input = false;
-  /// For experts: how many there are on this device.
-  double experts = 0;
-};
-
-class TransformerBuilder {
+class TransformerBuilder : BlockWriter {
  public:
   TransformerBuilder(const Transformer& model, const Workload& workload, const Split& split)
-      : model_(model),
+      : BlockWriter(workload, split),
+        model_(model),
+        details_(workload.model.details),
         workload_(workload),
         split_(split),
         width_(split.width()),
         hidden_(static_cast<double>(model.hidden)),
-        tokens_(static_cast<double>(split.micro_batch) * workload.seq_len / split.context),
+        length_(split.length > 0 ? split.length : workload.seq_len),
+        sequences_(static_cast<double>(split.micro_batch * sequences_per_sample(workload))),
+        tokens_(sequences_ * length_ / split.context),
         own_tokens_(split.sequence_parallel ? tokens_ / split.tensor : tokens_),
         stream_(own_tokens_ * hidden_ * width_),
+        stream_width_(split.casts ? kFloat : width_),
         heads_(shard(model.heads)),
         kv_heads_(shard(model.kv_heads)),
-        embedding_width_(model.embedding_width > 0 ? model.embedding_width : hidden_),
-        frozen_(workload.finetune.method != FinetuneMethod::full) {}
+        embedding_width_(model.embedding_width > 0 ? model.embedding_width : hidden_) {}
 
   Blocks build() && {
     Blocks blocks;
@@ -69,7 +52,9 @@ class TransformerBuilder {
       blocks.append(kind->second, 1);
     }
     blocks.append(output());
-    if (model_.tied_embeddings && split_.ends_apart && !frozen_) blocks.tied = vocabulary_matrix();
+    if (model_.tied_embeddings && split_.ends_apart && !is_frozen() &&
+        model_.head == Head::language)
+      blocks.tied = vocabulary_matrix();
     return blocks;
   }
 
@@ -81,31 +66,24 @@ class TransformerBuilder {
   /// Selective recomputation drops the score matrix or, where none is stored, cheap results.
   [[nodiscard]] bool unfused() const { return split_.attention == AttentionKernel::unfused; }
 
-  void add(Operator op, double parameters = 0) {
-    (frozen_ ? op.frozen : op.trainable) += parameters;
-    if (op.frozen_width == Bytes{}) op.frozen_width = width_;
-    block_.operators.push_back(op);
-  }
-
   Block finish() {
-    block_.input = block_.output = stream_;
-    return std::exchange(block_, {});
+    block.input = block.output = own_tokens_ * hidden_ * stream_width_;
+    return std::exchange(block, {});
   }
 
   void add_norm(Bytes size, double weights) {
-    // Layer norm is one kernel between two casts; RMS norm is written out, in fp32.
-    add({.name = "norm",
-         .moved = 2 * size,
-         .saved_activations = size,
-         .eager_passes = model_.norm == Norm::rmsnorm ? 7.0 : 2.0,
-         .repeated = !unfused()},
-        weights * model_.norm_vectors);
+    BlockWriter::add_norm(model_.norm, size / width_, width_, weights * model_.norm_vectors);
+  }
+
+  void add_stream_norm() {
+    BlockWriter::add_norm(model_.norm, own_tokens_ * hidden_, stream_width_,
+                          hidden_ * model_.norm_vectors);
   }
 
   void add_residual() {
     const Bytes mask = model_.dropout ? own_tokens_ * hidden_ * kMask : Bytes{};
     add({.name = "residual",
-         .moved = 3 * stream_ + mask,
+         .moved = stream_ + 2 * own_tokens_ * hidden_ * stream_width_ + mask,
          .saved_activations = mask,
          .backward_factor = 1,
          .eager_passes = model_.dropout ? 1.6 : 1.0});
@@ -118,67 +96,12 @@ class TransformerBuilder {
     if (split_.sequence_parallel) {
       // A gather and a scatter each way. The backward pass also gathers the input again, beside
       // a matmul that hides it.
-      block_.forward_traffic[Exchange::tensor_gather].add(forward + backward, whole);
-      block_.backward_traffic[Exchange::tensor_gather].add(forward + backward, whole);
+      block.forward_traffic[Exchange::tensor_gather].add(forward + backward, whole);
+      block.backward_traffic[Exchange::tensor_gather].add(forward + backward, whole);
     } else {
-      block_.forward_traffic[Exchange::tensor_reduce].add(forward, whole);
-      block_.backward_traffic[Exchange::tensor_reduce].add(backward, whole);
+      block.forward_traffic[Exchange::tensor_reduce].add(forward, whole);
+      block.backward_traffic[Exchange::tensor_reduce].add(backward, whole);
     }
-  }
-
-  void add_linear(const Linear& linear) {
-    const double copies = std::max(linear.experts, 1.0);
-    double columns = 0;
-    bool adapted = false;
-    for (const Output& part : linear.outputs) {
-      columns += part.columns;
-      adapted = add_adapter(linear, part) || adapted;
-    }
-    Operator op = matmul(linear.name, OperatorKind::linear,
-                         {copies, linear.rows / copies, columns, linear.depth}, width_);
-    op.group = linear.experts > 0 ? ParameterGroup::expert : ParameterGroup::dense;
-    op.launches += linear.experts * kLaunchesPerExpert;
-    op.in_fp8 = split_.precision == Precision::fp8;
-    op.dropped = linear.cheap_input && !unfused();
-    if (!frozen_ || adapted) op.saved_activations = op.in_fp8 ? linear.input / 2 : linear.input;
-    const double weights = copies * columns * linear.depth;
-    if (workload_.finetune.method == FinetuneMethod::qlora) {
-      op.frozen_width = kQuantisedWidth;
-      add({.name = "dequantise",
-           .moved = weights * (kQuantisedWidth + width_),
-           .backward_factor = 1,
-           .launches = 2});
-    }
-    if (op.in_fp8) {
-      add({.name = "cast to fp8",
-           .moved = 1.5 * linear.input,
-           .backward_factor = 1,
-           .eager_passes = 3});
-    }
-    add(op, weights + (linear.bias ? copies * columns : 0));
-  }
-
-  /// Routed experts get none: as with Mixtral in Hugging Face, no target names their matrices.
-  bool add_adapter(const Linear& linear, const Output& part) {
-    const Finetune& finetune = workload_.finetune;
-    if (!frozen_ || !finetune.targets[part.projection] || linear.experts > 0 || part.columns == 0) {
-      return false;
-    }
-    const auto rank = static_cast<double>(finetune.rank);
-    for (const MatrixShape& shape : {MatrixShape{1, linear.rows, rank, linear.depth},
-                                     MatrixShape{1, linear.rows, part.columns, rank}}) {
-      Operator op = matmul("adapter", OperatorKind::linear, shape, width_);
-      op.trainable = shape.columns * shape.depth;
-      op.saved_activations = linear.rows * rank * width_ / 2;
-      add(op);
-    }
-    // Fused, the second matmul adds to the output in place, and the first to the input's gradient.
-    add({.name = "add adapter",
-         .moved = linear.rows * part.columns * width_,
-         .backward_factor = linear.depth / part.columns,
-         .launches = 0,
-         .eager_passes = 4});
-    return true;
   }
 
   void add_queries_keys_values() {
@@ -190,7 +113,7 @@ class TransformerBuilder {
                 {{Projection::query, queries}, {Projection::key, keys}, {Projection::value, keys}},
                 model_.qkv_bias,
                 stream_,
-                true});
+                LinearInput::normed});
     if (model_.qk_norm != QkNorm::none) {
       add_norm(tokens_ * (queries + keys) * width_,
                model_.qk_norm == QkNorm::shared ? 2.0 * model_.head_dim : queries + keys);
@@ -207,9 +130,15 @@ class TransformerBuilder {
                   {{projection, rank + shared}},
                   model_.qkv_bias,
                   stream_ / 2,
-                  true});
+                  LinearInput::normed});
       add_norm(latent, rank);
-      add_linear({"from latent", tokens_, rank, {{projection, outputs}}, false, latent, true});
+      add_linear({"from latent",
+                  tokens_,
+                  rank,
+                  {{projection, outputs}},
+                  false,
+                  latent,
+                  LinearInput::normed});
     };
     if (mla.q_rank > 0) {
       add_latent(Projection::query, static_cast<double>(mla.q_rank), 0, queries);
@@ -222,15 +151,15 @@ class TransformerBuilder {
 
   /// The mean number of keys that a query attends to.
   [[nodiscard]] double visible_keys(bool windowed) const {
-    const auto length = static_cast<double>(workload_.seq_len);
-    const double reach = windowed ? static_cast<double>(model_.sliding_window) : length;
+    const double length = workload_.packing ? attention_span(workload_) : length_;
+    const double reach = windowed ? std::min<double>(model_.sliding_window, length) : length;
     return model_.causal ? reach * (1 - reach / (2 * length)) : reach;
   }
 
   void add_stored_attention(double key_dim, double value_dim, Bytes inputs) {
-    const double batch = heads_ * split_.micro_batch;
-    const double queries = tokens_ / split_.micro_batch;
-    const auto keys = static_cast<double>(workload_.seq_len);
+    const double batch = heads_ * sequences_;
+    const double queries = tokens_ / sequences_;
+    const auto keys = static_cast<double>(length_);
     const double scores = batch * queries * keys;
     Operator match =
         matmul("scores", OperatorKind::product, {batch, queries, keys, key_dim}, width_);
@@ -239,10 +168,13 @@ class TransformerBuilder {
     match.repeated = mix.repeated = true;
     match.saved_activations = inputs;
     add(match);
+    // Written out, the softmax is made in fp32, and a narrow copy goes on to the values.
+    const bool widens = split_.unfused_modules && width_ < kFloat;
+    const Bytes kept = widens ? kFloat + (model_.dropout ? Bytes{} : width_) : width_;
     add({.name = "softmax",
          .kind = OperatorKind::scores,
-         .moved = 2 * scores * width_,
-         .saved_activations = scores * width_,
+         .moved = scores * (2 * width_ + (widens ? 2 * kFloat : Bytes{})),
+         .saved_activations = scores * kept,
          .repeated = true,
          .dropped = true});
     if (model_.dropout) {
@@ -266,7 +198,7 @@ class TransformerBuilder {
     const auto value_dim = static_cast<double>(mla ? mla->v_dim : model_.head_dim);
     const double kv_heads = mla ? heads_ : kv_heads_;
     const Bytes keys_and_values = tokens_ * kv_heads * (key_dim + value_dim) * width_;
-    const Bytes inputs = tokens_ * heads_ * key_dim * width_ + keys_and_values;
+    Bytes inputs = tokens_ * heads_ * key_dim * width_ + keys_and_values;
     const Bytes result = tokens_ * heads_ * value_dim * width_;
     if (mla) {
       add_latent_projections(*mla);
@@ -280,17 +212,26 @@ class TransformerBuilder {
            .launches = 2,
            .eager_passes = 4.5});
     }
+    const bool is_plain = split_.code.plain_modules;
     if (unfused()) {
+      // Transformers repeats the keys and values for every head.
+      if (is_plain) inputs = tokens_ * heads_ * (2 * key_dim + value_dim) * width_;
       add_stored_attention(key_dim, value_dim, inputs);
     } else {
+      // Values that are a view of one projection keep the unrotated queries and keys alive.
+      const bool keeps_unrotated =
+          is_plain && details_.fused_projections && model_.positions == Positions::rotary;
+      const Bytes also_saved =
+          (is_plain ? result : Bytes{}) +
+          (keeps_unrotated ? tokens_ * (heads_ + kv_heads) * key_dim * width_ : Bytes{});
       const double keys = visible_keys(windowed);
       add({.name = "attention",
            .kind = OperatorKind::fused_attention,
-           .shape = {heads_ * split_.micro_batch, tokens_ / split_.micro_batch,
-                     keys / split_.context, (key_dim + value_dim) / 2},
+           .shape = {heads_ * sequences_, tokens_ / sequences_, keys / split_.context,
+                     (key_dim + value_dim) / 2},
            .flops = Flops{2 * tokens_ * heads_ * keys * (key_dim + value_dim)},
            .moved = inputs + result,
-           .saved_activations = inputs + tokens_ * heads_ * kFloat,
+           .saved_activations = inputs + also_saved + tokens_ * heads_ * kFloat,
            .launches = static_cast<double>(split_.context)});
     }
     // Keys and values go round the ring; their gradients follow them in the backward pass.
@@ -298,14 +239,15 @@ class TransformerBuilder {
                             ? ceil_div(model_.sliding_window, workload_.seq_len / split_.context)
                             : split_.context;
     const auto hops = static_cast<double>(std::min(split_.context - 1, reach));
-    block_.forward_traffic[Exchange::context_ring].add(hops, keys_and_values);
-    block_.backward_traffic[Exchange::context_ring].add(hops, 2 * keys_and_values);
+    block.forward_traffic[Exchange::context_ring].add(hops, keys_and_values);
+    block.backward_traffic[Exchange::context_ring].add(hops, 2 * keys_and_values);
     add_linear({"attention output",
                 tokens_,
                 heads_ * value_dim,
                 {{Projection::output, hidden_}},
                 model_.projection_bias,
-                result});
+                result,
+                is_plain && !unfused() ? LinearInput::saved : LinearInput::other});
     add_tensor_sum(1, 1);
   }
 
@@ -317,12 +259,20 @@ class TransformerBuilder {
                 {{Projection::gate, gate}, {Projection::up, inner}},
                 model_.ffn_bias,
                 input,
-                experts == 0,
+                experts == 0 ? LinearInput::normed : LinearInput::other,
                 experts});
+    // Unfused, a gate's result is kept as well, ReLU keeps its result alone, and `gelu_new` each of
+    // its steps.
+    const Activation activation = split_.unfused_modules ? details_.activation : Activation::usual;
+    const double kept = gate + inner + (split_.unfused_modules ? gate : 0) +
+                        (activation == Activation::gelu_new ? 3 * inner : 0);
+    const double passes = activation == Activation::gelu_new ? 8 : model_.gated_ffn ? 1.7 : 1.2;
+    const bool loops = experts > 0 && split_.code.loops_over_experts;
     add({.name = "activation",
          .moved = rows * (gate + 2 * inner) * width_,
-         .saved_activations = rows * (gate + inner) * width_,
-         .eager_passes = model_.gated_ffn ? 1.7 : 1.2,
+         .saved_activations = rows * kept * width_,
+         .launches = loops ? 2 * experts : 1,
+         .eager_passes = passes,
          .repeated = !unfused()});
     add_linear({"down",
                 rows,
@@ -330,7 +280,8 @@ class TransformerBuilder {
                 {{Projection::down, hidden_}},
                 model_.ffn_bias,
                 rows * inner * width_,
-                true,
+                activation == Activation::relu && !model_.gated_ffn ? LinearInput::saved
+                                                                    : LinearInput::activated,
                 experts});
   }
 
@@ -347,20 +298,24 @@ class TransformerBuilder {
     const Bytes received = routed * split_.expert_tensor;
     // Tokens are sorted by destination and, after an exchange, again by expert.
     const Bytes sorted = split_.expert > 1 ? routed + received : routed;
+    // A loop finds, gathers, scales and adds back the tokens of each expert in turn.
+    const double turns = split_.code.loops_over_experts ? experts / split_.expert : 0;
     add({.name = "permute",
          .moved = 2 * sorted,
          .backward_factor = 1,
-         .launches = 12,
+         .launches = 12 + 4 * turns,
          .eager_passes = 2});
     add_feed_forward(received / (hidden_ * width_),
                      static_cast<double>(ceil_div(model_.expert_ffn, split_.expert_tensor)),
                      received, experts / split_.expert);
+    // Plain modules keep each expert's result, for the gradient of its routing weight.
     add({.name = "combine",
          .moved = 2 * sorted,
+         .saved_activations = split_.code.plain_modules ? routed : Bytes{},
          .backward_factor = 1,
-         .launches = 4,
+         .launches = 4 + 4 * turns,
          .eager_passes = 2});
-    for (Table<Exchange, Volume>* traffic : {&block_.forward_traffic, &block_.backward_traffic}) {
+    for (Table<Exchange, Volume>* traffic : {&block.forward_traffic, &block.backward_traffic}) {
       if (split_.expert > 1) (*traffic)[Exchange::expert_dispatch].add(2, routed);
       if (split_.expert_tensor > 1) (*traffic)[Exchange::expert_gather].add(2, received);
     }
@@ -368,30 +323,30 @@ class TransformerBuilder {
 
   /// Selective recomputation repeats the operators from `first` on, and keeps only their input.
   void recompute_only_from(std::size_t first) {
-    for (std::size_t index = 0; index < block_.operators.size(); ++index) {
-      Operator& op = block_.operators[index];
+    for (std::size_t index = 0; index < block.operators.size(); ++index) {
+      Operator& op = block.operators[index];
       op.repeated = index >= first;
       op.dropped = op.repeated && op.name != "up";
     }
     // They make half of the layer's sums over the tensor group.
-    block_.selective_traffic.emplace();
+    block.selective_traffic.emplace();
     for (const Exchange exchange : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
-      const Volume& all = block_.forward_traffic[exchange];
-      (*block_.selective_traffic)[exchange] = {all.calls / 2, all.bytes / 2};
+      const Volume& all = block.forward_traffic[exchange];
+      (*block.selective_traffic)[exchange] = {all.calls / 2, all.bytes / 2};
     }
   }
 
   Block layer(bool sparse, bool windowed) {
-    for (Count norm = 0; norm < model_.norms_per_layer; ++norm) add_norm(stream_, hidden_);
+    for (Count norm = 0; norm < model_.norms_per_layer; ++norm) add_stream_norm();
     add_attention(windowed);
     add_residual();
     if (sparse) add_experts();
     const Count inner = sparse ? model_.shared_expert_ffn : model_.ffn;
-    const std::size_t mlp = block_.operators.size();
+    const std::size_t mlp = block.operators.size();
     if (inner > 0) {
       add_feed_forward(tokens_, shard(inner), stream_, 0);
       // Dropout keeps a mask of the last matmul's result.
-      block_.operators.back().trailing = !model_.dropout;
+      block.operators.back().trailing = !model_.dropout;
     }
     if (inner > 0 || !split_.sequence_parallel) add_tensor_sum(1, 1);
     if (!sparse && split_.recomputes_dense_mlp && !unfused()) recompute_only_from(mlp);
@@ -419,43 +374,78 @@ class TransformerBuilder {
     return finish();
   }
 
+  void add_loss(double rows, double columns) {
+    const Bytes logits = rows * columns * width_;
+    if (workload_.loss != Loss::fused) {
+      block.logits = rows * columns;
+      if (details_.softcapped_logits && split_.unfused_modules)
+        add({.name = "soft cap",
+             .moved = 2 * logits,
+             .saved_activations = logits,
+             .backward_factor = 1,
+             .eager_passes = 3});
+      return add({.name = "loss",
+                  .kind = OperatorKind::loss,
+                  .moved = 2 * logits,
+                  .backward_factor = 1,
+                  .launches = 8});
+    }
+    // Liger takes as many rows at a time as make logits of the size of their input. For each such
+    // slice it reads the weights twice, and adds to their gradient.
+    const double slices =
+        std::clamp(std::ceil(columns / embedding_width_), 1.0, std::max(rows, 1.0));
+    block.logits = rows * columns / slices;
+    const Bytes weights = columns * embedding_width_ * width_;
+    add({.name = "loss",
+         .moved = 3 * logits + (slices - 1) * weights * (is_frozen() ? 1 : 4),
+         .backward_factor = 0,
+         .launches = 6 * slices});
+  }
+
   Block output() {
-    if (model_.final_norm) add_norm(stream_, hidden_);
-    const double rows = model_.causal ? tokens_ : tokens_ * kMaskedShare;
+    if (model_.final_norm) add_stream_norm();
+    if (model_.head == Head::classification) {
+      block.logits = sequences_;
+      add({.name = "classifier", .moved = stream_, .launches = 8},
+          static_cast<double>(model_.extra_parameters.output));
+      return finish();
+    }
+    const bool is_plain = split_.code.plain_modules;
+    const double rows = model_.causal || is_plain ? tokens_ : tokens_ * kMaskedShare;
     add_embedding_projection(rows);
-    // Frameworks pad the vocabulary so that the matmul stays on the fast path.
-    const double columns = static_cast<double>(ceil_div(model_.vocab, 8 * split_.tensor) * 8);
+    // Most frameworks pad the vocabulary so that the matmul stays on the fast path.
+    const Count multiple = is_plain ? 1 : 8;
+    const double columns =
+        static_cast<double>(ceil_div(model_.vocab, multiple * split_.tensor) * multiple);
     Operator head =
         matmul("logits", OperatorKind::linear, {1, rows, columns, embedding_width_}, width_);
-    head.saved_activations = stream_;
+    head.saved_activations = is_plain && is_frozen() ? Bytes{} : stream_;
     const bool borrows_weights = model_.tied_embeddings && !split_.ends_apart;
-    head.borrowed_trainable = borrows_weights && !frozen_;
-    add(head, (borrows_weights ? 0 : vocabulary_matrix()) + model_.extra_parameters.output);
-    block_.logits = rows * columns;
-    add({.name = "loss",
-         .kind = OperatorKind::loss,
-         .moved = 2 * block_.logits * width_,
-         .backward_factor = 1,
-         .launches = 8});
+    head.borrowed_trainable = borrows_weights && !is_frozen();
+    add_matmul(head, (borrows_weights ? 0 : vocabulary_matrix()) + model_.extra_parameters.output);
+    add_loss(rows, columns);
     add_tensor_sum(0, 1);
     return finish();
   }
 
   const Transformer& model_;
+  const ModelDetails& details_;
   const Workload& workload_;
   const Split& split_;
   Bytes width_;
   double hidden_;
+  Count length_;
+  double sequences_;
   double tokens_;
   /// Those that this device handles outside the tensor-parallel matmuls.
   double own_tokens_;
-  /// The residual stream on this device.
+  /// The residual stream on this device, as a matmul takes it.
   Bytes stream_;
+  /// The width in which it is kept.
+  Bytes stream_width_;
   double heads_;
   double kv_heads_;
   double embedding_width_;
-  bool frozen_;
-  Block block_;
 };
 
 }  // namespace

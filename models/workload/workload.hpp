@@ -22,16 +22,17 @@ enum class Optimizer : std::uint8_t {
   adam,
   adam_8bit,
   adafactor,
-  lamb
+  lamb,
+  none
 };
 constexpr auto names_of(Optimizer /*tag*/) {
   return spelled("sgd", "momentum", "adagrad", "rowwise_adagrad", "adam", "adam_8bit", "adafactor",
-                 "lamb");
+                 "lamb", "none");
 }
 
 /// The optimizer's own state for each parameter, in fp32, of a matrix with rows of `row` values.
 constexpr Bytes state_per_parameter(Optimizer optimizer, double row) {
-  const Table<Optimizer, double> bytes{{0, 4, 4, 4 / row, 8, 2, 8 / row, 8}};
+  const Table<Optimizer, double> bytes{{0, 4, 4, 4 / row, 8, 2, 8 / row, 8, 0}};
   return Bytes{bytes[optimizer]};
 }
 
@@ -43,11 +44,22 @@ constexpr auto names_of(Projection /*tag*/) {
   return spelled("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj");
 }
 
+enum class Quantization : std::uint8_t { nf4, gptq };
+constexpr auto names_of(Quantization /*tag*/) { return spelled("nf4", "gptq"); }
+
 struct Finetune {
   FinetuneMethod method = FinetuneMethod::full;
   Count rank = 16;
   Table<Projection, bool> targets{{true, true, true, true, true, true, true}};
+  Quantization quantization = Quantization::nf4;
 };
+
+/// `chunked` widens the logits a slice at a time, and `fused` never holds them all.
+enum class Loss : std::uint8_t { plain, chunked, fused };
+constexpr auto names_of(Loss /*tag*/) { return spelled("plain", "chunked", "fused"); }
+
+enum class Task : std::uint8_t { language_modeling, dpo };
+constexpr auto names_of(Task /*tag*/) { return spelled("language_modeling", "dpo"); }
 
 enum class Need : std::uint8_t { custom_ops, dynamic_shapes };
 constexpr auto names_of(Need /*tag*/) { return spelled("custom_ops", "dynamic_shapes"); }
@@ -89,6 +101,11 @@ struct Workload {
   Count global_batch = 1;
   /// 1 for models without tokens.
   Count seq_len = 1;
+  /// Of samples of unequal length, of which `seq_len` is then the longest.
+  std::optional<Count> mean_seq_len;
+  /// Samples are joined into sequences of `seq_len`, which the batch then counts.
+  bool packing = false;
+  Task task = Task::language_modeling;
   std::optional<RunLength> length;
   std::optional<Count> dataset_samples;
   Optimizer optimizer = Optimizer::adam;
@@ -101,17 +118,40 @@ struct Workload {
   Count year = kDefaultSoftwareYear;
 
   std::optional<Precision> precision;
+  std::optional<Weights> weights;
   /// Whether the scenario names its framework, and the one that runs on each kind of device.
   bool names_framework = false;
+  std::optional<Library> library;
   Table<DeviceKind, const FrameworkProfile*> frameworks;
   std::optional<AttentionKernel> attention;
   std::optional<bool> compiled;
   std::optional<bool> fused_kernels;
+  Loss loss = Loss::plain;
 
   std::vector<std::string> assumptions;
   /// Keys of the file that have no effect.
   std::vector<std::string> warnings;
 };
+
+/// The sequences in one sample: two where a chosen answer is set against a rejected one.
+inline Count sequences_per_sample(const Workload& workload) {
+  return workload.task == Task::dpo ? 2 : 1;
+}
+
+/// The mean length of a sequence of the batch, without padding.
+inline Count filled_length(const Workload& workload) {
+  return workload.packing ? workload.seq_len : workload.mean_seq_len.value_or(workload.seq_len);
+}
+
+inline Count tokens_per_sample(const Workload& workload) {
+  return sequences_per_sample(workload) * filled_length(workload);
+}
+
+/// The expected length of the longest of that many sequences.
+double longest_of(const Workload& workload, Count sequences);
+
+/// The mean length of the sample that a token belongs to, which bounds its attention.
+double attention_span(const Workload& workload);
 
 /// Whole steps: a last, partial batch takes a step too.
 std::optional<double> step_count(const Workload& workload);

@@ -128,7 +128,8 @@ TEST_CASE("R12: offload leaves the activations, and needs host memory") {
   const Result offloaded = simulate(base);
   CHECK(state_gib(offloaded) == 0);
   CHECK(offloaded.memory.peak > 9 * kGiB);
-  CHECK(offloaded.memory.host.needed / kGiB == near(100.4, 0.002));
+  // 6.74B parameters at the 24 bytes that R41 reports.
+  CHECK(offloaded.memory.host.needed / kGiB == near(150.6, 0.002));
   CHECK(offloaded.memory.fits());
   CHECK_FALSE(simulate(base, {"cluster.machine.host_memory=96 GiB"}).memory.fits());
 }

@@ -67,6 +67,14 @@ void add_memory_words(const Strategy& s, Words& words) {
   }
 }
 
+std::string length_phrase(const Workload& workload) {
+  const std::string pair = workload.task == Task::dpo ? "2 x " : "";
+  if (!workload.mean_seq_len) return fmt::format("{}{} tokens", pair, exact_text(workload.seq_len));
+  return fmt::format(fmt::runtime(workload.packing ? "{}{} tokens, packed from samples of about {}"
+                                                   : "{}up to {} tokens, {} on average"),
+                     pair, exact_text(workload.seq_len), exact_text(*workload.mean_seq_len));
+}
+
 template <class Enum, class Amount>
 std::vector<Enum> largest_first(const Table<Enum, Amount>& amounts) {
   const auto all = all_of<Enum>();
@@ -80,7 +88,7 @@ std::vector<Enum> largest_first(const Table<Enum, Amount>& amounts) {
 std::string_view title_of(Optimizer optimizer) {
   constexpr Table<Optimizer, std::string_view> kTitles{{"SGD", "SGD with momentum", "Adagrad",
                                                         "row-wise Adagrad", "Adam", "8-bit Adam",
-                                                        "Adafactor", "LAMB"}};
+                                                        "Adafactor", "LAMB", "no optimizer"}};
   return kTitles[optimizer];
 }
 
@@ -95,12 +103,12 @@ std::string workload_sentence(const Workload& workload, const ModelFacts& facts)
                             workload.finetune.method == FinetuneMethod::lora ? "LoRA" : "QLoRA",
                             count(facts.trainable_parameters));
   const auto steps = step_count(workload);
+  if (workload.task == Task::dpo) text += " by DPO";
   text += fmt::format(" with {}. {} of {}", title_of(workload.optimizer),
                       steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
                       exact_text(workload.global_batch));
-  return text + (workload.model.transformer() != nullptr
-                     ? fmt::format(" x {} tokens.", exact_text(workload.seq_len))
-                     : " samples.");
+  return text + (workload.model.transformer() != nullptr ? " x " + length_phrase(workload) + "."
+                                                         : " samples.");
 }
 
 std::string strategy_phrase(const Job& job) {

@@ -50,9 +50,10 @@ Json model_json(const ModelSummary& summary) {
                 {"flops_per_sample", facts.flops_per_sample.count()}};
   if (workload->model.transformer() != nullptr) {
     document["seq_len"] = workload->seq_len;
-    document["flops_per_token"] = facts.flops_per_sample.count() / workload->seq_len;
+    document["flops_per_token"] = facts.flops_per_sample.count() / tokens_per_sample(*workload);
     document["flops_per_token_unmasked"] =
-        (facts.flops_per_sample + facts.masked_flops_per_sample).count() / workload->seq_len;
+        (facts.flops_per_sample + facts.masked_flops_per_sample).count() /
+        tokens_per_sample(*workload);
   }
   for (const MemoryPart part : kParts)
     document["memory"][std::string(name_of(part))] = memory.parts[part] / kGiB;
@@ -83,7 +84,9 @@ std::string model_text(const ModelSummary& summary, TextStyle style) {
                                   flops_text(facts.forward_flops_per_sample),
                                   flops_text(facts.flops_per_sample)));
   } else {
-    const auto per_token = [&](Flops flops) { return flops_text(flops / workload->seq_len); };
+    const auto per_token = [&](Flops flops) {
+      return flops_text(flops / tokens_per_sample(*workload));
+    };
     page.item("Work", fmt::format("{} a token, forward and backward, at {} tokens{}",
                                   per_token(facts.flops_per_sample), exact_text(workload->seq_len),
                                   facts.masked_flops_per_sample > Flops{}

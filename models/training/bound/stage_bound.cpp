@@ -248,7 +248,7 @@ class StageBounder {
 void PassBound::add(const PassCost& cost, const Job& job, const DeviceModel& model,
                     const StepConstants& constants, const RankClass& rank, const LeastTime& least) {
   device += cost.compute / rank.speed;
-  add_launch_time(cost, model, constants, host);
+  add_launch_time(cost, job, model, constants, host);
   for (const Exchange exchange : all_of<Exchange>()) {
     const Volume& volume = cost.traffic[exchange];
     if (volume.calls == 0) continue;

@@ -60,6 +60,19 @@ std::string_view fusion_of(const SoftwareStack& stack) {
   return name_of(stack.fused_kernels ? Fusion::fused : Fusion::eager);
 }
 
+std::string_view layer_style_of(const SoftwareStack& stack) {
+  return has_plain_modules(stack) && fusion_of(stack) == "eager"
+             ? "modules"
+             : std::string_view(stack.framework->fitted_as);
+}
+
+std::string_view optimizer_style_of(const SoftwareStack& stack) {
+  const OptimizerKernel kernel = stack.framework->optimizer_kernel;
+  return kernel == OptimizerKernel::like_layers
+             ? fusion_of(stack)
+             : name_of(kernel == OptimizerKernel::fused ? Fusion::fused : Fusion::eager);
+}
+
 std::string_view host_style_of(const SoftwareStack& stack) {
   if (fusion_of(stack) == "compiled") return "compiled";
   return stack.framework->host_fitted_as;
@@ -81,14 +94,19 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
       attention_ramp_(c("attention.length_ramp")),
       attention_head_ramp_(c("attention.head_ramp")),
       attention_backward_(c("attention.backward")),
-      elementwise_traffic_(c("elementwise.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      elementwise_traffic_(c("elementwise.traffic", layer_style_of(stack), fusion_of(stack)) *
+                           unfused_work(stack, c)),
       scores_traffic_(c("scores.traffic", fusion_of(stack)) * unfused_work(stack, c)),
-      loss_traffic_(c("loss.traffic", stack.framework->fitted_as) * age_factor(stack, c)),
+      loss_traffic_(c("loss.traffic", stack.framework->layers.plain_modules && !eager_
+                                          ? "kernel"
+                                          : layer_style_of(stack)) *
+                    age_factor(stack, c)),
       gather_efficiency_(c("gather.efficiency", name_of(kind_))),
       library_traffic_(c("library.traffic") * (eager_ ? age_factor(stack, c) : 1)) {
   // Launches leave gaps between kernels even while the host keeps ahead on the whole.
   kernel_floor_ += launch_ * c("host.exposed");
   const Accelerator& device = *machine.accelerator;
+  elementwise_traffic_ *= c("elementwise.uncached", device.architecture);
   const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
                                 ? Precision::bf16
                                 : stack.precision;

@@ -11,6 +11,12 @@ std::string_view fusion_of(const SoftwareStack& stack);
 /// What sets the host's costs: the framework, unless a compiler takes it out of the loop.
 std::string_view host_style_of(const SoftwareStack& stack);
 
+/// Whose code the layers are: plain `modules`, one operation after the other, or the framework's.
+std::string_view layer_style_of(const SoftwareStack& stack);
+
+/// How far the optimizer's update is fused.
+std::string_view optimizer_style_of(const SoftwareStack& stack);
+
 struct OperatorTime {
   Seconds forward;
   /// The gradient of the input, which the previous layer waits for.

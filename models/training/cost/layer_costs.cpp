@@ -9,9 +9,10 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
   for (const Operator& op : block.operators) {
     sum.trainable[op.group] += op.trainable;
     sum.frozen[op.group] += op.frozen;
-    sum.frozen_bytes[op.group] += op.frozen * op.frozen_width;
+    sum.frozen_bytes[op.group] += op.frozen * op.frozen_width + op.reference;
     sum.in_fp8 += op.in_fp8 ? op.trainable + op.frozen : 0;
-    sum.tensors += op.trainable > 0 ? 1 : 0;
+    sum.tensors += op.trainable > 0 ? op.tensors : 0;
+    sum.largest_tensor = std::max(sum.largest_tensor, op.trainable / op.tensors);
     sum.saved_activations += op.saved_activations;
     if (!op.dropped) sum.saved_selective += op.saved_activations * selective_share;
     sum.largest_trainable += op.trainable;
@@ -37,6 +38,7 @@ void add_operator(PassCost& cost, const Operator& op, double launches, Seconds t
   if (time == Seconds{}) return;
   cost.compute += time;
   cost.launches += launches;
+  if (op.trainable + op.frozen > 0) cost.tensors += op.tensors;
   if (op.kind == OperatorKind::linear || op.kind == OperatorKind::plain ||
       op.kind == OperatorKind::convolution) {
     cost.linear += time;
@@ -59,12 +61,15 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
                                 const Extras& extras) {
   Table<Phase, PassCost> costs;
   bool stopped = false;
+  bool has_reference = false;
   for (const Operator& op : block.operators) {
     const OperatorTime time = device.time(op);
     const auto add = [&](Phase phase, Seconds its_time) {
       add_operator(costs[phase], op, device.launches(op), its_time);
     };
     add(Phase::forward, time.forward);
+    if (op.in_reference) add(Phase::forward, time.forward);
+    has_reference = has_reference || op.in_reference;
     add(Phase::backward, time.backward);
     add(Phase::weight_gradient, time.weight_gradient);
     if (op.repeated) add(Phase::selective, time.forward);
@@ -76,6 +81,12 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
     costs[Phase::weight_gradient].compute += device.stream(op.trainable * extras.accumulation);
   }
   costs[Phase::forward].traffic = costs[Phase::repeat].traffic = block.forward_traffic;
+  if (has_reference) {
+    for (Volume& volume : costs[Phase::forward].traffic.values)
+      volume = {2 * volume.calls, 2 * volume.bytes};
+  }
+  // Its weights are still there from the backward pass.
+  costs[Phase::weight_gradient].tensors = 0;
   costs[Phase::backward].traffic = block.backward_traffic;
   if (block.selective_traffic) costs[Phase::selective].traffic = *block.selective_traffic;
   for (const Exchange closing : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
@@ -104,6 +115,7 @@ void Footprint::add(const Footprint& other, double times) {
   saved_selective += other.saved_selective * times;
   saved_input += other.saved_input * times;
   largest_trainable = std::max(largest_trainable, other.largest_trainable);
+  largest_tensor = std::max(largest_tensor, other.largest_tensor);
   largest_frozen = std::max(largest_frozen, other.largest_frozen);
   largest_saved = std::max(largest_saved, other.largest_saved);
   largest_dropped = std::max(largest_dropped, other.largest_dropped);
@@ -115,6 +127,7 @@ void PassCost::add(const PassCost& other, double times) {
   attention += other.attention * times;
   linear += other.linear * times;
   launches += other.launches * times;
+  tensors += other.tensors * times;
   for (const Exchange exchange : all_of<Exchange>()) {
     traffic[exchange].calls += other.traffic[exchange].calls * times;
     traffic[exchange].bytes += other.traffic[exchange].bytes * times;
@@ -135,7 +148,11 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
       framework_defines_selective ? coefficients("kept.selective", framework) : 1;
   const double repeated_matmuls =
       framework_defines_selective ? coefficients("selective.matmuls", framework) : 0;
-  for (const Block& block : blocks_.kinds)
+  // Time goes by the usual padded length, and memory by the longest.
+  Split longest = split;
+  longest.length = 0;
+  const Blocks fullest = split.length > 0 ? blocks_of(workload, longest) : Blocks{};
+  for (const Block& block : (split.length > 0 ? fullest : blocks_).kinds)
     footprints_.push_back(
         footprint_of(block, split.width(), block.selective_traffic ? 1 : selective_share));
   // On a TPU, XLA drops the end of a recomputation as dead code.

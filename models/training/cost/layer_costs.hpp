@@ -35,6 +35,7 @@ struct Footprint {
 
   /// These are of the largest single block, not sums.
   double largest_trainable = 0;
+  double largest_tensor = 0;
   Bytes largest_frozen;
   Bytes largest_saved;
   Bytes largest_dropped;
@@ -50,6 +51,8 @@ struct PassCost {
   Seconds attention;
   Seconds linear;
   double launches = 0;
+  /// The parameter tensors that it uses.
+  double tensors = 0;
   Table<Exchange, Volume> traffic;
 
   void add(const PassCost& other, double times = 1);

@@ -1,6 +1,7 @@
 #include "models/training/job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace rehearse {
@@ -24,23 +25,46 @@ AttentionKernel best_attention(const Cluster& cluster, const SoftwareStack& stac
   return best;
 }
 
+/// Frozen weights are loaded in 16 bits, whatever is done with those that are trained.
+Weights usual_weights(const Workload& workload, const FrameworkProfile& framework) {
+  return workload.finetune.method == FinetuneMethod::full ? framework.weights : Weights::master;
+}
+
 Precision usual_gradient_precision(const SoftwareStack& stack) {
   if (stack.precision == Precision::fp64) return Precision::fp64;
 
-  if (!is_mixed(stack.precision) || stack.framework->sends_fp32_gradients[stack.precision])
+  if (!is_mixed(stack.precision) ||
+      (stack.framework->sends_fp32_gradients[stack.precision] && stack.weights != Weights::pure))
     return Precision::fp32;
   return stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
 }
 
 Bytes gradient_width(const Job& job) {
   const Bytes weight = working_width(job.stack.precision);
-  if (!is_mixed(job.stack.precision)) return weight;
+  if (!is_mixed(job.stack.precision) || job.stack.weights == Weights::pure) return weight;
+  if (job.stack.weights == Weights::autocast) return width_of(Precision::fp32);
   const Bytes gradient = job.stack.framework->stores_gradients_as_sent
                              ? std::max(weight, width_of(job.strategy.gradient_precision))
                              : weight;
 
   const bool both = job.stack.framework->keeps_narrow_gradients && gradient > weight;
   return both ? gradient + weight : gradient;
+}
+
+/// The length that a pass takes the time of. Replicas wait for the one with the longest sequence,
+/// in every pass if they exchange state in it, and else once a step.
+Count padded_length(const Job& job) {
+  const Workload& workload = *job.workload;
+  if (filled_length(workload) == workload.seq_len) return 0;
+  const Strategy& strategy = job.strategy;
+  const Count sequences = strategy.micro_batch * sequences_per_sample(workload);
+  const double own = longest_of(workload, sequences);
+  const Count passes = effective_sharding(strategy) >= Sharding::gradients
+                           ? 1
+                           : std::max<Count>(1, micro_batch_count(job));
+  const double length =
+      own + (longest_of(workload, sequences * strategy.data) - own) / std::sqrt(passes);
+  return std::min(ceil_div(std::llround(length), 8) * 8, workload.seq_len);
 }
 
 /// DeepEP reaches other nodes by RDMA alone.
@@ -65,6 +89,7 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.attention = workload.attention.value_or(best_attention(cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
   stack.fused_kernels = workload.fused_kernels.value_or(stack.framework->kernels == Fusion::fused);
+  stack.weights = workload.weights.value_or(usual_weights(workload, *stack.framework));
   if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
   return stack;
 }
@@ -105,6 +130,10 @@ void set_data_degree(Strategy& strategy, Count data, Count context, Count global
 
 Split split_of(const Job& job) {
   const Strategy& strategy = job.strategy;
+  const SoftwareStack& stack = job.stack;
+  const Weights weights = is_mixed(stack.precision) ? stack.weights : Weights::master;
+  LayerCode code = stack.framework->layers;
+  code.plain_modules = has_plain_modules(stack);
   return {.micro_batch = strategy.micro_batch,
           // Only tables are cut by the data degree, so that other models share one cost for all.
           .data = job.workload->model.recommender() != nullptr ? strategy.data : 1,
@@ -118,7 +147,14 @@ Split split_of(const Job& job) {
           .recomputes_dense_mlp = job.stack.framework->recomputes_dense_mlp,
           .precision = job.stack.precision,
           .attention = job.stack.attention,
-          .gradient_width = gradient_width(job)};
+          .gradient_width = gradient_width(job),
+          .length = padded_length(job),
+          .weights = weights,
+          // FSDP casts the weights as it gathers them, and then all is in 16 bits.
+          .casts = weights == Weights::autocast &&
+                   (strategy.sharding == Sharding::none || replica_count(strategy) == 1),
+          .code = code,
+          .unfused_modules = code.plain_modules && !stack.compiled && !stack.fused_kernels};
 }
 
 double loader_cores(const Job& job, const Machine& machine) {
@@ -152,9 +188,19 @@ StateWidths state_widths(const Job& job) {
   const Bytes state = state_per_parameter(
       optimizer, transformer != nullptr ? static_cast<double>(transformer->hidden) : 512);
   const Bytes weight = working_width(job.stack.precision);
-  return {weight, gradient_width(job),
-          is_mixed(job.stack.precision) ? state + width_of(Precision::fp32)
-                                        : state * (weight / Bytes{4})};
+  const Bytes wide = width_of(Precision::fp32);
+  if (!is_mixed(job.stack.precision))
+    return {weight, gradient_width(job), state * (weight / wide), weight};
+  if (job.stack.weights == Weights::pure)
+    return {weight, weight, optimizer == Optimizer::adam_8bit ? state : state * (weight / wide),
+            weight};
+  // Where only the optimizer is sharded, the fp32 weights are sharded with it.
+  const Sharding sharding = effective_sharding(job.strategy);
+  if (job.stack.weights == Weights::autocast &&
+      (sharding == Sharding::none || sharding == Sharding::full ||
+       replica_count(job.strategy) == 1))
+    return {wide, gradient_width(job), state, weight};
+  return {weight, gradient_width(job), optimizer == Optimizer::none ? state : state + wide, weight};
 }
 
 }  // namespace rehearse

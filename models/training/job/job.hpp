@@ -17,8 +17,19 @@ struct SoftwareStack {
   AttentionKernel attention = AttentionKernel::flash2;
   bool compiled = false;
   bool fused_kernels = false;
+  Weights weights = Weights::master;
   ExpertDispatch expert_dispatch = ExpertDispatch::all_to_all;
 };
+
+/// Without a master copy, nothing stands between the user's modules and the framework: gradients
+/// are freed after each update, and each operation saves what its own gradient needs.
+inline bool is_plain_loop(const SoftwareStack& stack) {
+  return stack.framework->frees_gradients && stack.weights != Weights::master;
+}
+
+inline bool has_plain_modules(const SoftwareStack& stack) {
+  return stack.framework->layers.plain_modules || is_plain_loop(stack);
+}
 
 /// A scenario with nothing left open.
 struct Job {
@@ -38,6 +49,11 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
 void set_data_degree(Strategy& strategy, Count data, Count context, Count global_batch);
 
 Split split_of(const Job& job);
+
+inline bool gathers_by_tensor(const Job& job) {
+  return job.stack.framework->gathers_by_tensor &&
+         effective_sharding(job.strategy) == Sharding::full;
+}
 
 inline Count micro_batch_count(const Job& job) {
   return job.workload->global_batch / (job.strategy.data * job.strategy.micro_batch);
@@ -74,6 +90,8 @@ struct StateWidths {
   Bytes gradient;
   /// With the fp32 master weight of mixed precision.
   Bytes optimizer;
+  /// A weight as it is gathered and computed with.
+  Bytes working;
 };
 StateWidths state_widths(const Job& job);
 

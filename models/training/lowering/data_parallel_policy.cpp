@@ -24,8 +24,9 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
       per_step(kMicrosecond * c("host.step", fusion_of(stack))),
       per_pass(kMicrosecond * c("host.pass")),
       per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
+      per_sharded_tensor(kMicrosecond * c("host.sharded_tensor")),
       host_sharpness(c("host.sharpness")),
-      optimizer_traffic(c("optimizer.traffic", fusion_of(stack))),
+      optimizer_traffic(c("optimizer.traffic", optimizer_style_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
       interference(c("overlap.interference", name_of(kind_of(cluster)))),
       hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : stack.framework->fitted_as)),
@@ -84,7 +85,7 @@ Transfer DataParallelPolicy::in_buckets(Operation operation, Bytes bytes,
 void DataParallelPolicy::add_gathers(const Footprint& blocks, bool with_frozen,
                                      CommOps& ops) const {
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
-    const Bytes bytes = blocks.trainable[group] * widths_.weight +
+    const Bytes bytes = blocks.trainable[group] * widths_.working +
                         (with_frozen ? blocks.frozen_bytes[group] : Bytes{});
     if (replication_[group].shards == 1 || bytes == Bytes{}) continue;
     ops.push_back({kShardGroups[group], in_buckets(Operation::all_gather, bytes, blocks)});
@@ -158,6 +159,7 @@ void DataParallelPolicy::add_update(const Footprint& blocks, CommOps& ops) const
 
 Seconds DataParallelPolicy::optimizer_time(const Footprint& blocks, const Machine& machine,
                                            const DeviceModel& device) const {
+  if (job_.workload->optimizer == Optimizer::none) return {};
   // Dense table gradients are read and cleared whole; sparse ones were applied as they came.
   const Bytes tables =
       blocks.tables.gradients == Bytes{}

@@ -15,6 +15,7 @@ struct StepConstants {
   Seconds per_step;
   Seconds per_pass;
   Seconds per_collective;
+  Seconds per_sharded_tensor;
   double host_sharpness;
   double optimizer_traffic;
   BytesPerSecond host_update_rate;

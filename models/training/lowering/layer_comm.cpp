@@ -49,9 +49,10 @@ CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume) {
           {kCarriers[exchange].second, volume.bytes * share, volume.calls}};
 }
 
-void add_launch_time(const PassCost& cost, const DeviceModel& device,
+void add_launch_time(const PassCost& cost, const Job& job, const DeviceModel& device,
                      const StepConstants& constants, Seconds& time) {
   time += device.launch() * cost.launches;
+  if (gathers_by_tensor(job)) time += constants.per_sharded_tensor * cost.tensors;
   for (const Volume& volume : cost.traffic.values) time += constants.per_collective * volume.calls;
 }
 

@@ -20,7 +20,7 @@ LayerComm layer_comm_of(const Job& job, const StepConstants& constants, Exchange
 CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume);
 
 /// Adds the time that the host takes to launch a pass's kernels and collectives.
-void add_launch_time(const PassCost& cost, const DeviceModel& device,
+void add_launch_time(const PassCost& cost, const Job& job, const DeviceModel& device,
                      const StepConstants& constants, Seconds& time);
 
 }  // namespace rehearse

@@ -48,7 +48,7 @@ bool PassProgramWriter::is_special(const Pass& pass, Count micro_batches) const 
 void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
                                   Segment& segment) const {
   const StepConstants& constants = plan_.constants;
-  add_launch_time(cost, plan_.devices[rank_.pool], constants, segment.launches);
+  add_launch_time(cost, plan_.job, plan_.devices[rank_.pool], constants, segment.launches);
 
   Seconds alone = cost.compute / rank_.speed;
   PassCost uncovered = cost;

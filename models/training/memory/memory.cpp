@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "models/training/job/placement.hpp"
+#include "models/training/memory/step_peak.hpp"
 
 namespace rehearse {
 namespace {
@@ -36,6 +37,20 @@ void add_shards(const Job& job, const Footprint& held, Table<MemoryPart, Bytes>&
   }
 }
 
+bool widens_gradients(const Job& job) {
+  return job.stack.framework->widens_gradients[job.stack.precision] &&
+         job.stack.weights == Weights::master &&
+         state_widths(job).gradient < width_of(Precision::fp32);
+}
+
+/// The parameters that a device updates.
+double own_trainable(const Job& job, const Footprint& held) {
+  double own = 0;
+  for (const ParameterGroup group : all_of<ParameterGroup>())
+    own += held.trainable[group] / replication_of(job.strategy, group).shards;
+  return own;
+}
+
 /// Weights, gradients and optimizer state, and the copies that sharding and offload work on.
 void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryReport& stage) {
   // XLA gathers and scatters tensor by tensor, so that about half a layer is whole at once.
@@ -59,13 +74,18 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
         parts[MemoryPart::gradients] /
         (sharding == Sharding::optimizer && !offloads_gradients(job) ? strategy.shard_group : 1);
     if (offloads_gradients(job)) parts[MemoryPart::gradients] = {};
+    if (widens_gradients(job))
+      stage.host.needed += own_trainable(job, held) * width_of(Precision::fp32);
     move_to_host(MemoryPart::optimizer);
   }
 
   if ((sharded && sharding == Sharding::full) || strategy.offload[Offload::parameters]) {
     // The block at work, and the next one on its way.
     parts[MemoryPart::gathered] =
-        2 * unit * (held.largest_trainable * widths.weight + held.largest_frozen);
+        2 * unit * (held.largest_trainable * widths.working + held.largest_frozen);
+    // DeepSpeed keeps those that it will soon use again, up to `stage3_max_live_parameters`.
+    if (gathers_by_tensor(job))
+      parts[MemoryPart::gathered] += std::min(stage.parameters, 1e9) * widths.working;
   } else {
     // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
     parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
@@ -74,6 +94,10 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     parts[MemoryPart::buffers] +=
         unit * held.largest_trainable * width_of(strategy.gradient_precision);
   }
+  // DistributedDataParallel copies them into its buckets.
+  if (job.stack.framework->copies_gradients && sharding == Sharding::none &&
+      replica_count(strategy) > 1)
+    parts[MemoryPart::buffers] += parts[MemoryPart::gradients];
   parts[MemoryPart::weights] += held.tables.weights;
   parts[MemoryPart::gradients] += held.tables.gradients;
   parts[MemoryPart::optimizer] += held.tables.optimizer;
@@ -84,13 +108,10 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
 /// activations are gone, so that only what exceeds them counts.
 void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& stage) {
   const Strategy& strategy = job.strategy;
-  const bool widens = job.stack.framework->widens_gradients[job.stack.precision];
-  if (!widens || state_widths(job).gradient >= width_of(Precision::fp32) ||
-      strategy.offload[Offload::optimizer] || strategy.sync == Sync::parameter_server)
+  if (!widens_gradients(job) || strategy.offload[Offload::optimizer] ||
+      strategy.sync == Sync::parameter_server)
     return;
-  double own = 0;
-  for (const ParameterGroup group : all_of<ParameterGroup>())
-    own += held.trainable[group] / replication_of(strategy, group).shards;
+  double own = own_trainable(job, held);
   // ZeRO 3 takes a billion parameters at a time.
   if (effective_sharding(strategy) == Sharding::full) own = std::min(own, 1e9);
   auto& parts = stage.parts;
@@ -127,8 +148,8 @@ Bytes error_of(const MemoryReport& stage) {
 
 /// Autocast holds fp32 gradients, where 16-bit ones are counted.
 Bytes autocast_margin(const Job& job, const Footprint& held) {
-  const bool casts = job.stack.framework->autocasts && is_mixed(job.stack.precision) &&
-                     job.strategy.sharding == Sharding::none;
+  const bool casts = job.stack.framework->autocasts && job.stack.weights == Weights::master &&
+                     is_mixed(job.stack.precision) && job.strategy.sharding == Sharding::none;
   return casts ? (held.trainable[ParameterGroup::dense] + held.trainable[ParameterGroup::expert]) *
                      Bytes{2}
                : Bytes{};
@@ -144,6 +165,13 @@ bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
 /// A host also runs the loaders, and rounds pinned blocks up.
 bool leaves_host_margin(const Job& job, const Occupancy& host) {
   return host.needed == Bytes{} || leaves_margin(job, host, 0.15 * host.needed + 4 * kGiB);
+}
+
+/// The variant of `kept.logits`.
+std::string_view loss_style_of(const SoftwareStack& stack, Loss loss) {
+  if (loss != Loss::plain) return name_of(loss);
+  const bool has_kernel = stack.framework->layers.plain_modules && fusion_of(stack) == "fused";
+  return has_kernel ? "kernel" : layer_style_of(stack);
 }
 
 double fullness(const Occupancy& memory) {
@@ -162,15 +190,16 @@ Bytes least_state(Job job, const Footprint& model) {
   return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{}) / strategy.pipeline;
 }
 
-MemoryModel::MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients)
-    : activation_factor_(
-          coefficients("kept.activations", stack.framework->fitted_as, fusion_of(stack))),
-      per_logit_(coefficients("kept.logits", stack.framework->fitted_as, fusion_of(stack))),
+MemoryModel::MemoryModel(const SoftwareStack& stack, Loss loss, const Coefficients& coefficients)
+    : activation_factor_(coefficients("kept.activations", layer_style_of(stack), fusion_of(stack))),
+      per_logit_(coefficients("kept.logits", loss_style_of(stack, loss),
+                              loss == Loss::plain ? fusion_of(stack) : "")),
       communicator_(kGiB * coefficients("runtime.communicator")),
       cache_(coefficients("allocator.cache", stack.framework->fitted_as)),
       live_exchanges_(coefficients("kept.exchanges", stack.framework->fitted_as)),
       cached_exchanges_(coefficients("allocator.exchanges", stack.framework->fitted_as)),
-      fp8_copies_(coefficients("kept.fp8_weights")) {
+      fp8_copies_(coefficients("kept.fp8_weights")),
+      pinned_(coefficients("kept.offloaded", stack.framework->fitted_as)) {
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const std::string_view own =
         kind == DeviceKind::gpu ? stack.framework->fitted_as : std::string_view();
@@ -187,6 +216,7 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
   thread_local std::vector<Bytes> saved;
   saved.assign(shape.chunks, {});
   Bytes for_weight_gradients;
+  double recomputed_trainable = 0;
   Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
   for (Count index = 0; index < shape.chunks; ++index) {
     const Chunk& chunk = chunks[shape.position(stage.stage, index)];
@@ -196,6 +226,8 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
     const Footprint recomputed = costs.footprint(chunk.recomputed);
     saved[index] += recomputed.saved_input - recomputed.saved_activations * activation_factor_;
     rebuilt = std::max(rebuilt, recomputed.largest_saved);
+    recomputed_trainable +=
+        recomputed.trainable[ParameterGroup::dense] + recomputed.trainable[ParameterGroup::expert];
     // A weight gradient that is put off needs its inputs as rebuilt.
     for_weight_gradients +=
         passes.deferred(stage.stage, index) *
@@ -211,10 +243,11 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
   const Count deferred = passes.deferred(stage.stage, shape.chunks - 1);
   const Bytes logits = held.logits * (per_logit_ + (losses - 1) * width_of(Precision::fp32) +
                                       deferred * working_width(job.stack.precision));
-  // The logits are freed before the first layer is rebuilt and differentiated.
-  const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary;
-  stage.parts[MemoryPart::logits] = logits;
-  stage.parts[MemoryPart::activations] = in_flight + std::max(Bytes{}, in_layer - logits);
+  const Bytes casts =
+      split_of(job).casts ? recomputed_trainable * working_width(job.stack.precision) : Bytes{};
+  add_transients(job, held,
+                 {in_flight, logits, rebuilt * activation_factor_ + held.largest_temporary, casts},
+                 stage);
 }
 
 void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Footprint& held,
@@ -251,7 +284,7 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
     parts[MemoryPart::allocator] += stage.cache;
   }
   stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
-  stage.host = {stage.host.needed * machine.devices, machine.host_memory};
+  stage.host = {stage.host.needed * pinned_ * machine.devices, machine.host_memory};
 }
 
 MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,

@@ -4,67 +4,9 @@
 
 #include "models/schedule/in_flight.hpp"
 #include "models/training/cost/stages.hpp"
+#include "models/training/memory/memory_report.hpp"
 
 namespace rehearse {
-
-enum class MemoryPart : std::uint8_t {
-  weights,
-  gradients,
-  optimizer,
-  activations,
-  logits,
-  gathered,
-  buffers,
-  allocator,
-  runtime
-};
-constexpr auto names_of(MemoryPart /*tag*/) {
-  return spelled("weights", "gradients", "optimizer", "activations", "logits", "gathered",
-                 "buffers", "allocator", "runtime");
-}
-
-/// From the best verdict to the worst. What is `tight` fits as predicted, but may not in fact.
-enum class Fit : std::uint8_t { safe, tight, too_big };
-constexpr auto names_of(Fit /*tag*/) { return spelled("safe", "tight", "too_big"); }
-
-/// What something needs of a memory whose size may be unknown.
-struct Occupancy {
-  Bytes needed;
-  std::optional<Bytes> capacity;
-
-  [[nodiscard]] bool fits() const { return !capacity || needed <= *capacity; }
-};
-
-/// The peak on the fullest device, and on the fullest host.
-struct MemoryReport {
-  Table<MemoryPart, Bytes> parts;
-  Count stage = 0;
-  /// Those that the device computes with, before any sharding.
-  double parameters = 0;
-  /// Live tensors: all parts but the allocator's slack and the runtime.
-  Bytes peak;
-  /// The part of `allocator` that it would give back before it failed.
-  Bytes cache;
-  Occupancy device;
-  /// What is offloaded to one node, and what one parameter server holds.
-  Occupancy host;
-  Occupancy server;
-  /// How far the real need of the device may lie above `held()`, and below it.
-  Bytes error;
-  Bytes error_below;
-  /// Whether every device, host and server has its margin to spare.
-  bool has_margin = true;
-
-  /// What the device cannot do without.
-  [[nodiscard]] Bytes held() const { return device.needed - cache; }
-  [[nodiscard]] Bytes low() const { return std::max(Bytes{}, held() - error_below); }
-  [[nodiscard]] Bytes high() const { return held() + error; }
-  [[nodiscard]] Fit fit() const {
-    return !fits() ? Fit::too_big : has_margin ? Fit::safe : Fit::tight;
-  }
-
-  [[nodiscard]] bool fits() const { return device.fits() && host.fits() && server.fits(); }
-};
 
 /// No stage split, sharding or recomputation of the job's degrees leaves its fullest device less
 /// than this of weights, gradients and optimizer state.
@@ -72,7 +14,7 @@ Bytes least_state(Job job, const Footprint& model);
 
 class MemoryModel {
  public:
-  MemoryModel(const SoftwareStack& stack, const Coefficients& coefficients);
+  MemoryModel(const SoftwareStack& stack, Loss loss, const Coefficients& coefficients);
 
   /// `largest_server_share` is the part of the parameters on the fullest parameter server.
   [[nodiscard]] MemoryReport report(const Job& job, const LayerCosts& costs,
@@ -94,6 +36,7 @@ class MemoryModel {
   double live_exchanges_;
   double cached_exchanges_;
   double fp8_copies_;
+  double pinned_;
 };
 
 }  // namespace rehearse

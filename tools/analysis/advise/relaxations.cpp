@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/advise/plan_choice.hpp"
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
 
 namespace rehearse {
@@ -66,7 +67,7 @@ Edit offload_of(const char* parts, const Offloads& offload) {
 /// The batch stays as it is, though adapters would be given a smaller one.
 Edit adapters_by(FinetuneMethod method) {
   const auto change = [=](Workload& workload) {
-    workload.finetune.method = method;
+    set_method(workload, method);
     std::erase_if(workload.assumptions,
                   [](const std::string& note) { return note.starts_with("global_batch"); });
   };

@@ -7,6 +7,7 @@
 
 #include "models/training/simulator.hpp"
 #include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
@@ -80,8 +81,9 @@ Escalation adapters(const Job& given) {
   Workload workload = *job.workload;
   for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
     if (method <= workload.finetune.method || workload.model.transformer() == nullptr) continue;
-    workload.finetune.method = method;
+    set_method(workload, method);
     job.workload = std::make_shared<const Workload>(workload);
+    job.stack = stack_for(workload, *job.cluster);
     steps.push_back({fmt::format("finetune: {{method: {}}}", name_of(method)), job});
   }
   return steps;

@@ -50,7 +50,8 @@ WorkUnit common_unit(const std::vector<const Option*>& options) {
   for (const Option* option : options) {
     const Workload& workload = *option->variant.scenario.workload;
     if (workload.model.transformer() == nullptr) return WorkUnit::sample;
-    differ = differ || workload.seq_len != options.front()->variant.scenario.workload->seq_len;
+    differ = differ || tokens_per_sample(workload) !=
+                           tokens_per_sample(*options.front()->variant.scenario.workload);
   }
   return differ ? WorkUnit::token : WorkUnit::sample;
 }
@@ -58,11 +59,12 @@ WorkUnit common_unit(const std::vector<const Option*>& options) {
 double work_of(const Result& result, WorkUnit unit) {
   const Workload& workload = *result.job.workload;
   return static_cast<double>(workload.global_batch) *
-         (unit == WorkUnit::token ? workload.seq_len : 1);
+         (unit == WorkUnit::token ? tokens_per_sample(workload) : 1);
 }
 
 bool is_same_work(const Workload& a, const Workload& b) {
   return a.global_batch == b.global_batch && a.seq_len == b.seq_len &&
+         a.mean_seq_len == b.mean_seq_len && a.packing == b.packing && a.task == b.task &&
          a.finetune.method == b.finetune.method && has_same_shape(a.model, b.model);
 }
 

@@ -15,9 +15,16 @@ void note_software(const Job& job, Notes& notes) {
   const Workload& workload = *job.workload;
   const SoftwareStack& stack = job.stack;
   Notes guessed;
+  const Library library = stack.framework->library;
+  if (library != Library::none && !workload.library)
+    notes.emplace_back(
+        "the adapters are trained with Hugging Face Transformers and PEFT, since no framework is "
+        "named");
   if (!workload.names_framework) guessed.emplace_back(stack.framework->name);
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
+  if (!workload.weights && stack.weights != Weights::master && is_mixed(stack.precision))
+    guessed.push_back(fmt::format("`weights: {}`", name_of(stack.weights)));
   if (!workload.attention && workload.model.transformer() != nullptr) {
     guessed.push_back(fmt::format("{} attention", name_of(stack.attention)));
   }
@@ -27,7 +34,15 @@ void note_software(const Job& job, Notes& notes) {
   const Transformer* model = workload.model.transformer();
   if (model != nullptr && model->experts > 0)
     notes.emplace_back("tokens are routed evenly to experts");
-  if (model != nullptr && !model->causal) notes.emplace_back("the loss covers 15% of the tokens");
+  if (model != nullptr && model->experts > 0 && workload.finetune.method == FinetuneMethod::qlora &&
+      !stack.framework->layers.quantizes_experts)
+    notes.emplace_back(
+        "the experts stay in 16 bits, since Transformers 5 quantizes only linear modules");
+  if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len)
+    notes.emplace_back("short samples are the most common, and they come in random order");
+  if (model != nullptr && !model->causal && model->head == Head::language &&
+      library == Library::none)
+    notes.emplace_back("the loss covers 15% of the tokens");
 }
 
 void note_strategy(const Job& job, Notes& notes) {
@@ -53,7 +68,7 @@ void note_input(const Result& result, Notes& notes) {
   if (input.cpu_per_sample || (input.bytes_per_sample && input.storage_bandwidth)) return;
   const double samples = result.samples_per_second();
   std::string rate = workload.model.transformer() != nullptr
-                         ? count_text(samples * workload.seq_len) + " tokens/s"
+                         ? count_text(samples * tokens_per_sample(workload)) + " tokens/s"
                          : count_text(samples) + " samples/s";
   if (input.bytes_per_sample)
     rate += ", " + rate_text(per(*input.bytes_per_sample * samples, Seconds{1}));

@@ -20,9 +20,10 @@ std::optional<double> critical_batch(const Workload& workload, const ModelFacts&
   // A short run is often the trial or the end of a long one, of 20 tokens a parameter.
   const double samples =
       std::max(step_count(workload).value_or(0) * workload.global_batch,
-               20.0 * static_cast<double>(facts.active_parameters) / workload.seq_len);
+               20.0 * static_cast<double>(facts.active_parameters) / tokens_per_sample(workload));
   // The best batch for a budget of FLOPs, in tokens (arXiv:2401.02954).
-  return 0.292 * std::pow((facts.flops_per_sample * samples).count(), 0.3271) / workload.seq_len;
+  return 0.292 * std::pow((facts.flops_per_sample * samples).count(), 0.3271) /
+         tokens_per_sample(workload);
 }
 
 }  // namespace

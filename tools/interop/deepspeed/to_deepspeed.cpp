@@ -64,7 +64,7 @@ void write_deepspeed(ExportBuilder& builder) {
               {"communication_data_type", name_of(sent)}};
   const Optimizer optimizer = builder.workload.optimizer;
   constexpr Table<Optimizer, std::string_view> kTypes{
-      {"SGD", "SGD", "Adagrad", "", "AdamW", "", "", "Lamb"}};
+      {"SGD", "SGD", "Adagrad", "", "AdamW", "", "", "Lamb", ""}};
   config["optimizer"] = {
       {"type", kTypes[optimizer]},
       {"params", optimizer == Optimizer::momentum ? Json{{"momentum", 0.9}} : Json::object()}};

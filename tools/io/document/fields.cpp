@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// Normalised words that people use, and the format's name for each.
-constexpr std::array<Synonym, 37> kSynonyms{{
+constexpr std::array<Synonym, 40> kSynonyms{{
     {"zero0", "none"},
     {"ddp", "none"},
     {"false", "none"},
@@ -48,6 +48,9 @@ constexpr std::array<Synonym, 37> kSynonyms{{
     {"cpus", "cpu"},
     {"sgdmomentum", "momentum"},
     {"vertexai", "vertex"},
+    {"sft", "language_modeling"},
+    {"languagemodelling", "language_modeling"},
+    {"liger", "fused"},
 }};
 
 bool is_written_null(const Node& node) {

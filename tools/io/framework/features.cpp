@@ -289,6 +289,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "offload", "offload of the optimizer or the parameters alone",
      "use `offload: [optimizer, parameters]`",
      [](const FeatureSubject& u) { return u.s.offload[Offload::optimizer] != u.s.offload[Offload::parameters]; }},
+    {Feature::offloaded_qlora, "offloaded_qlora", kCombination, "offload", "offloaded 4-bit weights", "remove it, or use LoRA",
+     [](const FeatureSubject& u) {
+       return u.s.offload[Offload::parameters] && u.job.workload->finetune.method == FinetuneMethod::qlora; }},
     {Feature::lone_replica, "lone_replica", kCombination,
      "data", "offload, or a split model in mixed precision, without replicas to shard over",
      "use more devices, with `sharding: full`",

@@ -77,6 +77,7 @@ enum class Feature : std::uint8_t {
   offload_activations,
   offload_unsharded,
   offload_unlike_parts,
+  offloaded_qlora,
   lone_replica,
   // These are never searched.
   collective,

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <stdexcept>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -115,6 +116,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   Fields fields(node);
   fields.read("fitted_as", profile.fitted_as, read_text);
   fields.read("host_fitted_as", profile.host_fitted_as, read_text);
+
   fields.read("gradient_bucket", profile.gradient_bucket, read_memory);
   fields.read("sends_fp32_gradients", profile.sends_fp32_gradients, read_set<Precision>);
   fields.read("widens_gradients", profile.widens_gradients, read_set<Precision>);
@@ -136,7 +138,33 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("offloads_gradients", profile.offloads_gradients, read_flag);
   fields.read("compiles", profile.compiles, read_flag);
   fields.read("autocasts", profile.autocasts, read_flag);
+  fields.read("weights", profile.weights, read_enum<Weights>);
+  fields.read("frees_gradients", profile.frees_gradients, read_flag);
+  fields.read("copies_gradients", profile.copies_gradients, read_flag);
+  fields.read("optimizer_kernel", profile.optimizer_kernel, read_enum<OptimizerKernel>);
+  fields.read("plain_modules", profile.layers.plain_modules, read_flag);
+  fields.read("loops_over_experts", profile.layers.loops_over_experts, read_flag);
+  fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
   fields.finish();
+}
+
+void read_traits_of_year(const Node& file, Count year, FrameworkProfile& profile) {
+  if (const Node* traits = file.find("traits")) read_traits(*traits, profile);
+  if (const Node* before = file.find("before")) {
+    std::map<Count, const Node*, std::greater<>> latest_first;
+    for (const Node& traits : before->children)
+      latest_first[read_count({Node::Kind::scalar, traits.key, traits.key_at}, 0, 9999)] = &traits;
+    for (const auto& [until, traits] : latest_first) {
+      if (year < until) read_traits(*traits, profile);
+    }
+  }
+}
+
+const Node& library_file(Library library) {
+  static Memo<Library, Node> files;
+  return files.get(library, [&] {
+    return parse_json(embedded_sources(fmt::format("libraries/{}.yaml", name_of(library))).at(0));
+  });
 }
 
 FrameworkProfile resolve(const std::string& name, Count year) {
@@ -148,15 +176,16 @@ FrameworkProfile resolve(const std::string& name, Count year) {
       name == kUsualBase ? FrameworkProfile{}
                          : resolve(base != nullptr ? base->text : std::string(kUsualBase), year);
   profile.name = name;
-  if (const Node* traits = file.find("traits")) read_traits(*traits, profile);
-  if (const Node* before = file.find("before")) {
-    std::map<Count, const Node*, std::greater<>> latest_first;
-    for (const Node& traits : before->children)
-      latest_first[read_count({Node::Kind::scalar, traits.key, traits.key_at}, 0, 9999)] = &traits;
-    for (const auto& [until, traits] : latest_first) {
-      if (year < until) read_traits(*traits, profile);
-    }
-  }
+  read_traits_of_year(file, year, profile);
+  return profile;
+}
+
+FrameworkProfile resolve(const std::string& name, Library library, Count year) {
+  FrameworkProfile profile = resolve(name, year);
+  if (library == Library::none) return profile;
+  profile.library = library;
+  read_traits_of_year(library_file(library), year, profile);
+  read_traits_of_year(*library_file(library).find("frameworks")->find(name), year, profile);
   return profile;
 }
 
@@ -185,17 +214,46 @@ const Framework& export_named(std::string_view name) {
   });
 }
 
+std::vector<std::string> frameworks_under(Library library) {
+  std::vector<std::string> names;
+  for (const Node& framework : library_file(library).find("frameworks")->children)
+    names.push_back(framework.key);
+  return names;
+}
+
+std::vector<std::string> aliases_of(Library library) {
+  return list_of(read_text)(*library_file(library).find("aliases"));
+}
+
+const Framework& software_of(const FrameworkProfile& profile) {
+  return profile.library == Library::none
+             ? framework_named(profile.name)
+             : export_named(fmt::format("{}-{}", name_of(profile.library), profile.name));
+}
+
+void set_method(Workload& workload, FinetuneMethod method) {
+  workload.finetune.method = method;
+  set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
+}
+
 void set_framework(Workload& workload, const Framework* framework) {
-  static Memo<std::pair<const Framework*, Count>, FrameworkProfile> profiles;
+  static Memo<std::tuple<const Framework*, Library, Count>, FrameworkProfile> profiles;
   workload.names_framework = framework != nullptr;
+  const bool has_adapters = workload.finetune.method != FinetuneMethod::full;
+  const Library wanted = workload.library.value_or(
+      has_adapters && framework == nullptr ? Library::transformers : Library::none);
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const Framework* own = framework != nullptr
                                ? framework
                                : &*std::ranges::find_if(frameworks(), [&](const Framework& its) {
                                    return its.default_on[kind];
                                  });
-    workload.frameworks[kind] =
-        &profiles.get({own, workload.year}, [&] { return resolve(own->name, workload.year); });
+    const Library library =
+        wanted != Library::none && std::ranges::count(frameworks_under(wanted), own->name) > 0
+            ? wanted
+            : Library::none;
+    workload.frameworks[kind] = &profiles.get(
+        {own, library, workload.year}, [&] { return resolve(own->name, library, workload.year); });
   }
 }
 

@@ -67,7 +67,23 @@ inline const Framework& framework_of(const Workload& workload) {
 /// `other` stands for no software in particular, and so may do anything.
 inline bool is_open(const Framework& framework) { return framework.name == "other"; }
 
-/// Gives the workload the traits of its year. Without a framework, each device gets its default.
+/// The library that the model's code is from, on GPUs.
+inline Library library_of(const Workload& workload) {
+  return workload.frameworks[DeviceKind::gpu]->library;
+}
+
+/// These two are for a library other than `none`.
+std::vector<std::string> frameworks_under(Library library);
+std::vector<std::string> aliases_of(Library library);
+
+/// What the stack can run: the framework, or as much of it as its library sets up.
+const Framework& software_of(const FrameworkProfile& profile);
+
+/// Gives the workload the traits of its year and its library. Without a framework, each device gets
+/// its default, and adapters are taken to be those of Transformers.
 void set_framework(Workload& workload, const Framework* framework);
+
+/// With the software that follows from it.
+void set_method(Workload& workload, FinetuneMethod method);
 
 }  // namespace rehearse

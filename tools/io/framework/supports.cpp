@@ -121,7 +121,13 @@ Support Support::for_export(const Framework& framework) {
 }
 
 Support Support::for_search(const Job& job, const StrategyRequest& pinned) {
-  const Framework* framework = job.workload->names_framework ? &framework_of(job) : nullptr;
+  const bool is_known =
+      job.workload->names_framework || job.stack.framework->library != Library::none;
+  // A library sets up no split model, so whoever pins one brings code of their own.
+  const bool splits = std::max({pinned.tensor, pinned.pipeline, pinned.context, pinned.expert}) > 1;
+  const Framework* framework = !is_known ? nullptr
+                               : splits  ? &framework_of(job)
+                                         : &software_of(*job.stack.framework);
   Support support(framework, false);
   Features lacking;
   if (framework != nullptr) lacking = framework->lacking | framework->only_if_pinned;

@@ -55,6 +55,12 @@ ModelDetails details_of(const Node& config, std::string_view type) {
                            ? Activation::gelu_new
                            : Activation::usual;
   details.softcapped_logits = type == "gemma2" || !word(&config, "final_logit_softcapping").empty();
+  const auto is_among = [&](const auto& types) { return std::ranges::count(types, type) > 0; };
+  details.fused_projections =
+      is_among(spelled("bloom", "dbrx", "falcon", "gpt2", "gpt_bigcode", "gpt_neox", "mpt", "phi3",
+                       "RefinedWeb", "RefinedWebModel"));
+  details.fp32_norm_weights =
+      is_among(spelled("gemma", "gemma2", "gemma3_text", "gpt_oss", "olmo2"));
   return details;
 }
 
@@ -102,10 +108,15 @@ Model read_hugging_face(const Node& config) {
     model.assumptions.emplace_back("the extra multi-token prediction layer is ignored");
   }
   const Node* classes = config.find("architectures");
-  if (shape.causal && classes != nullptr && !classes->children.empty() &&
+  if (classes != nullptr && !classes->children.empty() &&
       classes->children.front().text.ends_with("Classification")) {
-    model.assumptions.emplace_back(
-        "the model is counted with its language head, not as a classifier");
+    if (shape.causal) {
+      model.assumptions.emplace_back(
+          "the model is counted with its language head; for a classifier, give it `head: "
+          "classification`");
+    } else {
+      shape.head = Head::classification;
+    }
   }
   if (shape.sliding_window > 0 && shape.full_attention_every == 1) {
     model.assumptions.emplace_back("most layers have full attention, so that all are taken to");

@@ -154,7 +154,11 @@ const Keys<ModelDetails>& detail_keys() {
       key("activation", &ModelDetails::activation, enum_type<Activation>())
           .written_if([](const ModelDetails& its) { return its.activation != Activation::usual; }),
       key("softcapped_logits", &ModelDetails::softcapped_logits, flag_type())
-          .written_if([](const ModelDetails& its) { return its.softcapped_logits; })};
+          .written_if([](const ModelDetails& its) { return its.softcapped_logits; }),
+      key("fused_projections", &ModelDetails::fused_projections, flag_type())
+          .written_if([](const ModelDetails& its) { return its.fused_projections; }),
+      key("fp32_norm_weights", &ModelDetails::fp32_norm_weights, flag_type())
+          .written_if([](const ModelDetails& its) { return its.fp32_norm_weights; })};
   return kKeys;
 }
 

@@ -79,6 +79,9 @@ const Keys<Transformer>& transformer_keys() {
       key("tied_embeddings", &Transformer::tied_embeddings, flag_type()),
       key("dropout", &Transformer::dropout, flag_type()),
       key("causal", &Transformer::causal, flag_type()),
+      key("head", &Transformer::head, enum_type<Head>()).written_if([](const Transformer& its) {
+        return its.head != Head::language;
+      }),
       key("bias", &Transformer::ffn_bias, flag_type())
           .read_by([](const Node& node, Transformer& its, const Catalog&) {
             its.qkv_bias = its.projection_bias = its.ffn_bias = read_flag(node);

@@ -10,6 +10,7 @@
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
+#include "tools/io/scenario/software_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -38,7 +39,9 @@ const Keys<Finetune>& finetune_keys() {
   static const Keys<Finetune> kKeys{
       key("method", &Finetune::method, enum_type<FinetuneMethod>()).shortened("finetune.method"),
       key("rank", &Finetune::rank, count_type(1, 65536)).shortened().written_if(has_adapters),
-      key("targets", &Finetune::targets, targets_type()).written_if(has_adapters)};
+      key("targets", &Finetune::targets, targets_type()).written_if(has_adapters),
+      key("quantization", &Finetune::quantization, enum_type<Quantization>())
+          .written_if([](const Finetune& its) { return its.method == FinetuneMethod::qlora; })};
   return kKeys;
 }
 
@@ -57,6 +60,9 @@ ValueType<Finetune> finetune_type() {
               fields.refuse("", "`rank` and `targets` have no effect on full training",
                             "add `method: lora` or `method: qlora`");
             }
+            if (fields.find("quantization") != nullptr && finetune.method != FinetuneMethod::qlora)
+              fields.refuse("quantization", "`quantization` is for QLoRA",
+                            "use `method: qlora`, or remove it");
             fields.finish();
             return finetune;
           },
@@ -91,37 +97,16 @@ const Keys<Overheads>& overhead_keys() {
   return kKeys;
 }
 
-Key<Workload> framework_key() {
-  std::vector<std::string_view> names;
-  std::vector<Synonym> aliases;
-  for (const Framework& framework : frameworks()) {
-    names.push_back(framework.name);
-    for (const std::string& alias : framework.aliases) aliases.emplace_back(alias, framework.name);
+Task read_task(const Node& node, const Task* /*old*/, const Catalog& /*catalog*/) {
+  for (const std::string_view online : {"grpo", "ppo", "rloo", "onlinedpo", "rlhf"}) {
+    if (normalised(node.text) != online) continue;
+    fail(node.at,
+         fmt::format("`{}` is not modelled: most of its step generates text, and only training "
+                     "passes are simulated",
+                     node.text),
+         "the tasks are `language_modeling`, for pretraining and SFT, and `dpo`");
   }
-  return {"framework", [=] { return choice_format(names, aliases); },
-          [=](const Node& node, Workload& workload, const Catalog&) {
-            set_framework(workload, &frameworks()[read_choice(node, names, aliases)]);
-          },
-          [](const Workload& workload) { return framework_of(workload).name; }};
-}
-
-const Keys<Workload>& software_keys() {
-  static const Keys<Workload> kKeys{
-      framework_key().shortened(), key("year", &Workload::year, count_type(2010, 2100)).shortened(),
-      key("attention", &Workload::attention, enum_type<AttentionKernel>()).shortened(),
-      key("compiled", &Workload::compiled, flag_type()).shortened(),
-      key("fused_kernels", &Workload::fused_kernels, flag_type()).shortened()};
-  return kKeys;
-}
-
-Key<Workload> software_key() {
-  return {"software", [] { return map_format(software_keys()); },
-          [](const Node& node, Workload& workload, const Catalog& catalog) {
-            workload = read_map(node, software_keys(), &workload, catalog);
-            // Its traits are those of the year.
-            set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
-          },
-          [](const Workload& workload) { return write_keys(software_keys(), workload); }};
+  return read_enum<Task>(node);
 }
 
 Key<Workload> length_key(LengthUnit unit) {
@@ -145,6 +130,13 @@ const Keys<Workload>& workload_keys() {
       key("seq_len", &Workload::seq_len, length_type())
           .shortened()
           .written_if([](const Workload& its) { return its.model.transformer() != nullptr; }),
+      key("mean_seq_len", &Workload::mean_seq_len, length_type()).shortened(),
+      key("packing", &Workload::packing, flag_type())
+          .shortened()
+          .written_if([](const Workload& its) { return its.packing; }),
+      key("task", &Workload::task, with_reader(enum_type<Task>(), read_task))
+          .shortened()
+          .written_if([](const Workload& its) { return its.task != Task::language_modeling; }),
       key("global_batch", &Workload::global_batch, count_type(1, kMaxBatch)).shortened("gbs"),
       length_key(LengthUnit::tokens).shortened(),
       length_key(LengthUnit::samples),
@@ -152,6 +144,7 @@ const Keys<Workload>& workload_keys() {
       length_key(LengthUnit::epochs),
       key("dataset_samples", &Workload::dataset_samples, count_type(1, kMaxParameters)),
       key("precision", &Workload::precision, enum_type<Precision>()).shortened(),
+      key("weights", &Workload::weights, enum_type<Weights>()).shortened(),
       key("optimizer", &Workload::optimizer, enum_type<Optimizer>()).shortened(),
       key("finetune", &Workload::finetune, finetune_type()).shortened(),
       software_key(),
@@ -171,7 +164,9 @@ Count usual_seq_len(const Model& model) {
 
 /// Published runs use half a million tokens a step below 1B parameters, and four million from 7B.
 Count usual_batch(const Workload& workload, Count parameters) {
-  if (workload.finetune.method != FinetuneMethod::full) return 32;
+  if (workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo ||
+      library_of(workload) != Library::none)
+    return 32;
   if (workload.model.usual_batch) return *workload.model.usual_batch;
   if (workload.model.transformer() == nullptr)
     return workload.model.recommender() != nullptr ? 8192 : 256;
@@ -182,13 +177,34 @@ Count usual_batch(const Workload& workload, Count parameters) {
       std::bit_ceil(static_cast<std::uint64_t>(ceil_div(tokens, workload.seq_len))));
 }
 
+void check_against_transformer(const Node& node, const Workload& workload) {
+  if (workload.mean_seq_len > workload.seq_len) {
+    fail(node.locate("mean_seq_len"),
+         fmt::format("`mean_seq_len` is above the `seq_len` of {}, which is the longest",
+                     workload.seq_len),
+         "raise `seq_len`, or count the samples as they are cut");
+  }
+  const Transformer& model = *workload.model.transformer();
+  if (workload.task != Task::dpo) return;
+  if (!model.causal || model.head != Head::language)
+    fail(node.locate("task"), "DPO needs a decoder with its language head",
+         "remove `task`, or use such a model");
+  if (workload.packing)
+    fail(node.locate("packing"), "DPO compares whole pairs, which cannot be packed",
+         "remove `packing`");
+}
+
 void check_against_model(const Node& node, const Workload& workload) {
-  if (workload.model.transformer() != nullptr) return;
+  if (workload.model.transformer() != nullptr) return check_against_transformer(node, workload);
   const auto refuse = [&](const char* key, const char* help) {
     fail(node.locate(key), fmt::format("`{}` is for transformers, and the model is not one", key),
          help);
   };
   if (workload.seq_len > 1) refuse("seq_len", "remove it");
+  if (workload.mean_seq_len) refuse("mean_seq_len", "remove it");
+  if (workload.packing) refuse("packing", "remove it");
+  if (workload.task != Task::language_modeling) refuse("task", "remove it");
+  if (workload.loss != Loss::plain) refuse("software.loss", "remove it");
   if (workload.length && workload.length->unit == LengthUnit::tokens)
     refuse("tokens", "use `samples`, `steps` or `epochs`");
   if (workload.finetune.method != FinetuneMethod::full) refuse("finetune", "remove it");
@@ -219,6 +235,7 @@ Json write_workload(Workload workload, const SoftwareStack& stack) {
   workload.attention = stack.attention;
   workload.compiled = stack.compiled;
   workload.fused_kernels = stack.fused_kernels;
+  workload.weights = is_mixed(stack.precision) ? std::optional(stack.weights) : std::nullopt;
   return write_keys(workload_keys(), workload);
 }
 
@@ -231,6 +248,7 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   if (fields.find("epochs") != nullptr) fields.expect("dataset_samples");
   fields.finish();
 
+  set_method(workload, workload.finetune.method);
   const bool has_seq_len = fields.find("seq_len") != nullptr;
   const bool has_batch = fields.find("global_batch") != nullptr;
   const Transformer* transformer = workload.model.transformer();
@@ -246,6 +264,10 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
     workload.warnings.emplace_back("`overheads` have no effect without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
     workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
+  if (workload.packing && !workload.mean_seq_len)
+    workload.warnings.emplace_back("`packing` has no effect without `mean_seq_len`.");
+  if (workload.weights && workload.precision && !is_mixed(*workload.precision))
+    workload.warnings.emplace_back("`weights` has no effect without 16-bit precision.");
   if (fields.find("optimizer") == nullptr) notes.emplace_back("the Adam optimizer");
   if (transformer != nullptr && transformer->max_positions > 0 &&
       workload.seq_len > transformer->max_positions) {

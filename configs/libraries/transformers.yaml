@@ -1,0 +1,31 @@
+# The models and Trainer of Hugging Face, which TRL, Axolotl and LLaMA-Factory build on. Its traits
+# go over those of the framework that it runs on; ../frameworks/other.yaml explains each. They are
+# from Transformers 4.57 and 5.17, PEFT 0.18 and Accelerate 1.13.
+aliases: [trl, huggingface]
+
+traits:
+  host_fitted_as: transformers
+  kernels: eager
+  newest_attention: flash2      # `sdpa`, the default since version 4.36
+  autocasts: false              # `weights` says how they are stored
+  plain_modules: true
+  recompute_stops_early: true
+  quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
+
+before:
+  # Until version 5, checkpoints were reentrant, and so ran a layer to its end.
+  2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false}
+  2024: {newest_attention: unfused}
+
+frameworks:
+  pytorch:
+    traits:
+      weights: autocast         # `bf16=True` around a model in fp32, as TRL and LLaMA-Factory load it
+      copies_gradients: true    # Trainer leaves `gradient_as_bucket_view` off
+      optimizer_kernel: fused
+    before:
+      2026: {optimizer_kernel: foreach}   # `adamw_torch_fused` is the default since version 4.55
+      2023: {optimizer_kernel: like_layers}
+  deepspeed:
+    traits:
+      optimizer_kernel: fused
