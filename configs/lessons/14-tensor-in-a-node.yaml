@@ -3,7 +3,7 @@ title: Why tensor parallelism stays inside a node
 question: >-
   {model} has to be split over the {devices} GPUs of {nodes} machines. Which split is faster?
 base:
-  workload: {model: gpt-neox-20b, seq_len: 2048, global_batch: 16}
+  workload: {model: gpt-neox-20b, seq_len: 2048, global_batch: 8}
   cluster: {machine: a2-ultragpu-8g, nodes: 2}
 options:
   - name: across
