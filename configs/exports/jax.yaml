@@ -10,4 +10,5 @@ supports:
   precisions: [bf16, fp32]
   gradient_precisions: [fp32, bf16]
   optimizers: [adam, sgd, momentum, adagrad, adafactor, lamb]
+  weights: [master, autocast]
   methods: [full]

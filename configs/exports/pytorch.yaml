@@ -10,4 +10,5 @@ supports:
   precisions: [bf16, fp16, fp32, tf32, fp64]
   gradient_precisions: [fp32, bf16, fp16, fp64]
   optimizers: [adam, adam_8bit, sgd, momentum, adagrad, adafactor]
+  weights: [master, autocast]
   has_models: [decoder, encoder, convnet, layers]

@@ -10,6 +10,7 @@ supports:
   precisions: [bf16, fp16, fp32, tf32, fp64]
   gradient_precisions: [fp32, bf16, fp16, fp64]
   optimizers: [adam, sgd, momentum, adagrad, adafactor, lamb]
+  weights: [master, autocast]
   methods: [full]
   has_models: [encoder, convnet]
   usual_on: [tpu]

@@ -9,5 +9,6 @@ supports:
   precisions: [bf16, fp16, fp32, tf32]
   gradient_precisions: [fp32]
   optimizers: [adam, sgd, adagrad, rowwise_adagrad]
+  weights: [master, autocast]
   models: [recommender]
   has_models: [recommender]

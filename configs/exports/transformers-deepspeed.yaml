@@ -9,4 +9,5 @@ supports:
   precisions: [bf16, fp16, fp32]
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, sgd, adagrad]
+  weights: [master]
   models: [decoder, encoder]

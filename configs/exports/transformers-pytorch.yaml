@@ -5,6 +5,7 @@ base: pytorch
 supports:
   devices: [gpu, cpu]
   features: [reduction_server, zero2, zero3, partial_shard_group, offload_parameters]
+  only_if_pinned: [zero2]   # Accelerate frees the gathered weights after every backward pass
   except: [tensor, sharded_on_cpus, sharded_odd_optimizer, offload_unsharded, offload_unlike_parts,
     offloaded_qlora, lone_replica]
   precisions: [bf16, fp16, fp32, tf32]

@@ -29,4 +29,5 @@ supports:
   precisions: [bf16, fp16, fp32]
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, adagrad, lamb, sgd, momentum]
+  weights: [master]
   has_models: [decoder, encoder]

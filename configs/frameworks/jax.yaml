@@ -28,6 +28,8 @@ supports:
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]
   optimizers: [adam, sgd]
+  weights: [master, autocast]
+  pretraining_only: true
   models: [decoder]
   methods: [full]
   has_models: [decoder]

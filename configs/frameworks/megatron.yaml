@@ -19,7 +19,7 @@ traits:
 
 supports:
   devices: [gpu]
-  not_on: [cdna2, cdna3]   # Transformer Engine is for CUDA
+  not_on: [cdna2, cdna3, cdna4]   # Transformer Engine is for CUDA
   schedules: [1f1b, interleaved]
   features: [deepep, pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, order, zero1, zero2, zero3, partial_shard_group, selective,
@@ -32,6 +32,8 @@ supports:
   only_if_pinned: [zero2, zero3]
   precisions: [bf16, fp16, fp8, fp32]
   optimizers: [adam, sgd, momentum]
+  weights: [master]
+  pretraining_only: true
   models: [decoder]
   methods: [full]
   has_models: [decoder]

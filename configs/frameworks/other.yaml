@@ -61,7 +61,8 @@ supports:
   # except: []                  # combinations of the features above that it refuses
   # only_if_pinned: []          # features that `export` takes, but that are not searched
   # These are held only against an export. Without them, it takes any.
-  # precisions, gradient_precisions, optimizers, methods: lists
+  # precisions, gradient_precisions, optimizers, methods, weights: lists
+  # pretraining_only: true      # its own program trains, with a plain loss over whole sequences
   # models: [decoder, encoder, convnet, recommender, layers]
   # fused_attention_only: true  # but in fp32
   # The kinds of model that come ready to train with it. It is advised for those to people who name no framework.

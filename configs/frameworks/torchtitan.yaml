@@ -17,6 +17,8 @@ supports:
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32]
   optimizers: [adam]
+  weights: [master, autocast]
+  pretraining_only: true
   fused_attention_only: true
   models: [decoder]
   methods: [full]

@@ -7,30 +7,45 @@
 namespace rehearse {
 namespace {
 
+/// Whose code the model is.
+enum class ModelCode : std::uint8_t { own, any, transformers };
+
 struct TargetTraits {
   void (*write)(ExportBuilder&);
   std::string_view title;
   /// A file of `configs/frameworks/` or, if `has_own_file`, of `configs/exports/`.
   std::string_view file{};
   bool has_own_file = false;
+  ModelCode model_code = ModelCode::own;
   bool is_superseded = false;
 };
 
 constexpr Table<Target, TargetTraits> kTargets{
-    {{{write_torchtitan, "torchtitan", "torchtitan"},
-      {write_pytorch, "PyTorch", "pytorch", true},
+    {{{write_transformers, "Transformers", "transformers-pytorch", true, ModelCode::transformers},
+      {write_torchtitan, "torchtitan", "torchtitan"},
+      {write_pytorch, "PyTorch", "pytorch", true, ModelCode::any},
       {write_torchrec, "TorchRec", "torchrec", true},
       {write_megatron, "Megatron-LM", "megatron"},
-      {write_deepspeed, "DeepSpeed", "deepspeed"},
+      {write_deepspeed, "DeepSpeed", "deepspeed", false, ModelCode::any},
       {write_maxtext, "MaxText", "jax"},
       {write_tensorflow, "TensorFlow", "tensorflow", true},
       {write_jax, "JAX", "jax", true},
-      {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true, true},
+      {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true, ModelCode::own, true},
       {write_slurm, "Slurm"},
       {write_vertex, "Vertex AI"}}}};
 
+/// These two are not for a launcher.
+const Framework& file_of(Target target) {
+  const TargetTraits& traits = kTargets[target];
+  return traits.has_own_file ? export_named(traits.file) : framework_named(traits.file);
+}
+
+const Framework& framework_of(Target target) {
+  return kTargets[target].has_own_file ? framework_named(file_of(target).base) : file_of(target);
+}
+
 ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, bool checks_only) {
-  const Framework* support = support_of(target);
+  const Framework* support = support_of(target, *plan.job.stack.framework);
   ExportBuilder builder(plan, catalog, support != nullptr ? *support : framework_of(plan.job),
                         support != nullptr ? support->software : std::string(title_of(target)));
   builder.checks_only = checks_only;
@@ -40,30 +55,46 @@ ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, b
 
 }  // namespace
 
-const Framework* support_of(Target target) {
-  const TargetTraits& traits = kTargets[target];
-  if (traits.file.empty()) return nullptr;
-  return traits.has_own_file ? &export_named(traits.file) : &framework_named(traits.file);
+const Framework* support_of(Target target, const FrameworkProfile& software) {
+  if (is_launcher(target)) return nullptr;
+  const bool has_library = library_of(target) != Library::none && is_for(target, software);
+  return has_library ? &software_of(software) : &file_of(target);
 }
 
-const Framework* framework_of(Target target) {
-  return kTargets[target].has_own_file ? &framework_named(support_of(target)->base)
-                                       : support_of(target);
+bool is_launcher(Target target) { return kTargets[target].file.empty(); }
+
+Library library_of(Target target) {
+  return kTargets[target].model_code == ModelCode::transformers ? Library::transformers
+                                                                : Library::none;
 }
 
-bool is_for(Target target, const Framework& framework) {
-  const Framework* own = framework_of(target);
-  return own == nullptr || own == &framework || own->base == framework.name;
+bool is_for(Target target, const FrameworkProfile& software) {
+  if (is_launcher(target)) return true;
+  if (kTargets[target].model_code != ModelCode::any && library_of(target) != software.library)
+    return false;
+  const Framework& own = framework_of(target);
+  return library_of(target) != Library::none || own.name == software.name ||
+         own.base == software.name;
 }
 
 Workload workload_for(Target target, Workload workload) {
-  set_framework(workload, framework_of(target));
-  if (!workload.fused_kernels) workload.fused_kernels = support_of(target)->has_fused_models;
+  const Framework* framework = &framework_of(target);
+  const Library library =
+      kTargets[target].model_code == ModelCode::any ? library_of(workload) : library_of(target);
+  if (library_of(target) != Library::none &&
+      std::ranges::count(frameworks_under(library), framework_of(workload).name) > 0)
+    framework = &framework_of(workload);
+  if (library != Library::none && library == library_of(workload) && !workload.library)
+    workload.assumptions.emplace_back(kAssumedLibrary);
+  workload.library = library;
+  set_framework(workload, framework);
+  if (!workload.fused_kernels && library == Library::none)
+    workload.fused_kernels = file_of(target).has_fused_models;
   return workload;
 }
 
 bool is_current_software(Target target) {
-  return !kTargets[target].file.empty() && !kTargets[target].is_superseded;
+  return !is_launcher(target) && !kTargets[target].is_superseded;
 }
 
 std::string_view title_of(Target target) { return kTargets[target].title; }
@@ -86,7 +117,7 @@ std::vector<Target> targets_for(const Job& job, const Catalog& catalog) {
     if (refusals_of(target, job, catalog).empty()) targets.push_back(target);
   };
   for (const Target target : all_of<Target>()) {
-    if (is_current_software(target) && is_for(target, framework)) add(target);
+    if (is_current_software(target) && is_for(target, *job.stack.framework)) add(target);
   }
   // A launcher starts the user's own program, which cannot do what its framework cannot.
   if (targets.empty() && !Support::allows_own_code(framework, job)) return targets;

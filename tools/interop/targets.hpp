@@ -8,6 +8,7 @@
 namespace rehearse {
 /// What `export` writes for. Of those that take the same plan, the better comes first.
 enum class Target : std::uint8_t {
+  transformers,
   torchtitan,
   pytorch,
   torchrec,
@@ -21,16 +22,18 @@ enum class Target : std::uint8_t {
   vertex
 };
 constexpr auto names_of(Target /*tag*/) {
-  return spelled("torchtitan", "pytorch", "torchrec", "megatron", "deepspeed", "maxtext",
-                 "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex");
+  return spelled("transformers", "torchtitan", "pytorch", "torchrec", "megatron", "deepspeed",
+                 "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex");
 }
 
-/// What it can run, and the framework whose traits it has. Both are null for a launcher, which
-/// starts any program.
-const Framework* support_of(Target target);
-const Framework* framework_of(Target target);
-/// Whether it is that framework, or is built on it.
-bool is_for(Target target, const Framework& framework);
+/// What it can run with that software or, where it is not for that, with its own. Null for a
+/// launcher, which starts any program.
+const Framework* support_of(Target target, const FrameworkProfile& software);
+bool is_launcher(Target target);
+/// Whether it is that software, is built on it, or leaves the model to it.
+bool is_for(Target target, const FrameworkProfile& software);
+/// The library whose models it trains.
+Library library_of(Target target);
 /// False for a launcher, and for the form that an older release reads.
 bool is_current_software(Target target);
 /// The workload as the target would train it, for someone who named no framework or another.

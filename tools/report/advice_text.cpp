@@ -87,6 +87,7 @@ class FirstScreen {
       std::ranges::copy_if(
           plan->assumptions, std::back_inserter(notes), [&](const std::string& its) {
             return (workload.model.transformer() == nullptr && its.starts_with("input keeps up")) ||
+                   its == kAssumedLibrary || its.find("in one machine") != std::string::npos ||
                    its.find("list prices") != std::string::npos ||
                    its.find("profile") != std::string::npos ||
                    its.find("host_memory") != std::string::npos;

@@ -97,16 +97,38 @@ void LaunchablePlans::list_software() {
     software_.push_back({scenario_.workload, std::nullopt});
     return;
   }
-  const bool has_chosen = rules_.target && support_of(*rules_.target) != nullptr;
+  const FrameworkProfile& usual =
+      *given.frameworks[scenario_.cluster ? kind_of(*scenario_.cluster) : DeviceKind::gpu];
+  const bool has_chosen = rules_.target && !is_launcher(*rules_.target);
+  if (usual.library != Library::none &&
+      (!has_chosen || library_of(*rules_.target) != Library::none))
+    return add_library_software();
   for (const Target target : all_of<Target>()) {
-    if (has_chosen ? target != rules_.target : !is_current_software(target)) continue;
+    if (has_chosen ? target != rules_.target
+                   : !is_current_software(target) || library_of(target) != Library::none)
+      continue;
     if (given.names_framework) {
-      if (is_for(target, named)) software_.push_back({scenario_.workload, target});
+      if (is_for(target, usual)) software_.push_back({scenario_.workload, target});
     } else if (has_chosen || rules_.readiness == Readiness::needs_model ||
-               support_of(target)->has_models[kind_of(given.model)]) {
+               support_of(target, usual)->has_models[kind_of(given.model)]) {
       software_.push_back({std::make_shared<const Workload>(workload_for(target, given)), target,
                            !has_chosen && rules_.readiness == Readiness::exported});
     }
+  }
+}
+
+/// The library's own export, on each framework that the scenario allows.
+void LaunchablePlans::add_library_software() {
+  const Workload& given = *scenario_.workload;
+  const Library library = library_of(given);
+  const auto targets = all_of<Target>();
+  const Target target =
+      *std::ranges::find(targets, library, [](Target its) { return library_of(its); });
+  for (const std::string& name : frameworks_under(library)) {
+    if (given.names_framework && name != framework_of(given).name) continue;
+    Workload workload = workload_for(target, given);
+    set_framework(workload, &framework_named(name));
+    software_.push_back({std::make_shared<const Workload>(std::move(workload)), target});
   }
 }
 
@@ -149,11 +171,12 @@ const std::vector<const LaunchablePlans::Software*>& LaunchablePlans::software_o
     return !refusal.key.starts_with("strategy.") || refusal.key == "strategy.gradient_precision";
   };
   for (const Software& software : software_) {
+    const SoftwareStack stack = stack_for(*software.workload, *offer.cluster);
     if (software.is_unasked) {
-      const std::vector<DeviceKind>& usual = support_of(*software.target)->usual_on;
+      const std::vector<DeviceKind>& usual =
+          support_of(*software.target, *stack.framework)->usual_on;
       if (!usual.empty() && std::ranges::count(usual, kind_of(*offer.cluster)) == 0) continue;
     }
-    const SoftwareStack stack = stack_for(*software.workload, *offer.cluster);
     const Job job{software.workload, offer.cluster, stack,
                   with_defaults({.gradient_precision = scenario_.strategy.gradient_precision},
                                 stack, device_count(*offer.cluster))};
@@ -178,19 +201,22 @@ bool LaunchablePlans::takes(const Software& software, const Job& job) const {
 
 SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host& host) {
   const std::shared_ptr<const Cluster>& cluster = entry.offer.cluster;
-  const Framework& usual = framework_named(scenario_.workload->frameworks[kind_of(*cluster)]->name);
+  const FrameworkProfile& usual = *scenario_.workload->frameworks[kind_of(*cluster)];
   SearchTree tree{{}, scenario_.strategy, rules_.exhaustive};
   std::vector<SimplestPlan::Software> contestants;
   for (const Software* software : software_on_.at(accelerator_of(*cluster).name)) {
-    const Framework* support = software->target ? support_of(*software->target)
-                               : is_open(usual) ? nullptr
-                                                : &usual;
+    const FrameworkProfile& own = *software->workload->frameworks[kind_of(*cluster)];
+    const Framework* support =
+        software->target ? support_of(*software->target, own) : &framework_named(own.name);
+    if (is_open(*support)) support = nullptr;
+    const bool is_usual =
+        !software->target ||
+        (own.library != Library::none ? &own == &usual : is_for(*software->target, usual));
     tree.roots.push_back(
         {software->workload, entry.offer, {entry.offer.only_reducers, support, rules_.fit}});
     Job job = siblings_.of(software->workload, cluster).job({});
     job.cluster = cluster;
-    contestants.push_back({std::move(job),
-                           software->target && !is_for(*software->target, usual) ? 1 : 0,
+    contestants.push_back({std::move(job), is_usual ? 0 : 1,
                            [this, software](const Job& its) { return takes(*software, its); }});
   }
   SimplestPlan ranking(std::move(contestants), facts_, scenario_.limits, cutoff);

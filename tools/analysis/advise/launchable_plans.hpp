@@ -68,6 +68,7 @@ class LaunchablePlans {
   };
 
   void list_software();
+  void add_library_software();
   void add_offer(Offer offer);
   [[nodiscard]] bool takes(const Software& software, const Job& job) const;
   const std::vector<const Software*>& software_on(const Offer& offer);

@@ -33,7 +33,7 @@ PlanChoice::PlanChoice(const Scenario& scenario, const ChoiceOptions& options,
       if (finds(Fit::safe, Readiness::exported)) return;
     }
   }
-  const bool is_for_software = options.target && support_of(*options.target) != nullptr;
+  const bool is_for_software = options.target && !is_launcher(*options.target);
   for (const Fit fit : {Fit::safe, Fit::tight}) {
     if (fit == Fit::tight && finds(fit, Readiness::exported)) return;
     if (is_for_software) continue;

@@ -22,13 +22,13 @@ class Exporter {
  public:
   Exporter(Target target, Scenario scenario, Objective objective, const Context& context)
       : target_(target),
-        framework_(framework_of(target)),
+
         scenario_(std::move(scenario)),
         objective_(objective),
         context_(context) {}
 
   Export run() && {
-    done_.software = framework_ != nullptr ? support_of(target_)->software : title_of(target_);
+    name_software(*scenario_.workload->frameworks[DeviceKind::gpu]);
     const bool is_open = !scenario_.cluster || !scenario_.describes_strategy;
     const std::optional<Result> advised =
         is_open ? chosen_plan(scenario_, {objective_}, context_) : std::nullopt;
@@ -52,6 +52,7 @@ class Exporter {
     }
 
     if (!done_.plan->memory.fits()) search_open_keys();
+    name_software(*done_.plan->job.stack.framework);
     ExportBuilder builder = built(*done_.plan);
     for (const ValidationError& invalid : builder.errors)
       done_.refusals.push_back(
@@ -70,6 +71,11 @@ class Exporter {
     return build_export(target_, plan, context_.catalog);
   }
 
+  void name_software(const FrameworkProfile& software) {
+    done_.software =
+        is_launcher(target_) ? title_of(target_) : support_of(target_, software)->software;
+  }
+
   [[nodiscard]] bool misses_only_limits() const {
     Scenario unlimited = scenario_;
     unlimited.limits = {};
@@ -78,14 +84,17 @@ class Exporter {
 
   void adopt_framework() {
     Workload workload = *scenario_.workload;
-    if (framework_ != nullptr &&
-        !(workload.names_framework && is_for(target_, framework_of(workload)))) {
-      const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
-      const bool was_named = workload.names_framework;
+    const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
+    const bool was_named = workload.names_framework || named.library != Library::none;
+    if (!is_launcher(target_) && !(was_named && is_for(target_, named))) {
       workload = workload_for(target_, workload);
-      if (was_named && named.fitted_as != workload.frameworks[DeviceKind::gpu]->fitted_as) {
+      const FrameworkProfile& own = *workload.frameworks[DeviceKind::gpu];
+      if (scenario_.workload->names_framework && named.fitted_as != own.fitted_as) {
         done_.notes.push_back(fmt::format("The scenario names {}; the prediction here is for {}.",
-                                          named.name, framework_->name));
+                                          named.name, own.name));
+      } else if (named.library != own.library) {
+        done_.notes.push_back(
+            fmt::format("The prediction here is for the model code of {}.", title_of(target_)));
       }
     }
     if (target_ == Target::maxtext && !std::exchange(workload.compiled, true).value_or(true))
@@ -144,7 +153,7 @@ class Exporter {
       move_to_vertex(*cluster);
       job.cluster = cluster;
     }
-    const bool keeps_framework = is_for(target_, framework_of(job));
+    const bool keeps_framework = is_for(target_, *job.stack.framework);
     if (!keeps_framework) {
       job.workload = scenario_.workload;
       job.stack = stack_for(*job.workload, *job.cluster);
@@ -254,7 +263,6 @@ class Exporter {
 
   Target target_;
 
-  const Framework* framework_;
   Scenario scenario_;
   Objective objective_;
   const Context& context_;

@@ -16,10 +16,7 @@ void note_software(const Job& job, Notes& notes) {
   const SoftwareStack& stack = job.stack;
   Notes guessed;
   const Library library = stack.framework->library;
-  if (library != Library::none && !workload.library)
-    notes.emplace_back(
-        "the adapters are trained with Hugging Face Transformers and PEFT, since no framework is "
-        "named");
+  if (library != Library::none && !workload.library) notes.emplace_back(kAssumedLibrary);
   if (!workload.names_framework) guessed.emplace_back(stack.framework->name);
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
@@ -99,6 +96,12 @@ void note_hardware(const Result& result, Notes& notes) {
     notes.push_back(fmt::format("{} of host memory is free (`host_memory` is not given)",
                                 memory_text(memory.needed)));
   }
+  if (machine.provenance.built_in &&
+      std::ranges::count(machine.provenance.unverified, "devices") > 0)
+    notes.push_back(
+        fmt::format("{} GPUs can be had in one machine, with their usual links (only the price of "
+                    "one is known)",
+                    machine.devices));
   if (!result.price) return;
   const bool spot = cluster.pricing == Pricing::spot;
   const std::string& date = spot ? machine.price.spot_date : machine.price.date;

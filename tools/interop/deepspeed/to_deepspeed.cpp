@@ -7,17 +7,6 @@
 namespace rehearse {
 namespace {
 
-Json zero_section(const Strategy& strategy) {
-  Json zero{{"stage", static_cast<int>(strategy.sharding)},
-            {"overlap_comm", strategy.overlap_gradients}};
-  if (strategy.sharding == Sharding::full && strategy.shard_group < replica_count(strategy))
-    zero["mics_shard_size"] = strategy.shard_group;
-  const Json on_host{{"device", "cpu"}, {"pin_memory", true}};
-  if (strategy.offload[Offload::optimizer]) zero["offload_optimizer"] = on_host;
-  if (strategy.offload[Offload::parameters]) zero["offload_param"] = on_host;
-  return zero;
-}
-
 /// What the training script has to do, since the file cannot.
 void add_script_notes(ExportBuilder& builder) {
   const Workload& workload = builder.workload;
@@ -49,6 +38,17 @@ void add_script_notes(ExportBuilder& builder) {
 }
 
 }  // namespace
+
+Json zero_section(const Strategy& strategy) {
+  Json zero{{"stage", static_cast<int>(strategy.sharding)},
+            {"overlap_comm", strategy.overlap_gradients}};
+  if (strategy.sharding == Sharding::full && strategy.shard_group < replica_count(strategy))
+    zero["mics_shard_size"] = strategy.shard_group;
+  const Json on_host{{"device", "cpu"}, {"pin_memory", true}};
+  if (strategy.offload[Offload::optimizer]) zero["offload_optimizer"] = on_host;
+  if (strategy.offload[Offload::parameters]) zero["offload_param"] = on_host;
+  return zero;
+}
 
 void write_deepspeed(ExportBuilder& builder) {
   const Strategy& strategy = builder.strategy;

@@ -8,6 +8,16 @@
 
 namespace rehearse {
 
+/// How a launcher starts an export on each node, where NODE_RANK and MASTER_ADDR are set.
+struct StartCommand {
+  /// What the text is saved as.
+  std::string file;
+  /// The user's arguments may follow it.
+  std::string command;
+  /// As pip names them, where they depend on the plan.
+  std::vector<std::string> packages{};
+};
+
 /// A launch configuration while it is written.
 struct ExportBuilder {
   ExportBuilder(const Result& plan, const Catalog& catalog, const Framework& support,
@@ -53,6 +63,7 @@ struct ExportBuilder {
   bool checks_only = false;
 
   std::string text;
+  StartCommand start;
   /// What the user has to do beside using the text.
   std::vector<std::string> notes;
   std::vector<ValidationError> errors;
@@ -60,6 +71,7 @@ struct ExportBuilder {
 
 /// Each fills in `text`, unless it has errors.
 void write_vertex(ExportBuilder& builder);
+void write_transformers(ExportBuilder& builder);
 void write_megatron(ExportBuilder& builder);
 void write_deepspeed(ExportBuilder& builder);
 void write_torchtitan(ExportBuilder& builder);
@@ -73,6 +85,8 @@ void write_slurm(ExportBuilder& builder);
 
 /// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
 std::vector<std::string> megatron_flags(ExportBuilder& builder);
+/// The `zero_optimization` of a DeepSpeed configuration.
+Json zero_section(const Strategy& strategy);
 /// The class of `tf.distribute` that goes with the hardware.
 std::string_view tensorflow_strategy(const Job& job);
 /// The `export` lines that Megatron's flags need.

@@ -85,6 +85,8 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("gradient_precisions", framework.gradient_precisions, list_of(read_enum<Precision>));
   fields.read("optimizers", framework.optimizers, list_of(read_enum<Optimizer>));
   fields.read("fused_attention_only", framework.fused_attention_only, read_flag);
+  fields.read("weights", framework.weights, list_of(read_enum<Weights>));
+  fields.read("pretraining_only", framework.pretraining_only, read_flag);
   fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));
   fields.read("models", framework.models, list_of(read_enum<ModelKind>));
   fields.read("has_models", framework.has_models, read_set<ModelKind>);

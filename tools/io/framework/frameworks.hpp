@@ -42,7 +42,10 @@ struct Framework {
   std::vector<Optimizer> optimizers;
   std::vector<FinetuneMethod> methods;
   std::vector<ModelKind> models;
+  std::vector<Weights> weights;
   bool fused_attention_only = false;
+  /// Its own program trains, with a plain loss over whole sequences.
+  bool pretraining_only = false;
   /// Those that come ready to train.
   Table<ModelKind, bool> has_models;
   /// The devices for which people turn to it; empty for all that it runs on.
@@ -72,6 +75,8 @@ inline Library library_of(const Workload& workload) {
   return workload.frameworks[DeviceKind::gpu]->library;
 }
 
+inline constexpr std::string_view kAssumedLibrary =
+    "Hugging Face Transformers and PEFT, since no framework is named";
 /// These two are for a library other than `none`.
 std::vector<std::string> frameworks_under(Library library);
 std::vector<std::string> aliases_of(Library library);

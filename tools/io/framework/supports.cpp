@@ -84,6 +84,22 @@ struct Refusals {
             "workload.finetune", name_of(method), "use full training, or `--to pytorch`");
     require(method != FinetuneMethod::qlora || kind_of(*job.cluster) == DeviceKind::gpu,
             "workload.finetune", "4-bit weights without a GPU", "use GPUs");
+    if (is_mixed(job.stack.precision))
+      require_among(job.stack.weights, framework.weights, "workload.weights");
+    if (framework.pretraining_only) check_pretraining(*job.workload);
+  }
+
+  void check_pretraining(const Workload& workload) {
+    const Transformer* model = workload.model.transformer();
+    const char* help = "remove it, or use `--to transformers`";
+    require(workload.task == Task::language_modeling, "workload.task", name_of(workload.task),
+            help);
+    require(workload.loss == Loss::plain, "workload.software.loss",
+            fmt::format("a {} loss", name_of(workload.loss)), help);
+    require(filled_length(workload) == workload.seq_len, "workload.mean_seq_len",
+            "samples of unequal length", "add `packing: true`, or use `--to transformers`");
+    require(model == nullptr || model->head == Head::language, "workload.model.head",
+            "a classification head", help);
   }
 
   void refuse_schedule(const Schedule& schedule, const std::vector<const Schedule*>& known) {

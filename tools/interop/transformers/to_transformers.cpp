@@ -1,0 +1,293 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tools/interop/launch/export_builder.hpp"
+#include "tools/io/text/embedded_files.hpp"
+
+namespace rehearse {
+namespace {
+
+/// Where the script puts the files that it holds.
+constexpr std::string_view kJobFolder = "rehearse-job";
+
+/// The settings of Transformers 4.57 and 5.17, PEFT 0.18, Accelerate 1.13 and TRL 1.10.
+class TrainerJob {
+ public:
+  explicit TrainerJob(ExportBuilder& builder)
+      : builder_(builder),
+        job_(builder.job),
+        workload_(builder.workload),
+        strategy_(builder.strategy),
+        stack_(job_.stack),
+        model_(*workload_.model.transformer()) {}
+
+  void check() const {
+    const Weights weights = stack_.weights;
+    const bool is_full = workload_.finetune.method == FinetuneMethod::full;
+    builder_.require(
+        !is_mixed(stack_.precision) || weights != Weights::master || !is_full || uses_deepspeed(),
+        "workload.weights", "an fp32 master copy without DeepSpeed",
+        "use `autocast` or `pure`, or `framework: deepspeed`");
+    builder_.require(weights != Weights::pure || stack_.precision != Precision::fp16,
+                     "workload.weights", "pure fp16, which has no loss scaling",
+                     "use bf16, or `weights: autocast`");
+    builder_.require(workload_.loss != Loss::chunked, "workload.software.loss", "a chunked loss",
+                     "use `plain` or `fused`");
+    builder_.require(workload_.loss != Loss::fused || task() == "causal_lm",
+                     "workload.software.loss", "a fused loss for this task", "remove it");
+    builder_.require(
+        !uses_liger() || (on_gpus() && model_.causal),
+        stack_.fused_kernels ? "workload.software.fused_kernels" : "workload.software.loss",
+        "Liger's kernels but for a decoder on GPUs", "remove it");
+    builder_.require(!packs() || task() == "causal_lm", "workload.packing", "packing for this task",
+                     "remove it");
+    builder_.require(workload_.optimizer != Optimizer::adam_8bit || on_gpus(), "workload.optimizer",
+                     "an 8-bit optimizer without a GPU", "use adam");
+    builder_.require(!uses_deepspeed() || strategy_.shard_group == replica_count(strategy_),
+                     "strategy.shard_group", "a shard group",
+                     "remove it, or use `framework: pytorch`");
+    builder_.require(workload_.finetune.quantization != Quantization::gptq ||
+                         workload_.finetune.method != FinetuneMethod::qlora ||
+                         strategy_.sharding == Sharding::none,
+                     "strategy.sharding", "sharded GPTQ weights",
+                     "use `sharding: none`, or `quantization: nf4`");
+    const Precision usual = with_defaults({}, stack_, 1).gradient_precision;
+    builder_.require(
+        uses_deepspeed() || strategy_.gradient_precision == usual, "strategy.gradient_precision",
+        fmt::format("gradients that are sent in other than {}", name_of(usual)), "remove it");
+  }
+
+  [[nodiscard]] std::string files() const {
+    std::string text = file("accelerate.yaml", yaml_text(accelerate_config())) +
+                       file("training_args.json", json_text(training_arguments(), true)) +
+                       file("model_args.json", json_text(model_arguments(), true)) +
+                       file("lora_config.json", json_text(lora_config(), true));
+    if (uses_deepspeed()) text += file("ds_config.json", json_text(deepspeed_config(), true));
+    return text + file("train.py", embedded_sources("exports/transformers.py").at(0)->text);
+  }
+
+  [[nodiscard]] std::string command() const {
+    std::vector<std::string> lines{
+        fmt::format("accelerate launch --config_file {}/accelerate.yaml", kJobFolder)};
+    if (node_count(builder_.cluster) > 1)
+      lines.emplace_back(R"(--machine_rank "$NODE_RANK" --main_process_ip "$MASTER_ADDR")");
+    lines.back() += processes() > 1 ? R"( --main_process_port "${MASTER_PORT:-29500}")" : "";
+    lines.push_back(fmt::format(R"({}/train.py --task {} --seq_len {}{} "$@")", kJobFolder, task(),
+                                workload_.seq_len, packs() ? " --packing" : ""));
+    return continued(lines);
+  }
+
+  [[nodiscard]] std::vector<std::string> packages() const {
+    std::vector<std::string> names{"torch", "transformers", "accelerate", "datasets"};
+    const auto add = [&](bool is_needed, const char* name) {
+      if (is_needed) names.emplace_back(name);
+    };
+    const bool is_quantized = workload_.finetune.method == FinetuneMethod::qlora;
+    add(workload_.finetune.method != FinetuneMethod::full, "peft");
+    add(has_nf4() || workload_.optimizer == Optimizer::adam_8bit, "bitsandbytes");
+    add(is_quantized && !has_nf4(), "optimum gptqmodel");
+    add(workload_.task == Task::dpo, "trl");
+    add(uses_deepspeed(), "deepspeed");
+    add(uses_liger(), "liger-kernel");
+    add(attention().starts_with("kernels"), "kernels");
+    return names;
+  }
+
+ private:
+  [[nodiscard]] bool uses_deepspeed() const { return builder_.support.base == "deepspeed"; }
+  [[nodiscard]] bool uses_fsdp() const {
+    return !uses_deepspeed() && strategy_.sharding != Sharding::none && processes() > 1;
+  }
+  [[nodiscard]] bool uses_liger() const {
+    return stack_.fused_kernels || workload_.loss == Loss::fused;
+  }
+  [[nodiscard]] bool on_gpus() const { return kind_of(builder_.cluster) == DeviceKind::gpu; }
+  [[nodiscard]] bool packs() const { return workload_.packing; }
+  [[nodiscard]] bool has_nf4() const {
+    return workload_.finetune.method == FinetuneMethod::qlora &&
+           workload_.finetune.quantization == Quantization::nf4;
+  }
+  [[nodiscard]] bool mixes(Precision precision) const {
+    return stack_.precision == precision && stack_.weights != Weights::pure;
+  }
+  [[nodiscard]] Count processes() const { return device_count(builder_.cluster); }
+
+  [[nodiscard]] std::string_view task() const {
+    if (workload_.task == Task::dpo) return "dpo";
+    if (model_.head == Head::classification) return "classification";
+    return model_.causal ? "causal_lm" : "masked_lm";
+  }
+
+  /// PyTorch's own kernel is FlashAttention 2, but not under the mask that keeps packed samples
+  /// apart.
+  [[nodiscard]] std::string_view attention() const {
+    if (stack_.attention == AttentionKernel::unfused) return "eager";
+    if (stack_.attention == AttentionKernel::flash3 &&
+        accelerator_of(builder_.cluster).architecture == "hopper")
+      return "kernels-community/flash-attn3";
+    return packs() && on_gpus() && stack_.attention >= AttentionKernel::flash2
+               ? "kernels-community/flash-attn2"
+               : "sdpa";
+  }
+
+  static std::string file(std::string_view name, const std::string& text) {
+    return fmt::format("save {} <<'END'\n{}END\n", name, text);
+  }
+
+  [[nodiscard]] Json accelerate_config() const {
+    // `MULTI_CPU` needs MPI. `MULTI_GPU` starts the processes with torchrun, whatever they run on.
+    const char* type = uses_deepspeed()  ? "DEEPSPEED"
+                       : uses_fsdp()     ? "FSDP"
+                       : processes() > 1 ? "MULTI_GPU"
+                                         : "NO";
+    Json config{{"compute_environment", "LOCAL_MACHINE"},
+                {"distributed_type", type},
+                {"num_machines", node_count(builder_.cluster)},
+                {"num_processes", processes()}};
+    if (uses_deepspeed()) {
+      config["deepspeed_config"] = {
+          {"deepspeed_config_file", fmt::format("{}/ds_config.json", kJobFolder)},
+          {"deepspeed_multinode_launcher", "standard"},
+          {"zero3_init_flag", strategy_.sharding == Sharding::full}};
+      return config;
+    }
+    config["mixed_precision"] = mixes(Precision::bf16)   ? "bf16"
+                                : mixes(Precision::fp16) ? "fp16"
+                                                         : "no";
+    if (!uses_fsdp()) return config;
+    config["fsdp_config"] = {{"fsdp_version", 2},
+                             {"fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"},
+                             {"fsdp_reshard_after_forward", strategy_.sharding == Sharding::full},
+                             {"fsdp_offload_params", offloads(strategy_)},
+                             {"fsdp_cpu_ram_efficient_loading", true},
+                             {"fsdp_state_dict_type", "FULL_STATE_DICT"}};
+    if (strategy_.shard_group < processes())
+      config["parallelism_config"] = {
+          {"parallelism_config_dp_replicate_size", processes() / strategy_.shard_group},
+          {"parallelism_config_dp_shard_size", strategy_.shard_group}};
+    return config;
+  }
+
+  [[nodiscard]] Json deepspeed_config() const {
+    Json zero = zero_section(strategy_);
+    if (strategy_.sharding == Sharding::full)
+      zero["stage3_gather_16bit_weights_on_model_save"] = true;
+    return {{"train_batch_size", "auto"},
+            {"train_micro_batch_size_per_gpu", "auto"},
+            {"gradient_accumulation_steps", "auto"},
+            {"gradient_clipping", "auto"},
+            {"bf16", {{"enabled", "auto"}}},
+            {"fp16", {{"enabled", "auto"}}},
+            {"communication_data_type", name_of(strategy_.gradient_precision)},
+            {"zero_optimization", zero}};
+  }
+
+  [[nodiscard]] Json training_arguments() const {
+    constexpr Table<Optimizer, std::string_view> kOptimizers{
+        {"sgd", "", "adagrad", "", "adamw_torch_fused", "adamw_bnb_8bit", "adafactor", "", ""}};
+    const bool recomputes =
+        strategy_.recompute == Recompute::full && strategy_.recompute_layers != 0;
+    Json arguments{{"output_dir", "output"},
+                   {"per_device_train_batch_size", strategy_.micro_batch},
+                   {"gradient_accumulation_steps", micro_batch_count(job_)},
+                   {"gradient_checkpointing", recomputes},
+                   {"bf16", mixes(Precision::bf16)},
+                   {"fp16", mixes(Precision::fp16)},
+                   {"optim", kOptimizers[workload_.optimizer]},
+                   {"torch_compile", stack_.compiled},
+                   {"ddp_find_unused_parameters", false},
+                   {"remove_unused_columns", false},
+                   {"report_to", "none"}};
+    if (workload_.length && workload_.length->unit == LengthUnit::epochs) {
+      arguments["num_train_epochs"] = workload_.length->amount;
+    } else if (const auto steps = step_count(workload_)) {
+      arguments["max_steps"] = number_json(*steps);
+    }
+    if (recomputes) arguments["gradient_checkpointing_kwargs"] = {{"use_reentrant", false}};
+    if (stack_.precision == Precision::tf32) arguments["tf32"] = true;
+    if (!on_gpus()) arguments["use_cpu"] = true;
+    if (workload_.task == Task::dpo) arguments["max_length"] = workload_.seq_len;
+    // Otherwise every device holds whole gradients while it accumulates them.
+    if (uses_fsdp())
+      arguments["accelerator_config"] = {
+          {"gradient_accumulation_kwargs", {{"sync_each_batch", true}}}};
+    if (!uses_liger()) return arguments;
+    Json kernels{{"fused_linear_cross_entropy", workload_.loss == Loss::fused}};
+    for (const char* kernel : {"rms_norm", "rope", "swiglu", "geglu"}) {
+      if (!stack_.fused_kernels) kernels[kernel] = false;
+    }
+    arguments.update({{"use_liger_kernel", true}, {"liger_kernel_config", kernels}});
+    return arguments;
+  }
+
+  [[nodiscard]] Json model_arguments() const {
+    const char* narrow = stack_.precision == Precision::fp16 ? "float16"
+                         : is_mixed(stack_.precision)        ? "bfloat16"
+                                                             : "float32";
+    Json arguments{{"dtype", stack_.weights == Weights::autocast ? "float32" : narrow},
+                   {"attn_implementation", attention()}};
+    if (!has_nf4()) return arguments;
+    Json quantization{{"load_in_4bit", true},
+                      {"bnb_4bit_quant_type", "nf4"},
+                      {"bnb_4bit_use_double_quant", true},
+                      {"bnb_4bit_compute_dtype", narrow}};
+    // Only floating-point tensors can be sharded.
+    if (strategy_.sharding != Sharding::none) quantization["bnb_4bit_quant_storage"] = narrow;
+    arguments["quantization_config"] = quantization;
+    return arguments;
+  }
+
+  [[nodiscard]] Json lora_config() const {
+    const Finetune& finetune = workload_.finetune;
+    if (finetune.method == FinetuneMethod::full) return Json::object();
+    Json config{{"r", finetune.rank},
+                {"lora_alpha", 2 * finetune.rank},
+                {"target_modules", finetune.targets.values == Finetune{}.targets.values
+                                       ? Json("all-linear")
+                                       : names_set_in(finetune.targets)}};
+    if (task() != "masked_lm")
+      config["task_type"] = task() == "classification" ? "SEQ_CLS" : "CAUSAL_LM";
+    return config;
+  }
+
+  ExportBuilder& builder_;
+  const Job& job_;
+  const Workload& workload_;
+  const Strategy& strategy_;
+  const SoftwareStack& stack_;
+  const Transformer& model_;
+};
+
+}  // namespace
+
+void write_transformers(ExportBuilder& builder) {
+  builder.require_support();
+  if (builder.workload.model.transformer() == nullptr) return;
+  const TrainerJob job(builder);
+  job.check();
+  if (builder.checks_only || !builder.errors.empty()) return;
+  builder.start = {"train.sh", "bash train.sh", job.packages()};
+  if (builder.workload.finetune.method == FinetuneMethod::qlora &&
+      builder.workload.finetune.quantization == Quantization::gptq)
+    builder.notes.emplace_back("MODEL has to be a checkpoint that is already quantized with GPTQ.");
+  builder.text =
+      "#!/usr/bin/env bash\n" + builder.heading() +
+      comment_lines(
+          fmt::format("Run it{}:", node_count(builder.cluster) > 1
+                                       ? " on every node, with NODE_RANK and MASTER_ADDR set"
+                                       : "")) +
+      comment_lines(fmt::format("  pip install {}", fmt::join(builder.start.packages, " "))) +
+      comment_lines("  bash train.sh MODEL DATA --learning_rate 1e-4") +
+      comment_lines(
+          fmt::format("MODEL is a folder or a name on the Hub, and any argument of the Trainer may "
+                      "follow. Without DATA, it tries a few steps on random tokens. Each run "
+                      "writes the files below into {}/ again, so change them here.",
+                      kJobFolder)) +
+      fmt::format(
+          "set -euo pipefail\nmkdir -p {0}\n# In one step, since nodes may share the "
+          "folder.\nsave() {{ cat >\"{0}/$1.$$\" && mv \"{0}/$1.$$\" \"{0}/$1\"; }}\n\n",
+          kJobFolder) +
+      job.files() + "\n" + job.command() + builder.scenario_hint();
+}
+
+}  // namespace rehearse
