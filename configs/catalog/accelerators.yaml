@@ -313,6 +313,22 @@ accelerators:
       - https://github.com/winston-zhang-orz/gpu-specs/blob/main/specs.md
     unverified: [memory, host_bandwidth, sustained]
     note: "Not the H100 NVL (94 GB, 835 TFLOP/s bf16). An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
+  - name: h100-nvl
+    title: NVIDIA H100 NVL
+    kind: gpu
+    architecture: hopper
+    flops: {fp32: 60 TFLOP/s, tf32: 417.5 TFLOP/s, fp16: 835.5 TFLOP/s, bf16: 835.5 TFLOP/s, fp8: 1670.5 TFLOP/s}
+    sustained: 0.6
+    memory: 93.58 GiB
+    memory_bandwidth: 3900 GB/s
+    cores: 132
+    attention: flash3
+    interconnect: {kind: pcie, bandwidth: 63 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://www.nvidia.com/en-us/data-center/h100/
+    unverified: [flops, memory, memory_bandwidth, cores, sustained]
+    note: "Second-hand. A bridge can join two cards by NVLink, which clouds do not promise."
   - name: h800
     title: NVIDIA H800
     aliases: [h800-sxm, h800-80gb]
@@ -355,6 +371,41 @@ accelerators:
       - https://github.com/Lightning-AI/pytorch-lightning/blob/master/src/lightning/fabric/utilities/throughput.py
     unverified: [host_bandwidth]
     note: "Same compute as the H100 SXM. Best measured fp8 matmul: 1453.4 TFLOP/s."
+  - name: gh200
+    title: NVIDIA GH200
+    aliases: [gh200-96gb]
+    kind: gpu
+    architecture: hopper
+    flops: {fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
+    sustained: 0.82
+    memory: 96 GiB
+    memory_bandwidth: 4000 GB/s
+    cores: 132
+    attention: flash3
+    interconnect: {kind: pcie, bandwidth: 63 GB/s}
+    host_bandwidth: 450 GB/s
+    source:
+      - https://github.com/stas00/ml-engineering/blob/master/compute/accelerator/README.md
+      - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+    unverified: [memory, cores, interconnect, host_bandwidth, sustained]
+    note: "The 96 GB part that Lambda rents, beside an Arm host. The 141 GB part has 4800 GB/s and reached 828.6 TFLOP/s."
+  - name: h20
+    title: NVIDIA H20
+    kind: gpu
+    architecture: hopper
+    flops: {fp32: 44 TFLOP/s, tf32: 74 TFLOP/s, fp16: 148 TFLOP/s, bf16: 148 TFLOP/s, fp8: 296 TFLOP/s}
+    sustained: 0.93
+    memory: 96 GiB
+    memory_bandwidth: 4096 GB/s
+    cores: 78
+    attention: flash3
+    switch_reduction: true
+    interconnect: {kind: nvswitch, bandwidth: 450 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://github.com/alibaba/InferSim/blob/main/hardware/gpu.py
+    unverified: [flops.fp32, flops.tf32, memory, memory_bandwidth, host_bandwidth, sustained]
+    note: "Second-hand."
   - name: b200
     title: NVIDIA B200
     aliases: [b200-sxm, hgx-b200, b200-180gb, nvidia-b200, NVIDIA_B200]
@@ -396,6 +447,46 @@ accelerators:
       - https://github.com/stas00/ml-engineering/blob/master/network/README.md
     unverified: [flops.fp64, cores, host_bandwidth]
     note: "One GPU, not the two-GPU superchip. The NVLink domain spans 72 GPUs (18 nodes of 4). The host link is NVLink-C2C, not PCIe. Best measured fp8 matmul: 3615.6 TFLOP/s."
+  - name: b300
+    title: NVIDIA B300
+    aliases: [hgx-b300]
+    kind: gpu
+    architecture: blackwell
+    flops: {fp32: 80 TFLOP/s, tf32: 1125 TFLOP/s, fp16: 2250 TFLOP/s, bf16: 2250 TFLOP/s, fp8: 4500 TFLOP/s}
+    sustained: 0.79
+    memory: 268.59 GiB
+    memory_bandwidth: 8000 GB/s
+    cores: 148
+    attention: flash3
+    switch_reduction: true
+    interconnect: {kind: nvswitch, bandwidth: 900 GB/s}
+    host_bandwidth: 126 GB/s
+    source:
+      - https://github.com/stas00/ml-engineering/blob/master/compute/accelerator/README.md
+      - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+      - https://github.com/ai-dynamo/aiconfigurator/tree/main/aic-core/src/aiconfigurator_core/systems
+    unverified: [cores]
+    note: "One source gives 7750 GB/s."
+  - name: gb300
+    title: NVIDIA GB300
+    aliases: [gb300-nvl72]
+    kind: gpu
+    architecture: blackwell
+    flops: {fp32: 80 TFLOP/s, tf32: 1250 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
+    sustained: 0.73
+    memory: 277.55 GiB
+    memory_bandwidth: 8000 GB/s
+    cores: 152
+    attention: flash3
+    switch_reduction: true
+    interconnect: {kind: nvswitch, bandwidth: 900 GB/s}
+    host_bandwidth: 225 GB/s
+    source:
+      - https://github.com/stas00/ml-engineering/blob/master/compute/accelerator/README.md
+      - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+      - https://github.com/ai-dynamo/aiconfigurator/tree/main/aic-core/src/aiconfigurator_core/systems
+    unverified: [cores, host_bandwidth, sustained]
+    note: "4 in a node, and 72 in an NVLink domain."
   - name: mi250x
     title: AMD MI250X
     aliases: [mi250-x, instinct-mi250x, amd-mi250x]
@@ -434,6 +525,106 @@ accelerators:
       - https://github.com/stas00/ml-engineering/blob/master/network/README.md
     unverified: [flops.fp64, memory, host_bandwidth]
     note: "Full mesh without a switch: 64 GB/s to each peer, so a group of k devices has (k-1) x 64 GB/s."
+  - name: mi325x
+    title: AMD MI325X
+    kind: gpu
+    architecture: cdna3
+    flops: {fp32: 163.4 TFLOP/s, tf32: 653.7 TFLOP/s, fp16: 1300 TFLOP/s, bf16: 1300 TFLOP/s, fp8: 2610 TFLOP/s}
+    sustained: 0.6
+    memory: 256 GiB
+    memory_bandwidth: 6000 GB/s
+    cores: 304
+    attention: flash2
+    interconnect: {kind: xgmi, bandwidth: 448 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://github.com/stas00/ml-engineering/blob/master/compute/accelerator/README.md
+      - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+    unverified: [memory, cores, host_bandwidth]
+    note: "Memory is the nominal figure."
+  - name: mi350x
+    title: AMD MI350X
+    kind: gpu
+    architecture: cdna4
+    flops: {fp32: 144.2 TFLOP/s, fp16: 2300 TFLOP/s, bf16: 2300 TFLOP/s, fp8: 4600 TFLOP/s}
+    sustained: 0.55
+    memory: 288 GiB
+    memory_bandwidth: 8000 GB/s
+    cores: 256
+    attention: flash2
+    interconnect: {kind: xgmi, bandwidth: 535.5 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://www.amd.com/en/products/accelerators/instinct/mi350/mi350x.html
+    unverified: [flops, memory, memory_bandwidth, cores, interconnect, host_bandwidth, sustained]
+    note: "Second-hand. The MI355X at 1000 W."
+  - name: mi355x
+    title: AMD MI355X
+    kind: gpu
+    architecture: cdna4
+    flops: {fp32: 157.3 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
+    sustained: 0.63
+    memory: 288 GiB
+    memory_bandwidth: 8000 GB/s
+    cores: 256
+    attention: flash2
+    interconnect: {kind: xgmi, bandwidth: 535.5 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://github.com/stas00/ml-engineering/blob/master/compute/accelerator/README.md
+      - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+    unverified: [memory, cores, host_bandwidth]
+    note: "Memory is the nominal figure."
+  - name: a40
+    title: NVIDIA A40
+    kind: gpu
+    architecture: ampere
+    flops: {fp32: 37.4 TFLOP/s, tf32: 74.8 TFLOP/s, fp16: 149.7 TFLOP/s, bf16: 149.7 TFLOP/s}
+    sustained: 0.75
+    memory: 44.99 GiB
+    memory_bandwidth: 696 GB/s
+    cores: 84
+    attention: flash2
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    host_bandwidth: 31.5 GB/s
+    source:
+      - https://www.nvidia.com/en-us/data-center/a40/
+      - https://en.wikipedia.org/wiki/List_of_Nvidia_graphics_processing_units
+    unverified: [flops, memory, memory_bandwidth, cores, sustained]
+    note: "Second-hand. Memory with ECC on."
+  - name: rtx-a6000
+    title: NVIDIA RTX A6000
+    aliases: [a6000]
+    kind: gpu
+    architecture: ampere
+    flops: {fp32: 38.7 TFLOP/s, tf32: 77.4 TFLOP/s, fp16: 154.8 TFLOP/s, bf16: 154.8 TFLOP/s}
+    sustained: 0.75
+    memory: 47.99 GiB
+    memory_bandwidth: 768 GB/s
+    cores: 84
+    attention: flash2
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    host_bandwidth: 31.5 GB/s
+    source:
+      - https://en.wikipedia.org/wiki/List_of_Nvidia_graphics_processing_units
+    unverified: [flops, memory, memory_bandwidth, cores, sustained]
+    note: "Second-hand."
+  - name: rtx-6000-ada
+    title: NVIDIA RTX 6000 Ada
+    kind: gpu
+    architecture: ada
+    flops: {fp32: 91.1 TFLOP/s, tf32: 182.1 TFLOP/s, fp16: 364.2 TFLOP/s, bf16: 364.2 TFLOP/s, fp8: 728.5 TFLOP/s}
+    sustained: 0.55
+    memory: 47.99 GiB
+    memory_bandwidth: 960 GB/s
+    cores: 142
+    attention: flash2
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    host_bandwidth: 31.5 GB/s
+    source:
+      - https://en.wikipedia.org/wiki/List_of_Nvidia_graphics_processing_units
+    unverified: [flops, memory, memory_bandwidth, cores, sustained]
+    note: "Second-hand. The L40S's chip at 300 W."
   - name: rtx-3090
     title: NVIDIA RTX 3090
     aliases: [3090, rtx3090, geforce-rtx-3090]
@@ -470,6 +661,23 @@ accelerators:
       - https://github.com/Lightning-AI/pytorch-lightning/blob/master/src/lightning/fabric/utilities/throughput.py
     unverified: [flops.fp64, host_bandwidth, sustained]
     note: "Tensor rates with fp32 accumulation; twice that with fp16 accumulation. No NVLink, and no peer-to-peer copies with the stock driver (unverified)."
+  - name: rtx-5090
+    title: NVIDIA RTX 5090
+    aliases: [5090]
+    kind: gpu
+    architecture: blackwell_workstation
+    flops: {fp32: 104.8 TFLOP/s, tf32: 104.8 TFLOP/s, fp16: 209.5 TFLOP/s, bf16: 209.5 TFLOP/s, fp8: 419 TFLOP/s}
+    sustained: 0.95
+    memory: 32 GiB
+    memory_bandwidth: 1792 GB/s
+    cores: 170
+    attention: flash2
+    interconnect: {kind: pcie, bandwidth: 63 GB/s}
+    host_bandwidth: 63 GB/s
+    source:
+      - https://images.nvidia.com/aem-dam/Solutions/geforce/blackwell/nvidia-rtx-blackwell-gpu-architecture.pdf
+    unverified: [flops, memory, memory_bandwidth, cores, sustained]
+    note: "With fp32 accumulation. Several public tables agree; the whitepaper that they cite was not read."
   - name: tpu-v2
     title: TPU v2
     aliases: [v2, tpuv2, TPU_V2]

@@ -361,3 +361,62 @@ machines:
     price_region: us-east-1
     source: *aws-sources-2
     unverified: [interconnect, nics, spot_price_per_hour]
+  - name: p6-b300.48xlarge
+    provider: aws
+    accelerator: b300
+    devices: 8
+    nics: {count: 16, bandwidth: 400 Gbit/s, transport: efa}
+    host_memory: 4096 GiB
+    cpu_cores: 192
+    price_per_hour: 142.416
+    price_date: 2026-07-20
+    price_region: us-east-1
+    source: https://github.com/aws/karpenter-provider-aws
+  - name: g7e.2xlarge
+    provider: aws
+    accelerator: rtx-pro-6000
+    devices: 1
+    nics: {count: 1, bandwidth: 50 Gbit/s, transport: tcp}
+    host_memory: 64 GiB
+    cpu_cores: 8
+    price_per_hour: 3.36312
+    price_date: 2026-07-20
+    price_region: us-east-1
+    source: https://github.com/aws/karpenter-provider-aws
+    unverified: [nics]
+  - name: g7e.12xlarge
+    provider: aws
+    accelerator: rtx-pro-6000
+    devices: 2
+    nics: {count: 1, bandwidth: 400 Gbit/s, transport: efa}
+    host_memory: 512 GiB
+    cpu_cores: 48
+    price_per_hour: 8.28608
+    price_date: 2026-07-20
+    price_region: us-east-1
+    source: https://github.com/aws/karpenter-provider-aws
+    unverified: [nics]
+  - name: g7e.24xlarge
+    provider: aws
+    accelerator: rtx-pro-6000
+    devices: 4
+    nics: {count: 2, bandwidth: 400 Gbit/s, transport: efa}
+    host_memory: 1024 GiB
+    cpu_cores: 96
+    price_per_hour: 16.57216
+    price_date: 2026-07-20
+    price_region: us-east-1
+    source: https://github.com/aws/karpenter-provider-aws
+    unverified: [nics]
+  - name: g7e.48xlarge
+    provider: aws
+    accelerator: rtx-pro-6000
+    devices: 8
+    nics: {count: 4, bandwidth: 400 Gbit/s, transport: efa}
+    host_memory: 2048 GiB
+    cpu_cores: 192
+    price_per_hour: 33.14432
+    price_date: 2026-07-20
+    price_region: us-east-1
+    source: https://github.com/aws/karpenter-provider-aws
+    unverified: [nics]

@@ -123,11 +123,12 @@ machines:
     host_memory: 900 GiB
     cpu_cores: 96
     price_per_hour: 27.197
-    price_date: undated
-    spot_price_per_hour: 2.9917
-    spot_price_date: undated
+    price_date: 2026-08-22
+    spot_price_per_hour: 5.98
+    spot_price_date: 2026-08-22
     price_region: eastus
     source: &azure-sources-5
+      - https://gpurentalprices.com (CC BY 4.0)
       - https://learn.microsoft.com/en-us/azure/virtual-machines/sizes/gpu-accelerated/ndasra100v4-series
       - https://github.com/skypilot-org/skypilot-catalog/blob/master/catalogs/v5/azure/vms.csv
     note: "The Azure page prints 200 GB/s for HDR links, which run at 200 Gbit/s."
@@ -141,10 +142,11 @@ machines:
     cpu_cores: 96
     price_per_hour: 32.77
     price_date: 2026-09-01
-    spot_price_per_hour: 3.6047
-    spot_price_date: undated
+    spot_price_per_hour: 8.52
+    spot_price_date: 2026-08-22
     price_region: eastus
     source: &azure-sources-6
+      - https://gpurentalprices.com (CC BY 4.0)
       - https://learn.microsoft.com/en-us/azure/virtual-machines/sizes/gpu-accelerated/ndma100v4-series
       - https://github.com/skypilot-org/skypilot-catalog/blob/master/catalogs/v5/azure/vms.csv
       - https://prices.azure.com/api/retail/prices

@@ -55,8 +55,18 @@ std::string accelerator_title(const Cluster& cluster) {
 }
 
 std::string provider_title(const Cluster& cluster) {
-  static const std::map<std::string_view, std::string> kTitles{
-      {"gcp", "Google Cloud"}, {"aws", "AWS"}, {"azure", "Azure"}, {"nvidia", ""}};
+  static const std::map<std::string_view, std::string> kTitles{{"gcp", "Google Cloud"},
+                                                               {"aws", "AWS"},
+                                                               {"azure", "Azure"},
+                                                               {"nvidia", ""},
+                                                               {"lambda", "Lambda"},
+                                                               {"nebius", "Nebius"},
+                                                               {"datacrunch", "DataCrunch"},
+                                                               {"coreweave", "CoreWeave"},
+                                                               {"runpod", "RunPod"},
+                                                               {"crusoe", "Crusoe"},
+                                                               {"digitalocean", "DigitalOcean"},
+                                                               {"gmicloud", "GMI Cloud"}};
   if (cluster.platform) return "Vertex AI";
   const std::string& provider = cluster.pools.front().machine.provider;
   const auto found = kTitles.find(cluster.torus && provider.empty() ? "gcp" : provider);

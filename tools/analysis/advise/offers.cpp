@@ -104,11 +104,17 @@ class OfferBuilder {
     if (!allows(limits.machines, machine.name)) return;
     if (machine.retired && limits.accelerators.empty() && limits.machines.empty()) return;
     Count most = most_devices(*machine.accelerator, machine.provider) / machine.devices;
-    if (!machine.nics)
+    // An unknown network is risked only where the user asked for the provider, and for the kind of
+    // machine that clusters are made of.
+    const bool may_assume_nics =
+        machine.provenance.built_in && (!limits.providers.empty() || !limits.machines.empty()) &&
+        machine.devices >= 8 && machine.interconnect.kind != InterconnectKind::pcie;
+    if (!machine.nics && !may_assume_nics)
       most = std::min(most, machine.nvlink_domain.value_or(machine.devices) / machine.devices);
     for (const Count nodes : unit_counts(most, machine.devices)) {
       Cluster cluster;
       cluster.pools = {{machine, nodes}};
+      if (!machine.nics) assume_nics(cluster);
       add_priced(std::move(cluster));
     }
   }

@@ -12,24 +12,6 @@
 namespace rehearse {
 namespace {
 
-void assume_nics(Cluster& cluster) {
-  const bool remote_servers = cluster.servers && !cluster.servers->colocated;
-  for (Pool& pool : cluster.pools) {
-    Machine& machine = pool.machine;
-    const bool one_domain =
-        cluster.pools.size() == 1 &&
-        device_count(cluster) <= machine.nvlink_domain.value_or(machine.devices);
-    if (one_domain && !cluster.servers) continue;
-    if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
-      machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
-      cluster.assumptions.emplace_back(
-          "each node has one 100 Gbit/s RoCE NIC (`nics` is not given)");
-    }
-    if (machine.nics && machine.nics->transport_assumed)
-      cluster.assumptions.emplace_back("the NICs use tcp (`transport` is not given)");
-  }
-}
-
 void check_symmetry(const Cluster& cluster, const Node& node) {
   const char* key = !cluster.faults.empty()    ? "faults"
                     : cluster.pools.size() > 1 ? "pools"
@@ -43,6 +25,27 @@ void check_symmetry(const Cluster& cluster, const Node& node) {
 }
 
 }  // namespace
+
+void assume_nics(Cluster& cluster) {
+  const bool remote_servers = cluster.servers && !cluster.servers->colocated;
+  for (Pool& pool : cluster.pools) {
+    Machine& machine = pool.machine;
+    const bool one_domain =
+        cluster.pools.size() == 1 &&
+        device_count(cluster) <= machine.nvlink_domain.value_or(machine.devices);
+    if (one_domain && !cluster.servers) continue;
+    if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
+      machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
+      cluster.assumptions.push_back(
+          fmt::format("each node has one 100 Gbit/s RoCE NIC ({})",
+                      machine.provenance.built_in
+                          ? "the provider's network is not known; give `cluster.machine.nics`"
+                          : "`nics` is not given"));
+    }
+    if (machine.nics && machine.nics->transport_assumed)
+      cluster.assumptions.emplace_back("the NICs use tcp (`transport` is not given)");
+  }
+}
 
 Servers usual_servers(const Cluster& cluster, const Catalog& catalog) {
   const Machine& server = *catalog.machines.find(kUsualServer);

@@ -26,7 +26,8 @@ inline constexpr Count kUncounted = 0;
 /// Fills in what follows from the size of a cluster, its servers and its NICs, and notes each.
 /// Throws for one that is too large or contradicts itself, at `node`, the map that gave it.
 Cluster with_defaults(Cluster cluster, const Node& node);
-/// Two steps of that, which the reader needs early.
+/// Steps of that, for those who need one early.
+void assume_nics(Cluster& cluster);
 void check_size(const Cluster& cluster, const Node& node);
 void count_servers(Cluster& cluster, const Node& node);
 
