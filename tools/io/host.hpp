@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "models/names.hpp"
 #include "tools/io/text/files.hpp"
@@ -30,6 +32,8 @@ struct Host {
   std::function<void(const Progress&)> on_progress{};
   /// Asked between simulations, from any thread of `parallel_for`.
   std::function<bool()> is_cancelled{};
+  /// Without it, no price is flagged as old.
+  std::optional<std::chrono::year_month_day> today{};
 
   void stop_if_cancelled() const {
     if (is_cancelled && is_cancelled()) throw Cancelled();

@@ -6,6 +6,7 @@
 #include "tools/analysis/predict/assumptions.hpp"
 #include "tools/analysis/predict/critical_batch.hpp"
 #include "tools/analysis/predict/ineffective_keys.hpp"
+#include "tools/analysis/predict/price_age.hpp"
 #include "tools/interop/targets.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -50,8 +51,13 @@ Result with_notes(Result result, const Coefficients& coefficients) {
   return result;
 }
 
-Result with_targets(Result result, const Catalog& catalog) {
-  for (const Target target : targets_for(result.job, catalog))
+/// What depends on more than the physics.
+Result in_context(Result result, const Context& context) {
+  if (auto warning = context.host.today
+                         ? price_age_warning(*result.job.cluster, *context.host.today)
+                         : std::nullopt)
+    result.warnings.push_back(std::move(*warning));
+  for (const Target target : targets_for(result.job, context.catalog))
     result.runs_with.emplace_back(name_of(target));
   return result;
 }
@@ -60,11 +66,11 @@ Result with_targets(Result result, const Catalog& catalog) {
 
 Result predict(const Job& job, const Context& context) {
   const Simulator simulator(job.workload, job.cluster, context.coefficients);
-  return with_targets(with_notes(simulator.simulate(job), context.coefficients), context.catalog);
+  return in_context(with_notes(simulator.simulate(job), context.coefficients), context);
 }
 
 Result predict_training(const Scenario& scenario, const Context& context, bool fold) {
-  return with_targets(predict_training(scenario, context.coefficients, fold), context.catalog);
+  return in_context(predict_training(scenario, context.coefficients, fold), context);
 }
 
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
