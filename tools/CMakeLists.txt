@@ -27,10 +27,8 @@ endforeach()
 target_sources(rehearse_io PRIVATE "${embedded}")
 target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Threads::Threads yaml-cpp::yaml-cpp)
-target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}")
-target_include_directories(rehearse_interop SYSTEM PRIVATE "${CSV_INCLUDE}")
-target_link_libraries(rehearse_interop PRIVATE "${CSV_LIBRARY}")
+  PRIVATE Threads::Threads yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
+target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(rehearse_cli PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <csv.h>
 #include <fmt/format.h>
 
 #include "tools/interop/runs/measured_runs.hpp"
@@ -16,61 +15,6 @@
 
 namespace rehearse {
 namespace {
-
-/// The cells of one line. Nothing where a quote is never closed.
-std::optional<std::vector<Node>> cells_of(const std::shared_ptr<const Source>& line,
-                                          char separator) {
-  struct Row {
-    const std::shared_ptr<const Source>& line;
-    std::size_t start = 0;
-    std::size_t at = 0;
-    std::vector<Node> cells{};
-    /// The last cell goes on, as one like `"a" b` does.
-    bool continues = false;
-  } row{line};
-  const auto add_cell = [](void* text, std::size_t size, void* data) {
-    Row& its = *static_cast<Row*>(data);
-    if (!std::exchange(its.continues, false))
-      its.cells.push_back({Node::Kind::scalar, {}, {its.line, its.start}});
-    Node& cell = its.cells.back();
-    if (size > 0) cell.text.append(static_cast<const char*>(text), size);
-    cell.at.length = its.at - cell.at.offset;
-    its.start = its.at + 1;
-  };
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> freed(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_term_func(&parser, [](unsigned char /*byte*/) { return 0; });
-  // One byte at a time, so that each cell knows its place.
-  const auto feed = [&] {
-    return csv_parse(&parser, &line->text[row.at], 1, add_cell, nullptr, &row) == 1;
-  };
-  for (; row.at < line->text.size(); ++row.at) {
-    if (feed()) continue;
-    csv_fini(&parser, add_cell, nullptr, &row);
-    if (line->text[row.at - 1] == ' ') row.cells.back().text += ' ';
-    row.continues = true;
-    feed();
-  }
-  if (csv_fini(&parser, add_cell, nullptr, &row) != 0) return std::nullopt;
-  for (Node& cell : row.cells) boost::trim(cell.text);
-  return std::move(row.cells);
-}
-
-/// A quoted cell may go on over the following lines, in which case `line` moves to the last.
-std::vector<Node> row_at(Lines::const_iterator& line, Lines::const_iterator end, char separator) {
-  constexpr int kMostLines = 100;
-  const std::shared_ptr<const Source> first = *line;
-  Source row = *first;
-  for (int count = 1;; ++count) {
-    if (auto cells = cells_of(std::make_shared<const Source>(row), separator))
-      return std::move(*cells);
-    if (++line == end || count == kMostLines) break;
-    row.text += "\n" + (*line)->text;
-  }
-  fail({first, first->text.rfind('"')}, "this quote is never closed", "add the closing quote");
-}
 
 struct Heading {
   std::string key;

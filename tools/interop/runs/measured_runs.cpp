@@ -12,20 +12,6 @@
 namespace rehearse {
 namespace {
 
-Lines lines_of(const Source& source) {
-  Lines lines;
-  std::istringstream stream(source.text);
-  std::size_t number = 0;
-  for (std::string text; std::getline(stream, text);) {
-    ++number;
-    text.erase(text.find_last_not_of(" \r") + 1);
-    if (!text.empty())
-      lines.push_back(
-          std::make_shared<const Source>(Source{source.name, text, number, source.folder}));
-  }
-  return lines;
-}
-
 void check_run(const Scenario& scenario, bool from_nccl) {
   const Measurement& measured = scenario.measured;
   if (!measured.time && !measured.peak_memory && scenario.document->find("measured") == nullptr) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/io/document/csv.hpp"
 #include "tools/io/scenario/scenario.hpp"
 
 namespace rehearse {
@@ -23,8 +24,7 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
                                    const Catalog& catalog, const ScenarioReader& read,
                                    std::vector<Diagnostic>& warnings);
 
-/// Each gives one document for each run. A line of a source is a source of its own.
-using Lines = std::vector<std::shared_ptr<const Source>>;
+/// Each gives one document for each run.
 std::vector<Node> csv_documents(const Lines& lines, std::vector<Diagnostic>& warnings);
 std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog);
 bool is_nccl_output(const Lines& lines);
