@@ -107,7 +107,7 @@ class OfferBuilder {
     // An unknown network is risked only where the user asked for the provider, and for the kind of
     // machine that clusters are made of.
     const bool may_assume_nics =
-        machine.provenance.built_in && (!limits.providers.empty() || !limits.machines.empty()) &&
+        !machine.provider.empty() && (!limits.providers.empty() || !limits.machines.empty()) &&
         machine.devices >= 8 && machine.interconnect.kind != InterconnectKind::pcie;
     if (!machine.nics && !may_assume_nics)
       most = std::min(most, machine.nvlink_domain.value_or(machine.devices) / machine.devices);

@@ -1,0 +1,247 @@
+#include "tools/io/skypilot_catalog.hpp"
+
+#include <cmath>
+#include <map>
+#include <regex>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
+#include "tools/io/document/csv.hpp"
+#include "tools/io/document/document_writer.hpp"
+#include "tools/io/document/quantities.hpp"
+#include "tools/io/skypilot_names.hpp"
+#include "tools/io/text/text_file.hpp"
+
+namespace rehearse {
+namespace {
+
+/// One row: a machine, or on Google Cloud a machine without its GPUs, or those GPUs.
+struct Listing {
+  std::string instance_type;
+  std::string accelerator;
+  /// Azure rents parts of a GPU.
+  double devices = 0;
+  std::optional<double> cores;
+  std::optional<Bytes> memory;
+  std::string region;
+  std::optional<DollarsPerSecond> on_demand;
+  std::optional<DollarsPerSecond> spot;
+};
+
+class PriceList {
+ public:
+  PriceList(const Files& files, const std::filesystem::path& path) : lines_(files, path) {
+    while (const auto line = lines_.next()) {
+      if (read_header(line)) return;
+    }
+    fail({},
+         fmt::format("`{}` has no header with the columns InstanceType, AcceleratorName, "
+                     "AcceleratorCount and Price",
+                     path.string()),
+         "give SkyPilot's catalog as it is, such as ~/.sky/catalogs");
+  }
+
+  std::optional<Listing> next() {
+    const auto line = lines_.next();
+    if (!line) return std::nullopt;
+    auto cells = cells_of(line, separator_);
+    if (!cells)
+      fail({line, line->text.rfind('"')}, "this quote is never closed", "add the closing quote");
+    cells_ = std::move(*cells);
+    const auto scaled = [&](const char* column, auto unit) {
+      const auto value = number(column);
+      return value ? std::optional(*value * unit) : std::nullopt;
+    };
+    return Listing{text("InstanceType"),
+                   text("AcceleratorName"),
+                   number("AcceleratorCount").value_or(0),
+                   number("vCPUs"),
+                   scaled("MemoryGiB", kGiB),
+                   text("Region"),
+                   scaled("Price", per(Dollars{1}, kHour)),
+                   scaled("SpotPrice", per(Dollars{1}, kHour))};
+  }
+
+ private:
+  bool read_header(const std::shared_ptr<const Source>& line) {
+    for (const char separator : {',', ';', '\t'}) {
+      columns_.clear();
+      const std::vector<Node> header = cells_of(line, separator).value_or(std::vector<Node>{});
+      for (std::size_t column = 0; column < header.size(); ++column)
+        columns_[normalised(header[column].text)] = column;
+      separator_ = separator;
+      if (std::ranges::all_of(
+              spelled("instancetype", "acceleratorname", "acceleratorcount", "price"),
+              [&](std::string_view its) { return columns_.contains(its); }))
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] const Node* cell(const char* column) const {
+    const auto found = columns_.find(normalised(column));
+    if (found == columns_.end() || found->second >= cells_.size()) return nullptr;
+    const Node& its = cells_[found->second];
+    return its.text.empty() || boost::iequals(its.text, "nan") ? nullptr : &its;
+  }
+
+  [[nodiscard]] std::string text(const char* column) const {
+    return cell(column) != nullptr ? cell(column)->text : "";
+  }
+
+  [[nodiscard]] std::optional<double> number(const char* column) const {
+    if (cell(column) == nullptr) return std::nullopt;
+    Node value = *cell(column);
+    value.key = column;
+    // Semicolons go with decimal commas.
+    if (separator_ == ';') std::ranges::replace(value.text, ',', '.');
+    return read_number(value, 0, 1e6);
+  }
+
+  LineReader lines_;
+  char separator_ = ',';
+  std::map<std::string, std::size_t, std::less<>> columns_;
+  std::vector<Node> cells_;
+};
+
+class CloudPrices {
+ public:
+  CloudPrices(const std::filesystem::path& path, const Catalog& known)
+      : provider_(provider_of_skypilot(
+            std::filesystem::absolute(path).lexically_normal().parent_path().filename())),
+        source_(path.string()),
+        known_(known) {}
+
+  void add(const Listing& row) {
+    if (row.instance_type.empty()) {
+      gpus_[{row.accelerator, row.devices, row.region}] = row;
+    } else if (row.accelerator.empty() || row.devices == 0) {
+      hosts_.emplace(row.instance_type, row);
+    } else if (const auto* device =
+                   accelerator_of_skypilot(row.accelerator, provider_, row.instance_type, known_);
+               device != nullptr && device->kind == DeviceKind::gpu &&
+               row.devices == std::floor(row.devices)) {
+      offer(name_of_row(row, *device), row, device);
+    }
+  }
+
+  Json entries() && {
+    for (const Machine& machine : known_.machines.entries()) {
+      if (machine.provider == provider_) add_from_parts(machine);
+    }
+    Json list = Json::array();
+    for (auto& [name, best] : best_) list.push_back(entry_of(best));
+    return list;
+  }
+
+ private:
+  struct Best {
+    std::string name;
+    const Accelerator* device;
+    Listing row;
+  };
+
+  [[nodiscard]] std::string name_of_row(const Listing& row, const Accelerator& device) const {
+    const Machine* same = known_.machines.find(row.instance_type);
+    if (same != nullptr && same->provider == provider_) return same->name;
+    std::string plain = plain_machine_name(provider_, std::llround(row.devices), device.name);
+    const Machine* unnamed = known_.machines.find(plain);
+    return same != nullptr || unnamed != nullptr ? plain : row.instance_type;
+  }
+
+  void add_from_parts(const Machine& machine) {
+    const bool has_gpus = machine.accelerator && machine.accelerator->kind == DeviceKind::gpu;
+    const auto [first, last] = hosts_.equal_range(skypilot_instance_type(machine));
+    for (auto host = first; host != last; ++host) {
+      Listing row = host->second;
+      if (has_gpus) {
+        const auto gpus = gpus_.find(
+            {skypilot_accelerator(machine), static_cast<double>(machine.devices), row.region});
+        if (gpus == gpus_.end()) continue;
+        for (const auto price : {&Listing::on_demand, &Listing::spot})
+          row.*price = row.*price && gpus->second.*price
+                           ? std::optional(*(row.*price) + *(gpus->second.*price))
+                           : std::nullopt;
+      }
+      offer(machine.name, row, nullptr);
+    }
+  }
+
+  void offer(const std::string& name, const Listing& row, const Accelerator* device) {
+    const auto is_lower = [](std::optional<DollarsPerSecond> price,
+                             std::optional<DollarsPerSecond> other) {
+      return price > DollarsPerSecond{} && (!other || price < other);
+    };
+    if (!is_lower(row.on_demand, {}) && !is_lower(row.spot, {})) return;
+    Listing& best =
+        best_
+            .try_emplace(
+                normalised_name(name),
+                Best{name, device, {{}, {}, row.devices, row.cores, row.memory, {}, {}, {}}})
+            .first->second.row;
+    if (is_lower(row.spot, best.spot)) best.spot = row.spot;
+    if (!is_lower(row.on_demand, best.on_demand)) return;
+    best.on_demand = row.on_demand;
+    best.region = row.region;
+  }
+
+  [[nodiscard]] Json entry_of(const Best& best) const {
+    const Listing& row = best.row;
+    const Machine* same = known_.machines.find(best.name);
+    Json entry{{"name", best.name}, {"source", source_}};
+    if (same == nullptr)
+      entry.update({{"provider", provider_},
+                    {"accelerator", best.device->name},
+                    {"devices", std::llround(row.devices)}});
+    if (row.memory > Bytes{} && (same == nullptr || !same->host_memory))
+      entry["host_memory"] = fmt::format("{} GiB", *row.memory / kGiB);
+    if (row.cores >= 1 && (same == nullptr || !same->cpu_cores))
+      entry["cpu_cores"] = std::llround(*row.cores);
+    if (row.on_demand) entry["price_per_hour"] = write_hourly_price(*row.on_demand);
+    if (!row.region.empty()) entry["price_region"] = row.region;
+    if (row.spot) entry["spot_price_per_hour"] = write_hourly_price(*row.spot);
+    return entry;
+  }
+
+  std::string provider_;
+  std::string source_;
+  const Catalog& known_;
+  std::multimap<std::string, Listing> hosts_;
+  std::map<std::tuple<std::string, double, std::string>, Listing> gpus_;
+  std::map<std::string, Best> best_;
+};
+
+}  // namespace
+
+std::vector<std::filesystem::path> skypilot_price_lists(const Files& files,
+                                                        const std::filesystem::path& path) {
+  static const std::regex kVersion("v[0-9]{1,4}");
+  if (files.kind_of(path) != Files::Kind::folder)
+    return boost::iequals(path.extension().string(), ".csv") ? std::vector{path}
+                                                             : std::vector<std::filesystem::path>{};
+  if (files.kind_of(path / "vms.csv") == Files::Kind::file) return {path / "vms.csv"};
+  if (files.kind_of(path / "catalogs") == Files::Kind::folder)
+    return skypilot_price_lists(files, path / "catalogs");
+  std::map<int, std::filesystem::path> versions;
+  std::vector<std::filesystem::path> lists;
+  for (const std::filesystem::path& inside : files.list(path)) {
+    const std::string name = inside.filename();
+    if (std::regex_match(name, kVersion)) versions[std::stoi(name.substr(1))] = inside;
+    if (files.kind_of(inside / "vms.csv") == Files::Kind::file) lists.push_back(inside / "vms.csv");
+  }
+  std::ranges::sort(lists);
+  return versions.empty() ? lists : skypilot_price_lists(files, versions.rbegin()->second);
+}
+
+Node read_skypilot_prices(const Files& files, const std::filesystem::path& path,
+                          const Catalog& known) {
+  CloudPrices cloud(path, known);
+  PriceList list(files, path);
+  while (const auto row = list.next()) cloud.add(*row);
+  return parse_json(std::make_shared<const Source>(
+      Source{"the machines of " + path.string(),
+             json_text({{"machines", std::move(cloud).entries()}}, true)}));
+}
+
+}  // namespace rehearse
