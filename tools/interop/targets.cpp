@@ -20,6 +20,8 @@ struct TargetTraits {
   bool is_superseded = false;
 };
 
+void write_skypilot_around_best(ExportBuilder& builder);
+
 constexpr Table<Target, TargetTraits> kTargets{
     {{{write_transformers, "Transformers", "transformers-pytorch", true, ModelCode::transformers},
       {write_torchtitan, "torchtitan", "torchtitan"},
@@ -32,7 +34,8 @@ constexpr Table<Target, TargetTraits> kTargets{
       {write_jax, "JAX", "jax", true},
       {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true, ModelCode::own, true},
       {write_slurm, "Slurm"},
-      {write_vertex, "Vertex AI"}}}};
+      {write_vertex, "Vertex AI"},
+      {write_skypilot_around_best, "SkyPilot"}}}};
 
 /// These two are not for a launcher.
 const Framework& file_of(Target target) {
@@ -44,13 +47,24 @@ const Framework& framework_of(Target target) {
   return kTargets[target].has_own_file ? framework_named(file_of(target).base) : file_of(target);
 }
 
-ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, bool checks_only) {
+ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, Purpose purpose) {
   const Framework* support = support_of(target, *plan.job.stack.framework);
   ExportBuilder builder(plan, catalog, support != nullptr ? *support : framework_of(plan.job),
                         support != nullptr ? support->software : std::string(title_of(target)));
-  builder.checks_only = checks_only;
+  builder.purpose = purpose;
   kTargets[target].write(builder);
   return builder;
+}
+
+void write_skypilot_around_best(ExportBuilder& builder) {
+  check_skypilot(builder);
+  if (builder.checks_only() || !builder.errors.empty()) return;
+  for (const Target target : targets_for(builder.job, builder.catalog)) {
+    if (is_launcher(target)) continue;
+    const ExportBuilder inner = built(target, builder.plan, builder.catalog, Purpose::part);
+    return write_skypilot(builder, &inner, name_of(target));
+  }
+  write_skypilot(builder, nullptr, {});
 }
 
 }  // namespace
@@ -100,13 +114,13 @@ bool is_current_software(Target target) {
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog) {
-  return built(target, plan, catalog, false);
+  return built(target, plan, catalog, Purpose::file);
 }
 
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog) {
   Result plan;
   plan.job = job;
-  return built(target, plan, catalog, true).errors;
+  return built(target, plan, catalog, Purpose::check).errors;
 }
 
 std::vector<Target> targets_for(const Job& job, const Catalog& catalog) {
@@ -125,6 +139,7 @@ std::vector<Target> targets_for(const Job& job, const Catalog& catalog) {
   add(Target::vertex);
   if (job.cluster->platform && !targets.empty() && targets.back() == Target::vertex)
     std::ranges::rotate(targets, targets.end() - 1);
+  add(Target::skypilot);
   return targets;
 }
 

@@ -19,11 +19,12 @@ enum class Target : std::uint8_t {
   jax,
   torchtitan_toml,
   slurm,
-  vertex
+  vertex,
+  skypilot
 };
 constexpr auto names_of(Target /*tag*/) {
   return spelled("transformers", "torchtitan", "pytorch", "torchrec", "megatron", "deepspeed",
-                 "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex");
+                 "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex", "skypilot");
 }
 
 /// What it can run with that software or, where it is not for that, with its own. Null for a

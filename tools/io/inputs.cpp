@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "tools/io/built_in.hpp"
-#include "tools/io/text/text_file.hpp"
 #include "tools/io/skypilot_catalog.hpp"
+#include "tools/io/text/text_file.hpp"
 
 namespace rehearse {
 
@@ -13,10 +13,11 @@ Catalog catalog_with(const std::shared_ptr<const Files>& files,
   std::vector<Node> documents;
   for (const std::string& path : paths) {
     const std::vector<std::filesystem::path> lists = skypilot_price_lists(*files, path);
-// Each is held against those before it, since two clouds may use the same name.
-for (const std::filesystem::path& list : lists) documents.push_back(read_skypilot_prices(*files, list, built_in_catalog(files, documents)));
-if (!lists.empty() && files_in(*files, path, {".yaml", ".yml", ".json"}).empty()) continue;
-for (Node& document : read_catalog_files(*files, path))
+    // Each is held against those before it, since two clouds may use the same name.
+    for (const std::filesystem::path& list : lists)
+      documents.push_back(read_skypilot_prices(*files, list, built_in_catalog(files, documents)));
+    if (!lists.empty() && files_in(*files, path, {".yaml", ".yml", ".json"}).empty()) continue;
+    for (Node& document : read_catalog_files(*files, path))
       documents.push_back(std::move(document));
   }
   return built_in_catalog(files, documents);

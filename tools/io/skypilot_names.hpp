@@ -16,12 +16,14 @@ std::string provider_of_skypilot(const std::string& cloud);
 
 std::string skypilot_accelerator(const Machine& machine);
 /// Null for one that the catalog lacks.
-const Accelerator* accelerator_of_skypilot(const std::string& name, const std::string& provider, const std::string& machine, const Catalog& catalog);
+const Accelerator* accelerator_of_skypilot(const std::string& name, const std::string& provider,
+                                           const std::string& machine, const Catalog& catalog);
 
 /// Without the GPUs that our names of Google's N1 machines end in. Empty where our name is our own.
 std::string skypilot_instance_type(const Machine& machine);
 /// Our name for a machine whose own is not known.
-std::string plain_machine_name(const std::string& provider, Count devices, const std::string& accelerator);
+std::string plain_machine_name(const std::string& provider, Count devices,
+                               const std::string& accelerator);
 
 std::vector<std::string> skypilot_packages(std::string_view target);
 

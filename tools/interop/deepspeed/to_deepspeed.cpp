@@ -75,6 +75,8 @@ void write_deepspeed(ExportBuilder& builder) {
   if (strategy.recompute == Recompute::full)
     config["activation_checkpointing"] = {{"partition_activations", false}};
   add_script_notes(builder);
+  builder.start = {"ds_config.json",
+                   builder.torchrun() + " train.py --deepspeed_config ds_config.json"};
   builder.text = json_text(config, true);
 }
 

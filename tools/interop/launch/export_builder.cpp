@@ -41,7 +41,7 @@ bool ExportBuilder::trains(std::string_view name) const {
 }
 
 std::string ExportBuilder::heading() const {
-  if (checks_only) return {};
+  if (checks_only()) return {};
   return comment_lines(fmt::format("For {}, from rehearse. {}", software,
                                    workload_sentence(workload, plan.facts))) +
          comment_lines(fmt::format("On {}: {}.", hardware_phrase(cluster), strategy_phrase(job))) +
@@ -50,9 +50,13 @@ std::string ExportBuilder::heading() const {
 }
 
 std::string ExportBuilder::scenario_hint() const {
-  if (checks_only) return {};
+  if (purpose != Purpose::file) return {};
   return "\n# For `rehearse import`:\n" + std::string(kScenarioHint) +
          write_scenario(job).dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::string ExportBuilder::saving_command() const {
+  return fmt::format("cat >{} <<'END_OF_FILE'\n{}END_OF_FILE\n", start.file, text);
 }
 
 std::string ExportBuilder::torchrun() const {
@@ -69,6 +73,17 @@ std::string_view tensorflow_strategy(const Job& job) {
   return device_count(*job.cluster) > 1 && kind_of(*job.cluster) == DeviceKind::gpu
              ? "MirroredStrategy"
              : "OneDeviceStrategy";
+}
+
+std::string job_name(const Model& model) {
+  std::string name = model.name.substr(0, 40);
+  std::ranges::replace_if(
+      name,
+      [](unsigned char letter) {
+        return letter > 'z' || (std::isalnum(letter) == 0 && letter != '.');
+      },
+      '-');
+  return "train-" + name;
 }
 
 std::string continued(const std::vector<std::string>& lines) {

@@ -18,6 +18,14 @@ struct StartCommand {
   std::vector<std::string> packages{};
 };
 
+enum class Purpose : std::uint8_t {
+  file,
+  /// Of a launcher's file.
+  part,
+  /// Only the errors are wanted, and the plan holds nothing but its job.
+  check
+};
+
 /// A launch configuration while it is written.
 struct ExportBuilder {
   ExportBuilder(const Result& plan, const Catalog& catalog, const Framework& support,
@@ -45,8 +53,11 @@ struct ExportBuilder {
   [[nodiscard]] std::string heading() const;
   /// The comment from which `import` learns the scenario again.
   [[nodiscard]] std::string scenario_hint() const;
+  /// Shell lines that write `text` to the file that `start` names.
+  [[nodiscard]] std::string saving_command() const;
   /// A `torchrun` command for every node, up to the program.
   [[nodiscard]] std::string torchrun() const;
+  [[nodiscard]] bool checks_only() const { return purpose == Purpose::check; }
   [[nodiscard]] Count devices_per_node() const { return cluster.pools.front().machine.devices; }
 
   const Result& plan;
@@ -59,8 +70,7 @@ struct ExportBuilder {
   const Framework& support;
   /// With its version.
   std::string software;
-  /// Only the errors are wanted, and the plan holds nothing but its job.
-  bool checks_only = false;
+  Purpose purpose = Purpose::file;
 
   std::string text;
   StartCommand start;
@@ -82,6 +92,9 @@ void write_torchrec(ExportBuilder& builder);
 void write_tensorflow(ExportBuilder& builder);
 void write_jax(ExportBuilder& builder);
 void write_slurm(ExportBuilder& builder);
+/// The second rents the machines around another export or, without one, the user's own program.
+void check_skypilot(ExportBuilder& builder);
+void write_skypilot(ExportBuilder& builder, const ExportBuilder* inner, std::string_view target);
 
 /// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
 std::vector<std::string> megatron_flags(ExportBuilder& builder);
@@ -92,6 +105,8 @@ std::string_view tensorflow_strategy(const Job& job);
 /// The `export` lines that Megatron's flags need.
 std::string megatron_environment(const Job& job);
 
+/// "train-" and the model, in letters, digits, points and dashes.
+std::string job_name(const Model& model);
 /// Words that a shell takes as they are, one to a line after the first.
 std::string continued(const std::vector<std::string>& lines);
 /// The comment from which `import` learns the hardware again.

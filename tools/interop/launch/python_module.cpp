@@ -59,7 +59,8 @@ Json plan_constants(const ExportBuilder& builder) {
 
 void write_python_module(ExportBuilder& builder, std::string_view name, const Json& constants,
                          const std::string& command) {
-  if (builder.checks_only || !builder.errors.empty()) return;
+  if (builder.checks_only() || !builder.errors.empty()) return;
+  builder.start = {"plan.py", command};
   // Python takes an encoding from a comment in the first two lines, so names must come later.
   builder.text = fmt::format("# Start it {}with:\n#   {}\n#\n{}",
                              node_count(builder.cluster) > 1 ? "on every node " : "", command,

@@ -170,6 +170,7 @@ void write_maxtext(ExportBuilder& builder) {
   lines.insert(lines.begin(),
                "python3 -m maxtext.trainers.pre_train.train src/maxtext/configs/base.yml");
   lines.emplace_back(R"("$@")");
+  builder.start = {"pretrain.sh", "bash pretrain.sh"};
   builder.text =
       "#!/usr/bin/env bash\n" + builder.heading() +
       comment_lines(

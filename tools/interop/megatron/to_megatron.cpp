@@ -265,6 +265,7 @@ void write_megatron(ExportBuilder& builder) {
            : R"(--node_rank "$NODE_RANK" --master_addr "$MASTER_ADDR" --master_port "${MASTER_PORT:-29500}")",
        "pretrain_gpt.py"});
   lines.emplace_back(R"("$@")");
+  builder.start = {"pretrain.sh", "bash pretrain.sh"};
   builder.text =
       "#!/usr/bin/env bash\n" + builder.heading() +
       comment_lines(fmt::format(

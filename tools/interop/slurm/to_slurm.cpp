@@ -8,17 +8,6 @@
 namespace rehearse {
 namespace {
 
-std::string job_name(const Model& model) {
-  std::string name = model.name.substr(0, 40);
-  std::ranges::replace_if(
-      name,
-      [](unsigned char letter) {
-        return letter > 'z' || (std::isalnum(letter) == 0 && letter != '.');
-      },
-      '-');
-  return "train-" + name;
-}
-
 std::string directives(const ExportBuilder& builder) {
   const bool gpus = kind_of(builder.cluster) == DeviceKind::gpu;
   const bool task_for_each = framework_of(builder.job).launcher == Launcher::jax && gpus;
@@ -38,12 +27,23 @@ std::string directives(const ExportBuilder& builder) {
 }
 
 /// The file of another target, which the script writes before it starts.
-std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&), const char* file) {
-  ExportBuilder inner(builder.plan, builder.catalog, builder.support, builder.support.software);
+std::string here_document(ExportBuilder& builder, void (*write)(ExportBuilder&),
+                          const Framework& software) {
+  ExportBuilder inner(builder.plan, builder.catalog, software, software.software);
+  inner.purpose = builder.checks_only() ? Purpose::check : Purpose::part;
   write(inner);
   std::ranges::move(inner.errors, std::back_inserter(builder.errors));
   std::ranges::move(inner.notes, std::back_inserter(builder.notes));
-  return fmt::format("cat >{} <<'END'\n{}END\n", file, inner.text);
+  return inner.saving_command();
+}
+
+bool runs_trainer(const ExportBuilder& builder) {
+  const FrameworkProfile& software = *builder.job.stack.framework;
+  if (software.library != Library::transformers) return false;
+  ExportBuilder trial(builder.plan, builder.catalog, software_of(software), "");
+  trial.purpose = Purpose::check;
+  write_transformers(trial);
+  return trial.errors.empty();
 }
 
 /// Megatron has other programs than `pretrain_gpt.py`, for which only the launcher can be written.
@@ -87,8 +87,13 @@ void write_slurm(ExportBuilder& builder) {
     lines.emplace_back("pretrain_gpt.py");
     std::ranges::move(megatron_flags(builder), std::back_inserter(lines));
     builder.software.insert(0, "Slurm and ");
+  } else if (runs_trainer(builder)) {
+    usage = "Submit it as `sbatch job.sh MODEL DATA`.";
+    setup += "export MASTER_ADDR=$head\n" +
+             here_document(builder, write_transformers, software_of(*builder.job.stack.framework));
+    lines = {R"(srun bash -c 'NODE_RANK=$SLURM_NODEID bash train.sh "$@"' train.sh)"};
   } else if (framework.name == "deepspeed") {
-    setup += here_document(builder, write_deepspeed, "ds_config.json");
+    setup += here_document(builder, write_deepspeed, framework);
     last += " --deepspeed_config ds_config.json";
   } else if (framework.launcher != Launcher::torchrun) {
     // These find their peers from Slurm's own variables.

@@ -265,7 +265,7 @@ void write_transformers(ExportBuilder& builder) {
   if (builder.workload.model.transformer() == nullptr) return;
   const TrainerJob job(builder);
   job.check();
-  if (builder.checks_only || !builder.errors.empty()) return;
+  if (builder.checks_only() || !builder.errors.empty()) return;
   builder.start = {"train.sh", "bash train.sh", job.packages()};
   if (builder.workload.finetune.method == FinetuneMethod::qlora &&
       builder.workload.finetune.quantization == Quantization::gptq)

@@ -57,7 +57,7 @@ void write_vertex(ExportBuilder& builder) {
     builder.errors.push_back(std::move(*invalid));
     return;
   }
-  if (builder.checks_only) return;
+  if (builder.checks_only()) return;
   const std::string body = yaml_text(spec_for(builder.plan));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;

@@ -120,7 +120,10 @@ std::vector<Node> read_catalog_files(const Files& files, const std::filesystem::
   std::vector<std::filesystem::path> paths = files_in(files, path, {".yaml", ".yml", ".json"});
   if (files.kind_of(path) != Files::Kind::folder) paths.push_back(path);
   if (paths.empty()) {
-    fail({}, fmt::format("the catalog folder `{}` holds no YAML or JSON file, and no `vms.csv` of SkyPilot's", path.string()),
+    fail({},
+         fmt::format(
+             "the catalog folder `{}` holds no YAML or JSON file, and no `vms.csv` of SkyPilot's",
+             path.string()),
          "docs/catalog.md shows what goes in one");
   }
   std::vector<Node> documents;

@@ -38,7 +38,8 @@ void assume_nics(Cluster& cluster) {
       machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
       cluster.assumptions.push_back(
           fmt::format("each node has one 100 Gbit/s RoCE NIC ({})",
-                      !machine.provider.empty() ? "the provider's network is not known; give `cluster.machine.nics`"
+                      !machine.provider.empty()
+                          ? "the provider's network is not known; give `cluster.machine.nics`"
                           : "`nics` is not given"));
     }
     if (machine.nics && machine.nics->transport_assumed)
