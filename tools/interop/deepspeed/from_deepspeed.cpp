@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "tools/interop/launch/imported.hpp"
+#include "tools/interop/launch/config_reader.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/strategy_keys.hpp"
 
@@ -17,9 +16,9 @@ constexpr auto kIdleDeepSpeedKeys = spelled(
     "comet", "flops_profiler", "comms_logger", "dump_state", "zero_allow_untested_optimizer",
     "on_model_save", "prescale_gradients", "gradient_predivide_factor", "pin_memory");
 
-class DeepSpeedImport {
+class DeepSpeedImport : ConfigReader {
  public:
-  explicit DeepSpeedImport(const Node& config) : config_(config) {}
+  explicit DeepSpeedImport(const Node& config) : ConfigReader(config) {}
 
   Imported run() && {
     constexpr auto kSigns =
@@ -38,43 +37,13 @@ class DeepSpeedImport {
     read_optimizer();
     read_zero();
     read_batch();
-    list_rest(config_, "");
-    job_.format = "deepspeed";
-    job_.scenario = {{"version", 1}, {"workload", workload_}, {"strategy", strategy_}};
-    return std::move(job_);
+    return std::move(*this).finish("deepspeed", [](const std::string& dotted, const Node& value) {
+      return (dotted.starts_with("activation_checkpointing") && value.text == "false") ||
+             has_any_part(dotted, kIdleDeepSpeedKeys);
+    });
   }
 
  private:
-  [[nodiscard]] const Node* at(std::string_view dotted) const {
-    const Node* node = &config_;
-    while (node != nullptr && !dotted.empty()) {
-      const std::string_view key = dotted.substr(0, dotted.find('.'));
-      node = node->find(key);
-      dotted.remove_prefix(std::min(key.size() + 1, dotted.size()));
-    }
-    return node != nullptr && node->kind != Node::Kind::null ? node : nullptr;
-  }
-
-  /// Null also for `auto`, which the Hugging Face trainer fills in.
-  const Node* find(const std::string& dotted) {
-    const Node* node = at(dotted);
-    used_.insert(dotted);
-    if (node == nullptr || node->text != "auto") return node;
-    job_.assumed.push_back(
-        fmt::format("`{}` is `auto`, and is left open; give it with `--set`", dotted));
-    return nullptr;
-  }
-
-  std::optional<Count> count(const std::string& dotted) {
-    const Node* node = find(dotted);
-    return node != nullptr ? std::optional(read_count(*node, 1, 1'000'000'000)) : std::nullopt;
-  }
-
-  bool is_on(const std::string& dotted) {
-    const Node* node = find(dotted);
-    return node != nullptr && read_flag(*node);
-  }
-
   void read_precision() {
     const bool bf16 = is_on("bf16.enabled") || is_on("bfloat16.enabled");
     const bool fp16 = is_on("fp16.enabled");
@@ -110,7 +79,8 @@ class DeepSpeedImport {
       return;
     }
     workload_["optimizer"] = ours;
-    used_.insert({"optimizer.type", "optimizer.params.momentum"});
+    mark_read("optimizer.type");
+    mark_read("optimizer.params.momentum");
   }
 
   void read_zero() {
@@ -175,29 +145,6 @@ class DeepSpeedImport {
       job_.micro_batches = steps.value_or(1);
     }
   }
-
-  void list_rest(const Node& map, const std::string& prefix) {
-    for (const Node& child : map.children) {
-      const std::string dotted = prefix + child.key;
-      if (used_.contains(dotted)) continue;
-      if (child.is_map()) {
-        list_rest(child, dotted + ".");
-        continue;
-      }
-      const bool idle = (dotted.starts_with("activation_checkpointing") && child.text == "false") ||
-                        std::ranges::any_of(kIdleDeepSpeedKeys, [&](std::string_view part) {
-                          return dotted.find(part) != std::string::npos;
-                        });
-      (idle ? job_.ignored : job_.unmapped)
-          .push_back({child.is_scalar() ? dotted + "=" + child.text : dotted, child.key_at});
-    }
-  }
-
-  const Node& config_;
-  std::set<std::string> used_;
-  Json workload_ = Json::object();
-  Json strategy_ = Json::object();
-  Imported job_;
 };
 
 }  // namespace
