@@ -257,11 +257,13 @@ class CommandLine {
 
     add_question(exporter);
     add_left_out(exporter);
-    CLI::App& importer = add("import", asking(import_request),
-                             "A Megatron command or a DeepSpeed JSON as a scenario",
-                             "pretrain.sh --machine dgx-h100 -o job.yaml");
+    CLI::App& importer =
+        add("import", asking(import_request),
+            "A job of Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory as a scenario",
+            "pretrain.sh --machine dgx-h100 -o job.yaml");
     importer
-        .add_option("file", arguments_.subject, "A script, a JSON file, or - for standard input")
+        .add_option("file", arguments_.subject,
+                    "A script, a YAML or JSON file, or - for standard input")
         ->required();
     add_shortcut(importer, "--model", "workload.model", "llama-3-8b or config.json");
     add_shortcut(importer, "--machine", "cluster.machine", "dgx-h100");

@@ -2,9 +2,11 @@
 
 #include <numeric>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "tools/interop/megatron/megatron_log.hpp"
+#include "tools/io/document/csv.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
@@ -31,6 +33,45 @@ Imported from_hint(const Source& source, std::size_t at) {
                   "any change with `--set`",
                   line));
   return job;
+}
+
+/// The formats that are YAML, each with a key that tells it.
+using ConfigImport = Imported (*)(const Node&, const Catalog&);
+constexpr std::array<std::pair<std::string_view, ConfigImport>, 4> kConfigImports{
+    {{"base_model", from_axolotl},
+     {"model_name_or_path", from_llama_factory},
+     {"distributed_type", from_accelerate},
+     {"compute_environment", from_accelerate}}};
+
+bool is_yaml_config(const Source& source) {
+  // A script may hold one in a here-document.
+  if (source.text.starts_with("#!") || source.text.find("<<'") != std::string::npos ||
+      source.text.find("<<E") != std::string::npos)
+    return false;
+  return std::ranges::any_of(lines_of(source), [](const auto& line) {
+    const std::string key =
+        boost::trim_copy_if(line->text.substr(0, line->text.find(':')), boost::is_any_of(" \"'"));
+    return std::ranges::any_of(kConfigImports, [&](const auto& its) { return its.first == key; });
+  });
+}
+
+Imported from_config(const Node& config, const Catalog& catalog) {
+  for (const auto& [key, read] : kConfigImports) {
+    if (config.find(key) != nullptr) return read(config, catalog);
+  }
+  return from_deepspeed(config);
+}
+
+void settle_shard_group(Node& document, Imported& job, const Catalog& catalog) {
+  const Node* cluster = document.find("cluster");
+  if (!job.shards_within_node || document.find("strategy")->find("shard_group") != nullptr) return;
+  if (cluster == nullptr) {
+    job.assumed.emplace_back("sharding over all devices; for that within a node, give `--machine`");
+    return;
+  }
+  apply_setting(document,
+                fmt::format("strategy.shard_group={}",
+                            read_cluster(*cluster, catalog).pools.front().machine.devices));
 }
 
 void settle_cluster(Node& document, Imported& job, const Catalog& catalog) {
@@ -119,8 +160,9 @@ Imported import_job(const std::shared_ptr<const Source>& source,
                        (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
                         source->text.compare(first, 2, "/*") == 0);
   const std::size_t hint = source->text.rfind("\n" + std::string(kScenarioHint));
-  Imported job = is_json                     ? from_deepspeed(parse_document(source))
+  Imported job = is_json                     ? from_config(parse_document(source), catalog)
                  : hint != std::string::npos ? from_hint(*source, hint + 1)
+                 : is_yaml_config(*source)   ? from_config(parse_document(source), catalog)
                  : is_megatron_log(*source)  ? from_megatron_log(source, catalog)
                                              : from_megatron(source, catalog);
 
@@ -132,6 +174,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   for (const Setting& setting : settings) apply_setting(document, setting.text, setting.origin);
   settle_cluster(document, job, catalog);
   settle_batch(document, job, catalog);
+  settle_shard_group(document, job, catalog);
   Json whole = json_of(document);
   job.scenario = Json::object();
   for (const char* key : {"version", "workload", "cluster", "strategy"}) {
@@ -141,8 +184,12 @@ Imported import_job(const std::shared_ptr<const Source>& source,
 
   const Node* workload = document.find("workload");
   if (workload != nullptr && workload->find("model") == nullptr) {
-    job.assumed.emplace_back(
-        "no model, since the file names none; add `--model` and `--set workload.seq_len=N`");
+    job.assumed.push_back(
+        job.unknown_model.empty()
+            ? "no model, since the file names none; add `--model` and `--set workload.seq_len=N`"
+            : fmt::format(
+                  "no model, since `{}` is not in the catalog; add `--model` with its config.json",
+                  job.unknown_model));
     // Any model will do to check the other keys.
     apply_setting(document, "workload.model=gpt-2");
   }

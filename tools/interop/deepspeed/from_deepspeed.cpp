@@ -29,7 +29,8 @@ class DeepSpeedImport : ConfigReader {
       fail(config_.at,
            "this is no DeepSpeed configuration: it has no batch size, precision or "
            "`zero_optimization`",
-           "give a DeepSpeed JSON or a Megatron command; a model's config.json goes to `--model`, "
+           "give a job of DeepSpeed, Megatron, Accelerate, Axolotl or LLaMA-Factory; a model's "
+           "config.json goes to `--model`, "
            "and a Vertex AI spec to `check`");
     }
     workload_["software"]["framework"] = "deepspeed";

@@ -33,6 +33,10 @@ struct Imported {
   /// Where the file leaves the global batch or the micro-batch to follow from the replicas.
   std::optional<Count> samples_per_replica;
   std::optional<Count> micro_batches;
+  /// State is sharded within each node, however many devices that has.
+  bool shards_within_node = false;
+  /// A model that the file names, but whose shape is not known.
+  std::string unknown_model;
   /// As `--set` takes it; empty where the file names none.
   std::string machine;
   /// False for a guess from a label.
@@ -41,5 +45,8 @@ struct Imported {
 
 Imported from_megatron(const std::shared_ptr<const Source>& source, const Catalog& catalog);
 Imported from_deepspeed(const Node& config);
+Imported from_accelerate(const Node& config, const Catalog& catalog);
+Imported from_axolotl(const Node& config, const Catalog& catalog);
+Imported from_llama_factory(const Node& config, const Catalog& catalog);
 
 }  // namespace rehearse

@@ -215,8 +215,9 @@ Model read_named_model(const Node& node, const Catalog& catalog) {
   // shape.
   Node name = node;
   name.text = node.text.substr(node.text.rfind('/') + 1);
-  for (const std::string_view tuning : {"-hf", "-instruct", "-chat", "-it"}) {
-    if (boost::iends_with(name.text, tuning)) name.text.resize(name.text.size() - tuning.size());
+  for (const std::string_view tuning : {"-hf", "-2507", "-base", "-instruct", "-chat", "-it"}) {
+    if (catalog.models.find(name.text) == nullptr && boost::iends_with(name.text, tuning))
+      name.text.resize(name.text.size() - tuning.size());
   }
   return catalog.models.at(
       name, "model",

@@ -97,18 +97,6 @@ const Keys<Overheads>& overhead_keys() {
   return kKeys;
 }
 
-Task read_task(const Node& node, const Task* /*old*/, const Catalog& /*catalog*/) {
-  for (const std::string_view online : {"grpo", "ppo", "rloo", "onlinedpo", "rlhf"}) {
-    if (normalised(node.text) != online) continue;
-    fail(node.at,
-         fmt::format("`{}` is not modelled: most of its step generates text, and only training "
-                     "passes are simulated",
-                     node.text),
-         "the tasks are `language_modeling`, for pretraining and SFT, and `dpo`");
-  }
-  return read_enum<Task>(node);
-}
-
 Key<Workload> length_key(LengthUnit unit) {
   const double least = unit == LengthUnit::epochs ? 1e-6 : 1;
   return {name_of(unit), number_type(least, 1e18).format,
@@ -134,7 +122,9 @@ const Keys<Workload>& workload_keys() {
       key("packing", &Workload::packing, flag_type())
           .shortened()
           .written_if([](const Workload& its) { return its.packing; }),
-      key("task", &Workload::task, with_reader(enum_type<Task>(), read_task))
+      key("task", &Workload::task,
+          with_reader(enum_type<Task>(), [](const Node& node, const Task*,
+                                            const Catalog&) { return read_task(node); }))
           .shortened()
           .written_if([](const Workload& its) { return its.task != Task::language_modeling; }),
       key("global_batch", &Workload::global_batch, count_type(1, kMaxBatch)).shortened("gbs"),
@@ -227,6 +217,18 @@ ModelFacts checked_facts(const Node& node, const Workload& workload) {
 
 }  // namespace
 
+Task read_task(const Node& node) {
+  for (const std::string_view online : {"grpo", "gdpo", "ppo", "rloo", "onlinedpo", "rlhf"}) {
+    if (normalised(node.text) != online) continue;
+    fail(node.at,
+         fmt::format("`{}` is not modelled: most of its step generates text, and only training "
+                     "passes are simulated",
+                     node.text),
+         "the tasks are `language_modeling`, for pretraining and SFT, and `dpo`");
+  }
+  return read_enum<Task>(node);
+}
+
 Format workload_format() { return map_format(workload_keys()); }
 
 Json write_workload(Workload workload, const SoftwareStack& stack) {
@@ -265,7 +267,8 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
     workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
   if (workload.packing && !workload.mean_seq_len)
-    workload.warnings.emplace_back("`packing` has no effect without `mean_seq_len`.");
+    workload.warnings.emplace_back(
+        "Without `mean_seq_len`, each packed sequence is timed as one sample.");
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
     workload.warnings.emplace_back("`weights` has no effect without 16-bit precision.");
   if (fields.find("optimizer") == nullptr) notes.emplace_back("the Adam optimizer");

@@ -12,5 +12,7 @@ Workload read_workload(const Node& node, const Catalog& catalog);
 /// With the choices that were settled for a cluster.
 Json write_workload(Workload workload, const SoftwareStack& stack);
 Format workload_format();
+/// Refuses those that generate text, with the reason.
+Task read_task(const Node& node);
 
 }  // namespace rehearse

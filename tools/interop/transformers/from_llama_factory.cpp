@@ -1,0 +1,79 @@
+#include "tools/interop/transformers/trainer_import.hpp"
+#include "tools/io/document/fields.hpp"
+#include "tools/io/document/quantities.hpp"
+#include "tools/io/scenario/workload_keys.hpp"
+
+namespace rehearse {
+namespace {
+
+/// With the defaults of LLaMA-Factory 0.9.6.
+class LlamaFactoryImport : TrainerImport {
+ public:
+  LlamaFactoryImport(const Node& config, const Catalog& catalog) : TrainerImport(config, catalog) {}
+
+  Imported run() && {
+    if (at("stage") == nullptr && at("finetuning_type") == nullptr)
+      fail(config_.locate("model_name_or_path"),
+           "this is no training configuration of LLaMA-Factory: it has no `stage` or "
+           "`finetuning_type`",
+           "give one, or write the job as a scenario with `library: transformers`");
+    read_model("model_name_or_path");
+    const std::string stage = word("stage");
+    if (!stage.empty() && stage != "sft" && stage != "pt")
+      workload_["task"] = name_of(read_task(*at("stage")));
+    const bool packs = at("packing") != nullptr ? is_on("packing") : stage == "pt";
+    read_length("cutoff_len", 2048, is_on("neat_packing") || packs);
+    read_batch("per_device_train_batch_size", 8);
+    read_method();
+    read_precision();
+    read_optimizer("optim");
+    read_attention("flash_attn");
+    if (is_on("enable_liger_kernel"))
+      workload_["software"].update(
+          {{"fused_kernels", true}, {"loss", workload_.contains("task") ? "plain" : "fused"}});
+    if (is_on("torch_compile")) workload_["software"]["compiled"] = true;
+    // It checkpoints unless told not to, whatever the Trainer's own key says.
+    const bool is_asked_for = is_on("gradient_checkpointing");
+    strategy_["recompute"] =
+        is_on("disable_gradient_checkpointing") && !is_asked_for ? "none" : "full";
+    read_deepspeed("deepspeed");
+    if (at("deepspeed") == nullptr)
+      job_.assumed.emplace_back(
+          "no sharding; if Accelerate starts it with FSDP, give `strategy.sharding`");
+    return std::move(*this).done("llama-factory");
+  }
+
+ private:
+  void read_method() {
+    const Node* type = find("finetuning_type");
+    if (type != nullptr && read_choice(*type, spelled("lora", "full")) == 1) return;
+    const bool has_four_bits = word_at("quantization_bit") == "4";
+    workload_["finetune"] = {{"method", has_four_bits ? "qlora" : "lora"},
+                             {"rank", count("lora_rank").value_or(8)}};
+    read_targets("lora_target");
+    if (!has_four_bits) {
+      if (at("quantization_bit") != nullptr)
+        job_.assumed.emplace_back("16-bit weights, since only 4-bit quantization is modelled");
+      return;
+    }
+    mark_read("quantization_bit");
+    if (const std::string method = word_at("quantization_method");
+        method == "bnb" || method == "bitsandbytes")
+      mark_read("quantization_method");
+  }
+
+  void read_precision() {
+    const bool is_pure = is_on("pure_bf16");
+    const bool fp16 = is_on("fp16");
+    workload_["precision"] = is_on("bf16") || is_pure ? "bf16" : fp16 ? "fp16" : "fp32";
+    if (is_pure) workload_["weights"] = "pure";
+  }
+};
+
+}  // namespace
+
+Imported from_llama_factory(const Node& config, const Catalog& catalog) {
+  return LlamaFactoryImport(config, catalog).run();
+}
+
+}  // namespace rehearse

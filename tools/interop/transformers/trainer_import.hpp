@@ -1,0 +1,40 @@
+#pragma once
+
+#include "models/workload/workload.hpp"
+#include "tools/interop/launch/config_reader.hpp"
+
+namespace rehearse {
+
+/// What the configurations of Accelerate, Axolotl and LLaMA-Factory have in common.
+class TrainerImport : protected ConfigReader {
+ protected:
+  TrainerImport(const Node& config, const Catalog& catalog);
+
+  /// Without case and separators; empty where it is absent.
+  std::string word(const std::string& key);
+  /// The same, for the key to be left unread.
+  [[nodiscard]] std::string word_at(const std::string& key) const;
+
+  void read_model(const std::string& key);
+  void read_batch(const std::string& micro_batch_key, Count usual);
+  void read_length(const std::string& key, Count usual, bool packs);
+  void read_optimizer(const std::string& key);
+  void read_attention(const std::string& key);
+  /// A list of modules, or their names with commas between.
+  void read_targets(const std::string& key);
+  /// `fsdp_config`, whose keys may start with `fsdp_`.
+  void read_fsdp(Sharding usual = Sharding::full);
+  /// A DeepSpeed configuration in place, or its path.
+  void read_deepspeed(const std::string& key);
+  void use_deepspeed();
+
+  Imported done(std::string format) &&;
+
+ private:
+  const Node* find_fsdp(const std::string& key);
+  void adopt_deepspeed(const Node& config);
+
+  const Catalog& catalog_;
+};
+
+}  // namespace rehearse
