@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tools/interop/trainer_settings.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
@@ -29,6 +31,8 @@ class FirstScreen {
     page_.item("Recommended", hardware_phrase(*plan.job.cluster));
     page_.item("  Software", software_sentence());
     page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
+    if (const auto settings = trainer_settings(plan.job); !settings.empty())
+      page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
     page_.item("  Time", ranged_time(time_in_all(plan), plan.range_factor) +
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
     page_.item("  Cost", cost_sentence());
@@ -61,7 +65,8 @@ class FirstScreen {
     page_.item("Why", why_sentence());
     for (const Remedy& remedy : launch_.safe_if) {
       page_.item(&remedy == &launch_.safe_if.front() ? "Safe if" : "or",
-                 fmt::format("`{}` ({})", remedy.change, memory_phrase(remedy.result)));
+                 fmt::format("`{}` ({}){}", remedy.change, memory_phrase(remedy.result),
+                             library_clause(remedy)));
     }
     const Limits& limits = advice_.limits;
     if (deadline_at_risk(plan, limits))
@@ -263,9 +268,12 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
 }  // namespace
 
 std::string suggestion_sentence(const Suggestion& suggestion) {
+  std::vector<std::string> settings;
+  boost::split(settings, suggestion.change, boost::is_space());
+  std::ranges::transform(settings, settings.begin(), shell_word);
   return fmt::format("{} would cut the {} by about {} (--set {}).", suggestion.what,
                      name_of(suggestion.saves), percent_text(suggestion.gain),
-                     shell_word(suggestion.change));
+                     fmt::join(settings, " --set "));
 }
 
 std::string advice_text(const AdviceOnScenario& answer, TextStyle style) {

@@ -93,7 +93,9 @@ Json result_json(const Result& result) {
 Json remedies_json(const std::vector<Remedy>& remedies) {
   Json list = Json::array();
   for (const Remedy& remedy : remedies)
-    list.push_back({{"change", remedy.change}, {"result", result_json(remedy.result)}});
+    list.push_back({{"change", remedy.change},
+                    {"in_library", remedy.in_library},
+                    {"result", result_json(remedy.result)}});
   return list;
 }
 

@@ -27,6 +27,8 @@ void add_timeline(Page& page, const StepTrace& trace);
 std::vector<const StepTrace::Device*> shown_devices(const StepTrace& trace, std::size_t most);
 /// The format of Chrome's tracing and of Perfetto.
 Json chrome_trace(const StepTrace& trace);
+/// What follows a remedy for the users of a library.
+std::string library_clause(const Remedy& remedy);
 void add_remedies(Page& page, const std::vector<Remedy>& remedies);
 /// With what the platform asks for.
 void add_warnings(Page& page, const Result& result);

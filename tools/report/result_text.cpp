@@ -94,13 +94,20 @@ void add_transfer_table(Page& page, const Result& result) {
   page.table(rows, "llrrrl");
 }
 
+std::string library_clause(const Remedy& remedy) {
+  return remedy.in_library.empty()
+             ? ""
+             : fmt::format(". In Transformers: {}", fmt::join(remedy.in_library, ", "));
+}
+
 void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
   for (const Remedy& remedy : remedies) {
     page.item(
         &remedy == &remedies.front() ? "Fits if" : "or",
-        fmt::format("`{}` ({} a step, {})", remedy.change, time_text(remedy.result.step_time, 2),
+        fmt::format("`{}` ({} a step, {}){}", remedy.change, time_text(remedy.result.step_time, 2),
                     memory_text(remedy.result.memory.held()) +
-                        (remedy.result.memory.fit() == Fit::tight ? ", tight" : "")));
+                        (remedy.result.memory.fit() == Fit::tight ? ", tight" : ""),
+                    library_clause(remedy)));
   }
 }
 

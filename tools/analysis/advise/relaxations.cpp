@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/advise/plan_choice.hpp"
+#include "tools/interop/trainer_settings.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
 
@@ -187,6 +188,10 @@ std::vector<Relaxations> escalations_for(const Shortlist& list, FollowUpSearch& 
     escalations.push_back({{offload_of("optimizer", {{true, false, false}})},
                            {offload_of("[optimizer,parameters]", {{true, true, false}})}});
   }
+  if (!fits && could_use_liger(nearest.job))
+    escalations.push_back(
+        {{Edit{"workload.software.loss=fused workload.software.fused_kernels=true",
+               [](Scenario& its) { change_workload(its, add_liger); }}}});
   if (!fits || scenario.limits.deadline) {
     escalations.push_back(scenario.cluster ? larger_clusters(*scenario.cluster)
                                            : higher_limits(scenario.limits, max_devices));
@@ -235,6 +240,10 @@ std::vector<Remedy> relaxations_for(const Shortlist& list, FollowUpSearch& follo
     if (auto remedy = first_with_a_plan(steps, follow_up)) remedies.push_back(std::move(*remedy));
   }
   const Result* nearest = list.best_or_nearest();
+  for (Remedy& remedy : remedies) {
+    if (nearest != nullptr && !nearest->memory.fits())
+      remedy.in_library = trainer_changes(nearest->job, remedy.result.job);
+  }
   if (!remedies.empty() || nearest == nullptr || nearest->memory.fits()) return remedies;
   return remedies_for(nearest->job, follow_up.context());
 }

@@ -7,7 +7,9 @@
 
 #include "models/training/simulator.hpp"
 #include "tools/analysis/predict/prediction.hpp"
+#include "tools/interop/trainer_settings.hpp"
 #include "tools/io/framework/frameworks.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
@@ -75,6 +77,14 @@ Escalation more_offload(const Job& given) {
   return steps;
 }
 
+Escalation liger(const Job& given) {
+  if (!could_use_liger(given)) return {};
+  auto workload = std::make_shared<Workload>(*given.workload);
+  add_liger(*workload);
+  return {{"software: {loss: fused, fused_kernels: true}",
+           {workload, given.cluster, stack_for(*workload, *given.cluster), given.strategy}}};
+}
+
 Escalation adapters(const Job& given) {
   Job job = given;
   Escalation steps;
@@ -119,10 +129,21 @@ Escalation more_devices(const Job& job) {
   return steps;
 }
 
-constexpr std::array<Escalation (*)(const Job&), 6> kEscalations{
-    smaller_micro_batches, more_sharding, more_recompute, more_offload, more_devices, adapters};
+constexpr std::array<Escalation (*)(const Job&), 7> kEscalations{
+    smaller_micro_batches, more_sharding, more_recompute, liger,
+    more_offload,          more_devices,  adapters};
 /// The first ones change neither the hardware nor what is trained.
-constexpr std::size_t kPlainEscalations = 3;
+constexpr std::size_t kPlainEscalations = 4;
+
+/// Without the steps that the job's library cannot take.
+Escalation steps_of(std::size_t kind, const Job& job) {
+  Escalation steps = kEscalations.at(kind)(job);
+  if (job.stack.framework->library == Library::none) return steps;
+  const Support support = Support::for_search(job);
+  if (support.supports(job))
+    std::erase_if(steps, [&](const Change& its) { return !support.supports(its.job); });
+  return steps;
+}
 
 std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string& before,
                                       const Context& context, Fit wanted) {
@@ -154,20 +175,21 @@ std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wan
   std::array<bool, kEscalations.size()> found{};
   for (std::size_t next = 0; next <= kPlainEscalations; ++next) {
     for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
-      auto remedy = found[kind] ? std::nullopt
-                                : first_that_fits(kEscalations[kind](piled.job), piled.words,
-                                                  context, wanted);
+      auto remedy = found[kind]
+                        ? std::nullopt
+                        : first_that_fits(steps_of(kind, piled.job), piled.words, context, wanted);
       if (remedy) remedies.push_back(std::move(*remedy));
       found[kind] = found[kind] || remedy.has_value();
     }
     if (next == kPlainEscalations ||
         std::ranges::any_of(std::span(found).first(kPlainEscalations), std::identity()))
       break;
-    const Escalation steps = kEscalations[next](piled.job);
+    const Escalation steps = steps_of(next, piled.job);
     if (!steps.empty() && !validate_strategy(steps.back().job)) {
       piled = {piled.words + steps.back().words + ", ", steps.back().job};
     }
   }
+  for (Remedy& remedy : remedies) remedy.in_library = trainer_changes(job, remedy.result.job);
   return remedies;
 }
 

@@ -13,6 +13,8 @@ struct Remedy {
   /// As it would be written in the scenario.
   std::string change;
   Result result;
+  /// The same as the settings of the job's library, if it has one.
+  std::vector<std::string> in_library{};
 };
 
 /// The smallest change of each kind that fits as well as is wanted, each simulated. Where no single

@@ -9,6 +9,7 @@
 #include "tools/analysis/advise/simplest_plan.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/targets.hpp"
+#include "tools/interop/trainer_settings.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/scenario/cluster_defaults.hpp"
 #include "tools/io/scenario/validation.hpp"
@@ -79,6 +80,10 @@ class Suggester {
         workload.finetune.method == FinetuneMethod::full)
       attempt("fp8", "workload.precision=fp8",
               with_workload([](Workload& its) { its.precision = Precision::fp8; }));
+    if (could_use_liger(job_))
+      attempt("Liger's kernels",
+              "workload.software.loss=fused workload.software.fused_kernels=true",
+              with_workload(add_liger));
     if (!job_.stack.compiled && kind_of(cluster_) == DeviceKind::gpu)
       attempt("Compiling", "workload.software.compiled=true",
               with_workload([](Workload& its) { its.compiled = true; }));

@@ -13,7 +13,7 @@ namespace rehearse {
 struct Suggestion {
   /// "fp8", "bf16 gradients".
   std::string what;
-  /// As `--set` takes it.
+  /// As `--set` takes it, with spaces between several.
   std::string change;
   /// What it saves, and how much of it.
   Objective saves;

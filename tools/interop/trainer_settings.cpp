@@ -1,0 +1,64 @@
+#include "tools/interop/trainer_settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace rehearse {
+namespace {
+
+bool uses_trainer(const Job& job) { return job.stack.framework->library == Library::transformers; }
+
+std::vector<std::string> all_trainer_settings(const Job& job) {
+  std::vector<std::string> settings = trainer_settings(job);
+  const auto add = [&](bool holds, std::string setting) {
+    if (holds) settings.push_back(std::move(setting));
+  };
+  const Strategy& strategy = job.strategy;
+  const FinetuneMethod method = job.workload->finetune.method;
+  add(job.workload->loss == Loss::fused, "use_liger_kernel: true");
+  add(method == FinetuneMethod::lora, "LoRA with PEFT");
+  add(method == FinetuneMethod::qlora, "QLoRA with load_in_4bit: true");
+  if (job.stack.framework->name == "deepspeed") {
+    add(true, fmt::format("zero_stage: {}", static_cast<int>(strategy.sharding)));
+    add(strategy.offload[Offload::optimizer], "offload_optimizer_device: cpu");
+    add(strategy.offload[Offload::parameters], "offload_param_device: cpu");
+  } else {
+    add(strategy.sharding != Sharding::none, "distributed_type: FSDP");
+    add(strategy.sharding == Sharding::full, "fsdp_reshard_after_forward: true");
+    add(offloads(strategy), "fsdp_offload_params: true");
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::vector<std::string> trainer_settings(const Job& job) {
+  if (!uses_trainer(job)) return {};
+  return {fmt::format("per_device_train_batch_size: {}", job.strategy.micro_batch),
+          fmt::format("gradient_accumulation_steps: {}", micro_batch_count(job)),
+          fmt::format("gradient_checkpointing: {}", job.strategy.recompute == Recompute::full)};
+}
+
+std::vector<std::string> trainer_changes(const Job& from, const Job& to) {
+  if (!uses_trainer(from) || !uses_trainer(to)) return {};
+  const std::vector<std::string> before = all_trainer_settings(from);
+  std::vector<std::string> changes = all_trainer_settings(to);
+  std::erase_if(changes,
+                [&](const std::string& its) { return std::ranges::count(before, its) > 0; });
+  return changes;
+}
+
+bool could_use_liger(const Job& job) {
+  const Transformer* model = job.workload->model.transformer();
+  return uses_trainer(job) && kind_of(*job.cluster) == DeviceKind::gpu && model != nullptr &&
+         model->causal && model->head == Head::language &&
+         job.workload->task == Task::language_modeling && job.workload->loss != Loss::fused;
+}
+
+void add_liger(Workload& workload) {
+  workload.loss = Loss::fused;
+  workload.fused_kernels = true;
+}
+
+}  // namespace rehearse
