@@ -279,7 +279,10 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
                        parts[MemoryPart::runtime];
     // A sum is made in place, where a gather needs a new buffer each time.
     const Bytes gathered = strategy.sequence_parallel ? exchanged : exchanged / 3;
-    const Bytes wanted = churning * cache_ + gathered * cached_exchanges_;
+    // DeepSpeed marks gathered weights as used by a second stream, so new ones cannot take their
+    // place at once.
+    const Bytes weights = gathers_by_tensor(job) ? parts[MemoryPart::gathered] : Bytes{};
+    const Bytes wanted = churning * cache_ + gathered * cached_exchanges_ + weights;
     stage.cache = std::max(Bytes{}, std::min(room, wanted) - parts[MemoryPart::allocator]);
     parts[MemoryPart::allocator] += stage.cache;
   }
