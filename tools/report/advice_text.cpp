@@ -98,10 +98,25 @@ class FirstScreen {
                    its.find("host_memory") != std::string::npos;
           });
     }
+    if (launch_.plan && advice_.chose_hardware)
+      note_unknown_network(*launch_.plan->job.cluster, notes);
     return notes;
   }
 
  private:
+  /// It is why the plan may stop at one node.
+  void note_unknown_network(const Cluster& cluster, std::vector<std::string>& notes) const {
+    const Machine& machine = cluster.pools.front().machine;
+    if (cluster.torus || machine.nics || machine.devices < 8 ||
+        launch_.max_devices <= machine.devices)
+      return;
+    notes.push_back(fmt::format("the network of {} is not known, so several nodes {}",
+                                provider_title(cluster),
+                                advice_.limits.providers.empty() && advice_.limits.machines.empty()
+                                    ? "are tried only if `limits.providers` names it"
+                                    : "are timed at 100 Gbit/s each"));
+  }
+
   [[nodiscard]] std::vector<std::string> command(const std::string& name,
                                                  std::vector<std::string> more) const {
     std::vector<std::string> words{"rehearse " + name};

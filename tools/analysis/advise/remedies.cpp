@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "models/training/simulator.hpp"
@@ -114,7 +115,7 @@ Escalation more_devices(const Job& job) {
     } else if (pool.machine.nics) {
       words = fmt::format("nodes: {}", pool.nodes *= factor);
     } else {
-      if (pool.machine.devices * factor > 16) break;
+      if (pool.machine.devices * factor > (pool.machine.provider.empty() ? 16 : 8)) break;
       words = fmt::format("devices: {}", pool.machine.devices *= factor);
     }
     Change change{words, job};
@@ -157,9 +158,11 @@ std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string
                           ? simulator.with_best_micro_batch(change.job)
                           : change.job;
       const bool grew = job.strategy.micro_batch > change.job.strategy.micro_batch;
-      return Remedy{before + change.words +
-                        (grew ? fmt::format(", micro_batch: {}", job.strategy.micro_batch) : ""),
-                    predict(job, context)};
+      std::string words = before + change.words;
+      if (grew)
+        words = boost::erase_first_copy(words, "micro_batch: 1, ") +
+                fmt::format(", micro_batch: {}", job.strategy.micro_batch);
+      return Remedy{words, predict(job, context)};
     } catch (const sim::LimitExceeded&) {
       return std::nullopt;
     }

@@ -38,7 +38,8 @@ class MegatronImport {
       script = read_shell_script(source_, HereDocuments::read);
     if (training_command(script) == nullptr) {
       fail({source_},
-           "this is neither a Megatron command nor a DeepSpeed JSON: no command in it has flags "
+           "this is neither a Megatron command nor a configuration of DeepSpeed, Accelerate, "
+           "Axolotl or LLaMA-Factory: no command in it has flags "
            "such as `--num-layers`",
            "give the script or the command line that starts `pretrain_gpt.py`");
     }

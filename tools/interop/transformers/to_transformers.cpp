@@ -270,6 +270,9 @@ void write_transformers(ExportBuilder& builder) {
   if (builder.workload.finetune.method == FinetuneMethod::qlora &&
       builder.workload.finetune.quantization == Quantization::gptq)
     builder.notes.emplace_back("MODEL has to be a checkpoint that is already quantized with GPTQ.");
+  if (accelerator_of(builder.cluster).architecture.starts_with("cdna"))
+    builder.notes.emplace_back(
+        "AMD's GPUs need the ROCm build of PyTorch, so start from an image that has it.");
   builder.text =
       "#!/usr/bin/env bash\n" + builder.heading() +
       comment_lines(
