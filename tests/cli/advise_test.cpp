@@ -287,7 +287,8 @@ TEST_CASE("a batch that forces a split is named, and a tight plan gets a way out
           .launch.plan->warnings.at(0),
       "96 or 104"));
   const Advice tight = advise(
-      "{workload: {model: llama-3-70b, seq_len: 900, finetune: qlora}, cluster: {machine: "
+      "{workload: {model: llama-3-70b, seq_len: 900, finetune: qlora, software: {framework: "
+      "pytorch}}, cluster: {machine: "
       "{accelerator: rtx-4090, devices: 2}}, limits: {memory_headroom: 30%}}");
   REQUIRE(tight.launch.plan->memory.fit() == Fit::tight);
   CHECK(tight.launch.safe_if.at(0).result.memory.fit() == Fit::safe);

@@ -173,8 +173,8 @@ machines:
 
 TEST_CASE("the catalog has every accelerator, machine and slice of the facts, each with a source") {
   const Json all = run({"catalog", "--json"}).json();
-  CHECK(all["accelerators"].size() == 36);
-  CHECK(all["machines"].size() == 129);
+  CHECK(all["accelerators"].size() == 48);
+  CHECK(all["machines"].size() == 246);
   CHECK(all["tpu_slices"].size() == 117);
   for (const char* section : {"accelerators", "machines", "tpu_slices", "models"}) {
     for (const Json& entry : all[section]) {

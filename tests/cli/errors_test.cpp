@@ -56,7 +56,7 @@ TEST_CASE("R29: all the faults of a file are reported, each once") {
 
 TEST_CASE("a bad value is refused with its cause") {
   const std::vector<std::pair<Settings, std::string>> cases{
-      {{"cluster.machine={accelerator: mi355x, devices: 8}"}, "mi300x"},  // R20
+      {{"cluster.machine={accelerator: mi455x, devices: 8}"}, "mi355x"},  // R20
 
       {{"cluster.nodes=184", "strategy={tensor: 8, pipeline: 8, micro_batch: 1}"},
        "use 23 or 46"},  // R26
