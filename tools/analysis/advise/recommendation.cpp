@@ -62,10 +62,16 @@ class RunnersUp {
         add(Merit::best_value, value);
       if (saves(cheapest)) add(Merit::cheapest, cheapest);
     }
-    if (kind_of(*chosen_->offer.cluster) == DeviceKind::tpu)
-      add(Merit::on_gpus, plans.best(options_.objective, [](const Cluster& its) {
-        return kind_of(its) == DeviceKind::gpu;
-      }));
+    if (kind_of(*chosen_->offer.cluster) == DeviceKind::tpu) add_on_gpus();
+  }
+
+  /// One with a price can be weighed against the recommended plan.
+  void add_on_gpus() {
+    const auto is_gpu = [](const Cluster& its) { return kind_of(its) == DeviceKind::gpu; };
+    const LaunchablePlans::Entry* priced = choice_.plans->best(
+        options_.objective, [&](const Cluster& its) { return is_gpu(its) && price_of(its); });
+    add(Merit::on_gpus,
+        priced != nullptr ? priced : choice_.plans->best(options_.objective, is_gpu));
   }
 
   void add_faster_on_same_hardware() {
