@@ -124,7 +124,7 @@ class TrainerJob {
     if (stack_.attention == AttentionKernel::unfused) return "eager";
     if (stack_.attention == AttentionKernel::flash3 &&
         accelerator_of(builder_.cluster).architecture == "hopper")
-      return "kernels-community/flash-attn3";
+      return "kernels-community/vllm-flash-attn3";
     return packs() && on_gpus() && stack_.attention >= AttentionKernel::flash2
                ? "kernels-community/flash-attn2"
                : "sdpa";
