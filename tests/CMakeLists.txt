@@ -35,6 +35,11 @@ endfunction()
 
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+  if(name STREQUAL "cli/training_test.cpp")
+    add_cases("${name}" "${name}" --test-suite=pytorch)
+    set_tests_properties("${name}" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+    continue()
+  endif()
   add_cases("${name}" "${name}" --test-suite-exclude=shared)
   # Cases that read ../shared are a test of their own, which shows as skipped without it.
   file(STRINGS "${source}" needs_shared REGEX "test_suite\\(\"shared\"\\)")

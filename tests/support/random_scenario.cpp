@@ -235,4 +235,22 @@ std::string random_users_question(std::uint64_t seed) {
   return "workload: {" + work + "}\n" + hardware + "\n";
 }
 
+std::string random_fine_tuning(std::uint64_t seed) {
+  Dice dice(seed);
+  std::string workload = "model: " + dice.word({"llama-3.2-1b", "qwen2.5-7b", "mistral-7b",
+                                                "gemma-2-2b", "gpt-2-xl", "qwen3-30b-a3b"});
+  workload += ", seq_len: " + dice.word({"256", "1024"});
+  workload += ", global_batch: " + dice.word({"16", "64"});
+  workload += ", finetune: " + dice.word({"full", "lora", "qlora"});
+  workload += ", software: {library: transformers";
+  workload += dice.key(3, "framework", {"deepspeed"});
+  workload += dice.key(3, "year", {"2023", "2025"}) + "}";
+  std::string strategy = "micro_batch: " + dice.word({"1", "2"});
+  strategy += dice.key(2, "sharding", {"gradients", "full"});
+  strategy += dice.key(2, "recompute", {"full"});
+  return fmt::format("workload: {{{}}}\ncluster: {{machine: {}}}\nstrategy: {{{}}}\n", workload,
+                     dice.word({"runpod-1x-l40s", "a2-ultragpu-2g", "g2-standard-48", "dgx-h100"}),
+                     strategy);
+}
+
 }  // namespace rehearse::testing

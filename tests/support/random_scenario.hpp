@@ -14,4 +14,7 @@ std::string random_question(std::uint64_t seed);
 /// A question for `advise`: a real model, with or without a length, a framework and a cluster.
 std::string random_users_question(std::uint64_t seed);
 
+/// A job of Hugging Face's Trainer on one machine, with its strategy.
+std::string random_fine_tuning(std::uint64_t seed);
+
 }  // namespace rehearse::testing

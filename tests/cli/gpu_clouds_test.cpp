@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include "tests/support/checks.hpp"
+#include "tools/analysis/predict/price_age.hpp"
+#include "tools/io/inputs.hpp"
+
+namespace rehearse::testing {
+
+namespace {
+
+constexpr const char* kRentedJob =
+    "workload: {model: llama-3-8b, seq_len: 2048, global_batch: 32, steps: 1000, finetune: lora}\n";
+
+Json skypilot_task(const std::string& yaml) {
+  const Scratch folder;
+  const Outcome exported = run({"export", folder.write("job.yaml", yaml), "--to", "skypilot"});
+  REQUIRE_MESSAGE(exported.status == 0, exported.err);
+  const Json task =
+      json_of(parse_document(std::make_shared<const Source>(Source{"task.yaml", exported.out})));
+  CHECK(run_in_shell("bash -n " + folder.write("run.sh", task["run"])).status == 0);
+  return task;
+}
+
+}  // namespace
+
+TEST_CASE("a GPU cloud can be asked for, and its assumed network is said") {
+  const Advice advice =
+      advise(std::string(kRentedJob) + "limits: {providers: [RunPod], max_devices: 8}");
+  CHECK(advice.launch.plan->job.cluster->pools.front().machine.provider == "runpod");
+  const Result two =
+      simulate(std::string(kRentedJob) + "cluster: {machine: gpu_8x_h100_sxm5, nodes: 2}");
+  CHECK((*two.price * kHour).count() == near(2 * 31.92));
+  CHECK(contains(Json(two.assumptions).dump(), "100 Gbit/s"));
+}
+
+TEST_CASE("a price is flagged after six months, however its date is written") {
+  const auto warning = [](const char* date) {
+    const std::string yaml = fmt::format(
+        "{}cluster: {{machine: {{accelerator: l4, price_per_hour: 1, price_date: '{}'}}}}",
+        kRentedJob, date);
+    return price_age_warning(*scenario(yaml).cluster, std::chrono::year(2026) / 12 / 1)
+        .value_or("");
+  };
+  for (const char* old : {"2026-05-31", "2026/5/31", "31.05.2026", "May 31, 2026", "31 may 2026",
+                          "2026-05", "03/04/2026"})
+    CHECK_MESSAGE(contains(warning(old), "over six months"), old);
+  for (const char* fresh : {"2026-06-01", "June 2026", "07/08/2026", "undated"})
+    CHECK_MESSAGE(warning(fresh).empty(), fresh);
+  for (const char* unclear : {"03/09/2026", "last spring"})
+    CHECK_MESSAGE(contains(warning(unclear), "does not tell"), unclear);
+  CHECK(contains(
+      run_in_shell("SOURCE_DATE_EPOCH=1900000000 rehearse advise configs/examples/qlora.yaml").out,
+      "over six months"));
+}
+
+TEST_CASE("SkyPilot's catalog gives new prices and machines") {
+  const Scratch folder;
+  REQUIRE(run_in_shell("mkdir -p catalogs/{v7/lambda,v8/{lambda,gcp,runpod,common}}", folder.path())
+              .status == 0);
+  const std::string header =
+      "InstanceType,AcceleratorName,AcceleratorCount,vCPUs,MemoryGiB,Price,Region,GpuInfo,"
+      "SpotPrice\n";
+  std::ignore = folder.write("catalogs/v7/lambda/vms.csv",
+                             header + "gpu_8x_h100_sxm5,H100,8,208,1800,1,old,,\n");
+  const std::string lambda =
+      folder.write("catalogs/v8/lambda/vms.csv",
+                   header +
+                       "gpu_8x_h100_sxm5,H100,8.0,208.0,1800.0,25,dear,\"{'Gpus': [{'Name': "
+                       "'H100', 'Count': 8}]}\",\n"
+                       "gpu_8x_h100_sxm5,H100,8.0,208.0,1800.0,24,cheap,,\ngpu_2x_a100,A100,2.0,60,"
+                       "400,2.5,cheap,,\n"
+                       "gpu_1x_new,Z9000,1,8,64,1,cheap,,\ncpu_4x,,,4,16,0.1,cheap,,\n");
+  std::ignore = folder.write("catalogs/v8/runpod/vms.csv",
+                             header + "1x_H100_SECURE,H100,1,16,188,2,US,,1.5\n");
+  std::ignore = folder.write(
+      "catalogs/v8/gcp/vms.csv",
+      header +
+          "a2-highgpu-2g,,,24,170,1.5,here,,0.5\n,A100,2,,,6,here,,2\n,A100,2,,,1,elsewhere,,1\n");
+  const Catalog fresh = catalog_with(std::make_shared<LocalFiles>(), {folder.path()});
+  const auto hourly = [&](const char* name) {
+    return (*fresh.machines.find(name)->price.on_demand * kHour).count();
+  };
+  CHECK(hourly("gpu_8x_h100_sxm5") == near(24));
+  CHECK(fresh.machines.find("gpu_8x_h100_sxm5")->price.region == "cheap");
+  CHECK(fresh.machines.find("gpu_2x_a100")->accelerator->name == "a100-pcie-40gb");
+  CHECK(fresh.machines.find("gpu_1x_new") == nullptr);
+  CHECK(hourly("runpod-1x-h100-pcie") == near(2));
+  CHECK(fresh.machines.find("runpod-1x-h100-pcie")->host_memory == 188 * kGiB);
+  CHECK(hourly("a2-highgpu-2g") == near(1.5 + 6));
+
+  std::ignore = folder.write("catalogs/v8/lambda/vms.csv",
+                             header + "gpu_1x_a100,A100,1,30,200,cheap,here,,\n");
+  CHECK(contains(run({"catalog", "--catalog", lambda}).err, "vms.csv:2"));
+}
+
+TEST_CASE("a SkyPilot task rents the plan's machines around its framework's command") {
+  const Json tuning =
+      skypilot_task(std::string(kRentedJob) + "cluster: {machine: gpu_8x_h100_sxm5, nodes: 2}");
+  CHECK(tuning["num_nodes"] == 2);
+  CHECK(tuning["resources"]["infra"] == "lambda");
+  CHECK(tuning["resources"]["instance_type"] == "gpu_8x_h100_sxm5");
+  CHECK(tuning["resources"]["accelerators"] == "H100:8");
+  CHECK(contains(tuning["run"].get<std::string>(), "--machine_rank \"$NODE_RANK\""));
+  CHECK(contains(tuning["setup"].get<std::string>(), "peft"));
+  CHECK(skypilot_task(std::string(kRentedJob) +
+                      "cluster: {machine: runpod-2x-a100-80gb}")["resources"]["accelerators"] ==
+        "A100-80GB-SXM:2");
+
+  const Json megatron = skypilot_task(
+      "{workload: {model: llama-3-8b, software: {framework: megatron}}, cluster: {machine: "
+      "a3-megagpu-8g, nodes: 4, pricing: spot}}");
+  CHECK(megatron["resources"]["accelerators"] == "H100-MEGA:8");
+  CHECK(megatron["resources"]["use_spot"] == true);
+  CHECK(contains(megatron["run"].get<std::string>(), "pretrain_gpt.py"));
+  const Json tpu =
+      skypilot_task("{workload: {model: llama-3-8b, seq_len: 2048}, cluster: {tpu: v5e-256}}");
+  CHECK(tpu["resources"]["accelerators"] == "tpu-v5litepod-256");
+  CHECK(contains(tpu["run"].get<std::string>(), "maxtext"));
+}
+
+}  // namespace rehearse::testing
