@@ -927,6 +927,12 @@ kept.logits.modules:
   prior: 12
   range: [2, 20]
   site_spread: 0.25
+kept.logits.shifted:
+  meaning: The same in Transformers of 2024 and 2025, between the 12 of version 4.49 and the 14 of version 4.47
+  unit: bytes
+  prior: 13
+  range: [2, 20]
+  site_spread: 0.25
 kept.logits.kernel:
   meaning: The same where one kernel replaces the loss of Transformers
   unit: bytes

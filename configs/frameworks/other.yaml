@@ -34,6 +34,8 @@ traits:
   weights: master               # the default of `workload.weights` for full training
   frees_gradients: false        # without a master copy, gradients are freed after each update
   copies_gradients: false       # unsharded gradients are copied into the buckets that are sent
+  shifts_logits: false          # some releases hold the 16-bit logits beside a shifted fp32 copy
+  keeps_frozen_inputs: false    # a sharded frozen layer that is recomputed keeps its input and that gradient until the pass ends
   optimizer_kernel: like_layers # or foreach, or fused
   plain_modules: false          # each projection is a module, attention keeps its result, and the vocabulary is not padded
   loops_over_experts: false     # each expert is a module of its own, which a Python loop calls

@@ -14,8 +14,8 @@ traits:
 
 before:
   # Until version 5, checkpoints were reentrant, and so ran a layer to its end.
-  2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false}
-  2024: {newest_attention: unfused}
+  2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false, shifts_logits: true}
+  2024: {newest_attention: unfused, shifts_logits: false}
 
 frameworks:
   pytorch:
@@ -24,7 +24,9 @@ frameworks:
       copies_gradients: true    # Trainer leaves `gradient_as_bucket_view` off
       optimizer_kernel: fused
     before:
-      2026: {optimizer_kernel: foreach}   # `adamw_torch_fused` is the default since version 4.55
+      2026:
+        optimizer_kernel: foreach   # `adamw_torch_fused` is the default since version 4.55
+        keeps_frozen_inputs: true   # FSDP1 hooks them to reshard the layer, and removes its hooks after the pass
       2023: {optimizer_kernel: like_layers}
   deepspeed:
     traits:

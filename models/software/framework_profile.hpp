@@ -73,6 +73,8 @@ struct FrameworkProfile {
   Weights weights = Weights::master;
   bool frees_gradients = false;
   bool copies_gradients = false;
+  bool shifts_logits = false;
+  bool keeps_frozen_inputs = false;
   OptimizerKernel optimizer_kernel = OptimizerKernel::like_layers;
   LayerCode layers;
 };

@@ -11,6 +11,10 @@
 namespace rehearse {
 namespace {
 
+/// ZeRO 3 gathers, and updates, this many parameters at most (`stage3_max_live_parameters` and
+/// `sub_group_size`).
+constexpr double kZero3Parameters = 1e9;
+
 /// The pairs of stage and pool that occur.
 std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
   std::set<std::pair<Count, std::size_t>> pairs;
@@ -41,6 +45,12 @@ bool widens_gradients(const Job& job) {
   return job.stack.framework->widens_gradients[job.stack.precision] &&
          job.stack.weights == Weights::master &&
          state_widths(job).gradient < width_of(Precision::fp32);
+}
+
+bool keeps_frozen_inputs(const Job& job) {
+  return job.stack.framework->keeps_frozen_inputs &&
+         job.workload->finetune.method != FinetuneMethod::full &&
+         effective_sharding(job.strategy) >= Sharding::gradients && job.strategy.shard_group > 1;
 }
 
 /// The parameters that a device updates.
@@ -83,9 +93,9 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     // The block at work, and the next one on its way.
     parts[MemoryPart::gathered] =
         2 * unit * (held.largest_trainable * widths.working + held.largest_frozen);
-    // DeepSpeed keeps those that it will soon use again, up to `stage3_max_live_parameters`.
+    // DeepSpeed keeps those that it will soon use again.
     if (gathers_by_tensor(job))
-      parts[MemoryPart::gathered] += std::min(stage.parameters, 1e9) * widths.working;
+      parts[MemoryPart::gathered] += std::min(stage.parameters, kZero3Parameters) * widths.working;
   } else {
     // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
     parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
@@ -112,8 +122,7 @@ void add_widened_gradients(const Job& job, const Footprint& held, MemoryReport& 
       strategy.sync == Sync::parameter_server)
     return;
   double own = own_trainable(job, held);
-  // ZeRO 3 takes a billion parameters at a time.
-  if (effective_sharding(strategy) == Sharding::full) own = std::min(own, 1e9);
+  if (effective_sharding(strategy) == Sharding::full) own = std::min(own, kZero3Parameters);
   auto& parts = stage.parts;
   parts[MemoryPart::buffers] +=
       std::max(Bytes{}, own * width_of(Precision::fp32) - parts[MemoryPart::activations] -
@@ -170,8 +179,8 @@ bool leaves_host_margin(const Job& job, const Occupancy& host) {
 /// The variant of `kept.logits`.
 std::string_view loss_style_of(const SoftwareStack& stack, Loss loss) {
   if (loss != Loss::plain) return name_of(loss);
-  const bool has_kernel = stack.framework->layers.plain_modules && fusion_of(stack) == "fused";
-  return has_kernel ? "kernel" : layer_style_of(stack);
+  if (stack.framework->layers.plain_modules && fusion_of(stack) == "fused") return "kernel";
+  return stack.framework->shifts_logits ? "shifted" : layer_style_of(stack);
 }
 
 double fullness(const Occupancy& memory) {
@@ -217,6 +226,7 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
   saved.assign(shape.chunks, {});
   Bytes for_weight_gradients;
   double recomputed_trainable = 0;
+  Bytes input_gradients;
   Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
   for (Count index = 0; index < shape.chunks; ++index) {
     const Chunk& chunk = chunks[shape.position(stage.stage, index)];
@@ -226,6 +236,7 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
     const Footprint recomputed = costs.footprint(chunk.recomputed);
     saved[index] += recomputed.saved_input - recomputed.saved_activations * activation_factor_;
     rebuilt = std::max(rebuilt, recomputed.largest_saved);
+    if (keeps_frozen_inputs(job)) input_gradients += recomputed.saved_input;
     recomputed_trainable +=
         recomputed.trainable[ParameterGroup::dense] + recomputed.trainable[ParameterGroup::expert];
     // A weight gradient that is put off needs its inputs as rebuilt.
@@ -245,9 +256,8 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
                                       deferred * working_width(job.stack.precision));
   const Bytes casts =
       split_of(job).casts ? recomputed_trainable * working_width(job.stack.precision) : Bytes{};
-  add_transients(job, held,
-                 {in_flight, logits, rebuilt * activation_factor_ + held.largest_temporary, casts},
-                 stage);
+  const Bytes in_layer = rebuilt * activation_factor_ + held.largest_temporary + input_gradients;
+  add_transients(job, held, {in_flight, logits, in_layer, casts}, stage);
 }
 
 void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Footprint& held,

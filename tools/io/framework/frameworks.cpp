@@ -143,6 +143,8 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("weights", profile.weights, read_enum<Weights>);
   fields.read("frees_gradients", profile.frees_gradients, read_flag);
   fields.read("copies_gradients", profile.copies_gradients, read_flag);
+  fields.read("shifts_logits", profile.shifts_logits, read_flag);
+  fields.read("keeps_frozen_inputs", profile.keeps_frozen_inputs, read_flag);
   fields.read("optimizer_kernel", profile.optimizer_kernel, read_enum<OptimizerKernel>);
   fields.read("plain_modules", profile.layers.plain_modules, read_flag);
   fields.read("loops_over_experts", profile.layers.loops_over_experts, read_flag);
