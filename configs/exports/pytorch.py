@@ -40,6 +40,7 @@ ATTENTION: str | None = None
 COMPILE: bool = False
 METHOD: str = "full"
 LORA_RANK: int | None = None
+LORA_DROPOUT: float = 0.0
 LORA_TARGETS: list[str] | str | None = None
 
 TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp64": torch.float64}
@@ -114,7 +115,7 @@ def wrap(model: torch.nn.Module, blocks: Iterable[torch.nn.Module] = ()) -> torc
     if METHOD != "full":
         from peft import LoraConfig, get_peft_model
 
-        model = get_peft_model(model, LoraConfig(r=LORA_RANK, target_modules=LORA_TARGETS))
+        model = get_peft_model(model, LoraConfig(r=LORA_RANK, lora_dropout=LORA_DROPOUT, target_modules=LORA_TARGETS))
     if PRECISION == "fp64":
         model.double()
     if ACTIVATION_CHECKPOINTING:

@@ -112,7 +112,8 @@ double BlockWriter::saved_inputs(const Linear& linear, double matrices, double a
   const double users = frozen_ ? adapters : matrices;
   const bool has_wide_adapters =
       split_.code.plain_modules && is_mixed(split_.precision) && split_.weights != Weights::pure;
-  if (frozen_ ? has_wide_adapters : split_.casts && linear.source == LinearInput::normed)
+  if (frozen_ ? has_wide_adapters || workload_.finetune.dropout > 0
+              : split_.casts && linear.source == LinearInput::normed)
     return users;
   return linear.source == LinearInput::saved ? 0 : std::min(users, 1.0);
 }
@@ -144,6 +145,14 @@ void BlockWriter::add_adapter(const Linear& linear, double columns) {
     op.launches = op.tensors = copies;
     op.saved_activations = linear.rows * rank * width_ / 2;
     block.operators.push_back(op);
+  }
+  if (workload_.finetune.dropout > 0) {
+    const double inputs = linear.rows * linear.depth;
+    block.operators.push_back({.name = "dropout",
+                               .moved = inputs * (2 * width_ + kMask),
+                               .saved_activations = inputs * kMask,
+                               .backward_factor = 1,
+                               .launches = copies});
   }
   // Fused, the second matmul adds to the output in place, and the first to the input's gradient.
   block.operators.push_back({.name = "add adapter",

@@ -7,6 +7,9 @@
 
 namespace rehearse {
 
+/// What dropout keeps for each value.
+inline constexpr Bytes kMask{1};
+
 /// Part of a fused linear layer, which an adapter may target on its own.
 struct LinearOutput {
   Projection projection;

@@ -14,7 +14,6 @@ namespace {
 /// An encoder predicts only the masked tokens (Devlin et al., 2019).
 constexpr double kMaskedShare = 0.15;
 
-constexpr Bytes kMask{1};
 constexpr Bytes kFloat{4};
 
 class TransformerBuilder : BlockWriter {

@@ -52,6 +52,8 @@ struct Finetune {
   Count rank = 16;
   Table<Projection, bool> targets{{true, true, true, true, true, true, true}};
   Quantization quantization = Quantization::nf4;
+  /// On the input of each adapter.
+  double dropout = 0;
 };
 
 /// `chunked` widens the logits a slice at a time, and `fused` never holds them all.

@@ -68,6 +68,8 @@ METHODS = [("full", "pure"), ("full", "autocast"), ("lora", "master"), ("lora", 
 # Length, micro-batch and micro-batches a step. The cases take them in turn.
 SIZES = [(512, 4, 1), (2048, 2, 1), (8192, 1, 1), (1024, 1, 2), (4096, 2, 1)]
 RANK = 16
+# These train their adapters with dropout.
+DROPOUT = {"llama-3.2-1b": 0.05, "phi-3-mini": 0.1, "mistral-7b": 0.05}
 
 
 class LiveBytes(TorchDispatchMode):
@@ -122,14 +124,15 @@ def dropout(tensor, p=0.5, training=True, inplace=False):
     return torch.native_dropout(tensor, p, True)[0] if training and p > 0 else tensor
 
 
-def build(config, method, weights, recompute):
+def build(config, adapters, weights, recompute):
     dtype = torch.float32 if weights == "autocast" else torch.bfloat16
     settings = transformers.AutoConfig.for_model(**config, use_cache=False, pad_token_id=None)
     model = transformers.AutoModelForCausalLM.from_config(settings, dtype=dtype, attn_implementation="counted")
     if recompute:
         model.gradient_checkpointing_enable({"use_reentrant": False})
-    if method == "lora":
-        model = peft.get_peft_model(model, peft.LoraConfig(r=RANK, target_modules="all-linear"))
+    if adapters:
+        lora = peft.LoraConfig(r=adapters["rank"], lora_dropout=adapters["dropout"], target_modules="all-linear")
+        model = peft.get_peft_model(model, lora)
         for module in model.modules():
             if isinstance(module, torch.nn.Linear) and module.weight.requires_grad:
                 wanted = dtype if weights == "pure" else torch.float32
@@ -137,9 +140,9 @@ def build(config, method, weights, recompute):
     return model.train()
 
 
-def peak_bytes(config, method, weights, recompute, length, micro_batch, micro_batches):
+def peak_bytes(config, adapters, weights, recompute, length, micro_batch, micro_batches):
     with FakeTensorMode(allow_non_fake_inputs=True):
-        model = build(config, method, weights, recompute)
+        model = build(config, adapters, weights, recompute)
         trained = [it for it in model.parameters() if it.requires_grad]
         optimizer = torch.optim.AdamW(trained, fused=True)
         counter = LiveBytes()
@@ -172,7 +175,8 @@ def main():
         if sys.argv[1:] and name not in sys.argv[1:]:
             continue
         length, micro_batch, micro_batches = size
-        peak = peak_bytes(config, method, weights, recompute, *size)
+        adapters = {"rank": RANK, "dropout": DROPOUT.get(name, 0)} if method == "lora" else {}
+        peak = peak_bytes(config, adapters, weights, recompute, *size)
         run = {
             "id": f"{name} {method} {weights} {micro_batches}x{micro_batch}x{length}{' recompute' * recompute}",
             "workload": {
@@ -181,7 +185,7 @@ def main():
                 "global_batch": micro_batch * micro_batches,
                 "precision": "bf16",
                 "weights": weights,
-                "finetune": {"method": method, **({"rank": RANK} if method == "lora" else {})},
+                "finetune": {"method": method, **adapters},
                 "software": {"library": "transformers", "year": 2026},
             },
             "cluster": {"machine": {"accelerator": {"base": "h100-sxm", "memory": "1024 GiB"}, "devices": 1}},

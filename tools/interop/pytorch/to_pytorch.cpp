@@ -36,6 +36,7 @@ void write_pytorch(ExportBuilder& builder) {
       finetune.method != FinetuneMethod::full) {
     constants.update({{"METHOD", name_of(finetune.method)},
                       {"LORA_RANK", finetune.rank},
+                      {"LORA_DROPOUT", finetune.dropout},
                       {"LORA_TARGETS", finetune.targets.values == Finetune{}.targets.values
                                            ? Json("all-linear")
                                            : names_set_in(finetune.targets)}});

@@ -37,6 +37,7 @@ class AxolotlImport : TrainerImport {
     const bool has_four_bits = is_on("load_in_4bit") || is_qlora || is_gptq;
     workload_["finetune"] = {{"method", has_four_bits ? "qlora" : "lora"}};
     if (const auto rank = count("lora_r")) workload_["finetune"]["rank"] = *rank;
+    read_adapter_dropout();
     if (is_gptq) workload_["finetune"]["quantization"] = "gptq";
     if (is_on("lora_target_linear")) {
       mark_read("lora_target_modules");

@@ -51,6 +51,7 @@ class LlamaFactoryImport : TrainerImport {
     workload_["finetune"] = {{"method", has_four_bits ? "qlora" : "lora"},
                              {"rank", count("lora_rank").value_or(8)}};
     read_targets("lora_target");
+    read_adapter_dropout();
     if (!has_four_bits) {
       if (at("quantization_bit") != nullptr)
         job_.assumed.emplace_back("16-bit weights, since only 4-bit quantization is modelled");

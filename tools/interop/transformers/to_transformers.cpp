@@ -245,6 +245,7 @@ class TrainerJob {
                 {"target_modules", finetune.targets.values == Finetune{}.targets.values
                                        ? Json("all-linear")
                                        : names_set_in(finetune.targets)}};
+    if (finetune.dropout > 0) config["lora_dropout"] = finetune.dropout;
     if (task() != "masked_lm")
       config["task_type"] = task() == "classification" ? "SEQ_CLS" : "CAUSAL_LM";
     return config;

@@ -123,6 +123,11 @@ void TrainerImport::read_targets(const std::string& key) {
   mark_read(key);
 }
 
+void TrainerImport::read_adapter_dropout() {
+  if (const Node* given = find("lora_dropout"); given != nullptr && read_number(*given, 0, 1) > 0)
+    workload_["finetune"]["dropout"] = read_number(*given, 0, 1);
+}
+
 const Node* TrainerImport::find_fsdp(const std::string& key) {
   const Node* plain = find("fsdp_config." + key);
   const Node* prefixed = find("fsdp_config.fsdp_" + key);

@@ -22,6 +22,7 @@ class TrainerImport : protected ConfigReader {
   void read_attention(const std::string& key);
   /// A list of modules, or their names with commas between.
   void read_targets(const std::string& key);
+  void read_adapter_dropout();
   /// `fsdp_config`, whose keys may start with `fsdp_`.
   void read_fsdp(Sharding usual = Sharding::full);
   /// A DeepSpeed configuration in place, or its path.

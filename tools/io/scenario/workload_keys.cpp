@@ -40,6 +40,9 @@ const Keys<Finetune>& finetune_keys() {
       key("method", &Finetune::method, enum_type<FinetuneMethod>()).shortened("finetune.method"),
       key("rank", &Finetune::rank, count_type(1, 65536)).shortened().written_if(has_adapters),
       key("targets", &Finetune::targets, targets_type()).written_if(has_adapters),
+      key("dropout", &Finetune::dropout, number_type(0, 1)).written_if([](const Finetune& its) {
+        return has_adapters(its) && its.dropout > 0;
+      }),
       key("quantization", &Finetune::quantization, enum_type<Quantization>())
           .written_if([](const Finetune& its) { return its.method == FinetuneMethod::qlora; })};
   return kKeys;
@@ -56,8 +59,9 @@ ValueType<Finetune> finetune_type() {
             Fields fields(node);
             read_keys(fields, finetune_keys(), finetune, catalog);
             if (fields.find("method") == nullptr &&
-                (fields.find("rank") != nullptr || fields.find("targets") != nullptr)) {
-              fields.refuse("", "`rank` and `targets` have no effect on full training",
+                (fields.find("rank") != nullptr || fields.find("targets") != nullptr ||
+                 fields.find("dropout") != nullptr)) {
+              fields.refuse("", "`rank`, `targets` and `dropout` have no effect on full training",
                             "add `method: lora` or `method: qlora`");
             }
             if (fields.find("quantization") != nullptr && finetune.method != FinetuneMethod::qlora)
