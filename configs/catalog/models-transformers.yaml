@@ -17,14 +17,14 @@ models:
   - {name: gpt-3-1.3b, base: gpt-3, layers: 24, hidden: 2048, heads: 16, ffn: 8192, usual_batch: 512}
   - {name: gpt-j-6b, kind: transformer, layers: 28, hidden: 4096, heads: 16, vocab: 50400, ffn_bias: true,
      norm: layernorm, norms_per_layer: 1, extra_parameters: {output: 50400}, usual_seq_len: 2048,
-     source: "https://huggingface.co/EleutherAI/gpt-j-6b", activation: gelu_new}
+     source: "https://huggingface.co/EleutherAI/gpt-j-6b", activation: gelu_new, lacks_sdpa: true}
   - {name: gpt-neox-20b, kind: transformer, layers: 44, hidden: 6144, heads: 64, vocab: 50432, bias: true,
      norm: layernorm, usual_seq_len: 2048, source: "https://huggingface.co/EleutherAI/gpt-neox-20b",
      activation: gelu_new}
   - {name: gpt-oss-20b, kind: transformer, layers: 24, hidden: 2880, heads: 64, kv_heads: 8, head_dim: 64,
      vocab: 201088, ffn: 2880, gated_ffn: true, bias: true, experts: 32, experts_per_token: 4,
      sliding_window: 128, full_attention_every: 2, extra_parameters: {layer: 64},
-     source: "https://huggingface.co/openai/gpt-oss-20b", fp32_norm_weights: true}
+     source: "https://huggingface.co/openai/gpt-oss-20b", fp32_norm_weights: true, lacks_sdpa: true}
   - {name: gpt-oss-120b, base: gpt-oss-20b, layers: 36, experts: 128,
      source: "https://huggingface.co/openai/gpt-oss-120b"}
 
@@ -110,7 +110,7 @@ models:
      source: "https://arxiv.org/abs/2205.01068", activation: relu, fused_projections: false}
   - {name: bloom-176b, aliases: [bloom], kind: transformer, layers: 70, hidden: 14336, heads: 112, vocab: 250880,
      tied_embeddings: true, bias: true, norm: layernorm, positions: alibi, extra_parameters: {embedding: 28672},
-     usual_seq_len: 2048, usual_batch: 2048, source: "https://arxiv.org/abs/2211.05100",
+     usual_seq_len: 2048, usual_batch: 2048, source: "https://arxiv.org/abs/2211.05100", lacks_sdpa: true,
      fused_projections: true}
   - {name: falcon-7b, kind: transformer, layers: 32, hidden: 4544, heads: 71, kv_heads: 1, vocab: 65024,
      tied_embeddings: true, norm: layernorm, norms_per_layer: 1, usual_seq_len: 2048,

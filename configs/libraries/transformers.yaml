@@ -1,7 +1,7 @@
 # The models and Trainer of Hugging Face, which TRL, Axolotl and LLaMA-Factory build on. Its traits
 # go over those of the framework that it runs on; ../frameworks/other.yaml explains each. They are
 # from Transformers 4.57 and 5.17, PEFT 0.18 and Accelerate 1.13.
-aliases: [trl, huggingface]
+aliases: [trl, huggingface, axolotl, llama-factory]
 
 traits:
   host_fitted_as: transformers

@@ -106,4 +106,8 @@ inline std::optional<FlopsPerSecond> peak_of(const Accelerator& device, Precisio
   return std::nullopt;
 }
 
+inline bool needs_rocm(const Accelerator& device) {
+  return device.architecture.starts_with("cdna");
+}
+
 }  // namespace rehearse

@@ -166,6 +166,8 @@ struct ModelDetails {
   bool fused_projections = false;
   /// RMS norm applies its weight before it leaves fp32.
   bool fp32_norm_weights = false;
+  /// Transformers has no `sdpa` attention for it, and falls back on `eager`.
+  bool lacks_sdpa = false;
 };
 
 struct Model {

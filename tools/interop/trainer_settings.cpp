@@ -4,13 +4,25 @@
 
 #include <fmt/format.h>
 
+#include "tools/interop/targets.hpp"
+
 namespace rehearse {
 namespace {
 
 bool uses_trainer(const Job& job) { return job.stack.framework->library == Library::transformers; }
 
+bool runs_in_trainer(const Result& plan) {
+  return std::ranges::count(plan.runs_with, name_of(Target::transformers)) > 0;
+}
+
+std::vector<std::string> batch_settings(const Job& job) {
+  return {fmt::format("per_device_train_batch_size: {}", job.strategy.micro_batch),
+          fmt::format("gradient_accumulation_steps: {}", micro_batch_count(job)),
+          fmt::format("gradient_checkpointing: {}", checkpoints_layers(job.strategy))};
+}
+
 std::vector<std::string> all_trainer_settings(const Job& job) {
-  std::vector<std::string> settings = trainer_settings(job);
+  std::vector<std::string> settings = batch_settings(job);
   const auto add = [&](bool holds, std::string setting) {
     if (holds) settings.push_back(std::move(setting));
   };
@@ -19,7 +31,7 @@ std::vector<std::string> all_trainer_settings(const Job& job) {
   add(job.workload->loss == Loss::fused, "use_liger_kernel: true");
   add(method == FinetuneMethod::lora, "LoRA with PEFT");
   add(method == FinetuneMethod::qlora, "QLoRA with load_in_4bit: true");
-  if (job.stack.framework->name == "deepspeed") {
+  if (uses_deepspeed(job)) {
     add(true, fmt::format("zero_stage: {}", static_cast<int>(strategy.sharding)));
     add(strategy.offload[Offload::optimizer], "offload_optimizer_device: cpu");
     add(strategy.offload[Offload::parameters], "offload_param_device: cpu");
@@ -33,17 +45,14 @@ std::vector<std::string> all_trainer_settings(const Job& job) {
 
 }  // namespace
 
-std::vector<std::string> trainer_settings(const Job& job) {
-  if (!uses_trainer(job)) return {};
-  return {fmt::format("per_device_train_batch_size: {}", job.strategy.micro_batch),
-          fmt::format("gradient_accumulation_steps: {}", micro_batch_count(job)),
-          fmt::format("gradient_checkpointing: {}", job.strategy.recompute == Recompute::full)};
+std::vector<std::string> trainer_settings(const Result& plan) {
+  return runs_in_trainer(plan) ? batch_settings(plan.job) : std::vector<std::string>{};
 }
 
-std::vector<std::string> trainer_changes(const Job& from, const Job& to) {
-  if (!uses_trainer(from) || !uses_trainer(to)) return {};
+std::vector<std::string> trainer_changes(const Job& from, const Result& to) {
+  if (!uses_trainer(from) || !runs_in_trainer(to)) return {};
   const std::vector<std::string> before = all_trainer_settings(from);
-  std::vector<std::string> changes = all_trainer_settings(to);
+  std::vector<std::string> changes = all_trainer_settings(to.job);
   std::erase_if(changes,
                 [&](const std::string& its) { return std::ranges::count(before, its) > 0; });
   return changes;

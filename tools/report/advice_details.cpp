@@ -38,7 +38,8 @@ std::string brief_phrase(const Result& plan, const Advice& advice) {
 void add_relaxations(Page& page, const Advice& advice) {
   for (const Remedy& remedy : advice.remedies) {
     page.item(&remedy == &advice.remedies.front() ? "Works if" : "or",
-              fmt::format("`{}`: {}{}", remedy.change, brief_phrase(remedy.result, advice),
+              fmt::format("`{}`: {}{}{}", remedy.change, brief_phrase(remedy.result, advice),
+                          remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "",
                           library_clause(remedy)));
   }
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/trainer_settings.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
@@ -31,7 +32,7 @@ class FirstScreen {
     page_.item("Recommended", hardware_phrase(*plan.job.cluster));
     page_.item("  Software", software_sentence());
     page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
-    if (const auto settings = trainer_settings(plan.job); !settings.empty())
+    if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
     page_.item("  Time", ranged_time(time_in_all(plan), plan.range_factor) +
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
@@ -92,7 +93,8 @@ class FirstScreen {
       std::ranges::copy_if(
           plan->assumptions, std::back_inserter(notes), [&](const std::string& its) {
             return (workload.model.transformer() == nullptr && its.starts_with("input keeps up")) ||
-                   its == kAssumedLibrary || its.find("in one machine") != std::string::npos ||
+                   its == kAssumedLibrary || its == kAssumedWideExperts ||
+                   its.find("in one machine") != std::string::npos ||
                    its.find("list prices") != std::string::npos ||
                    its.find("profile") != std::string::npos ||
                    its.find("host_memory") != std::string::npos;
@@ -134,12 +136,14 @@ class FirstScreen {
     if (is_open(framework_of(plan.job)))
       return "Any: the strategy may need code that no framework has";
     if (launch_.readiness == Readiness::needs_program)
-      return title + ". No export sets this strategy up, so your own code has to.";
+      return title + ". No export sets this plan up, so your own code has to.";
     const Framework& framework = framework_of(plan.job);
     const bool is_jax = framework.launcher == Launcher::jax && title != framework.title;
     const bool is_other_code =
         !answer_.scenario.workload->names_framework && framework.launcher != Launcher::torchrun;
-    return title + (is_jax ? " (JAX)" : "") +
+    const bool adds_deepspeed = !trainer_settings(plan).empty() && uses_deepspeed(plan.job);
+    return title + (is_jax ? " (JAX)" : "") + (adds_deepspeed ? " with DeepSpeed" : "") +
+           (needs_rocm(accelerator_of(*plan.job.cluster)) ? ", on ROCm in place of CUDA" : "") +
            (is_other_code ? "; PyTorch code has to be ported" : "");
   }
 
@@ -171,7 +175,7 @@ class FirstScreen {
   [[nodiscard]] Page::Row row_of(const RunnerUp& other) const {
     constexpr Table<Merit, std::string_view> kLabels{
         {"Fastest", "With a price", "Best value", "Cheapest", "About as fast", "Faster but tight",
-         "No reducers", "On GPUs", "Ported"}};
+         "No reducers", "On GPUs", "On NVIDIA", "Ported"}};
     const Result& plan = other.plan;
     const Cluster& cluster = *plan.job.cluster;
     const bool with_hardware = advice_.chose_hardware;

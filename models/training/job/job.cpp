@@ -86,7 +86,10 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
 
   stack.precision = workload.precision.value_or(best_precision(cluster));
   stack.framework = workload.frameworks[kind];
-  stack.attention = workload.attention.value_or(best_attention(cluster, stack));
+  const bool falls_back =
+      stack.framework->layers.plain_modules && workload.model.details.lacks_sdpa;
+  stack.attention = workload.attention.value_or(falls_back ? AttentionKernel::unfused
+                                                           : best_attention(cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
   stack.fused_kernels = workload.fused_kernels.value_or(stack.framework->kernels == Fusion::fused);
   stack.weights = workload.weights.value_or(usual_weights(workload, *stack.framework));

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "tools/interop/vertex/vertex_shapes.hpp"
+#include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/cluster_defaults.hpp"
 
 namespace rehearse {
@@ -36,6 +37,24 @@ double weight_of(const Entry& entry, Objective objective) {
 
 double score_of(const Entry& entry, Objective objective) {
   return weight_of(entry, objective) * entry.plan->time.count();
+}
+
+Target export_of(Library library) {
+  const auto targets = all_of<Target>();
+  return *std::ranges::find(targets, library, [](Target its) { return library_of(its); });
+}
+
+/// A library's users write no pipelines of their own, so only what they ask for goes beyond it.
+bool stays_in_library(const Job& job, const StrategyRequest& pinned, const Catalog& catalog) {
+  const Library library = job.stack.framework->library;
+  if (library == Library::none || pinned.tensor > 1 || pinned.pipeline > 1 || pinned.context > 1 ||
+      pinned.expert > 1)
+    return true;
+  constexpr std::string_view kPrefix = "strategy.";
+  return std::ranges::all_of(
+      refusals_of(export_of(library), job, catalog), [&](const ValidationError& its) {
+        return !its.key.starts_with(kPrefix) || is_pinned(its.key.substr(kPrefix.size()), pinned);
+      });
 }
 
 /// Plans that tie by the objective may still be far apart by the other measure.
@@ -121,9 +140,7 @@ void LaunchablePlans::list_software() {
 void LaunchablePlans::add_library_software() {
   const Workload& given = *scenario_.workload;
   const Library library = library_of(given);
-  const auto targets = all_of<Target>();
-  const Target target =
-      *std::ranges::find(targets, library, [](Target its) { return library_of(its); });
+  const Target target = export_of(library);
   for (const std::string& name : frameworks_under(library)) {
     if (given.names_framework && name != framework_of(given).name) continue;
     Workload workload = workload_for(target, given);
@@ -190,7 +207,9 @@ const std::vector<const LaunchablePlans::Software*>& LaunchablePlans::software_o
 bool LaunchablePlans::takes(const Software& software, const Job& job) const {
   const Catalog& catalog = context_.catalog;
   if (rules_.target && !refusals_of(*rules_.target, job, catalog).empty()) return false;
-  if (!software.target) return is_open(framework_of(job)) || !targets_for(job, catalog).empty();
+  if (!software.target)
+    return is_open(framework_of(job)) || (!targets_for(job, catalog).empty() &&
+                                          stays_in_library(job, scenario_.strategy, catalog));
   // Reducers need no change to the program, but only Vertex AI starts them.
   const bool has_reducers = job.strategy.sync == Sync::reduction_server;
   if (has_reducers && !refusals_of(Target::vertex, job, catalog).empty()) return false;

@@ -62,16 +62,18 @@ class RunnersUp {
         add(Merit::best_value, value);
       if (saves(cheapest)) add(Merit::cheapest, cheapest);
     }
-    if (kind_of(*chosen_->offer.cluster) == DeviceKind::tpu) add_on_gpus();
+    const auto is_gpu = [](const Cluster& its) { return kind_of(its) == DeviceKind::gpu; };
+    if (kind_of(*chosen_->offer.cluster) == DeviceKind::tpu) add_best(Merit::on_gpus, is_gpu);
+    if (needs_rocm(accelerator_of(*chosen_->offer.cluster)))
+      add_best(Merit::on_nvidia,
+               [&](const Cluster& its) { return is_gpu(its) && !needs_rocm(accelerator_of(its)); });
   }
 
   /// One with a price can be weighed against the recommended plan.
-  void add_on_gpus() {
-    const auto is_gpu = [](const Cluster& its) { return kind_of(its) == DeviceKind::gpu; };
+  void add_best(Merit merit, const HardwareFilter& filter) {
     const LaunchablePlans::Entry* priced = choice_.plans->best(
-        options_.objective, [&](const Cluster& its) { return is_gpu(its) && price_of(its); });
-    add(Merit::on_gpus,
-        priced != nullptr ? priced : choice_.plans->best(options_.objective, is_gpu));
+        options_.objective, [&](const Cluster& its) { return filter(its) && price_of(its); });
+    add(merit, priced != nullptr ? priced : choice_.plans->best(options_.objective, filter));
   }
 
   void add_faster_on_same_hardware() {

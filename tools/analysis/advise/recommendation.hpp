@@ -22,11 +22,12 @@ enum class Merit : std::uint8_t {
   tight,
   without_reducers,
   on_gpus,
+  on_nvidia,
   ported
 };
 constexpr auto names_of(Merit /*tag*/) {
   return spelled("fastest", "priced", "best_value", "cheapest", "about_as_fast", "tight",
-                 "without_reducers", "on_gpus", "ported");
+                 "without_reducers", "on_gpus", "on_nvidia", "ported");
 }
 
 struct RunnerUp {

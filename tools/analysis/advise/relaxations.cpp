@@ -76,7 +76,17 @@ Edit adapters_by(FinetuneMethod method) {
           [=](Scenario& its) { change_workload(its, change); }};
 }
 
-Relaxations larger_clusters(const Cluster& cluster) {
+/// The provider's machine with that many of the same devices.
+const Machine* larger_machine(const Machine& own, Count devices, const Catalog& catalog) {
+  for (const Machine& other : catalog.machines.entries()) {
+    if (other.provider == own.provider && !other.retired && other.accelerator && own.accelerator &&
+        other.accelerator->name == own.accelerator->name && other.devices == devices)
+      return &other;
+  }
+  return nullptr;
+}
+
+Relaxations larger_clusters(const Cluster& cluster, const Catalog& catalog) {
   Relaxations steps;
   if (cluster.pools.size() > 1 || cluster.network) return steps;
   const Machine& machine = cluster.pools.front().machine;
@@ -92,6 +102,10 @@ Relaxations larger_clusters(const Cluster& cluster) {
     } else if (machine.nics) {
       steps.push_back({on_cluster(fmt::format("cluster.nodes={}", node_count(cluster) * factor),
                                   [=](Cluster& its) { its.pools.front().nodes *= factor; })});
+    } else if (!machine.provider.empty()) {
+      if (const Machine* larger = larger_machine(machine, devices, catalog))
+        steps.push_back({on_cluster("cluster.machine=" + larger->name,
+                                    [=](Cluster& its) { its.pools.front().machine = *larger; })});
     } else if (devices <= 16 && machine.nvlink_domain.value_or(devices) % devices == 0) {
       steps.push_back(
           {on_cluster(fmt::format("cluster.machine.devices={}", devices), [=](Cluster& its) {
@@ -146,7 +160,9 @@ std::vector<Relaxations> freed_keys(const Scenario& scenario) {
 std::vector<Result> leading_plan(const Scenario& scenario, Objective objective,
                                  FollowUpSearch& follow_up) {
   if (auto plan = chosen_plan(scenario, {objective}, follow_up.context())) return {*plan};
-  if (scenario.limits.budget || scenario.limits.deadline) return {};
+  if (scenario.limits.budget || scenario.limits.deadline ||
+      library_of(*scenario.workload) != Library::none)
+    return {};
   return follow_up.search(scenario, {}, objective).plans;
 }
 
@@ -189,12 +205,12 @@ std::vector<Relaxations> escalations_for(const Shortlist& list, FollowUpSearch& 
                            {offload_of("[optimizer,parameters]", {{true, true, false}})}});
   }
   if (!fits && could_use_liger(nearest.job))
-    escalations.push_back(
-        {{Edit{"workload.software.loss=fused workload.software.fused_kernels=true",
-               [](Scenario& its) { change_workload(its, add_liger); }}}});
+    escalations.push_back({{Edit{std::string(kLigerSettings),
+                                 [](Scenario& its) { change_workload(its, add_liger); }}}});
   if (!fits || scenario.limits.deadline) {
-    escalations.push_back(scenario.cluster ? larger_clusters(*scenario.cluster)
-                                           : higher_limits(scenario.limits, max_devices));
+    escalations.push_back(scenario.cluster
+                              ? larger_clusters(*scenario.cluster, follow_up.context().catalog)
+                              : higher_limits(scenario.limits, max_devices));
   }
   if (scenario.cluster) {
     const Edit any_hardware{"cluster=null",
@@ -242,7 +258,7 @@ std::vector<Remedy> relaxations_for(const Shortlist& list, FollowUpSearch& follo
   const Result* nearest = list.best_or_nearest();
   for (Remedy& remedy : remedies) {
     if (nearest != nullptr && !nearest->memory.fits())
-      remedy.in_library = trainer_changes(nearest->job, remedy.result.job);
+      remedy.in_library = trainer_changes(nearest->job, remedy.result);
   }
   if (!remedies.empty() || nearest == nullptr || nearest->memory.fits()) return remedies;
   return remedies_for(nearest->job, follow_up.context());

@@ -192,7 +192,7 @@ std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wan
       piled = {piled.words + steps.back().words + ", ", steps.back().job};
     }
   }
-  for (Remedy& remedy : remedies) remedy.in_library = trainer_changes(job, remedy.result.job);
+  for (Remedy& remedy : remedies) remedy.in_library = trainer_changes(job, remedy.result);
   return remedies;
 }
 

@@ -81,9 +81,7 @@ class Suggester {
       attempt("fp8", "workload.precision=fp8",
               with_workload([](Workload& its) { its.precision = Precision::fp8; }));
     if (could_use_liger(job_))
-      attempt("Liger's kernels",
-              "workload.software.loss=fused workload.software.fused_kernels=true",
-              with_workload(add_liger));
+      attempt("Liger's kernels", std::string(kLigerSettings), with_workload(add_liger));
     if (!job_.stack.compiled && kind_of(cluster_) == DeviceKind::gpu)
       attempt("Compiling", "workload.software.compiled=true",
               with_workload([](Workload& its) { its.compiled = true; }));

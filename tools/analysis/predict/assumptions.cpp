@@ -33,8 +33,7 @@ void note_software(const Job& job, Notes& notes) {
     notes.emplace_back("tokens are routed evenly to experts");
   if (model != nullptr && model->experts > 0 && workload.finetune.method == FinetuneMethod::qlora &&
       !stack.framework->layers.quantizes_experts)
-    notes.emplace_back(
-        "the experts stay in 16 bits, since Transformers 5 quantizes only linear modules");
+    notes.emplace_back(kAssumedWideExperts);
   if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len)
     notes.emplace_back("short samples are the most common, and they come in random order");
   if (model != nullptr && !model->causal && model->head == Head::language &&

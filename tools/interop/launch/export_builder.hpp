@@ -113,4 +113,10 @@ std::string continued(const std::vector<std::string>& lines);
 
 std::string machine_hint(const Cluster& cluster);
 
+inline bool uses_deepspeed(const Job& job) { return job.stack.framework->name == "deepspeed"; }
+
+inline bool checkpoints_layers(const Strategy& strategy) {
+  return strategy.recompute == Recompute::full && strategy.recompute_layers != 0;
+}
+
 }  // namespace rehearse

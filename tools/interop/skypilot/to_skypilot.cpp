@@ -47,6 +47,7 @@ Json skypilot_resources(ExportBuilder& builder) {
       resources["accelerators"] =
           fmt::format("{}:{}", skypilot_accelerator(machine), machine.devices);
   }
+  if (needs_rocm(accelerator_of(cluster))) resources["image_id"] = "docker:rocm/pytorch:latest";
   resources["use_spot"] = cluster.pricing == Pricing::spot;
   resources["disk_size"] = disk_gigabytes(builder);
   if (!cluster.torus && node_count(cluster) > 1 && machine.nics &&
@@ -104,7 +105,11 @@ void check_skypilot(ExportBuilder& builder) {
 
 void write_skypilot(ExportBuilder& builder, const ExportBuilder* inner, std::string_view target) {
   const bool is_trainer = target == "transformers";
+  // The image's own Python has the ROCm build of PyTorch.
+  const std::string python =
+      needs_rocm(accelerator_of(builder.cluster)) ? "conda deactivate || true\n" : "";
   std::string run =
+      python +
       "set -euo pipefail\nMASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\nexport MASTER_ADDR "
       "NODE_RANK=$SKYPILOT_NODE_RANK\n";
   std::vector<std::string> packages = skypilot_packages(target);
@@ -140,7 +145,7 @@ void write_skypilot(ExportBuilder& builder, const ExportBuilder* inner, std::str
       literal_block(
           "setup",
           fmt::format(
-              "{}if [ -f requirements.txt ]; then pip install -r requirements.txt; fi\n",
+              "{}{}if [ -f requirements.txt ]; then pip install -r requirements.txt; fi\n", python,
               packages.empty() ? "" : fmt::format("pip install {}\n", fmt::join(packages, " ")))) +
       literal_block("run", run + " $ARGS\n") + builder.scenario_hint();
 }

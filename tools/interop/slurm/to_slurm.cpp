@@ -88,8 +88,12 @@ void write_slurm(ExportBuilder& builder) {
     std::ranges::move(megatron_flags(builder), std::back_inserter(lines));
     builder.software.insert(0, "Slurm and ");
   } else if (runs_trainer(builder)) {
-    usage = "Submit it as `sbatch job.sh MODEL DATA`.";
-    setup += "export MASTER_ADDR=$head\n" +
+    usage =
+        "Submit it as `sbatch job.sh MODEL DATA`, or with your own program as `sbatch job.sh "
+        "train.py`.";
+    setup += fmt::format("if [[ ${{1:-}} == *.py || ${{1:-}} == -* ]]; then\n  exec {} {}\nfi\n",
+                         fmt::join(lines, " \\\n    "), last) +
+             "export MASTER_ADDR=$head\n" +
              here_document(builder, write_transformers, software_of(*builder.job.stack.framework));
     lines = {R"(srun bash -c 'NODE_RANK=$SLURM_NODEID bash train.sh "$@"' train.sh)"};
   } else if (framework.name == "deepspeed") {

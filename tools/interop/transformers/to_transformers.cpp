@@ -39,6 +39,10 @@ class TrainerJob {
         !uses_liger() || (on_gpus() && model_.causal),
         stack_.fused_kernels ? "workload.software.fused_kernels" : "workload.software.loss",
         "Liger's kernels but for a decoder on GPUs", "remove it");
+    builder_.require(!workload_.model.details.lacks_sdpa || attention() == "eager" ||
+                         attention().ends_with("attn3"),
+                     "workload.software.attention", "this attention kernel for this model",
+                     "remove it, or use `flash3` on Hopper");
     builder_.require(!packs() || task() == "causal_lm", "workload.packing", "packing for this task",
                      "remove it");
     builder_.require(workload_.optimizer != Optimizer::adam_8bit || on_gpus(), "workload.optimizer",
@@ -94,7 +98,7 @@ class TrainerJob {
   }
 
  private:
-  [[nodiscard]] bool uses_deepspeed() const { return builder_.support.base == "deepspeed"; }
+  [[nodiscard]] bool uses_deepspeed() const { return rehearse::uses_deepspeed(job_); }
   [[nodiscard]] bool uses_fsdp() const {
     return !uses_deepspeed() && strategy_.sharding != Sharding::none && processes() > 1;
   }
@@ -125,9 +129,9 @@ class TrainerJob {
     if (stack_.attention == AttentionKernel::flash3 &&
         accelerator_of(builder_.cluster).architecture == "hopper")
       return "kernels-community/vllm-flash-attn3";
-    return packs() && on_gpus() && stack_.attention >= AttentionKernel::flash2
-               ? "kernels-community/flash-attn2"
-               : "sdpa";
+    if (!packs() || !on_gpus() || stack_.attention < AttentionKernel::flash2) return "sdpa";
+    return needs_rocm(accelerator_of(builder_.cluster)) ? "kernels-community/aiter-flash-attn"
+                                                        : "kernels-community/flash-attn2";
   }
 
   static std::string file(std::string_view name, const std::string& text) {
@@ -185,8 +189,7 @@ class TrainerJob {
   [[nodiscard]] Json training_arguments() const {
     constexpr Table<Optimizer, std::string_view> kOptimizers{
         {"sgd", "", "adagrad", "", "adamw_torch_fused", "adamw_bnb_8bit", "adafactor", "", ""}};
-    const bool recomputes =
-        strategy_.recompute == Recompute::full && strategy_.recompute_layers != 0;
+    const bool recomputes = checkpoints_layers(strategy_);
     Json arguments{{"output_dir", "output"},
                    {"per_device_train_batch_size", strategy_.micro_batch},
                    {"gradient_accumulation_steps", micro_batch_count(job_)},
@@ -271,15 +274,13 @@ void write_transformers(ExportBuilder& builder) {
   if (builder.workload.finetune.method == FinetuneMethod::qlora &&
       builder.workload.finetune.quantization == Quantization::gptq)
     builder.notes.emplace_back("MODEL has to be a checkpoint that is already quantized with GPTQ.");
-  if (accelerator_of(builder.cluster).architecture.starts_with("cdna"))
-    builder.notes.emplace_back(
-        "AMD's GPUs need the ROCm build of PyTorch, so start from an image that has it.");
+  const bool is_amd = needs_rocm(accelerator_of(builder.cluster));
   builder.text =
       "#!/usr/bin/env bash\n" + builder.heading() +
-      comment_lines(
-          fmt::format("Run it{}:", node_count(builder.cluster) > 1
-                                       ? " on every node, with NODE_RANK and MASTER_ADDR set"
-                                       : "")) +
+      comment_lines(fmt::format(
+          "Run it{}{}:", is_amd ? " in an image with the ROCm build of PyTorch" : "",
+          node_count(builder.cluster) > 1 ? " on every node, with NODE_RANK and MASTER_ADDR set"
+                                          : "")) +
       comment_lines(fmt::format("  pip install {}", fmt::join(builder.start.packages, " "))) +
       comment_lines("  bash train.sh MODEL DATA --learning_rate 1e-4") +
       comment_lines(

@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// Normalised words that people use, and the format's name for each.
-constexpr std::array<Synonym, 40> kSynonyms{{
+constexpr std::array<Synonym, 44> kSynonyms{{
     {"zero0", "none"},
     {"ddp", "none"},
     {"false", "none"},
@@ -18,7 +18,11 @@ constexpr std::array<Synonym, 40> kSynonyms{{
     {"fsdp", "full"},
     {"fullshard", "full"},
     {"adamw", "adam"},
+    {"adamwtorch", "adam"},
+    {"adamwtorchfused", "adam"},
     {"adamw8bit", "adam_8bit"},
+    {"adamwbnb8bit", "adam_8bit"},
+    {"pagedadamw8bit", "adam_8bit"},
     {"bfloat16", "bf16"},
     {"float16", "fp16"},
     {"half", "fp16"},
@@ -51,6 +55,24 @@ constexpr std::array<Synonym, 40> kSynonyms{{
     {"sft", "language_modeling"},
     {"languagemodelling", "language_modeling"},
     {"liger", "fused"},
+}};
+
+/// Keys of Hugging Face's trainers, and what says the same in a scenario.
+constexpr std::array<Synonym, 14> kTrainerKeys{{
+    {"gradient_checkpointing", "`recompute: full` under `strategy`"},
+    {"per_device_train_batch_size", "`micro_batch` under `strategy`"},
+    {"gradient_accumulation_steps", "`global_batch` under `workload`"},
+    {"max_length", "`seq_len` under `workload`"},
+    {"max_seq_length", "`seq_len` under `workload`"},
+    {"cutoff_len", "`seq_len` under `workload`"},
+    {"num_train_epochs", "`epochs` under `workload`"},
+    {"r", "`rank` under `finetune`"},
+    {"lora_r", "`rank` under `finetune`"},
+    {"lora_rank", "`rank` under `finetune`"},
+    {"lora_dropout", "`dropout` under `finetune`"},
+    {"target_modules", "`targets` under `finetune`"},
+    {"load_in_4bit", "`finetune: qlora` under `workload`"},
+    {"use_liger_kernel", "`loss: fused` and `fused_kernels: true` under `software`"},
 }};
 
 bool is_written_null(const Node& node) {
@@ -117,6 +139,11 @@ void Fields::finish() {
 
     if (unknown.replacement.empty())
       unknown.help = "remove it, or start it with `x-` to keep it as a note";
+    for (const auto& [theirs, ours] : kTrainerKeys) {
+      if (child.key != theirs) continue;
+      unknown.help = fmt::format("write {}", ours);
+      unknown.replacement.clear();
+    }
     // A misspelt key is one mistake, not an unknown key and a missing one.
     std::erase(missing_, unknown.replacement);
     errors_.push_back(std::move(unknown));

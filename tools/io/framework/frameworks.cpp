@@ -243,9 +243,10 @@ void set_method(Workload& workload, FinetuneMethod method) {
 void set_framework(Workload& workload, const Framework* framework) {
   static Memo<std::tuple<const Framework*, Library, Count>, FrameworkProfile> profiles;
   workload.names_framework = framework != nullptr;
-  const bool has_adapters = workload.finetune.method != FinetuneMethod::full;
+  const bool is_tuning =
+      workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo;
   const Library wanted = workload.library.value_or(
-      has_adapters && framework == nullptr ? Library::transformers : Library::none);
+      is_tuning && framework == nullptr ? Library::transformers : Library::none);
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const Framework* own = framework != nullptr
                                ? framework

@@ -8,16 +8,6 @@
 namespace rehearse {
 namespace {
 
-bool is_pinned(std::string_view name, const StrategyRequest& pinned) {
-  // Several chunks imply a schedule, and servers rule out sharding.
-  bool found = (name == "schedule" && pinned.virtual_stages > 1) ||
-               (name == "sharding" && pinned.sync > Sync::all_reduce);
-  for_each_key(
-      [&](const auto& key, const auto& value) { found = found || (value && key.name == name); },
-      pinned);
-  return found;
-}
-
 /// Those that a pin of another key leaves no way around.
 Features forced_by(const StrategyRequest& pinned, const Features& lacking, Count layers) {
   const Offloads offload = pinned.offload.value_or(Offloads{});
@@ -225,6 +215,16 @@ std::vector<ValidationError> Support::refusals(const Job& job, std::string_view 
   }
   if (for_launch_) found.check_training(job, *framework_);
   return std::move(found.list);
+}
+
+bool is_pinned(std::string_view name, const StrategyRequest& pinned) {
+  // Several chunks imply a schedule, and servers rule out sharding.
+  bool found = (name == "schedule" && pinned.virtual_stages > 1) ||
+               (name == "sharding" && pinned.sync > Sync::all_reduce);
+  for_each_key(
+      [&](const auto& key, const auto& value) { found = found || (value && key.name == name); },
+      pinned);
+  return found;
 }
 
 }  // namespace rehearse

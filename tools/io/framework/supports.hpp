@@ -48,6 +48,9 @@ class Support {
   bool for_launch_;
 };
 
+/// By the key of `strategy`, or by another that implies it.
+bool is_pinned(std::string_view name, const StrategyRequest& pinned);
+
 ValidationError cannot_express(std::string_view software, std::string_view what,
                                const std::string& key, std::string help);
 /// No launcher that is exported to takes several pools.

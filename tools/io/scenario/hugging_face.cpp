@@ -61,6 +61,7 @@ ModelDetails details_of(const Node& config, std::string_view type) {
                        "RefinedWeb", "RefinedWebModel"));
   details.fp32_norm_weights =
       is_among(spelled("gemma", "gemma2", "gemma3_text", "gpt_oss", "olmo2"));
+  details.lacks_sdpa = is_among(spelled("bloom", "gpt_oss", "gptj", "mpt"));
   return details;
 }
 

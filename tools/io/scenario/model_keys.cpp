@@ -158,7 +158,9 @@ const Keys<ModelDetails>& detail_keys() {
       key("fused_projections", &ModelDetails::fused_projections, flag_type())
           .written_if([](const ModelDetails& its) { return its.fused_projections; }),
       key("fp32_norm_weights", &ModelDetails::fp32_norm_weights, flag_type())
-          .written_if([](const ModelDetails& its) { return its.fp32_norm_weights; })};
+          .written_if([](const ModelDetails& its) { return its.fp32_norm_weights; }),
+      key("lacks_sdpa", &ModelDetails::lacks_sdpa, flag_type())
+          .written_if([](const ModelDetails& its) { return its.lacks_sdpa; })};
   return kKeys;
 }
 

@@ -41,6 +41,13 @@ Finding check_device(const Workload& workload, const SoftwareStack& stack,
                  fmt::format("{} cannot run {} attention", device.name, name_of(stack.attention)),
                  fmt::format("use `attention: {}`", name_of(device.best_attention)));
   }
+  if (workload.library.value_or(Library::none) != Library::none &&
+      stack.framework->library == Library::none) {
+    return error("workload.software.library",
+                 fmt::format("{} does not run on {}, the usual framework of {}",
+                             name_of(*workload.library), stack.framework->name, device.name),
+                 "use GPUs, add `framework: pytorch`, or remove `library`");
+  }
   if (device.kind == DeviceKind::tpu && !workload.needs.empty()) {
     return error("workload.needs",
                  workload.needs.front() == Need::custom_ops
