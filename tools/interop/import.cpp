@@ -143,12 +143,29 @@ void settle_batch(Node& document, Imported& job, const Catalog& catalog) {
     replicas = std::max<Count>(1, replicas / given("strategy", axis).value_or(1));
   const auto batch = given("workload", "global_batch");
   if (job.samples_per_replica && !batch)
-    apply_setting(document, fmt::format("workload.global_batch={:.0f}",
-                                        static_cast<double>(replicas) * *job.samples_per_replica));
+    apply_setting(document,
+                  fmt::format("workload.global_batch={:.0f}",
+                              static_cast<double>(replicas) * *job.samples_per_replica),
+                  "the file's batch");
+  if (job.micro_batches && !batch && !job.samples_per_replica)
+    job.assumed.push_back(
+        fmt::format("the {} accumulation steps are left out; give `workload.global_batch`",
+                    *job.micro_batches));
   if (job.micro_batches && batch && !given("strategy", "micro_batch"))
     apply_setting(document,
                   fmt::format("strategy.micro_batch={}",
                               std::max<Count>(1, *batch / replicas / *job.micro_batches)));
+}
+
+/// The scenario may be saved in another folder.
+void settle_model_path(const Node& document, Json& scenario, const Catalog& catalog) {
+  const Node* workload = document.find("workload");
+  const Node* model = workload != nullptr ? workload->find("model") : nullptr;
+  if (model == nullptr || !model->is_scalar() || catalog.models.find(model->text) != nullptr)
+    return;
+  const std::filesystem::path path = std::filesystem::path(model->at.source->folder) / model->text;
+  if (catalog.files->kind_of(path) != Files::Kind::missing)
+    scenario["workload"]["model"] = std::filesystem::absolute(path).lexically_normal().string();
 }
 
 }  // namespace
@@ -181,6 +198,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
     if (whole.contains(key)) job.scenario[key] = whole[key];
   }
   job.scenario.update(whole);
+  settle_model_path(document, job.scenario, catalog);
 
   const Node* workload = document.find("workload");
   if (workload != nullptr && workload->find("model") == nullptr) {

@@ -68,7 +68,10 @@ class AccelerateImport : TrainerImport {
     for (const auto& [theirs, ours] :
          {std::pair("optimizer", "optimizer"), std::pair("param", "parameters")}) {
       const std::string key = fmt::format("deepspeed_config.offload_{}_device", theirs);
-      if (word_at(key) == "nvme" || word(key) != "cpu") continue;
+      // NVMe stays unread, and so is listed as unmapped.
+      if (at(key) == nullptr || word_at(key) == "nvme" ||
+          read_choice(*find(key), spelled("none", "cpu", "nvme")) == 0)
+        continue;
       if (!strategy_["offload"].is_array()) strategy_["offload"] = Json::array();
       strategy_["offload"].push_back(ours);
     }

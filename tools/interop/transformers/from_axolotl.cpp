@@ -1,3 +1,5 @@
+#include <boost/algorithm/string.hpp>
+
 #include "tools/interop/transformers/trainer_import.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -13,10 +15,13 @@ class AxolotlImport : TrainerImport {
 
   Imported run() && {
     read_model("base_model");
-    if (const Node* task = find("rl"))
+    if (const Node* task = find("rl")) {
+      refuse_unmodelled(*task, spelled("kto", "orpo", "simpo"), "`dpo` and `ipo`");
       workload_["task"] = name_of(normalised(task->text) == "ipo" ? Task::dpo : read_task(*task));
+    }
     read_length("sequence_len", 512, is_on("sample_packing"));
     read_batch("micro_batch_size", 1);
+    read_epochs("num_epochs", 1);
     if (at("gradient_accumulation_steps") == nullptr && at("batch_size") != nullptr)
       job_.samples_per_replica = count("batch_size");
     read_adapter();
@@ -80,15 +85,33 @@ class AxolotlImport : TrainerImport {
     strategy_["recompute"] = offloads || is_on("gradient_checkpointing") ? "full" : "none";
   }
 
+  /// The Trainer's `fsdp`: a list of options, or their names with spaces between.
+  void read_fsdp_options() {
+    // The levels come first, in the order of FSDP's own numbers.
+    constexpr auto kOptions = spelled("full_shard", "shard_grad_op", "no_shard", "hybrid_shard",
+                                      "hybrid_shard_zero2", "offload", "auto_wrap");
+    std::vector<Node> options;
+    if (const Node* given = find("fsdp"); given != nullptr && given->is_scalar()) {
+      std::vector<std::string> words;
+      boost::split(words, given->text, boost::is_space(), boost::token_compress_on);
+      for (const std::string& text : words) options.emplace_back(*given).text = text;
+    } else if (given != nullptr) {
+      options = given->children;
+    }
+    if (options.empty() && at("fsdp_config") == nullptr) return;
+    std::size_t level = 0;
+    for (Node& option : options) {
+      option.key = "fsdp";
+      const std::size_t index = read_choice(option, kOptions);
+      if (index < kFsdpLevels.size()) level = index;
+      if (kOptions.at(index) == "offload") strategy_["offload"] = {"optimizer", "parameters"};
+    }
+    read_fsdp(level);
+  }
+
   void read_sharding() {
     read_deepspeed("deepspeed");
-    const Node* options = find("fsdp");
-    const auto has = [&](const char* option) {
-      return options != nullptr && std::ranges::count(options->children, option, &Node::text) > 0;
-    };
-    if (at("fsdp_config") != nullptr || (options != nullptr && !options->children.empty()))
-      read_fsdp(has("shard_grad_op") ? Sharding::gradients : Sharding::full);
-    job_.shards_within_node = job_.shards_within_node || has("hybrid_shard");
+    read_fsdp_options();
     if (const auto tensor = count("tensor_parallel_size")) strategy_["tensor"] = *tensor;
     const auto context = count("context_parallel_size");
     if (context) strategy_["context"] = *context;
@@ -103,7 +126,7 @@ class AxolotlImport : TrainerImport {
                           ? at("bf16") != nullptr || word_at("fp16") != "true"
                           : is_on("bf16");
     const bool fp16 = is_on("fp16");
-    const bool tf32 = word("tf32") == "true";
+    const bool tf32 = word("tf32") != "auto" && is_on("tf32");
     mark_read("bf16");
     workload_["precision"] = bf16 ? "bf16" : fp16 ? "fp16" : tf32 ? "tf32" : "fp32";
     const bool is_second = word("fsdp_version") == "2" ||

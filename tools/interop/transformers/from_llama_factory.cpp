@@ -19,11 +19,14 @@ class LlamaFactoryImport : TrainerImport {
            "give one, or write the job as a scenario with `library: transformers`");
     read_model("model_name_or_path");
     const std::string stage = word("stage");
-    if (!stage.empty() && stage != "sft" && stage != "pt")
+    if (!stage.empty() && stage != "sft" && stage != "pt") {
+      refuse_unmodelled(*at("stage"), spelled("rm", "kto"), "`sft`, `pt` and `dpo`");
       workload_["task"] = name_of(read_task(*at("stage")));
+    }
     const bool packs = at("packing") != nullptr ? is_on("packing") : stage == "pt";
     read_length("cutoff_len", 2048, is_on("neat_packing") || packs);
     read_batch("per_device_train_batch_size", 8);
+    read_epochs("num_train_epochs", 3);
     read_method();
     read_precision();
     read_optimizer("optim");
@@ -46,6 +49,7 @@ class LlamaFactoryImport : TrainerImport {
  private:
   void read_method() {
     const Node* type = find("finetuning_type");
+    if (type != nullptr) refuse_unmodelled(*type, spelled("freeze", "oft"), "`lora` and `full`");
     if (type != nullptr && read_choice(*type, spelled("lora", "full")) == 1) return;
     const bool has_four_bits = word_at("quantization_bit") == "4";
     workload_["finetune"] = {{"method", has_four_bits ? "qlora" : "lora"},

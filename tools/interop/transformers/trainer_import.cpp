@@ -12,17 +12,29 @@
 namespace rehearse {
 namespace {
 
-/// Parts of keys that bear on data, convergence, logging or saving, and not on a step's time or
-/// memory.
-constexpr auto kIdleTrainerKeys = spelled(
-    "dataset", "template", "token", "_dir", "learning_rate", "lr_", "warmup", "decay", "adam_",
-    "max_grad_norm", "lora_alpha", "log", "save", "eval", "val_", "wandb", "swanlab", "trackio",
-    "mlflow", "report_to", "plot_loss", "watchdog", "hub_", "run_name", "seed", "resume",
-    "overwrite", "trust_remote_code", "model_type", "do_train", "train_on_inputs", "strict",
-    "debug", "timeout", "epochs", "max_samples", "preprocessing", "pref_beta",
-    "compute_environment", "machine_rank", "main_", "rdzv", "same_network", "tpu_", "gpu_ids",
-    "launcher", "hostfile", "gradient_clipping", "state_dict_type", "wrap", "sync_module_states",
-    "use_orig_params", "ram_efficient", "zero3_init_flag", "remove_unused");
+/// Whether it bears on data, convergence, logging, saving or the launch, and not on a step's time
+/// or memory.
+bool is_idle(const std::string& dotted, const Node& value) {
+  static const std::regex kIdle(
+      "(.*\\.)?(fsdp_|deepspeed_|dataloader_)?("
+      // By their start.
+      "(dataset|test_dataset|shuffle|template|chat_template|eot_tokens|tokenizer_|lr_|warmup|adam_|"
+      "log_|logging_|save_|saves_|eval_|evals_|val_|per_device_eval_|wandb_|swanlab_|trackio_|"
+      "mlflow_|loss_watchdog|hub_|resume_|overwrite_|preprocessing_|main_|rdzv_|tpu_).*|"
+      // By their end.
+      ".*(_dir|_token|_decay|_timeout|seed|launcher|hostfile|state_dict_type)|"
+      "learning_rate|max_grad_norm|gradient_clipping|lora_alpha|pref_beta|rl_beta|report_to|"
+      "plot_loss|run_name|trust_remote_code|model_type|do_train|train_on_inputs|strict|debug|"
+      "compute_environment|machine_rank|same_network|sync_module_states|use_orig_params|"
+      "cpu_ram_efficient_loading|transformer_layer_cls_to_wrap|zero3_init_flag|"
+      "zero3_save_16bit_model|remove_unused_columns)");
+  const std::string word = normalised(value.text);
+  const bool is_off =
+      value.children.empty() && std::ranges::count(spelled("", "false", "no"), word) > 0;
+  const bool is_usual = (dotted == "gpu_ids" && word == "all") ||
+                        (dotted.ends_with("wrap_policy") && word == "transformerbasedwrap");
+  return is_off || is_usual || std::regex_match(dotted.substr(0, 200), kIdle);
+}
 
 }  // namespace
 
@@ -68,11 +80,23 @@ void TrainerImport::read_batch(const std::string& micro_batch_key, Count usual) 
   const Node* steps = find("max_steps");
   if (steps != nullptr && !steps->text.starts_with('-') && steps->text != "0") {
     workload_["steps"] = read_count(*steps, 1, 1'000'000'000'000);
-  } else {
-    job_.assumed.emplace_back(
-        "no length of the run, which follows from the data; give `workload.steps` or "
-        "`workload.tokens`");
   }
+}
+
+void TrainerImport::read_epochs(const std::string& key, double usual) {
+  const Node* given = find(key);
+  const double epochs = given != nullptr ? read_number(*given, 1e-6, 1e18) : usual;
+  const std::optional<Count> samples = count("max_samples");
+  if (workload_.contains("steps")) return;
+  if (samples) {
+    workload_.update({{"epochs", epochs}, {"dataset_samples", *samples}});
+    job_.assumed.emplace_back("one dataset, with at least `max_samples` samples");
+    return;
+  }
+  job_.assumed.push_back(
+      fmt::format("no length of the run, which follows from the data; give `workload.epochs={:g}` "
+                  "and `workload.dataset_samples`",
+                  epochs));
 }
 
 void TrainerImport::read_length(const std::string& key, Count usual, bool packs) {
@@ -128,28 +152,30 @@ void TrainerImport::read_adapter_dropout() {
     workload_["finetune"]["dropout"] = read_number(*given, 0, 1);
 }
 
+void TrainerImport::refuse_unmodelled(const Node& given, std::span<const std::string_view> values,
+                                      std::string_view modelled) {
+  if (std::ranges::count(values, normalised(given.text)) > 0)
+    fail(given.at, fmt::format("`{}: {}` is not modelled", given.key, given.text),
+         fmt::format("the modelled ones are {}", modelled));
+}
+
 const Node* TrainerImport::find_fsdp(const std::string& key) {
   const Node* plain = find("fsdp_config." + key);
   const Node* prefixed = find("fsdp_config.fsdp_" + key);
   return plain != nullptr ? plain : prefixed;
 }
 
-void TrainerImport::read_fsdp(Sharding usual) {
+void TrainerImport::read_fsdp(std::size_t level) {
   // FSDP 1 has names and their numbers, and FSDP 2 a flag.
   constexpr auto kStrategies =
       spelled("FULL_SHARD", "SHARD_GRAD_OP", "NO_SHARD", "HYBRID_SHARD", "HYBRID_SHARD_ZERO2", "1",
               "2", "3", "4", "5", "true", "false");
-  constexpr std::array kLevels{Sharding::full, Sharding::gradients, Sharding::none, Sharding::full,
-                               Sharding::gradients};
-  Sharding level = usual;
   for (const char* key : {"reshard_after_forward", "sharding_strategy"}) {
-    const Node* given = find_fsdp(key);
-    if (given == nullptr) continue;
-    const std::size_t index = read_choice(*given, kStrategies) % kLevels.size();
-    level = kLevels.at(index);
-    job_.shards_within_node = index >= 3;
+    if (const Node* given = find_fsdp(key))
+      level = read_choice(*given, kStrategies) % kFsdpLevels.size();
   }
-  strategy_["sharding"] = name_of(level);
+  job_.shards_within_node = level >= 3;
+  strategy_["sharding"] = name_of(kFsdpLevels.at(level));
   find_fsdp("version");
   if (const Node* offloads = find_fsdp("offload_params");
       offloads != nullptr && read_flag(*offloads))
@@ -207,12 +233,7 @@ void TrainerImport::read_deepspeed(const std::string& key) {
 }
 
 Imported TrainerImport::done(std::string format) && {
-  return std::move(*this).finish(std::move(format), [](const std::string& dotted,
-                                                       const Node& value) {
-    const bool is_off = value.children.empty() &&
-                        std::ranges::count(spelled("", "false", "no"), normalised(value.text)) > 0;
-    return is_off || has_any_part(dotted, kIdleTrainerKeys);
-  });
+  return std::move(*this).finish(std::move(format), is_idle);
 }
 
 }  // namespace rehearse
