@@ -91,6 +91,18 @@ TEST_CASE("SkyPilot's catalog gives new prices and machines") {
   std::ignore = folder.write("catalogs/v8/lambda/vms.csv",
                              header + "gpu_1x_a100,A100,1,30,200,cheap,here,,\n");
   CHECK(contains(run({"catalog", "--catalog", lambda}).err, "vms.csv:2"));
+  for (const char* row : {"gpu_8x_h100_sxm5,H100,8\n", "gpu_x,H100,200000,1,1,1,here,,\n"})
+    CHECK(contains(run({"catalog", "--catalog", folder.write("bad.csv", header + row)}).err,
+                   "bad.csv:2"));
+
+  const Catalog copied =
+      catalog_with(std::make_shared<LocalFiles>(),
+                   {folder.write("aws.csv", header + "p5.48xlarge,H100,8,192,2048,55,east,,\n"
+                                                     "p5.48xlarge,H100,8,192,2048,60,west,,12\n"
+                                                     "p5.48xlarge,H100,4,96,1024,20,east,,\n")});
+  const Price& price = copied.machines.find("p5.48xlarge")->price;
+  CHECK((*price.on_demand * kHour).count() == near(55));
+  CHECK(price.region == "east (spot: west)");
 }
 
 TEST_CASE("a SkyPilot task rents the plan's machines around its framework's command") {
@@ -105,6 +117,11 @@ TEST_CASE("a SkyPilot task rents the plan's machines around its framework's comm
   CHECK(skypilot_task(std::string(kRentedJob) +
                       "cluster: {machine: runpod-2x-a100-80gb}")["resources"]["accelerators"] ==
         "A100-80GB-SXM:2");
+
+  CHECK(contains(
+      skypilot_task(std::string(kRentedJob) + "cluster: {machine: runpod-1x-mi300x}")["resources"]
+          .dump(),
+      "rocm"));
 
   const Json megatron = skypilot_task(
       "{workload: {model: llama-3-8b, software: {framework: megatron}}, cluster: {machine: "

@@ -16,6 +16,9 @@
 namespace rehearse {
 namespace {
 
+/// In one machine.
+constexpr double kMostAccelerators = 1024;
+
 /// One row: a machine, or on Google Cloud a machine without its GPUs, or those GPUs.
 struct Listing {
   std::string instance_type;
@@ -49,13 +52,16 @@ class PriceList {
     if (!cells)
       fail({line, line->text.rfind('"')}, "this quote is never closed", "add the closing quote");
     cells_ = std::move(*cells);
+    if (cells_.size() <= columns_.at("price") && !cells_.empty() && !cells_.front().text.empty())
+      fail(cells_.back().at, "this row ends before its price",
+           "complete it, or remove it; SkyPilot fetches the file again if you delete it");
     const auto scaled = [&](const char* column, auto unit) {
       const auto value = number(column);
       return value ? std::optional(*value * unit) : std::nullopt;
     };
     return Listing{text("InstanceType"),
                    text("AcceleratorName"),
-                   number("AcceleratorCount").value_or(0),
+                   number("AcceleratorCount", kMostAccelerators).value_or(0),
                    number("vCPUs"),
                    scaled("MemoryGiB", kGiB),
                    text("Region"),
@@ -90,13 +96,13 @@ class PriceList {
     return cell(column) != nullptr ? cell(column)->text : "";
   }
 
-  [[nodiscard]] std::optional<double> number(const char* column) const {
+  [[nodiscard]] std::optional<double> number(const char* column, double most = 1e6) const {
     if (cell(column) == nullptr) return std::nullopt;
     Node value = *cell(column);
     value.key = column;
     // Semicolons go with decimal commas.
     if (separator_ == ';') std::ranges::replace(value.text, ',', '.');
-    return read_number(value, 0, 1e6);
+    return read_number(value, 0, most);
   }
 
   LineReader lines_;
@@ -105,13 +111,17 @@ class PriceList {
   std::vector<Node> cells_;
 };
 
+/// SkyPilot names the folder for the cloud, and someone who copies the file may name that.
+std::string cloud_of(const std::filesystem::path& path) {
+  return boost::iequals(path.stem().string(), "vms")
+             ? std::filesystem::absolute(path).lexically_normal().parent_path().filename()
+             : path.stem();
+}
+
 class CloudPrices {
  public:
   CloudPrices(const std::filesystem::path& path, const Catalog& known)
-      : provider_(provider_of_skypilot(
-            std::filesystem::absolute(path).lexically_normal().parent_path().filename())),
-        source_(path.string()),
-        known_(known) {}
+      : provider_(provider_of_skypilot(cloud_of(path))), source_(path.string()), known_(known) {}
 
   void add(const Listing& row) {
     if (row.instance_type.empty()) {
@@ -140,11 +150,14 @@ class CloudPrices {
     std::string name;
     const Accelerator* device;
     Listing row;
+    std::string spot_region{};
   };
 
   [[nodiscard]] std::string name_of_row(const Listing& row, const Accelerator& device) const {
     const Machine* same = known_.machines.find(row.instance_type);
-    if (same != nullptr && same->provider == provider_) return same->name;
+    if (same != nullptr && same->provider == provider_ &&
+        same->devices == std::llround(row.devices))
+      return same->name;
     std::string plain = plain_machine_name(provider_, std::llround(row.devices), device.name);
     const Machine* unnamed = known_.machines.find(plain);
     return same != nullptr || unnamed != nullptr ? plain : row.instance_type;
@@ -174,16 +187,16 @@ class CloudPrices {
       return price > DollarsPerSecond{} && (!other || price < other);
     };
     if (!is_lower(row.on_demand, {}) && !is_lower(row.spot, {})) return;
-    Listing& best =
-        best_
-            .try_emplace(
-                normalised_name(name),
-                Best{name, device, {{}, {}, row.devices, row.cores, row.memory, {}, {}, {}}})
-            .first->second.row;
-    if (is_lower(row.spot, best.spot)) best.spot = row.spot;
-    if (!is_lower(row.on_demand, best.on_demand)) return;
-    best.on_demand = row.on_demand;
-    best.region = row.region;
+    const Listing unpriced{{}, {}, row.devices, row.cores, row.memory, {}, {}, {}};
+    Best& best =
+        best_.try_emplace(normalised_name(name), Best{name, device, unpriced}).first->second;
+    if (is_lower(row.spot, best.row.spot)) {
+      best.row.spot = row.spot;
+      best.spot_region = row.region;
+    }
+    if (!is_lower(row.on_demand, best.row.on_demand)) return;
+    best.row.on_demand = row.on_demand;
+    best.row.region = row.region;
   }
 
   [[nodiscard]] Json entry_of(const Best& best) const {
@@ -199,7 +212,14 @@ class CloudPrices {
     if (row.cores >= 1 && (same == nullptr || !same->cpu_cores))
       entry["cpu_cores"] = std::llround(*row.cores);
     if (row.on_demand) entry["price_per_hour"] = write_hourly_price(*row.on_demand);
-    if (!row.region.empty()) entry["price_region"] = row.region;
+    // A spot price that the file lacks stays the catalog's, of its own region.
+    const std::string spot_region = row.spot                              ? best.spot_region
+                                    : same != nullptr && same->price.spot ? same->price.region
+                                                                          : "";
+    if (!row.region.empty())
+      entry["price_region"] = spot_region.empty() || spot_region == row.region
+                                  ? row.region
+                                  : fmt::format("{} (spot: {})", row.region, spot_region);
     if (row.spot) entry["spot_price_per_hour"] = write_hourly_price(*row.spot);
     return entry;
   }
