@@ -53,6 +53,14 @@ strategy: {micro_batch: 2})");
   losses_of(
       "--set cluster.machine.devices=2 --set workload.finetune=lora --set strategy.recompute=full "
       "--set workload.mean_seq_len=16 --set workload.packing=true");
+  losses_of("--set workload.model='{base: model, head: classification}'");
+
+  const Outcome misnamed = run_in_shell(
+      setup +
+          R"(echo '{"text": "w1", "response": "w2"}' > other.jsonl; bash train.sh model other.jsonl)",
+      folder.path());
+  CHECK(misnamed.status != 0);
+  CHECK(contains(misnamed.err, "has the columns text, response, and needs label and text"));
 }
 
 }  // namespace rehearse::testing
