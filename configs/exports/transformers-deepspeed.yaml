@@ -5,7 +5,7 @@ base: deepspeed
 supports:
   devices: [gpu]
   features: [reduction_server, zero1, zero2, zero3, offload_parameters, serial_gradients]
-  except: [tensor, offload_unsharded, offloaded_qlora, sharded_odd_optimizer]
+  except: [tensor, offload_unsharded, offloaded_qlora, sharded_gptq, sharded_odd_optimizer]
   precisions: [bf16, fp16, fp32]
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, sgd, adagrad]

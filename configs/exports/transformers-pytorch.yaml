@@ -7,7 +7,7 @@ supports:
   features: [reduction_server, zero2, zero3, partial_shard_group, offload_parameters]
   only_if_pinned: [zero2]   # Accelerate frees the gathered weights after every backward pass
   except: [tensor, sharded_on_cpus, sharded_odd_optimizer, offload_unsharded, offload_unlike_parts,
-    offloaded_qlora, lone_replica]
+    offloaded_qlora, sharded_gptq, lone_replica]
   precisions: [bf16, fp16, fp32, tf32]
   optimizers: [adam, adam_8bit, sgd, adagrad, adafactor]
   models: [decoder, encoder]

@@ -148,4 +148,56 @@ TEST_CASE("an Accelerate configuration is imported") {
                  "3 processes cannot be shared out"));
 }
 
+TEST_CASE("an import drops nothing that changes the job") {
+  const std::string axolotl = "base_model: llama-3-8b\nadapter: lora\n";
+  const auto strategy = [&](const char* more) {
+    return imported_config(axolotl + more)["scenario"]["strategy"];
+  };
+  CHECK(strategy("fsdp: [no_shard]")["sharding"] == "none");
+  CHECK(strategy("fsdp: full_shard auto_wrap")["sharding"] == "full");
+  CHECK(strategy("fsdp: [shard_grad_op, offload]")["offload"] == Json{"optimizer", "parameters"});
+  for (const char* typo : {"fsdp: [ful_shard]", "tf32: ture"})
+    CHECK_MESSAGE(contains(imported_config(axolotl + typo).dump(), "config.yml:3"), typo);
+  for (const char* matters : {"lora_modules_to_save: [lm_head]", "use_adam_mini: true",
+                              "gpu_ids: 0,1", "fsdp_config: {auto_wrap_policy: NO_WRAP}"})
+    CHECK_MESSAGE(imported_config(axolotl + matters)["unmapped"].size() == 1, matters);
+  CHECK(imported_config(
+            axolotl + "lora_dropout: 0.05")["scenario"]["workload"]["finetune"]["dropout"] == 0.05);
+
+  const std::string factory = "model_name_or_path: llama-3-8b\nstage: sft\n";
+  const Json workload = imported_config(factory + "max_samples: 1000")["scenario"]["workload"];
+  CHECK(workload["epochs"] == 3);
+  CHECK(workload["dataset_samples"] == 1000);
+  CHECK(contains(imported_config(factory + "finetuning_type: freeze").dump(), "not modelled"));
+}
+
+TEST_CASE("advice for the Trainer is what the Trainer runs, at the price of a real machine") {
+  const std::string job =
+      "workload: {model: llama-3-70b, finetune: qlora, seq_len: 2048, steps: 100}\ncluster: ";
+  const Advice four = advise(job + "{machine: runpod-4x-rtx-4090}");
+  CHECK(four.launch.plan->runs_with.front() == "transformers");
+  const Advice two = advise(job + "{machine: runpod-2x-rtx-4090}");
+  CHECK(two.remedies.front().change == "cluster.machine=runpod-4x-rtx-4090");
+  CHECK(two.remedies.front().result.price == four.launch.plan->price);
+  for (const Remedy& remedy : two.remedies)
+    CHECK(remedy.result.runs_with.front() == "transformers");
+
+  const std::string dpo =
+      "{workload: {model: qwen3-4b, task: dpo, seq_len: 512}, cluster: {machine: dgx-h100}}";
+  CHECK(advise(dpo).launch.plan->runs_with.front() == "transformers");
+  const Outcome on_tpu = run({"simulate", "--model", "llama-3-8b", "--set", "cluster.tpu=v5e-64",
+                              "--set", "workload.software.library=transformers"});
+  CHECK(contains(on_tpu.err, "transformers does not run on jax"));
+  CHECK(contains(
+      run({"advise", "--model", "gpt-2", "--set", "workload.gradient_checkpointing=true"}).err,
+      "`recompute: full` under `strategy`"));
+}
+
+TEST_CASE("a model that Transformers has no SDPA for is timed and exported with eager attention") {
+  const std::string job =
+      "{workload: {model: gpt-j-6b, seq_len: 512, finetune: lora}, cluster: {machine: dgx-h100}}";
+  CHECK(simulate(job).job.stack.attention == AttentionKernel::unfused);
+  CHECK(trainer_files(job)["model_args"]["attn_implementation"] == "eager");
+}
+
 }  // namespace rehearse::testing

@@ -73,9 +73,9 @@ void add_unlaunchable(Page& page, const Advice& advice) {
             "are pinned. `--set workload.software.framework=other` allows any strategy.");
   add_plan(page, "Nearest", nearest);
 
-  const Framework& framework = framework_of(nearest.job);
-  const std::vector<ValidationError> refusals =
-      Support::for_export(framework).refusals(nearest.job, framework.title);
+  const Framework& framework = software_of(*nearest.job.stack.framework);
+  const std::vector<ValidationError> refusals = Support::for_export(framework).refusals(
+      nearest.job, framework.title.empty() ? framework.software : framework.title);
   if (!refusals.empty()) page.item("Why not", refusals.front().message + ".");
 }
 

@@ -117,6 +117,9 @@ Escalation more_devices(const Job& job) {
     } else {
       if (pool.machine.devices * factor > (pool.machine.provider.empty() ? 16 : 8)) break;
       words = fmt::format("devices: {}", pool.machine.devices *= factor);
+      for (auto* price : {&pool.machine.price.on_demand, &pool.machine.price.spot}) {
+        if (*price) **price *= factor;
+      }
     }
     Change change{words, job};
     change.job.cluster = std::make_shared<const Cluster>(std::move(cluster));

@@ -50,11 +50,6 @@ class TrainerJob {
     builder_.require(!uses_deepspeed() || strategy_.shard_group == replica_count(strategy_),
                      "strategy.shard_group", "a shard group",
                      "remove it, or use `framework: pytorch`");
-    builder_.require(workload_.finetune.quantization != Quantization::gptq ||
-                         workload_.finetune.method != FinetuneMethod::qlora ||
-                         strategy_.sharding == Sharding::none,
-                     "strategy.sharding", "sharded GPTQ weights",
-                     "use `sharding: none`, or `quantization: nf4`");
     const Precision usual = with_defaults({}, stack_, 1).gradient_precision;
     builder_.require(
         uses_deepspeed() || strategy_.gradient_precision == usual, "strategy.gradient_precision",

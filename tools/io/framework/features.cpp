@@ -292,6 +292,10 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::offloaded_qlora, "offloaded_qlora", kCombination, "offload", "offloaded 4-bit weights", "remove it, or use LoRA",
      [](const FeatureSubject& u) {
        return u.s.offload[Offload::parameters] && u.job.workload->finetune.method == FinetuneMethod::qlora; }},
+    {Feature::sharded_gptq, "sharded_gptq", kCombination, "sharding", "sharded GPTQ weights", "use `sharding: none`, or `quantization: nf4`",
+     [](const FeatureSubject& u) {
+       const Finetune& finetune = u.job.workload->finetune;
+       return u.s.sharding != Sharding::none && finetune.method == FinetuneMethod::qlora && finetune.quantization == Quantization::gptq; }},
     {Feature::lone_replica, "lone_replica", kCombination,
      "data", "offload, or a split model in mixed precision, without replicas to shard over",
      "use more devices, with `sharding: full`",

@@ -78,6 +78,7 @@ enum class Feature : std::uint8_t {
   offload_unsharded,
   offload_unlike_parts,
   offloaded_qlora,
+  sharded_gptq,
   lone_replica,
   // These are never searched.
   collective,
