@@ -100,6 +100,11 @@ TEST_CASE("SkyPilot's catalog gives new prices and machines") {
                    {folder.write("aws.csv", header + "p5.48xlarge,H100,8,192,2048,55,east,,\n"
                                                      "p5.48xlarge,H100,8,192,2048,60,west,,12\n"
                                                      "p5.48xlarge,H100,4,96,1024,20,east,,\n")});
+  const std::string mac =
+      folder.write("lambda.csv",
+                   "InstanceType,AcceleratorName,AcceleratorCount,Price\rgpu_2x_a100,A100,2,2.5\r");
+  CHECK(catalog_with(std::make_shared<LocalFiles>(), {mac}).machines.find("gpu_2x_a100") !=
+        nullptr);
   const Price& price = copied.machines.find("p5.48xlarge")->price;
   CHECK((*price.on_demand * kHour).count() == near(55));
   CHECK(price.region == "east (spot: west)");

@@ -1,6 +1,7 @@
 #include "tools/io/text/text_file.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -80,6 +81,7 @@ struct LineReader::Input {
       : file(files, path, {}), decoder(*file.stream) {}
 
   bool read_line(std::string& text) {
+    if (std::getline(without_line_feeds, text, '\r')) return true;
     text.clear();
     while (decoder.append_line(text, kPieceBytes) && !text.ends_with('\n')) {
       if (text.size() > kMaxFileBytes ||
@@ -88,9 +90,16 @@ struct LineReader::Input {
         fail({}, fmt::format("`{}` is binary, or has a line of over 64 MiB", file.name),
              "give JSON Lines: one scenario on each line");
     }
+    if (line == 0 && !text.ends_with('\n')) {
+      without_line_feeds = std::istringstream(text);
+      std::getline(without_line_feeds, text, '\r');
+      return !without_line_feeds.fail();
+    }
     return !text.empty();
   }
 
+  /// A whole file whose lines end in carriage returns.
+  std::istringstream without_line_feeds;
   OpenFile file;
   TextDecoder decoder;
   std::size_t line = 0;
