@@ -16,7 +16,7 @@ cp -r tests/consumer "$work/example"
 configure_like_ci() { cmake --preset release -DREHEARSE_WERROR="${CI:-OFF}"; }
 quietly configure_like_ci
 
-tools/run.sh advise configs/examples/llama-3-8b.yaml | grep -c '^Fastest' >/dev/null
+tools/run.sh advise configs/examples/llama-3-8b.yaml | grep -c '^Recommended' >/dev/null
 # The README's first command is all that an installation needs.
 quietly cmake --install build --prefix "$work/first"
 "$work/first/bin/rehearse" --version
@@ -42,7 +42,7 @@ for prefix in "$HOME/.local" "$work/deb/usr"; do
   cd "$(mktemp -d -p "$work")"
   "$prefix/bin/rehearse" --version
   "$prefix/bin/rehearse" init job.yaml
-  "$prefix/bin/rehearse" advise job.yaml | grep '^Fastest'
+  "$prefix/bin/rehearse" advise job.yaml | grep '^Recommended'
   MANWIDTH=100 man --warnings --manpath "$prefix/share/man" rehearse 2>warnings | grep -c -e --why-not >/dev/null
   diff /dev/null warnings
   bash -n "$prefix/share/bash-completion/completions/rehearse"
