@@ -16,6 +16,12 @@ matmul.efficiency.gpu:
   prior: 1.0
   range: [0.6, 1.15]
   spread: 0.1
+matmul.efficiency.half_rate:
+  meaning: The same where the matrix units are held to half their rate, and wait for neither power nor operands
+  unit: share
+  prior: 0.97
+  range: [0.6, 1.1]
+  spread: 0.05
 matmul.efficiency.tpu:
   meaning: The same on a TPU
   unit: share
@@ -220,6 +226,17 @@ attention.backward:
   prior: 2.8
   range: [2.2, 4]
   site_spread: 0.1
+scan.efficiency:
+  meaning: What the small matmuls of a chunked recurrence, as in Mamba-2 or DeltaNet, reach of a large one's rate
+  unit: share
+  prior: 0.15
+  range: [0.02, 0.6]
+  site_spread: 0.6
+scan.backward:
+  meaning: Its backward pass, which makes the states again, over its forward pass
+  unit: factor
+  prior: 3
+  range: [2, 5]
 
 # Memory-bound work
 memory.efficiency:
@@ -246,11 +263,12 @@ elementwise.traffic.eager:
   range: [0.8, 6]
   spread: 0.3
 elementwise.traffic.modules:
-  meaning: The same in plain modules like those of Transformers, with their casts, copies and transposes
+  meaning: The same for what plain modules like those of Transformers write out, with its casts and copies; the prior is from the bytes that their RMS norm moves
   unit: factor
-  prior: 1.6
+  prior: 1.9
   range: [0.8, 6]
-  spread: 0.3
+  spread: 0.1
+  site_spread: 0.3
 elementwise.traffic.fused:
   meaning: The same with hand-fused kernels
   unit: factor
@@ -274,6 +292,12 @@ scores.traffic.eager:
   prior: 2
   range: [0.8, 6]
   site_spread: 0.3
+scores.traffic.modules:
+  meaning: The same in plain modules, whose masks and casts to fp32 are counted
+  unit: factor
+  prior: 1.1
+  range: [0.7, 4]
+  spread: 0.3
 scores.traffic.fused:
   meaning: The same with hand-fused kernels
   unit: factor
@@ -395,6 +419,12 @@ gather.efficiency:
   prior: 0.9
   range: [0.1, 1]
   site_spread: 0.2
+gather.from_host:
+  meaning: What scattered rows of a table in host memory reach of the link to the host
+  unit: share
+  prior: 0.5
+  range: [0.05, 1]
+  site_spread: 0.5
 selective.matmuls:
   meaning: The forward matmuls that selective recomputation repeats beside fused attention
   unit: share

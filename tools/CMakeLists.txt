@@ -6,7 +6,7 @@ set(configs "${PROJECT_SOURCE_DIR}/configs")
 # A `.yaml` file is stored as JSON, and any other as it is, with its comments.
 file(GLOB data CONFIGURE_DEPENDS "${configs}/starter.yml" "${configs}/*.yaml" "${configs}/catalog/*.yaml" "${configs}/lessons/*.yaml"
   "${configs}/frameworks/*.yaml" "${configs}/libraries/*.yaml" "${configs}/exports/*.yaml" "${configs}/exports/*.py"
-  "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
+  "${configs}/families/*.yaml" "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(OUTPUT "${embedded}"
   COMMAND embed_configs "${embedded}" "${configs}" ${data}
@@ -27,7 +27,7 @@ endforeach()
 target_sources(rehearse_io PRIVATE "${embedded}")
 target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Threads::Threads yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
+  PRIVATE Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
 target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_cli PRIVATE CLI11::CLI11)

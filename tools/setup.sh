@@ -11,7 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libboost-graph-dev:boost/graph/adjacency_list.hpp libeigen3-dev:eigen3/Eigen/Core
     libyaml-cpp-dev:yaml-cpp/yaml.h libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/format.h
     nlohmann-json3-dev:nlohmann/json.hpp libmimalloc-dev:mimalloc.h
-    libcsv-dev:csv.h rapidjson-dev:rapidjson/encodedstream.h
+    libcsv-dev:csv.h libmuparser-dev:muParser.h rapidjson-dev:rapidjson/encodedstream.h
   )
   test_needs=(
     pkg-config:pkg-config doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h

@@ -631,7 +631,8 @@ accelerators:
     kind: gpu
     architecture: ampere
     flops: {fp64: 0.56 TFLOP/s, fp32: 35.6 TFLOP/s, tf32: 35.6 TFLOP/s, fp16: 71 TFLOP/s, bf16: 71 TFLOP/s}
-    sustained: 0.95
+    sustained: 1
+    half_rate: true
     memory: 24 GiB
     memory_bandwidth: 936 GB/s
     cores: 82
@@ -641,6 +642,7 @@ accelerators:
     source:
       - https://www.nvidia.com/content/PDF/nvidia-ampere-ga-102-gpu-architecture-whitepaper-v2.pdf
       - https://github.com/Lightning-AI/pytorch-lightning/blob/master/src/lightning/fabric/utilities/throughput.py
+      - https://github.com/mli/transformers-benchmarks   # a 3090 Ti reaches 81 of its 80 TFLOP/s
     unverified: [flops.fp64, memory, host_bandwidth, sustained]
     note: "Tensor rates with fp32 accumulation, as training uses; 142 with fp16 accumulation. An optional bridge joins two cards at 56 GB/s (unverified)."
   - name: rtx-4090
@@ -649,7 +651,8 @@ accelerators:
     kind: gpu
     architecture: ada
     flops: {fp64: 1.29 TFLOP/s, fp32: 82.6 TFLOP/s, tf32: 82.6 TFLOP/s, fp16: 165.2 TFLOP/s, bf16: 165.2 TFLOP/s, fp8: 330.3 TFLOP/s}
-    sustained: 0.95
+    sustained: 1
+    half_rate: true
     memory: 23.99 GiB
     memory_bandwidth: 1008 GB/s
     cores: 128
@@ -667,7 +670,8 @@ accelerators:
     kind: gpu
     architecture: blackwell_workstation
     flops: {fp32: 104.8 TFLOP/s, tf32: 104.8 TFLOP/s, fp16: 209.5 TFLOP/s, bf16: 209.5 TFLOP/s, fp8: 419 TFLOP/s}
-    sustained: 0.95
+    sustained: 1
+    half_rate: true
     memory: 32 GiB
     memory_bandwidth: 1792 GB/s
     cores: 170

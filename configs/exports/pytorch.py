@@ -4,10 +4,10 @@ Save this as plan.py, and call it from your train.py:
 
     device = plan.start()
     model = ...  # from Hugging Face, load it with **plan.pretrained_options()
-    model = plan.wrap(model, blocks=model.model.layers)  # its repeated layers
+    model = plan.wrap(model, blocks=model.model.layers)  # its repeated layers, wherever they are
     optimizer = plan.optimizer(model, lr=...)
     for micro_batches in ...:  # ACCUMULATION_STEPS batches of MICRO_BATCH samples
-        plan.step(model, optimizer, micro_batches, lambda batch: model(**batch).loss)
+        plan.step(model, optimizer, micro_batches, lambda batch: model(**batch).loss)  # or your own loss
 """
 
 import contextlib
@@ -39,6 +39,7 @@ ACTIVATION_CHECKPOINTING: bool = False
 ATTENTION: str | None = None
 COMPILE: bool = False
 METHOD: str = "full"
+FREEZE_VISION_TOWER: bool = False
 LORA_RANK: int | None = None
 LORA_DROPOUT: float = 0.0
 LORA_TARGETS: list[str] | str | None = None
@@ -115,7 +116,13 @@ def wrap(model: torch.nn.Module, blocks: Iterable[torch.nn.Module] = ()) -> torc
     if METHOD != "full":
         from peft import LoraConfig, get_peft_model
 
+        names = {name.rpartition(".")[2] for name, _ in model.named_modules()}
+        if isinstance(LORA_TARGETS, list) and (missing := set(LORA_TARGETS) - names):
+            raise ValueError(f"the model has no {missing}: give LORA_TARGETS its own names for them")
         model = get_peft_model(model, LoraConfig(r=LORA_RANK, lora_dropout=LORA_DROPOUT, target_modules=LORA_TARGETS))
+    for name, parameter in model.named_parameters():
+        if FREEZE_VISION_TOWER and any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
+            parameter.requires_grad = False
     if PRECISION == "fp64":
         model.double()
     if ACTIVATION_CHECKPOINTING:

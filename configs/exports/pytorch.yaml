@@ -11,4 +11,4 @@ supports:
   gradient_precisions: [fp32, bf16, fp16, fp64]
   optimizers: [adam, adam_8bit, sgd, momentum, adagrad, adafactor]
   weights: [master, autocast]
-  has_models: [decoder, encoder, convnet, layers]
+  has_models: [decoder, encoder, convnet, layers, encoder_decoder, vision_transformer, speech, diffusion, vision_language]

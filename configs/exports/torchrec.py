@@ -21,6 +21,7 @@ from torch.distributed.optim import _apply_optimizer_in_backward
 from torchrec.distributed.model_parallel import DistributedModelParallel
 from torchrec.distributed.planner import EmbeddingShardingPlanner, ParameterConstraints, Topology
 from torchrec.distributed.sharding_plan import get_default_sharders
+from torchrec.distributed.types import CacheParams
 from torchrec.modules.embedding_configs import EmbeddingBagConfig
 from torchrec.modules.embedding_modules import EmbeddingBagCollection
 from torchrec.optim.optimizers import in_backward_optimizer_filter
@@ -34,6 +35,7 @@ ACCUMULATION_STEPS: int = 1
 STEPS: int | None = None
 PRECISION: str = "fp32"
 OPTIMIZER: str = "adagrad"
+CACHE_LOAD_FACTOR: float | None = None  # the share of tables in host memory that the GPUs cache
 TABLES: list[dict[str, Any]] = []
 
 EACH_TABLE = {f"table_{n}": it for n, it in enumerate(it for it in TABLES for _ in range(it["count"]))}
@@ -78,12 +80,17 @@ def wrap(
     _apply_optimizer_in_backward(for_tables, tables.parameters(), {"lr": lr})
     constraints = {
         name: ParameterConstraints(
-            sharding_types=["table_wise", "row_wise"], compute_kernels=["fused"], pooling_factors=[it["lookups"]]
+            sharding_types=["table_wise", "column_wise", "row_wise", "data_parallel"],
+            compute_kernels=["fused_uvm_caching" if CACHE_LOAD_FACTOR else "fused", "dense"],
+            min_partition=32,
+            pooling_factors=[it["lookups"]],
+            cache_params=CacheParams(load_factor=CACHE_LOAD_FACTOR) if CACHE_LOAD_FACTOR else None,
         )
         for name, it in EACH_TABLE.items()
     }
     memory = torch.cuda.get_device_properties(local_device()).total_memory if DEVICE == "cuda" else None
-    topology = Topology(WORLD_SIZE, DEVICE, hbm_cap=memory, local_world_size=DEVICES_PER_NODE)
+    host = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // DEVICES_PER_NODE
+    topology = Topology(WORLD_SIZE, DEVICE, hbm_cap=memory, ddr_cap=host, local_world_size=DEVICES_PER_NODE)
     planner = EmbeddingShardingPlanner(topology=topology, batch_size=MICRO_BATCH, constraints=constraints)
     placement = planner.collective_plan(model, get_default_sharders(), dist.group.WORLD)
     sharded = DistributedModelParallel(model, device=local_device(), plan=placement)

@@ -10,4 +10,4 @@ supports:
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, sgd, adagrad]
   weights: [master]
-  models: [decoder, encoder]
+  models: [decoder, encoder, encoder_decoder]

@@ -18,6 +18,7 @@ import transformers
 TRIAL_STEPS = 10
 COLUMNS = {
     "causal_lm": [{"messages"}, {"prompt", "completion"}, {"instruction", "output"}, {"text"}],
+    "seq2seq": [{"prompt", "completion"}],
     "masked_lm": [{"text"}],
     "classification": [{"text", "label"}],
     "dpo": [{"chosen", "rejected"}],
@@ -50,8 +51,9 @@ def settings(name: str) -> Row:
 
 def parse() -> tuple[Any, argparse.Namespace]:
     own = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    own.add_argument("--task", choices=["causal_lm", "masked_lm", "classification", "dpo"])
+    own.add_argument("--task", choices=COLUMNS)
     own.add_argument("--seq_len", type=int)
+    own.add_argument("--target_len", type=int)
     own.add_argument("--packing", action="store_true")
     kind = transformers.TrainingArguments
     if own.parse_known_args()[0].task == "dpo":
@@ -81,9 +83,13 @@ def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
     if "quantization_config" in options:
         options["quantization_config"] = transformers.BitsAndBytesConfig(**options["quantization_config"])
     kind = {
+        "seq2seq": transformers.AutoModelForSeq2SeqLM,
         "masked_lm": transformers.AutoModelForMaskedLM,
         "classification": transformers.AutoModelForSequenceClassification,
     }.get(job.task, transformers.AutoModelForCausalLM)
+    config = transformers.AutoConfig.from_pretrained(job.model)
+    if kind is transformers.AutoModelForCausalLM and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        kind = transformers.AutoModelForImageTextToText
     model = kind.from_pretrained(job.model, **options)
     model.config.use_cache = False
     if adapters := settings("lora_config.json"):
@@ -93,6 +99,10 @@ def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
             adapters["target_modules"] = modules_for(adapters["target_modules"], model)
         widens = arguments.bf16 or arguments.fp16
         model = peft.get_peft_model(model, peft.LoraConfig(**adapters), autocast_adapter_dtype=widens)
+    # No image reaches a vision tower here.
+    for name, parameter in model.named_parameters():
+        if any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
+            parameter.requires_grad = False
     return model
 
 
@@ -135,6 +145,11 @@ def tokenized(row: Row, tokenizer: Any, job: argparse.Namespace) -> Row:
     if job.task == "causal_lm":
         prompt, ids = (it[: job.seq_len] for it in prompt_and_whole(row, tokenizer))
         return {"input_ids": ids, "labels": [-100] * len(prompt) + ids[len(prompt) :]}
+    if job.task == "seq2seq":
+        return {
+            "input_ids": tokenizer(row["prompt"], truncation=True, max_length=job.seq_len)["input_ids"],
+            "labels": tokenizer(row["completion"], truncation=True, max_length=job.target_len)["input_ids"],
+        }
     ids = tokenizer(row["text"], truncation=True, max_length=job.seq_len)["input_ids"]
     return {"input_ids": ids, "labels": row["label"]} if job.task == "classification" else {"input_ids": ids}
 
@@ -189,7 +204,7 @@ def trial(job: argparse.Namespace, arguments: Any) -> None:
     else:
         if job.task == "classification":
             model.config.pad_token_id = 0
-        rows = [{"input_ids": it, "labels": 0 if job.task == "classification" else it} for it in ids]
+        rows = [{"input_ids": it, "labels": 0 if job.task == "classification" else it[: job.target_len]} for it in ids]
         transformers.Trainer(model, arguments, train_dataset=rows).train()
     if torch.cuda.is_available():
         print(f"Peak memory: {torch.cuda.max_memory_allocated() / 2**30:.1f} GiB")

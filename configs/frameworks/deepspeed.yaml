@@ -30,4 +30,4 @@ supports:
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, adagrad, lamb, sgd, momentum]
   weights: [master]
-  has_models: [decoder, encoder]
+  has_models: [decoder, encoder, encoder_decoder, vision_transformer, speech, diffusion, vision_language]

@@ -39,6 +39,7 @@ traits:
   optimizer_kernel: like_layers # or foreach, or fused
   plain_modules: false          # each projection is a module, attention keeps its result, and the vocabulary is not padded
   loops_over_experts: false     # each expert is a module of its own, which a Python loop calls
+  skips_masked_work: true       # sparse and chunked attention have kernels of their own, and no model runs all its experts
   quantizes_experts: true       # QLoRA holds the experts in 4 bits too
 
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
@@ -65,7 +66,8 @@ supports:
   # These are held only against an export. Without them, it takes any.
   # precisions, gradient_precisions, optimizers, methods, weights: lists
   # pretraining_only: true      # its own program trains, with a plain loss over whole sequences
-  # models: [decoder, encoder, convnet, recommender, layers]
+  # models: [decoder, encoder, convnet, recommender, layers, encoder_decoder, vision_transformer, speech, diffusion,
+  #   vision_language]
   # fused_attention_only: true  # but in fp32
   # The kinds of model that come ready to train with it. It is advised for those to people who name no framework.
   # has_models: []

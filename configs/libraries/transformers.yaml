@@ -9,6 +9,7 @@ traits:
   newest_attention: flash2      # `sdpa`, the default since version 4.36
   autocasts: false              # `weights` says how they are stored
   plain_modules: true
+  skips_masked_work: false
   recompute_stops_early: true
   quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
 

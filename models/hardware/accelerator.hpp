@@ -78,6 +78,9 @@ struct Accelerator {
   Table<Precision, FlopsPerSecond> flops;
   /// The share of the matrix-unit peak that power and clocks let the best matmul reach.
   double sustained = 0.8;
+  /// Its matrix units are held to half their rate, as on GeForce cards, and so are easily kept
+  /// busy.
+  bool half_rate = false;
   /// Zero for a CPU, which uses the memory of its machine.
   Bytes memory;
   BytesPerSecond memory_bandwidth;

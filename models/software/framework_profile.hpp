@@ -34,6 +34,7 @@ struct LayerCode {
   bool plain_modules = false;
   bool loops_over_experts = false;
   bool quantizes_experts = true;
+  bool skips_masked_work = true;
 
   auto operator<=>(const LayerCode&) const = default;
 };

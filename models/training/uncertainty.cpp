@@ -19,7 +19,7 @@ std::vector<JobProperty> properties_of(const Job& job) {
   const Machine& machine = cluster.pools.front().machine;
   const Accelerator& device = *machine.accelerator;
   const Strategy& strategy = job.strategy;
-  const Transformer* transformer = job.workload->model.transformer();
+  const Model& model = job.workload->model;
   std::vector<JobProperty> properties;
   const auto add = [&](bool has, std::string_view name, double weight) {
     if (has) properties.push_back({std::string(name), weight});
@@ -32,10 +32,13 @@ std::vector<JobProperty> properties_of(const Job& job) {
   add(job.stack.framework->library != Library::none, name_of(job.stack.framework->library), 1);
   add(job.workload->task != Task::language_modeling, name_of(job.workload->task), 1);
   add(job.workload->mean_seq_len.has_value(), "unequal lengths", 2);
-  add(true, kModelKinds[job.workload->model.shape.index()], 3);
+  add(true, kModelKinds[model.layer_stack ? 0 : model.shape.index()], 3);
+  if (model.layer_stack) {
+    for (const std::string_view layer : special_layers(*model.layer_stack)) add(true, layer, 3);
+  }
   add(job.stack.precision == Precision::fp8 || job.stack.precision == Precision::fp64,
       name_of(job.stack.precision), 1);
-  add(transformer != nullptr && transformer->experts > 0, "experts", 2);
+  add(experts_of(model) != nullptr, "experts", 2);
   add(job.workload->finetune.method != FinetuneMethod::full, name_of(job.workload->finetune.method),
       1.5);
   add(machine.devices > 1 && !cluster.torus, name_of(machine.interconnect.kind), 1);
@@ -45,6 +48,7 @@ std::vector<JobProperty> properties_of(const Job& job) {
   }
   add(strategy.sync != Sync::all_reduce, name_of(strategy.sync), 6);
   add(pipeline_shape(job).defers_weight_gradients(), name_of(strategy.schedule), 0.5);
+  add(strategy.embeddings == Embeddings::host, "host tables", 6);
   add(strategy.context > 1, "context", 1);
   for (const Offload part : all_of<Offload>())
     add(strategy.offload[part], "offloaded " + std::string(name_of(part)), 2);

@@ -1,6 +1,7 @@
 #include "models/workload/block_writer.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace rehearse {
 namespace {
@@ -29,6 +30,8 @@ void BlockWriter::add(Operator op, double parameters) {
   op.in_reference = workload_.task == Task::dpo;
   // With adapters, the reference model is the same one with them switched off.
   if (op.in_reference && !frozen_) op.reference = parameters * stored_width_;
+  op.forward_only = op.forward_only || forward_only_;
+  if (op.forward_only) op.saved_activations = {};
   block.operators.push_back(op);
 }
 
@@ -40,12 +43,16 @@ void BlockWriter::add_norm(Norm norm, double values, Bytes width, double paramet
     const Bytes wide = values * width_of(Precision::fp32);
     saved = wide + (frozen_ ? Bytes{} : workload_.model.details.fp32_norm_weights ? wide : size);
   }
+  // In fp32, the casts that make half of its passes fall away.
+  const double written_out =
+      split_.unfused_modules && width_ >= width_of(Precision::fp32) ? 3.5 : 7;
   // Layer norm is one kernel between two casts; RMS norm is written out, in fp32.
   add({.name = "norm",
        .moved = 2 * values * width_,
        .saved_activations = saved,
-       .eager_passes = norm == Norm::rmsnorm ? 7.0 : 2.0,
-       .repeated = split_.attention != AttentionKernel::unfused},
+       .eager_passes = norm == Norm::rmsnorm ? written_out : 2.0,
+       .repeated = split_.attention != AttentionKernel::unfused,
+       .native = norm == Norm::layernorm},
       parameters);
 }
 
@@ -56,13 +63,14 @@ void BlockWriter::add_matmul(Operator op, double parameters) {
          .moved = weights * (stored_width_ + width_),
          .saved_activations = weights * width_,
          .backward_factor = frozen_ ? 0.0 : 1.0,
-         .launches = 2 * op.launches});
+         .launches = 2 * op.launches,
+         .native = true});
   }
   add(op, parameters);
 }
 
 void BlockWriter::add_linear(const Linear& linear) {
-  const double copies = std::max(linear.experts, 1.0);
+  const double copies = std::max(linear.experts, linear.streams);
   const bool is_grouped = linear.experts > 0 && !split_.code.loops_over_experts;
   const bool one_matrix =
       !split_.code.plain_modules || workload_.model.details.fused_projections || is_grouped;
@@ -96,7 +104,8 @@ void BlockWriter::add_linear(const Linear& linear) {
     add({.name = "dequantise",
          .moved = weights * (op.frozen_width + width_),
          .backward_factor = 1,
-         .launches = modules * kUnpackingLaunches[finetune.quantization]});
+         .launches = modules * kUnpackingLaunches[finetune.quantization],
+         .native = true});
   }
   if (op.in_fp8) {
     add({.name = "cast to fp8",
@@ -119,12 +128,14 @@ double BlockWriter::saved_inputs(const Linear& linear, double matrices, double a
 }
 
 double BlockWriter::add_adapters(const Linear& linear, bool one_matrix) {
-  if (!frozen_) return 0;
+  if (!frozen_ || forward_only_) return 0;
+  const Table<Projection, bool>& targets = workload_.finetune.targets;
+  const bool adapts_all = std::ranges::all_of(targets.values, std::identity());
   double adapters = 0;
   double columns = 0;
   for (const LinearOutput& part : linear.outputs) {
     columns += part.columns;
-    if (!workload_.finetune.targets[part.projection] || part.columns == 0) continue;
+    if (!(part.projection ? targets[*part.projection] : adapts_all) || part.columns == 0) continue;
     ++adapters;
     if (!one_matrix) add_adapter(linear, part.columns);
   }
@@ -135,12 +146,13 @@ double BlockWriter::add_adapters(const Linear& linear, bool one_matrix) {
 
 void BlockWriter::add_adapter(const Linear& linear, double columns) {
   const auto rank = static_cast<double>(workload_.finetune.rank);
-  const double copies = std::max(linear.experts, 1.0);
+  const double copies = std::max(linear.experts, linear.streams);
   const double rows = linear.rows / copies;
   for (const MatrixShape& shape :
        {MatrixShape{copies, rows, rank, linear.depth}, MatrixShape{copies, rows, columns, rank}}) {
     Operator op = matmul("adapter", OperatorKind::linear, shape, width_);
     op.trainable = copies * shape.columns * shape.depth;
+    op.is_adapter = true;
     op.group = linear.experts > 0 ? ParameterGroup::expert : ParameterGroup::dense;
     op.launches = op.tensors = copies;
     op.saved_activations = linear.rows * rank * width_ / 2;
@@ -152,21 +164,24 @@ void BlockWriter::add_adapter(const Linear& linear, double columns) {
                                .moved = inputs * (2 * width_ + kMask),
                                .saved_activations = inputs * kMask,
                                .backward_factor = 1,
-                               .launches = copies});
+                               .launches = copies,
+                               .native = true});
   }
   // Fused, the second matmul adds to the output in place, and the first to the input's gradient.
   block.operators.push_back({.name = "add adapter",
                              .moved = linear.rows * columns * width_,
                              .backward_factor = linear.depth / columns,
                              .launches = 2 * (copies - 1),
-                             .eager_passes = 4});
+                             .eager_passes = 4,
+                             .native = true});
   if (split_.code.plain_modules && is_mixed(split_.precision) && split_.weights != Weights::pure) {
     // PEFT widens the input for its fp32 adapter, and autocast narrows it again.
     block.operators.push_back(
         {.name = "cast for adapter",
          .moved = 2 * linear.rows * linear.depth * (width_ + width_of(Precision::fp32)),
          .backward_factor = 1,
-         .launches = 4 * copies});
+         .launches = 4 * copies,
+         .native = true});
   }
 }
 

@@ -12,7 +12,8 @@ inline constexpr Bytes kMask{1};
 
 /// Part of a fused linear layer, which an adapter may target on its own.
 struct LinearOutput {
-  Projection projection;
+  /// Without one of these names, it gets an adapter only where all linear layers do.
+  std::optional<Projection> projection;
   double columns;
 };
 
@@ -36,6 +37,8 @@ struct Linear {
   LinearInput source = LinearInput::other;
   /// For experts: how many there are on this device.
   double experts = 0;
+  /// Sets of weights among which the rows are shared out.
+  double streams = 1;
 };
 
 /// Writes the operators with weights into a block, as the fine-tuning method and the layers' code
@@ -50,6 +53,9 @@ class BlockWriter {
 
   /// The matmul with what autocast adds to it.
   void add_matmul(Operator op, double parameters);
+
+  /// From here on, nothing is trained or adapted, and no gradient flows.
+  void freeze() { frozen_ = forward_only_ = true; }
 
   [[nodiscard]] bool is_frozen() const { return frozen_; }
 
@@ -67,6 +73,7 @@ class BlockWriter {
   /// Of a weight that is neither trained nor quantized.
   Bytes stored_width_;
   bool frozen_;
+  bool forward_only_ = false;
 };
 
 }  // namespace rehearse

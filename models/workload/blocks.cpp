@@ -26,8 +26,11 @@ Operator matmul(std::string_view name, OperatorKind kind, MatrixShape shape, Byt
 }
 
 Blocks blocks_of(const Workload& workload, const Split& split) {
-  return std::visit([&](const auto& shape) { return blocks_of(shape, workload, split); },
-                    workload.model.shape);
+  const Model& model = workload.model;
+  if (model.layer_stack) return blocks_of(*model.layer_stack, workload, split);
+  if (const Recommender* its = model.recommender()) return blocks_of(*its, workload, split);
+  if (const auto* its = std::get_if<Convnet>(&model.shape)) return blocks_of(*its, workload, split);
+  return blocks_of(std::get<LayerList>(model.shape), workload, split);
 }
 
 }  // namespace rehearse

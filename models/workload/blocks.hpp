@@ -15,6 +15,8 @@ enum class OperatorKind : std::uint8_t {
   product,
   convolution,
   fused_attention,
+  /// A recurrence that is worked off in chunks of small matmuls, as in Mamba-2.
+  scan,
   /// A pass over the stored score matrix of unfused attention.
   scores,
   elementwise,
@@ -24,6 +26,8 @@ enum class OperatorKind : std::uint8_t {
   library,
   /// Reads or writes of scattered rows.
   gather,
+  /// The same in host memory, over the link to the host.
+  host_gather,
   /// Arithmetic whose shape is not known.
   plain
 };
@@ -51,6 +55,10 @@ struct Operator {
   Bytes moved{};
   /// Until the backward pass.
   Bytes saved_activations{};
+  /// Alive only while it runs, beyond the ends of a matmul.
+  Bytes temporary{};
+  /// What the scores that a mask hides would add.
+  Flops masked_flops{};
   /// The work of the backward pass over that of the forward, for kinds that have no `shape`.
   double backward_factor = 1.5;
   double launches = 1;
@@ -83,6 +91,13 @@ struct Operator {
   bool borrowed_trainable = false;
   /// The reference model runs it too, in the forward pass.
   bool in_reference = false;
+  /// No gradient flows through it.
+  bool forward_only = false;
+  bool is_adapter = false;
+  /// Its input is the data, which needs no gradient.
+  bool reads_data = false;
+  /// Plain modules too call one kernel for it, where they write others out step by step.
+  bool native = false;
 
   [[nodiscard]] bool has_weight_gradient() const { return trainable > 0 || borrowed_trainable; }
 };
@@ -120,6 +135,8 @@ struct TableState {
   Bytes weights;
   Bytes gradients;
   Bytes optimizer;
+  /// Where the three above are only a cache, all of the tables.
+  Bytes on_host{};
 };
 
 /// One layer, or the work before the first or after the last.
@@ -168,6 +185,10 @@ struct Split {
   bool ends_apart = false;
   bool sequence_parallel = false;
   bool sharded_embeddings = false;
+  bool host_embeddings = false;
+  /// For a recommender: what one device has, and its part of its host's.
+  Bytes device_memory{};
+  Bytes host_memory{};
   bool recomputes_dense_mlp = false;
   Precision precision = Precision::bf16;
   AttentionKernel attention = AttentionKernel::flash2;
@@ -190,7 +211,7 @@ struct Split {
 /// A matmul with its FLOPs and its least traffic.
 Operator matmul(std::string_view name, OperatorKind kind, MatrixShape shape, Bytes width);
 
-Blocks blocks_of(const Transformer& model, const Workload& workload, const Split& split);
+Blocks blocks_of(const LayerStack& model, const Workload& workload, const Split& split);
 Blocks blocks_of(const Recommender& model, const Workload& workload, const Split& split);
 Blocks blocks_of(const LayerList& model, const Workload& workload, const Split& split);
 Blocks blocks_of(const Convnet& model, const Workload& workload, const Split& split);

@@ -6,8 +6,6 @@
 namespace rehearse {
 namespace {
 
-Count layers_in(const Transformer& model) { return model.layers; }
-
 Count layers_in(const Recommender& model) {
   return static_cast<Count>(model.bottom_mlp.size() + 1 + model.top_mlp.size());
 }
@@ -33,14 +31,25 @@ Count nearest_multiple(double value, Count step) {
 }  // namespace
 
 ModelKind kind_of(const Model& model) {
-  if (const Transformer* its = model.transformer())
-    return its->causal ? ModelKind::decoder : ModelKind::encoder;
   if (model.recommender() != nullptr) return ModelKind::recommender;
-  return std::holds_alternative<Convnet>(model.shape) ? ModelKind::convnet : ModelKind::layers;
+  if (!model.layer_stack)
+    return std::holds_alternative<Convnet>(model.shape) ? ModelKind::convnet : ModelKind::layers;
+  const LayerStack& its = *model.layer_stack;
+  if (its.stack.latents) return ModelKind::diffusion;
+  if (its.stack.audio || (its.encoder && its.encoder->audio)) return ModelKind::speech;
+  if (its.stack.patches) return ModelKind::vision_transformer;
+  if (its.vision || (its.encoder && its.encoder->patches)) return ModelKind::vision_language;
+  if (its.encoder) return ModelKind::encoder_decoder;
+  return is_causal(its.stack) ? ModelKind::decoder : ModelKind::encoder;
 }
 
 Count layer_count(const Model& model) {
-  return std::visit([](const auto& shape) { return layers_in(shape); }, model.shape);
+  if (const Recommender* its = model.recommender()) return layers_in(*its);
+  if (const auto* its = std::get_if<LayerList>(&model.shape)) return layers_in(*its);
+  if (const auto* its = std::get_if<Convnet>(&model.shape)) return layers_in(*its);
+  Count layers = 0;
+  model.layer_stack->for_each_stack([&](const Stack& its) { layers += its.layers; });
+  return layers;
 }
 
 Transformer usual_transformer(Count parameters) {

@@ -1,47 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "models/hardware/accelerator.hpp"
+#include "models/workload/layer_stack.hpp"
 
 namespace rehearse {
 
-inline constexpr Count kMaxLayers = 100'000;
-
-enum class Norm : std::uint8_t { layernorm, rmsnorm };
-constexpr auto names_of(Norm /*tag*/) { return spelled("layernorm", "rmsnorm"); }
-
-enum class Positions : std::uint8_t { learned, rotary, alibi };
-constexpr auto names_of(Positions /*tag*/) { return spelled("learned", "rotary", "alibi"); }
-
-/// A norm on queries and keys: one weight vector for all heads, or weights for every head.
-enum class QkNorm : std::uint8_t { none, shared, per_head };
-constexpr auto names_of(QkNorm /*tag*/) { return spelled("none", "shared", "per_head"); }
-
-enum class Head : std::uint8_t { language, classification };
-constexpr auto names_of(Head /*tag*/) { return spelled("language", "classification"); }
-
-struct LatentAttention {
-  /// Zero for a full query projection.
-  Count q_rank = 0;
-  Count kv_rank = 0;
-  Count rope_dim = 0;
-  Count nope_dim = 0;
-  Count v_dim = 0;
-};
-
-/// Parameters that take memory but next to no time, such as token types, a pooler or sinks.
-struct ExtraParameters {
-  Count embedding = 0;
-  Count layer = 0;
-  Count expert_layer = 0;
-  Count output = 0;
-};
-
-/// docs/format.md explains each field, under the same name. Zero means that a feature is absent.
+/// This and the next two are short forms of a `LayerStack`. docs/models.md explains each field.
 struct Transformer {
   Count layers = 0;
   Count hidden = 0;
@@ -84,6 +53,35 @@ struct Transformer {
     return experts > 0 && layer >= dense_layers &&
            (experts_every == 0 || (layer - dense_layers) % experts_every == 0);
   }
+};
+
+struct VisionTransformer {
+  Count layers = 0;
+  Count hidden = 0;
+  Count heads = 0;
+  Count ffn = 0;
+  Count image = 224;
+  Count patch = 16;
+  Count classes = 1000;
+  Count channels = 3;
+  bool qkv_bias = true;
+  bool dropout = false;
+  Count extra_parameters = 0;
+};
+
+/// Like T5.
+struct EncoderDecoder {
+  Count encoder_layers = 0;
+  Count decoder_layers = 0;
+  Count hidden = 0;
+  Count heads = 0;
+  Count head_dim = 0;
+  Count ffn = 0;
+  bool gated_ffn = false;
+  Count vocab = 0;
+  bool tied_embeddings = false;
+  bool dropout = false;
+  Count position_buckets = 32;
 };
 
 enum class Interaction : std::uint8_t { dot, concat, cross };
@@ -148,7 +146,8 @@ struct Convnet {
 };
 
 /// The names of the alternatives of `Model::shape`.
-inline constexpr auto kModelKinds = spelled("transformer", "recommender", "layers", "convnet");
+inline constexpr auto kModelKinds = spelled("transformer", "recommender", "layers", "convnet",
+                                            "vision_transformer", "encoder_decoder", "layer_stack");
 
 /// `gelu_new` is written out in simple operations, each of which keeps its input.
 enum class Activation : std::uint8_t { usual, relu, gelu_new };
@@ -168,12 +167,16 @@ struct ModelDetails {
   bool fp32_norm_weights = false;
   /// Transformers has no `sdpa` attention for it, and falls back on `eager`.
   bool lacks_sdpa = false;
+  /// Transformers sends every token through every expert, and weighs most results by zero.
+  bool runs_all_experts = false;
 };
 
 struct Model {
   /// The catalog's name, or that of the file or the family.
   std::string name;
-  std::variant<Transformer, Recommender, LayerList, Convnet> shape;
+  std::variant<Transformer, Recommender, LayerList, Convnet, VisionTransformer, EncoderDecoder,
+               LayerStack>
+      shape;
   /// The sequence length and batch that it was trained with, where they are known.
   std::optional<Count> usual_seq_len;
   std::optional<Count> usual_batch;
@@ -181,17 +184,50 @@ struct Model {
   std::vector<std::string> assumptions;
   Provenance provenance;
   ModelDetails details{};
+  std::optional<VisionTower> vision{};
+  /// From `list_layers`. Null for recommenders, convnets and plain layers.
+  std::shared_ptr<const LayerStack> layer_stack{};
 
+  /// For the software that takes this short form alone.
   [[nodiscard]] const Transformer* transformer() const { return std::get_if<Transformer>(&shape); }
   [[nodiscard]] const Recommender* recommender() const { return std::get_if<Recommender>(&shape); }
 };
 
 /// As software tells models apart.
-enum class ModelKind : std::uint8_t { decoder, encoder, convnet, recommender, layers };
+enum class ModelKind : std::uint8_t {
+  decoder,
+  encoder,
+  convnet,
+  recommender,
+  layers,
+  encoder_decoder,
+  vision_transformer,
+  speech,
+  diffusion,
+  vision_language
+};
 constexpr auto names_of(ModelKind /*tag*/) {
-  return spelled("decoder", "encoder", "convnet", "recommender", "layers");
+  return spelled("decoder", "encoder", "convnet", "recommender", "layers", "encoder_decoder",
+                 "vision_transformer", "speech", "diffusion", "vision_language");
 }
 ModelKind kind_of(const Model& model);
+
+/// Sets `layer_stack` from the shape, with the vision tower if there are images for it.
+void list_layers(Model& model, bool has_images = false);
+
+/// Whether its work is counted in tokens of text.
+inline bool has_tokens(const Model& model) {
+  return model.layer_stack && model.layer_stack->stack.embeds_tokens();
+}
+inline bool predicts_tokens(const Model& model) {
+  return model.layer_stack && model.layer_stack->predicts_tokens();
+}
+inline bool has_tied_embeddings(const Model& model) {
+  return model.layer_stack && model.layer_stack->tied_embeddings;
+}
+inline const Experts* experts_of(const Model& model) {
+  return model.layer_stack ? experts_of(*model.layer_stack) : nullptr;
+}
 
 /// The layers that a pipeline shares out.
 Count layer_count(const Model& model);

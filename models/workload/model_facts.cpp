@@ -11,6 +11,8 @@ namespace rehearse {
 namespace {
 
 double backward_flops_factor(const Operator& op) {
+  if (op.forward_only) return 0;
+  if (op.reads_data) return op.has_weight_gradient() ? 1 : 0;
   if (op.kind == OperatorKind::plain) return op.backward_factor;
   return op.kind == OperatorKind::linear && !op.has_weight_gradient() ? 1 : 2;
 }
@@ -22,13 +24,13 @@ Count whole(double count) { return std::llround(std::min(count, 1e18)); }
 
 ModelFacts facts_of(const Workload& workload) {
   const FrameworkProfile* framework = workload.frameworks[DeviceKind::gpu];
-  const Blocks blocks =
-      blocks_of(workload, {.length = filled_length(workload),
-                           .code = framework != nullptr ? framework->layers : LayerCode{}});
-  const Transformer* transformer = workload.model.transformer();
+  LayerCode code = framework != nullptr ? framework->layers : LayerCode{};
+  code.skips_masked_work = true;
+  const Blocks blocks = blocks_of(workload, {.length = filled_length(workload), .code = code});
   ModelFacts facts;
   double trainable = 0;
   double frozen = 0;
+  double in_adapters = 0;
   double in_experts = 0;
   for (const Blocks::Run& run : blocks.runs) {
     const Block& block = blocks.kinds[run.kind];
@@ -36,21 +38,20 @@ ModelFacts facts_of(const Workload& workload) {
     for (const Operator& op : block.operators) {
       trainable += op.trainable * run.count;
       frozen += op.frozen * run.count;
+      if (op.is_adapter) in_adapters += op.trainable * run.count;
       if (op.group == ParameterGroup::expert) in_experts += (op.trainable + op.frozen) * run.count;
       facts.forward_flops_per_sample += op.flops * run.count;
       const Flops both_ways = op.flops * run.count * (1 + backward_flops_factor(op));
       facts.flops_per_sample += both_ways + (op.in_reference ? op.flops * run.count : Flops{});
-      if (op.kind == OperatorKind::fused_attention) {
-        facts.masked_flops_per_sample += both_ways * (op.shape.rows / op.shape.columns - 1);
-      }
+      facts.masked_flops_per_sample +=
+          op.masked_flops * run.count * (1 + backward_flops_factor(op));
     }
   }
   facts.trainable_parameters = whole(trainable);
-  facts.parameters = facts.active_parameters = whole(frozen > 0 ? frozen : trainable);
-  if (transformer != nullptr && transformer->experts > 0) {
-    facts.active_parameters -= whole(in_experts) / transformer->experts *
-                               (transformer->experts - transformer->experts_per_token);
-  }
+  facts.parameters = facts.active_parameters = whole(frozen + (trainable - in_adapters));
+  if (const Experts* experts = experts_of(workload.model))
+    facts.active_parameters -=
+        whole(in_experts) / experts->count * (experts->count - experts->per_token);
   return facts;
 }
 

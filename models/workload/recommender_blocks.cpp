@@ -1,6 +1,7 @@
 // A recommender in the manner of DLRM (Naumov et al., 2019): pooled lookups and a bottom MLP, an
 // interaction of their vectors, and a top MLP.
 #include <algorithm>
+#include <cmath>
 
 #include "models/workload/layer_blocks.hpp"
 #include "models/workload/table_placement.hpp"
@@ -12,6 +13,10 @@ constexpr Bytes kRowIndex{8};
 /// The cross network of MLPerf's DLRM-DCNv2: three layers of rank 512.
 constexpr Count kCrossLayers = 3;
 constexpr double kCrossRank = 512;
+
+/// Of a device's memory. The rest is for activations, and for the margin of a safe plan.
+constexpr double kRoomForTables = 0.8;
+constexpr double kRoomForCache = 0.6;
 
 struct PooledFeatures {
   double vectors = 0;
@@ -27,26 +32,64 @@ PooledFeatures pooled_features(const Recommender& model) {
   return features;
 }
 
+/// Tables stay in fp32 under mixed precision.
+Bytes value_width(const Split& split) { return std::max(split.width(), width_of(Precision::fp32)); }
+
+TablePlacement placement_of(const Recommender& model, const Workload& workload, const Split& split,
+                            Count owners) {
+  const bool sparse = model.embedding_gradients == EmbeddingGradients::sparse;
+  const Bytes each =
+      (sparse ? 1 : 2) * value_width(split) +
+      state_per_parameter(workload.optimizer, static_cast<double>(model.tables.front().dim));
+  const Bytes room =
+      split.host_embeddings ? split.host_memory : kRoomForTables * split.device_memory;
+  return place_tables(model.tables, {.devices = owners * split.tensor,
+                                     .samples = split.micro_batch,
+                                     .room = room / each,
+                                     .may_replicate = owners > 1 && split.tensor == 1});
+}
+
+Operator lookup_of(const TableShare& share, double samples, const Split& split) {
+  return {.name = "lookup",
+          .kind = OperatorKind::gather,
+          .moved = samples *
+                   (share.values_read * value_width(split) + share.values_sent * split.width()),
+          .saved_activations =
+              samples * (share.rows_read * kRowIndex + share.values_sent * split.width()),
+          .launches = 4};
+}
+
+/// The tables lie in host memory, and the device keeps a cache of rows with their state. A miss
+/// fetches a row, and writes another back.
+void move_to_host(const TableShare& share, double samples, const Split& split, Block& block) {
+  TableState& tables = block.tables;
+  tables.on_host = tables.weights + tables.gradients + tables.optimizer;
+  const double cached = std::min(1.0, kRoomForCache * split.device_memory / tables.on_host);
+  // A row that a pass looks up again is fetched once.
+  const double touched = -std::expm1(-samples * share.values_read / share.values);
+  const Bytes missed = (1 - cached) * touched * tables.on_host;
+  for (Bytes* part : {&tables.weights, &tables.gradients, &tables.optimizer}) *part *= cached;
+  block.operators.push_back({.name = "cache misses",
+                             .kind = OperatorKind::host_gather,
+                             .moved = missed,
+                             .backward_factor = 1});
+}
+
 Block lookup_block(const Recommender& model, const Workload& workload, const Split& split) {
-  // Tables stay in fp32 under mixed precision.
-  const Bytes value = std::max(split.width(), width_of(Precision::fp32));
+  const Bytes value = value_width(split);
   const Count owners = split.sharded_embeddings ? split.data : 1;
-  const TableShare share = place_tables(model.tables, owners * split.tensor);
+  const TablePlacement placement = placement_of(model, workload, split, owners);
+  const TableShare& share = placement.sharded;
   const double served = static_cast<double>(split.micro_batch) * owners;
   const bool sparse = model.embedding_gradients == EmbeddingGradients::sparse;
-  const Bytes state = state_per_parameter(workload.optimizer, share.values / share.rows);
   const Bytes pooled = pooled_features(model).values * split.micro_batch * split.width();
 
   Block block;
-  Operator lookup{.name = "lookup",
-                  .kind = OperatorKind::gather,
-                  .moved = served * (share.values_read * value + share.values_sent * split.width()),
-                  .saved_activations =
-                      served * (share.rows_read * kRowIndex + share.values_sent * split.width()),
-                  .launches = 4};
-  if (!sparse && owners == 1) {
+  Operator lookup = lookup_of(share, served, split);
+  if (!sparse && owners == 1 && !split.host_embeddings) {
     lookup.trainable = share.values;
-  } else {
+  } else if (share.values > 0) {
+    const Bytes state = state_per_parameter(workload.optimizer, share.values / share.rows);
     block.tables = {share.values, share.values * value, sparse ? Bytes{} : share.values * value,
                     share.values * state};
     // The update is fused into the backward pass. A replica applies every replica's rows.
@@ -60,13 +103,19 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
       lookup.saved_activations += rows;
     }
   }
-  if (owners > 1) {
+  if (owners > 1 && share.values > 0) {
     const Bytes vectors = served * share.values_sent * split.width();
     block.forward_traffic[Exchange::embedding_dispatch].add(
         2, (vectors + served * share.rows_read * kRowIndex) / 2);
     block.backward_traffic[Exchange::embedding_dispatch].add(1, vectors);
   }
   block.operators = {lookup};
+  if (split.host_embeddings && share.values > 0) move_to_host(share, served, split, block);
+  if (placement.replicated.values > 0) {
+    block.operators.push_back(
+        lookup_of(placement.replicated, static_cast<double>(split.micro_batch), split));
+    block.operators.back().trainable = placement.replicated.values;
+  }
   connect_layer(block, pooled, pooled, split);
   return block;
 }

@@ -16,8 +16,24 @@ struct TableShare {
   double rows_read = 0;
 };
 
-/// Tables larger than a device's fair share are cut by row over all devices. The others stay whole,
-/// and go where they add least to memory and lookups together. Lookups are taken to be uniform.
-TableShare place_tables(std::vector<EmbeddingTables> tables, Count devices);
+struct TablePlacement {
+  TableShare sharded;
+  /// The tables that every device has whole, and trains like dense weights.
+  TableShare replicated;
+};
+
+struct TableGroup {
+  Count devices = 1;
+  /// The samples of one device in a pass.
+  Count samples = 1;
+  /// The values that one device has room for.
+  double room = 0;
+  bool may_replicate = false;
+};
+
+/// A table is replicated where its gradient is less traffic than its vectors. The others are
+/// placed whole, or cut by column or by row: the way with the least traffic among those that fit,
+/// or else with the least memory. Lookups are taken to be uniform.
+TablePlacement place_tables(std::vector<EmbeddingTables> tables, const TableGroup& group);
 
 }  // namespace rehearse

@@ -96,6 +96,14 @@ struct RunLength {
   double amount = 0;
 };
 
+enum class TowerTraining : std::uint8_t { frozen, trained };
+constexpr auto names_of(TowerTraining /*tag*/) { return spelled("frozen", "trained"); }
+
+struct ImageSize {
+  Count width = 0;
+  Count height = 0;
+};
+
 /// The work to be done. What is optional here depends on the device, and is settled in
 /// `SoftwareStack`.
 struct Workload {
@@ -107,6 +115,13 @@ struct Workload {
   std::optional<Count> mean_seq_len;
   /// Samples are joined into sequences of `seq_len`, which the batch then counts.
   bool packing = false;
+  /// The decoder's tokens, where there is an encoder.
+  std::optional<Count> target_len;
+  /// In a sample of a vision-language model. Their tokens are part of `seq_len`.
+  Count images = 0;
+  std::optional<ImageSize> image_size;
+  Count frames = 1;
+  TowerTraining vision_tower = TowerTraining::frozen;
   Task task = Task::language_modeling;
   std::optional<RunLength> length;
   std::optional<Count> dataset_samples;
@@ -148,6 +163,18 @@ inline Count filled_length(const Workload& workload) {
 inline Count tokens_per_sample(const Workload& workload) {
   return sequences_per_sample(workload) * filled_length(workload);
 }
+
+/// The positions that a front end makes of one image, video or recording.
+Count positions_of(const Patches& patches, const Workload& workload);
+Count positions_of(const Latents& latents, const Workload& workload);
+/// The pieces of a video that a vision tower takes one by one.
+Count clips_of(const Patches& patches, const Workload& workload);
+/// What all the images of a sample take of its sequence.
+Count image_tokens(const Workload& workload);
+/// The longest sequence that a stack of the workload's model works on.
+Count length_of(const Stack& stack, const Workload& workload);
+/// What context parallelism cuts; 1 for a model without a sequence.
+Count context_length(const Workload& workload);
 
 /// The expected length of the longest of that many sequences.
 double longest_of(const Workload& workload, Count sequences);

@@ -5,6 +5,7 @@
 #include "models/workload/model_facts.hpp"
 #include "tests/support/harness.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
+#include "tools/io/built_in.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
@@ -53,7 +54,7 @@ void read_as(Reader reader, const std::shared_ptr<const Source>& source) {
     Node document;
     set_key(document, "workload.model", {source}, parse_document(source));
     if (document.find("workload")->find("model")->find("model_type") == nullptr)
-      read_hugging_face(parse_document(source));
+      read_hugging_face(parse_document(source), built_in_catalog(nullptr));
     insist(facts_of(*as_scenario(document).workload).parameters > 0, "a model has no parameters");
   } else if (reader == Reader::spec) {
     check_text(check_spec(read_job_spec(*source), catalog()), {});

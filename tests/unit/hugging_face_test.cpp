@@ -34,7 +34,7 @@ TEST_CASE("every shared config.json is counted exactly, or refused where that is
   for (const auto& row : rows) {
     INFO(row[0]);
     const Outcome outcome = run({"model", "--json", *folder / row[0]});
-    if (row.back().starts_with("refuse")) {
+    if (row[0].starts_with("mamba")) {
       CHECK(outcome.status == 2);
       CHECK(contains(outcome.err, "is not modelled"));
       continue;
@@ -76,6 +76,62 @@ TEST_CASE("an unknown architecture and a missing size are named") {
                  "config.json:1:16: error: the architecture `rwkv` is not modelled"));
   CHECK(contains(count_config(R"({"model_type": "llama", "hidden_size": 8})").err,
                  "lacks `num_hidden_layers`"));
+}
+
+TEST_CASE("today's config.json files are counted exactly, and written as they are read" *
+          doctest::test_suite("shared")) {
+  const auto folder = shared("users/hf-current");
+  if (!folder) return;
+  const auto rows = csv_rows(*folder / "expected.csv");
+  REQUIRE(rows.size() == 23);
+  for (const auto& row : rows) {
+    INFO(row[0]);
+    const Json counted = run({"model", "--json", *folder / row[0]}).json();
+    CHECK(counted["parameters"] == std::stoll(row[1]));
+    const Json again = count_config(counted["model"].dump()).json();
+    CHECK(again["parameters"] == counted["parameters"]);
+    CHECK(again["model"] == counted["model"]);
+  }
+  // As Diffusers 0.35 counts FLUX.1-dev.
+  CHECK(run({"model", "--json", *folder / "flux-1-dev.json"}).json()["parameters"] ==
+        11'901'408'320);
+}
+
+TEST_CASE("an unknown family gets the nearest known one, and can be described in a catalog") {
+  const Scratch folder;
+  const std::string config = folder.write("config.json", R"({"model_type": "qwen2_tiny",
+      "depth": 3, "hidden_size": 8, "num_attention_heads": 4, "intermediate_size": 20, "vocab_size": 10})");
+  CHECK(contains(run({"model", config}).err, "the nearest known family is `qwen2"));
+  const auto with_family = [&](const std::string& keys) {
+    return run({"model", "--json", config, "--catalog",
+                folder.write("mine.yaml",
+                             "families:\n  - name: qwen2_tiny\n    base: llama\n"
+                             "    synonyms: {num_hidden_layers: [depth]}\n" +
+                                 keys)});
+  };
+  // Four matrices of 8 x 8, three of 8 x 20 and two norms; two tables; a norm.
+  CHECK(with_family("").json()["parameters"] == 3 * (256 + 480 + 16) + 160 + 8);
+  CHECK(with_family("    model: {ffn: 2 * intermediate_size}").json()["parameters"] ==
+        3 * (256 + 960 + 16) + 160 + 8);
+  for (const char* fault : {"model: {ffn: 2 * (intermediate_size}", "model: {ffn: 2 * width}",
+                            "modle: {}", "values: {ffn: ffn + 1}", "model: {ffn: '1,024'}",
+                            "model: {ffn: 8 % 0}", "model: {ffn: hidden_size = 7}"})
+    CHECK_MESSAGE(contains(with_family(fmt::format("    {}", fault)).err, "mine.yaml:5"), fault);
+}
+
+TEST_CASE("a field that changes the shape and is not understood is refused") {
+  const auto llama_with = [](const char* field) {
+    return count_config(
+        fmt::format(R"({{"model_type": "llama", "num_hidden_layers": 2, "hidden_size": 8,
+        "num_attention_heads": 4, "intermediate_size": 20, "vocab_size": 10,
+        {}}})",
+                    field));
+  };
+  for (const char* field : {R"("num_experts": 8)", R"("kv_lora_rank": 4)",
+                            R"("layer_types": ["linear_attention", "full_attention"])"})
+    CHECK_MESSAGE(contains(llama_with(field).err, "config.json:3"), field);
+  CHECK(llama_with(R"("num_experts": null)").status == 0);
+  CHECK(contains(llama_with(R"("num_side_layers": 2)").out, "`num_side_layers` is no field"));
 }
 
 }  // namespace rehearse::testing

@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 set(folders
   sim
   models models/hardware models/software models/network models/collective models/schedule
-  models/workload models/training/job models/training/cost models/training/memory
+  models/workload models/workload/layers models/training/job models/training/cost models/training/memory
   models/training/lowering models/training/bound models/training
   tools/io/text tools/io/document tools/io/framework tools/io/scenario tools/io tools/io/what_if
   tools/interop/shell tools/interop/launch tools/interop/* tools/interop

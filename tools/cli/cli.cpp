@@ -50,7 +50,7 @@ class CommandLine {
 
     add("catalog", asking(catalog_request), "The hardware and models that are known", "machines")
         .add_option("section", arguments_.subject, "Only this part")
-        ->check(CLI::IsMember({"accelerators", "machines", "models"}));
+        ->check(CLI::IsMember({"accelerators", "machines", "models", "families"}));
     add_helpers();
   }
 
@@ -94,7 +94,9 @@ class CommandLine {
                 const std::string& example) {
     CLI::App& command = add_bare(name, std::move(run), purpose, example);
     command.add_flag("--json", arguments_.json, "Print one JSON document");
-    command.add_option("--catalog", arguments_.catalogs, "Your own hardware, prices and models")
+    command
+        .add_option("--catalog", arguments_.catalogs,
+                    "Your own hardware, prices, models and families")
         ->type_name("DIR")
         ->allow_extra_args(false);
     if (name != "fit" && name != "calibrate") {

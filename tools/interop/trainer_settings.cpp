@@ -59,9 +59,9 @@ std::vector<std::string> trainer_changes(const Job& from, const Result& to) {
 }
 
 bool could_use_liger(const Job& job) {
-  const Transformer* model = job.workload->model.transformer();
-  return uses_trainer(job) && kind_of(*job.cluster) == DeviceKind::gpu && model != nullptr &&
-         model->causal && model->head == Head::language &&
+  const Model& model = job.workload->model;
+  return uses_trainer(job) && kind_of(*job.cluster) == DeviceKind::gpu &&
+         kind_of(model) == ModelKind::decoder && predicts_tokens(model) &&
          job.workload->task == Task::language_modeling && job.workload->loss != Loss::fused;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tools/io/built_in.hpp"
+#include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/skypilot_catalog.hpp"
 #include "tools/io/text/text_file.hpp"
 
@@ -46,7 +47,7 @@ Node document_in(const std::shared_ptr<const Source>& source) {
     fail(document.locate("schema_version"), "this output of rehearse holds no plan",
          "give a scenario, or the `--json` of a command that found one");
   }
-  if (document.find("model_type") != nullptr) {
+  if (is_config_json(document)) {
     fail(document.locate("model_type"), "this is a model's config.json, not a scenario",
          "pass it as `rehearse advise --model FILE`, or name it under `workload.model`");
   }

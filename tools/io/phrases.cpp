@@ -75,6 +75,20 @@ std::string length_phrase(const Workload& workload) {
                      pair, exact_text(workload.seq_len), exact_text(*workload.mean_seq_len));
 }
 
+std::string sample_phrase(const Workload& workload) {
+  if (const auto& size = workload.image_size; kind_of(workload.model) == ModelKind::diffusion)
+    return fmt::format(
+        " {} of {} x {} ({} tokens each)",
+        workload.frames > 1 ? fmt::format("videos of {} frames", workload.frames) : "images",
+        size->width, size->height, exact_text(context_length(workload)));
+  if (!has_tokens(workload.model)) return " samples";
+  std::string text = " x " + length_phrase(workload);
+  if (workload.target_len) text += fmt::format(" in and {} out", exact_text(*workload.target_len));
+  return workload.images > 0
+             ? text + ", with " + plural(workload.images, workload.frames > 1 ? "video" : "image")
+             : text;
+}
+
 template <class Enum, class Amount>
 std::vector<Enum> largest_first(const Table<Enum, Amount>& amounts) {
   const auto all = all_of<Enum>();
@@ -107,8 +121,7 @@ std::string workload_sentence(const Workload& workload, const ModelFacts& facts)
   text += fmt::format(" with {}. {} of {}", title_of(workload.optimizer),
                       steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
                       exact_text(workload.global_batch));
-  return text + (workload.model.transformer() != nullptr ? " x " + length_phrase(workload) + "."
-                                                         : " samples.");
+  return text + sample_phrase(workload) + ".";
 }
 
 std::string strategy_phrase(const Job& job) {
@@ -121,6 +134,7 @@ std::string strategy_phrase(const Job& job) {
   add_pipeline_words(s, words);
   add_memory_words(s, words);
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
+  if (s.embeddings == Embeddings::host) words.emplace_back("tables on the host");
   if (s.sync != Sync::all_reduce)
     words.emplace_back(s.sync == Sync::reduction_server ? "reduction server" : "parameter server");
   if (s.order != all_of<Axis>()) {
@@ -139,6 +153,7 @@ std::string strategy_cell(const Job& job) {
   if (s.sharding != Sharding::none && replica_count(s) > 1)
     words.push_back(fmt::format("ZeRO-{}", static_cast<int>(effective_sharding(s))));
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
+  if (s.embeddings == Embeddings::host) words.emplace_back("tables on the host");
   if (s.sync != Sync::all_reduce)
     words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
                                 s.sync == Sync::reduction_server ? "reducers" : "servers"));

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tools/analysis/predict/assumptions.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/trainer_settings.hpp"
 #include "tools/io/phrases.hpp"
@@ -92,7 +93,8 @@ class FirstScreen {
       std::ranges::copy(plan->job.cluster->assumptions, std::back_inserter(notes));
       std::ranges::copy_if(
           plan->assumptions, std::back_inserter(notes), [&](const std::string& its) {
-            return (workload.model.transformer() == nullptr && its.starts_with("input keeps up")) ||
+            return (!has_tokens(workload.model) && its.starts_with("input keeps up")) ||
+                   its.starts_with(kUnmeasuredNote) || its.find(kKernelNote) != std::string::npos ||
                    its == kAssumedLibrary || its == kAssumedWideExperts ||
                    its.find("in one machine") != std::string::npos ||
                    its.find("list prices") != std::string::npos ||

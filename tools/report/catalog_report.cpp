@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tools/io/scenario/families.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
@@ -24,6 +25,7 @@ ModelFacts facts_of(const Model& model) {
   Workload workload;
   workload.model = model;
   workload.seq_len = model.usual_seq_len.value_or(1);
+  workload.image_size = {1, 1};
   return facts_of(workload);
 }
 
@@ -144,6 +146,7 @@ Json catalog_json(const Catalog& catalog, std::string_view section) {
                   {"model", write_model(model)}};
     });
   }
+  if (shows(section, "families")) document["families"] = Families(catalog.families).names();
   return document;
 }
 
@@ -153,6 +156,11 @@ std::string catalog_text(const Catalog& catalog, std::string_view section, TextS
   if (shows(section, "accelerators")) add_accelerators(page, catalog, notes);
   if (shows(section, "machines")) add_machines(page, catalog, notes);
   if (shows(section, "models")) add_models(page, catalog, notes);
+  if (shows(section, "families")) {
+    page.paragraph(fmt::format("A config.json is read for these families: {}.",
+                               fmt::join(Families(catalog.families).names(), ", ")));
+    page.blank_line();
+  }
   notes.add_to(page);
   page.paragraph("`--json` has every key, all the sources, and what is unverified.");
   return std::move(page).text();

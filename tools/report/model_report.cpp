@@ -1,6 +1,7 @@
 #include "tools/report/model_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "tools/io/scenario/model_keys.hpp"
@@ -12,9 +13,26 @@ namespace {
 constexpr std::array kParts{MemoryPart::weights, MemoryPart::gradients, MemoryPart::optimizer,
                             MemoryPart::activations, MemoryPart::logits};
 
+/// "48 layers, hidden 2048: 36 of gated_deltanet and experts, 12 of attention and experts".
+std::string stack_phrase(const Stack& stack) {
+  std::vector<Count> counts(stack.layer_types.size());
+  for (Count layer = 0; layer < stack.layers; ++layer) ++counts[stack.type_of(layer)];
+  std::vector<std::string> types;
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    std::vector<std::string_view> parts;
+    stack.layer_types[index].for_each([&](const auto& its) { parts.push_back(its.kName); });
+    if (counts[index] > 0)
+      types.push_back(fmt::format("{} {} ({})", counts[index], stack.layer_types[index].name,
+                                  fmt::join(parts, ", ")));
+  }
+  return fmt::format("{}, hidden {}: {}", plural(stack.layers, "layer"), stack.hidden,
+                     fmt::join(types, ", "));
+}
+
 std::string shape_phrase(const Model& model) {
+  if (!model.layer_stack) return plural(layer_count(model), "layer");
   const Transformer* shape = model.transformer();
-  if (shape == nullptr) return plural(layer_count(model), "layer");
+  if (shape == nullptr) return stack_phrase(model.layer_stack->stack);
   std::string text = fmt::format(
       "{}, hidden {}, {} of {} ({} for keys and values), {}ffn {}, vocab {}{}",
       plural(shape->layers, "layer"), shape->hidden, plural(shape->heads, "head"),
@@ -48,7 +66,7 @@ Json model_json(const ModelSummary& summary) {
                 {"trainable_parameters", facts.trainable_parameters},
                 {"forward_flops_per_sample", facts.forward_flops_per_sample.count()},
                 {"flops_per_sample", facts.flops_per_sample.count()}};
-  if (workload->model.transformer() != nullptr) {
+  if (has_tokens(workload->model)) {
     document["seq_len"] = workload->seq_len;
     document["flops_per_token"] = facts.flops_per_sample.count() / tokens_per_sample(*workload);
     document["flops_per_token_unmasked"] =
@@ -70,16 +88,23 @@ std::string model_text(const ModelSummary& summary, TextStyle style) {
       fmt::format("{}: {} parameters", workload->model.name, exact_text(facts.parameters)));
   page.blank_line();
   page.item("Shape", shape_phrase(workload->model));
+  if (const auto& layers = workload->model.layer_stack) {
+    if (layers->encoder) page.item("Encoder", stack_phrase(*layers->encoder));
+    if (layers->vision) page.item("Vision", stack_phrase(layers->vision->stack));
+  }
   if (facts.active_parameters < facts.parameters) {
     page.item("Active",
               exact_text(facts.active_parameters) + " for each token, with both embeddings");
   }
-  if (facts.trainable_parameters != facts.parameters) {
+  if (workload->finetune.method == FinetuneMethod::full) {
+    if (facts.trainable_parameters < facts.parameters)
+      page.item("Trained", exact_text(facts.trainable_parameters));
+  } else {
     page.item("Trained",
               fmt::format("{} in adapters of rank {}", exact_text(facts.trainable_parameters),
                           workload->finetune.rank));
   }
-  if (workload->model.transformer() == nullptr) {
+  if (!has_tokens(workload->model)) {
     page.item("Work", fmt::format("{} a sample forward, and {} with the backward pass",
                                   flops_text(facts.forward_flops_per_sample),
                                   flops_text(facts.flops_per_sample)));
@@ -111,6 +136,7 @@ std::string model_text(const ModelSummary& summary, TextStyle style) {
   }
   page.table(rows, "lrl");
   if (!guesses(*workload).empty()) page.blank_line();
+  for (const std::string& warning : workload->warnings) page.item("Warning", warning);
   add_assumptions(page, guesses(*workload));
   return std::move(page).text();
 }

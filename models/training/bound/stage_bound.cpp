@@ -254,7 +254,7 @@ void PassBound::add(const PassCost& cost, const Job& job, const DeviceModel& mod
     if (volume.calls == 0) continue;
 
     const CommOp op = comm_op_of(job, exchange, volume);
-    const Seconds time = least(rank, op, job.workload->model.transformer() != nullptr);
+    const Seconds time = least(rank, op, job.workload->model.layer_stack != nullptr);
     const LayerComm comm = layer_comm_of(job, constants, exchange);
     const Seconds hidden = time * comm.hidden;
     device += (time - hidden) * (1 + comm.skew) +

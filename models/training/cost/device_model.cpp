@@ -52,6 +52,11 @@ double unfused_work(const SoftwareStack& stack, const Coefficients& c) {
   return c("elementwise.framework", stack.framework->fitted_as) * age_factor(stack, c);
 }
 
+/// Plain modules have their detours through fp32 counted, which is most of what age stands for.
+double native_work(const SoftwareStack& stack, const Coefficients& c) {
+  return layer_style_of(stack) == "modules" ? 1 : unfused_work(stack, c);
+}
+
 }  // namespace
 
 std::string_view fusion_of(const SoftwareStack& stack) {
@@ -94,19 +99,26 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
       attention_ramp_(c("attention.length_ramp")),
       attention_head_ramp_(c("attention.head_ramp")),
       attention_backward_(c("attention.backward")),
+      scan_efficiency_(c("scan.efficiency")),
+      scan_backward_(c("scan.backward")),
       elementwise_traffic_(c("elementwise.traffic", layer_style_of(stack), fusion_of(stack)) *
                            unfused_work(stack, c)),
-      scores_traffic_(c("scores.traffic", fusion_of(stack)) * unfused_work(stack, c)),
+      native_traffic_(c("elementwise.traffic", stack.framework->fitted_as, fusion_of(stack)) *
+                      native_work(stack, c)),
+      scores_traffic_(c("scores.traffic", layer_style_of(stack), fusion_of(stack)) *
+                      native_work(stack, c)),
       loss_traffic_(c("loss.traffic", stack.framework->layers.plain_modules && !eager_
                                           ? "kernel"
                                           : layer_style_of(stack)) *
                     age_factor(stack, c)),
       gather_efficiency_(c("gather.efficiency", name_of(kind_))),
+      host_gather_rate_(machine.accelerator->host_bandwidth * c("gather.from_host")),
       library_traffic_(c("library.traffic") * (eager_ ? age_factor(stack, c) : 1)) {
   // Launches leave gaps between kernels even while the host keeps ahead on the whole.
   kernel_floor_ += launch_ * c("host.exposed");
   const Accelerator& device = *machine.accelerator;
-  elementwise_traffic_ *= c("elementwise.uncached", device.architecture);
+  for (double* traffic : {&elementwise_traffic_, &native_traffic_})
+    *traffic *= c("elementwise.uncached", device.architecture);
   const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
                                 ? Precision::bf16
                                 : stack.precision;
@@ -114,8 +126,10 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
   // Ordinary cores reach nearly their peak; matrix units run into the power limit.
   needs_alignment_ = working >= Precision::tf32;
   const bool on_cores = kind_ == DeviceKind::gpu && !needs_alignment_;
-  const double reach = on_cores ? c("matmul.vector", device.architecture)
-                                : device.sustained * c("matmul.efficiency", name_of(kind_));
+  const double reach = on_cores
+                           ? c("matmul.vector", device.architecture)
+                           : device.sustained * c("matmul.efficiency",
+                                                  device.half_rate ? "half_rate" : name_of(kind_));
   rate_ = peak * machine.device_share *
           std::min(reach * c("matmul.generation", device.architecture), 1.0);
   convolution_ = c("convolution.efficiency", on_cores ? "vector" : name_of(kind_));
@@ -195,16 +209,22 @@ OperatorTime DeviceModel::time(const Operator& op) const {
   switch (op.kind) {
     case OperatorKind::fused_attention:
       return both_ways(attention_time(op), attention_backward_);
+    case OperatorKind::scan:
+      return both_ways(std::max(op.flops / (rate_ * scan_efficiency_), stream(op.moved)),
+                       scan_backward_);
     case OperatorKind::scores:
       return both_ways(stream(op.moved * scores_traffic_), op.backward_factor);
     case OperatorKind::elementwise:
-      return both_ways(stream(moved * elementwise_traffic_), op.backward_factor);
+      return both_ways(stream(moved * (op.native ? native_traffic_ : elementwise_traffic_)),
+                       op.backward_factor);
     case OperatorKind::loss:
       return both_ways(stream(moved * loss_traffic_), op.backward_factor);
     case OperatorKind::library:
       return both_ways(stream(moved * library_traffic_), op.backward_factor);
     case OperatorKind::gather:
       return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor);
+    case OperatorKind::host_gather:
+      return both_ways(op.moved / host_gather_rate_, op.backward_factor);
     case OperatorKind::plain: {
       // With no shape to go by, it is taken for a matmul with a square weight matrix.
       const double side =
@@ -221,6 +241,7 @@ OperatorTime DeviceModel::time(const Operator& op) const {
   OperatorTime time{matmul_time(op, shape),
                     matmul_time(op, {shape.batch, shape.rows, shape.depth, shape.columns}),
                     {}};
+  if (op.reads_data) time.backward = {};
   const MatrixShape transposed{shape.batch, shape.depth, shape.columns, shape.rows};
   if (op.kind == OperatorKind::product) {
     time.backward += matmul_time(op, transposed);

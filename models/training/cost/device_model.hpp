@@ -68,10 +68,14 @@ class DeviceModel {
   double attention_ramp_;
   double attention_head_ramp_;
   double attention_backward_;
+  double scan_efficiency_;
+  double scan_backward_;
   double elementwise_traffic_;
+  double native_traffic_;
   double scores_traffic_;
   double loss_traffic_;
   double gather_efficiency_;
+  BytesPerSecond host_gather_rate_;
   double library_traffic_;
 };
 

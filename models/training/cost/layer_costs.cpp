@@ -17,6 +17,7 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
     if (!op.dropped) sum.saved_selective += op.saved_activations * selective_share;
     sum.largest_trainable += op.trainable;
     sum.largest_frozen += op.frozen * op.frozen_width;
+    sum.largest_temporary = std::max(sum.largest_temporary, op.temporary);
     // The gradients of a matmul's input and output are alive together. Logits count apart.
     const MatrixShape& shape = op.shape;
     if (op.kind != OperatorKind::fused_attention && block.logits == 0) {
@@ -43,7 +44,7 @@ void add_operator(PassCost& cost, const Operator& op, double launches, Seconds t
       op.kind == OperatorKind::convolution) {
     cost.linear += time;
   } else if (op.kind == OperatorKind::product || op.kind == OperatorKind::fused_attention ||
-             op.kind == OperatorKind::scores) {
+             op.kind == OperatorKind::scores || op.kind == OperatorKind::scan) {
     cost.attention += time;
   }
 }
@@ -62,6 +63,8 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
   Table<Phase, PassCost> costs;
   bool stopped = false;
   bool has_reference = false;
+  const bool is_frozen =
+      !block.operators.empty() && std::ranges::all_of(block.operators, &Operator::forward_only);
   for (const Operator& op : block.operators) {
     const OperatorTime time = device.time(op);
     const auto add = [&](Phase phase, Seconds its_time) {
@@ -70,8 +73,11 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
     add(Phase::forward, time.forward);
     if (op.in_reference) add(Phase::forward, time.forward);
     has_reference = has_reference || op.in_reference;
-    add(Phase::backward, time.backward);
-    add(Phase::weight_gradient, time.weight_gradient);
+    if (is_frozen) continue;
+    if (!op.forward_only) {
+      add(Phase::backward, time.backward);
+      add(Phase::weight_gradient, time.weight_gradient);
+    }
     if (op.repeated) add(Phase::selective, time.forward);
     stopped = stopped || (op.trailing && extras.stops_early);
     if (!stopped) add(Phase::repeat, time.forward);
@@ -85,10 +91,12 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
     for (Volume& volume : costs[Phase::forward].traffic.values)
       volume = {2 * volume.calls, 2 * volume.bytes};
   }
+  if (is_frozen) costs[Phase::repeat].traffic = {};
   // Its weights are still there from the backward pass.
   costs[Phase::weight_gradient].tensors = 0;
   costs[Phase::backward].traffic = block.backward_traffic;
-  if (block.selective_traffic) costs[Phase::selective].traffic = *block.selective_traffic;
+  if (block.selective_traffic && !is_frozen)
+    costs[Phase::selective].traffic = *block.selective_traffic;
   for (const Exchange closing : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
     Volume& volume = costs[Phase::repeat].traffic[closing];
     if (stopped && volume.calls > 0) volume.add(-1, volume.bytes / volume.calls);
@@ -110,6 +118,7 @@ void Footprint::add(const Footprint& other, double times) {
   tables.weights += other.tables.weights * times;
   tables.gradients += other.tables.gradients * times;
   tables.optimizer += other.tables.optimizer * times;
+  tables.on_host += other.tables.on_host * times;
   logits += other.logits * times;
   saved_activations += other.saved_activations * times;
   saved_selective += other.saved_selective * times;
@@ -142,7 +151,7 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
 
   // With no score matrix to drop, each framework has its own idea of what is selective.
   const bool framework_defines_selective =
-      workload.model.transformer() != nullptr && stack.attention != AttentionKernel::unfused;
+      workload.model.layer_stack && stack.attention != AttentionKernel::unfused;
   const std::string_view framework = stack.framework->fitted_as;
   const double selective_share =
       framework_defines_selective ? coefficients("kept.selective", framework) : 1;

@@ -135,18 +135,25 @@ Split split_of(const Job& job) {
   const Strategy& strategy = job.strategy;
   const SoftwareStack& stack = job.stack;
   const Weights weights = is_mixed(stack.precision) ? stack.weights : Weights::master;
+  constexpr Bytes kEndless{1e30};
+  const Machine& machine = job.cluster->pools.front().machine;
+  const bool has_tables = job.workload->model.recommender() != nullptr;
   LayerCode code = stack.framework->layers;
   code.plain_modules = has_plain_modules(stack);
   return {.micro_batch = strategy.micro_batch,
           // Only tables are cut by the data degree, so that other models share one cost for all.
-          .data = job.workload->model.recommender() != nullptr ? strategy.data : 1,
+          .data = has_tables ? strategy.data : 1,
           .tensor = strategy.tensor,
           .context = strategy.context,
           .expert = strategy.expert,
           .expert_tensor = strategy.expert_tensor,
           .ends_apart = pipeline_shape(job).ends_apart(),
           .sequence_parallel = strategy.sequence_parallel && strategy.tensor > 1,
-          .sharded_embeddings = strategy.embeddings == Embeddings::sharded,
+          .sharded_embeddings = strategy.embeddings != Embeddings::replicated,
+          .host_embeddings = strategy.embeddings == Embeddings::host,
+          .device_memory = has_tables ? device_memory(machine).value_or(kEndless) : Bytes{},
+          .host_memory =
+              has_tables ? machine.host_memory.value_or(kEndless) / machine.devices : Bytes{},
           .recomputes_dense_mlp = job.stack.framework->recomputes_dense_mlp,
           .precision = job.stack.precision,
           .attention = job.stack.attention,
@@ -183,13 +190,13 @@ Replication replication_of(const Strategy& strategy, ParameterGroup group) {
 }
 
 StateWidths state_widths(const Job& job) {
-  const Transformer* transformer = job.workload->model.transformer();
+  const auto& layers = job.workload->model.layer_stack;
   // Row-wise Adagrad is for embedding tables; other weights get the ordinary kind.
   const Optimizer optimizer = job.workload->optimizer == Optimizer::rowwise_adagrad
                                   ? Optimizer::adagrad
                                   : job.workload->optimizer;
-  const Bytes state = state_per_parameter(
-      optimizer, transformer != nullptr ? static_cast<double>(transformer->hidden) : 512);
+  const Bytes state =
+      state_per_parameter(optimizer, layers ? static_cast<double>(layers->stack.hidden) : 512);
   const Bytes weight = working_width(job.stack.precision);
   const Bytes wide = width_of(Precision::fp32);
   if (!is_mixed(job.stack.precision))

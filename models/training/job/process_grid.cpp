@@ -12,12 +12,11 @@ ProcessGrid::ProcessGrid(const Job& job)
       collective(job.strategy.collective),
       sync(effective_sync(job)),
       has_tables(job.workload->model.recommender() != nullptr),
-      sharded_tables(job.strategy.embeddings == Embeddings::sharded),
+      sharded_tables(job.strategy.embeddings != Embeddings::replicated),
       circular(job.strategy.virtual_stages > 1),
       offloads(rehearse::offloads(job.strategy)) {
-  const Transformer* model = job.workload->model.transformer();
-  has_experts = model != nullptr && model->experts > 0;
-  tied_embeddings = model != nullptr && model->tied_embeddings && pipeline_shape(job).ends_apart();
+  has_experts = experts_of(job.workload->model) != nullptr;
+  tied_embeddings = has_tied_embeddings(job.workload->model) && pipeline_shape(job).ends_apart();
 }
 
 GroupShape ProcessGrid::shape_of(ProcessGroupKind group_kind) const {

@@ -33,8 +33,8 @@ constexpr auto names_of(Sync /*tag*/) {
   return spelled("all_reduce", "reduction_server", "parameter_server");
 }
 
-enum class Embeddings : std::uint8_t { replicated, sharded };
-constexpr auto names_of(Embeddings /*tag*/) { return spelled("replicated", "sharded"); }
+enum class Embeddings : std::uint8_t { replicated, sharded, host };
+constexpr auto names_of(Embeddings /*tag*/) { return spelled("replicated", "sharded", "host"); }
 
 enum class Axis : std::uint8_t { tensor, context, data, pipeline };
 constexpr auto names_of(Axis /*tag*/) { return spelled("tensor", "context", "data", "pipeline"); }

@@ -185,7 +185,7 @@ Seconds DataParallelPolicy::optimizer_time(const Footprint& blocks, const Machin
 }
 
 Bytes DataParallelPolicy::boundary_bytes(const Block& block) const {
-  const bool sliced = job_.workload->model.transformer() != nullptr &&
+  const bool sliced = job_.workload->model.layer_stack != nullptr &&
                       !job_.strategy.sequence_parallel && job_.stack.framework->slices_sends;
   return block.output / (sliced ? job_.strategy.tensor : 1);
 }

@@ -15,9 +15,10 @@ double dispatched_share(const Job& job) {
                         scale_up_domain_size(*job.cluster, job.cluster->pools.front());
   const auto places =
       static_cast<double>(domains > 1 ? std::min(domains, strategy.expert) : strategy.expert);
-  const auto chosen = static_cast<double>(job.workload->model.transformer()->experts_per_token);
+  const Experts& experts = *experts_of(job.workload->model);
+  const auto chosen = static_cast<double>(experts.per_token);
   // With one expert in each place, no two of a token's experts share one.
-  if (places >= job.workload->model.transformer()->experts) return 1;
+  if (places >= experts.count) return 1;
   return places * (1 - std::pow(1 - 1 / places, chosen)) / chosen;
 }
 

@@ -137,7 +137,7 @@ void keep_one_device(const Job& job, const Footprint& held, Count devices, Memor
   const auto share_out = [&](MemoryPart part, Sharding from, Bytes tables) {
     const Bytes rest = stage.parts[part] - tables;
     stage.parts[part] = rest / (sharding >= from ? devices : 1) +
-                        tables / (strategy.embeddings == Embeddings::sharded ? devices : 1);
+                        tables / (strategy.embeddings != Embeddings::replicated ? devices : 1);
   };
   share_out(MemoryPart::weights, Sharding::full, held.tables.weights);
   share_out(MemoryPart::gradients, Sharding::gradients, held.tables.gradients);
@@ -171,9 +171,10 @@ bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
   return memory.needed + (headroom ? *headroom * *memory.capacity : error) <= *memory.capacity;
 }
 
-/// A host also runs the loaders, and rounds pinned blocks up.
-bool leaves_host_margin(const Job& job, const Occupancy& host) {
-  return host.needed == Bytes{} || leaves_margin(job, host, 0.15 * host.needed + 4 * kGiB);
+/// A host also runs the loaders, and rounds pinned blocks up. Tables are counted to the byte.
+bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {}) {
+  return host.needed == Bytes{} ||
+         leaves_margin(job, host, 0.15 * (host.needed - tables) + 0.03 * tables + 4 * kGiB);
 }
 
 /// The variant of `kept.logits`.
@@ -270,7 +271,7 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   // Tables are allocated once, and leave no holes.
   const Bytes tables =
       (held.tables.weights + held.tables.gradients + held.tables.optimizer) /
-      (strategy.embeddings == Embeddings::sharded ? machine.accelerator->devices_per_chip : 1);
+      (strategy.embeddings != Embeddings::replicated ? machine.accelerator->devices_per_chip : 1);
   const Bytes churning = stage.peak - tables;
   parts[MemoryPart::allocator] = churning * slack_[kind];
   parts[MemoryPart::runtime] = runtime_[kind];
@@ -297,7 +298,10 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
     parts[MemoryPart::allocator] += stage.cache;
   }
   stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
-  stage.host = {stage.host.needed * pinned_ * machine.devices, machine.host_memory};
+  stage.tables_on_host = held.tables.on_host * machine.devices;
+  if (held.tables.on_host > Bytes{}) stage.cached_share = tables / held.tables.on_host;
+  stage.host = {stage.host.needed * pinned_ * machine.devices + stage.tables_on_host,
+                machine.host_memory};
 }
 
 MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
@@ -313,6 +317,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
   const InFlight passes(shape);
   MemoryReport fullest;
   Occupancy fullest_host;
+  Bytes tables_on_host;
   bool has_margin = true;
   Bytes widest_top;
 
@@ -330,7 +335,10 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     stage.error = stage.error_below + autocast_margin(job, held);
     has_margin =
         has_margin && leaves_margin(job, {stage.held(), stage.device.capacity}, stage.error);
-    if (fullness(stage.host) >= fullness(fullest_host)) fullest_host = stage.host;
+    if (fullness(stage.host) >= fullness(fullest_host)) {
+      fullest_host = stage.host;
+      tables_on_host = stage.tables_on_host;
+    }
     // The allocator's cache would level what the stages need.
     const auto rank = [](const MemoryReport& its) {
       return fullness({its.held(), its.device.capacity});
@@ -357,7 +365,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
   }
   // A stage that holds a little less may have more that is uncertain.
   if (cluster.pools.size() == 1) fullest.error = widest_top - fullest.held();
-  fullest.has_margin = has_margin && leaves_host_margin(job, fullest.host) &&
+  fullest.has_margin = has_margin && leaves_host_margin(job, fullest.host, tables_on_host) &&
                        leaves_host_margin(job, fullest.server);
   return fullest;
 }

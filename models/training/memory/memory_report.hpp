@@ -50,6 +50,9 @@ struct MemoryReport {
   Occupancy device;
   /// What is offloaded to one node, and what one parameter server holds.
   Occupancy host;
+  /// Part of that, and the share of them that the devices cache.
+  Bytes tables_on_host;
+  double cached_share = 0;
   Occupancy server;
   /// How far the real need of the device may lie above `held()`, and below it.
   Bytes error;

@@ -39,8 +39,8 @@ void add_transients(const Job& job, const Footprint& held, const Transients& tra
   const bool is_whole =
       effective_sharding(job.strategy) < Sharding::gradients || replica_count(job.strategy) == 1;
   const Bytes tensor = is_whole ? held.largest_tensor * state_widths(job).gradient : Bytes{};
-  const Transformer* model = job.workload->model.transformer();
-  const bool is_tied = model != nullptr && model->tied_embeddings && model->head == Head::language;
+  const Model& model = job.workload->model;
+  const bool is_tied = has_tied_embeddings(model) && predicts_tokens(model);
   const Bytes tied = is_tied && accumulates ? tensor : Bytes{};
 
   const Bytes in_loss =

@@ -220,7 +220,7 @@ std::vector<Relaxations> escalations_for(const Shortlist& list, FollowUpSearch& 
   }
   if (fits) {
     std::ranges::move(looser_limits(list, follow_up), std::back_inserter(escalations));
-  } else if (scenario.workload->model.transformer() != nullptr) {
+  } else if (scenario.workload->model.layer_stack != nullptr) {
     Relaxations& adapters = escalations.emplace_back();
     for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
       if (method > scenario.workload->finetune.method) adapters.push_back({adapters_by(method)});

@@ -50,12 +50,15 @@ Escalation more_recompute(const Job& given) {
 Escalation more_sharding(const Job& given) {
   Job job = given;
   Escalation steps;
-  if (replica_count(job.strategy) == 1) return steps;
-  if (job.workload->model.recommender() != nullptr &&
-      job.strategy.embeddings == Embeddings::replicated) {
-    job.strategy.embeddings = Embeddings::sharded;
-    return {{"embeddings: sharded", job}};
+  if (job.workload->model.recommender() != nullptr) {
+    for (const Embeddings place : all_of<Embeddings>()) {
+      job.strategy.embeddings = place;
+      if (place > given.strategy.embeddings)
+        steps.push_back({fmt::format("embeddings: {}", name_of(place)), job});
+    }
+    if (!steps.empty()) return steps;
   }
+  if (replica_count(job.strategy) == 1) return steps;
   const Sharding current = job.strategy.sharding;
   for (const Sharding level : all_of<Sharding>()) {
     job.strategy.sharding = level;
@@ -91,7 +94,7 @@ Escalation adapters(const Job& given) {
   Escalation steps;
   Workload workload = *job.workload;
   for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
-    if (method <= workload.finetune.method || workload.model.transformer() == nullptr) continue;
+    if (method <= workload.finetune.method || workload.model.layer_stack == nullptr) continue;
     set_method(workload, method);
     job.workload = std::make_shared<const Workload>(workload);
     job.stack = stack_for(workload, *job.cluster);

@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "tools/analysis/advise/stage_balance.hpp"
+#include "models/training/stage_balance.hpp"
 #include "tools/io/framework/supports.hpp"
 
 namespace rehearse {
@@ -32,6 +32,14 @@ bool is_power_of_two(Count number) {
 }
 
 /// Some frameworks offload only what they shard, even on one device.
+std::vector<Embeddings> places_for_tables(const Job& job, Count replicas) {
+  std::vector<Embeddings> places{Embeddings::replicated};
+  if (job.workload->model.recommender() == nullptr) return places;
+  if (replicas > 1) places.push_back(Embeddings::sharded);
+  if (job.cluster->pools.front().machine.host_memory) places.push_back(Embeddings::host);
+  return places;
+}
+
 Sharding sharding_for(const Offloads& offload, const Support& support) {
   if (!support.lacks(Feature::offload_unsharded)) return Sharding::none;
   if (offload[Offload::parameters]) return Sharding::full;
@@ -69,15 +77,15 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
 
 std::vector<Job> StrategySpace::parallelisms() const {
   const Workload& workload = *base_.workload;
-  const Transformer* transformer = workload.model.transformer();
+  const auto& stack = workload.model.layer_stack;
+  const Count heads = stack ? splittable_heads(*stack) : 0;
+  const Count length = context_length(workload);
   const Count layers = layer_count(workload.model);
   const auto tensors = divisors_where(devices_, [&](Count degree) {
-    return degree <= kMostTensor &&
-           (transformer != nullptr ? transformer->heads % degree == 0 : is_power_of_two(degree));
+    return degree <= kMostTensor && (stack ? heads % degree == 0 : is_power_of_two(degree));
   });
   const auto contexts = divisors_where(devices_, [&](Count degree) {
-    return degree == 1 ||
-           (workload.seq_len % degree == 0 && workload.seq_len / degree >= kShortestContext);
+    return degree == 1 || (length % degree == 0 && length / degree >= kShortestContext);
   });
   const auto pipelines = divisors_where(
       devices_, [&](Count degree) { return degree <= std::min(layers, kMostStages); });
@@ -105,10 +113,10 @@ std::vector<Job> StrategySpace::parallelisms() const {
 
 void StrategySpace::add_expert_degrees(StrategyRequest request,
                                        std::vector<Job>& parallelisms) const {
-  const Transformer* model = base_.workload->model.transformer();
-  if (model == nullptr || model->experts == 0) return add_micro_batches(request, parallelisms);
+  const Experts* experts = experts_of(base_.workload->model);
+  if (experts == nullptr) return add_micro_batches(request, parallelisms);
   const Count tensor = *request.tensor;
-  for (const Count expert : unless_pinned(pinned_.expert, divisors_of(model->experts))) {
+  for (const Count expert : unless_pinned(pinned_.expert, divisors_of(experts->count))) {
     for (const Count inside :
          unless_pinned(pinned_.expert_tensor,
                        tensor > 1 ? std::vector<Count>{tensor, 1} : std::vector<Count>{1})) {
@@ -123,8 +131,15 @@ void StrategySpace::add_expert_degrees(StrategyRequest request,
 void StrategySpace::add_micro_batches(StrategyRequest request,
                                       std::vector<Job>& parallelisms) const {
   const Model& model = base_.workload->model;
-  const bool splits_sequence = model.transformer() != nullptr && *request.tensor > 1;
-  const bool has_tables = model.recommender() != nullptr && *request.data > 1;
+  const bool splits_sequence = model.layer_stack != nullptr && *request.tensor > 1;
+  std::vector<std::pair<bool, Embeddings>> ways;
+  for (const bool sequence_parallel :
+       unless_pinned(pinned_.sequence_parallel,
+                     splits_sequence ? std::vector{true, false} : std::vector{false})) {
+    for (const Embeddings embeddings :
+         unless_pinned(pinned_.embeddings, places_for_tables(base_, *request.data)))
+      ways.emplace_back(sequence_parallel, embeddings);
+  }
   std::vector<Sync> syncs{Sync::all_reduce};
   if (base_.cluster->servers) syncs = {Sync::reduction_server, Sync::parameter_server};
   if (base_.cluster->servers && base_.cluster->network) syncs.push_back(Sync::all_reduce);
@@ -137,13 +152,9 @@ void StrategySpace::add_micro_batches(StrategyRequest request,
     const bool insists =
         pinned_.sync && (pinned_.data || devices_ == 1 || pinned_.tensor || pinned_.pipeline);
     if (!insists && sync != Sync::all_reduce && *request.data * *request.context == 1) continue;
-    for (const bool other_way : {false, true}) {
-      if (other_way && !(splits_sequence && !pinned_.sequence_parallel) &&
-          !(has_tables && !pinned_.embeddings))
-        continue;
-      if (!pinned_.sequence_parallel) request.sequence_parallel = splits_sequence && !other_way;
-      if (!pinned_.embeddings)
-        request.embeddings = has_tables && other_way ? Embeddings::sharded : Embeddings::replicated;
+    for (const auto& [sequence_parallel, embeddings] : ways) {
+      request.sequence_parallel = sequence_parallel;
+      request.embeddings = embeddings;
       // Frameworks overlap tensor traffic only in its gather and scatter form.
       if (!pinned_.overlap_tensor)
         request.overlap_tensor = splits_sequence && *request.sequence_parallel;
@@ -182,7 +193,8 @@ std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
     for (const Count chunks : unless_pinned(pinned_.virtual_stages, chunk_counts)) {
       job.strategy.virtual_stages = chunks;
       for (const std::vector<Count>& split : unless_pinned(pinned_.layers_per_stage, splits)) {
-        job.strategy.layers_per_stage = split;
+        job.strategy.layers_per_stage =
+            split.empty() && balances_stages(job) ? even_split(layers, stages) : split;
         if (chunks == 1 || split.empty() || pinned_.layers_per_stage) jobs.push_back(job);
       }
     }

@@ -76,7 +76,7 @@ class Suggester {
 
   void add_software() {
     const Workload& workload = *job_.workload;
-    if (job_.stack.precision == Precision::bf16 && workload.model.transformer() != nullptr &&
+    if (job_.stack.precision == Precision::bf16 && workload.model.layer_stack != nullptr &&
         workload.finetune.method == FinetuneMethod::full)
       attempt("fp8", "workload.precision=fp8",
               with_workload([](Workload& its) { its.precision = Precision::fp8; }));

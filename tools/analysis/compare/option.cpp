@@ -49,7 +49,7 @@ WorkUnit common_unit(const std::vector<const Option*>& options) {
   bool differ = false;
   for (const Option* option : options) {
     const Workload& workload = *option->variant.scenario.workload;
-    if (workload.model.transformer() == nullptr) return WorkUnit::sample;
+    if (!has_tokens(workload.model)) return WorkUnit::sample;
     differ = differ || tokens_per_sample(workload) !=
                            tokens_per_sample(*options.front()->variant.scenario.workload);
   }

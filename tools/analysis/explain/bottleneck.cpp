@@ -48,6 +48,8 @@ Limit limit_behind(TimeCategory category, const Result& result,
   switch (category) {
     case TimeCategory::compute:
     case TimeCategory::optimizer:
+      if (category == TimeCategory::compute && result.job.strategy.embeddings == Embeddings::host)
+        return best_of({Limit::host_link, Limit::arithmetic, Limit::memory_bandwidth});
       return category == TimeCategory::optimizer
                  ? Limit::memory_bandwidth
                  : best_of({Limit::arithmetic, Limit::memory_bandwidth});

@@ -79,7 +79,8 @@ class ResourceTrials {
                                                               : "twice the parameter servers",
                  [](Cluster& cluster) { cluster.servers->nodes *= 2; });
     }
-    if (offloads(job_.strategy) || (leaves_domain && kind_of(cluster_) == DeviceKind::gpu)) {
+    if (offloads(job_.strategy) || job_.strategy.embeddings == Embeddings::host ||
+        (leaves_domain && kind_of(cluster_) == DeviceKind::gpu)) {
       on_machines(Limit::host_link, "twice the link to the host",
                   [](Machine& machine) { machine.accelerator->host_bandwidth *= 2; });
     }

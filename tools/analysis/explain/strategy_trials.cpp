@@ -2,7 +2,7 @@
 
 #include "models/training/cost/stages.hpp"
 #include "models/training/simulator.hpp"
-#include "tools/analysis/advise/stage_balance.hpp"
+#include "models/training/stage_balance.hpp"
 #include "tools/analysis/explain/sensitivity.hpp"
 #include "tools/io/framework/supports.hpp"
 
@@ -62,8 +62,7 @@ class StrategyTrials {
   }
 
   void add_experts() {
-    const Transformer* model = job_.workload->model.transformer();
-    if (model == nullptr || model->experts == 0) return;
+    if (experts_of(job_.workload->model) == nullptr) return;
     for (const Count degree : {given_.expert * 2, given_.expert / 2}) {
       if (degree == 0) continue;
       Strategy& strategy = add(fmt::format("expert={}", degree));
@@ -108,7 +107,7 @@ class StrategyTrials {
   }
 
   void add_tensor_traffic() {
-    if (given_.tensor == 1 || job_.workload->model.transformer() == nullptr) return;
+    if (given_.tensor == 1 || job_.workload->model.layer_stack == nullptr) return;
     if (!given_.sequence_parallel) {
       add("sequence_parallel=true").sequence_parallel = true;
     } else if (!given_.overlap_tensor) {

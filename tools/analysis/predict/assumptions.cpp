@@ -1,9 +1,11 @@
 #include "tools/analysis/predict/assumptions.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
+#include "models/training/uncertainty.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -22,23 +24,49 @@ void note_software(const Job& job, Notes& notes) {
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
   if (!workload.weights && stack.weights != Weights::master && is_mixed(stack.precision))
     guessed.push_back(fmt::format("`weights: {}`", name_of(stack.weights)));
-  if (!workload.attention && workload.model.transformer() != nullptr) {
+  if (!workload.attention && workload.model.layer_stack != nullptr) {
     guessed.push_back(fmt::format("{} attention", name_of(stack.attention)));
   }
   if (!guessed.empty()) notes.push_back(fmt::format("software: {}", fmt::join(guessed, ", ")));
   if (job.cluster->torus && stack.precision == Precision::fp32)
     notes.emplace_back("fp32 matmuls run as one bf16 pass, as XLA does by default");
-  const Transformer* model = workload.model.transformer();
-  if (model != nullptr && model->experts > 0)
-    notes.emplace_back("tokens are routed evenly to experts");
-  if (model != nullptr && model->experts > 0 && workload.finetune.method == FinetuneMethod::qlora &&
+  const bool has_experts = experts_of(workload.model) != nullptr;
+  if (has_experts) notes.emplace_back("tokens are routed evenly to experts");
+  if (has_experts && workload.finetune.method == FinetuneMethod::qlora &&
       !stack.framework->layers.quantizes_experts)
     notes.emplace_back(kAssumedWideExperts);
   if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len)
     notes.emplace_back("short samples are the most common, and they come in random order");
-  if (model != nullptr && !model->causal && model->head == Head::language &&
+  if (kind_of(workload.model) == ModelKind::encoder && predicts_tokens(workload.model) &&
       library == Library::none)
     notes.emplace_back("the loss covers 15% of the tokens");
+}
+
+/// Which kernel a layer's time is for, and whether any study has it.
+void note_layers(const Job& job, const Coefficients& coefficients, Notes& notes) {
+  if (!job.workload->model.layer_stack) return;
+  const bool masks = !job.stack.framework->layers.skips_masked_work;
+  if (masks && job.workload->model.details.runs_all_experts)
+    notes.push_back(
+        fmt::format("each expert {} running on every token, as Transformers does", kKernelNote));
+  const std::map<std::string_view, std::string_view> kernels{
+      {GatedDeltaNet::kName, "flash-linear-attention's kernel"},
+      {Mamba2::kName, "mamba-ssm's kernel"},
+      {"sparse_attention",
+       masks ? "full attention under a mask" : "a sparse kernel such as FlashMLA"},
+      {"chunked_attention",
+       masks ? "full attention under a mask" : "a kernel that skips other chunks"}};
+  std::vector<std::string> unmeasured;
+  for (const std::string_view layer : special_layers(*job.workload->model.layer_stack)) {
+    const auto kernel = kernels.find(layer);
+    if (kernel != kernels.end())
+      notes.push_back(fmt::format("{} {} {}", layer, kKernelNote, kernel->second));
+    if (!coefficients.values().contains(evidence_key({std::string(layer), 0})))
+      unmeasured.emplace_back(layer);
+  }
+  if (!unmeasured.empty())
+    notes.push_back(fmt::format("{} {}, so the range is wider", kUnmeasuredNote,
+                                fmt::join(unmeasured, " or ")));
 }
 
 void note_strategy(const Job& job, Notes& notes) {
@@ -48,6 +76,9 @@ void note_strategy(const Job& job, Notes& notes) {
         "a pipeline keeps each stage's weights and gradients whole, so only the optimizer is "
         "sharded");
   }
+  if (strategy.embeddings == Embeddings::host)
+    notes.push_back(fmt::format(
+        "the cache {} uniform lookups would use it, and skewed ones miss less", kKernelNote));
   if (strategy.sharding != Sharding::none && job.workload->model.recommender() != nullptr) {
     notes.emplace_back("`sharding` applies to the dense layers, and `embeddings` to the tables");
   }
@@ -63,7 +94,7 @@ void note_input(const Result& result, Notes& notes) {
   const InputPipeline& input = workload.input;
   if (input.cpu_per_sample || (input.bytes_per_sample && input.storage_bandwidth)) return;
   const double samples = result.samples_per_second();
-  std::string rate = workload.model.transformer() != nullptr
+  std::string rate = has_tokens(workload.model)
                          ? count_text(samples * tokens_per_sample(workload)) + " tokens/s"
                          : count_text(samples) + " samples/s";
   if (input.bytes_per_sample)
@@ -121,6 +152,7 @@ std::vector<std::string> assumptions_of(const Result& result, const Coefficients
   std::ranges::copy(job.workload->assumptions, std::back_inserter(notes));
   std::ranges::copy(job.cluster->assumptions, std::back_inserter(notes));
   note_software(job, notes);
+  note_layers(job, coefficients, notes);
   note_strategy(job, notes);
   note_input(result, notes);
   note_overheads(result, notes);

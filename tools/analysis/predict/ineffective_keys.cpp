@@ -8,7 +8,7 @@ namespace rehearse {
 std::vector<std::string> ineffective_keys(const Job& job) {
   const Strategy& s = job.strategy;
   const Cluster& cluster = *job.cluster;
-  const bool has_tokens = job.workload->model.transformer() != nullptr;
+  const bool has_sequence = job.workload->model.layer_stack != nullptr;
   std::vector<std::string> found = job.workload->warnings;
   const auto add = [&](bool is_idle, std::string_view key, std::string_view why) {
     if (is_idle) found.push_back(fmt::format("`{}` has no effect {}.", key, why));
@@ -26,7 +26,7 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(s.pipeline == 1 && s.virtual_stages == 1 && s.schedule != &kOneFOneB, "schedule",
       "without a pipeline");
   add(s.pipeline == 1 && !s.layers_per_stage.empty(), "layers_per_stage", "without a pipeline");
-  add(s.sequence_parallel && (s.tensor == 1 || !has_tokens), "sequence_parallel",
+  add(s.sequence_parallel && (s.tensor == 1 || !has_sequence), "sequence_parallel",
       "without tensor parallelism of a transformer");
   add(s.overlap_tensor && s.tensor == 1, "overlap_tensor", "without tensor parallelism");
   add(s.expert_dispatch == ExpertDispatch::deepep && s.expert == 1, "expert_dispatch",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/training/simulator.hpp"
+#include "models/training/stage_balance.hpp"
 #include "tools/analysis/predict/assumptions.hpp"
 #include "tools/analysis/predict/critical_batch.hpp"
 #include "tools/analysis/predict/ineffective_keys.hpp"
@@ -45,6 +46,12 @@ Result with_notes(Result result, const Coefficients& coefficients) {
   if (auto warning = batch_warning(*result.job.workload, result.facts))
     result.warnings.push_back(std::move(*warning));
 
+  if (const MemoryReport& memory = result.memory;
+      memory.tables_on_host > Bytes{} && memory.cached_share < 1)
+    result.warnings.push_back(
+        fmt::format("The GPUs cache {} of the tables. Misses cross the link to the host, and their "
+                    "time counts as compute, which a faster GPU does not shorten.",
+                    percent_text(memory.cached_share)));
   std::ranges::move(ineffective_keys(result.job), std::back_inserter(result.warnings));
   result.assumptions = assumptions_of(
       result, coefficients.for_architecture(accelerator_of(*result.job.cluster).architecture));
@@ -78,8 +85,10 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
   if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
     scenario.refuse(*invalid);
   const Simulator simulator(scenario.workload, scenario.cluster, coefficients);
-  const Job job = simulator.job(scenario.strategy);
+  Job job = simulator.job(scenario.strategy);
   if (const auto invalid = validate_strategy(job)) scenario.refuse(*invalid);
+  if (job.strategy.layers_per_stage.empty() && balances_stages(job))
+    job.strategy.layers_per_stage = balanced_split(job, simulator.costs(job));
   return within_limits(scenario, fold, [&] {
     Result result = with_notes(
         simulator.simulate(

@@ -11,7 +11,7 @@ namespace {
 void add_script_notes(ExportBuilder& builder) {
   const Workload& workload = builder.workload;
   std::vector<std::string> steps;
-  if (workload.model.transformer() != nullptr) {
+  if (has_tokens(workload.model)) {
     steps.push_back(fmt::format("use sequences of {} tokens and {} attention", workload.seq_len,
                                 name_of(builder.job.stack.attention)));
   }

@@ -96,4 +96,28 @@ std::string machine_hint(const Cluster& cluster) {
          "\n";
 }
 
+const Transformer* plain_transformer(ExportBuilder& builder) {
+  const Model& model = builder.workload.model;
+  if (kind_of(model) == ModelKind::decoder && model.transformer() == nullptr) {
+    const std::vector<std::string_view> layers = special_layers(*model.layer_stack);
+    builder.require(
+        false, "workload.model",
+        layers.empty() ? "layers of several shapes" : fmt::format("`{}` layers", layers.front()),
+        "`--to transformers`, `--to pytorch` and `--to slurm` take any layers");
+  }
+  return model.transformer();
+}
+
+std::vector<std::string> kernel_packages(const Job& job) {
+  const auto& model = job.workload->model.layer_stack;
+  if (!model || kind_of(*job.cluster) != DeviceKind::gpu) return {};
+  std::vector<std::string> packages;
+  for (const std::string_view layer : special_layers(*model)) {
+    if (layer == GatedDeltaNet::kName) packages.emplace_back("flash-linear-attention");
+    if (layer == Mamba2::kName) packages.emplace_back("mamba-ssm");
+  }
+  if (!packages.empty()) packages.emplace_back("causal-conv1d");
+  return packages;
+}
+
 }  // namespace rehearse

@@ -113,6 +113,12 @@ std::string continued(const std::vector<std::string>& lines);
 
 std::string machine_hint(const Cluster& cluster);
 
+/// Those without which Transformers runs the job's layers many times slower.
+std::vector<std::string> kernel_packages(const Job& job);
+
+/// For software whose options describe `kind: transformer` alone. Refuses any other decoder.
+const Transformer* plain_transformer(ExportBuilder& builder);
+
 inline bool uses_deepspeed(const Job& job) { return job.stack.framework->name == "deepspeed"; }
 
 inline bool checkpoints_layers(const Strategy& strategy) {

@@ -44,7 +44,7 @@ Json plan_constants(const ExportBuilder& builder) {
           {"GLOBAL_BATCH", workload.global_batch},
           {"MICRO_BATCH", strategy.micro_batch},
           {"ACCUMULATION_STEPS", micro_batch_count(builder.job)},
-          {"SEQ_LEN", workload.model.transformer() != nullptr ? Json(workload.seq_len) : Json()},
+          {"SEQ_LEN", has_tokens(workload.model) ? Json(workload.seq_len) : Json()},
           {"STEPS", steps ? number_json(*steps) : Json()},
           {"PRECISION", name_of(builder.job.stack.precision)},
           {"GRADIENT_PRECISION", name_of(strategy.gradient_precision)},

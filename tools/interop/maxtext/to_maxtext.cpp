@@ -164,7 +164,7 @@ class MaxTextKeys {
 void write_maxtext(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"gpipe"});
-  const Transformer* model = builder.workload.model.transformer();
+  const Transformer* model = plain_transformer(builder);
   if (model == nullptr || !model->causal) return;
   std::vector<std::string> lines = MaxTextKeys(builder).list(*model);
   lines.insert(lines.begin(),

@@ -239,7 +239,7 @@ class MegatronFlags {
 std::vector<std::string> megatron_flags(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"1f1b", "interleaved"});
-  const Transformer* model = builder.workload.model.transformer();
+  const Transformer* model = plain_transformer(builder);
   if (model != nullptr && model->positions == Positions::rotary &&
       !builder.workload.model.details.rope_theta)
     builder.notes.emplace_back(

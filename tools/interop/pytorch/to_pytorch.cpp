@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "tools/interop/launch/python_module.hpp"
 #include "tools/io/scenario/value_types.hpp"
 
@@ -19,7 +21,7 @@ void write_pytorch(ExportBuilder& builder) {
                       kind_of(builder.cluster) == DeviceKind::gpu,
                   "strategy.gradient_precision", "bf16 gradients between CPUs", "remove it");
   Json constants = pytorch_constants(builder);
-  if (builder.workload.model.transformer() != nullptr) {
+  if (builder.workload.model.layer_stack != nullptr) {
     // As Transformers names them. PyTorch's own kernel is FlashAttention 2.
     constexpr Table<AttentionKernel, std::string_view> kKernels{
         {"eager", "sdpa", "sdpa", "flash_attention_3"}};
@@ -41,6 +43,11 @@ void write_pytorch(ExportBuilder& builder) {
                                            ? Json("all-linear")
                                            : names_set_in(finetune.targets)}});
   }
+  if (builder.workload.model.vision)
+    constants["FREEZE_VISION_TOWER"] = builder.workload.vision_tower == TowerTraining::frozen;
+  if (const auto packages = kernel_packages(builder.job); !packages.empty())
+    builder.notes.push_back(
+        fmt::format("The prediction needs the kernels of {}.", fmt::join(packages, " and ")));
   write_python_module(builder, "pytorch", constants, builder.torchrun() + " train.py");
 }
 
@@ -53,6 +60,8 @@ void write_torchrec(ExportBuilder& builder) {
   for (const EmbeddingTables& its : builder.workload.model.recommender()->tables)
     constants["TABLES"].push_back(
         {{"count", its.count}, {"rows", its.rows}, {"dim", its.dim}, {"lookups", its.lookups}});
+  if (const MemoryReport& memory = builder.plan.memory; memory.tables_on_host > Bytes{})
+    constants["CACHE_LOAD_FACTOR"] = memory.cached_share;
   write_python_module(builder, "torchrec", constants, builder.torchrun() + " train.py");
 }
 

@@ -103,8 +103,7 @@ Json training_section(const ExportBuilder& builder) {
 const Flavor* checked_flavor(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"gpipe", "1f1b", "interleaved", "zero_bubble_v"});
-  const Flavor* flavor =
-      builder.workload.model.transformer() != nullptr ? flavor_of(builder) : nullptr;
+  const Flavor* flavor = builder.workload.model.layer_stack ? flavor_of(builder) : nullptr;
   if (effective_sharding(builder.strategy) != builder.strategy.sharding)
     builder.notes.emplace_back(
         "In a pipeline, FSDP keeps a stage's weights whole between its micro-batches.");

@@ -19,7 +19,7 @@ class TrainerJob {
         workload_(builder.workload),
         strategy_(builder.strategy),
         stack_(job_.stack),
-        model_(*workload_.model.transformer()) {}
+        model_(*workload_.model.layer_stack) {}
 
   void check() const {
     const Weights weights = stack_.weights;
@@ -36,13 +36,15 @@ class TrainerJob {
     builder_.require(workload_.loss != Loss::fused || task() == "causal_lm",
                      "workload.software.loss", "a fused loss for this task", "remove it");
     builder_.require(
-        !uses_liger() || (on_gpus() && model_.causal),
+        !uses_liger() || (on_gpus() && kind_of(workload_.model) == ModelKind::decoder),
         stack_.fused_kernels ? "workload.software.fused_kernels" : "workload.software.loss",
         "Liger's kernels but for a decoder on GPUs", "remove it");
     builder_.require(!workload_.model.details.lacks_sdpa || attention() == "eager" ||
                          attention().ends_with("attn3"),
                      "workload.software.attention", "this attention kernel for this model",
                      "remove it, or use `flash3` on Hopper");
+    builder_.require(!model_.encoder || model_.predicts_tokens(), "workload.model.head",
+                     "a classifier after a decoder", "use `--to pytorch`");
     builder_.require(!packs() || task() == "causal_lm", "workload.packing", "packing for this task",
                      "remove it");
     builder_.require(workload_.optimizer != Optimizer::adam_8bit || on_gpus(), "workload.optimizer",
@@ -71,8 +73,10 @@ class TrainerJob {
     if (node_count(builder_.cluster) > 1)
       lines.emplace_back(R"(--machine_rank "$NODE_RANK" --main_process_ip "$MASTER_ADDR")");
     lines.back() += processes() > 1 ? R"( --main_process_port "${MASTER_PORT:-29500}")" : "";
-    lines.push_back(fmt::format(R"({}/train.py --task {} --seq_len {}{} "$@")", kJobFolder, task(),
-                                workload_.seq_len, packs() ? " --packing" : ""));
+    lines.push_back(fmt::format(
+        R"({}/train.py --task {} --seq_len {}{}{} "$@")", kJobFolder, task(), workload_.seq_len,
+        workload_.target_len ? fmt::format(" --target_len {}", *workload_.target_len) : "",
+        packs() ? " --packing" : ""));
     return continued(lines);
   }
 
@@ -86,6 +90,7 @@ class TrainerJob {
     add(has_nf4() || workload_.optimizer == Optimizer::adam_8bit, "bitsandbytes");
     add(is_quantized && !has_nf4(), "optimum gptqmodel");
     add(workload_.task == Task::dpo, "trl");
+    std::ranges::move(kernel_packages(job_), std::back_inserter(names));
     add(uses_deepspeed(), "deepspeed");
     add(uses_liger(), "liger-kernel");
     add(attention().starts_with("kernels"), "kernels");
@@ -114,7 +119,8 @@ class TrainerJob {
   [[nodiscard]] std::string_view task() const {
     if (workload_.task == Task::dpo) return "dpo";
     if (model_.head == Head::classification) return "classification";
-    return model_.causal ? "causal_lm" : "masked_lm";
+    if (model_.encoder) return "seq2seq";
+    return is_causal(model_.stack) ? "causal_lm" : "masked_lm";
   }
 
   /// PyTorch's own kernel is FlashAttention 2, but not under the mask that keeps packed samples
@@ -245,7 +251,9 @@ class TrainerJob {
                                        : names_set_in(finetune.targets)}};
     if (finetune.dropout > 0) config["lora_dropout"] = finetune.dropout;
     if (task() != "masked_lm")
-      config["task_type"] = task() == "classification" ? "SEQ_CLS" : "CAUSAL_LM";
+      config["task_type"] = task() == "classification" ? "SEQ_CLS"
+                            : task() == "seq2seq"      ? "SEQ_2_SEQ_LM"
+                                                       : "CAUSAL_LM";
     return config;
   }
 
@@ -254,14 +262,14 @@ class TrainerJob {
   const Workload& workload_;
   const Strategy& strategy_;
   const SoftwareStack& stack_;
-  const Transformer& model_;
+  const LayerStack& model_;
 };
 
 }  // namespace
 
 void write_transformers(ExportBuilder& builder) {
   builder.require_support();
-  if (builder.workload.model.transformer() == nullptr) return;
+  if (!builder.workload.model.layer_stack) return;
   const TrainerJob job(builder);
   job.check();
   if (builder.checks_only() || !builder.errors.empty()) return;

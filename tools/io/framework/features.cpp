@@ -9,10 +9,22 @@ namespace rehearse {
 
 struct FeatureSubject {
   explicit FeatureSubject(const Job& job)
-      : job(job), s(job.strategy), model(job.workload->model.transformer()) {}
+      : job(job), s(job.strategy), model(job.workload->model.layer_stack.get()) {}
 
   [[nodiscard]] bool splits_layers() const { return model != nullptr && s.tensor > 1; }
-  [[nodiscard]] bool has_experts() const { return model != nullptr && model->experts > 0; }
+  [[nodiscard]] bool has_experts() const {
+    return model != nullptr && experts_of(*model) != nullptr;
+  }
+  template <class Predicate>
+  [[nodiscard]] bool has_attention(Predicate holds) const {
+    return model != nullptr &&
+           std::ranges::any_of(model->stack.layer_types, [&](const LayerType& its) {
+             return its.get<Attention>() && holds(*its.get<Attention>());
+           });
+  }
+  [[nodiscard]] bool has_latent_attention() const {
+    return has_attention([](const Attention& its) { return its.mla.has_value(); });
+  }
   [[nodiscard]] bool splits_model() const {
     return s.tensor * s.pipeline * s.context * s.expert > 1;
   }
@@ -32,7 +44,7 @@ struct FeatureSubject {
 
   const Job& job;
   const Strategy& s;
-  const Transformer* model;
+  const LayerStack* model;
 };
 
 namespace {
@@ -63,7 +75,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::odd_context, "odd_context", kCombination,
      "context", "a sequence that twice the context degree does not divide",
      "use another `context`",
-     [](const FeatureSubject& u) { return u.s.context > 1 && u.job.workload->seq_len % (2 * u.s.context) != 0; }},
+     [](const FeatureSubject& u) { return u.s.context > 1 && context_length(*u.job.workload) % (2 * u.s.context) != 0; }},
     {Feature::unfused_context, "unfused_context", kCombination, "context",
    "context parallelism with unfused attention", "use `context: 1`",
    [](const FeatureSubject& u) {
@@ -78,7 +90,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::biased_expert_tensor, "biased_expert_tensor", kCombination,
      "expert_tensor", "tensor parallelism inside experts with biases",
      "use `expert_tensor: 1`",
-     [](const FeatureSubject& u) { return u.has_experts() && u.model->ffn_bias && u.s.expert_tensor > 1; }},
+     [](const FeatureSubject& u) { return u.has_experts() && experts_of(*u.model)->bias && u.s.expert_tensor > 1; }},
     {Feature::expert_tensor, "expert_tensor", kCapability,
      "expert_tensor", "a tensor degree of the experts' own", "remove it",
      [](const FeatureSubject& u) { return u.s.expert_tensor != u.s.tensor; }},
@@ -93,13 +105,13 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::replicated_kv, "replicated_kv", kCapability,
      "tensor", "a tensor degree that does not divide the key-value heads",
      "use a divisor of `kv_heads`",
-     [](const FeatureSubject& u) { return u.splits_layers() && u.model->kv_heads % u.s.tensor != 0; }},
+     [](const FeatureSubject& u) { return u.splits_layers() && u.has_attention([&](const Attention& its) { return its.kv_heads % u.s.tensor != 0; }); }},
     {Feature::latent_context, "latent_context", kCombination,
      "context", "context parallelism of latent attention", "use `context: 1`",
-     [](const FeatureSubject& u) { return u.s.context > 1 && u.model != nullptr && u.model->mla.has_value(); }},
+     [](const FeatureSubject& u) { return u.s.context > 1 && u.has_latent_attention(); }},
     {Feature::latent_fp8_tensor, "latent_fp8_tensor", kCombination,
      "tensor", "tensor parallelism of latent attention in fp8", "use `tensor: 1`",
-     [](const FeatureSubject& u) { return u.splits_layers() && u.model->mla && u.job.stack.precision == Precision::fp8; }},
+     [](const FeatureSubject& u) { return u.splits_layers() && u.has_latent_attention() && u.job.stack.precision == Precision::fp8; }},
     {Feature::tied_pipeline, "tied_pipeline", kCombination, "pipeline",
    "a pipeline for a model with tied embeddings", "use `pipeline: 1`",
    [](const FeatureSubject& u) {
@@ -107,7 +119,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
    }},
   {Feature::qk_norm_pipeline, "qk_norm_pipeline", kCombination,
      "pipeline", "a pipeline for a model like Qwen3", "use `pipeline: 1`",
-     [](const FeatureSubject& u) { return u.s.pipeline > 1 && u.model != nullptr && u.model->qk_norm != QkNorm::none; }},
+     [](const FeatureSubject& u) { return u.s.pipeline > 1 && u.has_attention([](const Attention& its) { return its.qk_norm != QkNorm::none; }); }},
     {Feature::expert_within_context, "expert_within_context", kCombination,
      "expert", "experts that do not take up the context and tensor degrees",
      "make `expert` x `expert_tensor` a multiple of `context` x `tensor`",
@@ -150,7 +162,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
    }},
   {Feature::sharded_tables, "sharded_tables", kCombination, "embeddings",
    "sharded embedding tables", "use `--to torchrec`",
-   [](const FeatureSubject& u) { return u.s.embeddings == Embeddings::sharded; }},
+   [](const FeatureSubject& u) { return u.s.embeddings != Embeddings::replicated; }},
   {Feature::replicated_tables, "replicated_tables", kCombination, "embeddings",
    "replicated embedding tables", "use `embeddings: sharded`",
    [](const FeatureSubject& u) { return u.replicates_tables(); }},
@@ -182,7 +194,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      [](const FeatureSubject& u) { return !has_even_chunks(u.job); }},
     {Feature::split_layer_pairs, "split_layer_pairs", kCombination,
      "pipeline", "stages that part the pairs of layers of a model like Gemma 2", "use a `pipeline` that divides half the layers",
-     [](const FeatureSubject& u) { return u.model != nullptr && pairs_its_layers(*u.model) && u.model->layers / 2 % u.s.pipeline != 0; }},
+     [](const FeatureSubject& u) {
+       const Transformer* own = u.job.workload->model.transformer();
+       return own != nullptr && pairs_its_layers(*own) && own->layers / 2 % u.s.pipeline != 0; }},
     {Feature::ragged_micro_batches, "ragged_micro_batches", kCapability,
      "schedule", "micro-batches that the stages do not divide, in this schedule",
      "change `micro_batch` or `workload.global_batch`",

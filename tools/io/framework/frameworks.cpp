@@ -148,6 +148,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("optimizer_kernel", profile.optimizer_kernel, read_enum<OptimizerKernel>);
   fields.read("plain_modules", profile.layers.plain_modules, read_flag);
   fields.read("loops_over_experts", profile.layers.loops_over_experts, read_flag);
+  fields.read("skips_masked_work", profile.layers.skips_masked_work, read_flag);
   fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
   fields.finish();
 }
@@ -243,10 +244,13 @@ void set_method(Workload& workload, FinetuneMethod method) {
 void set_framework(Workload& workload, const Framework* framework) {
   static Memo<std::tuple<const Framework*, Library, Count>, FrameworkProfile> profiles;
   workload.names_framework = framework != nullptr;
+  // The Trainer's export takes text alone.
+  const bool is_text = workload.model.layer_stack && workload.images == 0 &&
+                       has_tokens(workload.model) && kind_of(workload.model) != ModelKind::speech;
   const bool is_tuning =
       workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo;
   const Library wanted = workload.library.value_or(
-      is_tuning && framework == nullptr ? Library::transformers : Library::none);
+      is_text && is_tuning && framework == nullptr ? Library::transformers : Library::none);
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const Framework* own = framework != nullptr
                                ? framework

@@ -68,7 +68,7 @@ struct Refusals {
     const ModelKind kind = kind_of(job.workload->model);
     const FinetuneMethod method = job.workload->finetune.method;
     require(framework.models.empty() || std::ranges::count(framework.models, kind) > 0,
-            "workload.model", fmt::format("a model of the kind `{}`", name_of(kind)),
+            "workload.model", fmt::format("a model of the kind `{}` in this export", name_of(kind)),
             "`--to pytorch` and `--to slurm` take any model");
     require(framework.methods.empty() || std::ranges::count(framework.methods, method) > 0,
             "workload.finetune", name_of(method), "use full training, or `--to pytorch`");
@@ -80,7 +80,6 @@ struct Refusals {
   }
 
   void check_pretraining(const Workload& workload) {
-    const Transformer* model = workload.model.transformer();
     const char* help = "remove it, or use `--to transformers`";
     require(workload.task == Task::language_modeling, "workload.task", name_of(workload.task),
             help);
@@ -88,7 +87,7 @@ struct Refusals {
             fmt::format("a {} loss", name_of(workload.loss)), help);
     require(filled_length(workload) == workload.seq_len, "workload.mean_seq_len",
             "samples of unequal length", "add `packing: true`, or use `--to transformers`");
-    require(model == nullptr || model->head == Head::language, "workload.model.head",
+    require(!has_tokens(workload.model) || predicts_tokens(workload.model), "workload.model.head",
             "a classification head", help);
   }
 

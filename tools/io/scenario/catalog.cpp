@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/io/scenario/families.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/scenario/tpu_keys.hpp"
@@ -13,7 +14,7 @@
 namespace rehearse {
 namespace {
 
-constexpr std::array kSections{"accelerators", "machines", "tpu_slices", "models"};
+constexpr std::array kSections{"accelerators", "machines", "tpu_slices", "models", "families"};
 
 Node word(std::string key, std::string text, const Location& at) {
   return {Node::Kind::scalar, std::move(text), at, {}, std::move(key), at};
@@ -107,6 +108,13 @@ Catalog read_catalog(const std::vector<Node>& built_in, const std::vector<Node>&
   // Accelerators come first, so that a user's change to one reaches the machines that hold it.
   Catalog catalog;
   catalog.files = std::move(files);
+  for (const Node& document : users) {
+    const Node* section = document.find(kSections[4]);
+    if (section == nullptr || section->kind == Node::Kind::null) continue;
+    if (!section->is_list())
+      fail(section->at, "`families` must be a list", "start each entry with `- name:`");
+    for (const Node& entry : section->children) check_family(catalog.families.emplace_back(entry));
+  }
   read_section(built_in, users, kSections[0], catalog, catalog.accelerators, read_accelerator,
                errors);
   read_section(built_in, users, kSections[1], catalog, catalog.machines, read_machine, errors);

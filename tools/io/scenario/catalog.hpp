@@ -65,6 +65,8 @@ struct Catalog {
   NameIndex<Machine> machines;
   NameIndex<TpuSlice> tpu_slices;
   NameIndex<Model> models;
+  /// The user's own entries of `families`.
+  std::vector<Node> families;
   /// Where a model that is named by its path is found.
   std::shared_ptr<const Files> files;
 };

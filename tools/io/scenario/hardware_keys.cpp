@@ -104,6 +104,8 @@ const Keys<Accelerator>& accelerator_keys() {
           key("flops", &Accelerator::flops, with_reader(map_type(peak_keys), read_peaks))
               .required(),
           key("sustained", &Accelerator::sustained, number_type(0.01, 1)),
+          key("half_rate", &Accelerator::half_rate, flag_type())
+              .written_if([](const Accelerator& its) { return its.half_rate; }),
           key("memory", &Accelerator::memory, memory_type()).written_if([](const Accelerator& its) {
             return its.memory > Bytes{};
           }),

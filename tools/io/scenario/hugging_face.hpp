@@ -1,12 +1,14 @@
 #pragma once
 
-#include "models/workload/model.hpp"
-#include "tools/io/document/document.hpp"
+#include "tools/io/scenario/catalog.hpp"
 
 namespace rehearse {
 
-/// Reads a `config.json` to the exact parameter count of its class in transformers 4.57, or
-/// refuses its `model_type` by name.
-Model read_hugging_face(const Node& config);
+/// Of Transformers or of Diffusers.
+bool is_config_json(const Node& document);
+
+/// Reads a `config.json` to the exact parameter count of its class, through its family, or refuses
+/// it by name.
+Model read_hugging_face(const Node& config, const Catalog& catalog);
 
 }  // namespace rehearse

@@ -9,6 +9,7 @@
 #include "models/workload/workload.hpp"
 #include "tools/io/scenario/entry_keys.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
+#include "tools/io/scenario/stack_keys.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -153,14 +154,11 @@ const Keys<ModelDetails>& detail_keys() {
       key("rope_scaling", &ModelDetails::rope_scaling, number_type(1, 1e6)),
       key("activation", &ModelDetails::activation, enum_type<Activation>())
           .written_if([](const ModelDetails& its) { return its.activation != Activation::usual; }),
-      key("softcapped_logits", &ModelDetails::softcapped_logits, flag_type())
-          .written_if([](const ModelDetails& its) { return its.softcapped_logits; }),
-      key("fused_projections", &ModelDetails::fused_projections, flag_type())
-          .written_if([](const ModelDetails& its) { return its.fused_projections; }),
-      key("fp32_norm_weights", &ModelDetails::fp32_norm_weights, flag_type())
-          .written_if([](const ModelDetails& its) { return its.fp32_norm_weights; }),
-      key("lacks_sdpa", &ModelDetails::lacks_sdpa, flag_type())
-          .written_if([](const ModelDetails& its) { return its.lacks_sdpa; })};
+      flag_key("softcapped_logits", &ModelDetails::softcapped_logits),
+      flag_key("fused_projections", &ModelDetails::fused_projections),
+      flag_key("fp32_norm_weights", &ModelDetails::fp32_norm_weights),
+      flag_key("lacks_sdpa", &ModelDetails::lacks_sdpa),
+      flag_key("runs_all_experts", &ModelDetails::runs_all_experts)};
   return kKeys;
 }
 
@@ -169,7 +167,8 @@ const Keys<Model>& model_keys() {
   static const Keys<Model> kKeys =
       entry_keys<Model>(model_name_format) +
       Keys<Model>{key("usual_seq_len", &Model::usual_seq_len, length_type()),
-                  key("usual_batch", &Model::usual_batch, count_type(1, kMaxBatch))} +
+                  key("usual_batch", &Model::usual_batch, count_type(1, kMaxBatch)),
+                  key("vision", &Model::vision, vision_tower_type())} +
       keys_within(&Model::details, detail_keys());
   return kKeys;
 }
@@ -178,10 +177,18 @@ const Keys<Transformer>& keys_of(const Transformer& /*shape*/) { return transfor
 const Keys<Recommender>& keys_of(const Recommender& /*shape*/) { return recommender_keys(); }
 const Keys<LayerList>& keys_of(const LayerList& /*shape*/) { return layer_list_keys(); }
 const Keys<Convnet>& keys_of(const Convnet& /*shape*/) { return convnet_keys(); }
+const Keys<VisionTransformer>& keys_of(const VisionTransformer& /*shape*/) {
+  return vision_transformer_keys();
+}
+const Keys<EncoderDecoder>& keys_of(const EncoderDecoder& /*shape*/) {
+  return encoder_decoder_keys();
+}
+const Keys<LayerStack>& keys_of(const LayerStack& /*shape*/) { return layer_stack_keys(); }
 
 /// One of each kind, in the order of `kModelKinds`.
 std::array<decltype(Model::shape), kModelKinds.size()> empty_shapes() {
-  return {Transformer{}, Recommender{}, LayerList{}, Convnet{}};
+  return {Transformer{},       Recommender{},    LayerList{}, Convnet{},
+          VisionTransformer{}, EncoderDecoder{}, LayerStack{}};
 }
 
 Json write_shape(const Model& model) {
@@ -212,7 +219,8 @@ Model read_named_model(const Node& node, const Catalog& catalog) {
   const Files& files = *catalog.files;
   if (files.kind_of(path) == Files::Kind::folder) path /= "config.json";
   const bool is_path = path.extension() == ".json" || files.kind_of(path) != Files::Kind::missing;
-  if (!node.text.empty() && is_path) return read_hugging_face(read_document(files, path, node.at));
+  if (!node.text.empty() && is_path)
+    return read_hugging_face(read_document(files, path, node.at), catalog);
   // A name from the Hugging Face Hub starts with its owner, and may end in a tuning of the same
   // shape.
   Node name = node;
@@ -233,6 +241,7 @@ ValueType<Model> model_type() { return entry_type(model_format, read_model, writ
 Json write_model(const Model& model) {
   Json map = write_shape(model);
   map.update(write_keys(detail_keys(), model.details));
+  if (model.vision) map["vision"] = vision_tower_type().write(*model.vision);
   if (map["kind"] != model.name) map["name"] = model.name;
   return map;
 }
@@ -241,14 +250,14 @@ bool has_same_shape(const Model& a, const Model& b) { return write_shape(a) == w
 
 Model read_model(const Node& node, const Catalog& catalog) {
   if (node.is_scalar()) return read_named_model(node, catalog);
-  if (node.find("model_type") != nullptr) return read_hugging_face(node);
+  if (is_config_json(node)) return read_hugging_face(node, catalog);
   Model model;
   Fields fields(node);
   const bool has_base = read_base(fields, model, catalog, read_model);
   const Node* kind = fields.find("kind");
   if (!has_base && kind == nullptr) {
     fail(node.locate(""), "the model has no `kind`",
-         "add `kind: transformer`, `kind: recommender` or `kind: layers`");
+         "add `kind: transformer`, or another that docs/models.md lists");
   }
   const std::size_t index = kind != nullptr ? read_choice(*kind, kModelKinds) : model.shape.index();
   const bool based = has_base && index == model.shape.index();
@@ -266,9 +275,18 @@ Model read_model(const Node& node, const Catalog& catalog) {
   } else if (auto* convnet = std::get_if<Convnet>(&model.shape)) {
     read_keys(fields, convnet_keys(), *convnet, catalog, based);
     fields.finish();
-  } else {
+  } else if (std::holds_alternative<LayerList>(model.shape)) {
     read_layer_list(fields, model, based, catalog);
   }
+  std::visit(
+      [&](auto& shape) {
+        if constexpr (requires { read_shape(fields, shape, based, catalog); })
+          read_shape(fields, shape, based, catalog);
+      },
+      model.shape);
+  list_layers(model);
+  if (model.vision && kind_of(model) != ModelKind::decoder)
+    fail(node.locate("vision"), "only a decoder takes a vision tower", "remove `vision`");
   if (layer_count(model) > kMaxLayers) {
     fail(node.locate("layers"),
          fmt::format("the model has more than {} layers", exact_text(kMaxLayers)),

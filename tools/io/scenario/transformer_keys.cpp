@@ -9,32 +9,12 @@ namespace {
 
 constexpr Count kLeastParameters = 100'000;
 
-const Keys<LatentAttention>& latent_keys() {
-  static const Keys<LatentAttention> kKeys{
-      key("q_rank", &LatentAttention::q_rank, count_type(0, kMaxWidth)),
-      key("kv_rank", &LatentAttention::kv_rank, count_type(1, kMaxWidth)).required(),
-      key("rope_dim", &LatentAttention::rope_dim, count_type(0, kMaxWidth)).required(),
-      key("nope_dim", &LatentAttention::nope_dim, count_type(1, kMaxWidth)).required(),
-      key("v_dim", &LatentAttention::v_dim, count_type(1, kMaxWidth)).required()};
-  return kKeys;
-}
-
-/// Zero means that a feature is absent, and is not written.
-template <class Owner>
-Key<Owner> size_key(std::string_view name, Count Owner::*field, Count least,
-                    Count most = kMaxWidth) {
-  return key(name, field, count_type(least, most)).written_if([field](const Owner& owner) {
-    return owner.*field > 0;
-  });
-}
-
 const Keys<ExtraParameters>& extra_keys() {
-  constexpr Count kMost = kMaxParameters / kMaxLayers;
   static const Keys<ExtraParameters> kKeys{
-      size_key("embedding", &ExtraParameters::embedding, 0, kMost),
-      size_key("layer", &ExtraParameters::layer, 0, kMost),
-      size_key("expert_layer", &ExtraParameters::expert_layer, 0, kMost),
-      size_key("output", &ExtraParameters::output, 0, kMost)};
+      size_key("embedding", &ExtraParameters::embedding, 0, kMostExtra),
+      size_key("layer", &ExtraParameters::layer, 0, kMostExtra),
+      size_key("expert_layer", &ExtraParameters::expert_layer, 0, kMostExtra),
+      size_key("output", &ExtraParameters::output, 0, kMostExtra)};
   return kKeys;
 }
 
@@ -51,7 +31,39 @@ Key<Transformer> bias_key(std::string_view name, bool Transformer::*field) {
   });
 }
 
-Count usual_vectors(Norm norm) { return norm == Norm::layernorm ? 2 : 1; }
+void check_transformer(const Transformer& model, const Node& node) {
+  const auto require = [&](bool holds, std::string_view key, const std::string& message,
+                           const char* help) {
+    if (!holds) fail(node.locate(key), message, help);
+  };
+  require(model.head_dim > 0, "heads",
+          fmt::format("{} heads do not divide the hidden size of {}", model.heads, model.hidden),
+          "correct one of the two, or give `head_dim`");
+  require(model.heads % model.kv_heads == 0, "kv_heads",
+          fmt::format("{} key-value heads do not divide the {} heads", model.kv_heads, model.heads),
+          "use a divisor of the number of heads");
+  require(model.experts == 0 ||
+              (model.experts_per_token > 0 && model.experts_per_token <= model.experts),
+          model.experts_per_token > 0 ? "experts_per_token" : "experts",
+          fmt::format("`experts_per_token` must be between 1 and the {} experts", model.experts),
+          "give the number of experts that each token visits");
+  for (const auto& [name, value] : {std::pair{"experts_per_token", model.experts_per_token},
+                                    {"expert_ffn", model.expert_ffn},
+                                    {"shared_expert_ffn", model.shared_expert_ffn},
+                                    {"dense_layers", model.dense_layers},
+                                    {"experts_every", model.experts_every}}) {
+    require(model.experts > 0 || value == 0, name,
+            fmt::format("`{}` has no effect without `experts`", name),
+            "add `experts`, or remove it");
+  }
+  require(
+      model.dense_layers <= model.layers, "dense_layers",
+      fmt::format("{} dense layers are more than the model's {}", model.dense_layers, model.layers),
+      "count only the leading layers without experts");
+  require(model.sliding_window > 0 || model.full_attention_every == 0, "full_attention_every",
+          "`full_attention_every` has no effect without `sliding_window`",
+          "add `sliding_window`, or remove it");
+}
 
 }  // namespace
 
@@ -137,38 +149,55 @@ void read_transformer(Fields& fields, Model& model, bool based, const Catalog& c
   check_transformer(shape, fields.node());
 }
 
-void check_transformer(const Transformer& model, const Node& node) {
-  const auto require = [&](bool holds, std::string_view key, const std::string& message,
-                           const char* help) {
-    if (!holds) fail(node.locate(key), message, help);
-  };
-  require(model.head_dim > 0, "heads",
-          fmt::format("{} heads do not divide the hidden size of {}", model.heads, model.hidden),
-          "correct one of the two, or give `head_dim`");
-  require(model.heads % model.kv_heads == 0, "kv_heads",
-          fmt::format("{} key-value heads do not divide the {} heads", model.kv_heads, model.heads),
-          "use a divisor of the number of heads");
-  require(model.experts == 0 ||
-              (model.experts_per_token > 0 && model.experts_per_token <= model.experts),
-          model.experts_per_token > 0 ? "experts_per_token" : "experts",
-          fmt::format("`experts_per_token` must be between 1 and the {} experts", model.experts),
-          "give the number of experts that each token visits");
-  for (const auto& [name, value] : {std::pair{"experts_per_token", model.experts_per_token},
-                                    {"expert_ffn", model.expert_ffn},
-                                    {"shared_expert_ffn", model.shared_expert_ffn},
-                                    {"dense_layers", model.dense_layers},
-                                    {"experts_every", model.experts_every}}) {
-    require(model.experts > 0 || value == 0, name,
-            fmt::format("`{}` has no effect without `experts`", name),
-            "add `experts`, or remove it");
-  }
-  require(
-      model.dense_layers <= model.layers, "dense_layers",
-      fmt::format("{} dense layers are more than the model's {}", model.dense_layers, model.layers),
-      "count only the leading layers without experts");
-  require(model.sliding_window > 0 || model.full_attention_every == 0, "full_attention_every",
-          "`full_attention_every` has no effect without `sliding_window`",
-          "add `sliding_window`, or remove it");
+const Keys<VisionTransformer>& vision_transformer_keys() {
+  using Vit = VisionTransformer;
+  static const Keys<Vit> kKeys{size_key("layers", &Vit::layers, 1, kMaxLayers).required(),
+                               size_key("hidden", &Vit::hidden, 1).required(),
+                               size_key("heads", &Vit::heads, 1).required(),
+                               size_key("ffn", &Vit::ffn, 1),
+                               size_key("image", &Vit::image, 1, kMaxPixels),
+                               size_key("patch", &Vit::patch, 1, kMaxPixels),
+                               key("classes", &Vit::classes, count_type(0, kMaxWidth)),
+                               size_key("channels", &Vit::channels, 1, kMaxPixels),
+                               flag_key("qkv_bias", &Vit::qkv_bias),
+                               flag_key("dropout", &Vit::dropout),
+                               size_key("extra_parameters", &Vit::extra_parameters, 0, kMostExtra)};
+  return kKeys;
+}
+
+void read_shape(Fields& fields, VisionTransformer& shape, bool based, const Catalog& catalog) {
+  read_keys(fields, vision_transformer_keys(), shape, catalog, based);
+  fields.finish();
+  if (shape.ffn == 0) shape.ffn = 4 * shape.hidden;
+  if (shape.hidden % shape.heads != 0)
+    fail(fields.node().locate("heads"),
+         fmt::format("{} heads do not divide the hidden size of {}", shape.heads, shape.hidden),
+         "correct one of the two");
+  check_patches(shape.image, shape.patch, fields.node());
+}
+
+const Keys<EncoderDecoder>& encoder_decoder_keys() {
+  using Both = EncoderDecoder;
+  static const Keys<Both> kKeys{
+      size_key("encoder_layers", &Both::encoder_layers, 1, kMaxLayers).required(),
+      size_key("decoder_layers", &Both::decoder_layers, 1, kMaxLayers).required(),
+      size_key("hidden", &Both::hidden, 1).required(),
+      size_key("heads", &Both::heads, 1).required(),
+      size_key("vocab", &Both::vocab, 1).required(),
+      size_key("head_dim", &Both::head_dim, 1),
+      size_key("ffn", &Both::ffn, 1),
+      key("gated_ffn", &Both::gated_ffn, flag_type()),
+      key("tied_embeddings", &Both::tied_embeddings, flag_type()),
+      flag_key("dropout", &Both::dropout),
+      key("position_buckets", &Both::position_buckets, count_type(0, kMaxWidth))};
+  return kKeys;
+}
+
+void read_shape(Fields& fields, EncoderDecoder& shape, bool based, const Catalog& catalog) {
+  read_keys(fields, encoder_decoder_keys(), shape, catalog, based);
+  fields.finish();
+  if (shape.ffn == 0) shape.ffn = 4 * shape.hidden;
+  settle_head_dim(shape.head_dim, shape.heads, shape.hidden, fields.node());
 }
 
 }  // namespace rehearse

@@ -35,7 +35,7 @@ Finding check_device(const Workload& workload, const SoftwareStack& stack,
                  fmt::format("use other hardware, or one of {}", fmt::join(supported, ", ")));
   }
   const bool fused = stack.attention != AttentionKernel::unfused;
-  if (fused && workload.model.transformer() != nullptr &&
+  if (fused && workload.model.layer_stack != nullptr &&
       std::min(stack.attention, AttentionKernel::flash2) > device.best_attention) {
     return error("workload.software.attention",
                  fmt::format("{} cannot run {} attention", device.name, name_of(stack.attention)),
@@ -99,42 +99,51 @@ Finding check_degrees(const Job& job) {
 
 Finding check_model_split(const Job& job) {
   const Strategy& s = job.strategy;
-  const Transformer* model = job.workload->model.transformer();
-  if (model != nullptr && model->heads % s.tensor != 0) {
+  const auto& model = job.workload->model.layer_stack;
+  if (const Count heads = model && s.tensor > 1 ? splittable_heads(*model) : 0;
+      heads % s.tensor != 0) {
     return error("strategy.tensor",
-                 fmt::format("tensor {} does not divide the {} heads", s.tensor, model->heads),
-                 use_a_divisor_of(model->heads));
+                 fmt::format("tensor {} does not divide the {} heads", s.tensor, heads),
+                 use_a_divisor_of(heads));
   }
-  if (model == nullptr && s.context > 1) {
-    return error("strategy.context", "only a transformer has a sequence to split",
-                 "remove `context`");
-  }
-  if (job.workload->seq_len % s.context != 0) {
+  const Count length = context_length(*job.workload);
+  if (s.context > 1 && (!model || model->stack.patches)) {
     return error(
         "strategy.context",
-        fmt::format("context {} does not divide seq_len {}", s.context, job.workload->seq_len),
-        use_a_divisor_of(job.workload->seq_len));
+        model ? "an image's patches are not split" : "only a transformer has a sequence to split",
+        "remove `context`");
   }
-  if (s.embeddings == Embeddings::sharded && job.workload->model.recommender() == nullptr) {
+  if (length % s.context != 0) {
+    return error(
+        "strategy.context",
+        fmt::format("context {} does not divide {} {}", s.context,
+                    has_tokens(job.workload->model) ? "seq_len" : "the sequence of", length),
+        use_a_divisor_of(length));
+  }
+  if (s.embeddings != Embeddings::replicated && job.workload->model.recommender() == nullptr) {
     return error("strategy.embeddings", "only a recommender has tables to shard",
                  "remove `embeddings`");
+  }
+  if (s.embeddings == Embeddings::host && kind_of(*job.cluster) != DeviceKind::gpu) {
+    return error("strategy.embeddings", "tables in host memory are modelled for GPUs alone",
+                 "use `embeddings: sharded`");
   }
   return std::nullopt;
 }
 
 Finding check_experts(const Job& job) {
   const Strategy& s = job.strategy;
-  const Transformer* model = job.workload->model.transformer();
-  if (model == nullptr || model->experts == 0) {
+  const Experts* experts = experts_of(job.workload->model);
+  if (experts == nullptr) {
     if (s.expert == 1 && s.expert_tensor == s.tensor) return std::nullopt;
     const char* key = s.expert > 1 ? "expert" : "expert_tensor";
     return error(fmt::format("strategy.{}", key), "the model has no experts",
                  fmt::format("remove `{}`", key));
   }
-  if (model->experts % s.expert != 0) {
+  if (experts->count % s.expert != 0) {
     return error("strategy.expert",
-                 fmt::format("expert {} does not divide the {} experts", s.expert, model->experts),
-                 use_a_divisor_of(model->experts));
+                 fmt::format("expert {} does not divide the {} experts", s.expert, experts->count),
+                 use_a_divisor_of(experts->count));
   }
   const Count stage = replica_count(s) * s.tensor;
   if (stage % (s.expert * s.expert_tensor) != 0) {
@@ -218,7 +227,7 @@ Finding check_options(const Job& job) {
   if (Finding finding = validate_algorithm(s.collective, *job.cluster)) return finding;
   if (offloads(s) && job.workload->model.recommender() != nullptr) {
     return error("strategy.offload", "offload is not modelled for a recommender's tables",
-                 "use `embeddings: sharded` on more devices, or a CPU machine");
+                 "use `embeddings: host`");
   }
   if (offloads(s) && accelerator_of(job.cluster->pools.front()).kind == DeviceKind::cpu) {
     return error("strategy.offload", "a CPU already works in host memory", "remove `offload`");

@@ -4,12 +4,14 @@
 #include <bit>
 #include <cmath>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "models/workload/model_facts.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
+#include "tools/io/scenario/samples.hpp"
 #include "tools/io/scenario/software_keys.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -116,12 +118,46 @@ Key<Workload> length_key(LengthUnit unit) {
           }};
 }
 
+/// One number for a square, or `WIDTHxHEIGHT`, or a list of the two.
+ImageSize read_image_size(const Node& node) {
+  std::vector<Node> sides = node.children;
+  if (node.is_scalar()) {
+    std::vector<std::string> texts;
+    boost::split(texts, boost::replace_all_copy(node.text, "×", "x"), boost::is_any_of("xX*"));
+    for (const std::string& text : texts) sides.emplace_back(node).text = boost::trim_copy(text);
+  }
+  if (sides.empty() || sides.size() > 2 || node.is_map())
+    fail(node.at, "`image_size` must be one side, or a width and a height",
+         "write it like `1024` or `1280x720`");
+  return {read_count(sides.front(), 1, kMaxPixels), read_count(sides.back(), 1, kMaxPixels)};
+}
+
+ValueType<ImageSize> image_size_type() {
+  return plain_type(
+      [] {
+        return either({list_type(count_type(1, kMaxPixels)).format(), text_type().format()});
+      },
+      read_image_size,
+      [](const ImageSize& its) { return Json(fmt::format("{}x{}", its.width, its.height)); });
+}
+
 const Keys<Workload>& workload_keys() {
   static const Keys<Workload> kKeys{
       key("model", &Workload::model, model_type()).required().shortened(),
       key("seq_len", &Workload::seq_len, length_type())
           .shortened()
-          .written_if([](const Workload& its) { return its.model.transformer() != nullptr; }),
+          .written_if([](const Workload& its) { return reads_text(its.model); }),
+      key("target_len", &Workload::target_len, length_type()).shortened(),
+      key("images", &Workload::images, count_type(0, 10'000))
+          .shortened()
+          .written_if([](const Workload& its) { return its.images > 0; }),
+      key("image_size", &Workload::image_size, image_size_type()).shortened(),
+      key("frames", &Workload::frames, count_type(1, 10'000))
+          .shortened()
+          .written_if([](const Workload& its) { return its.frames > 1; }),
+      key("vision_tower", &Workload::vision_tower, enum_type<TowerTraining>())
+          .shortened()
+          .written_if([](const Workload& its) { return its.images > 0; }),
       key("mean_seq_len", &Workload::mean_seq_len, length_type()).shortened(),
       key("packing", &Workload::packing, flag_type())
           .shortened()
@@ -148,60 +184,6 @@ const Keys<Workload>& workload_keys() {
       key("overheads", &Workload::overheads, map_type(overhead_keys))
           .written_if([](const Workload& its) { return its.length.has_value(); })};
   return kKeys;
-}
-
-Count usual_seq_len(const Model& model) {
-  const Count table = model.transformer()->max_positions;
-  const auto fitting = static_cast<Count>(std::bit_floor(static_cast<std::uint64_t>(table)));
-  return model.usual_seq_len.value_or(table > 0 ? std::min<Count>(fitting, 4096) : 4096);
-}
-
-/// Published runs use half a million tokens a step below 1B parameters, and four million from 7B.
-Count usual_batch(const Workload& workload, Count parameters) {
-  if (workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo ||
-      library_of(workload) != Library::none)
-    return 32;
-  if (workload.model.usual_batch) return *workload.model.usual_batch;
-  if (workload.model.transformer() == nullptr)
-    return workload.model.recommender() != nullptr ? 8192 : 256;
-  const Count tokens = Count{1} << (parameters < 1'000'000'000   ? 19U
-                                    : parameters < 6'000'000'000 ? 21U
-                                                                 : 22U);
-  return static_cast<Count>(
-      std::bit_ceil(static_cast<std::uint64_t>(ceil_div(tokens, workload.seq_len))));
-}
-
-void check_against_transformer(const Node& node, const Workload& workload) {
-  if (workload.mean_seq_len > workload.seq_len) {
-    fail(node.locate("mean_seq_len"),
-         fmt::format("`mean_seq_len` is above the `seq_len` of {}, which is the longest",
-                     workload.seq_len),
-         "raise `seq_len`, or count the samples as they are cut");
-  }
-  const Transformer& model = *workload.model.transformer();
-  if (workload.task != Task::dpo) return;
-  if (!model.causal || model.head != Head::language)
-    fail(node.locate("task"), "DPO needs a decoder with its language head",
-         "remove `task`, or use such a model");
-  if (workload.packing)
-    fail(node.locate("packing"), "DPO compares whole pairs, which cannot be packed",
-         "remove `packing`");
-}
-
-void check_against_model(const Node& node, const Workload& workload) {
-  if (workload.model.transformer() != nullptr) return check_against_transformer(node, workload);
-  const auto refuse = [&](const char* key, const char* help) {
-    fail(node.locate(key), fmt::format("`{}` is for transformers, and the model is not one", key),
-         help);
-  };
-  if (workload.seq_len > 1) refuse("seq_len", "remove it");
-  if (workload.mean_seq_len) refuse("mean_seq_len", "remove it");
-  if (workload.packing) refuse("packing", "remove it");
-  if (workload.task != Task::language_modeling) refuse("task", "remove it");
-  if (workload.loss != Loss::plain) refuse("software.loss", "remove it");
-  if (workload.length && workload.length->unit == LengthUnit::tokens)
-    refuse("tokens", "use `samples`, `steps` or `epochs`");
-  if (workload.finetune.method != FinetuneMethod::full) refuse("finetune", "remove it");
 }
 
 ModelFacts checked_facts(const Node& node, const Workload& workload) {
@@ -255,17 +237,13 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   fields.finish();
 
   set_method(workload, workload.finetune.method);
-  const bool has_seq_len = fields.find("seq_len") != nullptr;
-  const bool has_batch = fields.find("global_batch") != nullptr;
-  const Transformer* transformer = workload.model.transformer();
-  if (!has_seq_len && transformer != nullptr) workload.seq_len = usual_seq_len(workload.model);
-  check_against_model(node, workload);
+  settle_samples(workload, fields);
   const ModelFacts facts = checked_facts(node, workload);
-  if (!has_batch) workload.global_batch = usual_batch(workload, facts.parameters);
   std::vector<std::string>& notes = workload.assumptions;
-  if (transformer != nullptr && !has_seq_len)
-    notes.push_back(fmt::format("seq_len {}", workload.seq_len));
-  if (!has_batch) notes.push_back(fmt::format("global_batch {}", workload.global_batch));
+  if (fields.find("global_batch") == nullptr) {
+    workload.global_batch = usual_batch(workload, facts.parameters);
+    notes.push_back(fmt::format("global_batch {}", workload.global_batch));
+  }
   if (fields.find("overheads") != nullptr && !workload.length)
     workload.warnings.emplace_back("`overheads` have no effect without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
@@ -276,10 +254,11 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
     workload.warnings.emplace_back("`weights` has no effect without 16-bit precision.");
   if (fields.find("optimizer") == nullptr) notes.emplace_back("the Adam optimizer");
-  if (transformer != nullptr && transformer->max_positions > 0 &&
-      workload.seq_len > transformer->max_positions) {
-    notes.push_back(fmt::format("the model's {} learned positions are stretched over the sequence",
-                                transformer->max_positions));
+  if (has_tokens(workload.model)) {
+    const Stack& stack = workload.model.layer_stack->stack;
+    if (stack.max_positions > 0 && length_of(stack, workload) > stack.max_positions)
+      notes.push_back(fmt::format(
+          "the model's {} learned positions are stretched over the sequence", stack.max_positions));
   }
   return workload;
 }

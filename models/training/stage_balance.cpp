@@ -1,4 +1,4 @@
-#include "tools/analysis/advise/stage_balance.hpp"
+#include "models/training/stage_balance.hpp"
 
 #include <algorithm>
 #include <numeric>

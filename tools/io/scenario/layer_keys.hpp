@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/workload/layer_stack.hpp"
+#include "tools/io/scenario/keys.hpp"
+
+namespace rehearse {
+
+inline constexpr Count kMaxWidth = 100'000'000;
+inline constexpr Count kMaxParameters = 1'000'000'000'000'000;
+inline constexpr Count kMostExtra = kMaxParameters / kMaxLayers;
+/// Along one side of an image.
+inline constexpr Count kMaxPixels = 16'384;
+
+/// Zero means that a feature is absent, and is not written.
+template <class Owner>
+Key<Owner> size_key(std::string_view name, Count Owner::*field, Count least,
+                    Count most = kMaxWidth) {
+  return key(name, field, count_type(least, most)).written_if([field](const Owner& owner) {
+    return owner.*field > 0;
+  });
+}
+
+/// Written only where it differs from the default.
+template <class Owner>
+Key<Owner> flag_key(std::string_view name, bool Owner::*field) {
+  return key(name, field, flag_type()).written_if([field](const Owner& owner) {
+    return owner.*field != Owner{}.*field;
+  });
+}
+
+constexpr Count usual_vectors(Norm norm) { return norm == Norm::layernorm ? 2 : 1; }
+
+const Keys<LatentAttention>& latent_keys();
+const Keys<LayerType>& layer_type_keys();
+
+/// Fills in the sizes that follow from others, and throws for those that contradict each other.
+/// `node` is the map that gave them.
+void settle_layer_type(LayerType& type, Count hidden, const Node& node);
+void settle_head_dim(Count& head_dim, Count heads, Count hidden, const Node& node);
+void check_patches(Count image, Count patch, const Node& node);
+
+}  // namespace rehearse
