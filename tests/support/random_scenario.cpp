@@ -1,5 +1,6 @@
 #include "tests/support/random_scenario.hpp"
 
+#include <fstream>
 #include <random>
 
 #include <fmt/format.h>
@@ -251,6 +252,34 @@ std::string random_fine_tuning(std::uint64_t seed) {
   return fmt::format("workload: {{{}}}\ncluster: {{machine: {}}}\nstrategy: {{{}}}\n", workload,
                      dice.word({"runpod-1x-l40s", "a2-ultragpu-2g", "g2-standard-48", "dgx-h100"}),
                      strategy);
+}
+
+std::string random_layer_stack(std::uint64_t seed) {
+  Dice dice(seed);
+  std::vector<std::string> runs;
+  std::ifstream lines("tests/oracle/pytorch-layers.jsonl");
+  for (std::string line; std::getline(lines, line);) runs.push_back(line);
+  Json workload = Json::parse(dice.word(runs))["workload"];
+  const bool has_patches = workload["model"].value("model_type", "") == "vit";
+  workload["global_batch"] = 32;
+  if (workload.contains("images")) {
+    workload["seq_len"] = 1024;
+    workload["vision_tower"] = dice.word({"frozen", "trained"});
+  }
+  if (dice.one_in(2)) {
+    workload.erase("software");
+    workload.erase("weights");
+  }
+  if (dice.one_in(3)) workload["finetune"] = dice.word({"lora", "qlora"});
+  std::string strategy = "micro_batch: " + dice.word({"1", "2"});
+  strategy += dice.key(2, "tensor", {"2", "2, sequence_parallel: true"});
+  strategy += dice.key(2, "pipeline", {"2", "2, schedule: zero_bubble"});
+  if (!has_patches) strategy += dice.key(3, "context", {"2"});
+  strategy += dice.key(2, "sharding", {"optimizer", "full"});
+  strategy += dice.key(2, "recompute", {"selective", "full"});
+  return fmt::format(
+      "workload: {}\ncluster: {{machine: a2-highgpu-4g, nodes: 2}}\nstrategy: {{{}}}\n",
+      workload.dump(), strategy);
 }
 
 }  // namespace rehearse::testing

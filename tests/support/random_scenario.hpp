@@ -17,4 +17,7 @@ std::string random_users_question(std::uint64_t seed);
 /// A job of Hugging Face's Trainer on one machine, with its strategy.
 std::string random_fine_tuning(std::uint64_t seed);
 
+/// A small model with the newer layers, from the oracle's file, split in a random way.
+std::string random_layer_stack(std::uint64_t seed);
+
 }  // namespace rehearse::testing
