@@ -15,7 +15,7 @@ Json skypilot_task(const std::string& yaml) {
   const Scratch folder;
   const Outcome exported = run({"export", folder.write("job.yaml", yaml), "--to", "skypilot"});
   REQUIRE_MESSAGE(exported.status == 0, exported.err);
-  const Json task =
+  Json task =
       json_of(parse_document(std::make_shared<const Source>(Source{"task.yaml", exported.out})));
   CHECK(run_in_shell("bash -n " + folder.write("run.sh", task["run"])).status == 0);
   return task;

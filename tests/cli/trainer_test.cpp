@@ -70,10 +70,12 @@ strategy: {sharding: gradients, offload: optimizer})");
 }
 
 TEST_CASE("an export refuses the weights, loss or task that it would not train") {
-  for (const auto& [target, setting] : {std::pair("transformers", "workload.software.loss=chunked"),
-                                        std::pair("transformers", "workload.weights=master"),
-                                        std::pair("megatron", "workload.task=dpo"),
-                                        std::pair("megatron", "workload.weights=pure")}) {
+  for (const auto& each : {std::pair("transformers", "workload.software.loss=chunked"),
+                           std::pair("transformers", "workload.weights=master"),
+                           std::pair("megatron", "workload.task=dpo"),
+                           std::pair("megatron", "workload.weights=pure")}) {
+    const char* target = each.first;
+    const char* setting = each.second;
     const Outcome outcome =
         run({"export", "--model", "llama-3.2-1b", "--set", "cluster.machine=dgx-h100", "--set",
              "strategy.micro_batch=1", "--set", setting, "--to", target});

@@ -138,7 +138,7 @@ std::vector<Target> targets_for(const Job& job, const Catalog& catalog) {
   add(Target::slurm);
   add(Target::vertex);
   if (job.cluster->platform && !targets.empty() && targets.back() == Target::vertex)
-    std::ranges::rotate(targets, targets.end() - 1);
+    std::rotate(targets.begin(), targets.end() - 1, targets.end());
   add(Target::skypilot);
   return targets;
 }

@@ -26,7 +26,7 @@ std::string flag_for(const std::string& name, const std::string& value) {
       {"virtual_pipeline_model_parallel_size", "num-virtual-stages-per-pipeline-rank"}};
   if (value == "False") return kWhenFalse.contains(name) ? kWhenFalse.at(name) : "";
   if (value == "None" || value.empty()) return {};
-  const std::string flag = "--" + (kRenamed.contains(name) ? kRenamed.at(name) : name);
+  std::string flag = "--" + (kRenamed.contains(name) ? kRenamed.at(name) : name);
   if (value == "True") return flag;
   // Of an enum, its member; of a list, its first item.
   std::string word = value.starts_with("AttnBackend.") ? value.substr(value.find('.') + 1) : value;

@@ -64,7 +64,7 @@ void check_family(const Node& entry) {
 }
 
 Families::Families(const std::vector<Node>& users) {
-  for (auto entry = users.rbegin(); entry != users.rend(); ++entry) entries_.push_back(&*entry);
+  for (const Node& entry : users) entries_.insert(entries_.begin(), &entry);
   for (const Node& entry : built_in_families()) entries_.push_back(&entry);
 }
 
