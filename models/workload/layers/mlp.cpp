@@ -40,6 +40,7 @@ void write_feed_forward(const Mlp& mlp, double rows, double inner, Bytes input, 
   // Autocast runs its power, and so all that follows, in fp32.
   const double passes = activation == Activation::gelu_new ? (split.casts ? 16 : 8)
                         : mlp.gated                        ? 1.7
+                        : split.unfused_modules            ? 1
                                                            : 1.2;
   const bool loops = experts > 0 && split.code.loops_over_experts;
   out.add({.name = "activation",
