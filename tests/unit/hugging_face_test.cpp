@@ -134,4 +134,14 @@ TEST_CASE("a field that changes the shape and is not understood is refused") {
   CHECK(contains(llama_with(R"("num_side_layers": 2)").out, "`num_side_layers` is no field"));
 }
 
+TEST_CASE("Wan 2.1 has Diffusers' parameters, and a video its tokens") {
+  const Scratch folder;
+  const std::string config = folder.write("config.json", R"({"_class_name": "WanTransformer3DModel",
+      "num_layers": 30, "num_attention_heads": 12, "ffn_dim": 8960})");
+  const Scenario video =
+      scenario(fmt::format("workload: {{model: '{}', image_size: 832x480, frames: 81}}", config));
+  CHECK(facts_of(*video.workload).parameters == 1'418'996'800);
+  CHECK(context_length(*video.workload) == 52 * 30 * 21);
+}
+
 }  // namespace rehearse::testing
