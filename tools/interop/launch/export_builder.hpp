@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/training/result.hpp"
+#include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/framework/supports.hpp"
 #include "tools/io/scenario/catalog.hpp"

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "models/hardware/cluster.hpp"
 #include "tools/io/document/quantities.hpp"
 
 namespace rehearse {

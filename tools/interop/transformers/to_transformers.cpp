@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "tools/interop/launch/export_builder.hpp"
+#include "tools/io/scenario/value_types.hpp"
 #include "tools/io/text/embedded_files.hpp"
 
 namespace rehearse {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/training/job/strategy.hpp"
 #include "models/workload/workload.hpp"
 #include "tools/interop/launch/config_reader.hpp"
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
