@@ -68,7 +68,8 @@ class MegatronImport {
     read_recompute();
     list_rest();
     job_.format = "megatron";
-    Json workload = model_.is_null() ? Json::object() : Json{{"model", named_if_known(command)}};
+    Json workload = Json::object();
+    if (!model_.is_null()) workload["model"] = named_if_known(command);
     workload.update(workload_);
     job_.scenario = {{"version", 1}, {"workload", workload}, {"strategy", strategy_}};
     return std::move(job_);
