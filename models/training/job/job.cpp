@@ -149,7 +149,7 @@ Split split_of(const Job& job) {
           .expert_tensor = strategy.expert_tensor,
           .ends_apart = pipeline_shape(job).ends_apart(),
           .sequence_parallel = strategy.sequence_parallel && strategy.tensor > 1,
-          .sharded_embeddings = strategy.embeddings != Embeddings::replicated,
+          .sharded_embeddings = shards_tables(strategy),
           .host_embeddings = strategy.embeddings == Embeddings::host,
           .device_memory = has_tables ? device_memory(machine).value_or(kEndless) : Bytes{},
           .host_memory =

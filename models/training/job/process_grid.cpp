@@ -12,7 +12,7 @@ ProcessGrid::ProcessGrid(const Job& job)
       collective(job.strategy.collective),
       sync(effective_sync(job)),
       has_tables(job.workload->model.recommender() != nullptr),
-      sharded_tables(job.strategy.embeddings != Embeddings::replicated),
+      sharded_tables(shards_tables(job.strategy)),
       circular(job.strategy.virtual_stages > 1),
       offloads(rehearse::offloads(job.strategy)) {
   has_experts = experts_of(job.workload->model) != nullptr;

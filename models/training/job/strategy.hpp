@@ -130,6 +130,11 @@ inline bool offloads(const Strategy& strategy) {
   return std::ranges::count(strategy.offload.values, true) > 0;
 }
 
+/// Tables in host memory are sharded too.
+inline bool shards_tables(const Strategy& strategy) {
+  return strategy.embeddings != Embeddings::replicated;
+}
+
 /// The devices that hold the same dense parameters.
 inline Count replica_count(const Strategy& strategy) { return strategy.data * strategy.context; }
 

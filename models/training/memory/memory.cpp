@@ -136,8 +136,8 @@ void keep_one_device(const Job& job, const Footprint& held, Count devices, Memor
   const Sharding sharding = effective_sharding(strategy);
   const auto share_out = [&](MemoryPart part, Sharding from, Bytes tables) {
     const Bytes rest = stage.parts[part] - tables;
-    stage.parts[part] = rest / (sharding >= from ? devices : 1) +
-                        tables / (strategy.embeddings != Embeddings::replicated ? devices : 1);
+    stage.parts[part] =
+        rest / (sharding >= from ? devices : 1) + tables / (shards_tables(strategy) ? devices : 1);
   };
   share_out(MemoryPart::weights, Sharding::full, held.tables.weights);
   share_out(MemoryPart::gradients, Sharding::gradients, held.tables.gradients);
@@ -269,9 +269,8 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   parts[MemoryPart::buffers] += exchanged * live_exchanges_;
   stage.peak = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
   // Tables are allocated once, and leave no holes.
-  const Bytes tables =
-      (held.tables.weights + held.tables.gradients + held.tables.optimizer) /
-      (strategy.embeddings != Embeddings::replicated ? machine.accelerator->devices_per_chip : 1);
+  const Bytes tables = (held.tables.weights + held.tables.gradients + held.tables.optimizer) /
+                       (shards_tables(strategy) ? machine.accelerator->devices_per_chip : 1);
   const Bytes churning = stage.peak - tables;
   parts[MemoryPart::allocator] = churning * slack_[kind];
   parts[MemoryPart::runtime] = runtime_[kind];

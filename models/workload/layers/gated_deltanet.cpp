@@ -23,12 +23,7 @@ void write(const GatedDeltaNet& net, LayerWriter& out) {
                   false,
                   out.stream,
                   LinearInput::normed});
-  out.add({.name = "short convolution",
-           .kind = OperatorKind::library,
-           .flops = Flops{2 * out.tokens * mixed * net.conv_kernel},
-           .moved = 2 * mixed * column,
-           .saved_activations = mixed * column},
-          mixed * net.conv_kernel);
+  out.add(short_convolution(mixed, net.conv_kernel, out), mixed * net.conv_kernel);
   // Queries and keys are repeated for every value head, and normalised.
   const double inputs = heads * (2 * key_dim + value_dim);
   out.add({.name = "gates and l2 norms",

@@ -94,6 +94,15 @@ double vocabulary_matrix(const LayerStack& model, const LayerWriter& out);
 /// `inner` is this device's width, and `experts` the number on it, if they are experts.
 void write_feed_forward(const Mlp& mlp, double rows, double inner, Bytes input, double experts,
                         LayerWriter& out);
+/// The depthwise convolution before a recurrence.
+inline Operator short_convolution(double channels, Count kernel, const LayerWriter& out) {
+  const Bytes column = out.tokens * out.width;
+  return {.name = "short convolution",
+          .kind = OperatorKind::library,
+          .flops = Flops{2 * out.tokens * channels * kernel},
+          .moved = 2 * channels * column,
+          .saved_activations = channels * column};
+}
 /// Under context parallelism, a recurrence gathers the states of the other parts of the sequence.
 inline void pass_state_on(Bytes state, LayerWriter& out) {
   for (Table<Exchange, Volume>* traffic : {&out.block.forward_traffic, &out.block.backward_traffic})

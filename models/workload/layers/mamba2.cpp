@@ -19,13 +19,10 @@ void write(const Mamba2& mamba, LayerWriter& out) {
                   mamba.bias,
                   out.stream,
                   LinearInput::normed});
-  out.add({.name = "short convolution",
-           .kind = OperatorKind::library,
-           .flops = Flops{2 * out.tokens * mixed * mamba.conv_kernel},
-           .moved = 2 * mixed * column,
-           .saved_activations = projected * column,
-           .backward_factor = 2.5},
-          mixed * (mamba.conv_kernel + (mamba.conv_bias ? 1 : 0)));
+  Operator convolution = short_convolution(mixed, mamba.conv_kernel, out);
+  convolution.saved_activations = projected * column;
+  convolution.backward_factor = 2.5;
+  out.add(convolution, mixed * (mamba.conv_kernel + (mamba.conv_bias ? 1 : 0)));
 
   // Within a chunk: C by B for each group, and that by the inputs. Between chunks: the state is
   // written and read.

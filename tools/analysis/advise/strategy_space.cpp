@@ -31,7 +31,6 @@ bool is_power_of_two(Count number) {
   return std::has_single_bit(static_cast<std::uint64_t>(number));
 }
 
-/// Some frameworks offload only what they shard, even on one device.
 std::vector<Embeddings> places_for_tables(const Job& job, Count replicas) {
   std::vector<Embeddings> places{Embeddings::replicated};
   if (job.workload->model.recommender() == nullptr) return places;
@@ -40,6 +39,7 @@ std::vector<Embeddings> places_for_tables(const Job& job, Count replicas) {
   return places;
 }
 
+/// Some frameworks offload only what they shard, even on one device.
 Sharding sharding_for(const Offloads& offload, const Support& support) {
   if (!support.lacks(Feature::offload_unsharded)) return Sharding::none;
   if (offload[Offload::parameters]) return Sharding::full;

@@ -148,8 +148,9 @@ void TrainerImport::read_targets(const std::string& key) {
 }
 
 void TrainerImport::read_adapter_dropout() {
-  if (const Node* given = find("lora_dropout"); given != nullptr && read_number(*given, 0, 1) > 0)
-    workload_["finetune"]["dropout"] = read_number(*given, 0, 1);
+  const Node* given = find("lora_dropout");
+  const double dropout = given != nullptr ? read_number(*given, 0, 1) : 0;
+  if (dropout > 0) workload_["finetune"]["dropout"] = dropout;
 }
 
 void TrainerImport::refuse_unmodelled(const Node& given, std::span<const std::string_view> values,

@@ -162,7 +162,7 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
    }},
   {Feature::sharded_tables, "sharded_tables", kCombination, "embeddings",
    "sharded embedding tables", "use `--to torchrec`",
-   [](const FeatureSubject& u) { return u.s.embeddings != Embeddings::replicated; }},
+   [](const FeatureSubject& u) { return shards_tables(u.s); }},
   {Feature::replicated_tables, "replicated_tables", kCombination, "embeddings",
    "replicated embedding tables", "use `embeddings: sharded`",
    [](const FeatureSubject& u) { return u.replicates_tables(); }},

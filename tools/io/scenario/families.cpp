@@ -115,7 +115,8 @@ std::string Families::nearest_to(const std::string& type, const Node& config) co
                       fields != nullptr ? -std::ssize(fields->children) : 0);
   };
   const std::vector<std::string> known = names();
-  return likely_meant(type, known).value_or(std::ranges::max(known, {}, likeness));
+  if (const auto meant = likely_meant(type, known)) return *meant;
+  return std::ranges::max(known, {}, likeness);
 }
 
 bool declares(const Node& family, std::string_view field) {

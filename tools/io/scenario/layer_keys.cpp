@@ -5,13 +5,6 @@
 namespace rehearse {
 namespace {
 
-template <class Owner>
-Key<Owner> qk_norm_key() {
-  return key("qk_norm", &Owner::qk_norm, enum_type<QkNorm>()).written_if([](const Owner& its) {
-    return its.qk_norm != QkNorm::none;
-  });
-}
-
 const Keys<SparseAttention>& sparse_keys() {
   static const Keys<SparseAttention> kKeys{size_key("top_k", &SparseAttention::top_k, 1).required(),
                                            size_key("heads", &SparseAttention::heads, 0),
@@ -114,12 +107,6 @@ Key<LayerType> sublayer_key(const std::optional<Sublayer>& /*tag*/) {
           }};
 }
 
-void require_divisor(Count few, Count many, const char* what, const Node& node, const char* key) {
-  if (many % few != 0)
-    fail(node.locate(key), fmt::format("{} {} do not divide the {} heads", few, what, many),
-         "use a divisor of the number of heads");
-}
-
 void settle(Attention& attention, Count hidden, const Node& node) {
   if (attention.kv_heads == 0) attention.kv_heads = attention.heads;
   if (!attention.mla) settle_head_dim(attention.head_dim, attention.heads, hidden, node);
@@ -196,6 +183,12 @@ void settle_head_dim(Count& head_dim, Count heads, Count hidden, const Node& nod
          fmt::format("{} heads do not divide the hidden size of {}", heads, hidden),
          "correct one of the two, or give `head_dim`");
   head_dim = hidden / heads;
+}
+
+void require_divisor(Count few, Count many, const char* what, const Node& node, const char* key) {
+  if (many % few != 0)
+    fail(node.locate(key), fmt::format("{} {} do not divide the {} heads", few, what, many),
+         "use a divisor of the number of heads");
 }
 
 void check_patches(Count image, Count patch, const Node& node) {

@@ -30,6 +30,28 @@ Key<Owner> flag_key(std::string_view name, bool Owner::*field) {
 
 constexpr Count usual_vectors(Norm norm) { return norm == Norm::layernorm ? 2 : 1; }
 
+template <class Owner>
+Key<Owner> norm_key() {
+  return key("norm", &Owner::norm, enum_type<Norm>())
+      .read_by([](const Node& node, Owner& its, const Catalog&) {
+        its.norm = read_enum<Norm>(node);
+        its.norm_vectors = usual_vectors(its.norm);
+      });
+}
+
+template <class Owner>
+Key<Owner> norm_vectors_key() {
+  return key("norm_vectors", &Owner::norm_vectors, count_type(0, 2))
+      .written_if([](const Owner& its) { return its.norm_vectors != usual_vectors(its.norm); });
+}
+
+template <class Owner>
+Key<Owner> qk_norm_key() {
+  return key("qk_norm", &Owner::qk_norm, enum_type<QkNorm>()).written_if([](const Owner& its) {
+    return its.qk_norm != QkNorm::none;
+  });
+}
+
 const Keys<LatentAttention>& latent_keys();
 const Keys<LayerType>& layer_type_keys();
 
@@ -37,6 +59,7 @@ const Keys<LayerType>& layer_type_keys();
 /// `node` is the map that gave them.
 void settle_layer_type(LayerType& type, Count hidden, const Node& node);
 void settle_head_dim(Count& head_dim, Count heads, Count hidden, const Node& node);
+void require_divisor(Count few, Count many, const char* what, const Node& node, const char* key);
 void check_patches(Count image, Count patch, const Node& node);
 
 }  // namespace rehearse

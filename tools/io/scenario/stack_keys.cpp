@@ -67,14 +67,8 @@ const Keys<Stack>& stack_keys() {
   static const Keys<Stack> kKeys{
       size_key("layers", &Stack::layers, 1, kMaxLayers).required(),
       size_key("hidden", &Stack::hidden, 1).required(),
-      key("norm", &Stack::norm, enum_type<Norm>())
-          .read_by([](const Node& node, Stack& its, const Catalog&) {
-            its.norm = read_enum<Norm>(node);
-            its.norm_vectors = usual_vectors(its.norm);
-          }),
-      key("norm_vectors", &Stack::norm_vectors, count_type(0, 2)).written_if([](const Stack& its) {
-        return its.norm_vectors != usual_vectors(its.norm);
-      }),
+      norm_key<Stack>(),
+      norm_vectors_key<Stack>(),
       flag_key("final_norm", &Stack::final_norm),
       flag_key("dropout", &Stack::dropout),
       flag_key("learned_positions", &Stack::learned_positions),

@@ -36,12 +36,7 @@ void check_transformer(const Transformer& model, const Node& node) {
                            const char* help) {
     if (!holds) fail(node.locate(key), message, help);
   };
-  require(model.head_dim > 0, "heads",
-          fmt::format("{} heads do not divide the hidden size of {}", model.heads, model.hidden),
-          "correct one of the two, or give `head_dim`");
-  require(model.heads % model.kv_heads == 0, "kv_heads",
-          fmt::format("{} key-value heads do not divide the {} heads", model.kv_heads, model.heads),
-          "use a divisor of the number of heads");
+  require_divisor(model.kv_heads, model.heads, "key-value heads", node, "kv_heads");
   require(model.experts == 0 ||
               (model.experts_per_token > 0 && model.experts_per_token <= model.experts),
           model.experts_per_token > 0 ? "experts_per_token" : "experts",
@@ -98,25 +93,17 @@ const Keys<Transformer>& transformer_keys() {
           .read_by([](const Node& node, Transformer& its, const Catalog&) {
             its.qkv_bias = its.projection_bias = its.ffn_bias = read_flag(node);
           }),
-      key("norm", &Transformer::norm, enum_type<Norm>())
-          .read_by([](const Node& node, Transformer& its, const Catalog&) {
-            its.norm = read_enum<Norm>(node);
-            its.norm_vectors = usual_vectors(its.norm);
-          }),
+      norm_key<Transformer>(),
       key("positions", &Transformer::positions, enum_type<Positions>()),
       key("mla", &Transformer::mla, map_type(latent_keys)),
       bias_key("qkv_bias", &Transformer::qkv_bias),
       bias_key("projection_bias", &Transformer::projection_bias),
       bias_key("ffn_bias", &Transformer::ffn_bias),
-      key("norm_vectors", &Transformer::norm_vectors, count_type(0, 2))
-          .written_if(
-              [](const Transformer& its) { return its.norm_vectors != usual_vectors(its.norm); }),
+      norm_vectors_key<Transformer>(),
       key("norms_per_layer", &Transformer::norms_per_layer, count_type(0, 8))
           .written_if([](const Transformer& its) { return its.norms_per_layer != 2; }),
-      key("final_norm", &Transformer::final_norm, flag_type())
-          .written_if([](const Transformer& its) { return !its.final_norm; }),
-      key("qk_norm", &Transformer::qk_norm, enum_type<QkNorm>())
-          .written_if([](const Transformer& its) { return its.qk_norm != QkNorm::none; }),
+      flag_key("final_norm", &Transformer::final_norm),
+      qk_norm_key<Transformer>(),
       key("extra_parameters", &Transformer::extra_parameters,
           with_reader(map_type(extra_keys), read_extras))};
   return kKeys;
@@ -143,9 +130,8 @@ void read_transformer(Fields& fields, Model& model, bool based, const Catalog& c
   if (!own_kv_heads && fields.find("kv_heads") == nullptr) shape.kv_heads = shape.heads;
   if (shape.ffn == 0) shape.ffn = 4 * shape.hidden;
   if (shape.experts > 0 && shape.expert_ffn == 0) shape.expert_ffn = shape.ffn;
-  if (shape.head_dim == 0 && (shape.hidden % shape.heads == 0 || shape.mla)) {
-    shape.head_dim = ceil_div(shape.hidden, shape.heads);
-  }
+  if (shape.head_dim == 0 && shape.mla) shape.head_dim = ceil_div(shape.hidden, shape.heads);
+  settle_head_dim(shape.head_dim, shape.heads, shape.hidden, fields.node());
   check_transformer(shape, fields.node());
 }
 

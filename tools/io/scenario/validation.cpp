@@ -120,7 +120,7 @@ Finding check_model_split(const Job& job) {
                     has_tokens(job.workload->model) ? "seq_len" : "the sequence of", length),
         use_a_divisor_of(length));
   }
-  if (s.embeddings != Embeddings::replicated && job.workload->model.recommender() == nullptr) {
+  if (shards_tables(s) && job.workload->model.recommender() == nullptr) {
     return error("strategy.embeddings", "only a recommender has tables to shard",
                  "remove `embeddings`");
   }

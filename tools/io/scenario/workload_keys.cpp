@@ -1,7 +1,6 @@
 #include "tools/io/scenario/workload_keys.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <boost/algorithm/string.hpp>
