@@ -33,7 +33,8 @@ matmul.efficiency.cpu:
   unit: share
   prior: 0.8
   range: [0.3, 1.2]
-  spread: 0.2
+  spread: 0.12
+  site_spread: 0.4
 matmul.vector:
   meaning: What a GPU reaches of its fp32 or fp64 peak
   unit: share
@@ -105,6 +106,13 @@ matmul.generation.blackwell:
   range: [0.2, 1.5]
   spread: 0.06
   site_spread: 0.15
+matmul.generation.trillium:
+  meaning: The same for TPU v6e, whose peak has grown far more than its memory bandwidth and its links
+  unit: factor
+  prior: 0.85
+  range: [0.2, 1.5]
+  spread: 0.1
+  site_spread: 0.15
 matmul.fp8:
   meaning: The efficiency of an fp8 matmul over that of a bf16 one
   unit: share
@@ -135,18 +143,35 @@ matmul.exposed_traffic:
   prior: 0.5
   range: [0.05, 1]
   site_spread: 0.3
+matmul.exposed_traffic.tpu:
+  meaning: The same on a TPU, whose compiler fetches ahead
+  unit: share
+  prior: 0.2
+  range: [0.01, 1]
+  spread: 0.6
 matmul.misaligned:
   meaning: The slowdown of a matmul whose rows are not a multiple of 8 values
   unit: factor
   prior: 2.5
   range: [1, 6]
   spread: 0.4
+matmul.grouped:
+  meaning: The rate of the experts' matmuls over that of dense ones of the same shape
+  unit: factor
+  prior: 1
+  range: [0.2, 1]
+matmul.grouped.tpu:
+  meaning: The same on a TPU, where groups of unknown size are padded to large tiles
+  unit: factor
+  prior: 0.6
+  range: [0.2, 1]
+  spread: 0.3
 convolution.efficiency:
   meaning: A convolution over the equal matmul
   unit: factor
   prior: 0.8
   range: [0.3, 1.5]
-  site_spread: 0.2
+  spread: 0.2
 convolution.efficiency.gpu:
   meaning: The same on a GPU's matrix units
   unit: factor
@@ -251,6 +276,12 @@ memory.efficiency.cpu:
   prior: 0.6
   range: [0.2, 0.9]
   site_spread: 0.2
+memory.core_rate:
+  meaning: What one core of a CPU streams through norms, softmax and dropout
+  unit: GB/s
+  prior: 3
+  range: [0.3, 30]
+  site_spread: 0.4
 elementwise.traffic:
   meaning: The memory traffic of norms, activations and residuals over that of one kernel each
   unit: factor
@@ -357,6 +388,7 @@ elementwise.framework.deepspeed:
   unit: factor
   prior: 1
   range: [0.3, 5]
+  spread: 0.1
   site_spread: 0.4
 elementwise.framework.mxnet:
   meaning: The same for MXNet
@@ -369,6 +401,7 @@ elementwise.framework.oneflow:
   unit: factor
   prior: 1
   range: [0.3, 5]
+  spread: 0.25
   site_spread: 0.4
 elementwise.framework.paddle:
   meaning: The same for PaddlePaddle
@@ -413,12 +446,25 @@ library.traffic:
   prior: 1
   range: [0.5, 3]
   spread: 0.2
+library.traffic.compiled:
+  meaning: The same under a compiler, which fuses them into the convolutions
+  unit: factor
+  prior: 0.6
+  range: [0.1, 3]
+  spread: 0.3
 gather.efficiency:
   meaning: What whole rows of a table reach of the streaming rate
   unit: share
   prior: 0.9
   range: [0.1, 1]
+  spread: 0.1
   site_spread: 0.2
+gather.distinct:
+  meaning: The lookups of a batch that need an update of their own, once those of the same row are summed
+  unit: share
+  prior: 0.5
+  range: [0.05, 1]
+  spread: 0.4
 gather.from_host:
   meaning: What scattered rows of a table in host memory reach of the link to the host
   unit: share
@@ -453,6 +499,7 @@ optimizer.traffic:
   unit: factor
   prior: 1.1
   range: [0.8, 6]
+  spread: 0.2
   site_spread: 0.3
 optimizer.traffic.eager:
   meaning: The same in eager frameworks
@@ -535,9 +582,9 @@ host.sharpness:
 host.collective:
   meaning: The host's time to issue one collective
   unit: us
-  prior: 80
+  prior: 35
   range: [5, 900]
-  site_spread: 0.4
+  spread: 0.4
 host.collective.compiled:
   meaning: The same under a compiler
   unit: us
@@ -549,11 +596,24 @@ host.sharded_tensor:
   prior: 400
   range: [20, 3000]
   site_spread: 0.5
+host.negotiation:
+  meaning: What Horovod's coordinator adds to a step on several nodes, for each layer's gradient
+  unit: us
+  prior: 200
+  range: [5, 2000]
+  spread: 0.4
+host.negotiation.tcp:
+  meaning: The same where its messages go over sockets
+  unit: us
+  prior: 450
+  range: [5, 4000]
+  spread: 0.4
 host.pass:
   meaning: The time that a pipeline stage stands still between two passes
   unit: us
-  prior: 200
+  prior: 400
   range: [10, 5000]
+  spread: 0.4
   site_spread: 0.5
 host.step:
   meaning: The time that the device stands still in each step, while the host logs and fetches a batch
@@ -564,8 +624,9 @@ host.step:
 host.step.compiled:
   meaning: The same under a compiler
   unit: us
-  prior: 500
+  prior: 300
   range: [50, 50000]
+  spread: 0.4
   site_spread: 0.5
 host.update_rate:
   meaning: The optimizer state that one host core updates when it is offloaded
@@ -604,6 +665,12 @@ link.efficiency.pcie:
   range: [0.05, 1]
   spread: 0.2
   site_spread: 0.3
+link.through_host:
+  meaning: What all GPUs behind one PCIe root exchange through host memory, over the rate of one link
+  unit: factor
+  prior: 1
+  range: [0.2, 4]
+  spread: 0.4
 link.efficiency.host:
   meaning: The same between a device and its host
   unit: share
@@ -637,11 +704,11 @@ link.efficiency.efa:
   spread: 0.15
   site_spread: 0.3
 link.efficiency.tcp:
-  meaning: The same over sockets, tuned as on cloud training images
+  meaning: The same over sockets at 25 to 100 Gbit/s, tuned as on cloud training images
   unit: share
-  prior: 0.6
+  prior: 0.55
   range: [0.1, 0.95]
-  spread: 0.08
+  spread: 0.1
   site_spread: 0.5
 link.efficiency.tcpx:
   meaning: The same on GPUDirect-TCPX
@@ -759,7 +826,7 @@ collective.crowding:
   unit: share
   prior: 0.02
   range: [0.001, 1]
-  site_spread: 0.7
+  spread: 0.7
 collective.crowding.dcn:
   meaning: The same between TPU slices, which share the network with other jobs
   unit: share
@@ -769,8 +836,9 @@ collective.crowding.dcn:
 collective.skew:
   meaning: The wait for the last member of a tensor group, over the time of its collective
   unit: share
-  prior: 0.1
+  prior: 0.15
   range: [0.001, 3]
+  spread: 0.5
   site_spread: 0.6
 collective.skew.network:
   meaning: The same where the group spans nodes
@@ -843,6 +911,12 @@ overlap.interference:
   prior: 0.15
   range: [0, 0.6]
   spread: 0.5
+overlap.interference.tpu:
+  meaning: The same on a TPU, whose own core drives the links
+  unit: share
+  prior: 0.25
+  range: [0.01, 1]
+  spread: 0.5
 overlap.interference.cpu:
   meaning: The same on a CPU, whose own cores copy the data
   unit: share
@@ -878,6 +952,13 @@ server.sum_rate:
   unit: GB/s
   prior: 1
   range: [0.1, 5]
+server.streams:
+  meaning: What a connection to each server gets of a TCP line over a ring's few sockets; in BytePS's issue 29, four streams of iperf get 1.5 times as much as one
+  unit: factor
+  prior: 1.25
+  range: [1, 3]
+  spread: 0.1
+  site_spread: 0.3
 server.call_rate:
   meaning: What a parameter server unpacks, and packs, of remote calls; 0 where the NIC is the limit
   unit: GB/s
@@ -921,6 +1002,12 @@ kept.activations.compiled:
   prior: 0.9
   range: [0.5, 2]
   spread: 0.12
+kept.activations.tpu:
+  meaning: The same on a TPU, where XLA rematerialises cheap results until the step fits
+  unit: factor
+  prior: 0.75
+  range: [0.4, 2]
+  spread: 0.15
 kept.selective:
   meaning: What selective recomputation keeps beside fused attention, once cheap results are dropped
   unit: share
@@ -973,6 +1060,12 @@ kept.logits.chunked:
   meaning: The same where they are widened a slice at a time
   unit: bytes
   prior: 3.5
+  range: [2, 20]
+  spread: 0.25
+kept.logits.tpu:
+  meaning: The same on a TPU, where XLA fuses the softmax and writes the gradient over the logits
+  unit: bytes
+  prior: 3
   range: [2, 20]
   spread: 0.25
 kept.exchanges:
@@ -1033,7 +1126,14 @@ allocator.exchanges:
   range: [0.1, 100]
   spread: 0.7
 runtime.memory:
-  meaning: The driver's context, the kernels and their workspaces
+  meaning: The driver's own share, the context, the kernels and their workspaces
+  unit: GiB
+  prior: 1.2
+  range: [0.1, 4]
+  spread: 0.2
+  site_spread: 0.5
+runtime.memory.tpu:
+  meaning: The same on a TPU
   unit: GiB
   prior: 0.7
   range: [0.1, 4]
@@ -1045,11 +1145,17 @@ runtime.memory.nanotron:
   range: [0.1, 16]
   spread: 0.2
 runtime.communicator:
-  meaning: NCCL's buffers for each kind of parallelism in use
+  meaning: NCCL's buffers for each group that a device belongs to
   unit: GiB
-  prior: 0.5
+  prior: 0.7
   range: [0.05, 8]
   spread: 0.5
+runtime.communicator.pcie:
+  meaning: The same on PCIe, where it opens few channels
+  unit: GiB
+  prior: 0.25
+  range: [0.05, 8]
+  site_spread: 0.5
 
 # Ranges
 range.width:
