@@ -91,13 +91,13 @@ accelerators:
     memory_bandwidth: 320 GB/s
     cores: 40
     attention: flash1
-    interconnect: {kind: pcie, bandwidth: 15.75 GB/s}
+    interconnect: {kind: pcie, bandwidth: 15.75 GB/s, peer_to_peer: false}
     host_bandwidth: 15.75 GB/s
     source:
       - https://www.nvidia.com/content/dam/en-zz/Solutions/Data-Center/tesla-t4/t4-tensor-core-datasheet-951643.pdf
       - https://github.com/Lightning-AI/pytorch-lightning/blob/master/src/lightning/fabric/utilities/throughput.py
       - https://en.wikipedia.org/wiki/List_of_Nvidia_graphics_processing_units
-    unverified: [flops.fp64, host_bandwidth, sustained]
+    unverified: [interconnect, flops.fp64, host_bandwidth, sustained]
     note: "Peak assumes the 1590 MHz boost clock; the base clock is 585 MHz and the 70 W limit holds sustained rates well under peak."
   - name: l4
     title: NVIDIA L4
@@ -110,14 +110,14 @@ accelerators:
     memory_bandwidth: 300 GB/s
     cores: 58
     attention: flash2
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     host_bandwidth: 31.5 GB/s
     source:
       - https://www.nvidia.com/en-us/data-center/l4/
       - https://github.com/winston-zhang-orz/gpu-specs/blob/main/specs.md
       - https://github.com/Lightning-AI/pytorch-lightning/blob/master/src/lightning/fabric/utilities/throughput.py
       - https://en.wikipedia.org/wiki/List_of_Nvidia_graphics_processing_units
-    unverified: [host_bandwidth, sustained]
+    unverified: [interconnect, host_bandwidth, sustained]
     note: "Memory with ECC on. Peak assumes the 2040 MHz boost clock; the base clock is 795 MHz."
   - name: a10g
     title: NVIDIA A10G
@@ -130,11 +130,11 @@ accelerators:
     memory_bandwidth: 600 GB/s
     cores: 80
     attention: flash2
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     host_bandwidth: 31.5 GB/s
     source:
       - https://d1.awsstatic.com/product-marketing/ec2/NVIDIA_AWS_A10G_DataSheet_FINAL_02_17_2022.pdf
-    unverified: [flops.fp64, flops.bf16, cores, host_bandwidth, source, sustained]
+    unverified: [interconnect, flops.fp64, flops.bf16, cores, host_bandwidth, source, sustained]
     note: "The AWS part. Not the A10 (125 TFLOP/s fp16, 150 W), whose figures several public tables give for it. The 35 / 35 / 70 figures are second-hand quotations of the data sheet."
   - name: l40s
     title: NVIDIA L40S
@@ -637,7 +637,7 @@ accelerators:
     memory_bandwidth: 936 GB/s
     cores: 82
     attention: flash2
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     host_bandwidth: 31.5 GB/s
     source:
       - https://www.nvidia.com/content/PDF/nvidia-ampere-ga-102-gpu-architecture-whitepaper-v2.pdf
@@ -657,7 +657,7 @@ accelerators:
     memory_bandwidth: 1008 GB/s
     cores: 128
     attention: flash2
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     host_bandwidth: 31.5 GB/s
     source:
       - https://images.nvidia.com/aem-dam/Solutions/geforce/ada/nvidia-ada-gpu-architecture.pdf
@@ -676,7 +676,7 @@ accelerators:
     memory_bandwidth: 1792 GB/s
     cores: 170
     attention: flash2
-    interconnect: {kind: pcie, bandwidth: 63 GB/s}
+    interconnect: {kind: pcie, bandwidth: 63 GB/s, peer_to_peer: false}
     host_bandwidth: 63 GB/s
     source:
       - https://images.nvidia.com/aem-dam/Solutions/geforce/blackwell/nvidia-rtx-blackwell-gpu-architecture.pdf

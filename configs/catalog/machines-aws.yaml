@@ -326,7 +326,7 @@ machines:
     provider: aws
     accelerator: l40s
     devices: 4
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     nics: {count: 1, bandwidth: 100 Gbit/s, transport: efa}
     host_memory: 384 GiB
     cpu_cores: 48
@@ -339,7 +339,7 @@ machines:
     provider: aws
     accelerator: l40s
     devices: 4
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     nics: {count: 2, bandwidth: 100 Gbit/s, transport: efa}
     host_memory: 768 GiB
     cpu_cores: 96
@@ -352,7 +352,7 @@ machines:
     provider: aws
     accelerator: l40s
     devices: 8
-    interconnect: {kind: pcie, bandwidth: 31.5 GB/s}
+    interconnect: {kind: pcie, bandwidth: 31.5 GB/s, peer_to_peer: false}
     nics: {count: 4, bandwidth: 100 Gbit/s, transport: efa}
     host_memory: 1536 GiB
     cpu_cores: 192

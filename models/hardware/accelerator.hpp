@@ -44,6 +44,12 @@ struct Interconnect {
   InterconnectKind kind = InterconnectKind::pcie;
   /// One direction, summed over all the links of one device.
   BytesPerSecond bandwidth;
+  /// Without it, GPUs on PCIe exchange data through host memory.
+  bool peer_to_peer = true;
+
+  [[nodiscard]] bool goes_through_host() const {
+    return kind == InterconnectKind::pcie && !peer_to_peer;
+  }
 };
 
 /// Where a catalog entry comes from, and what else it is called.

@@ -30,12 +30,21 @@ void add_duplex(NodeLinks::Duplex& duplex, NodeLinks::Wire wire, double share) {
 }  // namespace
 
 BytesPerSecond payload_rate(const Nics& nics, const Coefficients& coefficients) {
-  // Sockets copy through the host's cores, which fall behind the line beyond about this rate.
-  constexpr BytesPerSecond kSocketRate = 100 * kGigabitPerSecond;
-  const double behind =
-      nics.transport == Transport::tcp ? std::max(1.0, nics.total() / kSocketRate) : 1;
-  return nics.total() *
-         (coefficients("link.efficiency", name_of(nics.transport)) / std::sqrt(behind));
+  const double efficiency = coefficients("link.efficiency", name_of(nics.transport));
+  if (nics.transport != Transport::tcp) return nics.total() * efficiency;
+  // Sockets copy through the host's cores. Those keep up with a slow line, and fall behind a very
+  // fast one.
+  constexpr BytesPerSecond kSlow = 25 * kGigabitPerSecond;
+  constexpr BytesPerSecond kFast = 100 * kGigabitPerSecond;
+  const double keeping_up = std::sqrt(std::clamp(nics.bandwidth, kSlow, kFast) / nics.bandwidth);
+  return nics.total() * std::min(efficiency * keeping_up, coefficients("link.efficiency"));
+}
+
+BytesPerSecond server_payload_rate(const Nics& nics, const Coefficients& coefficients) {
+  const BytesPerSecond rate = payload_rate(nics, coefficients);
+  if (nics.transport != Transport::tcp) return rate;
+  return std::min(rate * coefficients("server.streams"),
+                  nics.total() * coefficients("link.efficiency"));
 }
 
 LinkRates::LinkRates(const Machine& machine, const Coefficients& coefficients)
@@ -50,8 +59,11 @@ LinkRates::LinkRates(const Machine& machine, const Coefficients& coefficients)
                   coefficients("link.latency", name_of(machine.nics ? machine.nics->transport
                                                                     : Transport::infiniband))) {
   if (one_link) host = interconnect;
+  if (one_link && machine.interconnect.goes_through_host())
+    through_host = machine.interconnect.bandwidth * coefficients("link.through_host");
   if (!machine.nics) return;
   nics = payload_rate(*machine.nics, coefficients);
+  nics_to_servers = server_payload_rate(*machine.nics, coefficients);
   ports = std::gcd(machine.nics->count, machine.devices);
 }
 
@@ -73,6 +85,8 @@ NodeLinks::NodeLinks(const Machine& machine, const Coefficients& coefficients)
       add_duplex(to_host_[device], {LinkKind::host, device, rates.host, device, kNoDevice}, 1);
     }
   }
+  through_host_ = rates.through_host;
+  to_servers_ = to_fabric_;
   if (machine.nics) wire_nics(rates);
 }
 
@@ -95,7 +109,7 @@ void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
     far = router_.add_switch();
     router_.connect(near, far, capacity);
   }
-  const auto switch_of = [&](Count device) { return 2 * device < devices_ ? near : far; };
+  const auto switch_of = [&](Count device) { return root_of(device) == 0 ? near : far; };
   for (Count device = 0; device < devices_; ++device) {
     router_.connect(device, switch_of(device), capacity);
   }
@@ -106,19 +120,39 @@ void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
 
 void NodeLinks::wire_nics(const LinkRates& rates) {
   ports_ = rates.ports;
-  port_capacity_ = rates.nics / ports_;
+  port_capacity_ = rates.nics_to_servers / ports_;
   const auto port_wire = [&](Count port) {
     return Wire{LinkKind::nic, port, port_capacity_, device_at(port), device_at(port + 1) - 1};
   };
   for (Count device = 0; device < devices_; ++device) {
-    add_duplex(to_fabric_[device], port_wire(port_of(device)), 1);
+    Wire wire = port_wire(port_of(device));
+    add_duplex(to_servers_[device], wire, 1);
+    add_duplex(to_fabric_[device], wire, 1);
+    if (rates.nics == rates.nics_to_servers) continue;
+    // The few sockets of a collective are a narrower link within the port.
+    wire.index += ports_;
+    wire.capacity = rates.nics / ports_;
+    add_duplex(to_fabric_[device], wire, 1);
   }
   for (Count port = 0; port < ports_; ++port) {
     add_duplex(host_to_fabric_, port_wire(port), 1.0 / ports_);
   }
 }
 
-NodeLinks::Path NodeLinks::between(Count from, Count to) const { return path(from, to); }
+Count NodeLinks::root_of(Count device) const {
+  return devices_ > kDevicesPerPcieRoot && 2 * device >= devices_ ? 1 : 0;
+}
+
+NodeLinks::Path NodeLinks::between(Count from, Count to) const {
+  Path steps = path(from, to);
+  if (through_host_ > BytesPerSecond{}) {
+    const Count after_wires = 2 * (devices_ + 1);
+    steps.push_back(
+        {{LinkKind::interconnect, after_wires + root_of(from), through_host_, kNoDevice, kNoDevice},
+         1});
+  }
+  return steps;
+}
 
 NodeLinks::Path NodeLinks::path(Router::Vertex from, Router::Vertex to) const {
   const auto device_of = [&](Router::Vertex vertex) {

@@ -16,7 +16,9 @@ constexpr Count kMaxDevicesInMesh = 32;
 const Keys<Interconnect>& interconnect_keys() {
   static const Keys<Interconnect> kKeys{
       key("kind", &Interconnect::kind, enum_type<InterconnectKind>()),
-      key("bandwidth", &Interconnect::bandwidth, bandwidth_type())};
+      key("bandwidth", &Interconnect::bandwidth, bandwidth_type()),
+      key("peer_to_peer", &Interconnect::peer_to_peer, flag_type())
+          .written_if([](const Interconnect& its) { return its.kind == InterconnectKind::pcie; })};
   return kKeys;
 }
 
@@ -27,6 +29,11 @@ Interconnect read_machine_interconnect(const Node& node, const Machine& machine,
   if (link.kind == InterconnectKind::ici) {
     fail(node.locate("kind"), "only a TPU slice has `ici` links",
          "describe it under `cluster.tpu`");
+  }
+  if (node.find("peer_to_peer") != nullptr && !link.peer_to_peer && !link.goes_through_host()) {
+    fail(node.locate("peer_to_peer"),
+         fmt::format("{} links are always peer to peer", name_of(link.kind)),
+         "remove `peer_to_peer`, or add `kind: pcie`");
   }
   if (node.find("bandwidth") != nullptr || link.kind == machine.interconnect.kind ||
       !machine.accelerator)
