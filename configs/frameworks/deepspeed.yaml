@@ -8,7 +8,8 @@ traits:
   host_fitted_as: megatron
   expert_dispatch: all_to_all
   gradient_bucket: 1 GB
-  sends_fp32_gradients: []
+  bucket_buffers: 2             # with `contiguous_gradients` and `overlap_comm`
+  pipelines_in_fp32: [bf16]     # in `BF16_Optimizer`
   widens_gradients: [fp16, bf16, fp8]
   stores_gradients_as_sent: true
   keeps_narrow_gradients: true

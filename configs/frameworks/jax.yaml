@@ -10,7 +10,7 @@ traits:
   host_fitted_as: jax
   expert_dispatch: all_to_all
   gradient_bucket: 32 MiB
-  sends_fp32_gradients: []
+  scales_buckets: true          # XLA combines small collectives
   overlaps_gather: true
   slices_sends: true
   kernels: compiled

@@ -8,6 +8,7 @@ traits:
   fitted_as: megatron
   host_fitted_as: megatron
   gradient_bucket: 160 MB
+  scales_buckets: true
   sends_fp32_gradients: [bf16, fp8]   # only because bf16 has too few digits to accumulate in
   widens_gradients: [fp16]
   stores_gradients_as_sent: true

@@ -2,10 +2,10 @@
 title: MXNet
 traits:
   fitted_as: mxnet
+  negotiates: true
   host_fitted_as: mxnet
   expert_dispatch: all_to_all
   gradient_bucket: 64 MiB
-  sends_fp32_gradients: []
   kernels: fused
 
 supports:

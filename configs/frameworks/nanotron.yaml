@@ -3,6 +3,7 @@ launcher: torchrun
 
 traits:
   fitted_as: nanotron
+  sends_fp32_gradients: [fp16, bf16, fp8]
   host_fitted_as: nanotron
   expert_dispatch: all_to_all
   stores_gradients_as_sent: true

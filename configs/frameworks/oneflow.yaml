@@ -4,7 +4,6 @@ traits:
   host_fitted_as: oneflow
   expert_dispatch: all_to_all
   gradient_bucket: 16 MiB
-  sends_fp32_gradients: []
   slices_sends: true
   kernels: fused
 

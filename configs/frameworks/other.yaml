@@ -8,7 +8,10 @@ traits:
   host_fitted_as: other         # the same for the host's launch costs
 
   gradient_bucket: 25 MiB       # gradients are sent in buckets of about this size
-  sends_fp32_gradients: [fp16, bf16, fp8]   # under these precisions, gradients travel in fp32
+  scales_buckets: false         # with a sharded optimizer, a bucket has a million parameters for each shard
+  bucket_buffers: 0             # whole buckets that ZeRO 1 and 2 keep beside the gradients
+  sends_fp32_gradients: []      # under these precisions, gradients travel in fp32
+  pipelines_in_fp32: []         # under these, they do so in a pipeline
   widens_gradients: []          # under these, the optimizer makes an fp32 copy of its gradients
   stores_gradients_as_sent: false   # gradients that travel in fp32 are stored so too
   keeps_narrow_gradients: false # it holds 16-bit gradients beside the fp32 ones
@@ -18,6 +21,7 @@ traits:
   prefetches: true              # ZeRO 3 moves state beside the layers' work
   slices_sends: false           # each device of a tensor group sends only its slice to the next stage
   flat_rings: false             # large all-reduces never use trees or switches
+  negotiates: false             # as in Horovod, a coordinator agrees on each tensor before it is all-reduced
   expert_dispatch: deepep       # all_to_all, or deepep, which sends a token once to each node
 
   kernels: eager                # norms, activations and residuals: eager, fused or compiled
@@ -27,6 +31,7 @@ traits:
   stream_k: true                # cuBLAS shares a matmul's last wave out over all cores
   recompute_stops_early: false  # recomputation ends once the gradients have all that they need
   recomputes_dense_mlp: false   # beside fused attention, `selective` repeats a dense layer's whole MLP
+  selective_by_operator: false  # `selective` repeats cheap operators whatever the attention kernel
   offloads_gradients: true      # an offloaded optimizer takes the gradients off the device too
   compiles: false               # the default of `software.compiled`, but on TPUs
   autocasts: false              # unsharded weights may stay in fp32, beside 16-bit copies

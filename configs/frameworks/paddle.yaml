@@ -1,6 +1,7 @@
 title: PaddlePaddle
 traits:
   fitted_as: paddle
+  sends_fp32_gradients: [fp16, bf16, fp8]
   host_fitted_as: paddle
   gradient_bucket: 32 MiB
 

@@ -6,10 +6,12 @@ default_on: [gpu, cpu]
 
 traits:
   fitted_as: pytorch
+  sends_fp32_gradients: [fp16, bf16, fp8]
   host_fitted_as: pytorch
   overlaps_gather: true
   autocasts: true
   frees_gradients: true
+  selective_by_operator: true
   recompute_stops_early: true
 
 before:

@@ -5,6 +5,8 @@ launcher: tensorflow
 
 traits:
   fitted_as: tensorflow
+  negotiates: true
+  sends_fp32_gradients: [fp16, bf16, fp8]
   host_fitted_as: tensorflow
   expert_dispatch: all_to_all
   gradient_bucket: 64 MiB

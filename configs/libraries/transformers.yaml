@@ -32,3 +32,4 @@ frameworks:
   deepspeed:
     traits:
       optimizer_kernel: fused
+      bucket_buffers: 0         # `auto` makes them as small as one matrix

@@ -48,7 +48,10 @@ struct FrameworkProfile {
   std::string host_fitted_as;
 
   Bytes gradient_bucket;
+  bool scales_buckets = false;
+  Count bucket_buffers = 0;
   Table<Precision, bool> sends_fp32_gradients;
+  Table<Precision, bool> pipelines_in_fp32;
   Table<Precision, bool> widens_gradients;
   bool stores_gradients_as_sent = false;
   bool keeps_narrow_gradients = false;
@@ -58,6 +61,7 @@ struct FrameworkProfile {
   bool prefetches = true;
   bool slices_sends = false;
   bool flat_rings = false;
+  bool negotiates = false;
   ExpertDispatch expert_dispatch = ExpertDispatch::all_to_all;
 
   Fusion kernels = Fusion::eager;
@@ -67,6 +71,7 @@ struct FrameworkProfile {
   bool stream_k = true;
   bool recompute_stops_early = false;
   bool recomputes_dense_mlp = false;
+  bool selective_by_operator = false;
   bool offloads_gradients = true;
   bool compiles = false;
   bool autocasts = false;

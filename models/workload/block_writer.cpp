@@ -51,7 +51,7 @@ void BlockWriter::add_norm(Norm norm, double values, Bytes width, double paramet
        .moved = 2 * values * width_,
        .saved_activations = saved,
        .eager_passes = norm == Norm::rmsnorm ? written_out : 2.0,
-       .repeated = split_.attention != AttentionKernel::unfused,
+       .repeated = split_.selective_by_operator,
        .native = norm == Norm::layernorm},
       parameters);
 }
@@ -92,8 +92,7 @@ void BlockWriter::add_linear(const Linear& linear) {
   op.launches = modules + (is_grouped ? linear.experts * kLaunchesPerGroupedExpert : 0);
   op.tensors = modules * (linear.bias && split_.code.plain_modules ? 2 : 1);
   op.in_fp8 = split_.precision == Precision::fp8;
-  op.dropped =
-      linear.source <= LinearInput::activated && split_.attention != AttentionKernel::unfused;
+  op.dropped = linear.source <= LinearInput::activated && split_.selective_by_operator;
   op.saved_activations =
       linear.input * saved_inputs(linear, matrices, adapters) / (op.in_fp8 ? 2 : 1);
   const double weights = copies * columns * linear.depth;

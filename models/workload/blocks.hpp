@@ -190,6 +190,8 @@ struct Split {
   Bytes device_memory{};
   Bytes host_memory{};
   bool recomputes_dense_mlp = false;
+  /// Selective recomputation repeats cheap operators, and not the attention scores alone.
+  bool selective_by_operator = true;
   Precision precision = Precision::bf16;
   AttentionKernel attention = AttentionKernel::flash2;
   /// The size of a stored gradient.

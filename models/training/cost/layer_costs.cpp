@@ -27,6 +27,7 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
       sum.largest_temporary = std::max(sum.largest_temporary, ends);
     }
   }
+  sum.units = std::min(sum.tensors, 1.0);
   sum.tables = block.tables;
   sum.logits = block.logits;
   sum.saved_input = std::min(block.input, sum.saved_activations);
@@ -114,6 +115,7 @@ void Footprint::add(const Footprint& other, double times) {
   }
   in_fp8 += other.in_fp8 * times;
   tensors += other.tensors * times;
+  units += other.units * times;
   tables.parameters += other.tables.parameters * times;
   tables.weights += other.tables.weights * times;
   tables.gradients += other.tables.gradients * times;
@@ -151,7 +153,7 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, con
 
   // With no score matrix to drop, each framework has its own idea of what is selective.
   const bool framework_defines_selective =
-      workload.model.layer_stack && stack.attention != AttentionKernel::unfused;
+      workload.model.layer_stack && split.selective_by_operator;
   const std::string_view framework = stack.framework->fitted_as;
   const double selective_share =
       framework_defines_selective ? coefficients("kept.selective", framework) : 1;

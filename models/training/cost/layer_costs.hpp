@@ -25,7 +25,9 @@ struct Footprint {
   Table<ParameterGroup, double> frozen;
   Table<ParameterGroup, Bytes> frozen_bytes;
   double in_fp8 = 0;
+  /// The tensors, and the blocks, that have trainable parameters.
   double tensors = 0;
+  double units = 0;
   TableState tables;
   double logits = 0;
   /// For one micro-batch: with no recomputation, with selective, and with full.

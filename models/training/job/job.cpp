@@ -30,11 +30,12 @@ Weights usual_weights(const Workload& workload, const FrameworkProfile& framewor
   return workload.finetune.method == FinetuneMethod::full ? framework.weights : Weights::master;
 }
 
-Precision usual_gradient_precision(const SoftwareStack& stack) {
+Precision usual_gradient_precision(const SoftwareStack& stack, bool pipelined) {
   if (stack.precision == Precision::fp64) return Precision::fp64;
 
-  if (!is_mixed(stack.precision) ||
-      (stack.framework->sends_fp32_gradients[stack.precision] && stack.weights != Weights::pure))
+  const bool widens = stack.framework->sends_fp32_gradients[stack.precision] ||
+                      (pipelined && stack.framework->pipelines_in_fp32[stack.precision]);
+  if (!is_mixed(stack.precision) || (widens && stack.weights != Weights::pure))
     return Precision::fp32;
   return stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
 }
@@ -119,7 +120,8 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
   if (!request.shard_group) strategy.shard_group = replica_count(strategy);
   if (!request.expert_dispatch && strategy.expert > 1)
     strategy.expert_dispatch = stack.expert_dispatch;
-  if (!request.gradient_precision) strategy.gradient_precision = usual_gradient_precision(stack);
+  if (!request.gradient_precision)
+    strategy.gradient_precision = usual_gradient_precision(stack, strategy.pipeline > 1);
   return strategy;
 }
 
@@ -155,6 +157,8 @@ Split split_of(const Job& job) {
           .host_memory =
               has_tables ? machine.host_memory.value_or(kEndless) / machine.devices : Bytes{},
           .recomputes_dense_mlp = job.stack.framework->recomputes_dense_mlp,
+          .selective_by_operator =
+              stack.framework->selective_by_operator || stack.attention != AttentionKernel::unfused,
           .precision = job.stack.precision,
           .attention = job.stack.attention,
           .gradient_width = gradient_width(job),

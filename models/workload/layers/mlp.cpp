@@ -48,7 +48,7 @@ void write_feed_forward(const Mlp& mlp, double rows, double inner, Bytes input, 
            .saved_activations = rows * kept * out.width,
            .launches = loops ? 2 * experts : 1,
            .eager_passes = passes,
-           .repeated = !out.unfused(),
+           .repeated = split.selective_by_operator,
            .native = !mlp.gated && activation != Activation::gelu_new});
   out.add_linear(
       {"down",

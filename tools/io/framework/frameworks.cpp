@@ -120,7 +120,10 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("host_fitted_as", profile.host_fitted_as, read_text);
 
   fields.read("gradient_bucket", profile.gradient_bucket, read_memory);
+  fields.read("scales_buckets", profile.scales_buckets, read_flag);
+  fields.read("bucket_buffers", profile.bucket_buffers, count_in(0, 10));
   fields.read("sends_fp32_gradients", profile.sends_fp32_gradients, read_set<Precision>);
+  fields.read("pipelines_in_fp32", profile.pipelines_in_fp32, read_set<Precision>);
   fields.read("widens_gradients", profile.widens_gradients, read_set<Precision>);
   fields.read("stores_gradients_as_sent", profile.stores_gradients_as_sent, read_flag);
   fields.read("keeps_narrow_gradients", profile.keeps_narrow_gradients, read_flag);
@@ -129,6 +132,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("prefetches", profile.prefetches, read_flag);
   fields.read("slices_sends", profile.slices_sends, read_flag);
   fields.read("flat_rings", profile.flat_rings, read_flag);
+  fields.read("negotiates", profile.negotiates, read_flag);
   fields.read("expert_dispatch", profile.expert_dispatch, read_enum<ExpertDispatch>);
   fields.read("kernels", profile.kernels, read_enum<Fusion>);
   fields.read("newest_attention", profile.newest_attention, read_enum<AttentionKernel>);
@@ -137,6 +141,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("stream_k", profile.stream_k, read_flag);
   fields.read("recompute_stops_early", profile.recompute_stops_early, read_flag);
   fields.read("recomputes_dense_mlp", profile.recomputes_dense_mlp, read_flag);
+  fields.read("selective_by_operator", profile.selective_by_operator, read_flag);
   fields.read("offloads_gradients", profile.offloads_gradients, read_flag);
   fields.read("compiles", profile.compiles, read_flag);
   fields.read("autocasts", profile.autocasts, read_flag);
