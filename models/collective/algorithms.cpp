@@ -123,10 +123,11 @@ bool can_run(Algorithm algorithm, const Cluster& cluster) {
   return has_adding_fabric(cluster) || std::ranges::any_of(cluster.pools, has_adding_nvswitch);
 }
 
-std::vector<Algorithm> algorithms_for(Operation operation, Algorithm pinned,
+std::vector<Algorithm> algorithms_for(Operation operation, const TransferOptions& options,
                                       std::span<const Group> groups, const Network& network) {
   if (operation >= Operation::send_recv) return {Algorithm::automatic};
-  if (pinned != Algorithm::automatic) return {pinned};
+  const bool obeys = operation == Operation::all_reduce || !options.pins_all_reduce_only;
+  if (options.pinned != Algorithm::automatic && obeys) return {options.pinned};
   if (network.grid()) return {Algorithm::torus};
   std::vector<Algorithm> choices{Algorithm::ring};
   if (operation != Operation::all_reduce) return choices;

@@ -15,6 +15,8 @@ struct TransferOptions {
   std::vector<double> server_shares{};
   /// What a parameter server can unpack, and pack, of remote calls; zero for no limit.
   BytesPerSecond call_rate{};
+  /// In a training step, as with `NCCL_ALGO`, gathers and exchanges keep their usual algorithm.
+  bool pins_all_reduce_only = false;
 };
 
 /// Whether the cluster has the hardware that an algorithm needs.
@@ -22,7 +24,7 @@ bool can_run(Algorithm algorithm, const Cluster& cluster);
 
 /// The algorithms that the library would choose among, the preferred first: the pinned one where
 /// it can carry the operation.
-std::vector<Algorithm> algorithms_for(Operation operation, Algorithm pinned,
+std::vector<Algorithm> algorithms_for(Operation operation, const TransferOptions& options,
                                       std::span<const Group> groups, const Network& network);
 
 /// Reports the links that one pass crosses, and returns its latencies. Phases

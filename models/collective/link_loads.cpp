@@ -80,8 +80,7 @@ LinkLoads link_loads_of(const Network& network, Period period,
     if (kind.groups.empty()) continue;
     const std::size_t first_method = result.methods.size();
     for (const Operation operation : kind.operations) {
-      for (const Algorithm algorithm :
-           algorithms_for(operation, options.pinned, kind.groups, network)) {
+      for (const Algorithm algorithm : algorithms_for(operation, options, kind.groups, network)) {
         result.methods.push_back({index, operation, algorithm});
       }
     }

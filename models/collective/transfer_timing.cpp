@@ -16,9 +16,9 @@ TransferTiming::TransferTiming(bool tpu, const Coefficients& coefficients)
 }
 
 std::span<const Protocol> TransferTiming::protocols(Operation operation) const {
-  // The messages of an all-to-all follow one another without a fence.
+  // The messages of an all-to-all or a send follow one another without a fence.
   static constexpr std::array<Protocol, 1> kPlain{};
-  if (operation == Operation::all_to_all) return kPlain;
+  if (operation == Operation::all_to_all || operation == Operation::send) return kPlain;
   return protocols_;
 }
 

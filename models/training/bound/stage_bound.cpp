@@ -80,7 +80,8 @@ class StageBounder {
   ChunkBound& bound_of(const Chunk& chunk) {
     const auto is_like = [&](const ChunkBound& other) {
       return other.chunk->recomputed.size() == chunk.recomputed.size() &&
-             plan_.costs.alike(other.chunk->blocks, chunk.blocks);
+             plan_.costs.alike(other.chunk->blocks, chunk.blocks) &&
+             plan_.moves_state_in_bubble(*other.chunk) == plan_.moves_state_in_bubble(chunk);
     };
     if (const auto same = std::ranges::find_if(known_, is_like); same != known_.end()) return *same;
     ChunkBound bound{&chunk, pass(chunk, Phase::forward), pass(chunk, Phase::backward), {}, {}};
@@ -101,12 +102,13 @@ class StageBounder {
   /// The operations that `add` gives for each segment of a pass. Those of one stream run one at a
   /// time.
   template <class Add>
-  Background in_background(BlockRange blocks, Phase phase, Add add) {
+  Background in_background(const Chunk& chunk, Phase phase, Add add) {
     Background traffic;
     Seconds on_cores;
     CommOps previous;
     std::vector<Seconds> times;
-    for (const BlockRange segment : plan_.cut(blocks, phase, true)) {
+    for (const BlockRange segment :
+         plan_.cut(chunk.blocks, phase, !plan_.moves_state_in_bubble(chunk))) {
       add(plan_.costs.footprint(segment));
       if (ops_ != previous) {
         times.clear();
@@ -127,14 +129,14 @@ class StageBounder {
     return traffic;
   }
 
-  Background fetches(BlockRange blocks) {
-    return in_background(blocks, Phase::forward, [&](const Footprint& held) {
+  Background fetches(const Chunk& chunk) {
+    return in_background(chunk, Phase::forward, [&](const Footprint& held) {
       plan_.data_parallel.add_weight_fetch(held, ops_);
     });
   }
 
-  Background reductions(BlockRange blocks, bool last) {
-    return in_background(blocks, Phase::backward, [&](const Footprint& held) {
+  Background reductions(const Chunk& chunk, bool last) {
+    return in_background(chunk, Phase::backward, [&](const Footprint& held) {
       plan_.data_parallel.add_reduction(held, last, ops_);
     });
   }
@@ -157,12 +159,12 @@ class StageBounder {
     if (plan_.shape.stages > 1) return bound.time();
     // The first fetch comes before any work, and the last reduction after all of it.
     if (plan_.data_parallel.fetches_every_pass() && phase == Phase::forward) {
-      const Background traffic = fetches(chunk.blocks);
+      const Background traffic = fetches(chunk);
       return std::max(stalled(bound, traffic.after_first) + *traffic.first, traffic.longest());
     }
     if (plan_.data_parallel.reduces_every_pass() && phase == Phase::backward) {
       const auto with_reductions = [&](bool last) {
-        const Background traffic = reductions(chunk.blocks, last);
+        const Background traffic = reductions(chunk, last);
         return std::max(stalled(bound, traffic.before_last) + traffic.last, traffic.longest());
       };
       // The last pass may offload only a shard, where the others offload the whole.
@@ -181,7 +183,7 @@ class StageBounder {
           least_(rank_, {ProcessGroupKind::host, {Operation::to_host, saved}}, false) - forward);
     }
     if (plan_.shape.stages > 1 && plan_.data_parallel.reduces_every_pass()) {
-      waits += std::max(Seconds{}, reductions(chunk.blocks, false).longest() - gradient_pass);
+      waits += std::max(Seconds{}, reductions(chunk, false).longest() - gradient_pass);
     }
     return waits;
   }
@@ -196,7 +198,7 @@ class StageBounder {
     for (Count index = 0; index < plan_.shape.chunks; ++index) {
       ChunkBound& bound = *chunks_[index];
       const Chunk& chunk = *bound.chunk;
-      if (!bound.reductions) bound.reductions = reductions(chunk.blocks, true);
+      if (!bound.reductions) bound.reductions = reductions(chunk, true);
       const Background& traffic = *bound.reductions;
       if (index == 0) {
         most = stalled(work_of(chunk, plan_.gradient_phase()), traffic.before_last) + traffic.last -
@@ -218,7 +220,7 @@ class StageBounder {
     bound.closing = closing.host + closing.optimizer;
     const DataParallelPolicy& data_parallel = plan_.data_parallel;
     if (data_parallel.fetches_first_pass() && rank_.stage == 0) {
-      const Background traffic = fetches(plan_.chunks.front().blocks);
+      const Background traffic = fetches(plan_.chunks.front());
       const Seconds first_pass =
           *traffic.first +
           stalled(work_of(plan_.chunks.front(), Phase::forward), traffic.after_first);

@@ -14,6 +14,13 @@ constexpr Table<ParameterGroup, ProcessGroupKind> kCopyGroups{
 /// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
 constexpr Bytes kSmallestUnit = 16 * kMiB;
 
+Seconds negotiation_time(const SoftwareStack& stack, const Cluster& cluster,
+                         const Coefficients& c) {
+  const std::optional<Nics>& nics = cluster.pools.front().machine.nics;
+  if (!stack.framework->negotiates || node_count(cluster) == 1 || cluster.torus || !nics) return {};
+  return kMicrosecond * c("host.negotiation", name_of(nics->transport));
+}
+
 }  // namespace
 
 StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
@@ -25,6 +32,7 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
       per_pass(kMicrosecond * c("host.pass")),
       per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
       per_sharded_tensor(kMicrosecond * c("host.sharded_tensor")),
+      per_negotiated_tensor(negotiation_time(stack, cluster, c)),
       host_sharpness(c("host.sharpness")),
       optimizer_traffic(c("optimizer.traffic", optimizer_style_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
@@ -52,14 +60,16 @@ DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& cons
   gather_overlaps_ =
       strategy.overlap_gradients && framework.overlaps_gather && !fetches_every_pass_;
 
-  blocks_ = !strategy.overlap_gradients || (gathers_every_pass_ && !framework.prefetches);
+  // What crosses between TPU slices goes through the hosts, and XLA does not fetch it ahead.
+  const bool crosses_slices = job.cluster->torus && strategy.shard_group * strategy.tensor >
+                                                        product_of(job.cluster->torus->shape);
+  blocks_ = !strategy.overlap_gradients ||
+            (gathers_every_pass_ && (!framework.prefetches || crosses_slices));
   // XLA sums the slices' shards after its loop over the layers.
   sums_copies_late_ = sharded && strategy.sync == Sync::all_reduce && job.cluster->torus &&
                       job.cluster->torus->slices > 1;
   bucket_ = fetches_every_pass_ ? kSmallestUnit : framework.gradient_bucket;
-  if (gathers_updates_) {
-    // As in Megatron, a bucket has a million parameters for each shard, so that latency stays
-    // small.
+  if (gathers_updates_ && framework.scales_buckets) {
     bucket_ = std::max(bucket_, 1e6 * replication_[ParameterGroup::dense].shards *
                                     width_of(strategy.gradient_precision));
   }
@@ -76,9 +86,10 @@ double DataParallelPolicy::shard_of(const Table<ParameterGroup, double>& amounts
 Transfer DataParallelPolicy::in_buckets(Operation operation, Bytes bytes,
                                         const Footprint& blocks) const {
   if (moves_by_tensor()) return {operation, bytes, std::max(blocks.tensors, 1.0)};
-  // A tensor is never cut, and a layer that moves for each pass moves as one unit.
-  const double most =
-      fetches_every_pass_ || reduces_every_pass_ ? 1 : std::max(blocks.tensors, 1.0);
+  // A tensor is never cut, and a sharded layer moves as one unit.
+  const double most = fetches_every_pass_ || reduces_every_pass_
+                          ? 1
+                          : std::max(gathers_updates_ ? blocks.units : blocks.tensors, 1.0);
   return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};
 }
 

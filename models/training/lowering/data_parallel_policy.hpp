@@ -16,6 +16,8 @@ struct StepConstants {
   Seconds per_pass;
   Seconds per_collective;
   Seconds per_sharded_tensor;
+  Seconds per_negotiated_tensor;
+
   double host_sharpness;
   double optimizer_traffic;
   BytesPerSecond host_update_rate;

@@ -31,7 +31,7 @@ class GraphBuilder {
   TaskId append(const PassProgram& program) {
     const std::vector<Segment>& segments = program.segments;
     TaskId fetched = start(segments.front().fetches);
-    if (program.receive) await(shared_task(*program.receive));
+    if (program.receive) await(arrival(shared_task(*program.receive), program.flight));
     for (std::size_t index = 0; index < segments.size(); ++index) {
       const bool has_next = index + 1 < segments.size();
       await(fetched);
@@ -81,6 +81,13 @@ class GraphBuilder {
     return tasks[turn];
   }
 
+  TaskId arrival(TaskId sent, sim::Ticks flight) {
+    if (flight == 0) return sent;
+    const TaskId arrived = graph_.add_task({.delay = flight, .label = graph_.tasks()[sent].label});
+    graph_.add_dependency(sent, arrived);
+    return arrived;
+  }
+
   /// Starts transfers in the background, one after another. Returns the last.
   TaskId start(std::span<const CommCall> calls) {
     TaskId previous = kNone;
@@ -102,7 +109,7 @@ class GraphBuilder {
 
   void work_through(const Segment& segment) {
     Seconds busy;
-    for (const Step& step : segment.steps) busy += step.work;
+    for (const Step& step : segment.steps) busy += step.work + step.lag;
     TaskId host = kNone;
     if (segment.launches > busy) {
       host = add_work(segment.launches, TimeCategory::host);
@@ -119,6 +126,7 @@ class GraphBuilder {
         run(add_work(step.interference, static_cast<TimeCategory>(step.call->choice.task.label)));
       }
       run(add_work(step.work, step.category));
+      if (step.lag > Seconds{}) run(add_work(step.lag, TimeCategory::bubble));
       await(beside);
     }
     await(host);

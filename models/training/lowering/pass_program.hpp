@@ -72,6 +72,8 @@ struct Step {
   std::optional<CommCall> call{};
   /// What the work loses to the transfer beside it.
   Seconds interference{};
+  /// What a straggler takes longer for the same work.
+  Seconds lag{};
 };
 
 /// A run of blocks that nothing outside it needs to see into.
@@ -88,6 +90,8 @@ struct Segment {
 /// What one device does for one pass of its schedule, or to close the step.
 struct PassProgram {
   std::optional<CommCall> receive;
+  /// On a long cable, what has left the sender is still on its way while the next is sent.
+  sim::Ticks flight = 0;
   std::vector<Segment> segments;
   std::optional<CommCall> send;
   /// No fetch or result runs beside the device's work.

@@ -13,7 +13,7 @@ Seconds launched_time(const Segment& segment, double sharpness) {
   constexpr double kNegligible = 1e-3;
   Seconds device;
   for (const Step& step : segment.steps) {
-    device += std::max(step.work + step.interference,
+    device += std::max(step.work + step.interference + step.lag,
                        step.call ? step.call->choice.shared_time : Seconds{});
   }
   const auto [shorter, longer] = std::minmax(device, segment.launches);
@@ -51,6 +51,7 @@ void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
   add_launch_time(cost, plan_.job, plan_.devices[rank_.pool], constants, segment.launches);
 
   Seconds alone = cost.compute / rank_.speed;
+  const double lag = rank_.speed / rank_.pace - 1;
   PassCost uncovered = cost;
   std::vector<std::pair<CommOp, double>> exposed;
   for (const Exchange exchange : all_of<Exchange>()) {
@@ -65,11 +66,11 @@ void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
       const CommCall hidden = call(part(comm.hidden));
       alone -= work;
       segment.steps.push_back(
-          {work, category, hidden, constants.interference * hidden.choice.shared_time});
+          {work, category, hidden, constants.interference * hidden.choice.shared_time, work * lag});
     }
     if (comm.hidden != 1) exposed.emplace_back(part(1 - comm.hidden), comm.skew);
   }
-  if (alone > Seconds{}) segment.steps.push_back({alone, category});
+  if (alone > Seconds{}) segment.steps.push_back({alone, category, {}, {}, alone * lag});
   for (const auto& [op, skew] : exposed) {
     const CommCall awaited = call(op);
     if (skew > 0)
@@ -104,6 +105,9 @@ void PassProgramWriter::add_boundaries(Phase phase, Count position, PassProgram&
   };
   program.receive = boundary(phase == Phase::forward ? position - 1 : position + 1, 1);
   program.send = boundary(position, 0);
+  if (!plan_.job.cluster->network) return;
+  if (program.send) program.send->choice.task.delay = 0;
+  if (program.receive) program.flight = std::exchange(program.receive->choice.task.delay, 0);
 }
 
 PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) const {
@@ -121,7 +125,8 @@ PassProgram PassProgramWriter::pass(Phase phase, Count chunk, bool special) cons
   program.drains = (reduces && data_parallel.reduces_every_pass()) ||
                    (forward && plan_.job.strategy.offload[Offload::activations]);
   add_boundaries(phase, position, program);
-  for (const BlockRange blocks : plan_.cut(whole.blocks, phase, fetches || reduces)) {
+  const bool by_bucket = (fetches || reduces) && !plan_.moves_state_in_bubble(whole);
+  for (const BlockRange blocks : plan_.cut(whole.blocks, phase, by_bucket)) {
     const Chunk part{blocks, whole.recomputed};
     CommOps before;
     CommOps after;

@@ -1,5 +1,7 @@
 #include "models/training/lowering/plan.hpp"
 
+#include <map>
+
 namespace rehearse {
 namespace {
 
@@ -66,6 +68,8 @@ Closing Plan::closing(const RankClass& rank) const {
                       rank.speed,
                   constants.per_step,
                   {}};
+  if (effective_sync(job) == Sync::all_reduce && replica_count(job.strategy) > 1)
+    closing.host += constants.per_negotiated_tensor * held.tensors;
   data_parallel.add_late_reduction(held, closing.reductions);
   if (costs.tied() > 0 && (rank.stage == 0 || rank.stage == shape.stages - 1)) {
     closing.tied = {
@@ -99,12 +103,20 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
   const Algorithm algorithm = flat ? Algorithm::ring : grid.collective;
   const BytesPerSecond call_rate =
       kGigabytePerSecond * coefficients("server.call_rate", stack.framework->fitted_as);
-  Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
-                              {algorithm, server_shares, call_rate}, coefficients, fold),
-                {}};
+  Layout layout{
+      FoldedCluster(network, period, placement.process_groups(period), program_of,
+                    {algorithm, server_shares, call_rate, !cluster.torus}, coefficients, fold),
+      {}};
   for (const Count device : layout.cluster.devices()) {
     layout.ranks.push_back(class_at(layout.ranks.size(), device));
   }
+  // Running ahead of a straggler gains nothing, and would only put the traffic out of step.
+  std::map<std::pair<Count, std::size_t>, double> slowest;
+  for (const RankClass& rank : layout.ranks) {
+    double& speed = slowest.try_emplace({rank.stage, rank.pool}, rank.speed).first->second;
+    speed = std::min(speed, rank.speed);
+  }
+  for (RankClass& rank : layout.ranks) rank.pace = slowest[{rank.stage, rank.pool}];
   return layout;
 }
 

@@ -12,6 +12,8 @@ struct RankClass {
   Count stage;
   std::size_t pool;
   double speed;
+  /// That of the slowest device of its stage and pool, which it waits for.
+  double pace = speed;
 };
 
 /// What a device does from its last pass to the end of the step, in this order.
@@ -47,6 +49,12 @@ struct Plan {
 
   /// The segments of a pass, in the order of work: one, or one for each bucket of state.
   [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;
+  /// A later stage gathers its first chunk while the pipeline fills, and reduces it while the
+  /// pipeline drains, as Megatron does.
+  [[nodiscard]] bool moves_state_in_bubble(const Chunk& chunk) const {
+    return chunk.stage > 0 && &chunk == &chunks[shape.position(chunk.stage, 0)] &&
+           !data_parallel.fetches_every_pass() && !data_parallel.reduces_every_pass();
+  }
   [[nodiscard]] Bytes offloaded_activations(const Chunk& part) const;
   /// What a pass over the chunk at `position` sends on; nothing at the ends of the model, and
   /// between two chunks of one stage.
