@@ -105,8 +105,8 @@ Block lookup_block(const Recommender& model, const Workload& workload, const Spl
   }
   if (owners > 1 && share.values > 0) {
     const Bytes vectors = served * share.values_sent * split.width();
-    block.forward_traffic[Exchange::embedding_dispatch].add(
-        2, (vectors + served * share.rows_read * kRowIndex) / 2);
+    // The indices are sent a step ahead, with the input.
+    block.forward_traffic[Exchange::embedding_dispatch].add(1, vectors);
     block.backward_traffic[Exchange::embedding_dispatch].add(1, vectors);
   }
   block.operators = {lookup};

@@ -52,6 +52,14 @@ double unfused_work(const SoftwareStack& stack, const Coefficients& c) {
   return c("elementwise.framework", stack.framework->fitted_as) * age_factor(stack, c);
 }
 
+/// A CPU's cores also have to work on each value, and few of them cannot keep a wide memory busy.
+BytesPerSecond streaming_rate(const Accelerator& device, const Coefficients& c) {
+  const BytesPerSecond rate =
+      device.memory_bandwidth * c("memory.efficiency", name_of(device.kind));
+  if (device.kind != DeviceKind::cpu) return rate;
+  return std::min(rate, kGigabytePerSecond * c("memory.core_rate") * device.cores);
+}
+
 /// Plain modules have their detours through fp32 counted, which is most of what age stands for.
 double native_work(const SoftwareStack& stack, const Coefficients& c) {
   return layer_style_of(stack) == "modules" ? 1 : unfused_work(stack, c);
@@ -88,12 +96,12 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
       cores_(static_cast<double>(machine.accelerator->cores)),
       matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),
       eager_(fusion_of(stack) == "eager"),
-      bandwidth_(machine.accelerator->memory_bandwidth * machine.device_share *
-                 c("memory.efficiency", name_of(kind_))),
+      bandwidth_(streaming_rate(*machine.accelerator, c) * machine.device_share),
       kernel_floor_(kMicrosecond * c("kernel.floor", name_of(kind_))),
       launch_(kMicrosecond * c("host.launch", host_style_of(stack))),
       wave_tail_(c("matmul.wave_tail")),
-      exposed_traffic_(c("matmul.exposed_traffic")),
+      exposed_traffic_(kind_ == DeviceKind::cpu ? 0 : c("matmul.exposed_traffic", name_of(kind_))),
+      grouped_(c("matmul.grouped", name_of(kind_))),
       wave_rounding_(c("matmul.wave_rounding", stack.framework->stream_k ? "split" : "")),
       misaligned_(c("matmul.misaligned")),
       attention_ramp_(c("attention.length_ramp")),
@@ -112,8 +120,10 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
                                           : layer_style_of(stack)) *
                     age_factor(stack, c)),
       gather_efficiency_(c("gather.efficiency", name_of(kind_))),
+      distinct_rows_(c("gather.distinct")),
       host_gather_rate_(machine.accelerator->host_bandwidth * c("gather.from_host")),
-      library_traffic_(c("library.traffic") * (eager_ ? age_factor(stack, c) : 1)) {
+      library_traffic_(c("library.traffic", fusion_of(stack)) *
+                       (eager_ ? age_factor(stack, c) : 1)) {
   // Launches leave gaps between kernels even while the host keeps ahead on the whole.
   kernel_floor_ += launch_ * c("host.exposed");
   const Accelerator& device = *machine.accelerator;
@@ -173,14 +183,15 @@ double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
 
 Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) const {
   FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * shape_efficiency(shape);
+  if (op.group == ParameterGroup::expert) rate *= grouped_;
   if (op.kind == OperatorKind::convolution) {
     rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
     // cuDNN's tiles span twice as many channels as the narrowest of a matmul.
     if (kind_ == DeviceKind::gpu) rate *= filled(std::ceil(shape.columns / kSmallestTileSide), 2);
   }
-  // A GPU's tile loads its first operands and stores its result with its matrix units idle.
+  // A tile loads its first operands and stores its result with its matrix units idle.
   const auto [shorter, longer] = std::minmax({op.flops / rate, stream(op.moved)});
-  Seconds time = longer + shorter * (kind_ == DeviceKind::gpu ? exposed_traffic_ : 0);
+  Seconds time = longer + shorter * exposed_traffic_;
   // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
   const bool aligned = op.padded || (is_aligned(op.shape.columns) && is_aligned(op.shape.depth));
   if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned) time *= misaligned_;
@@ -191,7 +202,8 @@ Seconds DeviceModel::attention_time(const Operator& op) const {
   const MatrixShape& shape = op.shape;
   double efficiency = saturation(shape.columns, attention_ramp_);
   if (kind_ == DeviceKind::tpu) {
-    efficiency *= filled(shape.depth, matrix_size_);
+    // The softmax sets the rate, unless a narrow head leaves more of the matrix unit idle.
+    efficiency *= std::min(1.0, filled(shape.depth, matrix_size_) * (rate_ / attention_rate_));
   } else {
     // The softmax costs the same for each score, however narrow the head.
     efficiency *= filled(shape.depth, 32) * saturation(shape.depth, attention_head_ramp_) *
@@ -222,7 +234,7 @@ OperatorTime DeviceModel::time(const Operator& op) const {
     case OperatorKind::library:
       return both_ways(stream(moved * library_traffic_), op.backward_factor);
     case OperatorKind::gather:
-      return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor);
+      return both_ways(stream(op.moved / gather_efficiency_), op.backward_factor * distinct_rows_);
     case OperatorKind::host_gather:
       return both_ways(op.moved / host_gather_rate_, op.backward_factor);
     case OperatorKind::plain: {

@@ -61,6 +61,7 @@ class DeviceModel {
   Seconds launch_;
   double wave_tail_;
   double exposed_traffic_;
+  double grouped_;
   double wave_rounding_;
   double misaligned_;
   double convolution_ = 1;
@@ -75,6 +76,7 @@ class DeviceModel {
   double scores_traffic_;
   double loss_traffic_;
   double gather_efficiency_;
+  double distinct_rows_;
   BytesPerSecond host_gather_rate_;
   double library_traffic_;
 };
