@@ -96,14 +96,23 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     // DeepSpeed keeps those that it will soon use again.
     if (gathers_by_tensor(job))
       parts[MemoryPart::gathered] += std::min(stage.parameters, kZero3Parameters) * widths.working;
+    Bytes whole;
+    for (const ParameterGroup group : all_of<ParameterGroup>())
+      whole += held.trainable[group] * widths.working + held.frozen_bytes[group];
+    parts[MemoryPart::gathered] = std::min(parts[MemoryPart::gathered], whole);
   } else {
     // An fp8 weight and its transpose mostly take the place of the 16-bit one, but not wholly.
     parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
   }
   if ((sharded && sharding >= Sharding::gradients) || offloads_gradients(job)) {
+    // On a GPU, a block's gradients are made whole and then copied into what is sent.
+    const Bytes made = sharded && !job.cluster->torus ? widths.working : Bytes{};
     parts[MemoryPart::buffers] +=
-        unit * held.largest_trainable * width_of(strategy.gradient_precision);
+        unit * held.largest_trainable * (width_of(strategy.gradient_precision) + made);
   }
+  if (sharded && sharding < Sharding::full && strategy.pipeline == 1)
+    parts[MemoryPart::buffers] +=
+        job.stack.framework->gradient_bucket * job.stack.framework->bucket_buffers;
   // DistributedDataParallel copies them into its buckets.
   if (job.stack.framework->copies_gradients && sharding == Sharding::none &&
       replica_count(strategy) > 1)
@@ -152,7 +161,7 @@ void keep_one_device(const Job& job, const Footprint& held, Count devices, Memor
 Bytes error_of(const MemoryReport& stage) {
   const Bytes state = stage.parts[MemoryPart::weights] + stage.parts[MemoryPart::gradients] +
                       stage.parts[MemoryPart::optimizer];
-  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * kGiB;
+  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * stage.parts[MemoryPart::runtime];
 }
 
 /// Autocast holds fp32 gradients, where 16-bit ones are counted.
@@ -175,6 +184,18 @@ bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
 bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {}) {
   return host.needed == Bytes{} ||
          leaves_margin(job, host, 0.15 * (host.needed - tables) + 0.03 * tables + 4 * kGiB);
+}
+
+/// NCCL has buffers for each group that a device belongs to.
+Count communicator_count(const Strategy& strategy) {
+  const Replication dense = replication_of(strategy, ParameterGroup::dense);
+  const Count own_expert_replicas = strategy.expert > 1 ? expert_replica_count(strategy) : 1;
+  const auto groups = std::ranges::count_if(
+      std::array{dense.shards, dense.copies, strategy.tensor, strategy.context, strategy.pipeline,
+                 strategy.expert, own_expert_replicas},
+      [](Count size) { return size > 1; });
+  // Beside several, there is the group of all devices.
+  return groups + (groups > 1 ? 1 : 0);
 }
 
 /// The variant of `kept.logits`.
@@ -200,11 +221,15 @@ Bytes least_state(Job job, const Footprint& model) {
   return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{}) / strategy.pipeline;
 }
 
-MemoryModel::MemoryModel(const SoftwareStack& stack, Loss loss, const Coefficients& coefficients)
-    : activation_factor_(coefficients("kept.activations", layer_style_of(stack), fusion_of(stack))),
-      per_logit_(coefficients("kept.logits", loss_style_of(stack, loss),
+MemoryModel::MemoryModel(const SoftwareStack& stack, Loss loss, bool on_tpu,
+                         const Coefficients& coefficients)
+    : activation_factor_(coefficients("kept.activations", on_tpu ? "tpu" : layer_style_of(stack),
+                                      fusion_of(stack))),
+      per_logit_(coefficients("kept.logits",
+                              on_tpu && loss == Loss::plain ? "tpu" : loss_style_of(stack, loss),
                               loss == Loss::plain ? fusion_of(stack) : "")),
-      communicator_(kGiB * coefficients("runtime.communicator")),
+      communicator_{kGiB * coefficients("runtime.communicator", "pcie"),
+                    kGiB * coefficients("runtime.communicator")},
       cache_(coefficients("allocator.cache", stack.framework->fitted_as)),
       live_exchanges_(coefficients("kept.exchanges", stack.framework->fitted_as)),
       cached_exchanges_(coefficients("allocator.exchanges", stack.framework->fitted_as)),
@@ -214,7 +239,7 @@ MemoryModel::MemoryModel(const SoftwareStack& stack, Loss loss, const Coefficien
     const std::string_view own =
         kind == DeviceKind::gpu ? stack.framework->fitted_as : std::string_view();
     slack_[kind] = coefficients("allocator.slack", own, name_of(kind));
-    runtime_[kind] = kGiB * coefficients("runtime.memory", own);
+    runtime_[kind] = kGiB * coefficients("runtime.memory", own, name_of(kind));
   }
 }
 
@@ -240,10 +265,10 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
     if (keeps_frozen_inputs(job)) input_gradients += recomputed.saved_input;
     recomputed_trainable +=
         recomputed.trainable[ParameterGroup::dense] + recomputed.trainable[ParameterGroup::expert];
-    // A weight gradient that is put off needs its inputs as rebuilt.
+    // A weight gradient that is put off keeps its inputs as rebuilt, but no cheap results.
     for_weight_gradients +=
         passes.deferred(stage.stage, index) *
-        std::max(Bytes{}, all.saved_activations * activation_factor_ - saved[index]);
+        std::max(Bytes{}, recomputed.saved_selective * activation_factor_ - recomputed.saved_input);
   }
   Bytes in_flight = passes.peak(stage.stage, saved) + for_weight_gradients;
   if (job.strategy.offload[Offload::activations]) {
@@ -278,10 +303,9 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   if (stage.device.capacity)
     *stage.device.capacity = *stage.device.capacity / machine.accelerator->devices_per_chip;
   if (kind == DeviceKind::gpu) {
-    for (const Count degree :
-         {strategy.data, strategy.tensor, strategy.context, strategy.pipeline, strategy.expert}) {
-      if (degree > 1) parts[MemoryPart::runtime] += communicator_;
-    }
+    parts[MemoryPart::runtime] +=
+        communicator_[machine.interconnect.kind == InterconnectKind::pcie ? 0 : 1] *
+        communicator_count(strategy);
     // Where there is room, the allocator also keeps freed blocks, above all those that another
     // stream has used. It gives them back before it fails.
     constexpr double kFullestWithCache = 0.96;

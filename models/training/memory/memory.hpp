@@ -14,7 +14,7 @@ Bytes least_state(Job job, const Footprint& model);
 
 class MemoryModel {
  public:
-  MemoryModel(const SoftwareStack& stack, Loss loss, const Coefficients& coefficients);
+  MemoryModel(const SoftwareStack& stack, Loss loss, bool on_tpu, const Coefficients& coefficients);
 
   /// `largest_server_share` is the part of the parameters on the fullest parameter server.
   [[nodiscard]] MemoryReport report(const Job& job, const LayerCosts& costs,
@@ -31,7 +31,8 @@ class MemoryModel {
   Bytes per_logit_;
   Table<DeviceKind, double> slack_;
   Table<DeviceKind, Bytes> runtime_;
-  Bytes communicator_;
+  /// On PCIe, and on faster links.
+  std::array<Bytes, 2> communicator_;
   double cache_;
   double live_exchanges_;
   double cached_exchanges_;

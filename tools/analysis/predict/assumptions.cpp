@@ -27,6 +27,10 @@ void note_software(const Job& job, Notes& notes) {
   if (!workload.attention && workload.model.layer_stack != nullptr) {
     guessed.push_back(fmt::format("{} attention", name_of(stack.attention)));
   }
+  if (job.strategy.expert > 1 && !job.cluster->torus)
+    guessed.push_back(fmt::format("{} dispatch", name_of(job.strategy.expert_dispatch)));
+  if (stack.framework->kernel_age > 0)
+    guessed.push_back(fmt::format("the slower kernels of {}", workload.year));
   if (!guessed.empty()) notes.push_back(fmt::format("software: {}", fmt::join(guessed, ", ")));
   if (job.cluster->torus && stack.precision == Precision::fp32)
     notes.emplace_back("fp32 matmuls run as one bf16 pass, as XLA does by default");
@@ -126,6 +130,12 @@ void note_hardware(const Result& result, Notes& notes) {
     notes.push_back(fmt::format("{} of host memory is free (`host_memory` is not given)",
                                 memory_text(memory.needed)));
   }
+  if (machine.devices > 1 && machine.interconnect.goes_through_host())
+    notes.emplace_back("GPUs exchange data through host memory (`peer_to_peer: false`)");
+  if (kind_of(result.job.workload->model) == ModelKind::convnet && result.mfu() > 0.8)
+    notes.emplace_back(
+        "Winograd's method saves most multiplications of a 3 x 3 convolution, so the share of the "
+        "peak can pass 100%");
   if (machine.provenance.built_in &&
       std::ranges::count(machine.provenance.unverified, "devices") > 0)
     notes.push_back(
