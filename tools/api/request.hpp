@@ -32,6 +32,8 @@ struct ScenarioInput {
 struct RunsInput {
   std::vector<std::string> paths{};
   std::vector<Setting> settings{};
+  /// The job of the training logs among them. It may also stand in `paths`.
+  InputFile scenario{};
 };
 
 /// What becomes of the keys of `strategy` that a scenario leaves out: chosen if it has no

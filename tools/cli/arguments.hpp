@@ -47,7 +47,7 @@ struct Arguments {
   [[nodiscard]] LeftOut left_out() const {
     return as_given ? LeftOut::defaults : searches ? LeftOut::chosen : LeftOut::by_scenario;
   }
-  [[nodiscard]] RunsInput runs() const { return {files, all_settings()}; }
+  [[nodiscard]] RunsInput runs() const { return {files, all_settings(), {subject}}; }
 };
 
 /// Runs a command, writes the files that the flags name, and prints the answer.

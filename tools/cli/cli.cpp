@@ -289,8 +289,13 @@ class CommandLine {
     for (CLI::App* command : {&validate, &calibrate, &fit}) {
       command
           ->add_option("runs", arguments_.files,
-                       "JSON Lines, CSV or nccl-tests output, or a folder")
+                       "Training logs, JSON Lines, CSV or nccl-tests output, or a folder")
           ->required(command != &validate);
+      if (command != &fit)
+        command
+            ->add_option("--scenario", arguments_.subject,
+                         "The job, where a log does not tell all of it")
+            ->type_name("FILE");
       add_settings(*command);
       if (command != &validate)
         command->add_option("-o,--output", arguments_.output, "The profile to write")

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "tools/interop/megatron/megatron_log.hpp"
+#include "tools/interop/logged_run.hpp"
 #include "tools/io/document/csv.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -101,8 +101,9 @@ void settle_cluster(Node& document, Imported& job, const Catalog& catalog) {
     job.assumed.push_back(
         fmt::format("the {} devices of the settings, though the file is written for {}", devices,
                     *job.devices));
-    Node& strategy = *std::ranges::find(document.children, "strategy", &Node::key);
-    std::erase_if(strategy.children, [](const Node& key) {
+    const auto strategy = std::ranges::find(document.children, "strategy", &Node::key);
+    if (strategy == document.children.end()) return;
+    std::erase_if(strategy->children, [](const Node& key) {
       return key.key == "data" && key.at.source->name != "--set";
     });
     return;
@@ -157,6 +158,18 @@ void settle_batch(Node& document, Imported& job, const Catalog& catalog) {
                               std::max<Count>(1, *batch / replicas / *job.micro_batches)));
 }
 
+void lay_over(Node& document, const Node& map, const std::string& prefix) {
+  for (const Node& value : map.children) {
+    const std::string key = prefix + value.key;
+    if (key == "measured") continue;
+    if (value.is_map() && (prefix.empty() || key == "workload.software")) {
+      lay_over(document, value, key + ".");
+    } else {
+      set_key(document, key, value.key_at, value);
+    }
+  }
+}
+
 /// The scenario may be saved in another folder.
 void settle_model_path(const Node& document, Json& scenario, const Catalog& catalog) {
   const Node* workload = document.find("workload");
@@ -172,6 +185,10 @@ void settle_model_path(const Node& document, Json& scenario, const Catalog& cata
 
 Imported import_job(const std::shared_ptr<const Source>& source,
                     const std::vector<Setting>& settings, const Catalog& catalog) {
+  if (is_megatron_log(*source) || is_torchtitan_log(*source)) {
+    TrainingLog log = read_training_log(source, nullptr, catalog);
+    return job_in_log(log, source, nullptr, settings, catalog);
+  }
   const std::size_t first = source->text.find_first_not_of(" \t\r\n");
   const bool is_json = first != std::string::npos &&
                        (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
@@ -180,14 +197,17 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   Imported job = is_json                     ? from_config(parse_document(source), catalog)
                  : hint != std::string::npos ? from_hint(*source, hint + 1)
                  : is_yaml_config(*source)   ? from_config(parse_document(source), catalog)
-                 : is_megatron_log(*source)  ? from_megatron_log(source, catalog)
-                                             : from_megatron(source, catalog);
 
-  const auto as_document = [&] {
-    return parse_document(std::make_shared<const Source>(
-        Source{"the scenario from " + source->name, yaml_text(job.scenario)}));
-  };
-  Node document = as_document();
+                                           : from_megatron(source, catalog);
+
+  return settle_import(std::move(job), *source, nullptr, settings, catalog);
+}
+
+Imported settle_import(Imported job, const Source& source, const Node* beside,
+                       const std::vector<Setting>& settings, const Catalog& catalog) {
+  Node document = parse_document(std::make_shared<const Source>(
+      Source{"the scenario from " + source.name, yaml_text(job.scenario)}));
+  if (beside != nullptr) lay_over(document, *beside, "");
   for (const Setting& setting : settings) apply_setting(document, setting.text, setting.origin);
   settle_cluster(document, job, catalog);
   settle_batch(document, job, catalog);

@@ -11,5 +11,8 @@ namespace rehearse {
 /// in. Throws `InputError` where the result is no valid scenario, but for a missing model.
 Imported import_job(const std::shared_ptr<const Source>& source,
                     const std::vector<Setting>& settings, const Catalog& catalog);
+/// The same from what was read. `beside` is a scenario that goes over it, or null.
+Imported settle_import(Imported job, const Source& source, const Node* beside,
+                       const std::vector<Setting>& settings, const Catalog& catalog);
 
 }  // namespace rehearse

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/interop/runs/logged_steps.hpp"
 #include "tools/io/document/csv.hpp"
 #include "tools/io/scenario/scenario.hpp"
 
@@ -13,6 +14,9 @@ struct MeasuredRun {
   /// The name of its file.
   std::string study;
   Scenario scenario;
+  /// Of a training log: its steps, and what else their time holds.
+  std::vector<StepSpan> steps{};
+  std::string caveat{};
 
   [[nodiscard]] const Measurement& measured() const { return scenario.measured; }
 };

@@ -6,32 +6,12 @@
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/launch/python_module.hpp"
+#include "tools/interop/torchtitan/flavors.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/features.hpp"
 
 namespace rehearse {
 namespace {
-
-struct Flavor {
-  std::string_view model;
-  std::string_view family;
-  std::string_view size;
-  /// The longest sequence that its rotary embedding is built for.
-  Count longest = 40960;
-};
-
-constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B", 131072},
-                                           {"llama-3-70b", "llama3", "70B", 131072},
-                                           {"llama-3-405b", "llama3", "405B", 131072},
-                                           {"qwen3-0.6b", "qwen3", "0.6B"},
-                                           {"qwen3-4b", "qwen3", "4B"},
-                                           {"qwen3-8b", "qwen3", "8B"},
-                                           {"qwen3-14b", "qwen3", "14B"},
-                                           {"qwen3-32b", "qwen3", "32B"},
-                                           {"qwen3-30b-a3b", "qwen3", "30B-A3B"},
-                                           {"qwen3-235b-a22b", "qwen3", "235B-A22B"},
-                                           {"deepseek-v2-lite", "deepseek_v3", "16B", 16384},
-                                           {"deepseek-v3", "deepseek_v3", "671B", 16384}}};
 
 const Flavor* flavor_of(ExportBuilder& builder) {
   std::vector<std::string_view> names;
@@ -60,13 +40,9 @@ Json modules_of_stages(const Job& job, const char* head) {
   return stages;
 }
 
-/// Its class in `torch.distributed.pipelining`.
 std::string_view pytorch_schedule(const Strategy& strategy) {
-  static const std::map<std::string_view, std::string_view> kNames{
-      {"gpipe", "GPipe"},
-      {"1f1b", "1F1B"},
-      {"interleaved", "Interleaved1F1B"},
-      {"zero_bubble_v", "ZBVZeroBubble"}};
+  static const std::map<std::string_view, std::string_view> kNames(kPyTorchSchedules.begin(),
+                                                                   kPyTorchSchedules.end());
   const bool plain = strategy.schedule == &kInterleaved && strategy.virtual_stages == 1;
   return kNames.at(name_of(plain ? &kOneFOneB : strategy.schedule));
 }

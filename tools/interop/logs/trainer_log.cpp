@@ -1,0 +1,230 @@
+// What the Trainer of Transformers 4.57 and 5.17 prints (`trainer.py`, `trainer_callback.py`), with
+// the bars of tqdm 4.67, and its `TrainerState`.
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+
+#include "tools/interop/logs/log_line.hpp"
+#include "tools/interop/logs/training_log.hpp"
+#include "tools/io/document/quantities.hpp"
+
+namespace rehearse {
+namespace {
+
+constexpr Count kMostSteps = 1'000'000'000'000;
+
+/// ` 10%|#   | 10/100 [00:12<01:48,  1.20s/it]`. Other bars have a title before the percentage.
+struct Bar {
+  Count step;
+  Count total;
+  /// To the second.
+  Seconds elapsed;
+  /// A moving mean.
+  Seconds step_time;
+};
+
+std::optional<Bar> bar_in(const LogLine& line) {
+  static const std::regex kBar(
+      R"((?:^|\]:?|\d:|\[A) *\d+%\|[^|]*\| *(\d{1,12})/(\d{1,12}) \[(?:(\d{1,6}):)?(\d\d):(\d\d)<[^,]*, *(\d{1,9}\.\d+)(s/it|it/s))");
+  constexpr std::size_t kLongestBar = 1000;
+  if (!line.has("%|")) return std::nullopt;
+  const std::string text(line.text.substr(0, kLongestBar));
+  std::smatch match;
+  if (!std::regex_search(text, match, kBar)) return std::nullopt;
+  const double rate = std::stod(match[6]);
+  if (rate == 0) return std::nullopt;
+  const double hours = match[3].matched ? std::stod(match[3]) : 0;
+  return Bar{std::stoll(match[1]), std::stoll(match[2]),
+             Seconds{(hours * 60 + std::stod(match[4])) * 60 + std::stod(match[5])},
+             Seconds{match[7] == "s/it" ? rate : 1 / rate}};
+}
+
+/// The totals at the end of a run.
+struct RunTotals {
+  Count steps = 0;
+  std::optional<Seconds> training;
+  Seconds evaluation;
+};
+
+/// What `trainer_state.json` adds to the output.
+struct TrainerState {
+  RunTotals totals;
+  LoggedSteps steps;
+  Count save_steps = 0;
+  std::vector<Count> evaluated_at;
+  std::optional<Count> micro_batch;
+};
+
+TrainerState state_in(const Node& document) {
+  const auto count_in = [](const Node& map, std::string_view key) -> Count {
+    const Node* value = map.find(key);
+    return value != nullptr && value->is_scalar()
+               ? static_cast<Count>(read_number(*value, 0, kMostSteps))
+               : 0;
+  };
+  TrainerState state;
+  state.save_steps = count_in(document, "save_steps");
+  if (const Count size = count_in(document, "train_batch_size"); size > 0) state.micro_batch = size;
+  const Node* history = document.find("log_history");
+  if (history == nullptr) return state;
+  std::pair<Count, Seconds> before{};
+  for (const Node& entry : history->children) {
+    const Count step = count_in(entry, "step");
+    for (const Node& value : entry.children) {
+      // With several sets to evaluate on, the name of each is in the key.
+      if (!value.key.starts_with("eval_") || !value.key.ends_with("_runtime")) continue;
+      state.evaluated_at.push_back(step);
+      if (step > 0 && !state.totals.training)
+        state.totals.evaluation += Seconds{read_number(value, 0, 1e12)};
+    }
+    const Node* runtime = entry.find("train_runtime");
+    if (runtime == nullptr) continue;
+    const Seconds time{read_number(*runtime, 0, 1e12)};
+    if (entry.find("train_loss") != nullptr) {
+      state.totals.training = time;
+      state.totals.steps = step;
+    } else if (entry.find("loss") != nullptr && step > before.first) {
+      // With `include_num_input_tokens_seen`, each entry has the time since the process started.
+      if (time <= before.second) state.steps.restart();
+      state.steps.add(step, (time - before.second) / (step - before.first));
+      before = {step, time};
+    }
+  }
+  return state;
+}
+
+/// The moving mean remembers a pause for some steps. Over a long stretch the clock is exact enough,
+/// and does not.
+LoggedSteps timed_by_clock(const std::vector<Bar>& bars, const LoggedSteps& by_rate) {
+  constexpr Seconds kLongEnough{50};
+  LoggedSteps steps = by_rate;
+  std::vector<StepSpan>& spans = steps.spans();
+  for (std::size_t begin = 1; begin < spans.size(); ++begin) {
+    std::size_t end = begin;
+    while (end < spans.size() && spans[end].disturbance == Disturbance::none &&
+           (end == begin || bars[end - 1].elapsed - bars[begin - 1].elapsed < kLongEnough))
+      ++end;
+    const Seconds stretch = bars[end - 1].elapsed - bars[begin - 1].elapsed;
+    if (stretch < kLongEnough) continue;
+    for (std::size_t index = begin; index < end; ++index)
+      spans[index].step_time = stretch / (bars[end - 1].step - bars[begin - 1].step);
+    begin = end - 1;
+  }
+  return steps;
+}
+
+class TrainerOutput {
+ public:
+  TrainerOutput(const std::vector<LogLine>& lines, Imported& job) : job_(job) {
+    for (const LogLine& line : lines) read_header(line);
+    // Without the header, the bar that runs longest is that of the training.
+    for (const LogLine& line : lines) {
+      if (const auto bar = bar_in(line); bar && totals.steps == 0)
+        longest_ = std::max(longest_, {bar->elapsed, bar->total});
+    }
+    if (totals.steps == 0) totals.steps = longest_.second;
+    for (const LogLine& line : lines) read(line);
+    steps = timed_by_clock(bars_, steps);
+    if (micro_batch_ && batch_ && *micro_batch_ * accumulation_ > 0)
+      job.devices = std::max<Count>(1, *batch_ / *micro_batch_ / accumulation_);
+  }
+
+  LoggedSteps steps;
+  RunTotals totals;
+
+ private:
+  void read_header(const LogLine& line) {
+    if (const auto size = line.count_after("Instantaneous batch size per device ="))
+      job_.scenario["strategy"]["micro_batch"] = *(micro_batch_ = size);
+    if (const auto size = line.count_after("distributed & accumulation) ="))
+      job_.scenario["workload"]["global_batch"] = *(batch_ = size);
+    accumulation_ = line.count_after("Gradient Accumulation steps =").value_or(accumulation_);
+    totals.steps = line.count_after("Total optimization steps =").value_or(totals.steps);
+  }
+
+  void read(const LogLine& line) {
+    if (line.has("***** Running training")) steps.restart();
+    if (const auto bar = bar_in(line)) add(*bar, line);
+    if (line.has("Saving model checkpoint to")) steps.disturb_next(Disturbance::checkpoint);
+    if (const auto time = line.number_after("'eval_runtime':")) {
+      steps.disturb_next(Disturbance::evaluation);
+      if (!totals.training) totals.evaluation += Seconds{*time};
+    }
+    if (line.has("'train_runtime':") && line.has("'train_loss':")) {
+      totals.training = Seconds{*line.number_after("'train_runtime':")};
+      if (totals.steps == 0)
+        totals.steps = std::llround(totals.training->count() *
+                                    line.number_after("'train_steps_per_second':").value_or(0));
+    }
+  }
+
+  void add(const Bar& bar, const LogLine& line) {
+    // An evaluation's bar is drawn on the line below, and moves the cursor back up.
+    if (bar.total != totals.steps || line.text.ends_with("\x1b[A")) return;
+    // It is drawn again after each message.
+    if (!bars_.empty() && bar.step == bars_.back().step) return;
+    bars_.push_back(bar);
+    steps.add(bar.step, bar.step_time);
+  }
+
+  Imported& job_;
+  std::vector<Bar> bars_;
+  std::pair<Seconds, Count> longest_{};
+  std::optional<Count> micro_batch_;
+  std::optional<Count> batch_;
+  Count accumulation_ = 1;
+};
+
+void mark_pauses(const TrainerState& state, LoggedSteps& steps) {
+  for (StepSpan& span : steps.spans()) {
+    if (span.disturbance != Disturbance::none) continue;
+    // A pause after one step is part of the next one's time.
+    const auto evaluation = std::ranges::lower_bound(state.evaluated_at, span.first - 1);
+    if (evaluation != state.evaluated_at.end() && *evaluation < span.last) {
+      span.disturbance = Disturbance::evaluation;
+    } else if (state.save_steps > 0 && (span.last - 1) / state.save_steps * state.save_steps >=
+                                           std::max<Count>(span.first - 1, 1)) {
+      span.disturbance = Disturbance::checkpoint;
+    }
+  }
+}
+
+}  // namespace
+
+bool is_trainer_state(const Source& source) {
+  return source.text.find("\"log_history\"") != std::string::npos;
+}
+
+bool is_trainer_output(const Source& source) {
+  return std::ranges::any_of(
+      std::array{"***** Running training", "'train_runtime':", "{'loss':", "s/it]", "it/s]"},
+      [&](const char* sign) { return source.text.find(sign) != std::string::npos; });
+}
+
+TrainingLog read_trainer_log(const std::shared_ptr<const Source>& output,
+                             const std::shared_ptr<const Source>& state_file) {
+  TrainingLog log;
+  log.job.format = "Trainer's output";
+  log.job.scenario["workload"]["software"]["library"] = "transformers";
+  TrainerState state = state_file ? state_in(parse_json(state_file)) : TrainerState{};
+  std::ranges::sort(state.evaluated_at);
+  if (state.micro_batch) log.job.scenario["strategy"]["micro_batch"] = *state.micro_batch;
+  log.steps = state.steps;
+  mark_pauses(state, log.steps);
+  RunTotals totals = state.totals;
+  if (output) {
+    const TrainerOutput printed(log_lines(output), log.job);
+    if (!log.steps.steady_time()) log.steps = printed.steps;
+    mark_pauses(state, log.steps);
+    if (!totals.training) totals = printed.totals;
+  }
+  if (log.steps.steady_time() || !totals.training || totals.steps == 0) return log;
+  log.steps.spans() = {{1, totals.steps, (*totals.training - totals.evaluation) / totals.steps}};
+  log.caveat =
+      "only the whole run is timed. Evaluations are taken off, but the time still holds the "
+      "warm-up and any checkpoints, and is too short if the run was resumed";
+  return log;
+}
+
+}  // namespace rehearse

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tools/interop/launch/imported.hpp"
+#include "tools/interop/runs/logged_steps.hpp"
+
+namespace rehearse {
+
+/// What a framework printed while it trained.
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
+struct TrainingLog {
+  /// As far as the log tells, with its peak memory under `measured`.
+  Imported job;
+  LoggedSteps steps;
+  /// The times of `steps` are those of one token on one device.
+  bool per_token = false;
+  /// What the time holds beside steps, where the log has a total alone.
+  std::string caveat;
+};
+
+bool is_megatron_log(const Source& source);
+bool is_torchtitan_log(const Source& source);
+bool is_trainer_output(const Source& source);
+bool is_trainer_state(const Source& source);
+
+inline bool is_training_log(const Source& source) {
+  return is_megatron_log(source) || is_torchtitan_log(source) || is_trainer_state(source) ||
+         is_trainer_output(source);
+}
+
+TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog);
+TrainingLog read_torchtitan_log(const std::shared_ptr<const Source>& source);
+/// Either may be null. Together they are one run.
+TrainingLog read_trainer_log(const std::shared_ptr<const Source>& output,
+                             const std::shared_ptr<const Source>& state);
+
+}  // namespace rehearse
