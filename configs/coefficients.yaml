@@ -827,6 +827,13 @@ collective.crowding:
   prior: 0.02
   range: [0.001, 1]
   spread: 0.7
+collective.crowding.tcp:
+  meaning: The same over sockets, where a ring moves at the pace of the connection that is slowest just then
+  unit: share
+  prior: 0.07
+  range: [0.001, 1]
+  spread: 0.25
+  site_spread: 0.7
 collective.crowding.dcn:
   meaning: The same between TPU slices, which share the network with other jobs
   unit: share
@@ -917,6 +924,13 @@ overlap.interference.tpu:
   prior: 0.25
   range: [0.01, 1]
   spread: 0.5
+overlap.interference.through_host:
+  meaning: The same without peer-to-peer access, where the kernels of a collective copy to and from host memory
+  unit: share
+  prior: 0.7
+  range: [0.05, 1]
+  spread: 0.2
+  site_spread: 0.5
 overlap.interference.cpu:
   meaning: The same on a CPU, whose own cores copy the data
   unit: share
@@ -952,13 +966,6 @@ server.sum_rate:
   unit: GB/s
   prior: 1
   range: [0.1, 5]
-server.streams:
-  meaning: What a connection to each server gets of a TCP line over a ring's few sockets; in BytePS's issue 29, four streams of iperf get 1.5 times as much as one
-  unit: factor
-  prior: 1.25
-  range: [1, 3]
-  spread: 0.1
-  site_spread: 0.3
 server.call_rate:
   meaning: What a parameter server unpacks, and packs, of remote calls; 0 where the NIC is the limit
   unit: GB/s
@@ -981,7 +988,7 @@ kept.activations:
 kept.activations.eager:
   meaning: The same in eager frameworks
   unit: factor
-  prior: 1.1
+  prior: 1.0
   range: [0.6, 2]
   spread: 0.12
 kept.activations.nanotron:
@@ -1107,6 +1114,12 @@ allocator.slack.gpu:
   prior: 0.06
   range: [0.005, 0.3]
   spread: 0.25
+allocator.slack.cpu:
+  meaning: The same for a CPU's malloc, which keeps freed blocks for each thread
+  unit: share
+  prior: 0.2
+  range: [0.005, 1]
+  site_spread: 0.5
 allocator.slack.nanotron:
   meaning: The same under Nanotron
   unit: share
@@ -1122,21 +1135,28 @@ allocator.cache:
 allocator.exchanges:
   meaning: The buffers of tensor-parallel collectives that it holds on top
   unit: buffers
-  prior: 8
+  prior: 14
   range: [0.1, 100]
-  spread: 0.7
+  spread: 0.3
+  site_spread: 0.7
 runtime.memory:
   meaning: The driver's own share, the context, the kernels and their workspaces
   unit: GiB
-  prior: 1.2
+  prior: 1.0
   range: [0.1, 4]
-  spread: 0.2
+  spread: 0.15
   site_spread: 0.5
 runtime.memory.tpu:
   meaning: The same on a TPU
   unit: GiB
   prior: 0.7
   range: [0.1, 4]
+  site_spread: 0.5
+runtime.memory.cpu:
+  meaning: The same on a CPU, with the operating system and Python
+  unit: GiB
+  prior: 2
+  range: [0.1, 8]
   site_spread: 0.5
 runtime.memory.nanotron:
   meaning: The same in Nanotron, which makes every group whatever the degrees, and never reserves above 70 of 80 GB

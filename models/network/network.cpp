@@ -48,7 +48,7 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
     server_sum_rate_ =
         kGigabytePerSecond * coefficients("server.sum_rate") * server_cores(*cluster_);
     if (server.nics) {
-      server_nic_capacity_ = server_payload_rate(*server.nics, coefficients);
+      server_nic_capacity_ = payload_rate(*server.nics, coefficients);
       server_latency_ = latency_of(name_of(server.nics->transport));
     }
   }
@@ -250,13 +250,11 @@ Seconds Network::to_server(Count device, Count server, Direction direction, doub
     traffic.cross({LinkKind::server_cores, 0, devices_, server, server_sum_rate_}, share);
   }
   const Place worker = place_of(device);
-  if (cluster_->servers->colocated && worker.slot.node == server)
-    return to_host(device, direction, share, traffic);
-  cross(worker, worker.pool->links->to_servers(worker.slot.index), direction, share, traffic);
   if (cluster_->servers->colocated) {
+    if (worker.slot.node == server) return to_host(device, direction, share, traffic);
     const Place host = place_of(first_device_of(*cluster_, server));
     cross(host, host.pool->links->host_to_fabric(), opposite(direction), share, traffic);
-    return worker.pool->nic_latency +
+    return to_fabric(device, direction, share, 0, traffic) +
            cross_fabric(outward ? worker : host, outward ? host : worker, share, traffic);
   }
   if (server_nic_capacity_ > BytesPerSecond{}) {
@@ -265,8 +263,8 @@ Seconds Network::to_server(Count device, Count server, Direction direction, doub
         share);
   }
   // Servers hang on leaves of their own, beyond the workers' uplinks.
-  cross_uplink(worker, direction, share, traffic);
-  const Seconds latency = std::max(server_latency_, worker.pool->nic_latency);
+  const Seconds latency =
+      std::max(server_latency_, to_fabric(device, direction, share, share, traffic));
   if (!drawn_) return latency;
   const DrawnNetwork::End near{EndKind::node, worker.slot.node};
   const DrawnNetwork::End far{EndKind::server, server};

@@ -40,13 +40,6 @@ BytesPerSecond payload_rate(const Nics& nics, const Coefficients& coefficients) 
   return nics.total() * std::min(efficiency * keeping_up, coefficients("link.efficiency"));
 }
 
-BytesPerSecond server_payload_rate(const Nics& nics, const Coefficients& coefficients) {
-  const BytesPerSecond rate = payload_rate(nics, coefficients);
-  if (nics.transport != Transport::tcp) return rate;
-  return std::min(rate * coefficients("server.streams"),
-                  nics.total() * coefficients("link.efficiency"));
-}
-
 LinkRates::LinkRates(const Machine& machine, const Coefficients& coefficients)
     : interconnect(machine.interconnect.bandwidth *
                    coefficients("link.efficiency", name_of(machine.interconnect.kind))),
@@ -63,7 +56,7 @@ LinkRates::LinkRates(const Machine& machine, const Coefficients& coefficients)
     through_host = machine.interconnect.bandwidth * coefficients("link.through_host");
   if (!machine.nics) return;
   nics = payload_rate(*machine.nics, coefficients);
-  nics_to_servers = server_payload_rate(*machine.nics, coefficients);
+
   ports = std::gcd(machine.nics->count, machine.devices);
 }
 
@@ -86,7 +79,7 @@ NodeLinks::NodeLinks(const Machine& machine, const Coefficients& coefficients)
     }
   }
   through_host_ = rates.through_host;
-  to_servers_ = to_fabric_;
+
   if (machine.nics) wire_nics(rates);
 }
 
@@ -120,19 +113,12 @@ void NodeLinks::wire_switches(const Machine& machine, BytesPerSecond capacity) {
 
 void NodeLinks::wire_nics(const LinkRates& rates) {
   ports_ = rates.ports;
-  port_capacity_ = rates.nics_to_servers / ports_;
+  port_capacity_ = rates.nics / ports_;
   const auto port_wire = [&](Count port) {
     return Wire{LinkKind::nic, port, port_capacity_, device_at(port), device_at(port + 1) - 1};
   };
   for (Count device = 0; device < devices_; ++device) {
-    Wire wire = port_wire(port_of(device));
-    add_duplex(to_servers_[device], wire, 1);
-    add_duplex(to_fabric_[device], wire, 1);
-    if (rates.nics == rates.nics_to_servers) continue;
-    // The few sockets of a collective are a narrower link within the port.
-    wire.index += ports_;
-    wire.capacity = rates.nics / ports_;
-    add_duplex(to_fabric_[device], wire, 1);
+    add_duplex(to_fabric_[device], port_wire(port_of(device)), 1);
   }
   for (Count port = 0; port < ports_; ++port) {
     add_duplex(host_to_fabric_, port_wire(port), 1.0 / ports_);

@@ -11,8 +11,6 @@ namespace rehearse {
 
 /// What payload gets of all of a machine's NICs.
 BytesPerSecond payload_rate(const Nics& nics, const Coefficients& coefficients);
-/// The same for traffic with servers, which has a connection for each pair of worker and server.
-BytesPerSecond server_payload_rate(const Nics& nics, const Coefficients& coefficients);
 
 /// What payload gets of each kind of link of a machine, one way.
 struct LinkRates {
@@ -24,9 +22,8 @@ struct LinkRates {
   /// What the devices behind one PCIe root exchange through host memory; zero with peer-to-peer
   /// access.
   BytesPerSecond through_host;
-  /// Of all the NICs, for collectives and for traffic with servers; zero without any.
+  /// Of all the NICs; zero without any.
   BytesPerSecond nics;
-  BytesPerSecond nics_to_servers;
   /// NICs that serve the same devices act as one port.
   Count ports = 1;
   /// On PCIe, peers, the host and the NICs are all behind the same link.
@@ -63,7 +60,6 @@ class NodeLinks {
   /// To the switch or, on PCIe, to the host's root complex. Empty in a mesh, which has neither.
   [[nodiscard]] const Duplex& to_switch(Count device) const { return to_switch_[device]; }
   [[nodiscard]] const Duplex& to_fabric(Count device) const { return to_fabric_[device]; }
-  [[nodiscard]] const Duplex& to_servers(Count device) const { return to_servers_[device]; }
   [[nodiscard]] const Duplex& to_host(Count device) const { return to_host_[device]; }
   /// From the host's own memory, through all the NICs.
   [[nodiscard]] const Duplex& host_to_fabric() const { return host_to_fabric_; }
@@ -78,7 +74,6 @@ class NodeLinks {
   [[nodiscard]] Count ports() const { return ports_; }
   [[nodiscard]] Count port_of(Count device) const { return device * ports_ / devices_; }
   [[nodiscard]] Count device_at(Count port) const { return port * devices_ / ports_; }
-  /// What the NICs of one port can carry at best.
   [[nodiscard]] BytesPerSecond port_capacity() const { return port_capacity_; }
 
  private:
@@ -96,7 +91,6 @@ class NodeLinks {
   std::vector<double> mesh_widths_;
   std::vector<Duplex> to_switch_;
   std::vector<Duplex> to_fabric_;
-  std::vector<Duplex> to_servers_;
   std::vector<Duplex> to_host_;
   Duplex host_to_fabric_;
 };

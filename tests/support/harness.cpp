@@ -38,8 +38,8 @@ const Coefficients& ideal() {
     set_all({"link.latency", "collective.launch", "collective.serial_pacing",
              "collective.tree_latency", "collective.ring_step", "collective.crowding",
              "device.scatter", "server.call_rate", "host.launch", "host.step", "host.pass",
-             "host.collective", "host.sharded_tensor", "kernel.floor", "overlap.interference",
-             "optimizer.traffic", "gradient.traffic", "collective.skew"},
+             "host.collective", "host.sharded_tensor", "host.negotiation", "kernel.floor",
+             "overlap.interference", "optimizer.traffic", "gradient.traffic", "collective.skew"},
             0);
     set_all({"server.sum_rate", "host.update_rate"}, 1e9);
     return coefficients;

@@ -101,6 +101,7 @@ TEST_CASE("rings use all the wires of a cube mesh, and PCIe halves share one lin
   CHECK(collective_time(kTwoTiers, {"cluster.machine=dgx-1-v100"}) == near(2 * 7.0 / 8 / 150));
   // 4 devices send 4 of their 8 pieces to the other half.
   CHECK(collective_time(kTwoTiers, {"cluster.machine=g2-standard-96",
+                                    "cluster.machine.interconnect.peer_to_peer=true",
                                     "collective.op=all_to_all"}) == near(4 * 0.5 / 31.5));
 }
 

@@ -103,7 +103,7 @@ TEST_CASE("a size alone gets a shape of that size, and says so") {
 
 TEST_CASE("a layer keeps the bytes of Korthikanti's formulas") {
   constexpr const char* kGpt = R"(
-workload: {model: gpt-3, global_batch: 2, software: {attention: unfused}}
+workload: {model: gpt-3, global_batch: 2, software: {framework: megatron, attention: unfused}}
 cluster: {machine: dgx-a100}
 strategy: {micro_batch: 2, tensor: 8})";
   const auto layer = [&](const char* setting) {

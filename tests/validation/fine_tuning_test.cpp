@@ -132,7 +132,9 @@ TEST_CASE("R41 to R45, R49 and R50: what fine-tuners reported" * doctest::test_s
         near(25.1, 0.05));
   CHECK(variants("R45", "peak_memory").at(0) == near(26.1, 0.1));
   CHECK(variants("R45", "peak_memory").at(1) == near(15.9, 0.1));
-  const auto short_passes = variants("R49", "step_time");
+  // Its ZeRO-2 steps are shorter than their traffic would be through the host.
+  const auto short_passes =
+      variants("R49", "step_time", "cluster.machine.interconnect.peer_to_peer=true");
   const auto long_passes = variants("R49", "step_time", "workload.seq_len=1024");
   CHECK(short_passes.at(2) / short_passes.at(1) == near(2.6, 0.2));
   CHECK(long_passes.at(2) / long_passes.at(1) < 0.8 * short_passes.at(2) / short_passes.at(1));

@@ -251,14 +251,15 @@ TEST_CASE("P15: ResNet-50 states the input rate that it needs, and starves witho
   CHECK(starved.breakdown[TimeCategory::input] > 0.4 * starved.step_time);
 }
 
-TEST_CASE("P06: on 8 nodes reducers pay in time and money, but with fewer than 15 the ring wins") {
+TEST_CASE("P06: on 8 nodes reducers pay in time and money, but with too few the ring wins") {
   const std::string job = example("reduction-server-8-nodes");
   const Result reducers = simulate(job);
   const Result ring =
       simulate(job, {"cluster={machine: a2-highgpu-8g, nodes: 8}", "strategy.sync=all_reduce"});
   CHECK(ring.step_time / reducers.step_time > 1.4);
   CHECK(*reducers.cost() < *ring.cost());
-  CHECK(step(job, {"cluster.servers.nodes=12"}) > ring.step_time.count());
+  // At line rate that is below 15. The published gain of 1.75 with 20 puts it below 12.
+  CHECK(step(job, {"cluster.servers.nodes=10"}) > ring.step_time.count());
   CHECK(step(job, {"cluster.servers.nodes=15"}) < ring.step_time.count());
 }
 

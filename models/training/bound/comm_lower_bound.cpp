@@ -30,14 +30,12 @@ CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coeff
   local_ = rates.interconnect;
   host_ = rates.host;
   if (cluster.servers && cluster.servers->machine.nics) {
-    servers_ =
-        server_payload_rate(*cluster.servers->machine.nics, coefficients) * cluster.servers->nodes;
+    servers_ = payload_rate(*cluster.servers->machine.nics, coefficients) * cluster.servers->nodes;
   }
   if (!machine.nics) return;
   remote_hop_ = rates.nic_latency;
   ring_step_ = remote_hop_ * coefficients("collective.ring_step", name_of(machine.nics->transport));
   port_ = rates.nics / rates.ports;
-  server_gain_ = rates.nics_to_servers / rates.nics;
   ports_ = rates.nics * domain_ / machine.devices;
 }
 
@@ -105,8 +103,7 @@ PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) 
   }
   Seconds time = Bytes{inside} / reach_inside;
   if (outside > 0 && port_ > BytesPerSecond{}) {
-    const double gain = operation == Operation::via_reducers ? server_gain_ : 1;
-    time = std::max(time, Bytes{outside} / (gain * std::min(ports_, port_ * local)));
+    time = std::max(time, Bytes{outside} / std::min(ports_, port_ * local));
   }
   if (operation == Operation::via_reducers && servers_ > BytesPerSecond{}) {
     time = std::max(time, Bytes{1} * domains / servers_);

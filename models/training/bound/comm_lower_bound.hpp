@@ -25,8 +25,6 @@ class CommLowerBound {
   /// Of one port, and of all the ports of a scale-up domain.
   BytesPerSecond port_;
   BytesPerSecond ports_;
-  /// What traffic with servers gets of a port, over that.
-  double server_gain_ = 1;
   BytesPerSecond host_;
   /// Of all separate servers together.
   BytesPerSecond servers_;

@@ -14,6 +14,11 @@ constexpr Table<ParameterGroup, ProcessGroupKind> kCopyGroups{
 /// Fully sharded frameworks wrap each layer, whatever their bucket for gradients.
 constexpr Bytes kSmallestUnit = 16 * kMiB;
 
+bool copies_through_host(const Cluster& cluster) {
+  const Machine& machine = cluster.pools.front().machine;
+  return machine.devices > 1 && machine.interconnect.goes_through_host();
+}
+
 Seconds negotiation_time(const SoftwareStack& stack, const Cluster& cluster,
                          const Coefficients& c) {
   const std::optional<Nics>& nics = cluster.pools.front().machine.nics;
@@ -36,7 +41,8 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
       host_sharpness(c("host.sharpness")),
       optimizer_traffic(c("optimizer.traffic", optimizer_style_of(stack))),
       host_update_rate(kGigabytePerSecond * c("host.update_rate")),
-      interference(c("overlap.interference", name_of(kind_of(cluster)))),
+      interference(c("overlap.interference",
+                     copies_through_host(cluster) ? "through_host" : name_of(kind_of(cluster)))),
       hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : stack.framework->fitted_as)),
       unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
       skew_in_domain(c("collective.skew")),

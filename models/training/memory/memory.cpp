@@ -105,8 +105,10 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
     parts[MemoryPart::buffers] += fp8_copies * held.in_fp8 * width_of(Precision::fp8);
   }
   if ((sharded && sharding >= Sharding::gradients) || offloads_gradients(job)) {
-    // On a GPU, a block's gradients are made whole and then copied into what is sent.
-    const Bytes made = sharded && !job.cluster->torus ? widths.working : Bytes{};
+    // Under FSDP, a block's gradients are made whole and then copied into what is sent.
+    const Bytes made = sharded && !job.cluster->torus && job.stack.framework->frees_gradients
+                           ? widths.working
+                           : Bytes{};
     parts[MemoryPart::buffers] +=
         unit * held.largest_trainable * (width_of(strategy.gradient_precision) + made);
   }
