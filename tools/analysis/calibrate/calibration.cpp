@@ -92,14 +92,14 @@ std::set<std::string> property_keys(const RunList& runs,
 }
 
 Profile calibrated_profile(const RunList& runs, const Coefficients& base, const Host& host) {
-  return profile_of(runs, fitter_for(runs, base, host).fit_without(none, kRounds));
+  return profile_of(runs, fitter_for(runs, base, host).fit_cautiously(none, kRounds));
 }
 
 Calibration calibrate(const RunList& runs, const Coefficients& base, const Host& host) {
   Calibration calibration;
   calibration.before = compare_runs(runs, base, host);
   const Fitter fitter = fitter_for(runs, base, host);
-  calibration.profile = profile_of(runs, fitter.fit_without(none, kRounds));
+  calibration.profile = profile_of(runs, fitter.fit_cautiously(none, kRounds));
   calibration.after = compare_runs(runs, with_profile(base, calibration.profile), host);
 
   refuse_if_far_off(calibration.after);
@@ -111,7 +111,7 @@ Calibration calibrate(const RunList& runs, const Coefficients& base, const Host&
     RunList kept;
     for (std::size_t index = 0; index < runs.size(); ++index)
       (index % folds == fold ? hidden : kept).push_back(runs[index]);
-    const auto values = fitter.fit_without(
+    const auto values = fitter.fit_cautiously(
         [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; }, kRounds);
     std::size_t index = fold;
     for (const Comparison& row :

@@ -19,10 +19,19 @@ using Errors = Eigen::Matrix<double, kErrorsPerRun, 1>;
 
 /// Wide enough to step over the kinks that a maximum leaves in the simulated time.
 constexpr double kProbe = 0.03;
+/// A run tells of a coefficient if doubling that changes the run by about 1%.
+constexpr double kTellingSlope = 0.015;
+constexpr std::size_t kMostShareFolds = 8;
+/// The scatter that a calibration leaves counts against it as much as this many runs.
+constexpr double kScatterRuns = 3;
+constexpr double kHeld = 1e12;
 constexpr double kNegligibleChange = 0.005;
 /// A job that is wrongly said to fit fails after it is paid for, so that this side has more margin.
 constexpr double kMarginOfFitting = 0.01;
 constexpr double kMarginOfOverflow = 0.08;
+/// A real run that is far too large saved memory in a way that it does not state, and pulls no
+/// more.
+constexpr double kMostExcess = 0.1;
 
 bool is_of_memory(std::string_view name) {
   return name.starts_with("kept.") || name.starts_with("allocator.") ||
@@ -66,7 +75,7 @@ Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
   if (memory.device.capacity) {
     const double fullness =
         std::log((memory.device.needed - memory.cache) / *memory.device.capacity);
-    errors[2] = measured.fits ? std::max(0.0, fullness + kMarginOfFitting)
+    errors[2] = measured.fits ? std::clamp(fullness + kMarginOfFitting, 0.0, kMostExcess)
                               : std::min(0.0, fullness - kMarginOfOverflow);
   }
   return errors;
@@ -153,9 +162,38 @@ struct Fitter::State {
     return weights;
   }
 
-  [[nodiscard]] Vector stiffness() const {
-    return Vector::NullaryExpr(size(),
-                               [&](Eigen::Index i) { return 1 / std::pow(unknowns[i].spread, 2); });
+  [[nodiscard]] Vector stiffness(const Vector& at) const {
+    return Vector::NullaryExpr(size(), [&](Eigen::Index i) {
+      return 1 /
+             (std::pow(unknowns[i].spread, 2) + (unknowns[i].has_outliers ? at[i] * at[i] / 2 : 0));
+    });
+  }
+
+  [[nodiscard]] double prior_loss(const Vector& at) const {
+    double sum = 0;
+    for (Eigen::Index i = 0; i < size(); ++i) {
+      const double square = std::pow(at[i] / unknowns[i].spread, 2);
+      sum += unknowns[i].has_outliers ? 2 * std::log1p(square / 2) : square;
+    }
+    return sum;
+  }
+
+  /// The sources of the runs in use that depend on an unknown.
+  [[nodiscard]] Count sources_of(Eigen::Index unknown, const Vector& weights) const {
+    std::set<std::size_t> sources;
+    for (Eigen::Index row = 0; row < weights.size(); ++row) {
+      if (weights[row] > 0 && std::abs(central_slopes(row, unknown)) > kTellingSlope)
+        sources.insert(runs[row / kErrorsPerRun].source);
+    }
+    return std::ssize(sources);
+  }
+
+  [[nodiscard]] Vector holds(const Vector& weights) const {
+    return Vector::NullaryExpr(size(), [&](Eigen::Index i) {
+      return unknowns[i].least_sources > 0 && sources_of(i, weights) < unknowns[i].least_sources
+                 ? kHeld
+                 : 0;
+    });
   }
 
   /// The pseudo-Huber loss: squares for small errors, and absolute values for large ones.
@@ -166,7 +204,7 @@ struct Fitter::State {
   [[nodiscard]] double loss(const Vector& at, const Vector& its_errors,
                             const Vector& weights) const {
     return 2 * outlier * outlier * (weights.array() * (softening(its_errors) - 1)).sum() +
-           stiffness().dot(at.cwiseAbs2());
+           prior_loss(at);
   }
 
   /// The best position if the errors were linear, by reweighted least squares. An unknown that
@@ -175,19 +213,19 @@ struct Fitter::State {
                                    const Vector& its_errors, const Vector& weights,
                                    double damping) const {
     Vector at = from;
-    Vector hold = Vector::Zero(size());
+    Vector hold = holds(weights);
     for (int pass = 0; pass < 8; ++pass) {
       const Vector expected = its_errors + slopes * (at - from);
       const Vector pull = weights.array() / softening(expected);
       Eigen::MatrixXd curvature = slopes.transpose() * pull.asDiagonal() * slopes;
-      curvature.diagonal() += (1 + damping) * stiffness() + hold;
+      curvature.diagonal() += (1 + damping) * stiffness(at) + hold;
       at -= curvature.ldlt().solve(slopes.transpose() * pull.cwiseProduct(expected) +
-                                   stiffness().cwiseProduct(at + damping * (at - from)));
+                                   stiffness(at).cwiseProduct(at + damping * (at - from)));
       for (Eigen::Index i = 0; i < size(); ++i) {
         const Unknown& unknown = unknowns[i];
         const double inside = std::clamp(at[i], std::log(unknown.least / unknown.centre),
                                          std::log(unknown.most / unknown.centre));
-        if (inside != at[i]) hold[i] = 1e12;
+        if (inside != at[i]) hold[i] = kHeld;
         at[i] = inside;
       }
     }
@@ -208,6 +246,40 @@ struct Fitter::State {
     }
     return false;
   }
+
+  [[nodiscard]] Vector best_by_central_slopes(const Vector& weights, int steps) const {
+    Vector at = Vector::Zero(size());
+    Vector errors = (weights.array() > 0).select(central_errors, 0);
+    for (int step = 0; step < steps && descend(central_slopes, at, errors, weights);) ++step;
+    return at;
+  }
+
+  /// The share of a fit's move that predicts runs best when they are left out, by its slopes.
+  [[nodiscard]] double supported_share(const Vector& weights) const {
+    std::vector<Eigen::Index> timed;
+    for (Eigen::Index row = 0; row < weights.size(); row += kErrorsPerRun) {
+      if (weights[row] > 0 && central_errors[row] != 0) timed.push_back(row);
+    }
+    if (timed.size() < 2) return 1;
+    const std::size_t folds = std::min(timed.size(), kMostShareFolds);
+    Vector errors(timed.size());
+    Vector moves(timed.size());
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+      Vector kept = weights;
+      for (std::size_t i = fold; i < timed.size(); i += folds)
+        kept.segment<kErrorsPerRun>(timed[i]).setZero();
+      const Vector at = linear_best(central_slopes, Vector::Zero(size()), central_errors, kept, 0);
+      for (std::size_t i = fold; i < timed.size(); i += folds) {
+        errors[static_cast<Eigen::Index>(i)] = central_errors[timed[i]];
+        moves[static_cast<Eigen::Index>(i)] = central_slopes.row(timed[i]).dot(at);
+      }
+    }
+    // The least-squares share, drawn towards none by the scatter that it leaves.
+    const Vector pull = 1 / softening(errors + moves);
+    const double scatter = pull.dot((errors + moves).cwiseAbs2()) / pull.sum();
+    const double reach = pull.dot(moves.cwiseAbs2()) + kScatterRuns * scatter * pull.mean();
+    return reach > 0 ? std::clamp(-pull.dot(errors.cwiseProduct(moves)) / reach, 0.0, 1.0) : 1;
+  }
 };
 
 Fitter::Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const Coefficients& base,
@@ -226,6 +298,16 @@ Fitter::Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const 
 
 Fitter::~Fitter() = default;
 
+std::vector<std::string> Fitter::held_at_centre() const {
+  const Vector all = Vector::Ones(state_->central_errors.size());
+  std::vector<std::string> names;
+  for (Eigen::Index i = 0; i < state_->size(); ++i) {
+    if (state_->sources_of(i, all) < state_->unknowns[i].least_sources)
+      names.push_back(state_->unknowns[i].name);
+  }
+  return names;
+}
+
 Coefficients::Values Fitter::fit(int rounds) const {
   const State& state = *state_;
   const Vector weights = state.weights_without([](const MeasuredRun& /*run*/) { return false; });
@@ -241,13 +323,19 @@ Coefficients::Values Fitter::fit(int rounds) const {
 
 Coefficients::Values Fitter::fit_without(const std::function<bool(const MeasuredRun&)>& left_out,
                                          int steps) const {
-  const State& state = *state_;
-  const Vector weights = state.weights_without(left_out);
-  Vector at = Vector::Zero(state.size());
-  Vector errors = (weights.array() > 0).select(state.central_errors, 0);
-  for (int step = 0; step < steps && state.descend(state.central_slopes, at, errors, weights);)
-    ++step;
-  return state.values_at(at);
+  return state_->values_at(
+      state_->best_by_central_slopes(state_->weights_without(left_out), steps));
+}
+
+Coefficients::Values Fitter::fit_cautiously(const std::function<bool(const MeasuredRun&)>& left_out,
+                                            int steps) const {
+  const Vector weights = state_->weights_without(left_out);
+  Vector at = state_->best_by_central_slopes(weights, steps);
+  const double share = state_->supported_share(weights);
+  for (Eigen::Index i = 0; i < at.size(); ++i) {
+    if (!is_of_memory(state_->unknowns[i].name)) at[i] *= share;
+  }
+  return state_->values_at(at);
 }
 
 }  // namespace rehearse

@@ -22,6 +22,10 @@ struct Unknown {
   double spread;
   double least;
   double most;
+  /// It stays at its centre unless runs from this many sources depend on it.
+  Count least_sources = 0;
+  /// Its prior is Student's t, under which a few lie far out.
+  bool has_outliers = false;
 };
 
 /// An unknown of this name scales one study's step times, to absorb what is peculiar to it. The
@@ -35,6 +39,8 @@ class Fitter {
     const MeasuredRun* run;
     /// One over the variance of its error.
     double weight;
+    /// Runs that share their errors have the same number.
+    std::size_t source = 0;
   };
 
   /// Errors well beyond `outlier`, as a logarithm, pull less and less.
@@ -50,6 +56,14 @@ class Fitter {
   /// the priors.
   [[nodiscard]] Coefficients::Values fit_without(
       const std::function<bool(const MeasuredRun&)>& left_out, int steps) const;
+
+  /// The same from few runs: times move only as far as that predicts each run better from the
+  /// others.
+  [[nodiscard]] Coefficients::Values fit_cautiously(
+      const std::function<bool(const MeasuredRun&)>& left_out, int steps) const;
+
+  /// Those that too few sources tell of.
+  [[nodiscard]] std::vector<std::string> held_at_centre() const;
 
  private:
   struct State;
