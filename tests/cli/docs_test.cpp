@@ -31,7 +31,7 @@ std::vector<std::string> blocks_in(const std::string& page, const std::string& l
 void furnish(const Scratch& folder) {
   const std::string setup = fmt::format(
       "cp -r '{0}/configs' . && mkdir tests && cp -r '{0}/tests/oracle' tests && mkdir runs && cp "
-      "'{0}/tests/frozen/other/runs.csv' . && head -qn 3 "
+      "-r '{0}/tests/frozen/other/runs.csv' '{0}/tests/frozen/logs/'* . && head -qn 3 "
       "configs/runs/horovod.jsonl > runs/a.jsonl && "
       "head -qn 3 configs/runs/tfbench.jsonl > runs/b.jsonl",
       std::filesystem::current_path().string());

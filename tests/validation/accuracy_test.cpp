@@ -47,7 +47,7 @@ TEST_CASE("collectives and out-of-memory verdicts do not get worse" *
   CHECK(overall["called_fitting"].get<double>() < 0.08);
 }
 
-TEST_CASE("the runs of Korthikanti et al. are within 15% at the priors, and 16% with the fit") {
+TEST_CASE("the runs of Korthikanti et al. are within 15% at the priors and with the fit") {
   const auto runs =
       runs_in("megatron-korthikanti", file("configs/runs/megatron-korthikanti.jsonl"));
   REQUIRE(runs.size() == 9);
@@ -55,7 +55,7 @@ TEST_CASE("the runs of Korthikanti et al. are within 15% at the priors, and 16% 
   for (const Comparison& row : compare_runs(pointers_to(runs), prior_coefficients(), host))
     CHECK(std::abs(*row.time_error()) < 0.15);
   for (const Comparison& row : compare_runs(pointers_to(runs), shipped(), host))
-    CHECK(std::abs(*row.time_error()) < 0.16);
+    CHECK(std::abs(*row.time_error()) < 0.15);
 }
 
 TEST_CASE("the figures of a report follow from its rows") {
@@ -68,16 +68,17 @@ TEST_CASE("the figures of a report follow from its rows") {
         time);
   }
   const auto runs = runs_in("mine.jsonl", lines);
-  const Accuracy found = assess({{runs.data(), Seconds{1.1}, 1.2, 1, true, {}},
-                                 {&runs[1], Seconds{1.0}, 1.2, 1, true, {}},
-                                 {&runs[2], Seconds{3.0}, 1.2, 1, false, {}}})
+  const Accuracy found = assess({{runs.data(), Seconds{1.1}, 1.2, 1, Fit::safe, {}},
+                                 {&runs[1], Seconds{1.0}, 1.2, 1, Fit::tight, {}},
+                                 {&runs[2], Seconds{3.0}, 1.2, 1, Fit::too_big, {}}})
                              .overall;
   CHECK(*found.median == near(0.2));
   CHECK(*found.p90 == near(0.2 + 0.8 * 0.3));
   CHECK(*found.bias == near(0.1));
   CHECK(*found.regret == near(0.25));
   CHECK(*found.in_range == near(1.0 / 3));
-  CHECK(*found.called_too_large == near(1.0 / 3));
+  CHECK(*found.verdicts.called_too_large == near(1.0 / 3));
+  CHECK(*found.verdicts.not_called_safe == near(2.0 / 3));
 }
 
 TEST_CASE("a family that is left out has no say in its own prediction") {
@@ -98,6 +99,23 @@ TEST_CASE("a family that is left out has no say in its own prediction") {
   CHECK(left_out_time(1) == near(left_out_time(5), 1e-9));
 }
 
+TEST_CASE("a coefficient that one study alone tells of stays at its prior") {
+  const auto fitted_with = [](int studies) {
+    std::vector<MeasuredRun> runs;
+    runs.reserve(studies);
+    for (int study = 0; study < studies; ++study) {
+      runs.push_back(
+          runs_in(
+              std::to_string(study),
+              R"({"workload": {"model": "gpt-2"}, "cluster": {"tpu": "v4-8"}, "strategy": {"micro_batch": 8}, "measured": {"step_time": 5}})")
+              .front());
+    }
+    return fit_from_priors(pointers_to(runs), false, local_host(1)).profile.values;
+  };
+  CHECK_FALSE(fitted_with(1).contains("matmul.efficiency.tpu"));
+  CHECK(fitted_with(2).contains("matmul.efficiency.tpu"));
+}
+
 TEST_CASE("ranges are wider where few runs resemble the job") {
   const std::string job =
       "{workload: {model: bert-large, global_batch: 2048}, cluster: {machine: a2-highgpu-8g, "
@@ -106,8 +124,8 @@ TEST_CASE("ranges are wider where few runs resemble the job") {
   CHECK(usual > 1.05);
   CHECK(simulate(job, {"cluster.machine=n2-standard-128"}).range_factor > usual);
   CHECK(simulate(job, {"cluster.machine.accelerator=mi300x"}).range_factor > usual);
-  CHECK(simulate(job, {"cluster.machine.accelerator={base: a100-40gb, sustained: 0.8}"})
-            .range_factor > usual);
+  CHECK(simulate(job, {"cluster.machine.accelerator={base: a100-40gb, name: mine}"}).range_factor >
+        usual);
   CHECK(simulate(job, {"cluster.servers={}", "strategy.sync=reduction_server"}).range_factor >
         usual);
 }

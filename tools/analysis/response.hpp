@@ -73,9 +73,10 @@ struct Validation {
   AccuracyReport report;
   /// How the runs were predicted, in words.
   std::string method;
-  /// These two come from `fit` alone.
+  /// These come from `fit` alone.
   ErrorsAfterFive after_five_runs{};
   std::optional<Profile> fitted{};
+  std::vector<std::string> held_at_prior{};
 };
 
 struct CalibrationOnRuns {

@@ -26,7 +26,7 @@ Response respond(const FitRequest& request, const Call& call) {
   ShippedFit fit = fit_from_priors(list_of_runs(runs), request.checks_calibration, call.host);
   return {Status::answered, Validation{runs, assess(std::move(fit.left_out)),
                                        "each predicted by a fit that leaves its family out",
-                                       fit.after_five_runs, fit.profile}};
+                                       fit.after_five_runs, fit.profile, fit.held_at_prior}};
 }
 
 Response respond(const CalibrateRequest& request, const Call& call) {

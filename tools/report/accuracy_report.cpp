@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/io/text/words.hpp"
+#include "tools/report/logged_steps_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -14,28 +15,51 @@ namespace {
 std::optional<double> after_five(const ErrorsAfterFive& calibrated, const std::string* study) {
   std::vector<double> errors;
   for (const auto& [name, error] : calibrated) {
-    if (study == nullptr || name == *study) errors.push_back(error);
+    if (study == nullptr || name == *study) errors.push_back(error.after);
   }
   return quantile(errors, 0.5);
 }
 
+/// Negative if it helps every family.
+std::optional<double> most_worsened(const ErrorsAfterFive& calibrated) {
+  std::vector<double> changes;
+  for (const auto& [name, error] : calibrated) changes.push_back(error.after - error.before);
+  return quantile(changes, 1);
+}
+
+Json verdicts_json(const Verdicts& its) {
+  return {{"called_safe", error_json(its.called_safe)},
+          {"called_fitting", error_json(its.called_fitting)},
+          {"not_called_safe", error_json(its.not_called_safe)},
+          {"called_too_large", error_json(its.called_too_large)}};
+}
+
 Json figures_json(const Accuracy& a, std::optional<double> calibrated) {
-  return {{"family", a.study},
-          {"runs", a.runs},
-          {"timed", a.timed},
-          {"median_error", error_json(a.median)},
-          {"p90_error", error_json(a.p90)},
-          {"bias", error_json(a.bias)},
-          {"in_range", error_json(a.in_range)},
-          {"sweeps", a.sweeps},
-          {"regret", error_json(a.regret)},
-          {"out_of_memory", a.out_of_memory},
-          {"called_fitting", error_json(a.called_fitting)},
-          {"called_too_large", error_json(a.called_too_large)},
-          {"memory_error", error_json(a.memory)},
-          {"large_collective_error", error_json(a.large_collectives)},
-          {"small_collective_error", error_json(a.small_collectives)},
-          {"error_after_five_runs", error_json(calibrated)}};
+  Json figures{{"family", a.study},
+               {"runs", a.runs},
+               {"timed", a.timed},
+               {"median_error", error_json(a.median)},
+               {"p90_error", error_json(a.p90)},
+               {"bias", error_json(a.bias)},
+               {"in_range", error_json(a.in_range)},
+               {"sweeps", a.sweeps},
+               {"regret", error_json(a.regret)},
+               {"out_of_memory", a.out_of_memory},
+
+               {"memory_error", error_json(a.memory)},
+               {"large_collective_error", error_json(a.large_collectives)},
+               {"small_collective_error", error_json(a.small_collectives)},
+               {"error_after_five_runs", error_json(calibrated)}};
+  figures.update(verdicts_json(a.verdicts));
+  return figures;
+}
+
+Json summary_json(const Accuracy& all, std::optional<double> calibrated) {
+  Json figures = figures_json(all, calibrated);
+  figures.update({{"families", all.studies},
+                  {"worst_family_error", error_json(all.worst_study)},
+                  {"families_weighed_alike", verdicts_json(all.verdicts_by_study)}});
+  return figures;
 }
 
 Json rows_json(const std::vector<Comparison>& rows) {
@@ -48,44 +72,81 @@ Json rows_json(const std::vector<Comparison>& rows) {
          {"measured", measured.time ? Json(measured.time->count()) : Json()},
          {"predicted", row.time.count()},
          {"error", error_json(row.time_error())},
-         {"fits", row.fits},
+         {"fits", row.fits()},
+         {"fit", name_of(row.fit)},
          {"memory_error",
           measured.peak_memory ? Json(row.memory / *measured.peak_memory - 1) : Json()}});
   }
   return list;
 }
 
-void add_overall(Page& page, const AccuracyReport& report, std::optional<double> calibrated) {
-  const Accuracy& all = report.overall;
+void add_verdicts(Page& page, const Accuracy& all) {
+  const auto add =
+      [&](std::string_view label, const std::string& runs,
+          std::array<std::pair<std::optional<double> Verdicts::*, const char*>, 2> shares) {
+        const auto [first, second] = shares;
+        if (!(all.verdicts.*first.first)) return;
+        std::string text =
+            fmt::format("Of {}, {} are {}, and {} {}", runs, error_cell(all.verdicts.*first.first),
+                        first.second, error_cell(all.verdicts.*second.first), second.second);
+        if (all.studies > 1)
+          text += fmt::format(" ({} and {} with families weighed alike)",
+                              error_cell(all.verdicts_by_study.*first.first),
+                              error_cell(all.verdicts_by_study.*second.first));
+        page.item(label, text + ".");
+      };
+  add("Fit", "the runs that finished",
+      {{{&Verdicts::not_called_safe, "not called safe"},
+        {&Verdicts::called_too_large, "are called too large"}}});
+  add(all.verdicts.not_called_safe ? "" : "Fit", plural(all.out_of_memory, "out-of-memory run"),
+      {{{&Verdicts::called_safe, "called safe"},
+        {&Verdicts::called_fitting, "are called fitting"}}});
+}
+
+void add_overall(Page& page, const Accuracy& all, const ErrorsAfterFive& calibrated) {
+  const std::string_view where = all.studies > 1 ? " in the median family" : "";
   if (all.median) {
-    page.item(
-        "Time",
-        fmt::format(
-            "{} median error in the median family{}; {} inside the 80% range{}.",
-            error_cell(all.median),
-            report.worst_study
-                ? ", and " + error_cell(report.worst_study) + " in the worst of ten runs or more"
-                : "",
-            error_cell(all.in_range),
-            calibrated ? "; " + error_cell(calibrated) + " after calibrating on five runs" : ""));
+    const bool has_worst = all.worst_study && all.studies > 1;
+    page.item("Time", fmt::format("{} median error{}{}; {} inside the 80% range.",
+                                  error_cell(all.median), where,
+                                  has_worst ? ", and " + error_cell(all.worst_study) +
+                                                  " in the worst of ten runs or more"
+                                            : "",
+                                  error_cell(all.in_range)));
   }
-  if (all.regret)
-    page.item("Regret", fmt::format("{} in the mean over {}.", error_cell(all.regret),
-                                    plural(all.sweeps, "sweep")));
-  std::vector<std::string> memory;
-  if (all.called_fitting)
-    memory.push_back(fmt::format("{} of {} called fitting", error_cell(all.called_fitting),
-                                 plural(all.out_of_memory, "out-of-memory run")));
-  if (all.called_too_large)
-    memory.push_back(error_cell(all.called_too_large) + " of real runs called too large");
+  if (const auto worsened = most_worsened(calibrated)) {
+    page.item("", fmt::format("{} after calibrating on five runs, which makes no family more than "
+                              "{:.1f} points worse.",
+                              error_cell(after_five(calibrated, nullptr)),
+                              100 * std::max(*worsened, 0.0)));
+  }
+  if (all.regret) {
+    page.item("Regret",
+              fmt::format("The plan ranked first is {} slower than the best, in the mean over {}.",
+                          error_cell(all.regret), plural(all.sweeps, "sweep")));
+  }
   if (all.memory)
-    memory.push_back(error_cell(all.memory) + " median error of the peak in the median family");
-  if (!memory.empty()) page.item("Memory", fmt::format("{}.", fmt::join(memory, "; ")));
+    page.item("Memory",
+              fmt::format("{} median error of the peak{}.", error_cell(all.memory), where));
+  add_verdicts(page, all);
   if (all.large_collectives || all.small_collectives) {
     page.item("Network",
-              fmt::format("median error of collectives: {} from 16 MiB, {} below.",
+              fmt::format("Median error of collectives: {} from 16 MiB, {} below.",
                           error_cell(all.large_collectives), error_cell(all.small_collectives)));
   }
+}
+
+void add_kinds(Page& page, const std::vector<Accuracy>& kinds) {
+  if (kinds.size() < 2) return;
+  std::vector<Page::Row> rows{
+      {"work", "families", "runs", "median", "worst", "in range", "regret", "memory"}};
+  for (const Accuracy& a : kinds) {
+    rows.push_back({a.study, exact_text(a.studies), exact_text(a.runs), error_cell(a.median),
+                    error_cell(a.worst_study), error_cell(a.in_range), error_cell(a.regret),
+                    error_cell(a.memory)});
+  }
+  page.table(rows, "lrrrrrrr");
+  page.blank_line();
 }
 
 }  // namespace
@@ -106,32 +167,42 @@ std::vector<Comparison> worst_rows(std::vector<Comparison> rows) {
   return rows;
 }
 
-Json accuracy_json(const AccuracyReport& report, const ErrorsAfterFive& calibrated) {
+Json accuracy_json(const Validation& validation) {
+  const AccuracyReport& report = validation.report;
+  const ErrorsAfterFive& calibrated = validation.after_five_runs;
   Json studies = Json::array();
   for (const Accuracy& study : report.studies)
     studies.push_back(figures_json(study, after_five(calibrated, &study.study)));
-  Json overall = figures_json(report.overall, after_five(calibrated, nullptr));
-  overall["worst_family_error"] = error_json(report.worst_study);
+  Json overall = summary_json(report.overall, after_five(calibrated, nullptr));
+  overall["most_worsened_by_five_runs"] = error_json(most_worsened(calibrated));
+  Json kinds = Json::array();
+  for (const Accuracy& kind : report.kinds) kinds.push_back(summary_json(kind, std::nullopt));
   return {{"schema_version", kSchemaVersion},
           {"overall", overall},
+          {"kinds", kinds},
           {"families", studies},
+          {"logs", logged_steps_json(report.comparisons)},
+          {"held_at_prior", validation.held_at_prior},
           {"worst", rows_json(worst_rows(report.comparisons))},
           {"runs", rows_json(report.comparisons)}};
 }
 
-std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& calibrated,
-                          std::string_view method, TextStyle style) {
+std::string accuracy_text(const Validation& validation, TextStyle style) {
+  const AccuracyReport& report = validation.report;
+  const ErrorsAfterFive& calibrated = validation.after_five_runs;
   Page page(style);
-  page.paragraph(fmt::format("{}, {}.", plural(report.overall.runs, "run"), method));
+  page.paragraph(fmt::format("{}, {}.", plural(report.overall.runs, "run"), validation.method));
   page.blank_line();
-  add_overall(page, report, after_five(calibrated, nullptr));
+  add_logged_steps(page, report.comparisons);
+  add_overall(page, report.overall, calibrated);
   page.blank_line();
+  add_kinds(page, report.kinds);
   std::vector<Page::Row> rows{{"family", "runs", "median", "p90", "bias", "regret", "wrong fit",
                                "memory", calibrated.empty() ? "" : "after 5"}};
   for (const Accuracy& a : report.studies) {
-    if (!a.called_fitting && !a.called_too_large) continue;
-    const double wrong = a.called_fitting.value_or(0) * a.out_of_memory +
-                         a.called_too_large.value_or(0) * (a.runs - a.out_of_memory);
+    if (!a.verdicts.called_fitting && !a.verdicts.called_too_large) continue;
+    const double wrong = a.verdicts.called_fitting.value_or(0) * a.out_of_memory +
+                         a.verdicts.called_too_large.value_or(0) * (a.runs - a.out_of_memory);
     rows.push_back({a.study, exact_text(a.runs), error_cell(a.median), error_cell(a.p90),
                     error_cell(a.bias, true), error_cell(a.regret), error_cell(wrong / a.runs),
                     error_cell(a.memory),
@@ -148,6 +219,12 @@ std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& c
                     time_text(row.time), error_cell(row.time_error(), true)});
   }
   if (rows.size() > 1) page.table(rows, "~rrr");
+  if (!validation.held_at_prior.empty()) {
+    page.blank_line();
+    page.paragraph(
+        fmt::format("These stay at their priors, since fewer than two studies tell of them: {}.",
+                    fmt::join(validation.held_at_prior, ", ")));
+  }
   return std::move(page).text();
 }
 

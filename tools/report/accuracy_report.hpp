@@ -1,13 +1,12 @@
 #pragma once
 
-#include "tools/analysis/calibrate/shipped_fit.hpp"
+#include "tools/analysis/response.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
 
-Json accuracy_json(const AccuracyReport& report, const ErrorsAfterFive& calibrated);
-std::string accuracy_text(const AccuracyReport& report, const ErrorsAfterFive& calibrated,
-                          std::string_view method, TextStyle style);
+Json accuracy_json(const Validation& validation);
+std::string accuracy_text(const Validation& validation, TextStyle style);
 /// Predicted against measured step times, as SVG.
 std::string accuracy_plot(const AccuracyReport& report, std::string_view method);
 

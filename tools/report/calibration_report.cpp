@@ -8,6 +8,7 @@
 
 #include "tools/io/built_in.hpp"
 #include "tools/io/text/words.hpp"
+#include "tools/report/logged_steps_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -45,7 +46,7 @@ void add_caveats(Page& page, const Calibration& calibration) {
   }
   const auto wrong_verdicts = [](const std::vector<Comparison>& rows) {
     return std::ranges::count_if(rows, [](const Comparison& row) {
-      return !row.is_collective() && row.fits != row.run->measured().fits;
+      return !row.is_collective() && row.fits() != row.run->measured().fits;
     });
   };
   if (const auto before = wrong_verdicts(calibration.before); before > 0) {
@@ -71,6 +72,7 @@ Json calibration_json(const Calibration& calibration, const Coefficients& base) 
           {"error_left_out", error_json(median_error(calibration.left_out))},
           {"error_fitted", error_json(median_error(calibration.after))},
           {"architectures", calibration.profile.architectures},
+          {"logs", logged_steps_json(calibration.before)},
           {"moved", moved}};
 }
 
@@ -84,6 +86,7 @@ std::string calibration_text(const Calibration& calibration, const Coefficients&
                       ? "custom"
                       : fmt::format("{}", fmt::join(calibration.profile.architectures, ", "))));
   page.blank_line();
+  add_logged_steps(page, calibration.before);
   page.item("Before", error_cell(median_error(calibration.before)) + " median error of time.");
   page.item("After", calibration.left_out.empty()
                          ? error_cell(median_error(calibration.after)) +

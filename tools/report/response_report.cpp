@@ -34,9 +34,7 @@ struct AsJson {
   Json operator()(const CatalogListing& its) const {
     return catalog_json(its.environment->catalog, its.section);
   }
-  Json operator()(const Validation& its) const {
-    return accuracy_json(its.report, its.after_five_runs);
-  }
+  Json operator()(const Validation& its) const { return accuracy_json(its); }
   Json operator()(const CalibrationOnRuns& its) const {
     return calibration_json(its.calibration, its.base);
   }
@@ -70,9 +68,7 @@ struct AsText {
   std::string operator()(const CatalogListing& its) const {
     return catalog_text(its.environment->catalog, its.section, style);
   }
-  std::string operator()(const Validation& its) const {
-    return accuracy_text(its.report, its.after_five_runs, its.method, style);
-  }
+  std::string operator()(const Validation& its) const { return accuracy_text(its, style); }
   std::string operator()(const CalibrationOnRuns& its) const {
     return calibration_text(its.calibration, its.base, output, style);
   }

@@ -13,8 +13,10 @@ struct Comparison {
   /// Of a training run only.
   double range_factor = 1;
   double doubt = 1;
-  bool fits = true;
+  Fit fit = Fit::safe;
   Bytes memory;
+
+  [[nodiscard]] bool fits() const { return fit != Fit::too_big; }
 
   [[nodiscard]] bool is_collective() const { return run->scenario.collective.has_value(); }
   /// Predicted over measured, less one.
@@ -26,6 +28,14 @@ struct Comparison {
 
 std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& coefficients,
                                      const Host& host);
+
+/// Shares of the runs that ran out of memory, and of those that did not.
+struct Verdicts {
+  std::optional<double> called_safe;
+  std::optional<double> called_fitting;
+  std::optional<double> not_called_safe;
+  std::optional<double> called_too_large;
+};
 
 /// Errors are fractions, and each is absent where no run measures it.
 struct Accuracy {
@@ -42,12 +52,17 @@ struct Accuracy {
   Count sweeps = 0;
   std::optional<double> regret;
   Count out_of_memory = 0;
-  std::optional<double> called_fitting;
-  std::optional<double> called_too_large;
+  Verdicts verdicts;
   std::optional<double> memory;
   /// Median errors of collectives from 16 MiB, and below.
   std::optional<double> large_collectives;
   std::optional<double> small_collectives;
+
+  /// Of several studies together: how many, their verdicts with each weighed alike, and the largest
+  /// median among those with ten step times or more.
+  Count studies = 1;
+  Verdicts verdicts_by_study{};
+  std::optional<double> worst_study{};
 };
 
 struct AccuracyReport {
@@ -55,8 +70,8 @@ struct AccuracyReport {
   std::vector<Accuracy> studies;
   /// Errors are medians over studies, `in_range` is their mean, and the rest pool all runs.
   Accuracy overall;
-  /// The largest median among studies with ten step times or more.
-  std::optional<double> worst_study;
+  /// The same for each kind of work that the runs have.
+  std::vector<Accuracy> kinds;
 };
 
 AccuracyReport assess(std::vector<Comparison> comparisons);

@@ -20,10 +20,13 @@ constexpr double kStudyOutlier = 0.06;
 /// How far the level of a whole study may lie from the model, as a standard deviation.
 constexpr double kStudySpread = 0.07;
 /// An even sample of a large study fits as well as the whole, in far less time.
-constexpr std::size_t kMostRunsFitted = 80;
+constexpr std::size_t kMostRunsFitted = 60;
 constexpr Count kMostPassesFitted = 30'000;
+/// What one study alone tells of may be peculiar to it.
+constexpr Count kLeastSources = 2;
 constexpr int kFitRounds = 3;
 constexpr std::size_t kCalibrationRuns = 5;
+constexpr std::ptrdiff_t kMostRunsChecked = 300;
 constexpr int kCalibrationDraws = 3;
 
 /// The same on every machine, which `std::shuffle` is not.
@@ -48,19 +51,6 @@ std::size_t affordable_count(const RunList& runs) {
   return count;
 }
 
-std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& studies) {
-  std::vector<Fitter::Weighted> sample;
-  for (const RunList& study : studies) {
-    const bool collectives = study.front()->scenario.collective.has_value();
-    RunList runs = shuffled(study, 0);
-    if (!collectives) runs.resize(affordable_count(runs));
-    const double weight = (collectives ? kCollectiveWeight : 1) / (kStudyError * kStudyError) /
-                          (runs.size() + kHalfWeightRuns);
-    for (const MeasuredRun* run : runs) sample.push_back({run, weight});
-  }
-  return sample;
-}
-
 using StudyNames = std::set<std::string>;
 
 /// Families that cite the same source share its errors, and so are left out together.
@@ -73,6 +63,26 @@ StudyNames with_the_same_source(const RunList& study, const RunList& all) {
     if (sources.contains(run->measured().source)) names.insert(run->study);
   }
   return names;
+}
+
+std::vector<Fitter::Weighted> weighted_sample(const std::vector<RunList>& studies,
+                                              const RunList& all) {
+  std::map<std::string, std::size_t> sources;
+  std::vector<Fitter::Weighted> sample;
+  for (const RunList& study : studies) {
+    const bool collectives = study.front()->scenario.collective.has_value();
+    RunList runs = shuffled(study, 0);
+    if (!collectives) runs.resize(affordable_count(runs));
+    const double weight = (collectives ? kCollectiveWeight : 1) / (kStudyError * kStudyError) /
+                          (runs.size() + kHalfWeightRuns);
+    const std::string first_related = *with_the_same_source(study, all).begin();
+    for (const MeasuredRun* run : runs) {
+      // Collectives are gathered from many sources into one file.
+      const std::string& source = collectives ? run->measured().source : first_related;
+      sample.push_back({run, weight, sources.try_emplace(source, sources.size()).first->second});
+    }
+  }
+  return sample;
 }
 
 Coefficients::Values with_evidence(Coefficients::Values values, const std::vector<RunList>& studies,
@@ -103,24 +113,31 @@ double range_width(const std::vector<Comparison>& comparisons) {
   return 1;
 }
 
-std::optional<double> error_after_five(RunList study, const Coefficients& coefficients,
-                                       const Host& host) {
+std::optional<FiveRunErrors> error_after_five(RunList study,
+                                              const std::vector<Comparison>& left_out,
+                                              const Coefficients& coefficients, const Host& host) {
   std::erase_if(study, [](const MeasuredRun* run) {
     return !run->measured().time || !run->scenario.workload;
   });
   if (study.size() < 2 * kCalibrationRuns) return std::nullopt;
+  std::map<const MeasuredRun*, double> uncalibrated;
+  for (const Comparison& row : left_out)
+    uncalibrated[row.run] = std::abs(row.time_error().value_or(0));
+  std::vector<double> before;
   std::vector<double> errors;
   for (int draw = 1; draw <= kCalibrationDraws; ++draw) {
     const RunList runs = shuffled(study, draw);
     const auto rest = runs.begin() + kCalibrationRuns;
     const Profile profile = calibrated_profile({runs.begin(), rest}, coefficients, host);
     // Five runs need not cover every generation in the study, and the others stay as shipped.
+    const auto end = runs.begin() + std::min<std::ptrdiff_t>(std::ssize(runs), kMostRunsChecked);
     for (const Comparison& row :
-         compare_runs({rest, runs.end()}, with_profile(coefficients, profile), host)) {
+         compare_runs({rest, end}, with_profile(coefficients, profile), host)) {
+      before.push_back(uncalibrated[row.run]);
       errors.push_back(std::abs(*row.time_error()));
     }
   }
-  return quantile(errors, 0.5);
+  return FiveRunErrors{*quantile(before, 0.5), *quantile(errors, 0.5)};
 }
 
 }  // namespace
@@ -130,15 +147,17 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
   std::vector<Unknown> unknowns;
   for (const CoefficientSpec& spec : coefficient_specs()) {
     if (spec.spread > 0)
-      unknowns.push_back({spec.name, spec.prior, spec.spread, spec.least, spec.most});
+      unknowns.push_back(
+          {spec.name, spec.prior, spec.spread, spec.least, spec.most, kLeastSources});
   }
   const std::vector<RunList> studies = by_study(runs);
   for (const RunList& study : studies) {
-    unknowns.push_back({offset_key(study.front()->study), 1, kStudySpread, 0.1, 10});
+    unknowns.push_back({offset_key(study.front()->study), 1, kStudySpread, 0.1, 10, 0, true});
     priors.set(unknowns.back().name, 1);
   }
-  const Fitter fitter(weighted_sample(studies), unknowns, priors, kStudyOutlier, host);
+  const Fitter fitter(weighted_sample(studies, runs), unknowns, priors, kStudyOutlier, host);
   ShippedFit fit;
+  fit.held_at_prior = fitter.held_at_centre();
   fit.profile.values = with_evidence(fitter.fit(kFitRounds), studies, {});
   for (const RunList& study : studies) {
     const std::string& name = study.front()->study;
@@ -148,8 +167,8 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
     const Coefficients without =
         with_profile(priors, {{}, with_evidence(values, studies, related)});
     std::ranges::copy(compare_runs(study, without, host), std::back_inserter(fit.left_out));
-    if (const auto error =
-            checks_calibration ? error_after_five(study, without, host) : std::nullopt)
+    if (const auto error = checks_calibration ? error_after_five(study, fit.left_out, without, host)
+                                              : std::nullopt)
       fit.after_five_runs[name] = *error;
   }
   fit.profile.values["range.width"] = range_width(fit.left_out);
