@@ -217,4 +217,45 @@ TEST_CASE("trainer_state.json gives the whole run less its evaluations, or else 
   CHECK(contains(run({"validate", job, state(R"({"loss": 2, "step": 50})")}).err, "save_state"));
 }
 
+TEST_CASE("of a job that starts again, the last start with steady steps is read") {
+  const Scratch scratch;
+  const auto start = [](const char* milliseconds) {
+    return megatron_arguments() + megatron_line(10, "99000.0") + megatron_line(20, milliseconds);
+  };
+  const std::string killed = " iteration 30/ 1000 | elapsed time per iteration (ms):\n";
+  const std::string log =
+      scratch.write("again.log", start("9000.0") + start("4000.0") + killed + megatron_arguments());
+  const std::string machine = "cluster.machine=dgx-h100";
+  CHECK(log_in({log, "--set", machine})["step_time"] == 4);
+  const auto error_with = [&](const std::string& setting) {
+    return run({"validate", log, "--set", machine, "--set", setting}).err;
+  };
+  CHECK(contains(error_with("workload.global_batch=128"), "is 128 here, but 64"));
+  CHECK(contains(error_with("cluster.nodes=4"), "ran on 16 devices"));
+  CHECK(contains(run({"validate", log, scratch.write("list.yaml", "[1, 2]")}).err, "map of keys"));
+}
+
+TEST_CASE("a silent checkpoint and a slow first step stay out of Trainer's time") {
+  const Scratch scratch;
+  const std::string job = scratch.write("job.yaml", kFineTuning);
+  std::string log;
+  // Steps take 2 s, the first 60 more, and a save after every tenth 30. The printed rate lags.
+  for (int step = 1; step <= 30; ++step)
+    log += "\n(task, pid=7) " +
+           bar(step, 30, 60 + 2 * step + (step - 1) / 10 * 30, " 4.00s/it").substr(1);
+  CHECK(log_in({scratch.write("sky.log", log + "\n"), job})["step_time"].get<double>() == near(2));
+}
+
+TEST_CASE("a state may be long, and hold what Python writes for a gradient that overflows") {
+  const Scratch scratch;
+  std::string state = R"({"log_history": [)";
+  for (int step = 1; step <= 30'000; ++step)
+    state += fmt::format(
+        R"({{"epoch": 1, "loss": 2, "grad_norm": NaN, "a": -Infinity, "b": 1, "c": 1, "d": 1, "step": {}}},)",
+        step);
+  state += R"({"train_runtime": 60000, "train_loss": 2, "step": 30000}]})";
+  CHECK(log_in({scratch.write("trainer_state.json", state),
+                scratch.write("job.yaml", kFineTuning)})["step_time"] == 2);
+}
+
 }  // namespace rehearse::testing

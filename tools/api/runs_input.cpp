@@ -1,6 +1,7 @@
 #include "tools/api/runs_input.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -20,27 +21,31 @@ std::vector<SharedSource> sources_of(const RunsInput& input, const Files& files)
   std::vector<SharedSource> sources;
   for (const std::string& path : input.paths) {
     std::vector<std::filesystem::path> found = files_in(files, path, {".jsonl", ".csv"});
-    if (found.empty()) found = files_in(files, path, {".log", ".out"});
-    const std::filesystem::path state = std::filesystem::path(path) / "trainer_state.json";
-    if (files.kind_of(state) != Files::Kind::missing) found.push_back(state);
+    if (found.empty()) {
+      found = files_in(files, path, {".log", ".out"});
+      const std::filesystem::path state = std::filesystem::path(path) / "trainer_state.json";
+      if (files.kind_of(state) != Files::Kind::missing) found.push_back(state);
+    }
     if (found.empty()) found.emplace_back(path);
     for (const std::filesystem::path& file : found) sources.push_back(read_source(files, file));
   }
   return sources;
 }
 
-/// A run's own note may quote a log.
+bool is_yaml(const Source& source) {
+  return source.name.ends_with(".yaml") || source.name.ends_with(".yml");
+}
+
+/// A scenario's comment or a run's own note may quote a log.
 bool is_log(const SharedSource& source) {
   const std::string_view text = source->text;
   const bool has_runs = text.substr(0, text.find('\n')).find("\"measured\"") != std::string::npos;
-  return !has_runs && is_training_log(*source);
+  return !has_runs && !is_yaml(*source) && is_training_log(*source);
 }
 
 bool is_scenario(const SharedSource& source) {
-  const std::filesystem::path extension = std::filesystem::path(source->name).extension();
-  return !is_log(source) &&
-         (extension == ".yaml" || extension == ".yml" ||
-          (extension == ".json" && source->text.find("\"measured\"") == std::string::npos));
+  return is_yaml(*source) || (source->name.ends_with(".json") && !is_log(source) &&
+                              source->text.find("\"measured\"") == std::string::npos);
 }
 
 /// Takes the scenario out of the files, where they hold a log that it can be for.
@@ -61,7 +66,15 @@ std::optional<Node> take_scenario(const RunsInput& input, std::vector<SharedSour
     found = source;
   }
   std::erase_if(sources, is_scenario);
-  return found ? std::optional(document_in(found)) : std::nullopt;
+  if (!found) return std::nullopt;
+  Node scenario = document_in(found);
+  for (const Node* map :
+       {&std::as_const(scenario), scenario.find("workload"), scenario.find("strategy")}) {
+    if (map != nullptr && !map->is_map())
+      fail(map->at, "a map of keys is needed here",
+           "write a scenario as `workload: {model: llama-3-8b}`");
+  }
+  return scenario;
 }
 
 /// One output and one state are taken to be of the same run.

@@ -161,7 +161,8 @@ void settle_batch(Node& document, Imported& job, const Catalog& catalog) {
 void lay_over(Node& document, const Node& map, const std::string& prefix) {
   for (const Node& value : map.children) {
     const std::string key = prefix + value.key;
-    if (key == "measured") continue;
+    // The log gives the time.
+    if (key == "measured.step_time") continue;
     if (value.is_map() && (prefix.empty() || key == "workload.software")) {
       lay_over(document, value, key + ".");
     } else {
@@ -197,8 +198,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   Imported job = is_json                     ? from_config(parse_document(source), catalog)
                  : hint != std::string::npos ? from_hint(*source, hint + 1)
                  : is_yaml_config(*source)   ? from_config(parse_document(source), catalog)
-
-                                           : from_megatron(source, catalog);
+                                             : from_megatron(source, catalog);
 
   return settle_import(std::move(job), *source, nullptr, settings, catalog);
 }

@@ -4,11 +4,18 @@
 
 #include "tools/interop/import.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 
 namespace rehearse {
 namespace {
 
+Node reread(const Json& scenario, const Source& log) {
+  return parse_json(
+      std::make_shared<const Source>(Source{"the scenario from " + log.name, scenario.dump()}));
+}
+
+/// `beside` has the user's keys.
 void refuse_other_batch(const Json& logged, const Node& beside, const std::string& log_name) {
   for (const auto& [section, key] : {std::pair{"workload", "global_batch"},
                                      {"workload", "seq_len"},
@@ -25,8 +32,7 @@ void refuse_other_batch(const Json& logged, const Node& beside, const std::strin
 
 /// What torchtitan calls `tps`, turned round.
 double tokens_per_device(const Json& scenario, const Source& log, const Catalog& catalog) {
-  const Node document = parse_json(
-      std::make_shared<const Source>(Source{"the scenario from " + log.name, scenario.dump()}));
+  const Node document = reread(scenario, log);
   const auto count_of = [&](std::string_view key) {
     const Node* value = document.find("workload")->find(key);
     if (value == nullptr || document.find("cluster") == nullptr) {
@@ -68,7 +74,19 @@ Imported job_in_log(TrainingLog& log, const std::shared_ptr<const Source>& sourc
          "let the job run for more steps, or log more often");
   }
   if (beside != nullptr) refuse_other_batch(log.job.scenario, *beside, source->name);
+  Node set{Node::Kind::map};
+  for (const Setting& setting : settings) apply_setting(set, setting.text, setting.origin);
+  refuse_other_batch(log.job.scenario, set, source->name);
   Imported job = settle_import(log.job, *source, beside, settings, catalog);
+  if (log.job.devices && job.scenario.contains("cluster")) {
+    const Count devices =
+        device_count(read_cluster(*reread(job.scenario, *source).find("cluster"), catalog));
+    if (devices != *log.job.devices)
+      fail({source, 0, 0},
+           fmt::format("this job ran on {} devices, but the cluster given has {}", *log.job.devices,
+                       devices),
+           "give the cluster that it ran on, or name only the machine");
+  }
   if (log.per_token) {
     const double tokens = tokens_per_device(job.scenario, *source, catalog);
     for (StepSpan& span : log.steps.spans()) span.step_time *= tokens;

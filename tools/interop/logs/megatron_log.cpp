@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -29,7 +30,9 @@ std::string flag_for(const std::string& name, const std::string& value) {
   if (value == "None" || value.empty()) return {};
   std::string flag = "--" + (kRenamed.contains(name) ? kRenamed.at(name) : name);
   if (value == "True") return flag;
-  // Of an enum, its member; of a list, its first item.
+  if (name == "moe_layer_freq" && value.find_first_not_of("[]01, ") == std::string::npos)
+    return flag + " '" + value + "'";
+  // Of an enum, its member; of another list, its items.
   std::string word = value.starts_with("AttnBackend.") ? value.substr(value.find('.') + 1) : value;
   std::erase_if(word, [](char letter) {
     return std::string_view("[]()' ").find(letter) != std::string_view::npos;
@@ -43,8 +46,7 @@ std::string flag_for(const std::string& name, const std::string& value) {
 
 using PrintedArguments = std::map<std::string, Node>;
 
-/// Those of the first start in the file.
-PrintedArguments arguments_in(const std::vector<LogLine>& lines) {
+PrintedArguments arguments_in(std::span<const LogLine> lines) {
   PrintedArguments printed;
   for (const LogLine& line : lines) {
     if (line.has(kTimeLabel) || line.has(kEndOfArguments)) break;
@@ -57,6 +59,13 @@ PrintedArguments arguments_in(const std::vector<LogLine>& lines) {
         Node::Kind::scalar,
         std::string(text.substr(value, text.find_last_not_of(' ') + 1 - value)),
         {line.at.source, line.at.offset + value}};
+  }
+  // It is known only once the tokenizer is built.
+  for (const LogLine& line : lines) {
+    const auto size = line.word_after("(new size:");
+    if (!size || !line.has("padded vocab") || !size->text.ends_with(')')) continue;
+    Node& padded = printed["padded_vocab_size"] = *size;
+    padded.text.pop_back();
   }
   return printed;
 }
@@ -113,21 +122,26 @@ void add_iteration(const LogLine& line, TrainingLog& log) {
     log.steps.disturb(*step, Disturbance::other_batch);
 }
 
-}  // namespace
-
-bool is_megatron_log(const Source& source) {
-  return source.text.find(kTimeLabel) != std::string::npos ||
-         source.text.find(kEndOfArguments) != std::string::npos;
+/// A job that is killed leaves a line without its end.
+bool is_iteration(const LogLine& line) {
+  const std::size_t label = line.text.find(kTimeLabel);
+  return label != std::string_view::npos && line.text.find('|', label) != std::string_view::npos;
 }
 
-TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog) {
-  const std::vector<LogLine> lines = log_lines(source);
+TrainingLog read_start(std::span<const LogLine> lines, const std::string& name,
+                       const Catalog& catalog) {
   TrainingLog log;
-  log.job = job_of(arguments_in(lines), source->name, catalog);
+  log.job = job_of(arguments_in(lines), name, catalog);
   log.job.format = "a Megatron log";
+  Json& workload = log.job.scenario["workload"];
+  for (const LogLine& line : lines | std::views::reverse) {
+    if (workload.contains("global_batch")) break;
+    if (is_iteration(line) && line.has("global batch size:"))
+      workload["global_batch"] = *line.count_after("global batch size:");
+  }
   Bytes peak;
   for (const LogLine& line : lines) {
-    if (line.has(kTimeLabel)) {
+    if (is_iteration(line)) {
       add_iteration(line, log);
     } else if (line.has(kEndOfArguments)) {
       log.steps.restart();
@@ -143,6 +157,19 @@ TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const
   if (peak > Bytes{})
     log.job.scenario["measured"] = {{"peak_memory", peak / kGiB}, {"memory_kind", "allocated"}};
   return log;
+}
+
+}  // namespace
+
+bool is_megatron_log(const Source& source) {
+  return source.text.find(kTimeLabel) != std::string::npos ||
+         source.text.find(kEndOfArguments) != std::string::npos;
+}
+
+TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog) {
+  return read_last_start(source, "- arguments -", [&](std::span<const LogLine> lines) {
+    return read_start(lines, source->name, catalog);
+  });
 }
 
 }  // namespace rehearse

@@ -23,7 +23,7 @@ class TorchtitanLog {
 
   void read(const LogLine& line) {
     if (line.has("validate step:")) return log_.steps.disturb_next(Disturbance::evaluation);
-    if (line.has("step:") && line.has("tps:")) return read_step(line);
+    if (line.has("step:") && line.has("tps:") && line.has("mfu:")) return read_step(line);
     if (line.has("Saving the checkpoint") || line.has("Staging the checkpoint"))
       return log_.steps.disturb_next(Disturbance::checkpoint);
     if (line.has("Dumping profiler") || line.has("Dumping memory snapshot"))
@@ -62,7 +62,9 @@ class TorchtitanLog {
     // Every rank may print the same step.
     const std::vector<StepSpan>& spans = log_.steps.spans();
     if (!spans.empty() && spans.back().last == step) return;
-    log_.steps.add(step, Seconds{1 / std::max(*line.number_after("tps:"), 0.5)});
+    // It is rounded, so that 0 tells no time.
+    if (const double rate = *line.number_after("tps:"); rate > 0)
+      log_.steps.add(step, Seconds{1 / rate});
   }
 
   /// `pp=2, dp_shard=4`, or until 0.1, `['pp', 'dp_shard'], [2, 4]`.
@@ -85,6 +87,9 @@ class TorchtitanLog {
   }
 
   void read_mesh(const LogLine& line) {
+    if (!line.has("parallelism:") && !line.has("device mesh with ["))
+      fail(line.at, "the degrees of this mesh cannot be read",
+           "remove the line, and give the degrees in a scenario beside the log");
     double devices = 1;
     const auto degree = [&](const std::string& axis) {
       const Count size = degree_in(line, axis);
@@ -179,9 +184,11 @@ bool is_torchtitan_log(const Source& source) {
 }
 
 TrainingLog read_torchtitan_log(const std::shared_ptr<const Source>& source) {
-  TorchtitanLog log;
-  for (const LogLine& line : log_lines(source)) log.read(line);
-  return std::move(log).finish();
+  return read_last_start(source, "device mesh with", [](std::span<const LogLine> lines) {
+    TorchtitanLog log;
+    for (const LogLine& line : lines) log.read(line);
+    return std::move(log).finish();
+  });
 }
 
 }  // namespace rehearse

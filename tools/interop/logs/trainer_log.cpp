@@ -5,6 +5,8 @@
 #include <cmath>
 #include <regex>
 
+#include <fmt/format.h>
+
 #include "tools/interop/logs/log_line.hpp"
 #include "tools/interop/logs/training_log.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -13,6 +15,7 @@ namespace rehearse {
 namespace {
 
 constexpr Count kMostSteps = 1'000'000'000'000;
+constexpr Seconds kClockTick{1};
 
 /// ` 10%|#   | 10/100 [00:12<01:48,  1.20s/it]`. Other bars have a title before the percentage.
 struct Bar {
@@ -26,7 +29,7 @@ struct Bar {
 
 std::optional<Bar> bar_in(const LogLine& line) {
   static const std::regex kBar(
-      R"((?:^|\]:?|\d:|\[A) *\d+%\|[^|]*\| *(\d{1,12})/(\d{1,12}) \[(?:(\d{1,6}):)?(\d\d):(\d\d)<[^,]*, *(\d{1,9}\.\d+)(s/it|it/s))");
+      R"((?:^|[\])]:?|\d[:Z]|\[A|\[0m) *\d+%\|[^|]*\| *(\d{1,12})/(\d{1,12}) \[(?:(\d{1,6}):)?(\d\d):(\d\d)<[^,]*, *(\d{1,9}\.\d+)(s/it|it/s))");
   constexpr std::size_t kLongestBar = 1000;
   if (!line.has("%|")) return std::nullopt;
   const std::string text(line.text.substr(0, kLongestBar));
@@ -56,35 +59,48 @@ struct TrainerState {
   std::optional<Count> micro_batch;
 };
 
-TrainerState state_in(const Node& document) {
-  const auto count_in = [](const Node& map, std::string_view key) -> Count {
-    const Node* value = map.find(key);
-    return value != nullptr && value->is_scalar()
-               ? static_cast<Count>(read_number(*value, 0, kMostSteps))
-               : 0;
+/// It may be longer than any document of ours, and Python writes NaN and Infinity into it.
+Json state_document(const std::shared_ptr<const Source>& file) {
+  static const std::regex kNotFinite(R"(: (NaN|-?Infinity))");
+  const std::string text = std::regex_replace(file->text, kNotFinite, ": null");
+  Json document = Json::parse(text, nullptr, false);
+  if (!document.is_object())
+    fail({file}, "this state is not a whole JSON object", "copy the file again, once it is saved");
+  return document;
+}
+
+TrainerState state_in(const std::shared_ptr<const Source>& file) {
+  const auto number_in = [&](const Json& map, const std::string& key) {
+    if (!map.contains(key) || map[key].is_null()) return 0.0;
+    if (!map[key].is_number() || map[key] < 0 || map[key] > kMostSteps)
+      fail({file}, fmt::format("a `{}` of this state is not a count or a time", key),
+           "give the file as Trainer wrote it");
+    return map[key].get<double>();
   };
+  const auto count_in = [&](const Json& map, const std::string& key) {
+    return static_cast<Count>(number_in(map, key));
+  };
+  const Json document = state_document(file);
   TrainerState state;
   state.save_steps = count_in(document, "save_steps");
   if (const Count size = count_in(document, "train_batch_size"); size > 0) state.micro_batch = size;
-  const Node* history = document.find("log_history");
-  if (history == nullptr) return state;
+  if (!document.contains("log_history")) return state;
   std::pair<Count, Seconds> before{};
-  for (const Node& entry : history->children) {
+  for (const Json& entry : document["log_history"]) {
     const Count step = count_in(entry, "step");
-    for (const Node& value : entry.children) {
+    for (const auto& item : entry.items()) {
       // With several sets to evaluate on, the name of each is in the key.
-      if (!value.key.starts_with("eval_") || !value.key.ends_with("_runtime")) continue;
+      if (!item.key().starts_with("eval_") || !item.key().ends_with("_runtime")) continue;
       state.evaluated_at.push_back(step);
       if (step > 0 && !state.totals.training)
-        state.totals.evaluation += Seconds{read_number(value, 0, 1e12)};
+        state.totals.evaluation += Seconds{number_in(entry, item.key())};
     }
-    const Node* runtime = entry.find("train_runtime");
-    if (runtime == nullptr) continue;
-    const Seconds time{read_number(*runtime, 0, 1e12)};
-    if (entry.find("train_loss") != nullptr) {
+    if (!entry.contains("train_runtime")) continue;
+    const Seconds time{number_in(entry, "train_runtime")};
+    if (entry.contains("train_loss")) {
       state.totals.training = time;
       state.totals.steps = step;
-    } else if (entry.find("loss") != nullptr && step > before.first) {
+    } else if (entry.contains("loss") && step > before.first) {
       // With `include_num_input_tokens_seen`, each entry has the time since the process started.
       if (time <= before.second) state.steps.restart();
       state.steps.add(step, (time - before.second) / (step - before.first));
@@ -94,11 +110,24 @@ TrainerState state_in(const Node& document) {
   return state;
 }
 
+/// At its default log level, Trainer saves without a word, but the clock jumps.
+void mark_jumps(const std::vector<Bar>& bars, LoggedSteps& steps) {
+  const std::optional<Seconds> usual = steps.steady_time();
+  std::vector<StepSpan>& spans = steps.spans();
+  for (std::size_t index = 1; usual && index < spans.size(); ++index) {
+    const Seconds expected = *usual * (bars[index].step - bars[index - 1].step);
+    if (spans[index].disturbance == Disturbance::none &&
+        bars[index].elapsed - bars[index - 1].elapsed > expected * 3 + kClockTick)
+      spans[index].disturbance = Disturbance::pause;
+  }
+}
+
 /// The moving mean remembers a pause for some steps. Over a long stretch the clock is exact enough,
-/// and does not.
+/// and does not. Over a short one, it shows which means are too far off.
 LoggedSteps timed_by_clock(const std::vector<Bar>& bars, const LoggedSteps& by_rate) {
   constexpr Seconds kLongEnough{50};
   LoggedSteps steps = by_rate;
+  mark_jumps(bars, steps);
   std::vector<StepSpan>& spans = steps.spans();
   for (std::size_t begin = 1; begin < spans.size(); ++begin) {
     std::size_t end = begin;
@@ -106,27 +135,52 @@ LoggedSteps timed_by_clock(const std::vector<Bar>& bars, const LoggedSteps& by_r
            (end == begin || bars[end - 1].elapsed - bars[begin - 1].elapsed < kLongEnough))
       ++end;
     const Seconds stretch = bars[end - 1].elapsed - bars[begin - 1].elapsed;
-    if (stretch < kLongEnough) continue;
-    for (std::size_t index = begin; index < end; ++index)
-      spans[index].step_time = stretch / (bars[end - 1].step - bars[begin - 1].step);
+    const Count count = bars[end - 1].step - bars[begin - 1].step;
+    if (count <= 0) continue;
+    for (std::size_t index = begin; index < end; ++index) {
+      Seconds& time = spans[index].step_time;
+      if (stretch >= kLongEnough || (stretch > Seconds{} && time * count > stretch + kClockTick))
+        time = stretch / count;
+    }
     begin = end - 1;
   }
   return steps;
 }
 
+/// Of the bar that is drawn last before a loss is printed, or else of the one that runs longest. A
+/// bar that disagrees with the run's own count of its steps is another's.
+Count steps_without_header(std::span<const LogLine> lines) {
+  std::optional<double> counted;
+  double rounding = 0;
+  for (const LogLine& line : lines) {
+    const auto rate = line.number_after("'train_steps_per_second':");
+    const auto time = line.number_after("'train_runtime':");
+    if (!rate || !time) continue;
+    counted = *rate * *time;
+    rounding = 0.001 * (*time + *counted) + 1;
+  }
+  std::pair<Seconds, Count> longest{};
+  Count latest = 0;
+  for (const LogLine& line : lines) {
+    if (const auto bar = bar_in(line);
+        bar && !line.text.ends_with("\x1b[A") &&
+        (!counted || std::abs(*counted - static_cast<double>(bar->total)) <= rounding)) {
+      longest = std::max(longest, {bar->elapsed, bar->total});
+      latest = bar->total;
+    }
+    if (latest > 0 && line.has("{'loss':")) return latest;
+  }
+  return longest.second;
+}
+
 class TrainerOutput {
  public:
-  TrainerOutput(const std::vector<LogLine>& lines, Imported& job) : job_(job) {
+  TrainerOutput(std::span<const LogLine> lines, Imported& job) : job_(job) {
     for (const LogLine& line : lines) read_header(line);
-    // Without the header, the bar that runs longest is that of the training.
-    for (const LogLine& line : lines) {
-      if (const auto bar = bar_in(line); bar && totals.steps == 0)
-        longest_ = std::max(longest_, {bar->elapsed, bar->total});
-    }
-    if (totals.steps == 0) totals.steps = longest_.second;
+    if (totals.steps == 0) totals.steps = steps_without_header(lines);
     for (const LogLine& line : lines) read(line);
     steps = timed_by_clock(bars_, steps);
-    if (micro_batch_ && batch_ && *micro_batch_ * accumulation_ > 0)
+    if (micro_batch_ && batch_ && *micro_batch_ > 0 && accumulation_ > 0)
       job.devices = std::max<Count>(1, *batch_ / *micro_batch_ / accumulation_);
   }
 
@@ -170,7 +224,7 @@ class TrainerOutput {
 
   Imported& job_;
   std::vector<Bar> bars_;
-  std::pair<Seconds, Count> longest_{};
+
   std::optional<Count> micro_batch_;
   std::optional<Count> batch_;
   Count accumulation_ = 1;
@@ -204,22 +258,36 @@ bool is_trainer_output(const Source& source) {
 
 TrainingLog read_trainer_log(const std::shared_ptr<const Source>& output,
                              const std::shared_ptr<const Source>& state_file) {
-  TrainingLog log;
+  TrainerState state = state_file ? state_in(state_file) : TrainerState{};
+  std::ranges::sort(state.evaluated_at);
+  mark_pauses(state, state.steps);
+  RunTotals printed_totals;
+  const auto read = [&](std::span<const LogLine> lines) {
+    TrainingLog start;
+    const TrainerOutput printed(lines, start.job);
+    start.steps = printed.steps;
+    mark_pauses(state, start.steps);
+    printed_totals = printed.totals;
+    return start;
+  };
+  TrainingLog log = output ? read_last_start(output, "***** Running training", read) : read({});
   log.job.format = "Trainer's output";
   log.job.scenario["workload"]["software"]["library"] = "transformers";
-  TrainerState state = state_file ? state_in(parse_json(state_file)) : TrainerState{};
-  std::ranges::sort(state.evaluated_at);
-  if (state.micro_batch) log.job.scenario["strategy"]["micro_batch"] = *state.micro_batch;
-  log.steps = state.steps;
-  mark_pauses(state, log.steps);
-  RunTotals totals = state.totals;
-  if (output) {
-    const TrainerOutput printed(log_lines(output), log.job);
-    if (!log.steps.steady_time()) log.steps = printed.steps;
-    mark_pauses(state, log.steps);
-    if (!totals.training) totals = printed.totals;
+  if (state.micro_batch) {
+    Json& size = log.job.scenario["strategy"]["micro_batch"];
+    if (!size.is_null() && size != *state.micro_batch)
+      fail({state_file},
+           fmt::format("the batch for each device is {} here, but {} in {}", *state.micro_batch,
+                       size.dump(), output->name),
+           "give the output and the state of one run, or check each by itself");
+    size = *state.micro_batch;
   }
+  if (state.steps.steady_time() || !output) log.steps = state.steps;
+  const RunTotals totals = state.totals.training ? state.totals : printed_totals;
   if (log.steps.steady_time() || !totals.training || totals.steps == 0) return log;
+  if (*totals.training <= totals.evaluation)
+    fail({output ? output : state_file}, "the evaluations of this run take longer than all of it",
+         "a resumed run times only its last part; give its output with the progress bar");
   log.steps.spans() = {{1, totals.steps, (*totals.training - totals.evaluation) / totals.steps}};
   log.caveat =
       "only the whole run is timed. Evaluations are taken off, but the time still holds the "

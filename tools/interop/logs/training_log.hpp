@@ -1,6 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include "tools/interop/launch/imported.hpp"
+#include "tools/interop/logs/log_line.hpp"
 #include "tools/interop/runs/logged_steps.hpp"
 
 namespace rehearse {
@@ -26,6 +30,11 @@ inline bool is_training_log(const Source& source) {
   return is_megatron_log(source) || is_torchtitan_log(source) || is_trainer_state(source) ||
          is_trainer_output(source);
 }
+
+/// A job that starts again may have other settings, so only one start is read: the last that
+/// reaches a steady step. Each begins at a line with `marker`.
+TrainingLog read_last_start(const std::shared_ptr<const Source>& source, std::string_view marker,
+                            const std::function<TrainingLog(std::span<const LogLine>)>& read);
 
 TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog);
 TrainingLog read_torchtitan_log(const std::shared_ptr<const Source>& source);

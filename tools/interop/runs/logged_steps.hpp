@@ -18,11 +18,12 @@ enum class Disturbance : std::uint8_t {
   checkpoint,
   profiler,
   skipped_update,
-  other_batch
+  other_batch,
+  pause
 };
 constexpr auto names_of(Disturbance /*tag*/) {
   return spelled("none", "warm-up", "evaluation", "checkpoint", "profiler", "skipped update",
-                 "another batch size");
+                 "another batch size", "pause");
 }
 
 /// The steps between two lines of a log.
