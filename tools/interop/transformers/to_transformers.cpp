@@ -176,6 +176,7 @@ class TrainerJob {
 
   [[nodiscard]] Json deepspeed_config() const {
     Json zero = zero_section(strategy_);
+    zero["reduce_bucket_size"] = "auto";
     if (strategy_.sharding == Sharding::full)
       zero["stage3_gather_16bit_weights_on_model_save"] = true;
     return {{"train_batch_size", "auto"},
