@@ -78,7 +78,8 @@ Latency add_collective_traffic(CollectiveContext context, Algorithm algorithm,
 
 /// Each domain sums its gradients first, so that every member carries one slice to the servers.
 Seconds add_server_traffic(const CollectiveContext& context, std::span<const Direction> directions,
-                           const std::vector<double>& shares, BytesPerSecond call_rate = {}) {
+                           const std::vector<double>& shares, BytesPerSecond call_rate = {},
+                           Count alike = 1) {
   const Cluster& cluster = context.network.cluster();
   Seconds path;
   for (const Direction direction : directions) {
@@ -95,8 +96,9 @@ Seconds add_server_traffic(const CollectiveContext& context, std::span<const Dir
                                    2 * host + static_cast<Count>(direction), call_rate},
                                   shares[server] / slices);
           }
-          hop = std::max(hop, context.network.to_server(device, host, direction,
-                                                        shares[server] / slices, context.traffic));
+          hop = std::max(hop,
+                         context.network.to_server(device, host, direction, shares[server] / slices,
+                                                   alike, context.traffic));
         }
       }
     }
@@ -157,9 +159,11 @@ Latency add_traffic(Operation operation, Algorithm algorithm, const Group& group
     case Operation::from_host:
       return {network.to_host(group.members[0], Direction::inward, 1, traffic)};
     case Operation::via_reducers: {
-      const Count reducers = network.cluster().servers->nodes;
-      return {
-          add_server_traffic(context, kUpAndDown, std::vector<double>(reducers, 1.0 / reducers))};
+      const Servers& servers = *network.cluster().servers;
+      const bool folds = options.folds_reducers && !servers.colocated && !network.cluster().network;
+      const Count listed = folds ? 1 : servers.nodes;
+      return {add_server_traffic(context, kUpAndDown, std::vector<double>(listed, 1.0 / listed), {},
+                                 servers.nodes / listed)};
     }
     case Operation::push:
       return {add_server_traffic(context, std::span(kUpAndDown).first(1), options.server_shares,

@@ -17,6 +17,8 @@ struct TransferOptions {
   BytesPerSecond call_rate{};
   /// In a training step, as with `NCCL_ALGO`, gathers and exchanges keep their usual algorithm.
   bool pins_all_reduce_only = false;
+  /// Reducers that are all reached alike are loaded alike, so that the first can stand for them.
+  bool folds_reducers = false;
 };
 
 /// Whether the cluster has the hardware that an algorithm needs.

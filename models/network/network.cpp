@@ -244,10 +244,10 @@ Seconds Network::to_host(Count device, Direction direction, double share, Traffi
 }
 
 Seconds Network::to_server(Count device, Count server, Direction direction, double share,
-                           Traffic& traffic) const {
+                           Count alike, Traffic& traffic) const {
   const bool outward = direction == Direction::outward;
   if (outward) {
-    traffic.cross({LinkKind::server_cores, 0, devices_, server, server_sum_rate_}, share);
+    traffic.cross({LinkKind::server_cores, 0, devices_, server, server_sum_rate_}, share / alike);
   }
   const Place worker = place_of(device);
   if (cluster_->servers->colocated) {
@@ -260,7 +260,7 @@ Seconds Network::to_server(Count device, Count server, Direction direction, doub
   if (server_nic_capacity_ > BytesPerSecond{}) {
     traffic.cross(
         {LinkKind::server_nic, 0, devices_, duplex_index(server, direction), server_nic_capacity_},
-        share);
+        share / alike);
   }
   // Servers hang on leaves of their own, beyond the workers' uplinks.
   const Seconds latency =

@@ -43,7 +43,8 @@ class Network {
                     Traffic& traffic) const;
   Seconds to_host(Count device, Direction direction, double share, Traffic& traffic) const;
   /// What goes outward is also summed by the server's cores.
-  Seconds to_server(Count device, Count server, Direction direction, double share,
+  /// The share is for `alike` servers together, of which only this one is reported.
+  Seconds to_server(Count device, Count server, Direction direction, double share, Count alike,
                     Traffic& traffic) const;
 
   /// One hop between domains, from this device.

@@ -28,11 +28,15 @@ Seconds negotiation_time(const SoftwareStack& stack, const Cluster& cluster,
 
 }  // namespace
 
+double pace_of(const Cluster& cluster, const Coefficients& c) {
+  // The largest of n normal draws lies about sqrt(2 ln n) deviations out.
+  return 1 / (1 + c("device.scatter", name_of(kind_of(cluster))) *
+                      std::sqrt(2 * std::log(device_count(cluster))));
+}
+
 StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
                              const Coefficients& c)
-    // The largest of n normal draws lies about sqrt(2 ln n) deviations out.
-    : pace(1 / (1 + c("device.scatter", name_of(kind_of(cluster))) *
-                        std::sqrt(2 * std::log(device_count(cluster))))),
+    : pace(pace_of(cluster, c)),
       per_step(kMicrosecond * c("host.step", fusion_of(stack))),
       per_pass(kMicrosecond * c("host.pass")),
       per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),

@@ -5,6 +5,9 @@
 
 namespace rehearse {
 
+/// The speed of the slowest healthy device, as a share of the usual.
+double pace_of(const Cluster& cluster, const Coefficients& c);
+
 /// The coefficients of a step that belong to no operator and no link.
 struct StepConstants {
   StepConstants(const SoftwareStack& stack, const Cluster& cluster,

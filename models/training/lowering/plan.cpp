@@ -85,7 +85,7 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
                  bool fold) {
   const Cluster& cluster = network.cluster();
   const Placement placement(grid, cluster);
-  const double pace = StepConstants(stack, cluster, coefficients).pace;
+  const double pace = pace_of(cluster, coefficients);
   const Period period = fold ? placement.period(network) : placement.no_period();
   if (period.listed(network.devices()) > kMostListedDevices)
     throw sim::LimitExceeded("the plan has over 262,144 devices that no symmetry stands for");
@@ -103,10 +103,10 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
   const Algorithm algorithm = flat ? Algorithm::ring : grid.collective;
   const BytesPerSecond call_rate =
       kGigabytePerSecond * coefficients("server.call_rate", stack.framework->fitted_as);
-  Layout layout{
-      FoldedCluster(network, period, placement.process_groups(period), program_of,
-                    {algorithm, server_shares, call_rate, !cluster.torus}, coefficients, fold),
-      {}};
+  Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
+                              {algorithm, server_shares, call_rate, !cluster.torus, fold},
+                              coefficients, fold),
+                {}};
   for (const Count device : layout.cluster.devices()) {
     layout.ranks.push_back(class_at(layout.ranks.size(), device));
   }
