@@ -1,8 +1,8 @@
 #include "models/schedule/in_flight.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "models/memo.hpp"
 #include "sim/task_graph.hpp"
 
 namespace rehearse {
@@ -25,16 +25,28 @@ PipelineShape sample_of(PipelineShape shape) {
 InFlight::InFlight(const PipelineShape& shape)
     : scale_(shape.schedule->forwards_first ? shape.micro_batches : 1) {
   // A search asks about the same few hundred shapes many thousand times.
-  static Memo<PipelineShape, std::vector<Replay>> replays;
+  constexpr std::size_t kMostKept = 16 << 20;
+  thread_local std::map<PipelineShape, std::shared_ptr<const std::vector<Replay>>> replays;
+  thread_local std::size_t bytes_kept = 0;
   const PipelineShape sample = sample_of(shape);
-  stages_ = &replays.get(sample, [&] {
-    if (2.0 * sample.stages * sample.chunks * sample.micro_batches > sim::TaskGraph::kMaxTasks)
-      sim::TaskGraph::throw_too_many_tasks();
-    std::vector<Replay> stages;
-    stages.reserve(sample.stages);
-    for (Count stage = 0; stage < sample.stages; ++stage) stages.push_back(replay(sample, stage));
-    return stages;
-  });
+  if (const auto known = replays.find(sample); known != replays.end()) {
+    stages_ = known->second;
+    return;
+  }
+  if (2.0 * sample.stages * sample.chunks * sample.micro_batches > sim::TaskGraph::kMaxTasks)
+    sim::TaskGraph::throw_too_many_tasks();
+  if (bytes_kept > kMostKept) {
+    replays.clear();
+    bytes_kept = 0;
+  }
+  std::vector<Replay> stages;
+  stages.reserve(sample.stages);
+  for (Count stage = 0; stage < sample.stages; ++stage) {
+    const Replay& made = stages.emplace_back(replay(sample, stage));
+    bytes_kept += sizeof(Replay) + made.changes.capacity() * sizeof(Change) +
+                  made.deferred.size() * sizeof(Count);
+  }
+  stages_ = replays[sample] = std::make_shared<const std::vector<Replay>>(std::move(stages));
 }
 
 InFlight::Replay InFlight::replay(const PipelineShape& shape, Count stage) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "models/schedule/schedule.hpp"
@@ -39,7 +40,7 @@ class InFlight {
 
   static Replay replay(const PipelineShape& shape, Count stage);
 
-  const std::vector<Replay>* stages_;
+  std::shared_ptr<const std::vector<Replay>> stages_;
   /// How many micro-batches each replayed one stands for.
   Count scale_;
 };
