@@ -32,7 +32,6 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
       comm_bound_(*cluster_, coefficients_) {
   for (const Pool& pool : cluster_->pools)
     devices_.emplace_back(pool.machine, stack_, coefficients_);
-  if (cluster_->servers) server_shares_ = server_shares(*workload_, cluster_->servers->nodes);
 }
 
 Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster)
@@ -54,14 +53,50 @@ const LayerCosts& Simulator::costs(const Split& split) const {
 const Layout& Simulator::layout(const Job& job) const {
   const ProcessGrid grid(job);
   return layouts_.get(
-      grid, [&] { return layout_of(grid, stack_, network_, server_shares_, coefficients_, true); });
+      grid, [&] { return layout_of(grid, stack_, network_, shares_of(job), coefficients_, true); });
 }
 
 Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
 
-MemoryReport Simulator::memory(const Job& job) const {
+const std::vector<double>& Simulator::shares_of(const Job& job) const {
+  static const std::vector<double> kNone;
+  if (job.strategy.sync != Sync::parameter_server) return kNone;
+  std::call_once(has_shares_,
+                 [&] { server_shares_ = server_shares(*workload_, cluster_->servers->nodes); });
+  return server_shares_;
+}
+
+MemoryReport Simulator::memory(const Job& job, Fit worst) const {
+  const std::vector<double>& shares = shares_of(job);
   return memory_model_.report(job, costs(job), chunks_of(job),
-                              server_shares_.empty() ? 0 : std::ranges::max(server_shares_));
+                              shares.empty() ? 0 : std::ranges::max(shares), worst);
+}
+
+MemoryReport Simulator::memory(const Job& job) const { return memory(job, Fit::too_big); }
+
+bool Simulator::fits(const Job& job, Fit fit) const { return memory(job, fit).fit() <= fit; }
+
+/// Of the whole batch as one micro-batch on one device.
+Seconds Simulator::least_work() const {
+  const DeviceModel& device = devices_.front();
+  if (!workload_->model.layer_stack)
+    return facts_of(*workload_).flops_per_sample * workload_->global_batch / device.top_rate();
+  // A micro-batch of one is padded least.
+  Split split = split_of(job({.micro_batch = 1}));
+  split.micro_batch = workload_->global_batch;
+  split.casts = false;
+  const LayerCosts costs(*workload_, stack_, split, {device.without_shape_losses()}, coefficients_);
+  Seconds work;
+  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
+    work += costs.total(phase, 0).compute;
+  return work;
+}
+
+Seconds Simulator::compute_bound(const Cluster& cluster) const {
+  if (cluster.pools.size() > 1 || !cluster.faults.empty()) return {};
+  std::call_once(has_least_work_, [&] { least_work_ = least_work(); });
+  const double pace = pace_of(cluster, coefficients_);
+  return (least_work_ / pace / device_count(cluster) + constants_.per_step) * (1 - 1e-6);
 }
 
 Seconds Simulator::input_time(const Job& job) const {
@@ -78,7 +113,11 @@ Seconds Simulator::input_time(const Job& job) const {
 }
 
 Seconds Simulator::quick_bound(const Job& job) const {
-  return std::max(step_bound(plan(job), comm_bound_), input_time(job));
+  return std::max(step_bound(plan(job), comm_bound_, false), input_time(job));
+}
+
+Seconds Simulator::schedule_bound(const Job& job) const {
+  return std::max(step_bound(plan(job), comm_bound_, true), input_time(job));
 }
 
 Seconds Simulator::parallelism_bound(const Job& job) const {
@@ -127,7 +166,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
 
 StepTrace Simulator::trace(const Job& job, bool fold) const {
   return trace_step(
-      plan(job), layout_of(ProcessGrid(job), stack_, network_, server_shares_, coefficients_, fold),
+      plan(job), layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold),
       input_time(job));
 }
 
@@ -135,7 +174,7 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   const Plan planned = plan(job);
   std::optional<Layout> unfolded;
   if (!fold)
-    unfolded = layout_of(ProcessGrid(job), stack_, network_, server_shares_, coefficients_, false);
+    unfolded = layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, false);
   const Layout& laid = fold ? layout(job) : *unfolded;
   const StepRun run = run_step(planned, laid, fold);
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <mutex>
 
 #include "models/memo.hpp"
 #include "models/training/bound/comm_lower_bound.hpp"
@@ -26,18 +27,21 @@ class Simulator {
   [[nodiscard]] Job with_best_micro_batch(Job job) const;
 
   [[nodiscard]] MemoryReport memory(const Job& job) const;
-  /// Lower bounds on `step_time`: from each device's own links alone, and from the folded network.
+  /// Whether its memory is at least as safe as `fit`.
+  [[nodiscard]] bool fits(const Job& job, Fit fit) const;
+  /// Lower bounds on `step_time`: from each device's own links alone, from those and the order of
+  /// the passes, and from the folded network.
   [[nodiscard]] Seconds quick_bound(const Job& job) const;
+  [[nodiscard]] Seconds schedule_bound(const Job& job) const;
   [[nodiscard]] Seconds bound(const Job& job) const;
   [[nodiscard]] Seconds step_time(const Job& job) const;
   /// Without `fold`, every device and every micro-batch is simulated.
   [[nodiscard]] Result simulate(const Job& job, bool fold = true) const;
   [[nodiscard]] StepTrace trace(const Job& job, bool fold = true) const;
 
-  /// A lower bound for any strategy that leaves a healthy device of the first pool this much work.
-  [[nodiscard]] Seconds arithmetic_bound(Flops per_device) const {
-    return (per_device / devices_.front().top_rate() + constants_.per_step) * (1 - 1e-6);
-  }
+  /// A lower bound for any strategy on a cluster of the same devices: the work, shared out evenly.
+  /// Zero with faults or unlike pools.
+  [[nodiscard]] Seconds compute_bound(const Cluster& cluster) const;
   /// A lower bound that holds for any schedule, sharding, recomputation and offload.
   [[nodiscard]] Seconds parallelism_bound(const Job& job) const;
 
@@ -48,6 +52,10 @@ class Simulator {
  private:
   [[nodiscard]] const LayerCosts& costs(const Split& split) const;
   [[nodiscard]] Plan plan(const Job& job) const;
+  /// Empty without parameter servers.
+  [[nodiscard]] const std::vector<double>& shares_of(const Job& job) const;
+  [[nodiscard]] MemoryReport memory(const Job& job, Fit worst) const;
+  [[nodiscard]] Seconds least_work() const;
   [[nodiscard]] const Layout& layout(const Job& job) const;
 
   std::shared_ptr<const Workload> workload_;
@@ -59,7 +67,11 @@ class Simulator {
   MemoryModel memory_model_;
   StepConstants constants_;
   CommLowerBound comm_bound_;
-  std::vector<double> server_shares_;
+  /// These two are made when they are first needed.
+  mutable std::once_flag has_shares_;
+  mutable std::vector<double> server_shares_;
+  mutable std::once_flag has_least_work_;
+  mutable Seconds least_work_;
 
   std::shared_ptr<Memo<Split, LayerCosts>> costs_ = std::make_shared<Memo<Split, LayerCosts>>();
   mutable Memo<ProcessGrid, Layout> layouts_;

@@ -12,7 +12,9 @@ TEST_CASE("any split of a list of layers folds, keeps above its bounds, and read
     RC_ASSERT(std::abs(predict_training(scenario(yaml), shipped(), false).step_time.count() / time -
                        1) < 1e-4);
     const Simulator simulator(result.job.workload, result.job.cluster, shipped());
+    RC_ASSERT(simulator.compute_bound(*result.job.cluster).count() <= time);
     RC_ASSERT(simulator.parallelism_bound(result.job).count() <= time);
+    RC_ASSERT(simulator.schedule_bound(result.job).count() <= time);
     RC_ASSERT(simulator.bound(result.job).count() <= time);
     RC_ASSERT(result.mfu() < 1.0);
     const Result again = simulate(result_json(result)["scenario"].dump());

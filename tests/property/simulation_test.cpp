@@ -28,7 +28,9 @@ TEST_CASE(
                        1) < 1e-9);
     RC_ASSERT(result.mfu() < 1.0);
     const Simulator simulator(result.job.workload, result.job.cluster, shipped());
+    RC_ASSERT(simulator.compute_bound(*result.job.cluster).count() <= result.step_time.count());
     RC_ASSERT(simulator.parallelism_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.schedule_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.bound(result.job).count() <= result.step_time.count());
 

@@ -1,9 +1,12 @@
 #include "models/training/bound/comm_lower_bound.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "models/network/node_links.hpp"
+#include "models/network/torus_grid.hpp"
+#include "models/training/job/torus_mapping.hpp"
 
 namespace rehearse {
 
@@ -19,13 +22,19 @@ Count ranks_below(const ProcessGrid& grid, Axis axis) {
 }  // namespace
 
 CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coefficients)
-    : timing_(cluster.torus.has_value(), coefficients),
-      regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network) {
+    : cluster_(cluster),
+      timing_(cluster.torus.has_value(), coefficients),
+      regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network),
+      exchange_overhead_(1 / coefficients("collective.efficiency", "all_to_all")) {
   const Machine& machine = cluster.pools.front().machine;
   const LinkRates rates(machine, coefficients);
   adds_in_switch_ = machine.adds_in_switch();
   domain_ = scale_up_domain_size(cluster, cluster.pools.front());
-  if (cluster.torus) torus_links_ = 2 * machine.accelerator->torus.axes;
+  if (cluster.torus) {
+    torus_links_ = 2 * machine.accelerator->torus.axes;
+    torus_link_ = machine.accelerator->interconnect.bandwidth / torus_links_ *
+                  coefficients("link.efficiency", "ici");
+  }
   local_hop_ = rates.interconnect_latency;
   local_ = rates.interconnect;
   host_ = rates.host;
@@ -37,10 +46,55 @@ CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coeff
   ring_step_ = remote_hop_ * coefficients("collective.ring_step", name_of(machine.nics->transport));
   port_ = rates.nics / rates.ports;
   ports_ = rates.nics * domain_ / machine.devices;
+  is_symmetric_ = cluster.torus || (machine.devices % rates.ports == 0 &&
+                                    machine.interconnect.kind == InterconnectKind::nvswitch);
+  crowding_ = coefficients("collective.crowding", name_of(machine.nics->transport));
 }
 
-Seconds CommLowerBound::least_time(const ProcessGrid& grid, const CommOp& op, bool alike) const {
-  return timing_.least_time(best_pass(grid, op), op.transfer, alike);
+Seconds GridBound::least_time(const CommOp& op, bool alike) {
+  const Operation operation = op.transfer.operation;
+  auto& places = known_[op.group_kind];
+  auto& place = places[places[0] && places[0]->first != operation ? 1 : 0];
+  if (!place || place->first != operation) place = {operation, cluster_.best_pass(grid_, op)};
+  return cluster_.timing_.least_time(place->second, op.transfer, alike);
+}
+
+std::optional<PassTiming> CommLowerBound::on_torus(const ProcessGrid& grid, Operation operation,
+                                                   Count stride, Count size) const {
+  const Torus& torus = *cluster_.torus;
+  std::array<TorusDigit, TorusGrid::kAxes> box{};
+  for (TorusDigit digit : torus_digits(grid, torus)) {
+    const Count below = std::min(stride, digit.length);
+    if (stride % below != 0 || digit.length % below != 0) return std::nullopt;
+    stride /= below;
+    const Count length = std::min(size, digit.length / below);
+    if (size % length != 0 || digit.length / below % length != 0) return std::nullopt;
+    size /= length;
+    TorusDigit& side = box[digit.axis];
+    if (length > 1)
+      side = side.length == 0 ? TorusDigit{digit.axis, length, digit.stride * below}
+                              : TorusDigit{digit.axis, side.length * length, side.stride};
+  }
+  double links = 0;
+  double members = 1;
+  double exchanged = 0;
+  Count hops = 0;
+  for (const TorusDigit& side : box) {
+    if (side.length == 0) continue;
+    const bool closed =
+        torus.wraps[side.axis] && side.length * side.stride == torus.shape[side.axis];
+    const double ways = closed ? 2 : 1;
+    links += ways / side.stride;
+    members *= side.length;
+    // The link in the middle carries all that the two halves exchange.
+    const Count half = side.length / 2;
+    exchanged =
+        std::max(exchanged, side.stride * half * (side.length - half) / (side.length * ways));
+    hops += side.stride * (closed ? half : side.length - 1);
+  }
+  const double share = operation == Operation::all_to_all ? exchanged * exchange_overhead_
+                                                          : (1 - 1 / members) / links;
+  return PassTiming{{local_hop_ * hops}, Bytes{share} / torus_link_};
 }
 
 Seconds CommLowerBound::least_path(Operation operation, Count local, Count domains) const {
@@ -62,7 +116,9 @@ PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) 
   if (op.group_kind == ProcessGroupKind::host) return {{}, Bytes{1} / host_};
   if (operation == Operation::send && grid.order == all_of<Axis>()) {
     const bool leaves = ranks_below(grid, Axis::pipeline) % domain_ == 0;
-    if (leaves && port_ > BytesPerSecond{}) return {{remote_hop_}, Bytes{1} / port_};
+    if (leaves && port_ > BytesPerSecond{})
+      return {{remote_hop_},
+              Bytes{1} / (is_symmetric_ ? std::min(port_, ports_ / domain_) : port_)};
     return {};
   }
   const GroupShape shape = grid.shape_of(op.group_kind);
@@ -95,7 +151,16 @@ PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) 
   } else if (reduces && adds_in_switch_) {
     inside = std::min(inside, 1 + 1.0 / local);
   }
-  if (grid.collective == Algorithm::in_switch) outside = std::min(outside, 1.0);
+  if (operation == Operation::all_to_all) {
+    inside *= exchange_overhead_;
+    outside *= exchange_overhead_;
+  } else if (grid.collective == Algorithm::in_switch) {
+    outside = std::min(outside, 1.0);
+  } else if (operation < Operation::send_recv && domains > 2) {
+    outside *= 1 + crowding_ * std::log2(domains / 2.0);
+  }
+  // The groups in a domain share its ports.
+  const double groups = is_symmetric_ && domains > 1 ? static_cast<double>(domain_) / local : 1;
   BytesPerSecond reach_inside = local_;
   if (torus_links_ > 0 && local > 1 && grid.collective == Algorithm::automatic) {
     // Each axis that a group spans takes at least two of its members, and a closed ring four.
@@ -103,10 +168,10 @@ PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) 
   }
   Seconds time = Bytes{inside} / reach_inside;
   if (outside > 0 && port_ > BytesPerSecond{}) {
-    time = std::max(time, Bytes{outside} / std::min(ports_, port_ * local));
+    time = std::max(time, Bytes{outside} / std::min(ports_ / groups, port_ * local));
   }
   if (operation == Operation::via_reducers && servers_ > BytesPerSecond{}) {
-    time = std::max(time, Bytes{1} * domains / servers_);
+    time = std::max(time, Bytes{1} * domains * groups / servers_);
   }
   Latency latency;
   if (grid.collective == Algorithm::automatic) {
@@ -114,7 +179,15 @@ PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) 
     if (pattern_of(operation) == Operation::all_gather && domains > 1 && torus_links_ == 0)
       latency = {latency.path, ring_step_ * (size - 1), static_cast<double>(size)};
   }
-  return {latency, time / passes_of(operation)};
+  PassTiming pass{latency, time / passes_of(operation)};
+  if (torus_links_ == 0 || local == 1 || grid.collective != Algorithm::automatic ||
+      operation >= Operation::send_recv)
+    return pass;
+  if (const std::optional<PassTiming> box = on_torus(grid, operation, stride, local)) {
+    pass.latency.path = std::max(pass.latency.path, box->latency.path);
+    pass.per_byte = std::max(pass.per_byte, box->per_byte);
+  }
+  return pass;
 }
 
 }  // namespace rehearse

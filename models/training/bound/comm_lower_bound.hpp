@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "models/training/lowering/data_parallel_policy.hpp"
 
 namespace rehearse {
@@ -8,14 +10,20 @@ namespace rehearse {
 /// transfer from below without laying out any group.
 class CommLowerBound {
  public:
+  /// The cluster must outlive it.
   CommLowerBound(const Cluster& cluster, const Coefficients& coefficients);
 
-  [[nodiscard]] Seconds least_time(const ProcessGrid& grid, const CommOp& op, bool alike) const;
-
  private:
+  friend class GridBound;
+
   [[nodiscard]] PassTiming best_pass(const ProcessGrid& grid, const CommOp& op) const;
   [[nodiscard]] Seconds least_path(Operation operation, Count local, Count domains) const;
 
+  /// Of `size` chips whose ranks are `stride` apart, if they form a box.
+  [[nodiscard]] std::optional<PassTiming> on_torus(const ProcessGrid& grid, Operation operation,
+                                                   Count stride, Count size) const;
+
+  const Cluster& cluster_;
   TransferTiming timing_;
   /// False where faults, pools or drawn links leave nothing simple to say.
   bool regular_;
@@ -33,6 +41,25 @@ class CommLowerBound {
   Seconds ring_step_;
   /// Of one chip; zero on other devices.
   Count torus_links_ = 0;
+  BytesPerSecond torus_link_;
+  /// Every device of a domain has the same way out, so that its groups send at the same time.
+  bool is_symmetric_ = false;
+  double crowding_ = 0;
+  double exchange_overhead_;
+};
+
+/// The bound for one job's groups, each of which is worked out once.
+class GridBound {
+ public:
+  GridBound(const CommLowerBound& cluster, const Job& job) : cluster_(cluster), grid_(job) {}
+
+  [[nodiscard]] Seconds least_time(const CommOp& op, bool alike);
+
+ private:
+  const CommLowerBound& cluster_;
+  ProcessGrid grid_;
+  /// A group carries two operations at most, but for a host's copies.
+  Table<ProcessGroupKind, std::array<std::optional<std::pair<Operation, PassTiming>>, 2>> known_;
 };
 
 }  // namespace rehearse

@@ -1,5 +1,6 @@
 #include "models/training/bound/stage_bound.hpp"
 
+#include <cmath>
 #include <deque>
 #include <numeric>
 #include <utility>
@@ -39,9 +40,12 @@ struct ChunkBound {
   Seconds backward;
   /// The pass that completes the gradients, which may be the backward pass.
   Seconds gradients;
+  /// How long the forward and the backward pass hold the device for the host link.
+  std::array<Seconds, 2> holds;
   Seconds offload;
-  /// Those of the step's last micro-batch, once they are asked for.
+  /// Those of the step's last micro-batch, and each pass by itself, once they are asked for.
   std::optional<Background> reductions{};
+  std::optional<ChunkTimes> times{};
 };
 
 /// Most chunks of a model are alike, and are worked out once for rank classes with the same times.
@@ -52,7 +56,9 @@ class StageBounder {
   StageBounder(const Plan& plan, const LeastTime& least, const RankClass& rank, ChunkBounds& known)
       : plan_(plan), least_(least), rank_(rank), known_(known) {}
 
-  StageBound find() {
+  /// `before` is the last stage's, where rank classes have the same times.
+  StageBound find(bool by_chunk, const StageBound* before,
+                  std::vector<ChunkBound*>& chunks_before) {
     const PipelineShape& shape = plan_.shape;
     StageBound bound;
     chunks_.resize(shape.chunks);
@@ -72,7 +78,15 @@ class StageBounder {
       bound.transit += chunk.forward + chunk.backward + bound.send + bound.send_back;
       bound.offload += chunk.offload;
     }
-    add_opening_and_closing(bound);
+    if (before != nullptr && rank_.stage > 1 && chunks_ == chunks_before) {
+      bound.closing = before->closing;
+      bound.backlog = before->backlog;
+      bound.update = before->update;
+    } else {
+      add_opening_and_closing(bound);
+    }
+    if (by_chunk) add_chunk_times(bound);
+    chunks_before.swap(chunks_);
     return bound;
   }
 
@@ -84,10 +98,11 @@ class StageBounder {
              plan_.moves_state_in_bubble(*other.chunk) == plan_.moves_state_in_bubble(chunk);
     };
     if (const auto same = std::ranges::find_if(known_, is_like); same != known_.end()) return *same;
-    ChunkBound bound{&chunk, pass(chunk, Phase::forward), pass(chunk, Phase::backward), {}, {}};
+    ChunkBound bound{
+        &chunk, pass(chunk, Phase::forward), pass(chunk, Phase::backward), {}, holds(chunk), {}};
     bound.gradients = plan_.shape.defers_weight_gradients() ? pass(chunk, Phase::weight_gradient)
                                                             : bound.backward;
-    bound.offload = offload_waits(chunk, bound.forward, bound.gradients);
+    bound.offload = offload_waits(bound);
     return known_.emplace_back(bound);
   }
 
@@ -151,6 +166,7 @@ class StageBounder {
     for (const PassCost* part : {&cost.repeated, &cost.own}) {
       bound.add(*part, plan_.job, plan_.devices[rank_.pool], plan_.constants, rank_, least_);
     }
+    bound.join(plan_.constants.host_sharpness);
     return bound;
   }
 
@@ -175,17 +191,85 @@ class StageBounder {
     return bound.time();
   }
 
-  Seconds offload_waits(const Chunk& chunk, Seconds forward, Seconds gradient_pass) {
-    Seconds waits;
+  std::array<Seconds, 2> holds(const Chunk& chunk) {
+    std::array<Seconds, 2> times{};
     if (const Bytes saved = plan_.offloaded_activations(chunk); saved > Bytes{}) {
-      waits += std::max(
-          Seconds{},
-          least_(rank_, {ProcessGroupKind::host, {Operation::to_host, saved}}, false) - forward);
+      times = {least_(rank_, {ProcessGroupKind::host, {Operation::to_host, saved}}, false),
+               least_(rank_, {ProcessGroupKind::host, {Operation::from_host, saved}}, false)};
     }
-    if (plan_.shape.stages > 1 && plan_.data_parallel.reduces_every_pass()) {
-      waits += std::max(Seconds{}, reductions(chunk, false).longest() - gradient_pass);
+    if (plan_.shape.stages > 1 && plan_.data_parallel.fetches_every_pass())
+      times[0] = std::max(times[0], fetches(chunk).longest());
+    return times;
+  }
+
+  Seconds offload_waits(const ChunkBound& bound) {
+    const Seconds forward = std::max(Seconds{}, bound.holds[0] - bound.forward);
+    const Seconds backward = std::max(Seconds{}, bound.holds[1] - bound.backward);
+    if (plan_.shape.stages == 1 || !plan_.data_parallel.reduces_every_pass())
+      return forward + backward;
+    return forward +
+           std::max(backward, reductions(*bound.chunk, false).longest() - bound.gradients);
+  }
+
+  const Background& last_reductions(ChunkBound& bound) {
+    if (!bound.reductions) bound.reductions = reductions(*bound.chunk, true);
+    return *bound.reductions;
+  }
+
+  [[nodiscard]] bool reduces_once() const {
+    return plan_.data_parallel.reduces_in_last_pass() && !plan_.data_parallel.reduces_every_pass();
+  }
+
+  ChunkTimes times_of(ChunkBound& bound) {
+    const Chunk& chunk = *bound.chunk;
+    ChunkTimes times{};
+    times.usual[0] = {.work = bound.forward, .hold = bound.holds[0]};
+    times.usual[1] = {.work = bound.backward, .hold = bound.holds[1]};
+    if (plan_.shape.defers_weight_gradients()) times.usual[2].work = bound.gradients;
+    times.first = times.usual[0];
+    times.last = times.usual[static_cast<std::size_t>(plan_.gradient_phase())];
+    if (plan_.data_parallel.fetches_first_pass()) {
+      const Background traffic = fetches(chunk);
+      times.first.fetch = *traffic.first;
+      times.first.hold = std::max(times.first.hold, traffic.longest());
+      times.first.work = stalled(work_of(chunk, Phase::forward), traffic.after_first);
     }
-    return waits;
+    if (reduces_once()) {
+      const Background& traffic = last_reductions(bound);
+      times.last.work = stalled(work_of(chunk, plan_.gradient_phase()), traffic.before_last);
+      times.last.last_reduction = traffic.last;
+    }
+    return times;
+  }
+
+  void add_chunk_times(StageBound& stage) {
+    // Reductions queue only on their own stream, so that the busiest is followed.
+    Background all;
+    for (ChunkBound* bound : chunks_) {
+      if (reduces_once()) all.add(last_reductions(*bound));
+    }
+    const auto& streams = all.comm_streams.values;
+    const auto busiest =
+        std::ranges::max_element(streams, {}, [](const auto& its) { return its[0]; }) -
+        streams.begin();
+    stage.chunks.reserve(chunks_.size());
+    for (Count index = 0; index < plan_.shape.chunks; ++index) {
+      ChunkBound& bound = *chunks_[index];
+      if (!bound.times) bound.times = times_of(bound);
+      ChunkTimes& times = stage.chunks.emplace_back(*bound.times);
+      if (reduces_once()) times.last.reductions = bound.reductions->comm_streams.values[busiest][0];
+      const Count position = plan_.shape.position(rank_.stage, index);
+      const auto add_send = [&](Phase phase, PassTimes& pass) {
+        pass.send = send_time(phase, position);
+        pass.sends_onward =
+            pass.send > Seconds{} && sends_[static_cast<std::size_t>(phase)].first->group_kind ==
+                                         ProcessGroupKind::next_stage;
+      };
+      add_send(Phase::forward, times.usual[0]);
+      add_send(Phase::forward, times.first);
+      add_send(Phase::backward, times.usual[1]);
+      if (!plan_.shape.defers_weight_gradients()) add_send(Phase::backward, times.last);
+    }
   }
 
   /// What is left to reduce when the last pass ends. The last micro-batch of a chunk is followed
@@ -198,8 +282,7 @@ class StageBounder {
     for (Count index = 0; index < plan_.shape.chunks; ++index) {
       ChunkBound& bound = *chunks_[index];
       const Chunk& chunk = *bound.chunk;
-      if (!bound.reductions) bound.reductions = reductions(chunk, true);
-      const Background& traffic = *bound.reductions;
+      const Background& traffic = last_reductions(bound);
       if (index == 0) {
         most = stalled(work_of(chunk, plan_.gradient_phase()), traffic.before_last) + traffic.last -
                bound.gradients;
@@ -217,7 +300,7 @@ class StageBounder {
 
   void add_opening_and_closing(StageBound& bound) {
     const Closing closing = plan_.closing(rank_);
-    bound.closing = closing.host + closing.optimizer;
+    bound.update = closing.host + closing.optimizer;
     const DataParallelPolicy& data_parallel = plan_.data_parallel;
     if (data_parallel.fetches_first_pass() && rank_.stage == 0) {
       const Background traffic = fetches(plan_.chunks.front());
@@ -226,13 +309,11 @@ class StageBounder {
           stalled(work_of(plan_.chunks.front(), Phase::forward), traffic.after_first);
       bound.opening = std::max(first_pass, traffic.longest()) - bound.first_forward;
     }
-    if (data_parallel.reduces_in_last_pass() && !data_parallel.reduces_every_pass())
-      add_exposed_reductions(bound);
-    Seconds traffic;
     for (const CommOps* ops : {&closing.reductions, &closing.updates}) {
-      for (const CommOp& op : *ops) traffic += least_(rank_, op, true);
+      for (const CommOp& op : *ops) bound.update += least_(rank_, op, true);
     }
-    bound.closing += traffic;
+    bound.closing = bound.update;
+    if (reduces_once()) add_exposed_reductions(bound);
   }
 
   const Plan& plan_;
@@ -264,14 +345,25 @@ void PassBound::add(const PassCost& cost, const Job& job, const DeviceModel& mod
   }
 }
 
+void PassBound::join(double host_sharpness) {
+  // The lowering leaves out a lag below a thousandth.
+  constexpr double kMargin = 1 - 1e-3;
+  const auto [shorter, longer] = std::minmax(device, host);
+  if (shorter * 3 <= longer) return;
+  const double lag = std::pow(shorter / longer, host_sharpness);
+  host = std::max(host, longer * std::pow(1 + lag, 1 / host_sharpness) * kMargin);
+}
+
 std::vector<StageBound> stage_bounds(const Plan& plan, const std::vector<RankClass>& ranks,
-                                     bool alike, const LeastTime& least) {
+                                     bool alike, const LeastTime& least, bool by_chunk) {
   std::vector<StageBound> bounds;
   bounds.reserve(ranks.size());
   ChunkBounds known;
+  std::vector<ChunkBound*> chunks_before;
   for (const RankClass& rank : ranks) {
     if (!alike) known.clear();
-    bounds.push_back(StageBounder(plan, least, rank, known).find());
+    const StageBound* before = alike && !bounds.empty() ? &bounds.back() : nullptr;
+    bounds.push_back(StageBounder(plan, least, rank, known).find(by_chunk, before, chunks_before));
   }
   return bounds;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "models/training/bound/schedule_bound.hpp"
 #include "models/training/lowering/plan.hpp"
 
 namespace rehearse {
@@ -18,6 +19,9 @@ struct PassBound {
 
   void add(const PassCost& cost, const Job& job, const DeviceModel& model,
            const StepConstants& constants, const RankClass& rank, const LeastTime& least);
+
+  /// Near the point where either could set the pace, the two together take longer.
+  void join(double host_sharpness);
 
   [[nodiscard]] Seconds time() const { return std::max(device, host); }
 };
@@ -42,10 +46,14 @@ struct StageBound {
   Seconds closing;
   /// What is added to that if the last passes follow each other without a gap.
   Seconds backlog;
+  /// What is left when all the gradients are reduced.
+  Seconds update;
+  /// Of each of its chunks, if they are asked for.
+  std::vector<ChunkTimes> chunks;
 };
 
 /// One for each rank class. With `alike`, all have the same speed and links.
 std::vector<StageBound> stage_bounds(const Plan& plan, const std::vector<RankClass>& ranks,
-                                     bool alike, const LeastTime& least);
+                                     bool alike, const LeastTime& least, bool by_chunk);
 
 }  // namespace rehearse

@@ -21,13 +21,32 @@ double top_speed(const Cluster& cluster, const StepConstants& constants) {
   return speed;
 }
 
+Seconds path_through(const Plan& plan, const std::vector<RankClass>& ranks,
+                     const std::vector<StageBound>& bounds) {
+  const PipelineShape& shape = plan.shape;
+  std::vector<ChunkTimes> chunks(plan.chunks.size());
+  std::vector<Seconds> closings(shape.stages, kNever);
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    const Count stage = ranks[i].stage;
+    for (Count index = 0; index < shape.chunks; ++index) {
+      ChunkTimes& times = chunks[shape.position(stage, index)];
+      if (closings[stage] == kNever) times = bounds[i].chunks[index];
+      times.lower_to(bounds[i].chunks[index]);
+    }
+    closings[stage] = std::min(closings[stage], bounds[i].update);
+  }
+  // On a long cable, a send is still on its way while the next one starts.
+  return longest_path(shape, chunks, closings, !plan.job.cluster->network);
+}
+
 /// With `all_exist`, every rank class has to finish; without it, one of those of each stage.
 Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool all_exist,
-                   const LeastTime& least) {
+                   bool follows_schedule, const LeastTime& least) {
   const PipelineShape& shape = plan.shape;
+  follows_schedule = follows_schedule && shape.stages > 1;
 
   const std::vector<StageBound> bounds =
-      stage_bounds(plan, ranks, !all_exist && plan.devices.size() == 1, least);
+      stage_bounds(plan, ranks, !all_exist && plan.devices.size() == 1, least, follows_schedule);
 
   // The way in to a stage and out again, along the fastest rank classes of the stages before it.
   std::vector<Seconds> way_in(shape.stages + 1, kNever);
@@ -73,7 +92,8 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
     by_stage[stage] = all_exist ? std::max(by_stage[stage], time) : std::min(by_stage[stage], time);
   }
   const Seconds chain = std::accumulate(transits.begin(), transits.end(), Seconds{});
-  return std::max(std::ranges::max(by_stage), chain) * kMargin;
+  const Seconds path = follows_schedule ? path_through(plan, ranks, bounds) : Seconds{};
+  return std::max({std::ranges::max(by_stage), chain, path}) * kMargin;
 }
 
 }  // namespace
@@ -81,9 +101,9 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
 Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
                           const std::vector<DeviceModel>& devices, const StepConstants& constants,
                           const CommLowerBound& comm_bound) {
-  const ProcessGrid grid(job);
+  GridBound links(comm_bound, job);
   const LeastTime least = [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
-    return comm_bound.least_time(grid, op, alike);
+    return links.least_time(op, alike);
   };
   const auto stages = static_cast<double>(job.strategy.pipeline);
   const auto micro_batches = static_cast<double>(micro_batch_count(job));
@@ -100,10 +120,12 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
     const PassBound& backward = bounds[Phase::backward];
     const PassBound& weights = bounds[Phase::weight_gradient];
     const Seconds pauses = stages > 1 ? 2 * stages * constants.per_pass : Seconds{};
+    PassBound gradients{backward.device + weights.device, backward.host + weights.host};
+    gradients.join(constants.host_sharpness);
+    bounds[Phase::forward].join(constants.host_sharpness);
     const Seconds forward = bounds[Phase::forward].time();
-    const Seconds all = std::max(
-        bounds[Phase::forward].device + backward.device + weights.device + pauses,
-        forward + PassBound{backward.device + weights.device, backward.host + weights.host}.time());
+    const Seconds all = std::max(bounds[Phase::forward].device + gradients.device + pauses,
+                                 forward + gradients.time());
     // Some stage has at least the mean work, and one micro-batch has to go all the way and back.
     best = std::min(best, std::max(all * micro_batches / stages, forward + backward.time()));
   }
@@ -111,23 +133,23 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
   return devices.size() > 1 && stages > 1 ? Seconds{} : (best + constants.per_step) * kMargin;
 }
 
-Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound) {
-  const ProcessGrid grid(plan.job);
+Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, bool follows_schedule) {
+  GridBound links(comm_bound, plan.job);
   std::vector<RankClass> possible;
   for (Count stage = 0; stage < plan.shape.stages; ++stage) {
     for (std::size_t pool = 0; pool < plan.devices.size(); ++pool) {
       possible.push_back({0, 0, stage, pool, top_speed(*plan.job.cluster, plan.constants)});
     }
   }
-  return bound_over(plan, possible, false,
+  return bound_over(plan, possible, false, follows_schedule,
                     [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
-                      return comm_bound.least_time(grid, op, alike);
+                      return links.least_time(op, alike);
                     });
 }
 
 Seconds step_bound(const Plan& plan, const Layout& layout) {
   return bound_over(
-      plan, layout.ranks, true, [&](const RankClass& rank, const CommOp& op, bool alike) {
+      plan, layout.ranks, true, true, [&](const RankClass& rank, const CommOp& op, bool alike) {
         const auto group =
             layout.cluster.group_of(rank.index, static_cast<std::size_t>(op.group_kind));
         return layout.cluster.least_time(group, op.transfer, alike);

@@ -12,7 +12,7 @@ namespace rehearse {
 Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
                           const std::vector<DeviceModel>& devices, const StepConstants& constants,
                           const CommLowerBound& comm_bound);
-Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound);
+Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, bool follows_schedule);
 Seconds step_bound(const Plan& plan, const Layout& layout);
 
 }  // namespace rehearse

@@ -165,6 +165,7 @@ FlopsPerSecond DeviceModel::top_rate() const {
 }
 
 double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
+  if (!minds_shapes_) return 1;
   if (kind_ == DeviceKind::tpu) {
     // Weights are padded to the matrix unit, whose pipeline also has to fill.
     return filled(shape.depth, matrix_size_) * filled(shape.columns, matrix_size_) *
@@ -187,14 +188,16 @@ Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) c
   if (op.kind == OperatorKind::convolution) {
     rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
     // cuDNN's tiles span twice as many channels as the narrowest of a matmul.
-    if (kind_ == DeviceKind::gpu) rate *= filled(std::ceil(shape.columns / kSmallestTileSide), 2);
+    if (kind_ == DeviceKind::gpu && minds_shapes_)
+      rate *= filled(std::ceil(shape.columns / kSmallestTileSide), 2);
   }
   // A tile loads its first operands and stores its result with its matrix units idle.
   const auto [shorter, longer] = std::minmax({op.flops / rate, stream(op.moved)});
   Seconds time = longer + shorter * exposed_traffic_;
   // Rows that do not start on 16 bytes rule out the wide loads of the fast kernels.
   const bool aligned = op.padded || (is_aligned(op.shape.columns) && is_aligned(op.shape.depth));
-  if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned) time *= misaligned_;
+  if (kind_ == DeviceKind::gpu && needs_alignment_ && !aligned && minds_shapes_)
+    time *= misaligned_;
   return time + kernel_floor_;
 }
 

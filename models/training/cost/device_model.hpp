@@ -40,6 +40,12 @@ class DeviceModel {
   }
   /// The host's time to launch one operator.
   [[nodiscard]] Seconds launch() const { return launch_; }
+  /// The same with every matrix well shaped, so that no way to split an operator makes it faster.
+  [[nodiscard]] DeviceModel without_shape_losses() const {
+    DeviceModel device = *this;
+    device.minds_shapes_ = false;
+    return device;
+  }
   /// No matrix work goes faster than this.
   [[nodiscard]] FlopsPerSecond top_rate() const;
 
@@ -53,6 +59,7 @@ class DeviceModel {
   double matrix_size_;
   bool needs_alignment_;
   bool eager_;
+  bool minds_shapes_ = true;
   FlopsPerSecond rate_;
   FlopsPerSecond fp8_rate_;
   FlopsPerSecond attention_rate_;

@@ -1,7 +1,8 @@
 #include "models/training/job/placement.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "models/training/job/torus_mapping.hpp"
 
 namespace rehearse {
 namespace {
@@ -50,33 +51,13 @@ void Placement::add_spec(ProcessGroupKind group_kind, std::vector<Operation> ope
 }
 
 void Placement::lay_out_torus(const Torus& torus) {
-  std::vector<Count> degrees;
-  for (const Axis axis : grid_.order) {
-    const Count shards = grid_.replication[ParameterGroup::dense].shards;
-    const Count inner =
-        axis == Axis::data
-            ? std::gcd(grid_.sizes[axis], shards / std::gcd(shards, grid_.sizes[Axis::context]))
-            : grid_.sizes[axis];
-    degrees.insert(degrees.end(), {inner, grid_.sizes[axis] / inner});
-  }
-  std::vector<Count> unused = torus.shape;
   chip_of_rank_ = {0};
-  const auto take = [&](std::size_t axis, Count length) {
-    Count step = torus.shape[axis] / unused[axis];
-    for (std::size_t inner = 0; inner < axis; ++inner) step *= torus.shape[inner];
+  for (const TorusDigit& digit : torus_digits(grid_, torus)) {
+    Count step = digit.stride;
+    for (std::size_t inner = 0; inner < digit.axis; ++inner) step *= torus.shape[inner];
     const std::size_t placed = chip_of_rank_.size();
-    for (std::size_t rank = placed; rank < placed * length; ++rank) {
+    for (std::size_t rank = placed; rank < placed * digit.length; ++rank)
       chip_of_rank_.push_back(chip_of_rank_[rank - placed] + step);
-    }
-    unused[axis] /= length;
-    return length;
-  };
-  for (Count degree : degrees) {
-    const auto exact = std::ranges::find(unused, degree);
-    if (exact != unused.end()) degree /= take(exact - unused.begin(), degree);
-    for (std::size_t axis = 0; axis < unused.size(); ++axis) {
-      degree /= take(axis, std::gcd(degree, unused[axis]));
-    }
   }
   rank_of_chip_.resize(chip_of_rank_.size());
   for (std::size_t rank = 0; rank < chip_of_rank_.size(); ++rank) {

@@ -330,8 +330,8 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
 }
 
 MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
-                                 const std::vector<Chunk>& chunks,
-                                 double largest_server_share) const {
+                                 const std::vector<Chunk>& chunks, double largest_server_share,
+                                 Fit worst) const {
   const Cluster& cluster = *job.cluster;
   const PipelineShape shape = pipeline_shape(job);
   Bytes exchanged;
@@ -372,7 +372,11 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     if (rank(stage) > rank(fullest)) fullest = stage;
   };
   if (cluster.pools.size() == 1) {
-    for (Count index = 0; index < shape.stages; ++index) consider(index, 0);
+    for (Count index = 0; index < shape.stages; ++index) {
+      consider(index, 0);
+      fullest.has_margin = has_margin;
+      if (fullest.fit() > worst) return fullest;
+    }
   } else {
     for (const auto& [index, pool] : mixed_stages(job)) consider(index, pool);
   }

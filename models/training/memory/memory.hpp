@@ -16,10 +16,11 @@ class MemoryModel {
  public:
   MemoryModel(const SoftwareStack& stack, Loss loss, bool on_tpu, const Coefficients& coefficients);
 
-  /// `largest_server_share` is the part of the parameters on the fullest parameter server.
+  /// `largest_server_share` is the part of the parameters on the fullest parameter server. The
+  /// report is whole only if it is no worse than `worst`.
   [[nodiscard]] MemoryReport report(const Job& job, const LayerCosts& costs,
-                                    const std::vector<Chunk>& chunks,
-                                    double largest_server_share) const;
+                                    const std::vector<Chunk>& chunks, double largest_server_share,
+                                    Fit worst) const;
 
  private:
   void add_activations(const Job& job, const LayerCosts& costs, const std::vector<Chunk>& chunks,

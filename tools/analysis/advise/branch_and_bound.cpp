@@ -11,11 +11,19 @@ namespace rehearse {
 namespace {
 
 /// From the coarsest to the finest. Visiting a branch gives branches of the next level.
-enum class Level : std::uint8_t { offer, parallelism, layout, plan, bounded_plan };
+enum class Level : std::uint8_t {
+  offer,
+  parallelism,
+  layout,
+  plan,
+  scheduled_plan,
+  bounded_plan,
+  timed_plan
+};
 
 /// A wave ends when the weights of its branches add up to this.
 constexpr int kWave = 128;
-constexpr std::array kWeights{8, 2, 1, 2, 8};
+constexpr std::array kWeights{8, 2, 1, 1, 2, 8, 16};
 
 /// Reducers are kept only while they save more than this.
 constexpr double kReducerTolerance = 1.01;
@@ -153,6 +161,8 @@ class Search {
         case Level::layout:
           return fan_out(branch, state.space->fitting(job), simulator, &Simulator::quick_bound);
         case Level::plan:
+          return fan_out(branch, {job}, simulator, &Simulator::schedule_bound);
+        case Level::scheduled_plan:
           return fan_out(branch, {job}, simulator, &Simulator::bound);
         default:
           return simulate(branch, state, std::move(job));
@@ -199,12 +209,13 @@ class Search {
     Expansion expansion;
     expansion.counts.simulated = 1;
     Seconds time = state.simulator->step_time(job);
-    if (state.root->offer.sizes_reducers) {
-      // Fewer reducers are not faster, so that this time bounds the plan's.
-      const Branch timed{std::max(branch.bound, time * (1 - 1e-3)), branch.level, branch.order,
-                         std::make_unique<Strategy>(job.strategy)};
-      if (!is_alive(timed)) return expansion;
+    if (state.root->offer.sizes_reducers && branch.level == Level::timed_plan) {
       time = trim_reducers(*state.simulator, time, job, expansion.counts);
+    } else if (state.root->offer.sizes_reducers) {
+      // Fewer reducers are not faster, so that this time bounds the plan's.
+      expansion.branches.push_back({std::max(branch.bound, time * (1 - 1e-3)), Level::timed_plan,
+                                    branch.order, std::make_unique<Strategy>(job.strategy)});
+      return expansion;
     }
     expansion.simulated = std::move(job);
     expansion.step_time = time;

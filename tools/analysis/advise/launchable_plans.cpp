@@ -166,15 +166,13 @@ void LaunchablePlans::add_offer(Offer offer) {
     else if (!scenario_.cluster)
       return;
   }
-  const Flops step_flops = facts_.flops_per_sample * scenario_.workload->global_batch;
+
   Entry entry{offer, price_of(*offer.cluster), Seconds{kNever}};
   for (const Software* software : software_on(offer)) {
     const Simulator& sibling = siblings_.of(software->workload, offer.cluster);
     Job job = sibling.job({});
     job.cluster = offer.cluster;
-    // A given cluster may have faults or pools, and is searched in any case.
-    const Seconds step =
-        scenario_.cluster ? Seconds{} : sibling.arithmetic_bound(step_flops / devices_of(entry));
+    const Seconds step = sibling.compute_bound(*offer.cluster);
     entry.least_time = std::min(entry.least_time, whole_time(job, facts_, step));
   }
   if (!software_on(offer).empty()) entries_.push_back(std::move(entry));
@@ -231,9 +229,12 @@ SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host
     const bool is_usual =
         !software->target ||
         (own.library != Library::none ? &own == &usual : is_for(*software->target, usual));
-    tree.roots.push_back(
-        {software->workload, entry.offer, {entry.offer.only_reducers, support, rules_.fit}});
-    Job job = siblings_.of(software->workload, cluster).job({});
+    const Simulator& sibling = siblings_.of(software->workload, cluster);
+    tree.roots.push_back({software->workload,
+                          entry.offer,
+                          {entry.offer.only_reducers, support, rules_.fit},
+                          sibling.compute_bound(*cluster)});
+    Job job = sibling.job({});
     job.cluster = cluster;
     contestants.push_back({std::move(job), is_usual ? 0 : 1,
                            [this, software](const Job& its) { return takes(*software, its); }});

@@ -73,16 +73,13 @@ SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
                      const SearchOptions& options, const Coefficients& coefficients,
                      const Host& host) {
   const ModelFacts facts = facts_of(*scenario.workload);
-  const Flops step_flops = facts.flops_per_sample * scenario.workload->global_batch;
+
   SiblingSimulators siblings(coefficients);
   SearchTree tree{{}, scenario.strategy, options.exhaustive};
   for (const Offer& offer : offers) {
     const Simulator& sibling = siblings.of(scenario.workload, offer.cluster);
-    // A given cluster may have faults or pools, and is searched in any case.
-    const Seconds bound = scenario.cluster
-                              ? Seconds{}
-                              : sibling.arithmetic_bound(step_flops / device_count(*offer.cluster));
-    tree.roots.push_back({scenario.workload, offer, {offer.only_reducers}, bound});
+    tree.roots.push_back(
+        {scenario.workload, offer, {offer.only_reducers}, sibling.compute_bound(*offer.cluster)});
   }
   ParetoRanking ranking(scenario, offers, options, facts);
   const SearchCounts counts = branch_and_bound(tree, ranking, siblings, host);

@@ -52,7 +52,7 @@ class StrategySpace {
   }
   bool add_least_recompute(Job job, std::vector<Job>& jobs) const;
   [[nodiscard]] std::optional<Count> least_recomputed_layers(Job job) const;
-  [[nodiscard]] bool fits(const Job& job) const { return simulator_.memory(job).fit() <= fit_; }
+  [[nodiscard]] bool fits(const Job& job) const { return simulator_.fits(job, fit_); }
 
   const Simulator& simulator_;
   StrategyRequest pinned_;
