@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,15 +15,30 @@ class Memo {
  public:
   template <class Make>
   const Value& get(const Key& key, Make make) {
+    // A thread mostly asks for the same key several times in a row.
+    thread_local Found last;
+    if (last.memo == id_ && last.entry->first == key) return *last.entry->second;
     std::unique_lock lock(lock_);
-    if (const auto found = values_.find(key); found != values_.end()) return *found->second;
-    lock.unlock();
-    auto made = std::make_unique<const Value>(make());
-    lock.lock();
-    return *values_.try_emplace(key, std::move(made)).first->second;
+    auto found = values_.find(key);
+    if (found == values_.end()) {
+      lock.unlock();
+      auto made = std::make_unique<const Value>(make());
+      lock.lock();
+      found = values_.try_emplace(key, std::move(made)).first;
+    }
+    last = {id_, &*found};
+    return *found->second;
   }
 
  private:
+  struct Found {
+    std::uint64_t memo = 0;
+    const std::pair<const Key, std::unique_ptr<const Value>>* entry = nullptr;
+  };
+
+  /// An address could be used again by a later memo.
+  static inline std::atomic<std::uint64_t> made_{0};
+  std::uint64_t id_ = ++made_;
   std::mutex lock_;
   std::map<Key, std::unique_ptr<const Value>> values_;
 };

@@ -1,8 +1,7 @@
 #include "models/training/bound/stage_bound.hpp"
 
 #include <cmath>
-#include <deque>
-#include <numeric>
+#include <forward_list>
 #include <utility>
 
 #include "models/training/lowering/pass_program.hpp"
@@ -49,16 +48,19 @@ struct ChunkBound {
 };
 
 /// Most chunks of a model are alike, and are worked out once for rank classes with the same times.
-using ChunkBounds = std::deque<ChunkBound>;
+using ChunkBounds = std::forward_list<ChunkBound>;
 
 class StageBounder {
  public:
-  StageBounder(const Plan& plan, const LeastTime& least, const RankClass& rank, ChunkBounds& known)
-      : plan_(plan), least_(least), rank_(rank), known_(known) {}
+  StageBounder(const Plan& plan, const LeastTime& least) : plan_(plan), least_(least) {}
 
-  /// `before` is the last stage's, where rank classes have the same times.
-  StageBound find(bool by_chunk, const StageBound* before,
-                  std::vector<ChunkBound*>& chunks_before) {
+  /// `before` is that of the last call, if its rank class has the same times.
+  StageBound find(const RankClass& rank, bool by_chunk, const StageBound* before) {
+    rank_ = rank;
+    if (before == nullptr) {
+      known_.clear();
+      sends_ = {};
+    }
     const PipelineShape& shape = plan_.shape;
     StageBound bound;
     chunks_.resize(shape.chunks);
@@ -78,7 +80,7 @@ class StageBounder {
       bound.transit += chunk.forward + chunk.backward + bound.send + bound.send_back;
       bound.offload += chunk.offload;
     }
-    if (before != nullptr && rank_.stage > 1 && chunks_ == chunks_before) {
+    if (before != nullptr && rank_.stage > 1 && chunks_ == chunks_before_) {
       bound.closing = before->closing;
       bound.backlog = before->backlog;
       bound.update = before->update;
@@ -86,7 +88,7 @@ class StageBounder {
       add_opening_and_closing(bound);
     }
     if (by_chunk) add_chunk_times(bound);
-    chunks_before.swap(chunks_);
+    chunks_before_.swap(chunks_);
     return bound;
   }
 
@@ -103,7 +105,7 @@ class StageBounder {
     bound.gradients = plan_.shape.defers_weight_gradients() ? pass(chunk, Phase::weight_gradient)
                                                             : bound.backward;
     bound.offload = offload_waits(bound);
-    return known_.emplace_back(bound);
+    return known_.emplace_front(bound);
   }
 
   Seconds send_time(Phase phase, Count position) {
@@ -120,26 +122,26 @@ class StageBounder {
   Background in_background(const Chunk& chunk, Phase phase, Add add) {
     Background traffic;
     Seconds on_cores;
-    CommOps previous;
-    std::vector<Seconds> times;
+    std::optional<BlockRange> previous;
     for (const BlockRange segment :
          plan_.cut(chunk.blocks, phase, !plan_.moves_state_in_bubble(chunk))) {
-      add(plan_.costs.footprint(segment));
-      if (ops_ != previous) {
-        times.clear();
-        for (const CommOp& op : ops_) times.push_back(least_(rank_, op, true));
+      if (!previous || !plan_.costs.alike(*previous, segment)) {
+        ops_.clear();
+        add(plan_.costs.footprint(segment));
+        times_.clear();
+        for (const CommOp& op : ops_) times_.push_back(least_(rank_, op, true));
       }
+      previous = segment;
       traffic.before_last += std::exchange(on_cores, {});
+      traffic.last = {};
       for (std::size_t i = 0; i < ops_.size(); ++i) {
         traffic.comm_streams[ops_[i].group_kind][comm_stream_of(ops_[i].transfer.operation)] +=
-            times[i];
-        if (takes_cores(ops_[i].group_kind)) on_cores += times[i];
+            times_[i];
+        if (takes_cores(ops_[i].group_kind)) on_cores += times_[i];
+        traffic.last += times_[i];
       }
       if (traffic.first) traffic.after_first += on_cores;
-      traffic.last = std::accumulate(times.begin(), times.end(), Seconds{});
       if (!traffic.first) traffic.first = traffic.last;
-      previous.swap(ops_);
-      ops_.clear();
     }
     return traffic;
   }
@@ -318,9 +320,11 @@ class StageBounder {
 
   const Plan& plan_;
   const LeastTime& least_;
-  const RankClass& rank_;
-  ChunkBounds& known_;
+  RankClass rank_{};
+  ChunkBounds known_;
   CommOps ops_;
+  std::vector<Seconds> times_;
+  std::vector<ChunkBound*> chunks_before_;
   std::vector<ChunkBound*> chunks_;
   /// The last of each direction, since most are alike.
   std::array<std::pair<std::optional<CommOp>, Seconds>, 2> sends_{};
@@ -358,13 +362,10 @@ std::vector<StageBound> stage_bounds(const Plan& plan, const std::vector<RankCla
                                      bool alike, const LeastTime& least, bool by_chunk) {
   std::vector<StageBound> bounds;
   bounds.reserve(ranks.size());
-  ChunkBounds known;
-  std::vector<ChunkBound*> chunks_before;
-  for (const RankClass& rank : ranks) {
-    if (!alike) known.clear();
-    const StageBound* before = alike && !bounds.empty() ? &bounds.back() : nullptr;
-    bounds.push_back(StageBounder(plan, least, rank, known).find(by_chunk, before, chunks_before));
-  }
+  StageBounder bounder(plan, least);
+  for (const RankClass& rank : ranks)
+    bounds.push_back(
+        bounder.find(rank, by_chunk, alike && !bounds.empty() ? &bounds.back() : nullptr));
   return bounds;
 }
 

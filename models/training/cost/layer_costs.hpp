@@ -77,8 +77,7 @@ class LayerCosts {
   /// True only if both hold the same number of the same blocks.
   [[nodiscard]] bool alike(BlockRange a, BlockRange b) const {
     if (a.size() != b.size()) return false;
-    return a.size() == 0 ||
-           run_at(std::min(a.begin, b.begin)) == run_at(std::max(a.end, b.end) - 1);
+    return a.size() == 0 || std::max(a.end, b.end) <= run_ends_[run_at(std::min(a.begin, b.begin))];
   }
   [[nodiscard]] Footprint footprint(BlockRange range) const;
   [[nodiscard]] PassCost cost(BlockRange range, Phase phase, std::size_t pool) const;

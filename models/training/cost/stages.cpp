@@ -70,8 +70,12 @@ std::vector<Chunk> chunks_of(const Job& job) {
 Footprint held_by(const LayerCosts& costs, const std::vector<Chunk>& chunks,
                   const PipelineShape& shape, Count stage) {
   Footprint held;
-  for (Count chunk = 0; chunk < shape.chunks; ++chunk)
-    held.add(costs.footprint(chunks[shape.position(stage, chunk)].blocks));
+  const auto blocks_in = [&](Count chunk) { return chunks[shape.position(stage, chunk)].blocks; };
+  for (Count chunk = 0, end = 1; chunk < shape.chunks; chunk = end++) {
+    const BlockRange blocks = blocks_in(chunk);
+    while (end < shape.chunks && costs.alike(blocks, blocks_in(end))) ++end;
+    held.add(costs.footprint(blocks), end - chunk);
+  }
   return held;
 }
 

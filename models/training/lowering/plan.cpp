@@ -17,21 +17,30 @@ std::vector<BlockRange> Plan::cut(BlockRange blocks, Phase phase, bool by_bucket
   const Bytes width = width_of(job.strategy.gradient_precision);
   const bool forward = phase == Phase::forward;
   std::vector<BlockRange> ranges;
-  Count size = 0;
-  while (blocks.size() > 0) {
-    size = std::min(size + step, blocks.size());
-    const BlockRange range = forward ? BlockRange{blocks.begin, blocks.begin + size}
-                                     : BlockRange{blocks.end - size, blocks.end};
+  ranges.reserve(std::min(blocks.size(), kMostSegments));
+  const auto next = [&](Count size) {
+    return forward ? BlockRange{blocks.begin, blocks.begin + size}
+                   : BlockRange{blocks.end - size, blocks.end};
+  };
+  const auto fills_bucket = [&](BlockRange range) {
     const Footprint held = costs.footprint(range);
     Bytes state;
     for (const ParameterGroup group : all_of<ParameterGroup>()) {
       state += held.trainable[group] * width;
       if (data_parallel.fetches_every_pass()) state += held.frozen_bytes[group];
     }
-    if (!by_block && state < data_parallel.bucket() && size < blocks.size()) continue;
-    ranges.push_back(range);
+    return state >= data_parallel.bucket();
+  };
+  while (blocks.size() > 0) {
+    Count size = ranges.empty() ? 0 : ranges.back().size();
+    // Like blocks are cut alike.
+    if (size == 0 || size > blocks.size() || !costs.alike(ranges.back(), next(size))) {
+      size = std::min(step, blocks.size());
+      while (!by_block && size < blocks.size() && !fills_bucket(next(size)))
+        size = std::min(size + step, blocks.size());
+    }
+    const BlockRange range = ranges.emplace_back(next(size));
     blocks = forward ? BlockRange{range.end, blocks.end} : BlockRange{blocks.begin, range.begin};
-    size = 0;
   }
   return ranges;
 }

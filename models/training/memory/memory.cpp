@@ -256,12 +256,20 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
   double recomputed_trainable = 0;
   Bytes input_gradients;
   Bytes rebuilt = selective ? held.largest_dropped : Bytes{};
+  const Chunk* like = nullptr;
+  Footprint all;
+  Footprint recomputed;
   for (Count index = 0; index < shape.chunks; ++index) {
     const Chunk& chunk = chunks[shape.position(stage.stage, index)];
-    const Footprint all = costs.footprint(chunk.blocks);
+    if (like == nullptr || like->recomputed.size() != chunk.recomputed.size() ||
+        !costs.alike(like->blocks, chunk.blocks)) {
+      like = &chunk;
+      all = costs.footprint(chunk.blocks);
+      recomputed = costs.footprint(chunk.recomputed);
+    }
     saved[index] = (selective ? all.saved_selective : all.saved_activations) * activation_factor_;
     if (chunk.recomputed.size() == 0) continue;
-    const Footprint recomputed = costs.footprint(chunk.recomputed);
+
     saved[index] += recomputed.saved_input - recomputed.saved_activations * activation_factor_;
     rebuilt = std::max(rebuilt, recomputed.largest_saved);
     if (keeps_frozen_inputs(job)) input_gradients += recomputed.saved_input;
