@@ -1,8 +1,10 @@
 #include "tools/io/host.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 #include <optional>
+#include <thread>
 
 #include "tools/io/workers.hpp"
 
@@ -30,6 +32,7 @@ void Host::for_each(std::size_t count, const Work& work) const {
 }
 
 Host local_host(unsigned threads, std::shared_ptr<const Files> files) {
+  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
   return {std::move(files),
           [threads, workers = std::make_shared<std::optional<Workers>>()](std::size_t count,
                                                                           const Host::Work& work) {
@@ -38,7 +41,8 @@ Host local_host(unsigned threads, std::shared_ptr<const Files> files) {
           },
           {},
           {},
-          current_day()};
+          current_day(),
+          threads};
 }
 
 }  // namespace rehearse

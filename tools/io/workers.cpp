@@ -1,66 +1,78 @@
 #include "tools/io/workers.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <barrier>
+#include <condition_variable>
 #include <exception>
+#include <mutex>
 #include <thread>
 #include <vector>
 
 namespace rehearse {
 
 struct Workers::Pool {
-  explicit Pool(unsigned size) : barrier(size) {}
+  struct Loop {
+    const std::function<void(std::size_t)>& work;
+    std::vector<std::exception_ptr> failures;
+    std::size_t started = 0;
+    std::size_t finished = 0;
+  };
 
-  void take_items() {
-    for (std::size_t item = next++; item < failures.size(); item = next++) {
-      try {
-        (*work)(item);
-      } catch (...) {
-        failures[item] = std::current_exception();
-      }
+  /// Does one item of `own` or of a later loop, or waits for a change. An item of an earlier loop
+  /// could keep the owner of this one away for long.
+  void help(std::unique_lock<std::mutex>& lock, const Loop* own) {
+    const auto found =
+        std::find_if(own != nullptr ? std::ranges::find(loops, own) : loops.begin(), loops.end(),
+                     [](const Loop* its) { return its->started < its->failures.size(); });
+    if (found == loops.end()) return changed.wait(lock);
+    Loop& loop = **found;
+    const std::size_t item = loop.started++;
+    lock.unlock();
+    try {
+      loop.work(item);
+    } catch (...) {
+      loop.failures[item] = std::current_exception();
     }
+    lock.lock();
+    if (++loop.finished == loop.failures.size()) changed.notify_all();
   }
 
-  /// Everyone meets before each loop and after it. No work at a meeting means that it is over.
-  std::barrier<> barrier;
-  const std::function<void(std::size_t)>* work = nullptr;
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::exception_ptr> failures;
-  std::vector<std::jthread> helpers;
+  std::mutex mutex;
+  std::condition_variable changed;
+  /// From the earliest on.
+  std::vector<Loop*> loops;
+  bool is_over = false;
+  std::vector<std::thread> helpers;
 };
 
-Workers::Workers(unsigned threads) {
-  const unsigned size = threads > 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
-  pool_ = std::make_unique<Pool>(size);
-  for (unsigned helper = 1; helper < size; ++helper) {
-    try {
+Workers::Workers(unsigned threads) : pool_(std::make_unique<Pool>()) {
+  try {
+    while (pool_->helpers.size() + 1 < threads) {
       pool_->helpers.emplace_back([&pool = *pool_] {
-        while (pool.barrier.arrive_and_wait(), pool.work != nullptr) {
-          pool.take_items();
-          pool.barrier.arrive_and_wait();
-        }
+        for (std::unique_lock lock(pool.mutex); !pool.is_over;) pool.help(lock, nullptr);
       });
-    } catch (const std::system_error&) {
-      // The system has no more threads to give, and fewer find the same answer.
-      pool_->barrier.arrive_and_drop();
     }
+  } catch (const std::system_error&) {
+    // The system has no more threads to give, and fewer find the same answer.
   }
 }
 
 Workers::~Workers() {
-  pool_->work = nullptr;
-  pool_->barrier.arrive_and_wait();
+  {
+    const std::lock_guard lock(pool_->mutex);
+    pool_->is_over = true;
+  }
+  pool_->changed.notify_all();
+  for (std::thread& helper : pool_->helpers) helper.join();
 }
 
 void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  pool_->work = &work;
-  pool_->next = 0;
-  pool_->failures.assign(count, nullptr);
-  if (count > 1) pool_->barrier.arrive_and_wait();
-  pool_->take_items();
-  if (count > 1) pool_->barrier.arrive_and_wait();
-  for (const std::exception_ptr& failure : pool_->failures) {
+  Pool::Loop loop{work, std::vector<std::exception_ptr>(count)};
+  std::unique_lock lock(pool_->mutex);
+  pool_->loops.push_back(&loop);
+  if (count > 1) pool_->changed.notify_all();
+  while (loop.finished < count) pool_->help(lock, &loop);
+  std::erase(pool_->loops, &loop);
+  for (const std::exception_ptr& failure : loop.failures) {
     if (failure) std::rethrow_exception(failure);
   }
 }

@@ -183,12 +183,14 @@ std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wan
   Change piled{"", job};
   std::array<bool, kEscalations.size()> found{};
   for (std::size_t next = 0; next <= kPlainEscalations; ++next) {
+    std::array<std::optional<Remedy>, kEscalations.size()> fitting;
+    context.host.for_each(kEscalations.size(), [&](std::size_t kind) {
+      if (kind >= next && !found[kind])
+        fitting[kind] = first_that_fits(steps_of(kind, piled.job), piled.words, context, wanted);
+    });
     for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
-      auto remedy = found[kind]
-                        ? std::nullopt
-                        : first_that_fits(steps_of(kind, piled.job), piled.words, context, wanted);
-      if (remedy) remedies.push_back(std::move(*remedy));
-      found[kind] = found[kind] || remedy.has_value();
+      found[kind] = found[kind] || fitting[kind].has_value();
+      if (fitting[kind]) remedies.push_back(std::move(*fitting[kind]));
     }
     if (next == kPlainEscalations ||
         std::ranges::any_of(std::span(found).first(kPlainEscalations), std::identity()))
