@@ -1,13 +1,20 @@
 #include "models/training/simulator.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include "models/training/bound/step_bound.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/uncertainty.hpp"
 
 namespace rehearse {
 namespace {
+
+/// So large that what a micro-batch costs once, such as reading the weights, counts for nothing.
+constexpr Count kHugeBatch = Count{1} << 24;
+
+bool is_uniform(const Cluster& cluster) {
+  return cluster.pools.size() == 1 && cluster.faults.empty();
+}
 
 FlopsPerSecond total_peak(const Job& job) {
   FlopsPerSecond peak;
@@ -37,6 +44,7 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
 Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster)
     : Simulator(sibling.workload_, std::move(cluster), sibling.coefficients_) {
   costs_ = sibling.costs_;
+  least_costs_ = sibling.least_costs_;
 }
 
 Job Simulator::job(const StrategyRequest& request) const {
@@ -76,27 +84,64 @@ MemoryReport Simulator::memory(const Job& job) const { return memory(job, Fit::t
 
 bool Simulator::fits(const Job& job, Fit fit) const { return memory(job, fit).fit() <= fit; }
 
-/// Of the whole batch as one micro-batch on one device.
-Seconds Simulator::least_work() const {
-  const DeviceModel& device = devices_.front();
-  if (!workload_->model.layer_stack)
-    return facts_of(*workload_).flops_per_sample * workload_->global_batch / device.top_rate();
-  // A micro-batch of one is padded least.
-  Split split = split_of(job({.micro_batch = 1}));
-  split.micro_batch = workload_->global_batch;
+/// Of a huge micro-batch in well shaped matrices, padded as the job's own.
+const LayerCosts& Simulator::least_costs(const Job& job) const {
+  Split split = split_of(job);
+  split.micro_batch = kHugeBatch;
   split.casts = false;
-  const LayerCosts costs(*workload_, stack_, split, {device.without_shape_losses()}, coefficients_);
-  Seconds work;
-  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
-    work += costs.total(phase, 0).compute;
-  return work;
+  return least_costs_->get(split, [&] {
+    return LayerCosts(*workload_, stack_, split, {devices_.front().without_shape_losses()},
+                      coefficients_);
+  });
 }
 
 Seconds Simulator::compute_bound(const Cluster& cluster) const {
-  if (cluster.pools.size() > 1 || !cluster.faults.empty()) return {};
-  std::call_once(has_least_work_, [&] { least_work_ = least_work(); });
-  const double pace = pace_of(cluster, coefficients_);
-  return (least_work_ / pace / device_count(cluster) + constants_.per_step) * (1 - 1e-6);
+  if (!is_uniform(cluster)) return {};
+  Seconds per_sample;
+  if (workload_->model.layer_stack) {
+    const LayerCosts& costs = least_costs(job({.micro_batch = 1}));
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
+      per_sample += costs.total(phase, 0).compute / kHugeBatch;
+  } else {
+    per_sample = facts_of(*workload_).flops_per_sample / devices_.front().top_rate();
+  }
+  const Seconds work = per_sample * workload_->global_batch / device_count(cluster);
+  return (work / pace_of(cluster, coefficients_) + constants_.per_step) * (1 - 1e-6);
+}
+
+Seconds Simulator::split_bound(Job job) const {
+  Strategy& strategy = job.strategy;
+  if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
+  const Count tensor = strategy.tensor;
+  strategy.data = network_.devices() / tensor / strategy.context;
+  strategy.pipeline = strategy.expert = strategy.virtual_stages = strategy.micro_batch = 1;
+  strategy.schedule = &kOneFOneB;
+  strategy.shard_group = 1;
+  const double share = static_cast<double>(workload_->global_batch) / kHugeBatch / strategy.data;
+  const bool has_experts = experts_of(workload_->model) != nullptr;
+  std::optional<Seconds> least;
+  for (const Count inside : std::set{strategy.expert_tensor, tensor, has_experts ? 1 : tensor}) {
+    strategy.expert_tensor = inside;
+    for (const bool sequence_parallel : {false, true}) {
+      strategy.sequence_parallel = sequence_parallel;
+      const LayerCosts& costs = least_costs(job);
+      for (const bool overlaps : {false, true}) {
+        strategy.overlap_tensor = overlaps;
+        const Seconds bound = work_bound(job, costs, share, ProcessGroupKind::context,
+                                         devices_.front(), constants_, comm_bound_);
+        least = std::min(least.value_or(bound), bound);
+      }
+    }
+  }
+  return *least;
+}
+
+Seconds Simulator::degrees_bound(const Job& job) const {
+  if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
+  const double share = static_cast<double>(workload_->global_batch) / kHugeBatch /
+                       job.strategy.data / job.strategy.pipeline;
+  return work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
+                    devices_.front(), constants_, comm_bound_);
 }
 
 Seconds Simulator::input_time(const Job& job) const {
@@ -112,12 +157,16 @@ Seconds Simulator::input_time(const Job& job) const {
   return time;
 }
 
-Seconds Simulator::quick_bound(const Job& job) const {
-  return std::max(step_bound(plan(job), comm_bound_, false), input_time(job));
-}
-
-Seconds Simulator::schedule_bound(const Job& job) const {
-  return std::max(step_bound(plan(job), comm_bound_, true), input_time(job));
+Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
+  if (!scope.any_sharding)
+    return std::max(step_bound(plan(job), comm_bound_, scope), input_time(job));
+  // This one has the least to update and to cast.
+  Job sharded = job;
+  if (job.strategy.sync == Sync::all_reduce) sharded.strategy.sharding = Sharding::optimizer;
+  sharded.strategy.shard_group = replica_count(job.strategy);
+  // Traffic that is free need not be cut into buckets.
+  if (!offloads(job.strategy)) sharded.strategy.overlap_gradients = false;
+  return std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job));
 }
 
 Seconds Simulator::parallelism_bound(const Job& job) const {

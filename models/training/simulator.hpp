@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "models/memo.hpp"
-#include "models/training/bound/comm_lower_bound.hpp"
+#include "models/training/bound/step_bound.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
 
@@ -29,10 +29,8 @@ class Simulator {
   [[nodiscard]] MemoryReport memory(const Job& job) const;
   /// Whether its memory is at least as safe as `fit`.
   [[nodiscard]] bool fits(const Job& job, Fit fit) const;
-  /// Lower bounds on `step_time`: from each device's own links alone, from those and the order of
-  /// the passes, and from the folded network.
-  [[nodiscard]] Seconds quick_bound(const Job& job) const;
-  [[nodiscard]] Seconds schedule_bound(const Job& job) const;
+  /// Lower bounds on `step_time`: from each device's own links alone, and from the folded network.
+  [[nodiscard]] Seconds quick_bound(const Job& job, BoundScope scope = {}) const;
   [[nodiscard]] Seconds bound(const Job& job) const;
   [[nodiscard]] Seconds step_time(const Job& job) const;
   /// Without `fold`, every device and every micro-batch is simulated.
@@ -42,6 +40,10 @@ class Simulator {
   /// A lower bound for any strategy on a cluster of the same devices: the work, shared out evenly.
   /// Zero with faults or unlike pools.
   [[nodiscard]] Seconds compute_bound(const Cluster& cluster) const;
+  /// A lower bound that holds for any strategy with the job's tensor and context degrees.
+  [[nodiscard]] Seconds split_bound(Job job) const;
+  /// A lower bound that holds for any strategy with the job's degrees, and no smaller micro-batch.
+  [[nodiscard]] Seconds degrees_bound(const Job& job) const;
   /// A lower bound that holds for any schedule, sharding, recomputation and offload.
   [[nodiscard]] Seconds parallelism_bound(const Job& job) const;
 
@@ -55,7 +57,7 @@ class Simulator {
   /// Empty without parameter servers.
   [[nodiscard]] const std::vector<double>& shares_of(const Job& job) const;
   [[nodiscard]] MemoryReport memory(const Job& job, Fit worst) const;
-  [[nodiscard]] Seconds least_work() const;
+  [[nodiscard]] const LayerCosts& least_costs(const Job& job) const;
   [[nodiscard]] const Layout& layout(const Job& job) const;
 
   std::shared_ptr<const Workload> workload_;
@@ -67,13 +69,13 @@ class Simulator {
   MemoryModel memory_model_;
   StepConstants constants_;
   CommLowerBound comm_bound_;
-  /// These two are made when they are first needed.
+  /// Made when they are first needed.
   mutable std::once_flag has_shares_;
   mutable std::vector<double> server_shares_;
-  mutable std::once_flag has_least_work_;
-  mutable Seconds least_work_;
 
   std::shared_ptr<Memo<Split, LayerCosts>> costs_ = std::make_shared<Memo<Split, LayerCosts>>();
+  std::shared_ptr<Memo<Split, LayerCosts>> least_costs_ =
+      std::make_shared<Memo<Split, LayerCosts>>();
   mutable Memo<ProcessGrid, Layout> layouts_;
 };
 

@@ -14,7 +14,11 @@ TEST_CASE("any split of a list of layers folds, keeps above its bounds, and read
     const Simulator simulator(result.job.workload, result.job.cluster, shipped());
     RC_ASSERT(simulator.compute_bound(*result.job.cluster).count() <= time);
     RC_ASSERT(simulator.parallelism_bound(result.job).count() <= time);
-    RC_ASSERT(simulator.schedule_bound(result.job).count() <= time);
+    RC_ASSERT(simulator.split_bound(result.job).count() <= time);
+    RC_ASSERT(simulator.degrees_bound(result.job).count() <= time);
+    RC_ASSERT(simulator.quick_bound(result.job, {.follows_schedule = true}).count() <= time);
+    if (result.job.strategy.pipeline > 1 && !offloads(result.job.strategy))
+      RC_ASSERT(simulator.quick_bound(result.job, {true, true}).count() <= time);
     RC_ASSERT(simulator.bound(result.job).count() <= time);
     RC_ASSERT(result.mfu() < 1.0);
     const Result again = simulate(result_json(result)["scenario"].dump());

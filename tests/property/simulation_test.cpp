@@ -30,7 +30,13 @@ TEST_CASE(
     const Simulator simulator(result.job.workload, result.job.cluster, shipped());
     RC_ASSERT(simulator.compute_bound(*result.job.cluster).count() <= result.step_time.count());
     RC_ASSERT(simulator.parallelism_bound(result.job).count() <= result.step_time.count());
-    RC_ASSERT(simulator.schedule_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.split_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.degrees_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.quick_bound(result.job, {.follows_schedule = true}).count() <=
+              result.step_time.count());
+    if (result.job.strategy.pipeline > 1 && !offloads(result.job.strategy))
+      RC_ASSERT(simulator.quick_bound(result.job, {true, true}).count() <=
+                result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.bound(result.job).count() <= result.step_time.count());
 
@@ -53,19 +59,6 @@ TEST_CASE(
     first.erase("assumptions");
     again.erase("assumptions");
     RC_ASSERT(Json::diff(first, again).dump() == "[]");
-  });
-}
-
-TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
-  for_all(random_question, 20, [](const std::string& yaml) {
-    const SearchOptions pruned{yaml.size() % 2 == 0 ? Objective::time : Objective::cost,
-                               1 + yaml.size() % 3};
-    Json answer = advice_json(advise(yaml, {}, pruned, 1));
-    RC_ASSERT(Json::diff(answer, advice_json(advise(yaml, {}, pruned, 3))).dump() == "[]");
-    Json exhaustive = advice_json(advise(yaml, {}, {pruned.objective, pruned.top, true}));
-    answer.erase("search");
-    exhaustive.erase("search");
-    RC_ASSERT(Json::diff(answer, exhaustive).dump() == "[]");
   });
 }
 

@@ -155,6 +155,20 @@ std::string random_scenario(std::uint64_t seed) {
   return random_scenario(seed * 31 + 1);
 }
 
+std::string random_tight_question(std::uint64_t seed) {
+  Dice dice(seed);
+  std::string workload =
+      "model: " + dice.word({"llama-3-8b", "llama-2-13b", "{base: llama-3-8b, layers: 8}",
+                             "{base: mixtral-8x7b, layers: 4}"});
+  workload += fmt::format(", seq_len: {}", dice.number({2048, 8192}));
+  workload += fmt::format(", steps: 1000, global_batch: {}", dice.number({16, 64}));
+  workload += dice.key(2, "software", {"{framework: megatron}", "{framework: deepspeed}"});
+  std::string cluster =
+      "machine: " + dice.word({"g2-standard-48", "dgx-1-v100", "a2-highgpu-4g", "a2-ultragpu-1g"});
+  cluster += dice.key(2, "nodes", {"2"});
+  return fmt::format("workload: {{{}}}\ncluster: {{{}}}\n", workload, cluster);
+}
+
 std::string random_question(std::uint64_t seed) {
   Dice dice(seed);
   std::string workload = random_model(dice);

@@ -11,6 +11,9 @@ std::string random_scenario(std::uint64_t seed);
 /// A small question for `advise`, with a cluster or with limits.
 std::string random_question(std::uint64_t seed);
 
+/// A question for `advise` on a cluster that is short of memory.
+std::string random_tight_question(std::uint64_t seed);
+
 /// A question for `advise`: a real model, with or without a length, a framework and a cluster.
 std::string random_users_question(std::uint64_t seed);
 

@@ -161,7 +161,7 @@ TEST_CASE("P02: full fine-tuning of an 8B model needs sharding, offload or LoRA"
   CHECK(state_gib(simulate(job)) == near(120, 0.01));
   CHECK(best(job).job.strategy.offload[Offload::optimizer]);
   CHECK_FALSE(offloads(best(job, {"cluster.machine=a2-ultragpu-4g"}).job.strategy));
-  CHECK_FALSE(offloads(best(job, {"cluster.machine=a2-highgpu-8g"}).job.strategy));
+  CHECK_FALSE(offloads(advise(job, {"cluster.machine=a2-highgpu-8g"}).launch.plan->job.strategy));
   CHECK(simulate(job, {"workload.finetune=lora"}).memory.fits());
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/task_graph.hpp"
 #include "tools/api/commands.hpp"
+#include "tools/api/progress_total.hpp"
 #include "tools/io/inputs.hpp"
 
 namespace rehearse {
@@ -45,7 +46,10 @@ Response answer(const Request& request, const Host& host, std::vector<Diagnostic
 
 Response run(const Request& request, const Host& host) {
   std::vector<Diagnostic> warnings;
-  Response response = answer(request, host, warnings);
+  ProgressTotal total(host);
+  Host inner = host;
+  if (host.on_progress) inner.on_progress = [&](const Progress& more) { total.add(more); };
+  Response response = answer(request, inner, warnings);
   response.warnings = std::move(warnings);
   return response;
 }

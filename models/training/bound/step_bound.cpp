@@ -98,6 +98,24 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
 
 }  // namespace
 
+Seconds work_bound(const Job& job, const LayerCosts& costs, double share,
+                   ProcessGroupKind last_group, const DeviceModel& device,
+                   const StepConstants& constants, const CommLowerBound& comm_bound) {
+  GridBound links(comm_bound, job);
+  const LeastTime least = [&](const RankClass& /*rank*/, const CommOp& op, bool /*alike*/) {
+    return op.group_kind <= last_group ? links.least_time(op, false) : Seconds{};
+  };
+  PassCost gradients;
+  PassCost forward;
+  forward.add(costs.total(Phase::forward, 0), share);
+  gradients.add(costs.total(Phase::backward, 0), share);
+  gradients.add(costs.total(Phase::weight_gradient, 0), share);
+  PassBound bound;
+  for (const PassCost* cost : {&forward, &gradients})
+    bound.add(*cost, job, device, constants, {0, 0, 0, 0, constants.pace}, least);
+  return (bound.device + constants.per_step) * kMargin;
+}
+
 Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
                           const std::vector<DeviceModel>& devices, const StepConstants& constants,
                           const CommLowerBound& comm_bound) {
@@ -133,17 +151,20 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
   return devices.size() > 1 && stages > 1 ? Seconds{} : (best + constants.per_step) * kMargin;
 }
 
-Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, bool follows_schedule) {
+Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, BoundScope scope) {
   GridBound links(comm_bound, plan.job);
   std::vector<RankClass> possible;
+  possible.reserve(plan.shape.stages * plan.devices.size());
   for (Count stage = 0; stage < plan.shape.stages; ++stage) {
     for (std::size_t pool = 0; pool < plan.devices.size(); ++pool) {
       possible.push_back({0, 0, stage, pool, top_speed(*plan.job.cluster, plan.constants)});
     }
   }
-  return bound_over(plan, possible, false, follows_schedule,
+  return bound_over(plan, possible, false, scope.follows_schedule,
                     [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
-                      return links.least_time(op, alike);
+                      const bool is_free = scope.any_sharding &&
+                                           category_of(op.group_kind) == TimeCategory::data_comm;
+                      return is_free ? Seconds{} : links.least_time(op, alike);
                     });
 }
 

@@ -1,7 +1,9 @@
 #include "tools/analysis/advise/advice.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <limits>
 
 #include "tools/analysis/advise/relaxations.hpp"
 #include "tools/io/framework/frameworks.hpp"
@@ -45,6 +47,34 @@ void add_whole_run_plans(Advice& advice, FollowUpSearch& follow_up) {
   }
 }
 
+void add_follow_ups(Advice& advice, const Scenario& scenario, const SearchOptions& options,
+                    const Context& context, const std::vector<Question>& why_not) {
+  FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
+  for (const Question& question : why_not)
+    advice.alternatives.push_back(answer(question, options.objective, follow_up));
+  if (advice.launch.nearest) {
+    Shortlist missed;
+    missed.near_misses = {*advice.launch.nearest};
+    missed.assumed_max_devices = advice.launch.max_devices;
+    advice.remedies = relaxations_for(missed, follow_up);
+  } else if (advice.plans.empty() && !advice.launch.plan) {
+    advice.remedies = relaxations_for(advice, follow_up);
+  }
+  if (!advice.plans.empty()) {
+    std::ranges::move(usual_alternatives(advice, follow_up),
+                      std::back_inserter(advice.alternatives));
+    add_whole_run_plans(advice, follow_up);
+    if (advice.chose_hardware) {
+      add_plan_without_porting(advice, follow_up);
+      advice.scaling = scaling_of(options.objective == Objective::cost && advice.cheapest
+                                      ? advice.frontier.front()
+                                      : advice.plans.front(),
+                                  follow_up);
+    }
+  }
+  advice.counts += follow_up.counts();
+}
+
 }  // namespace
 
 bool is_tied(const Result& plan, const Result& best, Objective objective) {
@@ -82,39 +112,61 @@ std::optional<std::string> porting_to(const Cluster& cluster, const Workload& wo
 
 Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
               const std::vector<Question>& why_not) {
+  require_searchable(scenario);
+  // A search that has no plan at the deadline gets this long to find one.
+  constexpr std::chrono::milliseconds kGrace{60};
+  Host host = context.host;
+  SearchOptions ranking = options;
+  ranking.shows_best = true;
+  std::atomic<bool> is_refused = false;
+  host.is_cancelled = [&] {
+    if (options.deadline && has_passed(*options.deadline + kGrace)) throw OutOfTime();
+    return is_refused || (context.host.is_cancelled && context.host.is_cancelled());
+  };
+  // The other half is for the plan to launch.
+  if (options.deadline && host.threads == 1)
+    *ranking.deadline -= (*options.deadline - std::chrono::steady_clock::now()) / 2;
+  const Context limited{context.catalog, context.coefficients, host};
+  std::optional<Shortlist> ranked;
+  std::optional<PlanToLaunch> launch;
+  context.host.for_each(2, [&](std::size_t part) {
+    try {
+      if (part == 0) ranked = shortlist(scenario, ranking, limited);
+      if (part == 1)
+        launch = plan_to_launch(scenario,
+                                {.objective = options.objective,
+                                 .exhaustive = options.exhaustive,
+                                 .deadline = options.deadline},
+                                limited);
+    } catch (const OutOfTime&) {
+      // The other part may have an answer.
+    } catch (...) {
+      // Only the first part stops the other, so that its error is the one that is reported.
+      if (part == 0) is_refused = true;
+      throw;
+    }
+  });
+
   Advice advice;
-  static_cast<Shortlist&>(advice) = shortlist(scenario, options, context);
-  advice.launch = plan_to_launch(
-      scenario, {.objective = options.objective, .exhaustive = options.exhaustive}, context);
-  advice.counts += advice.launch.counts;
+  if (ranked) static_cast<Shortlist&>(advice) = std::move(*ranked);
+  if (launch) advice.launch = std::move(*launch);
   advice.limits = scenario.limits;
   advice.chose_hardware = !scenario.cluster;
+  advice.objective = options.objective;
+  advice.counts += advice.launch.counts;
+  advice.gap = std::max(advice.gap, advice.launch.gap);
+  if (!ranked || !launch) advice.counts.complete = false;
+  if (!advice.counts.complete && advice.plans.empty() && !advice.launch.plan)
+    advice.gap = std::numeric_limits<double>::infinity();
   add_cheap_plans(advice);
-
-  FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
-  for (const Question& question : why_not)
-    advice.alternatives.push_back(answer(question, options.objective, follow_up));
-  if (advice.launch.nearest) {
-    Shortlist missed;
-    missed.near_misses = {*advice.launch.nearest};
-    missed.assumed_max_devices = advice.launch.max_devices;
-    advice.remedies = relaxations_for(missed, follow_up);
-  } else if (advice.plans.empty() && !advice.launch.plan) {
-    advice.remedies = relaxations_for(advice, follow_up);
+  // These run to their end, or not at all.
+  ranking.deadline.reset();
+  ranking.shows_best = false;
+  try {
+    if (advice.counts.complete) add_follow_ups(advice, scenario, ranking, limited, why_not);
+  } catch (const OutOfTime&) {
+    advice.counts.complete = false;
   }
-  if (!advice.plans.empty()) {
-    std::ranges::move(usual_alternatives(advice, follow_up),
-                      std::back_inserter(advice.alternatives));
-    add_whole_run_plans(advice, follow_up);
-    if (advice.chose_hardware) {
-      add_plan_without_porting(advice, follow_up);
-      advice.scaling = scaling_of(options.objective == Objective::cost && advice.cheapest
-                                      ? advice.frontier.front()
-                                      : advice.plans.front(),
-                                  follow_up);
-    }
-  }
-  advice.counts += follow_up.counts();
   return advice;
 }
 

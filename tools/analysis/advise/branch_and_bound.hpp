@@ -21,17 +21,20 @@ struct SearchCounts {
   /// simulated.
   Count candidates = 0;
   Count simulated = 0;
+  /// False where a time limit cut a search short.
+  bool complete = true;
 
   SearchCounts& operator+=(const SearchCounts& more) {
     candidates += more.candidates;
     simulated += more.simulated;
+    complete = complete && more.complete;
     return *this;
   }
 };
 
 /// A place in the order of enumeration, which settles exact ties: the root, then the index among
 /// its siblings at each level.
-using PlanOrder = std::array<std::uint32_t, 4>;
+using PlanOrder = std::array<std::uint32_t, 8>;
 
 /// One workload on one offer: the root of a tree of plans.
 struct SearchRoot {
@@ -64,6 +67,8 @@ class Ranking {
   virtual void enter(Job job, Seconds step_time, const PlanOrder& order) = 0;
   /// No plan still to come is faster than this.
   virtual void settle(Seconds step_time) = 0;
+  /// Its job is null until a plan is accepted.
+  [[nodiscard]] virtual BestSoFar best_so_far() const = 0;
 };
 
 /// One simulator for each workload and device, whose layer costs all clusters of that device share.
@@ -85,11 +90,23 @@ struct SearchTree {
   StrategyRequest pinned;
   /// Simulates every plan that fits.
   bool exhaustive = false;
+  /// From then on, the search stops as soon as it has a plan.
+  std::optional<Deadline> deadline{};
+  /// False where it may stop without one.
+  bool needs_plan = true;
+  /// Its best plan so far is that of the whole command.
+  bool shows_best = false;
 };
 
-/// Best-first over roots, parallelisms, layouts and plans. Work is handed out in waves that do not
+struct SearchEnd {
+  SearchCounts counts;
+  /// For each root, the least step time that was left unsearched; empty for a complete search.
+  std::vector<Seconds> open_bounds{};
+};
+
+/// Best-first over the levels of `PlanTree`. Work is handed out in waves that do not
 /// depend on the number of threads, and so neither does anything in the outcome.
-SearchCounts branch_and_bound(const SearchTree& tree, Ranking& ranking, SiblingSimulators& siblings,
-                              const Host& host);
+SearchEnd branch_and_bound(const SearchTree& tree, Ranking& ranking, SiblingSimulators& siblings,
+                           const Host& host);
 
 }  // namespace rehearse

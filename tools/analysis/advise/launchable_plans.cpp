@@ -216,10 +216,10 @@ bool LaunchablePlans::takes(const Software& software, const Job& job) const {
       [&](const ValidationError& its) { return has_reducers && its.key == "strategy.sync"; });
 }
 
-SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host& host) {
+SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, bool needs_plan) {
   const std::shared_ptr<const Cluster>& cluster = entry.offer.cluster;
   const FrameworkProfile& usual = *scenario_.workload->frameworks[kind_of(*cluster)];
-  SearchTree tree{{}, scenario_.strategy, rules_.exhaustive};
+  SearchTree tree{{}, scenario_.strategy, rules_.exhaustive, rules_.deadline, needs_plan};
   std::vector<SimplestPlan::Software> contestants;
   for (const Software* software : software_on_.at(accelerator_of(*cluster).name)) {
     const FrameworkProfile& own = *software->workload->frameworks[kind_of(*cluster)];
@@ -239,17 +239,34 @@ SearchCounts LaunchablePlans::search_on(Entry& entry, Seconds cutoff, const Host
     contestants.push_back({std::move(job), is_usual ? 0 : 1,
                            [this, software](const Job& its) { return takes(*software, its); }});
   }
-  SimplestPlan ranking(std::move(contestants), facts_, scenario_.limits, cutoff);
-  const SearchCounts counts = branch_and_bound(tree, ranking, siblings_, host);
-  if (ranking.fastest() == nullptr) {
-    entry.least_time = cutoff;
-    return counts;
+  SimplestPlan ranking(contestants, facts_, scenario_.limits, cutoff);
+  const SearchEnd end = branch_and_bound(tree, ranking, siblings_, context_.host);
+  entry.least_time = cutoff;
+  if (ranking.fastest() != nullptr) {
+    entry.plan = *ranking.simplest();
+    entry.fastest = *ranking.fastest();
+    entry.least_time = entry.fastest->time;
+    entry.price = price_of(*entry.plan->job.cluster);
   }
-  entry.plan = *ranking.simplest();
-  entry.fastest = *ranking.fastest();
-  entry.least_time = entry.fastest->time;
-  entry.price = price_of(*entry.plan->job.cluster);
-  return counts;
+  for (std::size_t root = 0; root < end.open_bounds.size(); ++root) {
+    if (std::isinf(end.open_bounds[root].count())) continue;
+    entry.least_time = std::min(entry.least_time,
+                                whole_time(contestants[root].job, facts_, end.open_bounds[root]));
+  }
+  return end.counts;
+}
+
+double LaunchablePlans::gap_of(const Entry& chosen, Objective objective) const {
+  if (counts_.complete) return 0;
+  double ratio = 1;
+  for (const Entry& entry : entries_) {
+    if (objective == Objective::time || !chosen.price) {
+      ratio = std::max(ratio, chosen.plan->time / entry.least_time);
+    } else if (entry.price) {
+      ratio = std::max(ratio, cost_of(chosen) / (*entry.price * entry.least_time));
+    }
+  }
+  return ratio - 1;
 }
 
 /// Those whose score ties with the best, from the best on.
@@ -270,7 +287,6 @@ std::vector<const Entry*> LaunchablePlans::contenders(Objective objective,
     found.push_back(&entry);
     best = std::min(best, score_of(entry, objective));
   };
-  const Host in_turn{context_.host.files, {}, {}, context_.host.is_cancelled};
   for (auto next = waiting.begin(); next != waiting.end();) {
     // The first plan bounds all the others, so it gets every thread.
     std::vector<Entry*> wave;
@@ -281,14 +297,14 @@ std::vector<const Entry*> LaunchablePlans::contenders(Objective objective,
           scenario_.limits.are_met_by(entry.least_time, entry.price))
         wave.push_back(&entry);
     }
-    std::vector<SearchCounts> counts(wave.size());
-    if (wave.size() == 1) {
-      counts.front() = search_on(*wave.front(), cutoff_of(*wave.front()), context_.host);
-    } else {
-      context_.host.for_each(wave.size(), [&](std::size_t i) {
-        counts[i] = search_on(*wave[i], cutoff_of(*wave[i]), in_turn);
-      });
+    if (!wave.empty() && !found.empty() && has_passed(rules_.deadline)) {
+      counts_.complete = false;
+      break;
     }
+    std::vector<SearchCounts> counts(wave.size());
+    context_.host.for_each(wave.size(), [&](std::size_t i) {
+      counts[i] = search_on(*wave[i], cutoff_of(*wave[i]), found.empty());
+    });
     for (const SearchCounts& its : counts) counts_ += its;
     for (const Entry* entry : wave) admit(*entry);
   }

@@ -34,6 +34,8 @@ struct LaunchRules {
   /// Keeps to the plans that it takes.
   std::optional<Target> target{};
   bool exhaustive = false;
+  /// From then on, a question is answered as soon as there is a plan.
+  std::optional<Deadline> deadline{};
 };
 
 /// The plan to launch on each offer, found when a question first needs it.
@@ -55,6 +57,8 @@ class LaunchablePlans {
   /// The offer to rent, among those that pass the filter and cost no more than `most`.
   const Entry* best(Objective objective, const HardwareFilter& filter = {},
                     std::optional<Dollars> most = {});
+  /// How much better by the objective a plan could be that was left unsearched.
+  [[nodiscard]] double gap_of(const Entry& chosen, Objective objective) const;
   [[nodiscard]] const SearchCounts& counts() const { return counts_; }
 
  private:
@@ -72,7 +76,7 @@ class LaunchablePlans {
   void add_offer(Offer offer);
   [[nodiscard]] bool takes(const Software& software, const Job& job) const;
   const std::vector<const Software*>& software_on(const Offer& offer);
-  SearchCounts search_on(Entry& entry, Seconds cutoff, const Host& host);
+  SearchCounts search_on(Entry& entry, Seconds cutoff, bool needs_plan);
   std::vector<const Entry*> contenders(Objective objective, std::vector<Entry*> waiting,
                                        std::optional<Dollars> most);
 

@@ -35,6 +35,7 @@ void ParetoSet::enter(Candidate candidate) {
                                       std::tie(candidate.step_time, candidate.order))
     return;
   next_to_settle_ = std::min(next_to_settle_.value_or(candidate.step_time), candidate.step_time);
+  if (!best_ || rank_of(candidate, objective_) < rank_of(*best_, objective_)) best_ = candidate;
   const PlanSlot slot = candidate.slot;
   holders_.insert_or_assign(slot, std::move(candidate));
 }

@@ -46,6 +46,8 @@ class ParetoSet {
   [[nodiscard]] bool could_place(Seconds time, std::optional<Dollars> cost) const;
   [[nodiscard]] bool could_hold(const PlanSlot& slot, Seconds time, const PlanOrder& order) const;
 
+  /// Null without any plan.
+  [[nodiscard]] const Candidate* best() const { return best_ ? &*best_ : nullptr; }
   [[nodiscard]] std::vector<const Candidate*> plans() const;
   /// The plans with a price that no other beats on both time and cost, from the fastest on.
   [[nodiscard]] std::vector<const Candidate*> frontier() const;
@@ -58,6 +60,7 @@ class ParetoSet {
   std::size_t top_;
   bool keeps_frontier_;
   std::map<PlanSlot, Candidate> holders_;
+  std::optional<Candidate> best_;
   /// The time of the fastest plan that is not final yet.
   std::optional<Seconds> next_to_settle_;
   /// Of the final plans: the least cost, and the last place of a full list.

@@ -10,8 +10,9 @@ namespace rehearse {
 PlanChoice::PlanChoice(const Scenario& scenario, const ChoiceOptions& options,
                        const Context& context)
     : max_devices(scenario.limits.max_devices) {
+  require_searchable(scenario);
   const auto finds = [&](Fit fit, Readiness readiness) {
-    rules = {fit, readiness, options.target, options.exhaustive};
+    rules = {fit, readiness, options.target, options.exhaustive, options.deadline};
     plans = std::make_unique<LaunchablePlans>(scenario, max_devices, rules, context);
     chosen = plans->best(options.objective, options.only);
     counts += plans->counts();
@@ -58,6 +59,8 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
           "what `strategy` leaves out is off, where `--search` chooses it as `advise` does");
     return described;
   }
+  if (scenario.workload && layer_count(scenario.workload->model) > kMostSearchedLayers)
+    return predict_training(scenario, context, fold);
   Scenario settled = scenario;
   std::optional<Result> plan = chosen_plan(scenario, {}, context);
   if (!plan && scenario.document->find("limits") != nullptr) {

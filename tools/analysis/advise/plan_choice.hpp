@@ -12,6 +12,7 @@ struct ChoiceOptions {
   HardwareFilter only{};
   std::optional<Target> target{};
   bool exhaustive = false;
+  std::optional<Deadline> deadline{};
 };
 
 /// The one plan that every command takes for a scenario with open keys: safe before tight, and then

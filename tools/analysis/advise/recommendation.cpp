@@ -125,32 +125,43 @@ std::optional<std::string> uneven_batch_warning(const Job& job) {
       devices, batch, below, below + devices);
 }
 
-}  // namespace
-
-PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& options,
-                            const Context& context) {
-  PlanChoice choice(scenario, options, context);
-  PlanToLaunch found{{},
-                     choice.rules.readiness,
-                     choice.max_devices,
-                     RunnersUp(scenario, options, choice, context).list(),
-                     {},
-                     choice.counts};
-  if (choice.chosen == nullptr) {
-    if (!scenario.limits.budget && !scenario.limits.deadline) return found;
+/// What a change of the question would give.
+void add_changes(PlanToLaunch& found, const Scenario& scenario, const Context& context) {
+  if (found.plan) {
+    if (found.plan->memory.fit() == Fit::tight)
+      found.safe_if = remedies_for(found.plan->job, context, Fit::safe);
+    found.also_try = suggestions_for(*found.plan, scenario, context);
+  } else if (scenario.limits.budget || scenario.limits.deadline) {
     Scenario unlimited = scenario;
     unlimited.limits.budget.reset();
     unlimited.limits.deadline.reset();
     found.nearest = chosen_plan(
         unlimited, {scenario.limits.deadline ? Objective::time : Objective::cost}, context);
-    return found;
   }
-  found.plan = predict(choice.chosen->plan->job, context);
-  if (auto warning = uneven_batch_warning(found.plan->job))
-    found.plan->warnings.push_back(std::move(*warning));
-  if (found.plan->memory.fit() == Fit::tight)
-    found.safe_if = remedies_for(found.plan->job, context, Fit::safe);
-  found.also_try = suggestions_for(*found.plan, scenario, context);
+}
+
+}  // namespace
+
+PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& options,
+                            const Context& context) {
+  PlanChoice choice(scenario, options, context);
+  PlanToLaunch found{{}, choice.rules.readiness, choice.max_devices, {}, {}, choice.counts};
+  if (choice.chosen != nullptr) {
+    found.plan = predict(choice.chosen->plan->job, context);
+    found.gap = choice.plans->gap_of(*choice.chosen, options.objective);
+    if (auto warning = uneven_batch_warning(found.plan->job))
+      found.plan->warnings.push_back(std::move(*warning));
+  }
+  if (!found.counts.complete) return found;
+  try {
+    found.others = RunnersUp(scenario, options, choice, context).list();
+    found.counts.complete = choice.plans->counts().complete && !has_passed(options.deadline);
+    // What was cut short may not have the merit that it would be shown for.
+    if (!found.counts.complete) found.others.clear();
+    add_changes(found, scenario, context);
+  } catch (const OutOfTime&) {
+    found.counts.complete = false;
+  }
   return found;
 }
 

@@ -47,6 +47,8 @@ struct PlanToLaunch {
   std::optional<Result> nearest{};
   /// For a tight plan: the smallest changes that make it safe.
   std::vector<Remedy> safe_if{};
+  /// How much better the plan could be, where a time limit cut its search short.
+  double gap = 0;
 };
 
 PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& options,

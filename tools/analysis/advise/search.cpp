@@ -46,6 +46,27 @@ class ParetoRanking : public Ranking {
 
   void settle(Seconds step_time) override { pareto_.settle(step_time); }
 
+  [[nodiscard]] BestSoFar best_so_far() const override {
+    const Candidate* best = pareto_.best();
+    return best != nullptr ? BestSoFar{&best->job, best->step_time} : BestSoFar{};
+  }
+
+  /// By the objective, between the first plan and the least that was left unsearched.
+  [[nodiscard]] double gap(const std::vector<Seconds>& open_bounds) const {
+    if (open_bounds.empty()) return 0;
+    const Candidate& best = *pareto_.plans().front();
+    const bool by_cost = options_.objective == Objective::cost && best.step_cost;
+    double ratio = 1;
+    for (std::size_t root = 0; root < open_bounds.size(); ++root) {
+      if (!by_cost) {
+        ratio = std::max(ratio, best.step_time / open_bounds[root]);
+      } else if (least_prices_[root]) {
+        ratio = std::max(ratio, *best.step_cost / (*least_prices_[root] * open_bounds[root]));
+      }
+    }
+    return ratio - 1;
+  }
+
   ParetoSet take() { return std::move(pareto_); }
 
  private:
@@ -53,7 +74,10 @@ class ParetoRanking : public Ranking {
     const Offer& offer = offers_[order[0]];
     const bool with_servers = offer.cluster->servers.has_value();
     if (!scenario_.cluster) return {{static_cast<Count>(offer.workers)}, with_servers};
-    return {{s->tensor, s->context, s->pipeline, s->expert, static_cast<Count>(s->sharding),
+    // A lone replica is called sharded only where that lets it offload.
+    const Sharding sharding =
+        replica_count(*s) > 1 || expert_replica_count(*s) > 1 ? s->sharding : Sharding::none;
+    return {{s->tensor, s->context, s->pipeline, s->expert, static_cast<Count>(sharding),
              static_cast<Count>(s->sync), static_cast<Count>(s->embeddings)},
             with_servers};
   }
@@ -75,15 +99,17 @@ SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
   const ModelFacts facts = facts_of(*scenario.workload);
 
   SiblingSimulators siblings(coefficients);
-  SearchTree tree{{}, scenario.strategy, options.exhaustive};
+  SearchTree tree{{},   scenario.strategy, options.exhaustive, options.deadline,
+                  true, options.shows_best};
   for (const Offer& offer : offers) {
     const Simulator& sibling = siblings.of(scenario.workload, offer.cluster);
     tree.roots.push_back(
         {scenario.workload, offer, {offer.only_reducers}, sibling.compute_bound(*offer.cluster)});
   }
   ParetoRanking ranking(scenario, offers, options, facts);
-  const SearchCounts counts = branch_and_bound(tree, ranking, siblings, host);
-  return {ranking.take(), counts};
+  const SearchEnd end = branch_and_bound(tree, ranking, siblings, host);
+  const double gap = ranking.gap(end.open_bounds);
+  return {ranking.take(), end.counts, gap};
 }
 
 }  // namespace rehearse

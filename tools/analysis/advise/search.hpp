@@ -21,6 +21,10 @@ struct SearchOptions {
   std::function<bool(const Cluster&)> only{};
   /// Holds the whole run to the budget and the deadline, and not its steps alone.
   bool counts_overheads = false;
+  /// From then on, the search stops as soon as it has a plan.
+  std::optional<Deadline> deadline{};
+  /// Reports its best plan with its progress.
+  bool shows_best = false;
 
   /// The same, for the one best plan.
   [[nodiscard]] SearchOptions for_one(std::function<bool(const Cluster&)> among = {}) const {
@@ -31,6 +35,8 @@ struct SearchOptions {
 struct SearchOutcome {
   ParetoSet pareto;
   SearchCounts counts;
+  /// How much better than the first plan the best could be; zero for a complete search.
+  double gap = 0;
 };
 
 /// The best plans by the time and the cost of their steps.

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "tools/analysis/advise/strategy_space.hpp"
 #include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -70,6 +73,7 @@ class Shortlister {
         list_.frontier.push_back(predict(plan->job, context_));
     }
     list_.objective = options_.objective;
+    list_.gap = found.gap;
     list_.rejected = available_.rejected;
     return std::move(list_);
   }
@@ -139,12 +143,22 @@ class Shortlister {
 
 }  // namespace
 
-Shortlist shortlist(const Scenario& scenario, const SearchOptions& options,
-                    const Context& context) {
+void require_searchable(const Scenario& scenario) {
   if (!scenario.workload) {
     scenario.refuse({"collective", "this command needs a `workload`",
                      "time a lone collective with `rehearse simulate`"});
   }
+  if (const Count layers = layer_count(scenario.workload->model); layers > kMostSearchedLayers) {
+    scenario.refuse({"workload.model",
+                     fmt::format("a search takes up to {} layers, and this model has {}",
+                                 exact_text(kMostSearchedLayers), exact_text(layers)),
+                     "give a `cluster` and a `strategy`, and use `rehearse simulate`"});
+  }
+}
+
+Shortlist shortlist(const Scenario& scenario, const SearchOptions& options,
+                    const Context& context) {
+  require_searchable(scenario);
   return Shortlister(scenario, options, context).run();
 }
 

@@ -19,6 +19,8 @@ struct Shortlist {
   /// Set when the scenario gave none.
   std::optional<Count> assumed_max_devices;
   SearchCounts counts;
+  /// As in `SearchOutcome`; infinite where nothing is known.
+  double gap = 0;
 
   /// The best plan, else the nearest miss; null where no hardware can run the workload.
   [[nodiscard]] const Result* best_or_nearest() const {
@@ -29,5 +31,11 @@ struct Shortlist {
 
 /// Throws `InputError` where the pinned keys allow no strategy at all.
 Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Context& context);
+
+/// Each layer adds ways to cut a pipeline, so that a deeper model would take minutes.
+inline constexpr Count kMostSearchedLayers = 4096;
+
+/// Throws `InputError` for a lone collective, and for a model that is too deep.
+void require_searchable(const Scenario& scenario);
 
 }  // namespace rehearse

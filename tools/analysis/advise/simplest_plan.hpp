@@ -46,6 +46,9 @@ class SimplestPlan : public Ranking {
   [[nodiscard]] bool could_matter(const Prospect& prospect) const override;
   void enter(Job job, Seconds step_time, const PlanOrder& order) override;
   void settle(Seconds step_time) override;
+  [[nodiscard]] BestSoFar best_so_far() const override {
+    return fastest() != nullptr ? BestSoFar{&fastest()->job, fastest()->step_time} : BestSoFar{};
+  }
 
   /// Both are null where no plan is within the cutoff.
   [[nodiscard]] const RankedPlan* fastest() const;

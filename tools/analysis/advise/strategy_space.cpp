@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "models/training/stage_balance.hpp"
@@ -21,10 +23,9 @@ std::vector<Value> unless_pinned(const std::optional<Value>& pinned, std::vector
 }
 
 template <class Keep>
-std::vector<Count> divisors_where(Count number, Keep keep) {
-  std::vector<Count> divisors = divisors_of(number);
-  std::erase_if(divisors, [&](Count divisor) { return !keep(divisor); });
-  return divisors;
+std::vector<Count> those_where(std::vector<Count> numbers, Keep keep) {
+  std::erase_if(numbers, [&](Count number) { return !keep(number); });
+  return numbers;
 }
 
 bool is_power_of_two(Count number) {
@@ -65,6 +66,7 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
       support_(rules.software != nullptr ? Support::for_advice(*rules.software, base_, pinned)
                                          : Support::for_search(base_, pinned)),
       devices_(device_count(*base_.cluster)),
+      divisors_(divisors_of(devices_)),
       fit_(rules.fit) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
@@ -75,46 +77,75 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
   if (rules.only_reducers) pinned_.sync = Sync::reduction_server;
 }
 
-std::vector<Job> StrategySpace::parallelisms() const {
+std::vector<Job> StrategySpace::splits() const {
   const Workload& workload = *base_.workload;
   const auto& stack = workload.model.layer_stack;
   const Count heads = stack ? splittable_heads(*stack) : 0;
   const Count length = context_length(workload);
-  const Count layers = layer_count(workload.model);
-  const auto tensors = divisors_where(devices_, [&](Count degree) {
+  const auto tensors = those_where(divisors_, [&](Count degree) {
     return degree <= kMostTensor && (stack ? heads % degree == 0 : is_power_of_two(degree));
   });
-  const auto contexts = divisors_where(devices_, [&](Count degree) {
+  const auto contexts = those_where(divisors_, [&](Count degree) {
     return degree == 1 || (length % degree == 0 && length / degree >= kShortestContext);
   });
-  const auto pipelines = divisors_where(
-      devices_, [&](Count degree) { return degree <= std::min(layers, kMostStages); });
-
-  std::vector<Job> parallelisms;
-  StrategyRequest request = pinned_;
+  std::vector<Job> splits;
+  Job job = base_;
   for (const Count tensor : unless_pinned(pinned_.tensor, tensors)) {
     for (const Count context : unless_pinned(pinned_.context, contexts)) {
-      for (const Count pipeline : unless_pinned(pinned_.pipeline, pipelines)) {
-        const Count data = devices_ / (tensor * context * pipeline);
-        if (data * tensor * context * pipeline != devices_ || workload.global_batch % data != 0 ||
-            pinned_.data.value_or(data) != data) {
-          continue;
-        }
-        request.data = data;
-        request.tensor = tensor;
-        request.context = context;
-        request.pipeline = pipeline;
-        add_expert_degrees(request, parallelisms);
-      }
+      if (devices_ % (tensor * context) != 0) continue;
+      job.strategy.tensor = tensor;
+      job.strategy.context = context;
+      job.strategy.expert_tensor = pinned_.expert_tensor.value_or(tensor);
+      splits.push_back(job);
     }
   }
-  return parallelisms;
+  return splits;
 }
 
-void StrategySpace::add_expert_degrees(StrategyRequest request,
-                                       std::vector<Job>& parallelisms) const {
+std::vector<Job> StrategySpace::degrees(const Job& split) const {
+  const Workload& workload = *base_.workload;
+  const Count most = std::min(layer_count(workload.model), kMostStages);
+  const Count rest = devices_ / (split.strategy.tensor * split.strategy.context);
+  std::vector<Job> jobs;
+  StrategyRequest request = pinned_;
+  request.tensor = split.strategy.tensor;
+  request.context = split.strategy.context;
+  for (const Count pipeline : unless_pinned(
+           pinned_.pipeline, those_where(divisors_, [&](Count its) { return its <= most; }))) {
+    const Count data = rest / pipeline;
+    if (rest % pipeline != 0 || workload.global_batch % data != 0 ||
+        pinned_.data.value_or(data) != data)
+      continue;
+    request.data = data;
+    request.pipeline = pipeline;
+    add_expert_degrees(request, jobs);
+  }
+  return jobs;
+}
+
+std::vector<Job> StrategySpace::parallelisms(Job degrees) const {
+  std::vector<Job> jobs;
+  for (const Count size :
+       unless_pinned(pinned_.micro_batch,
+                     divisors_of(base_.workload->global_batch / degrees.strategy.data))) {
+    degrees.strategy.micro_batch = size;
+    jobs.push_back(degrees);
+  }
+  return jobs;
+}
+
+std::vector<Job> StrategySpace::parallelisms() const {
+  std::vector<Job> all;
+  for (const Job& split : splits()) {
+    for (const Job& job : degrees(split))
+      std::ranges::move(parallelisms(job), std::back_inserter(all));
+  }
+  return all;
+}
+
+void StrategySpace::add_expert_degrees(StrategyRequest request, std::vector<Job>& jobs) const {
   const Experts* experts = experts_of(base_.workload->model);
-  if (experts == nullptr) return add_micro_batches(request, parallelisms);
+  if (experts == nullptr) return add_variants(request, jobs);
   const Count tensor = *request.tensor;
   for (const Count expert : unless_pinned(pinned_.expert, divisors_of(experts->count))) {
     for (const Count inside :
@@ -122,14 +153,12 @@ void StrategySpace::add_expert_degrees(StrategyRequest request,
                        tensor > 1 ? std::vector<Count>{tensor, 1} : std::vector<Count>{1})) {
       request.expert = expert;
       request.expert_tensor = inside;
-      if (devices_ / *request.pipeline % (expert * inside) == 0)
-        add_micro_batches(request, parallelisms);
+      if (devices_ / *request.pipeline % (expert * inside) == 0) add_variants(request, jobs);
     }
   }
 }
 
-void StrategySpace::add_micro_batches(StrategyRequest request,
-                                      std::vector<Job>& parallelisms) const {
+void StrategySpace::add_variants(StrategyRequest request, std::vector<Job>& jobs) const {
   const Model& model = base_.workload->model;
   const bool splits_sequence = model.layer_stack != nullptr && *request.tensor > 1;
   std::vector<std::pair<bool, Embeddings>> ways;
@@ -143,8 +172,7 @@ void StrategySpace::add_micro_batches(StrategyRequest request,
   std::vector<Sync> syncs{Sync::all_reduce};
   if (base_.cluster->servers) syncs = {Sync::reduction_server, Sync::parameter_server};
   if (base_.cluster->servers && base_.cluster->network) syncs.push_back(Sync::all_reduce);
-  const std::vector<Count> sizes =
-      unless_pinned(pinned_.micro_batch, divisors_of(base_.workload->global_batch / *request.data));
+  request.micro_batch = pinned_.micro_batch.value_or(1);
 
   for (const Sync sync : unless_pinned(pinned_.sync, syncs)) {
     request.sync = sync;
@@ -158,20 +186,16 @@ void StrategySpace::add_micro_batches(StrategyRequest request,
       // Frameworks overlap tensor traffic only in its gather and scatter form.
       if (!pinned_.overlap_tensor)
         request.overlap_tensor = splits_sequence && *request.sequence_parallel;
-      request.micro_batch = sizes.front();
       Job job = simulator_.job(request);
       if (!pinned_.overlap_tensor && !support_.supports(job, kLastOfDegrees))
         job.strategy.overlap_tensor = false;
-      if (validate_strategy(job) || !support_.supports(job, kLastOfDegrees)) continue;
-      for (const Count size : sizes) {
-        job.strategy.micro_batch = size;
-        parallelisms.push_back(job);
-      }
+      if (!validate_strategy(job) && support_.supports(job, kLastOfDegrees))
+        jobs.push_back(std::move(job));
     }
   }
 }
 
-std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
+std::vector<Job> StrategySpace::pipelines(const Job& parallelism) const {
   const Count stages = parallelism.strategy.pipeline;
   if (stages == 1) return {parallelism};
   const Count layers = layer_count(parallelism.workload->model);
@@ -229,7 +253,7 @@ std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job)
   return choices;
 }
 
-std::vector<Job> StrategySpace::layouts(const Job& parallelism) const {
+std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
   const Cluster& cluster = *parallelism.cluster;
   std::vector<AxisOrder> orders{all_of<Axis>()};
   // Where the network is uneven, it can pay to keep a pipeline together instead of its replicas.
@@ -238,16 +262,21 @@ std::vector<Job> StrategySpace::layouts(const Job& parallelism) const {
   if (uneven && parallelism.strategy.pipeline > 1 && parallelism.strategy.data > 1) {
     orders.push_back({Axis::tensor, Axis::context, Axis::pipeline, Axis::data});
   }
-  const auto sharded = shardings(parallelism);
   std::vector<Job> jobs;
-  for (Job& job : schedules(parallelism)) {
+  for (Job& job : pipelines(parallelism)) {
     for (const AxisOrder& order : unless_pinned(pinned_.order, orders)) {
       job.strategy.order = order;
-      for (const auto& choice : sharded) {
-        std::tie(job.strategy.sharding, job.strategy.shard_group) = choice;
-        if (!validate_strategy(job) && support_.supports(job)) jobs.push_back(job);
-      }
+      if (!validate_strategy(job)) jobs.push_back(job);
     }
+  }
+  return jobs;
+}
+
+std::vector<Job> StrategySpace::layouts(Job schedule) const {
+  std::vector<Job> jobs;
+  for (const auto& choice : shardings(schedule)) {
+    std::tie(schedule.strategy.sharding, schedule.strategy.shard_group) = choice;
+    if (!validate_strategy(schedule) && support_.supports(schedule)) jobs.push_back(schedule);
   }
   return jobs;
 }
@@ -269,63 +298,73 @@ std::optional<Count> StrategySpace::least_recomputed_layers(Job job) const {
   return enough < all ? std::optional(enough) : std::nullopt;
 }
 
-bool StrategySpace::add_least_recompute(Job job, std::vector<Job>& jobs) const {
-  const auto add_if_fitting = [&] {
-    const bool it_fits = support_.supports(job) && fits(job);
-    if (it_fits) jobs.push_back(job);
-    return it_fits;
+void StrategySpace::add_least_recompute(Job job, Table<Recompute, bool>& found,
+                                        std::vector<Job>& jobs) const {
+  const auto add_if_fitting = [&](Recompute kind) {
+    job.strategy.recompute = kind;
+    if (found[kind] || !support_.supports(job) || !fits(job)) return false;
+    jobs.push_back(job);
+    return found[kind] = true;
   };
-  if (add_if_fitting()) return true;
-  if (pinned_.recompute) return false;
+  const bool fits_as_it_is = add_if_fitting(job.strategy.recompute);
+  // What is recomputed need not cross to the host, which can be slower than recomputing it.
+  const bool moves_activations = job.strategy.offload[Offload::activations];
+  if (pinned_.recompute || (fits_as_it_is && !moves_activations)) return;
+  if (moves_activations) add_if_fitting(Recompute::full);
   job.strategy.recompute = Recompute::full;
-  if (!support_.supports(job) || !fits(job)) return false;
-
-  job.strategy.recompute_layers = least_recomputed_layers(job);
-  jobs.push_back(job);
-  job.strategy.recompute = Recompute::selective;
-  job.strategy.recompute_layers.reset();
-  add_if_fitting();
-  return true;
+  if (!fits_as_it_is && support_.supports(job) && fits(job)) {
+    Job& fewest = jobs.emplace_back(job);
+    fewest.strategy.recompute_layers = least_recomputed_layers(job);
+    found[Recompute::full] = true;
+  }
+  add_if_fitting(Recompute::selective);
 }
 
-std::vector<Job> StrategySpace::fitting(Job layout) const {
-  // Each comes before those that hold it.
-  constexpr std::array<Offloads, 7> kOffloads{{{{true, false, false}},
-                                               {{false, true, false}},
-                                               {{false, false, true}},
-                                               {{true, true, false}},
-                                               {{true, false, true}},
-                                               {{false, true, true}},
-                                               {{true, true, true}}}};
-  std::vector<Job> jobs;
-  if (add_least_recompute(layout, jobs) || !may_offload()) return jobs;
-  std::vector<Offloads> enough;
-  for (const Offloads& offload : kOffloads) {
-    const auto is_within = [&](const Offloads& less) {
-      return std::ranges::all_of(all_of<Offload>(),
-                                 [&](Offload part) { return offload[part] || !less[part]; });
-    };
-    if (std::ranges::any_of(enough, is_within)) continue;
-    layout.strategy.offload = offload;
-    if (replica_count(layout.strategy) == 1 && !pinned_.sharding)
-      layout.strategy.sharding = sharding_for(offload, support_);
-    if (!validate_strategy(layout) && support_.supports(layout) &&
-        add_least_recompute(layout, jobs) &&
-        jobs.back().strategy.recompute == layout.strategy.recompute)
-      enough.push_back(offload);
+StrategySpace::Savings StrategySpace::fitting(const Job& layout) const {
+  Savings savings;
+  Table<Recompute, bool> found;
+  add_least_recompute(layout, found, savings.plans);
+  if (found[layout.strategy.recompute] || !may_offload()) return savings;
+  const auto is_legal = [&](const Job& job) {
+    return !validate_strategy(job) && support_.supports(job);
+  };
+  Job job = layout;
+  job.strategy.offload[Offload::activations] = true;
+  if (is_legal(job)) add_least_recompute(job, found, savings.plans);
+  if (offloads(layout.strategy)) return savings;
+  for (const Offloads& offload : {Offloads{{true, false, false}}, Offloads{{false, true, false}},
+                                  Offloads{{true, true, false}}}) {
+    job.strategy.offload = offload;
+    if (replica_count(job.strategy) == 1 && !pinned_.sharding)
+      job.strategy.sharding = sharding_for(offload, support_);
+    if (is_legal(job)) savings.offloaded.push_back(job);
   }
-  return jobs;
+  return savings;
+}
+
+Bytes StrategySpace::room_for_state() const {
+  const Machine& machine = base_.cluster->pools.front().machine;
+  const auto capacity = device_memory(machine);
+  if (!capacity || base_.cluster->pools.size() > 1 || pinned_.offload)
+    return Bytes{std::numeric_limits<double>::infinity()};
+  return *capacity + (may_offload() ? *machine.host_memory / machine.devices : Bytes{});
+}
+
+bool StrategySpace::could_fit() const {
+  // Parameter servers would hold the optimizer's.
+  if (base_.cluster->servers && pinned_.sync != Sync::reduction_server) return true;
+  const Job whole = simulator_.job({.micro_batch = 1, .sync = Sync::all_reduce});
+  const LayerCosts& costs = simulator_.costs(whole);
+  return least_state(whole, costs.footprint({0, costs.block_count()})) <= room_for_state();
 }
 
 bool StrategySpace::could_fit(const Job& parallelism) const {
-  const Machine& machine = parallelism.cluster->pools.front().machine;
-  const auto capacity = device_memory(machine);
-  if (!capacity || parallelism.cluster->pools.size() > 1 || pinned_.offload) return true;
+  const Bytes room = room_for_state();
+  if (std::isinf(room.count())) return true;
   const LayerCosts& costs = simulator_.costs(parallelism);
   const Footprint all = costs.footprint({0, costs.block_count()});
-
-  const Bytes host = may_offload() ? *machine.host_memory / machine.devices : Bytes{};
-  return least_state(parallelism, all) <= *capacity + host && all.largest_temporary <= *capacity;
+  return least_state(parallelism, all) <= room &&
+         all.largest_temporary <= *device_memory(parallelism.cluster->pools.front().machine);
 }
 
 Job StrategySpace::most_frugal(Job parallelism) const {

@@ -25,16 +25,30 @@ class StrategySpace {
   StrategySpace(const Simulator& simulator, const StrategyRequest& pinned,
                 const SpaceRules& rules = {});
 
-  /// One plan of each parallelism.
+  /// One job for each pair of tensor and context degrees. Its other keys mean nothing yet.
+  [[nodiscard]] std::vector<Job> splits() const;
+  /// One job for each set of degrees of a split, with the smallest micro-batch.
+  [[nodiscard]] std::vector<Job> degrees(const Job& split) const;
+  /// One plan of each parallelism: with these degrees, and with any.
+  [[nodiscard]] std::vector<Job> parallelisms(Job degrees) const;
   [[nodiscard]] std::vector<Job> parallelisms() const;
+  /// The schedules, stage splits and orders of axes of a parallelism.
+  [[nodiscard]] std::vector<Job> schedules(const Job& parallelism) const;
+  /// The shardings of a schedule, before any memory is saved.
+  [[nodiscard]] std::vector<Job> layouts(Job schedule) const;
 
-  /// The schedules, stage splits and shardings of a parallelism, before any memory is saved.
-  [[nodiscard]] std::vector<Job> layouts(const Job& parallelism) const;
+  struct Savings {
+    /// The least recomputation of each kind that fits, with the activations on the device or on
+    /// the host.
+    std::vector<Job> plans;
+    /// The layout with some of its state on the host, whose own savings are still to be found.
+    std::vector<Job> offloaded;
+  };
+  /// Nothing is saved where the layout fits as it is.
+  [[nodiscard]] Savings fitting(const Job& layout) const;
 
-  /// The least recomputation of each kind with which a layout fits. Offload comes last, where
-  /// recomputing everything is not enough and the host's memory is known.
-  [[nodiscard]] std::vector<Job> fitting(Job layout) const;
-
+  /// False where all the devices and hosts together cannot hold the state.
+  [[nodiscard]] bool could_fit() const;
   /// False where no plan with these degrees can fit: the state, spread perfectly, is too large, or
   /// the tensors of one operator are.
   [[nodiscard]] bool could_fit(const Job& parallelism) const;
@@ -43,14 +57,16 @@ class StrategySpace {
   [[nodiscard]] Job most_frugal(Job parallelism) const;
 
  private:
-  void add_expert_degrees(StrategyRequest request, std::vector<Job>& parallelisms) const;
-  void add_micro_batches(StrategyRequest request, std::vector<Job>& parallelisms) const;
-  [[nodiscard]] std::vector<Job> schedules(const Job& parallelism) const;
+  void add_expert_degrees(StrategyRequest request, std::vector<Job>& jobs) const;
+  void add_variants(StrategyRequest request, std::vector<Job>& jobs) const;
+  [[nodiscard]] std::vector<Job> pipelines(const Job& parallelism) const;
   [[nodiscard]] std::vector<std::pair<Sharding, Count>> shardings(const Job& job) const;
   [[nodiscard]] bool may_offload() const {
     return !pinned_.offload && base_.cluster->pools.front().machine.host_memory.has_value();
   }
-  bool add_least_recompute(Job job, std::vector<Job>& jobs) const;
+  /// Marks the kinds that it finds, and skips those that are marked.
+  void add_least_recompute(Job job, Table<Recompute, bool>& found, std::vector<Job>& jobs) const;
+  [[nodiscard]] Bytes room_for_state() const;
   [[nodiscard]] std::optional<Count> least_recomputed_layers(Job job) const;
   [[nodiscard]] bool fits(const Job& job) const { return simulator_.fits(job, fit_); }
 
@@ -59,6 +75,7 @@ class StrategySpace {
   Job base_;
   Support support_;
   Count devices_;
+  std::vector<Count> divisors_;
   Fit fit_;
 };
 

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include "tests/support/for_all.hpp"
+#include "tests/support/random_scenario.hpp"
+#include "tools/io/framework/supports.hpp"
+#include "tools/report/advice_report.hpp"
+
+namespace rehearse::testing {
+namespace {
+
+/// Infinite where nothing fits, or the pins allow no strategy.
+double fastest_step(const std::string& yaml, const Settings& pins = {}) {
+  const Host host = local_host(1);
+  try {
+    const Shortlist found =
+        shortlist(scenario(yaml, pins), SearchOptions().for_one(), {catalog(), shipped(), host});
+    // A pin may go beyond the framework, which the search never does.
+    if (!found.plans.empty() &&
+        Support::for_search(found.plans.front().job).supports(found.plans.front().job))
+      return found.plans.front().step_time.count();
+  } catch (const InputError&) {
+    if (pins.empty()) throw;
+  }
+  return std::numeric_limits<double>::infinity();
+}
+
+const Settings kSearchedPins{
+    "strategy={tensor: 2}",
+    "strategy={pipeline: 2}",
+    "strategy={context: 2}",
+    "strategy={micro_batch: 2}",
+    "strategy={sharding: optimizer}",
+    "strategy={sharding: gradients}",
+    "strategy={sharding: full}",
+    "strategy={recompute: selective}",
+    "strategy={recompute: full}",
+    "strategy={recompute_layers: 2}",
+    "strategy={offload: [optimizer]}",
+    "strategy={offload: [activations]}",
+    "strategy={offload: [optimizer, activations]}",
+    "strategy={offload: [optimizer, parameters]}",
+    "strategy={offload: [optimizer, parameters, activations]}",
+    "strategy={sharding: optimizer, recompute: selective, offload: [activations]}"};
+
+}  // namespace
+
+TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
+  for_all(random_question, 20, [](const std::string& yaml) {
+    const SearchOptions pruned{yaml.size() % 2 == 0 ? Objective::time : Objective::cost,
+                               1 + yaml.size() % 3};
+    Json answer = advice_json(advise(yaml, {}, pruned, 1));
+    RC_ASSERT(Json::diff(answer, advice_json(advise(yaml, {}, pruned, 3))).dump() == "[]");
+    Json exhaustive = advice_json(advise(yaml, {}, {pruned.objective, pruned.top, true}));
+    answer.erase("search");
+    exhaustive.erase("search");
+    RC_ASSERT(Json::diff(answer, exhaustive).dump() == "[]");
+  });
+}
+
+TEST_CASE("no pinned key beats the search") {
+  for_all(random_tight_question, 12, [](const std::string& yaml) {
+    const double free = fastest_step(yaml);
+    for (const std::string& pin : kSearchedPins) {
+      RC_LOG() << pin << '\n';
+      RC_ASSERT(free <= fastest_step(yaml, {pin}) * (1 + 1e-9));
+    }
+  });
+}
+
+TEST_CASE("no pinned key beats the search on slow links with little memory") {
+  for (const char* cluster : {"{machine: g2-standard-48}", "{machine: dgx-1-v100, nodes: 4}"}) {
+    const std::string yaml = fmt::format(
+        "{{workload: {{model: llama-3-8b, seq_len: 8192, global_batch: 256}}, cluster: {}}}",
+        cluster);
+    const double free = fastest_step(yaml);
+    REQUIRE(std::isfinite(free));
+    for (const std::string& pin : kSearchedPins)
+      CHECK_MESSAGE(free <= fastest_step(yaml, {pin}) * (1 + 1e-9), cluster, pin);
+  }
+}
+
+TEST_CASE("a search that is out of time has a plan, and the true best lies within its gap") {
+  int cut_short = 0;
+  for (const auto make : {random_question, random_tight_question}) {
+    for_all(make, 10, [&](const std::string& yaml) {
+      const Host host = local_host(2);
+      const Context context{catalog(), shipped(), host};
+      const Scenario question = scenario(yaml);
+      const Objective objective = yaml.size() % 2 == 0 ? Objective::time : Objective::cost;
+      const Shortlist whole = shortlist(question, {objective}, context);
+      const Shortlist hurried =
+          shortlist(question, {.objective = objective, .deadline = Deadline{}}, context);
+      RC_ASSERT(hurried.plans.empty() == whole.plans.empty());
+      if (whole.plans.empty()) return;
+      cut_short += hurried.counts.complete ? 0 : 1;
+      const auto score = [&](const Result& plan) {
+        return objective == Objective::cost && plan.price ? plan.cost_per_step()->count()
+                                                          : plan.step_time.count();
+      };
+      RC_ASSERT(score(hurried.plans.front()) <=
+                score(whole.plans.front()) * (1 + hurried.gap) * (1 + 1e-9));
+
+      const PlanToLaunch chosen = plan_to_launch(question, {}, context);
+      const PlanToLaunch first = plan_to_launch(question, {.deadline = Deadline{}}, context);
+      RC_ASSERT(first.plan.has_value() == chosen.plan.has_value());
+      if (chosen.plan)
+        RC_ASSERT(first.plan->whole_run->time().count() <=
+                  chosen.plan->whole_run->time().count() * (1 + first.gap) * (1 + 1e-9));
+    });
+  }
+  CHECK(cut_short >= 5);
+}
+
+}  // namespace rehearse::testing

@@ -1,0 +1,243 @@
+#include "tools/analysis/advise/plan_tree.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace rehearse {
+namespace {
+
+/// Reducers are kept only while they save more than this.
+constexpr double kReducerTolerance = 1.01;
+
+/// In passes through a layer: about a quarter of an hour of one core.
+constexpr double kMostExhaustive = 4e8;
+
+/// Where a level's choice stands in a `PlanOrder`; zero for a level that makes none.
+constexpr std::array<std::size_t, kLevels> kPlaceInOrder{0, 1, 2, 3, 4, 0, 5, 6, 7, 0, 0, 0};
+
+Seconds bound_at(Level level, const Simulator& simulator, const Job& job) {
+  switch (level) {
+    case Level::split:
+      return simulator.split_bound(job);
+    case Level::degrees:
+      return simulator.degrees_bound(job);
+    case Level::parallelism:
+      return simulator.parallelism_bound(job);
+    case Level::schedule:
+      return simulator.quick_bound(job, {.any_sharding = true});
+    case Level::laid_out_plan:
+      return simulator.bound(job);
+    default:
+      return simulator.quick_bound(job, {.follows_schedule = level == Level::followed_plan});
+  }
+}
+
+/// Every other layout has to save at least as much as the one that shards the most.
+/// Infinite where nothing fits.
+Seconds bound_with_savings(const Simulator& simulator, const StrategySpace& space,
+                           const Job& schedule) {
+  const std::vector<Job> layouts = space.layouts(schedule);
+  if (layouts.size() < 2) return {};
+  const Job& frugal = *std::ranges::max_element(layouts, {}, [](const Job& its) {
+    return std::pair(its.strategy.sharding, its.strategy.shard_group);
+  });
+  if (frugal.strategy.sharding > Sharding::optimizer) return {};
+  StrategySpace::Savings savings = space.fitting(frugal);
+  Seconds least{std::numeric_limits<double>::infinity()};
+  for (const std::vector<Job>* jobs : {&savings.plans, &savings.offloaded}) {
+    for (const Job& job : *jobs) {
+      if (job.strategy.recompute == frugal.strategy.recompute &&
+          job.strategy.offload == frugal.strategy.offload)
+        return {};
+      least = std::min(least, simulator.quick_bound(job, {.any_sharding = true}));
+    }
+  }
+  return least;
+}
+
+/// In passes through a layer.
+double work_in(const StrategySpace& space, const Job& parallelism, Count layers) {
+  double work = 0;
+  for (const Job& schedule : space.schedules(parallelism)) {
+    const PipelineShape shape = pipeline_shape(schedule);
+    // A step is simulated until it repeats itself.
+    const double sample = std::min(shape.micro_batches, shape.usual_sample());
+    for (const Job& layout : space.layouts(schedule)) {
+      const StrategySpace::Savings savings = space.fitting(layout);
+      std::size_t plans = savings.plans.size();
+      for (const Job& offloaded : savings.offloaded) plans += space.fitting(offloaded).plans.size();
+      work += plans * (layers + shape.stages * shape.chunks) * sample;
+    }
+  }
+  return work;
+}
+
+/// Leaves the job with the fewest reducers that are within the tolerance, and returns its time.
+Seconds trim_reducers(const Simulator& simulator, Seconds best, Job& job, SearchCounts& counts) {
+  Seconds time = best;
+  for (Count too_few = 0; job.cluster->servers->nodes - too_few > 1; ++counts.simulated) {
+    auto cluster = std::make_shared<Cluster>(*job.cluster);
+    cluster->servers->nodes = std::midpoint(too_few, cluster->servers->nodes);
+    Job fewer = job;
+    fewer.cluster = cluster;
+    const Seconds its_time = Simulator(simulator, cluster).step_time(fewer);
+    if (its_time > best * kReducerTolerance) {
+      too_few = cluster->servers->nodes;
+    } else {
+      job = std::move(fewer);
+      time = its_time;
+    }
+  }
+  return time;
+}
+
+}  // namespace
+
+bool PlanTree::is_alive(const Branch& branch) const {
+  // The other keys of a split are not its plans'.
+  const Strategy* strategy = branch.level > Level::split ? branch.strategy.get() : nullptr;
+  return tree_.exhaustive || ranking_.could_matter({branch.bound, branch.order, strategy,
+                                                    branch.level >= Level::layout});
+}
+
+/// Judges the size of the whole from one parallelism in a hundred or so.
+void PlanTree::check_exhaustible() {
+  constexpr Count kStride = 97;
+  Count seen = 0;
+  double work = 0;
+  for (std::size_t root = 0; root < roots_.size(); ++root) {
+    open(root);
+    const StrategySpace& space = *roots_[root].space;
+    const Count layers = layer_count(tree_.roots[root].workload->model);
+    for (const Job& parallelism : space.parallelisms()) {
+      if (++seen % kStride != 0) continue;
+      work += kStride * layers;
+      if (space.could_fit(parallelism)) work += kStride * work_in(space, parallelism, layers);
+      if (work <= kMostExhaustive) continue;
+      fail({}, "there are too many plans to simulate them all",
+           "drop `--exhaustive`, which changes no answer, or narrow the search with `limits` or "
+           "`strategy`");
+    }
+  }
+}
+
+void PlanTree::open(std::size_t root) {
+  const SearchRoot& given = tree_.roots[root];
+  OpenRoot& made = roots_[root];
+  made.simulator = std::make_unique<Simulator>(siblings_.of(given.workload, given.offer.cluster),
+                                               given.offer.cluster);
+  made.space = std::make_unique<StrategySpace>(*made.simulator, tree_.pinned, given.rules);
+  made.job = made.simulator->job(tree_.pinned);
+}
+
+Expansion PlanTree::visit(const Branch& branch) {
+  if (branch.level == Level::root) open(branch.order[0]);
+  const OpenRoot& root = roots_[branch.order[0]];
+  Job job = root.job;
+  if (branch.strategy) job.strategy = *branch.strategy;
+  Expansion expansion;
+  try {
+    expand(branch, root, std::move(job), expansion);
+  } catch (const sim::LimitExceeded&) {
+    // Centuries a step, or millions of micro-batches that never settle: no one's best plan.
+    return {};
+  }
+  return expansion;
+}
+
+void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
+                      Expansion& expansion) const {
+  const StrategySpace& space = *root.space;
+  const auto add = [&](Level level, std::vector<Job> jobs) {
+    add_children(branch, level, std::move(jobs), expansion);
+  };
+  const bool has_stages = job.strategy.pipeline > 1;
+  switch (branch.level) {
+    case Level::root:
+      if (space.could_fit()) add(Level::split, space.splits());
+      return;
+    case Level::split:
+      return add(Level::degrees, space.degrees(job));
+    case Level::degrees: {
+      std::vector<Job> parallelisms = space.parallelisms(job);
+      // A larger micro-batch needs no less memory.
+      parallelisms.erase(std::ranges::find_if_not(
+                             parallelisms, [&](const Job& its) { return space.could_fit(its); }),
+                         parallelisms.end());
+      return add(Level::parallelism, std::move(parallelisms));
+    }
+    case Level::parallelism:
+      if (has_stages) return add(Level::schedule, space.schedules(job));
+      return add(Level::layout, space.layouts(job));
+    case Level::schedule:
+      if (const Seconds bound =
+              tree_.exhaustive ? Seconds{} : bound_with_savings(*root.simulator, space, job);
+          bound > branch.bound) {
+        if (std::isfinite(bound.count()))
+          expansion.branches.push_back({bound, Level::fitted_schedule, branch.order,
+                                        std::make_unique<Strategy>(job.strategy)});
+        return;
+      }
+      [[fallthrough]];
+    case Level::fitted_schedule:
+      return add(Level::layout, space.layouts(job));
+    case Level::layout:
+    case Level::offloaded_layout: {
+      StrategySpace::Savings savings = space.fitting(job);
+      add(Level::plan, std::move(savings.plans));
+      return add(Level::offloaded_layout, std::move(savings.offloaded));
+    }
+    case Level::plan:
+      return add(has_stages ? Level::followed_plan : Level::laid_out_plan, {job});
+    case Level::followed_plan:
+      return add(Level::laid_out_plan, {job});
+    default:
+      return simulate(branch, root, std::move(job), expansion);
+  }
+}
+
+void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> jobs,
+                            Expansion& expansion) const {
+  const Simulator& simulator = *roots_[parent.order[0]].simulator;
+  const std::size_t place = kPlaceInOrder[static_cast<std::size_t>(level)];
+  if (place > 0) expansion.counts.candidates += std::ssize(jobs);
+  for (std::uint32_t index = 0; index < jobs.size(); ++index) {
+    Branch child{parent.bound, level, parent.order,
+                 std::make_unique<Strategy>(jobs[index].strategy)};
+    // From 1, so that a choice that is not made comes first.
+    if (place > 0) child.order[place] = index + 1;
+    if (!is_alive(child)) continue;
+    // A plan that saves no memory is its layout.
+    const bool is_known = level == Level::plan &&
+                          child.strategy->recompute == parent.strategy->recompute &&
+                          child.strategy->offload == parent.strategy->offload;
+    try {
+      if (!tree_.exhaustive && !is_known)
+        child.bound = std::max(child.bound, bound_at(level, simulator, jobs[index]));
+    } catch (const sim::LimitExceeded&) {
+      continue;
+    }
+    if (is_alive(child)) expansion.branches.push_back(std::move(child));
+  }
+}
+
+void PlanTree::simulate(const Branch& branch, const OpenRoot& root, Job job,
+                        Expansion& expansion) const {
+  expansion.counts.simulated = 1;
+  Seconds time = root.simulator->step_time(job);
+  if (branch.level == Level::timed_plan) {
+    time = trim_reducers(*root.simulator, time, job, expansion.counts);
+  } else if (tree_.roots[branch.order[0]].offer.sizes_reducers) {
+    // Fewer reducers are not faster, so that this time bounds the plan's.
+    expansion.branches.push_back({std::max(branch.bound, time * (1 - 1e-3)), Level::timed_plan,
+                                  branch.order, std::make_unique<Strategy>(job.strategy)});
+    return;
+  }
+  expansion.simulated = std::move(job);
+  expansion.step_time = time;
+  expansion.order = branch.order;
+}
+
+}  // namespace rehearse
