@@ -61,6 +61,38 @@ TEST_CASE("--why-not takes hardware, a count and strategy keys, and refuses a mi
   CHECK(advise_gpt2({"--why-not", "kind=gpuu"}).status == 2);
 }
 
+TEST_CASE("a time limit changes nothing where it suffices, and says so where it does not") {
+  const Json whole = advise_gpt2({"--json", "--max-devices", "8"}).json();
+  CHECK(whole["search"]["complete"] == true);
+  CHECK(whole["search"]["gap"] == 0);
+  Json timed = advise_gpt2({"--json", "--max-devices", "8", "--time-limit", "1 h"}).json();
+  // It tries the plans in another order.
+  for (const char* count : {"candidates", "simulated"})
+    timed["search"][count] = whole["search"][count];
+  CHECK(Json::diff(whole, timed) == Json::array());
+  CHECK(advise_gpt2({"--json", "--time-limit", "1 us"}).json()["search"]["complete"] == false);
+  const Scratch scratch;
+  const std::string text =
+      advise_gpt2({"--time-limit", "1 us", "--html", scratch.path("page.html")}).out;
+  CHECK(contains(text, "time limit"));
+  CHECK_FALSE(contains(text, "clearly faster"));
+  for (const char* limit : {"0", "5", "soon"})
+    CHECK(advise_gpt2({"--time-limit", limit}).status == 2);
+}
+
+TEST_CASE("a model that is too deep to search is refused, and can still be simulated") {
+  const Scratch scratch;
+  const std::string path =
+      scratch.write("deep.yaml",
+                    "workload: {model: {base: gpt-2, layers: 100000}, global_batch: 64}\ncluster: "
+                    "{machine: dgx-h100, nodes: 2}");
+  const Outcome outcome = run({"advise", path});
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.err, "deep.yaml:1:"));
+  CHECK(contains(outcome.err, "up to 4,096 layers"));
+  CHECK(run({"simulate", path, "--json"}).json()["fits"] == false);
+}
+
 TEST_CASE("every change that is offered gives a plan when it is made") {
   const std::vector<std::vector<std::string>> hopeless{
       {"--max-devices", "1", "--deadline", "4h"},

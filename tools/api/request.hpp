@@ -60,6 +60,8 @@ struct AdviseRequest {
   std::size_t top = 5;
   bool exhaustive = false;
   std::vector<std::string> why_not{};
+  /// A duration such as `10s`; empty for none.
+  std::string time_limit{};
 };
 
 struct CompareRequest {

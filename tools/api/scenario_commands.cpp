@@ -1,5 +1,6 @@
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/api/commands.hpp"
+#include "tools/io/document/quantities.hpp"
 
 namespace rehearse {
 
@@ -18,6 +19,20 @@ std::vector<std::pair<std::string, std::string>> arguments_of(const AdviseReques
   for (const std::string& path : whole.catalogs) arguments.emplace_back("--catalog", path);
   if (!whole.profile.empty()) arguments.emplace_back("--profile", whole.profile);
   return arguments;
+}
+
+Deadline deadline_after(const std::string& limit) {
+  // The clock's count would overflow within centuries.
+  constexpr Seconds kLongest{1e9};
+  Node text;
+  text.kind = Node::Kind::scalar;
+  text.key = "--time-limit";
+  text.text = limit;
+  text.at = {std::make_shared<const Source>(Source{text.key, limit}), 0, limit.size()};
+  const Seconds time = read_duration(text);
+  return std::chrono::steady_clock::now() +
+         std::chrono::duration_cast<Deadline::duration>(
+             std::chrono::duration<double>(std::min(time, kLongest).count()));
 }
 
 }  // namespace
@@ -55,14 +70,15 @@ Response respond(const SimulateRequest& request, const Call& call) {
 
 Response respond(const AdviseRequest& request, const Call& call) {
   if (request.top == 0) fail({}, "`top` must be at least 1");
+  SearchOptions options{request.objective, request.top, request.exhaustive};
+  if (!request.time_limit.empty()) options.deadline = deadline_after(request.time_limit);
   const Scenario scenario = call.scenario(request.scenario);
   // A mistyped option is reported before any search.
   std::vector<Question> questions;
   questions.reserve(request.why_not.size());
   for (const std::string& option : request.why_not)
     questions.push_back(read_question(option, scenario, call.catalog()));
-  Advice advice = advise(scenario, {request.objective, request.top, request.exhaustive},
-                         call.context(), questions);
+  Advice advice = advise(scenario, options, call.context(), questions);
   const bool found = advice.launch.plan || !advice.plans.empty();
   if (found) call.trace(advice.launch.plan ? *advice.launch.plan : advice.plans.front());
   return {yes_or_no(found),

@@ -181,6 +181,10 @@ class CommandLine {
         ->allow_extra_args(false);
     advise.add_flag("--exhaustive", arguments_.advise.exhaustive,
                     "Simulate every plan; the answer is the same");
+    advise
+        .add_option("--time-limit", arguments_.advise.time_limit,
+                    "Stop after this long, such as 10s, with the best plan so far")
+        ->type_name("DURATION");
   }
 
   void add_simulate() {

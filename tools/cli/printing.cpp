@@ -5,6 +5,8 @@
 #include "tools/api/run.hpp"
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/io/hardware_phrases.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/io/profile.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/accuracy_report.hpp"
@@ -32,9 +34,12 @@ class ProgressLine {
     if (!console_.progress || now < next_) return;
     next_ = now + std::chrono::milliseconds(100);
     shown_ = true;
-    console_.err << fmt::format("\rSearching: {} candidates, {} simulated\x1b[K",
-                                exact_text(counts.candidates), exact_text(counts.simulated))
-                 << std::flush;
+    std::string line = fmt::format("Searching: {} plans", exact_text(counts.candidates));
+    if (const Job* best = counts.best.job)
+      line += fmt::format("; best so far {} a step on {}, {}", time_text(counts.best.step_time),
+                          hardware_cell(*best->cluster), strategy_cell(*best));
+    // A line that wraps could not be rewritten, so the terminal cuts it.
+    console_.err << "\r\x1b[?7l" << line << "\x1b[K\x1b[?7h" << std::flush;
   }
 
  private:

@@ -91,7 +91,10 @@ Json advice_json(const Advice& advice) {
           {"near_misses", plans_json(advice.near_misses, advice)},
           {"remedies", remedies_json(advice.remedies)},
           {"search",
-           {{"candidates", advice.counts.candidates}, {"simulated", advice.counts.simulated}}}};
+           {{"candidates", advice.counts.candidates},
+            {"simulated", advice.counts.simulated},
+            {"complete", advice.counts.complete},
+            {"gap", std::isfinite(advice.gap) ? Json(advice.gap) : Json()}}}};
 }
 
 }  // namespace rehearse

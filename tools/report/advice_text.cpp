@@ -213,6 +213,7 @@ class FirstScreen {
         fmt::format("A step takes {}: {}.", time_text(plan.step_time, 2), breakdown_phrase(plan));
     if (plan.breakdown[TimeCategory::input] > Seconds{})
       return text + " The input pipeline sets the pace, so faster devices cannot help.";
+    if (advice_.gap > 0) return text;
     if (!advice_.chose_hardware) {
       const bool has_rival =
           std::ranges::count(launch_.others, Merit::about_as_fast, &RunnerUp::merit) > 0;
@@ -247,6 +248,15 @@ class FirstScreen {
   Page& page_;
 };
 
+std::string stop_sentence(const Advice& advice) {
+  if (advice.gap == 0)
+    return "at the time limit. No plan is better, but some alternatives are left out.";
+  if (!std::isfinite(advice.gap)) return "at the time limit. A much better plan may be left.";
+  return fmt::format(
+      "at the time limit, with the best plan so far. It {} at most {} more than the best one.",
+      advice.objective == Objective::cost ? "costs" : "takes", percent_text(advice.gap));
+}
+
 /// `room` is how many alternatives, and how many suggestions, are shown.
 std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size_t room) {
   const Advice& advice = answer.advice;
@@ -258,9 +268,15 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
   page.blank_line();
   if (plan) {
     screen.add_plan();
+  } else if (!advice.counts.complete) {
+    page.paragraph(
+        "The time limit passed before a plan to launch was found. Allow more time, or narrow the "
+        "search with `limits` or `strategy`.");
   } else {
     add_no_plan(page, advice);
   }
+  if (!advice.counts.complete && (plan || !advice.plans.empty()))
+    page.item("Stopped", stop_sentence(advice));
   screen.add_alternatives(room + 1);
   page.blank_line();
   if (plan) screen.add_reasons(room);
