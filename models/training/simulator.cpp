@@ -206,6 +206,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
   for (const auto& [least, size] : fitting) {
     if (best && least > best->first) break;
     job.strategy.micro_batch = size;
+    if (fitting.size() == 1) return job;
     const std::pair timed{run_step(plan(job), layout(job), true).time(), size};
     if (!best || timed < *best) best = timed;
   }
