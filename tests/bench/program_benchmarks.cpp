@@ -11,14 +11,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/harness.hpp"
+
 namespace rehearse::testing {
 namespace {
 
 using Words = std::vector<std::string>;
 
 void run_program(benchmark::State& state, const std::string& command, const Words& settings,
-                 const std::string& threads = "2") {
-  Words words{REHEARSE_PROGRAM, command, "--threads", threads};
+                 const Words& flags = {"--threads", "2"}) {
+  Words words{REHEARSE_PROGRAM, command};
+  words.insert(words.end(), flags.begin(), flags.end());
   for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
@@ -111,7 +114,7 @@ void advise_gpt3_on_a_cluster(benchmark::State& state) {
   run_program(state, "advise",
               {"workload={model: gpt-3-175b, seq_len: 2048, global_batch: 1536}",
                "cluster={machine: dgx-a100, nodes: 512}"},
-              "1");
+              {"--threads", "1"});
 }
 BENCHMARK(advise_gpt3_on_a_cluster)->Iterations(3)->Apply(in_wall_time);
 
@@ -120,23 +123,74 @@ void advise_catalog(benchmark::State& state, const std::string& model) {
               {"workload.model=" + model, "workload.tokens=200B",
                fmt::format("limits.max_devices={}", state.range(0))});
 }
-BENCHMARK_CAPTURE(advise_catalog, 8b, "llama-3-8b")
-    ->Arg(256)
-    ->Arg(2560)
-    ->Iterations(3)
-    ->Apply(in_wall_time);
-BENCHMARK_CAPTURE(advise_catalog, 70b, "llama-3-70b")
-    ->Arg(4096)
-    ->Iterations(3)
-    ->Apply(in_wall_time);
-BENCHMARK_CAPTURE(advise_catalog, 405b, "llama-3-405b")
-    ->Arg(16384)
-    ->Iterations(1)
-    ->Apply(in_wall_time);
-BENCHMARK_CAPTURE(advise_catalog, mixtral, "mixtral-8x7b")
-    ->Arg(256)
-    ->Iterations(1)
-    ->Apply(in_wall_time);
+void a_few_times(benchmark::internal::Benchmark* each) { in_wall_time(each->Iterations(3)); }
+BENCHMARK_CAPTURE(advise_catalog, 8b, "llama-3-8b")->Arg(256)->Arg(2560)->Apply(a_few_times);
+BENCHMARK_CAPTURE(advise_catalog, 70b, "llama-3-70b")->Arg(4096)->Apply(a_few_times);
+BENCHMARK_CAPTURE(advise_catalog, 405b, "llama-3-405b")->Arg(16384)->Apply(a_few_times);
+BENCHMARK_CAPTURE(advise_catalog, qwen3, "qwen3-30b-a3b")->Arg(256)->Apply(a_few_times);
+BENCHMARK_CAPTURE(advise_catalog, deepseek, "deepseek-v3")->Arg(2048)->Apply(a_few_times);
+
+void advise_lora(benchmark::State& state) {
+  run_program(
+      state, "advise",
+      {"workload={model: llama-3-8b, tokens: 50M, finetune: lora}", "limits.max_devices=8"});
+}
+BENCHMARK(advise_lora)->Apply(in_wall_time);
+
+void advise_experts_on_slow_links(benchmark::State& state) {
+  run_program(state, "advise",
+              {"workload={model: qwen3-30b-a3b, seq_len: 4096, global_batch: 512}",
+               "cluster={machine: a3-highgpu-8g, nodes: 32}"});
+}
+BENCHMARK(advise_experts_on_slow_links)->Apply(a_few_times);
+
+void advise_layers(benchmark::State& state) {
+  run_program(state, "advise",
+              {fmt::format("workload={{model: {{base: llama-3-8b, layers: {}}}, tokens: 200B}}",
+                           state.range(0))});
+}
+BENCHMARK(advise_layers)->Arg(320)->Apply(a_few_times);
+
+void advise_experts(benchmark::State& state) {
+  run_program(state, "advise",
+              {"workload={model: {base: qwen3-30b-a3b}, tokens: 200B}",
+               fmt::format("workload.model.experts={}", state.range(0))});
+}
+BENCHMARK(advise_experts)->Arg(1280)->Apply(a_few_times);
+
+/// The 8B search, with each machine this many times.
+void advise_machines(benchmark::State& state) {
+  std::string copies = "machines:\n";
+  for (const Machine& machine : catalog().machines.entries()) {
+    for (int copy = 1; copy < state.range(0); ++copy)
+      copies += fmt::format("  - {{name: {0}-copy{1}, base: {0}}}\n", machine.name, copy);
+  }
+  const Scratch scratch;
+  run_program(state, "advise", {"workload={model: llama-3-8b, tokens: 200B}"},
+              {"--threads", "2", "--catalog", scratch.write("copies.yaml", copies)});
+}
+BENCHMARK(advise_machines)->Arg(10)->Apply(a_few_times);
+
+/// Each node has a link to each of 48 switches.
+void simulate_links(benchmark::State& state) {
+  constexpr int kSwitches = 48;
+  const std::int64_t nodes = state.range(0) / kSwitches;
+  std::string switches;
+  std::string links;
+  for (int each = 0; each < kSwitches; ++each) {
+    switches += fmt::format("s{}, ", each);
+    links +=
+        fmt::format("{{from: 'node[0-{}]', to: s{}, bandwidth: 100 Gbit/s}}, ", nodes - 1, each);
+  }
+  run_program(
+      state, "simulate",
+      {fmt::format("workload={{model: gpt-2, global_batch: {}}}", 8 * nodes),
+       fmt::format(
+           "cluster={{machine: dgx-h100, nodes: {}, network: {{switches: [{}], links: [{}]}}}}",
+           nodes, switches, links),
+       "strategy={micro_batch: 1}"});
+}
+BENCHMARK(simulate_links)->Arg(19200)->Arg(192000)->Apply(a_few_times);
 
 }  // namespace
 }  // namespace rehearse::testing
