@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace rehearse {
@@ -13,28 +14,39 @@ struct Workers::Pool {
   struct Loop {
     const std::function<void(std::size_t)>& work;
     std::vector<std::exception_ptr> failures;
+    /// The loop whose item started this one.
+    const Loop* parent;
     std::size_t started = 0;
     std::size_t finished = 0;
+
+    [[nodiscard]] bool is_within(const Loop* outer) const {
+      return outer == nullptr || outer == this || (parent != nullptr && parent->is_within(outer));
+    }
   };
 
-  /// Does one item of `own` or of a later loop, or waits for a change. An item of an earlier loop
-  /// could keep the owner of this one away for long.
+  /// Does one item of `own` or of a loop within it, or waits for a change. An item of any other
+  /// loop could keep the owner of this one away for long.
   void help(std::unique_lock<std::mutex>& lock, const Loop* own) {
-    const auto found =
-        std::find_if(own != nullptr ? std::ranges::find(loops, own) : loops.begin(), loops.end(),
-                     [](const Loop* its) { return its->started < its->failures.size(); });
+    const auto found = std::ranges::find_if(loops, [&](const Loop* its) {
+      return its->started < its->failures.size() && its->is_within(own);
+    });
     if (found == loops.end()) return changed.wait(lock);
     Loop& loop = **found;
     const std::size_t item = loop.started++;
     lock.unlock();
+    const Loop* outer = std::exchange(running, &loop);
     try {
       loop.work(item);
     } catch (...) {
       loop.failures[item] = std::current_exception();
     }
+    running = outer;
     lock.lock();
     if (++loop.finished == loop.failures.size()) changed.notify_all();
   }
+
+  /// The loop whose item this thread is doing.
+  static inline thread_local const Loop* running = nullptr;
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -66,7 +78,7 @@ Workers::~Workers() {
 }
 
 void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  Pool::Loop loop{work, std::vector<std::exception_ptr>(count)};
+  Pool::Loop loop{work, std::vector<std::exception_ptr>(count), Pool::running};
   std::unique_lock lock(pool_->mutex);
   pool_->loops.push_back(&loop);
   if (count > 1) pool_->changed.notify_all();
