@@ -249,8 +249,9 @@ class FirstScreen {
 };
 
 std::string stop_sentence(const Advice& advice) {
+  if (!advice.launch.plan) return "at the time limit; `--verbose` lists the best plans so far.";
   if (advice.gap == 0)
-    return "at the time limit. No plan is better, but some alternatives are left out.";
+    return "at the time limit. This plan stands, but some alternatives are left out.";
   if (!std::isfinite(advice.gap)) return "at the time limit. A much better plan may be left.";
   return fmt::format(
       "at the time limit, with the best plan so far. It {} at most {} more than the best one.",

@@ -156,7 +156,7 @@ Advice advise(const Scenario& scenario, const SearchOptions& options, const Cont
   advice.counts += advice.launch.counts;
   advice.gap = std::max(advice.gap, advice.launch.gap);
   if (!ranked || !launch) advice.counts.complete = false;
-  if (!advice.counts.complete && advice.plans.empty() && !advice.launch.plan)
+  if (!advice.counts.complete && advice.plans.empty() && (!launch || !advice.launch.plan))
     advice.gap = std::numeric_limits<double>::infinity();
   add_cheap_plans(advice);
   // These run to their end, or not at all.

@@ -11,8 +11,6 @@
 namespace rehearse {
 namespace {
 
-/// About what a visit to each level costs.
-constexpr std::array<int, kLevels> kWeights{2, 4, 1, 1, 1, 1, 1, 1, 1, 4, 8, 32};
 /// A wave ends when its weights add up to this. Waves grow with the search, since a large one
 /// keeps more threads busy, but visits what a small one would have ruled out.
 constexpr int kSmallestWave = 16;
@@ -35,13 +33,8 @@ class Search {
       if (must_stop()) return cut_short();
       const bool wants_plan = tree_.deadline || ranking_.best_so_far().job == nullptr;
       std::vector<Branch> wave = next_wave(dives && wants_plan);
-      std::vector<Expansion> grown(wave.size());
-      host.for_each(wave.size(), [&](std::size_t i) {
-        if (must_stop()) return grown[i].branches.push_back(std::move(wave[i]));
-        grown[i] = plans_.visit(wave[i]);
-      });
       const SearchCounts before = counts_;
-      for (Expansion& expansion : grown) absorb(std::move(expansion));
+      visit(wave, host);
       if (host.on_progress)
         host.on_progress({counts_.candidates - before.candidates,
                           counts_.simulated - before.simulated,
@@ -57,6 +50,26 @@ class Search {
   [[nodiscard]] bool must_stop() const {
     return has_passed(tree_.deadline) &&
            (!tree_.needs_plan || ranking_.best_so_far().job != nullptr);
+  }
+
+  void visit(std::vector<Branch>& wave, const Host& host) {
+    std::vector<std::optional<Expansion>> grown(wave.size());
+    bool is_out_of_time = false;
+    try {
+      host.for_each(wave.size(), [&](std::size_t i) {
+        if (!must_stop()) grown[i] = plans_.visit(wave[i]);
+      });
+    } catch (const OutOfTime&) {
+      is_out_of_time = true;
+    }
+    for (std::size_t i = 0; i < wave.size(); ++i) {
+      if (grown[i]) {
+        absorb(std::move(*grown[i]));
+      } else {
+        push(std::move(wave[i]));
+      }
+    }
+    if (is_out_of_time && !must_stop()) throw OutOfTime();
   }
 
   SearchEnd cut_short() {
@@ -101,7 +114,7 @@ class Search {
                                [](const Queue& its) { return !its.empty(); });
       std::ranges::pop_heap(*queue, comes_later);
       if (plans_.is_alive(queue->back())) {
-        const int its_weight = kWeights[static_cast<std::size_t>(queue->back().level)];
+        const int its_weight = traits_of(queue->back().level).weight;
         weight += its_weight;
         spent_ += its_weight;
         wave.push_back(std::move(queue->back()));

@@ -260,6 +260,9 @@ double LaunchablePlans::gap_of(const Entry& chosen, Objective objective) const {
   if (counts_.complete) return 0;
   double ratio = 1;
   for (const Entry& entry : entries_) {
+    if (objective == Objective::cost && !chosen.price && entry.price &&
+        entry.least_time < Seconds{kNever})
+      return kNever;
     if (objective == Objective::time || !chosen.price) {
       ratio = std::max(ratio, chosen.plan->time / entry.least_time);
     } else if (entry.price) {
@@ -302,9 +305,14 @@ std::vector<const Entry*> LaunchablePlans::contenders(Objective objective,
       break;
     }
     std::vector<SearchCounts> counts(wave.size());
-    context_.host.for_each(wave.size(), [&](std::size_t i) {
-      counts[i] = search_on(*wave[i], cutoff_of(*wave[i]), found.empty());
-    });
+    try {
+      context_.host.for_each(wave.size(), [&](std::size_t i) {
+        counts[i] = search_on(*wave[i], cutoff_of(*wave[i]), found.empty());
+      });
+    } catch (const OutOfTime&) {
+      if (found.empty() || !rules_.deadline) throw;
+      counts_.complete = false;
+    }
     for (const SearchCounts& its : counts) counts_ += its;
     for (const Entry* entry : wave) admit(*entry);
   }

@@ -23,6 +23,30 @@ enum class Level : std::uint8_t {
 };
 inline constexpr std::size_t kLevels = static_cast<std::size_t>(Level::timed_plan) + 1;
 
+struct LevelTraits {
+  /// Where its choice stands in a `PlanOrder`; zero for a level that makes none.
+  std::size_t place;
+  /// About what a visit costs.
+  int weight;
+};
+
+constexpr LevelTraits traits_of(Level level) {
+  constexpr auto kTraits = std::to_array<LevelTraits>({{0, 2},
+                                                       {1, 4},
+                                                       {2, 1},
+                                                       {3, 1},
+                                                       {4, 1},
+                                                       {0, 1},
+                                                       {5, 1},
+                                                       {6, 1},
+                                                       {7, 1},
+                                                       {0, 4},
+                                                       {0, 8},
+                                                       {0, 32}});
+  static_assert(kTraits.size() == kLevels);
+  return kTraits[static_cast<std::size_t>(level)];
+}
+
 struct Branch {
   /// No plan below it has a shorter step.
   Seconds bound;

@@ -58,6 +58,10 @@ class ParetoRanking : public Ranking {
     const bool by_cost = options_.objective == Objective::cost && best.step_cost;
     double ratio = 1;
     for (std::size_t root = 0; root < open_bounds.size(); ++root) {
+      // Any plan with a price would come before one without.
+      if (options_.objective == Objective::cost && !by_cost && least_prices_[root] &&
+          std::isfinite(open_bounds[root].count()))
+        return std::numeric_limits<double>::infinity();
       if (!by_cost) {
         ratio = std::max(ratio, best.step_time / open_bounds[root]);
       } else if (least_prices_[root]) {
