@@ -57,6 +57,29 @@ TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
   });
 }
 
+TEST_CASE("with little memory and a pinned key, the search still gives the exhaustive answer") {
+  const Host host = local_host(2);
+  for_all(random_tight_question, 6, [&](const std::string& yaml) {
+    for (const char* pin :
+         {"offload: [activations]", "offload: [optimizer]", "sharding: optimizer"}) {
+      const Scenario question =
+          scenario(yaml, {fmt::format("strategy={{context: 1, micro_batch: 1, {}}}", pin)});
+      const auto best = [&](bool exhaustive) {
+        try {
+          const Shortlist found =
+              shortlist(question, SearchOptions{.exhaustive = exhaustive}.for_one(),
+                        {catalog(), shipped(), host});
+          return found.plans.empty() ? 0 : found.plans.front().step_time.count();
+        } catch (const InputError&) {
+          return -1.0;
+        }
+      };
+      RC_LOG() << pin << '\n';
+      RC_ASSERT(best(false) == best(true));
+    }
+  });
+}
+
 TEST_CASE("no pinned key beats the search") {
   for_all(random_tight_question, 12, [](const std::string& yaml) {
     const double free = fastest_step(yaml);

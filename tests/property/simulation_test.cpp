@@ -34,7 +34,7 @@ TEST_CASE(
     RC_ASSERT(simulator.degrees_bound(result.job).count() <= result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job, {.follows_schedule = true}).count() <=
               result.step_time.count());
-    if (result.job.strategy.pipeline > 1 && !offloads(result.job.strategy))
+    if (result.job.strategy.pipeline > 1)
       RC_ASSERT(simulator.quick_bound(result.job, {true, true}).count() <=
                 result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job).count() <= result.step_time.count());

@@ -14,10 +14,13 @@ constexpr double kReducerTolerance = 1.01;
 /// In passes through a layer: about a quarter of an hour of one core.
 constexpr double kMostExhaustive = 4e8;
 
-/// Where a level's choice stands in a `PlanOrder`; zero for a level that makes none.
-constexpr std::array<std::size_t, kLevels> kPlaceInOrder{0, 1, 2, 3, 4, 0, 5, 6, 7, 0, 0, 0};
-
 Seconds bound_at(Level level, const Simulator& simulator, const Job& job) {
+  // Its children may recompute what it offloads, which can be faster.
+  if (level < Level::plan && job.strategy.offload[Offload::activations]) {
+    Job kept = job;
+    kept.strategy.offload[Offload::activations] = false;
+    return bound_at(level, simulator, kept);
+  }
   switch (level) {
     case Level::split:
       return simulator.split_bound(job);
@@ -201,7 +204,7 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
 void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> jobs,
                             Expansion& expansion) const {
   const Simulator& simulator = *roots_[parent.order[0]].simulator;
-  const std::size_t place = kPlaceInOrder[static_cast<std::size_t>(level)];
+  const std::size_t place = traits_of(level).place;
   if (place > 0) expansion.counts.candidates += std::ssize(jobs);
   for (std::uint32_t index = 0; index < jobs.size(); ++index) {
     Branch child{parent.bound, level, parent.order,
@@ -210,7 +213,7 @@ void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> 
     if (place > 0) child.order[place] = index + 1;
     if (!is_alive(child)) continue;
     // A plan that saves no memory is its layout.
-    const bool is_known = level == Level::plan &&
+    const bool is_known = level == Level::plan && !child.strategy->offload[Offload::activations] &&
                           child.strategy->recompute == parent.strategy->recompute &&
                           child.strategy->offload == parent.strategy->offload;
     try {
