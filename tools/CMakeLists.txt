@@ -17,7 +17,7 @@ set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 
 # One target for each folder, on top of the one before it.
 set(below rehearse_models)
-foreach(layer io interop analysis report api cli)
+foreach(layer io interop analysis report api arguments cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
   rehearse_layer(${layer} ${sources})
@@ -30,8 +30,8 @@ target_link_libraries(rehearse_io
   PRIVATE Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
 target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
-target_link_libraries(rehearse_cli PRIVATE CLI11::CLI11)
-target_compile_definitions(rehearse_cli PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rehearse_arguments PRIVATE CLI11::CLI11)
+target_compile_definitions(rehearse_arguments PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
 
 add_executable(rehearse cli/main.cpp)
 target_link_libraries(rehearse PRIVATE rehearse_cli)

@@ -1,5 +1,5 @@
 #include "tools/api/run.hpp"
-#include "tools/cli/arguments.hpp"
+#include "tools/cli/printing.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/response_report.hpp"
 #include "tools/report/result_report.hpp"

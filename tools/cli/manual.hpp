@@ -3,24 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "tools/arguments/parser.hpp"
+
 namespace rehearse {
-
-/// What the parser of the command line knows, in a form that needs none of its headers.
-struct CommandHelp {
-  struct Flag {
-    /// Such as `-o` and `--output`; none for a positional argument.
-    std::vector<std::string> names;
-    /// Empty for a switch.
-    std::string value;
-    std::string purpose;
-    std::vector<std::string> choices;
-  };
-
-  std::string name;
-  std::string purpose;
-  std::string example;
-  std::vector<Flag> flags;
-};
 
 /// In roff.
 std::string man_page(const std::vector<CommandHelp>& commands);

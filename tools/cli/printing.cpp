@@ -1,9 +1,11 @@
+#include "tools/cli/printing.hpp"
+
 #include <chrono>
 
 #include <fmt/format.h>
 
 #include "tools/api/run.hpp"
-#include "tools/cli/arguments.hpp"
+#include "tools/arguments/requests.hpp"
 #include "tools/cli/output_file.hpp"
 #include "tools/io/hardware_phrases.hpp"
 #include "tools/io/phrases.hpp"
@@ -132,7 +134,7 @@ std::string remarks_on(const Answer& answer, const Arguments& arguments, const C
 
 }  // namespace
 
-Status run_and_print(Command command, const Arguments& arguments, const Console& console) {
+Status run_and_print(const Arguments& arguments, const Console& console) {
   const auto files = std::make_shared<LocalFiles>();
   const Detail detail = !arguments.html.empty() ? Detail::html
                         : arguments.json        ? Detail::json
@@ -140,11 +142,11 @@ Status run_and_print(Command command, const Arguments& arguments, const Console&
   const Response response = [&] {
     Host host = local_host(arguments.threads, files);
     ProgressLine line(console);
-    if (std::holds_alternative<AdviseRequest>(command))
+    if (arguments.command == "advise")
       host.on_progress = [&](const Progress& progress) { line.show(progress); };
-    if (std::holds_alternative<FitRequest>(command) && console.progress)
+    if (arguments.command == "fit" && console.progress)
       console.err << "Fitting, then fitting again without each family. This can take minutes.\n";
-    return run({std::move(command), detail, arguments.catalogs, arguments.profile}, host);
+    return run(request_of(arguments, detail), host);
   }();
   for (const Diagnostic& warning : response.warnings)
     console.err << render(warning, "warning") << '\n';

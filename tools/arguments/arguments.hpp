@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "tools/api/request.hpp"
-#include "tools/cli/cli.hpp"
 
 namespace rehearse {
 
 /// The flags of all commands; each reads those that it has.
 struct Arguments {
+  /// Empty where only `help` was asked for.
+  std::string command;
+  std::string help;
+
   std::string subject;
   std::vector<std::string> settings;
   /// From flags that stand for a scenario key.
@@ -49,11 +52,5 @@ struct Arguments {
   }
   [[nodiscard]] RunsInput runs() const { return {files, all_settings(), {subject}}; }
 };
-
-/// Runs a command, writes the files that the flags name, and prints the answer.
-Status run_and_print(Command command, const Arguments& arguments, const Console& console);
-
-/// `simulate` for each line of `--batch`.
-Status run_batch(const Arguments& arguments, const Console& console);
 
 }  // namespace rehearse
