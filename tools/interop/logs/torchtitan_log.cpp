@@ -130,7 +130,7 @@ class TorchtitanLog {
 
   void read_schedule(const LogLine& line) {
     const Node name = *line.word_after("pipeline schedule");
-    const auto* known = std::ranges::find_if(
+    const auto known = std::ranges::find_if(
         kPyTorchSchedules, [&](const auto& its) { return its.second == name.text; });
     if (known == kPyTorchSchedules.end()) {
       log_.job.assumed.push_back(fmt::format(

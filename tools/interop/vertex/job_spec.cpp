@@ -1,11 +1,11 @@
 #include "tools/interop/vertex/job_spec.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <regex>
 #include <sstream>
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include "tools/io/document/fields.hpp"
@@ -229,8 +229,8 @@ std::optional<Seconds> api_duration(const Node& node) {
   const Node* whole = node.find("seconds");
   const std::string text = whole != nullptr ? whole->text + "s" : node.text;
   double seconds = 0;
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), seconds, std::chars_format::fixed);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), seconds,
+                                                   fast_float::chars_format::fixed);
   if (error != std::errc() || std::string_view(end) != "s" || !std::isfinite(seconds) ||
       seconds < 0)
     return std::nullopt;

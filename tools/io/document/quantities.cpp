@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <optional>
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include "tools/io/text/words.hpp"
@@ -50,7 +50,7 @@ std::optional<Written> split_number(std::string_view text) {
   const std::string plain = without_grouping(text);
   Written written{};
   const auto [end, error] =
-      std::from_chars(plain.data(), plain.data() + plain.size(), written.number);
+      fast_float::from_chars(plain.data(), plain.data() + plain.size(), written.number);
   if (error != std::errc{} || !std::isfinite(written.number)) return std::nullopt;
   written.unit = end;
   std::erase(written.unit, ' ');

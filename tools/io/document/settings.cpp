@@ -28,7 +28,7 @@ void remove_rivals(Node& map, std::string_view key) {
 Node& child_to_set(Node& parent, std::string_view word, const Location& at) {
   if (parent.is_list()) {
     std::size_t index = SIZE_MAX;
-    std::from_chars(word.begin(), word.end(), index);
+    std::from_chars(word.data(), word.data() + word.size(), index);
     if (index >= parent.children.size()) {
       fail(at, fmt::format("`{}` has no item `{}`", parent.key, word),
            fmt::format("use an index below {}", parent.children.size()));

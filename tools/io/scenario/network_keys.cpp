@@ -22,12 +22,13 @@ constexpr std::size_t kMaxCables = 200'000;
 /// `3]` or `0-7]`.
 std::optional<std::pair<Count, Count>> parse_range(std::string_view text) {
   Count first = 0;
-  auto parsed = std::from_chars(text.begin(), text.end(), first);
+  const char* end = text.data() + text.size();
+  auto parsed = std::from_chars(text.data(), end, first);
   Count last = first;
-  if (parsed.ec == std::errc{} && parsed.ptr != text.end() && *parsed.ptr == '-') {
-    parsed = std::from_chars(parsed.ptr + 1, text.end(), last);
+  if (parsed.ec == std::errc{} && parsed.ptr != end && *parsed.ptr == '-') {
+    parsed = std::from_chars(parsed.ptr + 1, end, last);
   }
-  const bool closed = parsed.ec == std::errc{} && std::string_view(parsed.ptr, text.end()) == "]";
+  const bool closed = parsed.ec == std::errc{} && std::string_view(parsed.ptr, end) == "]";
   if (!closed || first < 0 || last < first) return std::nullopt;
   return std::pair{first, last};
 }

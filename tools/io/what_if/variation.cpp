@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include "tools/io/scenario/short_keys.hpp"
@@ -22,9 +22,10 @@ struct Amount {
 
 std::optional<Amount> amount_in(std::string_view text) {
   Amount amount;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), amount.number);
+  const auto [end, error] =
+      fast_float::from_chars(text.data(), text.data() + text.size(), amount.number);
   if (error != std::errc() || !std::isfinite(amount.number)) return std::nullopt;
-  amount.unit.assign(end, text.end());
+  amount.unit = text.substr(end - text.data());
   return amount;
 }
 
