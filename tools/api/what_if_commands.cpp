@@ -31,11 +31,18 @@ std::vector<VariantDocument> variants_for(const CompareRequest& request, const C
   return variants;
 }
 
-const Lesson& lesson_named(const std::string& name, const std::vector<Lesson>& lessons) {
+Lesson lesson_named(const std::string& name, const std::vector<Lesson>& lessons,
+                    const Files& files) {
   std::vector<std::string> names;
   for (const Lesson& lesson : lessons) {
     if (normalised(lesson.name) == normalised(name)) return lesson;
     names.push_back(lesson.name);
+  }
+  if (name == "-" || name.find_first_of("./") != std::string::npos ||
+      files.kind_of(name) == Files::Kind::file) {
+    Lesson own = read_lesson(read_document(files, name));
+    own.path = name;
+    return own;
   }
   throw InputError(
       unknown_name({std::make_shared<const Source>(Source{"learn", name}), 0, name.size()}, name,
@@ -55,7 +62,7 @@ Response respond(const CompareRequest& request, const Call& call) {
   std::vector<Variant> variants;
   for (VariantDocument& document : varied(documents, variations))
     variants.push_back(read_variant(std::move(document), call.catalog()));
-  CompareOptions how{request.searches, request.finds_flips};
+  CompareOptions how{request.searches, request.finds_flips, call.detail == Detail::html};
   if (const Variation* curve = curve_of(variations)) how.curve = *curve;
 
   WhatIf comparison = compare(variants, how, call.context());
@@ -73,13 +80,21 @@ Response respond(const LearnRequest& request, const Call& call) {
       fail({}, "`--html` and `--set` need a lesson", "`rehearse learn` lists them");
     return {Status::answered, lessons};
   }
-  const Lesson& lesson = lesson_named(request.lesson, lessons);
+  const Lesson lesson = lesson_named(request.lesson, lessons, call.files());
   LessonRun run =
       run_lesson(lesson, scenarios_of(lesson, request.settings, call.catalog()), call.context());
   for (GradedOption& graded : run.options) {
     if (graded.option.works() && lesson.criterion != Criterion::overflow)
       call.trace(*graded.option.result);
   }
+  if (request.settings.empty() && !run.keeps_answer())
+    call.warnings.push_back(
+        {{},
+         fmt::format(
+             "the lesson's `answer` is `{}`, but that option does not win in the simulation",
+             lesson.answer),
+         "change the `answer`, or the scenario under `base`"});
+  run.is_changed = !request.settings.empty();
   return {Status::answered, std::move(run)};
 }
 

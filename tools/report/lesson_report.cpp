@@ -73,7 +73,8 @@ Json lesson_json(const LessonRun& run) {
           {"usual_winner", lesson.answer},
           {"takeaway", lesson.takeaway},
           {"assumption", lesson.assumption},
-          {"flip", lesson.flip}};
+          {"flip", lesson.flip},
+          {"flipped", run.is_changed && !run.keeps_answer()}};
 }
 
 std::string question_text(const LessonRun& run, TextStyle style) {
@@ -96,7 +97,7 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
     if (run.options[index].loses_by.empty())
       answers.push_back(fmt::format("{}: {}", letter_for(index), run.options[index].label));
   }
-  page.item("Answer", answers.empty() ? "None of them, with your changes."
+  page.item("Answer", answers.empty() ? "None of them."
                                       : fmt::format("{}{}.", mark, fmt::join(answers, "; or ")));
   page.blank_line();
   std::vector<const Option*> options;
@@ -113,16 +114,23 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
   page.blank_line();
   const Lesson& lesson = run.lesson;
   if (run.agrees()) {
-    page.item("Lesson", lesson.takeaway);
-    page.item("Assumes", lesson.assumption);
-    page.item("Try", fmt::format("`rehearse learn {} --set '{}'`", lesson.name, lesson.flip));
+    if (!lesson.takeaway.empty()) page.item("Lesson", lesson.takeaway);
+    if (!lesson.assumption.empty()) page.item("Assumes", lesson.assumption);
+    if (!lesson.flip.empty())
+      page.command("Try",
+                   {"rehearse learn " + shell_word(lesson.path.empty() ? lesson.name : lesson.path),
+                    "--set " + shell_word(lesson.flip)});
+  } else if (!run.is_changed) {
+    page.item("Note",
+              "The simulation disagrees with the lesson's `answer` or `loses_by`, so its takeaway "
+              "is left out.");
   } else if (run.keeps_answer()) {
-    page.item("Changed",
-              "The usual answer stands, but the others have changed. " + lesson.assumption);
+    page.item("Changed", "The usual answer stands, but for other reasons. " + lesson.assumption);
   } else {
-    page.item("Flipped",
-              fmt::format("Without your changes the answer is `{}`, which assumes this. {}",
-                          lesson.answer, lesson.assumption));
+    page.item(
+        "Flipped",
+        fmt::format("Without your changes the answer is `{}`.{}", lesson.answer,
+                    lesson.assumption.empty() ? "" : " It assumes this: " + lesson.assumption));
   }
   return std::move(page).text();
 }

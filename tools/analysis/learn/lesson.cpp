@@ -1,35 +1,10 @@
 #include "tools/analysis/learn/lesson.hpp"
 
+#include <cmath>
 #include <limits>
-
-#include <fmt/format.h>
-
-#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
-
-/// Fills in the figures of a scenario, so that a lesson's words hold none of their own.
-std::string with_figures(const std::string& text, const Scenario& scenario) {
-  const Workload& workload = *scenario.workload;
-  const Cluster* cluster = scenario.cluster.get();
-  const auto of_cluster = [&](auto figure) {
-    return cluster != nullptr ? exact_text(figure(*cluster)) : "any number of";
-  };
-  const StrategyRequest& strategy = scenario.strategy;
-  return fmt::format(
-      fmt::runtime(text), fmt::arg("model", workload.model.name),
-      fmt::arg("parameters", count_text(static_cast<double>(facts_of(workload).parameters))),
-      fmt::arg("batch", exact_text(workload.global_batch)),
-      fmt::arg("precision", name_of(workload.precision.value_or(Precision::bf16))),
-      fmt::arg("devices", of_cluster(device_count)), fmt::arg("nodes", of_cluster(node_count)),
-      fmt::arg("accelerator", cluster != nullptr ? accelerator_of(*cluster).name : "device"),
-      fmt::arg("servers",
-               of_cluster([](const Cluster& its) { return its.servers ? its.servers->nodes : 0; })),
-      fmt::arg("tensor", strategy.tensor.value_or(1)),
-      fmt::arg("pipeline", strategy.pipeline.value_or(1)),
-      fmt::arg("micro_batch", strategy.micro_batch.value_or(1)));
-}
 
 /// The least is best.
 double score_of(const Option& option, Criterion criterion, WorkUnit unit) {

@@ -21,11 +21,17 @@ struct LessonRun {
   std::vector<GradedOption> options;
   /// The best; others may be as right.
   std::optional<std::size_t> right;
+  /// By the learner's settings.
+  bool is_changed = false;
 
   /// Whether the lesson's words hold for this run.
   [[nodiscard]] bool agrees() const {
-    return std::ranges::equal(options, lesson.choices, {}, &GradedOption::loses_by,
-                              &Lesson::Choice::loses_by);
+    return keeps_answer() &&
+           std::ranges::equal(options, lesson.choices,
+                              [](const GradedOption& graded, const Lesson::Choice& choice) {
+                                return choice.loses_by.empty() ||
+                                       choice.loses_by == graded.loses_by;
+                              });
   }
   [[nodiscard]] bool keeps_answer() const {
     return std::ranges::any_of(options, [&](const GradedOption& graded) {

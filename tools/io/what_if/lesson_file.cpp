@@ -1,46 +1,147 @@
 #include "tools/io/what_if/lesson_file.hpp"
 
+#include <map>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "models/workload/model_facts.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/settings.hpp"
 #include "tools/io/text/embedded_files.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-Node as_it_is(const Node& node) { return node; }
+constexpr std::size_t kMostChoices = 26;
+
+using Placeholder = std::string (*)(const Scenario&);
+
+template <Count (*Figure)(const Cluster&)>
+std::string of_cluster(const Scenario& its) {
+  return its.cluster ? exact_text(Figure(*its.cluster)) : "any number of";
+}
+
+Count server_count(const Cluster& its) { return its.servers ? its.servers->nodes : 0; }
+
+const std::map<std::string, Placeholder>& placeholders() {
+  using Its = const Scenario&;
+  static const std::map<std::string, Placeholder> kAll{
+      {"model", [](Its its) { return its.workload->model.name; }},
+      {"parameters",
+       [](Its its) { return count_text(static_cast<double>(facts_of(*its.workload).parameters)); }},
+      {"batch", [](Its its) { return exact_text(its.workload->global_batch); }},
+      {"precision",
+       [](Its its) {
+         return std::string(name_of(its.workload->precision.value_or(Precision::bf16)));
+       }},
+      {"devices", of_cluster<device_count>},
+      {"nodes", of_cluster<node_count>},
+      {"servers", of_cluster<server_count>},
+      {"accelerator",
+       [](Its its) {
+         return its.cluster ? accelerator_of(*its.cluster).name : std::string("device");
+       }},
+      {"tensor", [](Its its) { return exact_text(its.strategy.tensor.value_or(1)); }},
+      {"pipeline", [](Its its) { return exact_text(its.strategy.pipeline.value_or(1)); }},
+      {"micro_batch", [](Its its) { return exact_text(its.strategy.micro_batch.value_or(1)); }}};
+  return kAll;
+}
+
+/// One word in braces must be a placeholder. Other braces are text.
+std::string read_wording(const Node& node) {
+  std::string text = read_text(node);
+  for (std::size_t open = 0; (open = text.find('{', open)) != std::string::npos;) {
+    const std::size_t close = text.find_first_of(" {}:,", ++open);
+    if (close == std::string::npos || close == open || text[close] != '}') continue;
+    const std::string word = text.substr(open, close - open);
+    if (placeholders().contains(word)) continue;
+    std::vector<std::string> known;
+    for (const auto& each : placeholders()) known.push_back(each.first);
+    Diagnostic unknown = unknown_name(node.at, word, "placeholder", known);
+    unknown.replacement.clear();
+    throw InputError(std::move(unknown));
+  }
+  return text;
+}
+
+Node read_changes(const Node& node) {
+  if (!node.is_map() && node.kind != Node::Kind::null)
+    fail(node.at, fmt::format("`{}` must be a map of scenario keys", node.key),
+         "write it like `{cluster: {nodes: 4}}`");
+  return node;
+}
+
+std::string read_flip(const Node& node) {
+  std::string setting = read_text(node);
+  if (setting.find('=') == std::string::npos || setting.starts_with('='))
+    fail(node.at, fmt::format("`{}` is not KEY=VALUE", setting), "write it like `cluster.nodes=4`");
+  return setting;
+}
 
 Lesson::Choice read_lesson_choice(const Node& node) {
   Lesson::Choice choice;
   Fields fields(node);
   fields.require("name", choice.name, read_text);
-  fields.require("label", choice.label, read_text);
+  choice.label = choice.name;
+  fields.read("label", choice.label, read_wording);
   fields.read("loses_by", choice.loses_by, read_text);
-  fields.read("set", choice.changes, as_it_is);
+  fields.read("set", choice.changes, read_changes);
   fields.finish();
   return choice;
 }
 
-Lesson read_lesson(const Node& document) {
-  Lesson lesson;
-  Fields fields(document);
-  for (const auto& [key, text] : std::initializer_list<std::pair<const char*, std::string*>>{
-           {"name", &lesson.name},
-           {"title", &lesson.title},
-           {"question", &lesson.question},
-           {"answer", &lesson.answer},
-           {"takeaway", &lesson.takeaway},
-           {"assumption", &lesson.assumption},
-           {"flip", &lesson.flip}})
-    fields.require(key, *text, read_text);
-  fields.read("criterion", lesson.criterion, read_enum<Criterion>);
-  fields.read("search", lesson.searches, read_flag);
-  fields.require("base", lesson.base, as_it_is);
-  fields.require("options", lesson.choices, nonempty_list_of(read_lesson_choice));
-  fields.finish();
-  return lesson;
+void check_choices(const Lesson& lesson, const Node& document) {
+  const Node& options = *document.find("options");
+  if (lesson.choices.size() < 2 || lesson.choices.size() > kMostChoices)
+    fail(options.key_at,
+         fmt::format("the lesson has {}", plural(std::ssize(lesson.choices), "option")),
+         fmt::format("give from 2 to {}", kMostChoices));
+  std::vector<std::string> names;
+  for (const Lesson::Choice& choice : lesson.choices) {
+    if (std::ranges::count(names, choice.name) > 0)
+      fail(options.children[names.size()].locate("name"),
+           fmt::format("two options are named `{}`", choice.name), "rename one");
+    names.push_back(choice.name);
+  }
+  if (std::ranges::count(names, lesson.answer) == 0)
+    throw InputError(unknown_name(document.find("answer")->at, lesson.answer, "option", names));
 }
 
 }  // namespace
+
+Lesson read_lesson(const Node& document) {
+  if (document.find("workload") != nullptr)
+    fail(document.find("workload")->key_at, "this is a scenario, not a lesson",
+         "put it under `base`, beside a `title`, a `question`, `options` and an `answer`");
+  Lesson lesson;
+  Fields fields(document);
+  fields.require("title", lesson.title, read_text);
+  lesson.name = lesson.title;
+  fields.read("name", lesson.name, read_text);
+  fields.require("question", lesson.question, read_wording);
+  fields.require("base", lesson.base, read_changes);
+  fields.require("options", lesson.choices, list_of(read_lesson_choice));
+  fields.require("answer", lesson.answer, read_text);
+  fields.read("takeaway", lesson.takeaway, read_text);
+  fields.read("assumption", lesson.assumption, read_text);
+  fields.read("flip", lesson.flip, read_flip);
+  fields.read("criterion", lesson.criterion, read_enum<Criterion>);
+  fields.read("search", lesson.searches, read_flag);
+  fields.finish();
+  check_choices(lesson, document);
+  return lesson;
+}
+
+std::string with_figures(const std::string& text, const Scenario& scenario) {
+  std::string filled = text;
+  for (const auto& [name, figure] : placeholders()) {
+    const std::string word = "{" + name + "}";
+    if (text.find(word) != std::string::npos) boost::replace_all(filled, word, figure(scenario));
+  }
+  return filled;
+}
 
 LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog) {

@@ -13,12 +13,13 @@ namespace rehearse {
 enum class Criterion : std::uint8_t { time, cost, overflow };
 constexpr auto names_of(Criterion /*tag*/) { return spelled("time", "cost", "overflow"); }
 
-/// A file of `configs/lessons/`. docs/architecture.md explains its keys.
+/// A file of `configs/lessons/`, or a teacher's own. docs/teaching.md explains its keys.
 struct Lesson {
   struct Choice {
     std::string name;
     std::string label;
-    /// What the takeaway says defeats it: a `Limit`, `price`, `overflow`, `fits` or `cannot_run`.
+    /// What the takeaway says defeats it, if it says: a `Limit`, `price`, `overflow`, `fits` or
+    /// `cannot_run`.
     std::string loses_by;
     Node changes;
   };
@@ -36,7 +37,14 @@ struct Lesson {
   std::string assumption;
   /// A setting under which the answer is another.
   std::string flip;
+  /// Of a teacher's own file.
+  std::string path;
 };
+
+Lesson read_lesson(const Node& document);
+
+/// The text with each placeholder, such as `{devices}`, replaced by the scenario's figure.
+std::string with_figures(const std::string& text, const Scenario& scenario);
 
 /// In the order in which they are best taken.
 std::vector<Lesson> built_in_lessons();
