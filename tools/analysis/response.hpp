@@ -46,6 +46,8 @@ struct Simulation {
   std::vector<Remedy> remedies;
   /// The step as it was simulated, if that was asked for.
   std::shared_ptr<const StepTrace> step;
+  /// Where the nearest plan was asked for: the settings that lead to it.
+  std::optional<std::vector<std::string>> changes{};
 };
 
 struct CollectiveSimulation {

@@ -52,6 +52,7 @@ struct SimulateRequest {
   bool fold = true;
   bool keeps_step = false;
   LeftOut left_out = LeftOut::by_scenario;
+  bool takes_nearest = false;
 };
 
 struct AdviseRequest {

@@ -1,3 +1,4 @@
+#include "tools/analysis/advise/nearest_plan.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/api/commands.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -35,6 +36,13 @@ Deadline deadline_after(const std::string& limit) {
              std::chrono::duration<double>(std::min(time, kLongest).count()));
 }
 
+Simulation simulation_of(const Scenario& scenario, const SimulateRequest& request,
+                         const Context& context) {
+  if (!request.takes_nearest) return {plan_on_cluster(scenario, context, request.fold), {}, {}};
+  NearestPlan nearest = nearest_plan(scenario, context);
+  return {std::move(nearest.result), {}, {}, std::move(nearest.changes)};
+}
+
 }  // namespace
 
 Response respond(const LoadRequest& request, const Call& call) {
@@ -54,7 +62,7 @@ Response respond(const SimulateRequest& request, const Call& call) {
             CollectiveSimulation{scenario,
                                  predict_collective(scenario, call.coefficients(), request.fold)}};
   }
-  Simulation simulation{plan_on_cluster(scenario, call.context(), request.fold), {}, {}};
+  Simulation simulation = simulation_of(scenario, request, call.context());
   Result& result = simulation.result;
   const bool fits = result.memory.fits();
   if (!fits) simulation.remedies = remedies_for(result.job, call.context());

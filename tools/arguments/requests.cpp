@@ -28,7 +28,7 @@ Command command_of(const Arguments& arguments) {
   }
   if (name == "simulate")
     return SimulateRequest{scenario, !arguments.no_fold, !arguments.trace.empty(),
-                           arguments.left_out()};
+                           arguments.left_out(), arguments.nearest};
   if (name == "compare") return compare_request(arguments);
   if (name == "explain") return ExplainRequest{scenario, objective, arguments.left_out()};
   if (name == "learn") return LearnRequest{arguments.subject, scenario.settings};

@@ -53,7 +53,8 @@ Status run_batch(const Arguments& arguments, const Console& console) {
       const SimulateRequest line{{{{}, lines[i]}, arguments.all_settings()},
                                  !arguments.no_fold,
                                  false,
-                                 arguments.left_out()};
+                                 arguments.left_out(),
+                                 arguments.nearest};
       answers[i] =
           answer_line(run({.command = line, .environment = environment}, {host.files}), *lines[i]);
     });
