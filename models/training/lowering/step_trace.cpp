@@ -36,7 +36,13 @@ StepTrace::Device device_of(const StepRun& run, const RankClass& rank,
   return device;
 }
 
+void note_load(StepTrace::LoadChanges& changes, sim::Ticks now, double load) {
+  if (std::abs(load - (changes.empty() ? 0 : changes.back().second)) > 1e-6)
+    changes.emplace_back(sim::to_seconds(now), load);
+}
+
 void watch_links(const StepRun& run, StepTrace& trace) {
+  constexpr std::size_t kMostLinksFollowed = 2048;
   std::vector<double> before(trace.links.size());
   sim::Ticks since = 0;
   sim::run(run.step.graph, [&](sim::Ticks now, std::span<const double> loads) {
@@ -51,13 +57,10 @@ void watch_links(const StepRun& run, StepTrace& trace) {
       trace.links[id].mean += before[id] * (held / (trace.length + trace.left_out));
       double& most = busiest[trace.links[id].link.kind];
       most = std::max(most, before[id] = loads[id]);
+      if (loads.size() <= kMostLinksFollowed) note_load(trace.links[id].changes, now, loads[id]);
     }
     since = now;
-    for (const LinkKind kind : all_of<LinkKind>()) {
-      StepTrace::LoadChanges& changes = trace.loads[kind];
-      if (std::abs(busiest[kind] - (changes.empty() ? 0 : changes.back().second)) > 1e-6)
-        changes.emplace_back(sim::to_seconds(now), busiest[kind]);
-    }
+    for (const LinkKind kind : all_of<LinkKind>()) note_load(trace.loads[kind], now, busiest[kind]);
   });
 }
 

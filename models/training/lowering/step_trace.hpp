@@ -26,17 +26,20 @@ struct StepTrace {
     /// The first is the one on which it computes.
     std::vector<Stream> streams;
   };
+  /// From each time on, the share of a link that is in use.
+  using LoadChanges = std::vector<std::pair<Seconds, double>>;
   struct LinkLoad {
     /// One link that stands for all that behave like it.
     Link link;
     /// The share of its capacity that is used over the step.
     double mean = 0;
+    /// Empty where the links are too many to follow one by one.
+    LoadChanges changes{};
   };
-  /// From each time on, the share in use of the busiest link of a kind.
-  using LoadChanges = std::vector<std::pair<Seconds, double>>;
 
   std::vector<Device> devices;
   std::vector<LinkLoad> links;
+  /// Of the busiest link of each kind.
   Table<LinkKind, LoadChanges> loads;
   Seconds length;
   /// The time of a long step's steady state that is left out, since it only repeats.

@@ -106,9 +106,10 @@ WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
   // Two points of one curve are the same option, and only the curve's own key tells them apart.
   const bool on_one_curve = result.curve && winner.variant.series == runner_up.variant.series;
   if (how.finds_flips) {
-    result.flips =
-        flips_between(winner, runner_up,
-                      {how.searches, result.unit, on_one_curve ? result.curve->key : ""}, context);
+    result.flips = flips_between(
+        winner, runner_up,
+        {how.searches, result.unit, on_one_curve ? result.curve->key : "", how.draws_flips},
+        context);
   }
   return result;
 }

@@ -35,6 +35,7 @@ struct WhatIf {
 struct CompareOptions {
   bool searches = true;
   bool finds_flips = true;
+  bool draws_flips = false;
   /// What the variants' positions are values of.
   std::optional<Variation> curve{};
 };

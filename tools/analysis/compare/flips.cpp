@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -153,6 +154,9 @@ class FlipSearch {
     for (const std::size_t side : {0, 1}) {
       if (turns_[side]) flip.changed.push_back(pair_[side]->name());
     }
+    flip.at = far;
+    flip.unit = swept_.unit;
+    if (rules_.draws) flip.curve = curve_around(near, far);
     return flip;
   }
 
@@ -169,9 +173,28 @@ class FlipSearch {
     return inside ? middle : a;
   }
 
-  /// The runner-up's time over the winner's; nothing where either cannot be laid out at all.
+  [[nodiscard]] std::vector<Flip::Point> curve_around(double near, double far) const {
+    std::set<double> values{*start_, near, far};
+    const int first = std::min(-2, static_cast<int>(std::log2(*start_ / far)));
+    const int last = std::max(2, static_cast<int>(std::log2(*start_ / far)));
+    for (int power = first; power <= last; ++power)
+      values.insert(rounded_to(swept_.grain, std::ldexp(far, power)));
+    std::vector<Flip::Point> curve;
+    for (const double value : values) {
+      if (const auto times = times_at(value)) curve.push_back({value, *times});
+    }
+    return curve;
+  }
+
+  /// The runner-up's time over the winner's.
   [[nodiscard]] std::optional<double> lead_at(double value) const {
-    std::array<double, 2> times{};
+    const auto times = times_at(value);
+    return times ? std::optional((*times)[1] / (*times)[0]) : std::nullopt;
+  }
+
+  /// Nothing where either cannot be laid out at all, or neither fits.
+  [[nodiscard]] std::optional<std::array<Seconds, 2>> times_at(double value) const {
+    std::array<Seconds, 2> times{};
     for (const std::size_t side : {0, 1}) {
       Option option = *pair_[side];
       try {
@@ -185,11 +208,11 @@ class FlipSearch {
         return std::nullopt;
       }
       if (!option.result) return std::nullopt;
-      times[side] = option.works() ? unit_time(*option.result, rules_.unit).count()
-                                   : std::numeric_limits<double>::infinity();
+      times[side] = option.works() ? unit_time(*option.result, rules_.unit)
+                                   : Seconds{std::numeric_limits<double>::infinity()};
     }
-    if (std::isinf(times[0]) && std::isinf(times[1])) return std::nullopt;
-    return times[1] / times[0];
+    if (std::isinf(times[0].count()) && std::isinf(times[1].count())) return std::nullopt;
+    return times;
   }
 
   const SweptKey& swept_;

@@ -20,6 +20,17 @@ struct Flip {
   bool only_ties = false;
   /// The names of the options that the key is changed in.
   std::vector<std::string> changed;
+
+  struct Point {
+    double value;
+    /// Of one unit of work, for the winner and the runner-up; infinite where it does not fit.
+    std::array<Seconds, 2> times;
+  };
+  /// With `FlipRules::draws`: both options around the flip, by rising value, and the value of
+  /// `flips`.
+  std::vector<Point> curve{};
+  double at = 0;
+  std::string unit{};
 };
 
 struct FlipRules {
@@ -27,6 +38,7 @@ struct FlipRules {
   WorkUnit unit = WorkUnit::sample;
   /// Empty for every key that can be turned.
   std::string only_key;
+  bool draws = false;
 };
 
 /// Tries each key far out on both sides, and where the verdict is another there, bisects.
