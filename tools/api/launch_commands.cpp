@@ -15,6 +15,7 @@ Response respond(const CheckRequest& request, const Call& call) {
 Response respond(const ExportRequest& request, const Call& call) {
   const Scenario scenario = call.scenario(request.scenario, request.left_out);
   Export exported = export_to(request.target, scenario, request.objective, call.context());
+  exported.file_name = file_name_of(request.target);
   const Status status = yes_or_no(exported.refusals.empty() && exported.plan->memory.fits());
   return {status, std::move(exported)};
 }

@@ -113,6 +113,14 @@ bool is_current_software(Target target) {
 
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
+std::string_view file_name_of(Target target) {
+  constexpr Table<Target, std::string_view> kNames{
+      {"train.sh", "rehearse_config.py", "parallel.py", "parallel.py", "pretrain.sh",
+       "ds_config.json", "train.sh", "parallel.py", "parallel.py", "job.toml", "train.sbatch",
+       "config.yaml", "task.yaml"}};
+  return kNames[target];
+}
+
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog) {
   return built(target, plan, catalog, Purpose::file);
 }

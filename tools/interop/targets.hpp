@@ -42,6 +42,9 @@ Workload workload_for(Target target, Workload workload);
 /// "Megatron-LM", without a version.
 std::string_view title_of(Target target);
 
+/// What its export is usually saved as.
+std::string_view file_name_of(Target target);
+
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog);
 /// Why it would refuse the job.
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog);

@@ -44,6 +44,7 @@ Json export_json(const Export& exported) {
     refusals.push_back({{"line", line_of(its.at)}, {"message", its.message}, {"fix", its.help}});
   return {{"schema_version", kSchemaVersion},
           {"software", exported.software},
+          {"file_name", exported.file_name},
           {"text", exported.refusals.empty() ? Json(exported.text) : Json()},
           {"notes", exported.notes},
           {"result", exported.plan ? result_json(*exported.plan) : Json()},

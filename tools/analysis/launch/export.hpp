@@ -17,6 +17,7 @@ struct Export {
   /// Where it is refused: the most alike plan that the target takes, and how to ask for that.
   std::optional<Result> nearest;
   std::vector<std::string> nearest_settings;
+  std::string file_name{};
 };
 
 /// The job that the scenario describes, under the target's framework. Where it leaves the plan
