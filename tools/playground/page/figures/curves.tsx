@@ -1,0 +1,171 @@
+import { axisX, axisY, dot, line, ruleX, ruleY, text, type ScaleOptions } from "@observablehq/plot";
+import { Chart, colourOf, Frame, Legend, plainNumber, shortened } from "./chart";
+import type { CurveFigure, FrontierFigure, FrontierPoint } from "./types";
+
+const SERIES_TONES = [0, 4, 2, 3, 7, 5, 6, 8];
+const ROLES = {
+  recommended: { name: "recommended", colour: "var(--accent)" },
+  alternative: { name: "alternatives", colour: colourOf(3) },
+  other: { name: "other plans", colour: colourOf(10) },
+};
+
+/** Logarithmic where the values lie far apart, and else from zero. */
+function scale(values: number[], count: number): ScaleOptions & { ticks: number | number[] } {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const common = { grid: true, axis: null, inset: 14 };
+  if (least <= 0 || most < 12 * least) return { ...common, zero: true, nice: true, ticks: count };
+  const round = (steps: number[]) =>
+    Array.from({ length: 40 }, (_, power) => steps.map((step) => step * 10 ** (power - 20)))
+      .flat()
+      .filter((value) => value >= least / 1.05 && value <= most * 1.05);
+  return {
+    ...common,
+    type: "log",
+    ticks:
+      [
+        [1, 2, 5],
+        [1, 3],
+      ]
+        .map(round)
+        .find((list) => list.length <= count + 1) ?? round([1]),
+  };
+}
+
+/** Plot's own would leave some ticks of a logarithmic scale without their label. */
+const axes = (figure: { x: string; y: string }, x: ScaleOptions, y: ScaleOptions, prefix = "") => [
+  axisX({
+    ticks: x.ticks,
+    text: plainNumber,
+    label: shortened(figure.x, 50),
+    labelAnchor: "center",
+    labelArrow: "none",
+  }),
+  axisY({ ticks: y.ticks, text: (value: number) => prefix + plainNumber(value), label: figure.y, labelArrow: "none" }),
+];
+
+const FRAME = {
+  height: 290,
+  marginLeft: 62,
+  marginRight: 20,
+  marginTop: 28,
+  marginBottom: 40,
+  color: { type: "identity" },
+} as const;
+
+export function Frontier({ figure }: { figure: FrontierFigure }) {
+  const points = figure.points.toReversed();
+  const x = scale(
+    points.flatMap((point) => [point.low, point.high]),
+    6,
+  );
+  const place = (time: number) => (x.type === "log" ? Math.log(time) : time);
+  const [left, right] = [
+    x.type === "log" ? Math.min(...points.map((its) => place(its.low))) : 0,
+    Math.max(...points.map((its) => place(its.high))),
+  ];
+  const across = (point: FrontierPoint) => (place(point.time) - left) / (right - left);
+  const costs = points.map((point) => point.cost);
+  const y = scale(costs, 5);
+  const named = (width: number) => {
+    const isClose = (a: FrontierPoint, b: FrontierPoint) =>
+      Math.abs(across(a) - across(b)) * width < 260 && Math.abs(a.cost - b.cost) < Math.max(...costs) / 12;
+    const kept: FrontierPoint[] = [];
+    for (const point of figure.points) {
+      if (point.role !== "other" && !kept.some((other) => isClose(point, other))) kept.push(point);
+    }
+    return kept;
+  };
+  const label = (anchor: "start" | "end", width: number) =>
+    text(
+      named(width).filter((point) => across(point) < 0.5 === (anchor === "start")),
+      {
+        x: "time",
+        y: "cost",
+        text: (point: FrontierPoint) => shortened(point.name, 24),
+        textAnchor: anchor,
+        dy: -14,
+        fill: "currentColor",
+        stroke: "var(--card)",
+      },
+    );
+  return (
+    <Frame title={figure.title} caption={figure.caption}>
+      <Chart
+        label={figure.points
+          .filter((point) => point.role !== "other")
+          .map((point) => point.text)
+          .join(". ")}
+        inputs={[figure]}
+        options={(width) => ({
+          ...FRAME,
+          x,
+          y,
+          marks: [
+            axes(figure, x, y, "$"),
+            ruleY(points, { y: "cost", x1: "low", x2: "high", strokeOpacity: 0.25 }),
+            dot(points, {
+              x: "time",
+              y: "cost",
+              r: (point: FrontierPoint) => ({ recommended: 8, alternative: 5.5, other: 3.5 })[point.role],
+              fill: (point: FrontierPoint) => ROLES[point.role].colour,
+              stroke: "var(--card)",
+              sort: null,
+              title: "text",
+              tip: true,
+            }),
+            label("start", width),
+            label("end", width),
+          ],
+          r: { type: "identity" },
+        })}
+      />
+      <Legend entries={[...new Set(figure.points.map((point) => ROLES[point.role]))]} />
+    </Frame>
+  );
+}
+
+export function Curve({ figure }: { figure: CurveFigure }) {
+  const { points, mark } = figure;
+  const names = [...new Set(points.map((point) => point.series))];
+  const colour = ({ series }: { series: string }) =>
+    colourOf(SERIES_TONES[names.indexOf(series) % SERIES_TONES.length] ?? 0);
+  const marks = mark ? [mark] : [];
+  const x = scale(
+    points.map((point) => point.x),
+    5,
+  );
+  const y = scale(
+    points.map((point) => point.y),
+    5,
+  );
+  return (
+    <Frame title={figure.title} caption={figure.caption}>
+      <Chart
+        label={points.map((point) => point.text).join(". ")}
+        inputs={[figure]}
+        options={() => ({
+          ...FRAME,
+          x,
+          y,
+          marks: [
+            axes(figure, x, y),
+            ruleX(marks, { x: "x", strokeDasharray: "4 4" }),
+            text(marks, {
+              x: "x",
+              text: "text",
+              frameAnchor: "bottom",
+              dy: -6,
+              fontWeight: 600,
+              fill: "currentColor",
+              stroke: "var(--card)",
+              strokeWidth: 6,
+            }),
+            line(points, { x: "x", y: "y", z: "series", stroke: colour, strokeWidth: 2.5 }),
+            dot(points, { x: "x", y: "y", r: 4, fill: colour, title: "text", tip: true }),
+          ],
+        })}
+      />
+      {names.length > 1 && <Legend entries={names.map((name) => ({ name, colour: colour({ series: name }) }))} />}
+    </Frame>
+  );
+}

@@ -1,0 +1,115 @@
+// What tools/report/html/ sends. Every number and sentence in it comes from the simulator.
+
+export interface Slice {
+  name: string;
+  tone: number;
+  amount: number;
+  text: string;
+}
+
+export interface BarsFigure {
+  kind: "bars";
+  title: string;
+  caption: string;
+  axis: string;
+  bars: { name: string; total: string; slices: Slice[]; limit?: { amount: number; text: string } }[];
+}
+
+export interface FrontierPoint {
+  role: "recommended" | "alternative" | "other";
+  name: string;
+  time: number;
+  low: number;
+  high: number;
+  cost: number;
+  text: string;
+}
+
+export interface FrontierFigure {
+  kind: "frontier";
+  title: string;
+  caption: string;
+  x: string;
+  y: string;
+  points: FrontierPoint[];
+}
+
+export interface CurveFigure {
+  kind: "curve";
+  title: string;
+  caption: string;
+  x: string;
+  y: string;
+  points: { series: string; x: number; y: number; text: string }[];
+  mark?: { x: number; text: string };
+}
+
+export type Span = [start: number, end: number, tone: number, name: string];
+
+export interface Link {
+  name: string;
+  capacity?: string;
+  mean: number;
+  changes: [time: number, load: number][];
+}
+
+/** A node, or a TPU slice, which has no switch. */
+export interface Domain {
+  name: string;
+  switch: string | null;
+  nic: Link;
+  inside: Link;
+  /** `row` is that of the timeline on which the device computes. */
+  devices: { name: string; slow: boolean; row?: number }[];
+}
+
+export interface Cluster {
+  caption: string;
+  domains: Domain[];
+  network?: string;
+  spine?: { name: string; link: Link };
+  servers?: { name: string; links: Link[] };
+  traffic: {
+    pattern: "ring" | "ring_in_node" | "servers" | "other";
+    text: string;
+    spans: [start: number, end: number][];
+  } | null;
+}
+
+export interface StepFigure {
+  kind: "step";
+  title: string;
+  caption: string;
+  unit: string;
+  length: number;
+  rows: { device: string; stream: string; spans: Span[] }[];
+  legend: { name: string; tone: number }[];
+  cluster: Cluster | null;
+}
+
+export type Figure = BarsFigure | FrontierFigure | CurveFigure | StepFigure;
+
+export type Cell = string | { bar: number };
+
+export type Block =
+  | { kind: "paragraph"; text: string }
+  | { kind: "item"; label: string; text: string }
+  | { kind: "table"; rows: Cell[][]; alignment: string }
+  | { kind: "break" };
+
+export interface Summary {
+  hardware: string;
+  strategy: string;
+  tiles: { label: string; value: string; note: string; fit?: string }[];
+}
+
+export interface View {
+  title: string;
+  summary: Summary | null;
+  /** The values of keys that a scenario hides behind the name of its machine. */
+  keys: Record<string, string>;
+  question: Block[];
+  text: Block[];
+  details: Block[];
+  figures: Figure[];
+}
