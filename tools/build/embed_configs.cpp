@@ -43,8 +43,10 @@ int main(int argc, char** argv) {
             "  static constexpr EmbeddedFile kFiles[]{\n";
   for (const std::filesystem::path file : arguments.subspan(3)) {
     try {
-      source << "{" << file.lexically_relative(arguments[2]) << ", R\"embedded(" << text_of(file)
-             << ")embedded\"sv},\n";
+      // A file from outside the root goes by its own name.
+      const std::filesystem::path relative = file.lexically_relative(arguments[2]);
+      source << "{" << (*relative.begin() == ".." ? file.filename() : relative) << ", R\"embedded("
+             << text_of(file) << ")embedded\"sv},\n";
     } catch (const std::exception& error) {
       std::cerr << file.string() << ": " << error.what() << '\n';
       return 1;

@@ -7,10 +7,7 @@
 #include "tools/api/run.hpp"
 #include "tools/arguments/requests.hpp"
 #include "tools/cli/output_file.hpp"
-#include "tools/io/hardware_phrases.hpp"
-#include "tools/io/phrases.hpp"
 #include "tools/io/profile.hpp"
-#include "tools/io/text/words.hpp"
 #include "tools/report/accuracy_report.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/html/pages.hpp"
@@ -36,12 +33,8 @@ class ProgressLine {
     if (!console_.progress || now < next_) return;
     next_ = now + std::chrono::milliseconds(100);
     shown_ = true;
-    std::string line = fmt::format("Searching: {} plans", exact_text(counts.candidates));
-    if (const Job* best = counts.best.job)
-      line += fmt::format("; best so far {} a step on {}, {}", time_text(counts.best.step_time),
-                          hardware_cell(*best->cluster), strategy_cell(*best));
     // A line that wraps could not be rewritten, so the terminal cuts it.
-    console_.err << "\r\x1b[?7l" << line << "\x1b[K\x1b[?7h" << std::flush;
+    console_.err << "\r\x1b[?7l" << progress_sentence(counts) << "\x1b[K\x1b[?7h" << std::flush;
   }
 
  private:

@@ -179,6 +179,13 @@ std::string_view operation_phrase(Operation operation) {
   return kPhrases[operation];
 }
 
+std::string_view memory_part_phrase(MemoryPart part) {
+  constexpr Table<MemoryPart, std::string_view> kNames{
+      {"weights", "gradients", "optimizer", "activations", "logits", "gathered weights", "buffers",
+       "allocator slack and cache", "runtime"}};
+  return kNames[part];
+}
+
 std::string_view category_phrase(TimeCategory category) {
   constexpr Table<TimeCategory, std::string_view> kPhrases{
       {"compute", "recompute", "optimizer", "tensor traffic", "gradient and weight traffic",

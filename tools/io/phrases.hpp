@@ -25,6 +25,7 @@ std::string ranged_time(Seconds time, double factor);
 /// "all-reduce", "sum by reducers".
 std::string_view operation_phrase(Operation operation);
 std::string_view category_phrase(TimeCategory category);
+std::string_view memory_part_phrase(MemoryPart part);
 /// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.
 std::string name_of(const StepTrace::Span& span);
 /// "91% compute, 6% data-parallel traffic, 3% optimizer".

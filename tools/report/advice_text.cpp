@@ -293,7 +293,8 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
         plural(plan ? *advice.launch.max_devices : *advice.assumed_max_devices, "device"));
   add_assumptions(page, assumptions);
   if (!style.verbose) {
-    page.item("More", "--verbose lists what was ruled out; `rehearse explain` says why.");
+    if (!style.blocks)
+      page.item("More", "--verbose lists what was ruled out; `rehearse explain` says why.");
     return std::move(page).text();
   }
   if (plan && plan->whole_run) page.item("In all", whole_run_sentence(*plan));

@@ -11,18 +11,6 @@
 namespace rehearse {
 namespace {
 
-std::string flip_sentence(const Flip& flip, const WhatIf& comparison) {
-  const std::string& winner = comparison.options[*comparison.winner].name();
-  const std::string& other = comparison.options[*comparison.runner_up].name();
-  const std::string where =
-      fmt::format("{} {} {}", flip.upward ? "above" : "below", flip.holds, flip.noun);
-  const std::string scope = flip.changed.size() == 2 ? "" : " in `" + flip.changed.front() + "`";
-  if (flip.only_ties)
-    return fmt::format("The two tie {}{} (`{}={}`).", where, scope, flip.key, flip.flips);
-  return fmt::format("`{}` draws ahead of `{}` {}{} (`{}={}`).", other, winner, where, scope,
-                     flip.key, flip.flips);
-}
-
 std::string winner_sentence(const WhatIf& comparison) {
   const Option& winner = comparison.options[*comparison.winner];
   if (!comparison.runner_up)
@@ -127,6 +115,18 @@ std::vector<std::string> short_names(const std::vector<Option>& options) {
 }
 
 }  // namespace
+
+std::string flip_sentence(const Flip& flip, const WhatIf& comparison) {
+  const std::string& winner = comparison.options[*comparison.winner].name();
+  const std::string& other = comparison.options[*comparison.runner_up].name();
+  const std::string where =
+      fmt::format("{} {} {}", flip.upward ? "above" : "below", flip.holds, flip.noun);
+  const std::string scope = flip.changed.size() == 2 ? "" : " in `" + flip.changed.front() + "`";
+  if (flip.only_ties)
+    return fmt::format("The two tie {}{} (`{}={}`).", where, scope, flip.key, flip.flips);
+  return fmt::format("`{}` draws ahead of `{}` {}{} (`{}={}`).", other, winner, where, scope,
+                     flip.key, flip.flips);
+}
 
 std::vector<std::vector<const Option*>> series_of(const WhatIf& comparison) {
   std::vector<std::vector<const Option*>> all;

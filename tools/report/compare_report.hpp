@@ -16,6 +16,7 @@ std::string letter_for(std::size_t index);
 /// The points of each series of a comparison's curve, in the order of their positions.
 std::vector<std::vector<const Option*>> series_of(const WhatIf& comparison);
 
+std::string flip_sentence(const Flip& flip, const WhatIf& comparison);
 Json comparison_json(const WhatIf& comparison);
 std::string comparison_text(const WhatIf& comparison, TextStyle style);
 

@@ -10,6 +10,8 @@
 #include <fmt/color.h>
 #include <fmt/ranges.h>
 
+#include "tools/io/document/document_writer.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -23,15 +25,14 @@ std::string harmless(std::string_view text) {
   return plain;
 }
 
-/// Escaped, with what stands between backquotes as code.
-std::string with_code(std::string_view text) {
-  std::string html;
-  bool inside = false;
-  for (const char letter : escaped(text)) {
-    inside = inside != (letter == '`');
-    html += letter != '`' ? std::string(1, letter) : inside ? "<code>" : "</code>";
-  }
-  return inside ? html + "</code>" : html;
+Json cell_json(const std::string& cell) {
+  const bool is_bar = !cell.empty() && cell.find_first_not_of('#') == std::string::npos;
+  return is_bar ? Json{{"bar", cell.size()}} : Json(cell);
+}
+
+std::string block(std::string_view kind, Json fields = Json::object()) {
+  fields["kind"] = kind;
+  return json_text(fields, false);
 }
 
 }  // namespace
@@ -52,28 +53,11 @@ std::string escaped(std::string_view text) {
   return boost::property_tree::xml_parser::encode_char_entities(harmless(text));
 }
 
-void Page::blank_line() { text_ += style_.html ? "<hr>\n" : "\n"; }
+void Page::blank_line() { text_ += style_.blocks ? block("break") : "\n"; }
 
 void Page::drawing(const std::vector<std::string>& lines) {
-  if (style_.html) return;
+  if (style_.blocks) return;
   for (const std::string& line : lines) text_ += harmless(line) + '\n';
-}
-
-void Page::html_table(const std::vector<Row>& rows, std::string_view alignment) {
-  text_ += R"(<div class="wide"><table>)";
-  for (const Row& row : rows) {
-    text_ += "<tr>";
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::string& cell = row[column];
-      const bool is_bar = !cell.empty() && cell.find_first_not_of('#') == std::string::npos;
-      text_ += fmt::format(
-          R"(<{0} class="{1}">{2}</{0}>)", &row == &rows.front() ? "th" : "td",
-          alignment[column] == 'r' ? 'r' : 'l',
-          is_bar ? fmt::format(R"(<i style="width:{}px"></i>)", 5 * cell.size()) : escaped(cell));
-    }
-    text_ += "</tr>\n";
-  }
-  text_ += "</table></div>\n";
 }
 
 void Page::add_bold(std::string_view text) {
@@ -96,13 +80,13 @@ void Page::wrap(std::string_view text, std::size_t indent) {
 }
 
 void Page::paragraph(std::string_view text) {
-  if (!style_.html) return wrap(text, 0);
-  text_ += "<p>" + with_code(text) + "</p>\n";
+  if (!style_.blocks) return wrap(text, 0);
+  text_ += block("paragraph", {{"text", text}});
 }
 
 void Page::item(std::string_view label, std::string_view text) {
-  if (style_.html) {
-    text_ += fmt::format("<dl><dt>{}</dt><dd>{}</dd></dl>\n", escaped(label), with_code(text));
+  if (style_.blocks) {
+    text_ += block("item", {{"label", label}, {"text", text}});
     return;
   }
   add_bold(label);
@@ -111,7 +95,7 @@ void Page::item(std::string_view label, std::string_view text) {
 }
 
 void Page::command(std::string_view label, const std::vector<std::string>& words) {
-  if (style_.html) return item(label, fmt::format("`{}`", fmt::join(words, " ")));
+  if (style_.blocks) return item(label, fmt::format("`{}`", fmt::join(words, " ")));
   add_bold(label);
   text_.append(margin_ - label.size(), ' ');
   std::size_t column = margin_;
@@ -138,7 +122,13 @@ bool Page::has_room_for(const std::vector<Row>& rows) {
 }
 
 void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
-  if (style_.html) return html_table(rows, alignment);
+  if (style_.blocks) {
+    Json cells = Json::array();
+    for (const Row& row : rows)
+      std::ranges::transform(row, std::back_inserter(cells.emplace_back(Json::array())), cell_json);
+    text_ += block("table", {{"rows", cells}, {"alignment", alignment}});
+    return;
+  }
   std::vector<std::size_t> widths(alignment.size());
   for (const Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {

@@ -8,8 +8,8 @@ namespace rehearse {
 
 struct TextStyle {
   bool colour = false;
-  /// The same content as elements of a web page.
-  bool html = false;
+  /// The same content for a web page: a line of JSON for each paragraph, item and table.
+  bool blocks = false;
   /// All that was found, where a report has a short form.
   bool verbose = false;
 };
@@ -42,7 +42,6 @@ class Page {
 
  private:
   void wrap(std::string_view text, std::size_t indent);
-  void html_table(const std::vector<Row>& rows, std::string_view alignment);
   void add_bold(std::string_view text);
 
   TextStyle style_;

@@ -1,5 +1,9 @@
 #include "tools/report/response_report.hpp"
 
+#include <fmt/format.h>
+
+#include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/accuracy_report.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/calibration_report.hpp"
@@ -17,6 +21,7 @@ struct AsJson {
   Json operator()(const Simulation& its) const {
     Json document = result_json(its.result);
     if (!its.result.memory.fits()) document["remedies"] = remedies_json(its.remedies);
+    if (its.changes) document["changes"] = *its.changes;
     return document;
   }
   Json operator()(const CollectiveSimulation& its) const {
@@ -49,7 +54,13 @@ struct AsText {
   const std::string& output;
 
   std::string operator()(const Simulation& its) const {
-    return result_text(its.result, its.remedies, style);
+    Page page(style);
+    if (its.changes && !its.changes->empty()) {
+      page.item("Changed", "The plan cannot run as given. This is the nearest that can, with " +
+                               listed(*its.changes) + ".");
+      page.blank_line();
+    }
+    return std::move(page).text() + result_text(its.result, its.remedies, style);
   }
   std::string operator()(const CollectiveSimulation& its) const {
     return collective_text(its.result, *its.scenario.collective, *its.scenario.cluster, style);
@@ -84,6 +95,14 @@ Json response_json(const Response& response) { return std::visit(AsJson{}, respo
 
 std::string response_text(const Response& response, TextStyle style, const std::string& output) {
   return std::visit(AsText{style, output}, response.answer);
+}
+
+std::string progress_sentence(const Progress& progress) {
+  std::string line = fmt::format("Searching: {} plans", exact_text(progress.candidates));
+  if (const Job* best = progress.best.job)
+    line += fmt::format("; best so far {} a step on {}, {}", time_text(progress.best.step_time),
+                        hardware_cell(*best->cluster), strategy_cell(*best));
+  return line;
 }
 
 std::string errors_text(const Response& response) { return InputError(response.errors).what(); }

@@ -14,6 +14,9 @@ Json response_json(const Response& response);
 std::string response_text(const Response& response, TextStyle style,
                           const std::string& output = {});
 
+/// "Searching: 1,200 plans; best so far 1.2 s a step on 64 x H100, DP 64".
+std::string progress_sentence(const Progress& progress);
+
 /// Every error, with its source line and its fix.
 std::string errors_text(const Response& response);
 

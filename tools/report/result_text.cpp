@@ -59,9 +59,6 @@ void add_memory_table(Page& page, const Result& result) {
   const Table<MemoryPart, Bytes> each{{widths.weight, widths.gradient, widths.optimizer}};
   const bool one_width = result.job.workload->model.recommender() == nullptr &&
                          result.job.workload->finetune.method == FinetuneMethod::full;
-  constexpr Table<MemoryPart, std::string_view> kNames{
-      {"weights", "gradients", "optimizer", "activations", "logits", "gathered weights", "buffers",
-       "allocator slack and cache", "runtime"}};
   const Bytes scale = std::max(memory.device.needed, memory.device.capacity.value_or(Bytes{}));
   std::vector<Page::Row> rows{
       {result.job.strategy.pipeline > 1
@@ -73,7 +70,7 @@ void add_memory_table(Page& page, const Result& result) {
     const std::string width = one_width && each[part] > Bytes{}
                                   ? fmt::format(", {} per parameter", size_text(each[part]))
                                   : "";
-    rows.push_back({fmt::format("  {:<35}", std::string(kNames[part]) + width),
+    rows.push_back({fmt::format("  {:<35}", std::string(memory_part_phrase(part)) + width),
                     memory_text(memory.parts[part]), percent_text(memory.parts[part] / scale),
                     bar(memory.parts[part] / scale, kBarWidth)});
   }
@@ -149,7 +146,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.blank_line();
   add_time_table(page, result);
   page.blank_line();
-  if (job.strategy.pipeline > 1 && !style.html && result.trace) add_timeline(page, *result.trace);
+  if (job.strategy.pipeline > 1 && !style.blocks && result.trace) add_timeline(page, *result.trace);
   add_memory_table(page, result);
   page.blank_line();
   if (!result.transfers.empty()) {

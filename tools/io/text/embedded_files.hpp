@@ -16,7 +16,7 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-/// Generated from `configs/` when the program is built.
+/// Generated from `configs/` and the bundled web page when the program is built.
 std::span<const EmbeddedFile> embedded_files();
 
 /// The files whose paths start so.

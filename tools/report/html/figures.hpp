@@ -6,25 +6,41 @@
 
 namespace rehearse {
 
-/// Each gives one `<figure>` with inline SVG, or nothing where there is nothing to draw.
+// Each gives the numbers and the words of one picture, or null where there is nothing to draw.
+// tools/playground/page/figures/types.ts has their form.
 
 struct Named {
   std::string name;
   const Result* result;
 };
 
-std::string time_figure(const std::vector<Named>& results);
-std::string memory_figure(const std::vector<Named>& results);
-std::string frontier_figure(const Advice& advice);
+Json time_figure(const std::vector<Named>& results);
+Json memory_figure(const std::vector<Named>& results);
+Json frontier_figure(const Advice& advice);
+Json flip_figure(const Flip& flip, const WhatIf& comparison);
 
 struct Curve {
   std::string name;
   std::vector<std::pair<double, const Result*>> points;
 };
-std::string curve_figure(const std::vector<Curve>& curves, const std::string& axis);
+Json curve_figure(const std::vector<Curve>& curves, const std::string& axis);
 
-/// `of` says whose they are, where a page has several results.
-std::string timeline_figure(const StepTrace& trace, const std::string& of);
-std::string topology_figure(const Job& job, const StepTrace& trace, const std::string& of);
+/// The timeline and the cluster. `of` says whose they are, where a page has several results.
+Json step_figure(const Result& result, const std::string& of);
+
+/// A round unit in which a time reads well.
+struct TimeUnit {
+  explicit TimeUnit(Seconds longest);
+
+  /// Rounded, to keep a long timeline small.
+  [[nodiscard]] double of(Seconds time) const;
+
+  Seconds size;
+  std::string name;
+};
+
+/// `rows` has the timeline's row for each stage that it shows.
+Json cluster_picture(const Result& result, const TimeUnit& unit,
+                     const std::map<Count, std::size_t>& rows);
 
 }  // namespace rehearse

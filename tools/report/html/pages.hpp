@@ -6,8 +6,11 @@
 
 namespace rehearse {
 
-/// One page that needs no other file, runs no script and is barred from the network; empty for an
-/// answer that has no pictures. Timelines need `Detail::html`.
+/// One page that needs no other file and is barred from the network; empty for an answer that has
+/// no pictures. Timelines need `Detail::html`.
 std::string response_html(const Response& response);
+
+/// The same page without an answer, which makes it the playground.
+std::string playground_html();
 
 }  // namespace rehearse

@@ -4,53 +4,54 @@
 
 #include <fmt/format.h>
 
+#include "models/training/job/placement.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/html/figures.hpp"
-#include "tools/report/html/svg.hpp"
 
 namespace rehearse {
 namespace {
 
 constexpr Count kMostDomains = 4;
 constexpr Count kMostDevicesDrawn = 8;
-constexpr std::string_view kFrame = "#f3f3f3";
-constexpr std::string_view kSwitch = "#d5d5d5";
-/// Viridis from light to dark, which reads in grey too.
-constexpr std::array<std::string_view, 5> kLoadColours{"#dce319", "#5ec962", "#21918c", "#3b528b",
-                                                       "#440154"};
 
-class TopologyDrawing {
+using Links = std::vector<const StepTrace::LinkLoad*>;
+
+/// The nodes or TPU slices, switches and servers to draw, with the loads of the links between them.
+class ClusterPicture {
  public:
-  TopologyDrawing(const Job& job, const StepTrace& trace)
-      : job_(job),
-        cluster_(*job.cluster),
-        trace_(trace),
+  ClusterPicture(const Result& result, const TimeUnit& unit,
+                 const std::map<Count, std::size_t>& rows)
+      : result_(result),
+        cluster_(*result.job.cluster),
+        trace_(*result.trace),
+        unit_(unit),
+        rows_(rows),
+        placement_(result.job),
         size_(cluster_.torus ? product_of(cluster_.torus->shape) : 0),
         count_(cluster_.torus ? cluster_.torus->slices : node_count(cluster_)) {}
 
-  std::string figure(const std::string& of) && {
+  [[nodiscard]] Json json() const {
     const bool has_servers = cluster_.servers && !cluster_.servers->colocated;
-    const bool has_network = count_ > 1 || has_servers;
-    const double top = (has_servers ? 64 : 0) + (has_network ? 96 : 0);
-    if (has_servers) draw_servers();
-    if (has_network) draw_network(top - 96);
-    const std::vector<Count> shown = domains_shown();
-    const double pitch = Svg::kWidth / shown.size();
-    for (std::size_t index = 0; index < shown.size(); ++index)
-      draw_domain(shown[index], {pitch * (index + 0.5), top}, has_network);
-    std::vector<std::pair<std::string, std::string_view>> legend{{"unused", "#bbb"}};
-    for (std::size_t band = 0; band < kLoadColours.size(); ++band)
-      legend.emplace_back(fmt::format("{} to {}%", 20 * band, 20 * band + 20), kLoadColours[band]);
-    const double height = svg_.legend(top + 168, legend);
-    return svg_.figure(
-        "The cluster, with links coloured by load" + of, height,
-        fmt::format(
-            "{}{}. Each line shows the busiest link of its kind there, over the whole step.",
-            hardware_phrase(cluster_),
-            count_ > kMostDomains
-                ? fmt::format("; {} of {} are drawn", shown.size(), exact_text(count_))
-                : ""));
+    const bool has_tiers = cluster_.fabric || cluster_.network;
+    Json domains;
+    for (const Count domain : domains_shown()) domains.push_back(domain_json(domain));
+    Json picture{{"domains", domains},
+                 {"traffic", traffic_json()},
+                 {"caption", fmt::format("{}{}. Each line is the busiest link of its kind there.",
+                                         hardware_phrase(cluster_),
+                                         count_ > kMostDomains
+                                             ? fmt::format("; {} of {} are drawn", domains.size(),
+                                                           exact_text(count_))
+                                             : "")}};
+    if (count_ > 1 || has_servers) picture["network"] = has_tiers ? "leaf switches" : "network";
+    if (count_ > 1 && has_tiers)
+      picture["spine"] = {
+          {"name", cluster_.network ? "drawn network" : "spine switches"},
+          {"link", link_json(links_at(cluster_.network ? LinkKind::cable : LinkKind::uplink, 0,
+                                      device_count(cluster_)))}};
+    if (has_servers) picture["servers"] = servers_json();
+    return picture;
   }
 
  private:
@@ -60,150 +61,161 @@ class TopologyDrawing {
   }
 
   /// Those with faults first, and then ones that are evenly spread.
-  [[nodiscard]] std::vector<Count> domains_shown() const {
+  [[nodiscard]] std::set<Count> domains_shown() const {
     std::set<Count> shown;
     for (const Fault& fault : cluster_.faults) {
       if (!cluster_.torus && std::ssize(shown) < kMostDomains - 1) shown.insert(fault.node);
     }
     for (Count index = 0; index < kMostDomains && std::ssize(shown) < kMostDomains; ++index)
       shown.insert(index * (count_ - 1) / (kMostDomains - 1));
-    return {shown.begin(), shown.end()};
+    return shown;
   }
 
-  /// The busiest among some devices. Those that were folded away are like the last ones before
-  /// them.
-  [[nodiscard]] const StepTrace::LinkLoad* busiest(LinkKind kind, Count begin, Count end) const {
-    const auto rank = [&](const StepTrace::LinkLoad& its) {
-      return std::pair{
-          std::min(its.link.first_device + its.link.devices - 1, begin) / (end - begin), its.mean};
-    };
-    const StepTrace::LinkLoad* found = nullptr;
+  /// Those of some devices. Links that were folded away are like the last ones before them.
+  [[nodiscard]] Links links_at(LinkKind kind, Count begin, Count end) const {
+    std::map<Count, Links> by_place;
     for (const StepTrace::LinkLoad& its : trace_.links) {
-      if (its.link.kind == kind && its.link.first_device < end &&
-          (found == nullptr || rank(its) > rank(*found)))
-        found = &its;
+      if (its.link.kind == kind && its.link.first_device < end)
+        by_place[std::min(its.link.first_device + its.link.devices - 1, begin) / (end - begin)]
+            .push_back(&its);
     }
-    return found;
+    return by_place.empty() ? Links{} : by_place.rbegin()->second;
   }
 
-  /// Returns the load in words.
-  std::string draw_link(const std::vector<Spot>& through, const StepTrace::LinkLoad* load,
-                        double width) {
-    if (load == nullptr || load->mean == 0) {
-      svg_.line(through, "#bbb", width, "unused");
-      return "unused";
+  /// The highest of their loads at each time, to a percent.
+  [[nodiscard]] Json changes_json(const Links& links) const {
+    std::vector<std::tuple<Seconds, std::size_t, double>> events;
+    for (std::size_t index = 0; index < links.size(); ++index) {
+      for (const auto& [time, load] : links[index]->changes) events.emplace_back(time, index, load);
     }
-    std::string words = fmt::format("{} {}", name_of(load->link.kind), percent_text(load->mean));
-    svg_.line(through,
-              kLoadColours[std::min<std::size_t>(load->mean * kLoadColours.size(),
-                                                 kLoadColours.size() - 1)],
-              width, fmt::format("{} of {}", words, rate_text(load->link.capacity)));
-    return words;
-  }
-
-  void draw_switch(Spot middle, double width, const std::string& name) {
-    svg_.box({middle.x - width / 2, middle.y - 11}, {width, 22}, kSwitch);
-    svg_.text(middle, name, "middle");
-  }
-
-  void draw_servers() {
-    const Count all = device_count(cluster_);
-    const double middle = Svg::kWidth / 2;
-    svg_.text({middle + 10, 43},
-              draw_link({{middle, 22}, {middle, 66}}, busiest(LinkKind::server_nic, 0, all), 6));
-    draw_switch({middle, 12}, 240,
-                plural(cluster_.servers->nodes,
-                       job_.strategy.sync == Sync::reduction_server ? "reducer" : "server"));
-  }
-
-  void draw_network(double top) {
-    const double middle = Svg::kWidth / 2;
-    const bool has_tiers = cluster_.fabric || cluster_.network;
-    if (has_tiers) {
-      const auto* load =
-          busiest(cluster_.network ? LinkKind::cable : LinkKind::uplink, 0, device_count(cluster_));
-      svg_.text({middle + 10, top + 32},
-                draw_link({{middle, top + 20}, {middle, top + 44}}, load, 6));
-      draw_switch({middle, top + 12}, 240,
-                  cluster_.network ? "the drawn network" : "spine switches");
+    if (events.empty()) {
+      for (const auto& [time, load] : trace_.loads[links.front()->link.kind])
+        events.emplace_back(time, 0, load);
     }
-    network_edge_ = top + (has_tiers ? 62 : 22);
-    draw_switch({middle, network_edge_ - 10}, Svg::kWidth - 80,
-                has_tiers ? "first switches" : "a network that does not block");
+    std::ranges::stable_sort(events, {},
+                             [](const auto& event) { return std::get<Seconds>(event); });
+    std::vector<double> loads(links.size());
+    Json changes = Json::array();
+    double last = 0;
+    for (const auto& [time, index, load] : events) {
+      loads[index] = std::ceil(load * 100 - 1e-6) / 100;
+      const double highest = std::ranges::max(loads);
+      if (highest != last) changes.push_back({unit_.of(time), highest});
+      last = highest;
+    }
+    return changes;
   }
 
-  void draw_domain(Count domain, Spot top, bool has_network) {
+  [[nodiscard]] Json link_json(const Links& links) const {
+    const auto busiest = std::ranges::max_element(links, {}, &StepTrace::LinkLoad::mean);
+    if (busiest == links.end() || (*busiest)->mean == 0)
+      return {{"name", "unused"}, {"mean", 0}, {"changes", Json::array()}};
+    const Link& link = (*busiest)->link;
+    return {{"name", name_of(link.kind)},
+            {"capacity", rate_text(link.capacity)},
+            {"mean", (*busiest)->mean},
+            {"changes", changes_json(links)}};
+  }
+
+  /// The busiest server, the least busy, and some between.
+  [[nodiscard]] Json servers_json() const {
+    std::map<Count, Links> by_server;
+    for (const auto* its : links_at(LinkKind::server_nic, 0, device_count(cluster_)))
+      by_server[its->link.index / 2].push_back(its);
+    std::vector<Links> servers;
+    servers.reserve(by_server.size() + 1);
+    for (const auto& each : by_server) servers.push_back(each.second);
+    std::ranges::stable_sort(servers, std::greater<>(),
+                             [](const Links& its) { return its.front()->mean; });
+    if (servers.empty()) servers.emplace_back();
+    const Count drawn = std::min(cluster_.servers->nodes, kMostDomains);
+    Json links;
+    for (Count index = 0; index < drawn; ++index)
+      links.push_back(link_json(
+          servers[ceil_div(index * (std::ssize(servers) - 1), std::max<Count>(drawn - 1, 1))]));
+    return {{"links", links},
+            {"name", plural(cluster_.servers->nodes,
+                            result_.job.strategy.sync == Sync::parameter_server ? "parameter server"
+                                                                                : "reducer")}};
+  }
+
+  [[nodiscard]] Json domain_json(Count domain) const {
     const Count begin = first_device(domain);
     const Count end = first_device(domain + 1);
-    if (has_network) {
-      const std::string load =
-          draw_link({{top.x, network_edge_}, top}, busiest(LinkKind::nic, begin, end), 6);
-      svg_.text({top.x + 10, top.y - 16}, load);
+    const Pool& pool = cluster_.pools[cluster_.torus ? 0 : slot_of(cluster_, begin).pool];
+    Json devices;
+    for (Count device = begin; device < std::min(end, begin + kMostDevicesDrawn); ++device) {
+      const double speed = compute_factor(cluster_, device);
+      devices.push_back(
+          {{"name", fmt::format("device {}: {}{}", device, accelerator_of(pool).name,
+                                speed < 1 ? " at " + percent_text(speed) + " of its speed" : "")},
+           {"slow", speed < 1}});
+      if (const auto row = rows_.find(placement_.stage_of(device)); row != rows_.end())
+        devices.back()["row"] = row->second;
     }
-    svg_.box({top.x - 88, top.y}, {176, 156}, kFrame);
-    const auto* inside =
-        busiest(cluster_.torus ? LinkKind::torus : LinkKind::interconnect, begin, end);
-    const std::string load =
-        cluster_.torus ? draw_torus(top, inside) : draw_node(top, begin, end, inside);
-    svg_.text({top.x, top.y + 124}, end - begin > 1 ? load : "", "middle");
-    svg_.text({top.x, top.y + 142},
-              fmt::format("{} {}: {}", cluster_.torus ? "slice" : "node", domain,
-                          cluster_.torus ? fmt::format("{}", fmt::join(cluster_.torus->shape, "x"))
-                                         : plural(end - begin, "device")),
-              "middle");
+    return {{"name", cluster_.torus ? fmt::format("slice {}: {}", domain,
+                                                  fmt::join(cluster_.torus->shape, "x"))
+                                    : fmt::format("node {}", domain)},
+            {"switch", cluster_.torus ? Json() : Json(name_of(pool.machine.interconnect.kind))},
+            {"nic", link_json(links_at(LinkKind::nic, begin, end))},
+            {"inside", link_json(links_at(cluster_.torus ? LinkKind::torus : LinkKind::interconnect,
+                                          begin, end))},
+            {"devices", devices}};
   }
 
-  std::string draw_node(Spot top, Count begin, Count end, const StepTrace::LinkLoad* inside) {
-    const Pool& pool = cluster_.pools[slot_of(cluster_, begin).pool];
-    const Count drawn = std::min(end - begin, kMostDevicesDrawn);
-    std::string load;
-    for (Count index = 0; index < drawn; ++index) {
-      const Spot spot{top.x + 20 * (index - (drawn - 1) / 2.0), top.y + 94};
-      if (drawn > 1) load = draw_link({{spot.x, top.y + 36}, spot}, inside, 4);
-      const double speed = compute_factor(cluster_, begin + index);
-      svg_.box({spot.x - 8, spot.y - 6}, {16, 20}, speed < 1 ? "#cc6677" : "#555",
-               fmt::format("device {}: {} at {} of its speed", begin + index,
-                           accelerator_of(pool).name, percent_text(speed)));
+  /// Who sends gradients to whom, and when.
+  [[nodiscard]] Json traffic_json() const {
+    const auto found =
+        std::ranges::find(result_.transfers, TimeCategory::data_comm,
+                          [](const TransferSummary& its) { return category_of(its.group_kind); });
+    if (found == result_.transfers.end()) return {};
+    Json spans = Json::array();
+    for (const StepTrace::Stream& stream : trace_.devices.front().streams) {
+      for (const StepTrace::Span& span : stream.spans) {
+        if (span.category == TimeCategory::data_comm)
+          spans.push_back({unit_.of(span.start), unit_.of(span.end)});
+      }
     }
-    if (drawn > 1)
-      draw_switch({top.x, top.y + 26}, 160, std::string(name_of(pool.machine.interconnect.kind)));
-    return load;
+    const Sync sync = result_.job.strategy.sync;
+    const bool crosses_nodes =
+        count_ > 1 && placement_.stage_of(first_device(1)) == placement_.stage_of(0);
+    const bool has_two_levels = found->algorithm == Algorithm::two_level;
+    const bool is_ring = has_two_levels || found->algorithm == Algorithm::ring;
+    return {{"pattern", sync != Sync::all_reduce ? "servers"
+                        : !is_ring               ? "other"
+                        : crosses_nodes          ? "ring"
+                                                 : "ring_in_node"},
+            {"text",
+             sync == Sync::reduction_server   ? "Each worker sends an equal slice of its gradients "
+                                                "to every reducer, and gets the sums back."
+             : sync == Sync::parameter_server ? "Each worker sends whole tensors to the servers "
+                                                "that hold them, and gets new weights back."
+             : has_two_levels
+                 ? "Each node sums its own gradients, and the nodes then pass slices around a ring."
+             : is_ring ? "Each worker passes a slice to the next, around a ring."
+                       : fmt::format("The replicas exchange data by the {} algorithm.",
+                                     name_of(found->algorithm))},
+            {"spans", spans}};
   }
 
-  /// A corner of the mesh.
-  std::string draw_torus(Spot top, const StepTrace::LinkLoad* inside) {
-    const Count columns = std::min<Count>(cluster_.torus->shape.front(), 4);
-    const Count rows = std::min<Count>(size_ / cluster_.torus->shape.front(), 4);
-    const auto spot = [&](Count column, Count row) {
-      return Spot{top.x + 36 * (column - (columns - 1) / 2.0), top.y + 16 + 28.0 * row};
-    };
-    std::string load;
-    for (Count row = 0; row < rows; ++row)
-      load = draw_link({spot(0, row), spot(columns - 1, row)}, inside, 4);
-    for (Count column = 0; column < columns; ++column) {
-      draw_link({spot(column, 0), spot(column, rows - 1)}, inside, 4);
-      for (Count row = 0; row < rows; ++row)
-        svg_.dot(spot(column, row), 7, "#555", accelerator_of(cluster_).name);
-    }
-    return load;
-  }
-
-  const Job& job_;
+  const Result& result_;
   const Cluster& cluster_;
   const StepTrace& trace_;
+  const TimeUnit& unit_;
+  const std::map<Count, std::size_t>& rows_;
+  Placement placement_;
   /// The chips of a slice, and the number of slices or nodes.
   Count size_;
   Count count_;
-  double network_edge_ = 0;
-  Svg svg_;
 };
 
 }  // namespace
 
-std::string topology_figure(const Job& job, const StepTrace& trace, const std::string& of) {
-  return device_count(*job.cluster) == 1 && !job.cluster->servers
-             ? ""
-             : TopologyDrawing(job, trace).figure(of);
+Json cluster_picture(const Result& result, const TimeUnit& unit,
+                     const std::map<Count, std::size_t>& rows) {
+  const Cluster& cluster = *result.job.cluster;
+  return device_count(cluster) == 1 && !cluster.servers ? Json()
+                                                        : ClusterPicture(result, unit, rows).json();
 }
 
 }  // namespace rehearse
