@@ -12,9 +12,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libyaml-cpp-dev:yaml-cpp/yaml.h libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/format.h
     nlohmann-json3-dev:nlohmann/json.hpp libmimalloc-dev:mimalloc.h
     libcsv-dev:csv.h libmuparser-dev:muParser.h rapidjson-dev:rapidjson/encodedstream.h
+    libfast-float-dev:fast_float/fast_float.h libcpp-httplib-dev:httplib.h pkg-config:pkg-config
   )
   test_needs=(
-    pkg-config:pkg-config doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
+    doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
     libbenchmark-dev:benchmark/benchmark.h libsimgrid-dev:simgrid/s4u.hpp chromium:chromium
     shellcheck:shellcheck nodejs:node npm:npm
   )
@@ -66,6 +67,18 @@ quietly() {
     echo "$output" >&2
     return 1
   }
+}
+
+# Installs packages from conda-forge in .cache/NAME, unless it has the program already.
+conda_environment() {
+  local folder=$root/.cache/$1 program=$2
+  shift 2
+  [[ -x $folder/bin/$program ]] && return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs $* from conda-forge. Install micromamba, or put $program on the PATH." >&2
+    return 1
+  fi
+  quietly micromamba create -y -p "$folder" -c conda-forge "$@"
 }
 
 configure() {

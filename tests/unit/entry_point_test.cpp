@@ -13,29 +13,8 @@ namespace rehearse::testing {
 namespace {
 
 /// What a browser would supply.
-class FilesInMemory : public Files {
- public:
-  explicit FilesInMemory(std::map<std::filesystem::path, std::string> texts)
-      : texts_(std::move(texts)) {}
-  [[nodiscard]] Kind kind_of(const std::filesystem::path& path) const override {
-    return texts_.contains(path) ? Kind::file : Kind::missing;
-  }
-  [[nodiscard]] std::unique_ptr<std::istream> open(
-      const std::filesystem::path& path) const override {
-    if (!texts_.contains(path)) throw std::system_error(ENOENT, std::generic_category());
-    return std::make_unique<std::istringstream>(texts_.at(path));
-  }
-  [[nodiscard]] std::vector<std::filesystem::path> list(
-      const std::filesystem::path& /*folder*/) const override {
-    return {};
-  }
-
- private:
-  std::map<std::filesystem::path, std::string> texts_;
-};
-
 Host host_in_memory() {
-  return {std::make_shared<FilesInMemory>(std::map<std::filesystem::path, std::string>{
+  return {std::make_shared<MemoryFiles>(std::map<std::string, std::string>{
       {"jobs/job.yaml", "workload: {model: tiny.json}\ncluster: {machine: dgx-h100}\n"},
       {"jobs/tiny.json", file("tests/fuzz/config/valid-llama")},
       {"bad.yaml", "workload: {model: gpt-2}\nstrategy: {shardng: full}\n"}})};
@@ -56,7 +35,7 @@ TEST_CASE("any report can be made of any response, if without its timeline") {
   const Response response = rehearse::run(
       {SimulateRequest{{{"jobs/job.yaml"}, {{"strategy.pipeline=2"}}}}}, host_in_memory());
   CHECK(contains(response_text(response, {}), "pipeline"));
-  CHECK(contains(response_html(response), "<svg"));
+  CHECK(contains(response_html(response), R"("kind":"bars")"));
 }
 
 TEST_CASE("an error is a value, with its place, its cause and its fix") {

@@ -23,6 +23,7 @@ struct Arguments {
 
   AdviseRequest advise{};
   bool no_fold = false;
+  bool nearest = false;
   std::vector<std::string> files;
   std::vector<std::string> variations;
   bool as_given = false;
@@ -31,6 +32,9 @@ struct Arguments {
   std::string workload;
   Target target = Target::vertex;
   bool checks_calibration = false;
+
+  int port = 0;
+  bool no_open = false;
 
   bool json = false;
   bool verbose = false;

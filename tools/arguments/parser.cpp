@@ -22,6 +22,7 @@ class CommandLine {
     add_advise();
     add_simulate();
     add_what_ifs();
+    add_playground();
     add_launch();
     add_measured();
 
@@ -96,9 +97,13 @@ class CommandLine {
       command.add_option("--profile", arguments_.profile, "A profile from `calibrate`")
           ->type_name("FILE");
     }
+    add_threads(command);
+    return command;
+  }
+
+  void add_threads(CLI::App& command) {
     command.add_option("--threads", arguments_.threads, "Threads to use [one for each core]")
         ->check(CLI::Range(1, 1024));
-    return command;
   }
 
   void add_settings(CLI::App& command) {
@@ -195,7 +200,12 @@ class CommandLine {
     simulate.add_option("--batch", arguments_.batch, "JSON Lines in, one JSON result a line out")
         ->type_name("FILE")
         ->excludes(file, html, trace);
-    simulate.add_flag("--no-fold", arguments_.no_fold, "Simulate every device and micro-batch");
+    CLI::Option* no_fold =
+        simulate.add_flag("--no-fold", arguments_.no_fold, "Simulate every device and micro-batch");
+    simulate
+        .add_flag("--nearest", arguments_.nearest,
+                  "If the plan cannot run, simulate the nearest that can")
+        ->excludes(no_fold);
   }
 
   void add_what_ifs() {
@@ -214,11 +224,21 @@ class CommandLine {
     add_question(explain);
     add_left_out(explain);
     CLI::App& learn = add("learn", "Lessons that run on the simulator", "pipeline-bubble");
-    learn.add_option("lesson", arguments_.subject, "Without one, they are listed");
+    learn.add_option("lesson", arguments_.subject,
+                     "A name, or your own file. Without one, they are listed");
     for (CLI::App* command : {&compare, &explain, &learn}) {
       add_settings(*command);
       add_html(*command);
     }
+  }
+
+  void add_playground() {
+    CLI::App& playground =
+        add_bare("playground", "Advice, what-ifs and lessons in the browser", "--no-open");
+    playground.add_option("--port", arguments_.port, "The port on 127.0.0.1 [any that is free]")
+        ->check(CLI::Range(0, 65535));
+    playground.add_flag("--no-open", arguments_.no_open, "Only print the address");
+    add_threads(playground);
   }
 
   void add_launch() {

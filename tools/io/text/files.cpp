@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 #include <system_error>
 
 namespace rehearse {
@@ -33,6 +34,22 @@ bool LocalFiles::has_read(const std::filesystem::path& path) const {
   std::error_code ignored;
   return std::ranges::any_of(
       read_, [&](const auto& read) { return std::filesystem::equivalent(read, path, ignored); });
+}
+
+Files::Kind MemoryFiles::kind_of(const std::filesystem::path& path) const {
+  if (texts_.contains(path.lexically_normal())) return Kind::file;
+  return below_ ? below_->kind_of(path) : Kind::missing;
+}
+
+std::unique_ptr<std::istream> MemoryFiles::open(const std::filesystem::path& path) const {
+  if (const auto found = texts_.find(path.lexically_normal()); found != texts_.end())
+    return std::make_unique<std::istringstream>(found->second);
+  if (!below_) throw std::system_error(ENOENT, std::generic_category());
+  return below_->open(path);
+}
+
+std::vector<std::filesystem::path> MemoryFiles::list(const std::filesystem::path& folder) const {
+  return below_ ? below_->list(folder) : std::vector<std::filesystem::path>{};
 }
 
 }  // namespace rehearse

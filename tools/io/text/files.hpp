@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <istream>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -42,6 +43,24 @@ class LocalFiles : public Files {
  private:
   mutable std::mutex lock_;
   mutable std::set<std::filesystem::path> read_;
+};
+
+/// Texts by their names. Any other name is looked up in `below`, or is missing without it.
+class MemoryFiles : public Files {
+ public:
+  explicit MemoryFiles(std::map<std::string, std::string> texts,
+                       std::shared_ptr<const Files> below = nullptr)
+      : texts_(std::move(texts)), below_(std::move(below)) {}
+
+  [[nodiscard]] Kind kind_of(const std::filesystem::path& path) const override;
+  [[nodiscard]] std::unique_ptr<std::istream> open(
+      const std::filesystem::path& path) const override;
+  [[nodiscard]] std::vector<std::filesystem::path> list(
+      const std::filesystem::path& folder) const override;
+
+ private:
+  std::map<std::string, std::string> texts_;
+  std::shared_ptr<const Files> below_;
 };
 
 }  // namespace rehearse
