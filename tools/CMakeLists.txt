@@ -7,6 +7,7 @@ set(configs "${PROJECT_SOURCE_DIR}/configs")
 file(GLOB data CONFIGURE_DEPENDS "${configs}/starter.yml" "${configs}/*.yaml" "${configs}/catalog/*.yaml" "${configs}/lessons/*.yaml"
   "${configs}/frameworks/*.yaml" "${configs}/libraries/*.yaml" "${configs}/exports/*.yaml" "${configs}/exports/*.py"
   "${configs}/families/*.yaml" "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
+list(APPEND data "${CMAKE_CURRENT_SOURCE_DIR}/playground/page/dist/page.html")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(OUTPUT "${embedded}"
   COMMAND embed_configs "${embedded}" "${configs}" ${data}
@@ -17,9 +18,12 @@ set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 
 # One target for each folder, on top of the one before it.
 set(below rehearse_models)
-foreach(layer io interop analysis report api arguments cli)
+foreach(layer io interop analysis report api arguments playground cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(cli/main|playground/wasm)\\.cpp$")
+  if(EMSCRIPTEN)
+    list(FILTER sources EXCLUDE REGEX "/playground/server\\.cpp$")
+  endif()
   rehearse_layer(${layer} ${sources})
   target_link_libraries(rehearse_${layer} PUBLIC ${below} PRIVATE Boost::headers)
   set(below rehearse_${layer})
@@ -29,9 +33,16 @@ target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
 target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
+target_include_directories(rehearse_io SYSTEM PUBLIC "${FAST_FLOAT_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_arguments PRIVATE CLI11::CLI11)
-target_compile_definitions(rehearse_arguments PRIVATE REHEARSE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(rehearse_arguments PUBLIC REHEARSE_VERSION="${PROJECT_VERSION}")
+
+if(EMSCRIPTEN)
+  include(build/wasm_target.cmake)
+  return()
+endif()
+target_link_libraries(rehearse_playground PRIVATE httplib::httplib)
 
 add_executable(rehearse cli/main.cpp)
 target_link_libraries(rehearse PRIVATE rehearse_cli)
