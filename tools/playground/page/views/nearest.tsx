@@ -1,0 +1,32 @@
+import type { Result } from "../engine/protocol";
+import { useReply } from "../engine/use_reply";
+import { changesIn, edited, valuesOf } from "../state/scenario";
+
+interface NearestProps {
+  files: Record<string, string>;
+  onChange: (scenario: string) => void;
+}
+
+/** For a plan that cannot run: the nearest that can, if there is one. */
+export function Nearest({ files, onChange }: NearestProps) {
+  const scenario = files["job.yaml"] ?? "";
+  const { reply } = useReply<Result>({ arguments: ["simulate", "job.yaml", "--nearest"], files });
+  const changes = reply?.answer?.fits ? reply.answer.changes : undefined;
+  if (!changes?.length || !valuesOf(scenario)) return null;
+  const step = reply?.view?.summary?.tiles.find((tile) => tile.label === "Step");
+  return (
+    <div class="nearest">
+      <p>
+        The nearest plan that can run takes {step?.value} a step. It has{" "}
+        {changes.map((change) => (
+          <>
+            <code>{change}</code>{" "}
+          </>
+        ))}
+      </p>
+      <button class="primary" onClick={() => onChange(edited(scenario, changesIn(changes)))}>
+        Use the nearest plan
+      </button>
+    </div>
+  );
+}
