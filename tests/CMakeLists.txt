@@ -51,6 +51,12 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+file(GLOB browser_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" browser/*.test.js)
+foreach(name IN LISTS browser_tests)
+  add_test(NAME "${name}" COMMAND node "tests/${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties("${name}" PROPERTIES ENVIRONMENT "REHEARSE_PROGRAM=$<TARGET_FILE:rehearse>" TIMEOUT 900)
+endforeach()
+
 # These two are built for their own checks, and here so that warnings and the linter see them.
 add_executable(example consumer/example.cpp)
 target_link_libraries(example PRIVATE rehearse::rehearse)

@@ -4,7 +4,7 @@
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../tools/setup.sh"
-install_missing "${program_needs[@]}" git:git dpkg-dev:dpkg-shlibdeps file:file man-db:man zsh:zsh fish:fish
+install_missing "${program_needs[@]}" git:git curl:curl dpkg-dev:dpkg-shlibdeps file:file man-db:man zsh:zsh fish:fish
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -43,6 +43,11 @@ for prefix in "$HOME/.local" "$work/deb/usr"; do
   "$prefix/bin/rehearse" --version
   "$prefix/bin/rehearse" init job.yaml
   "$prefix/bin/rehearse" advise job.yaml | grep '^Recommended'
+  coproc "$prefix/bin/rehearse" playground --no-open
+  read -r address <&"${COPROC[0]}"
+  curl --silent --noproxy '*' "$address" | grep -c '<title>rehearse playground' >/dev/null
+  kill "$COPROC_PID"
+  wait || true
   MANWIDTH=100 man --warnings --manpath "$prefix/share/man" rehearse 2>warnings | grep -c -e --why-not >/dev/null
   diff /dev/null warnings
   bash -n "$prefix/share/bash-completion/completions/rehearse"

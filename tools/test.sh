@@ -8,6 +8,7 @@ cd "$root"
 install_missing "${program_needs[@]}" "${test_needs[@]}"
 # Google's message definitions, against which exported job specs are parsed.
 [[ -d tests/node/node_modules ]] || quietly npm ci --prefix tests/node --ignore-scripts --no-audit
+[[ -d node_modules ]] || quietly npm ci --ignore-scripts --no-audit
 configure release -DREHEARSE_TESTS=ON -DREHEARSE_WERROR="${CI:-OFF}"
 cmake --build --preset release --parallel "$(getconf _NPROCESSORS_ONLN)"
 ctest --preset release --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"

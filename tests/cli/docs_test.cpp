@@ -1,7 +1,7 @@
 #include <regex>
 #include <sstream>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "tests/support/checks.hpp"
@@ -39,7 +39,14 @@ void furnish(const Scratch& folder) {
 }
 
 void check_runs(const std::string& line, const Scratch& folder) {
-  const Outcome outcome = run_in_shell(line, folder.path());
+  // The server runs until it is stopped, which here is once it has printed its address.
+  const bool serves = contains(line, "rehearse playground");
+  const Outcome outcome =
+      run_in_shell(serves ? "coproc { exec " + boost::trim_copy(line) +
+                                " --no-open; }; read -r url <&${COPROC[0]}; kill $COPROC_PID; [[ "
+                                "$url == http://127.0.0.1:* ]]"
+                          : line,
+                   folder.path());
   INFO(line, "\n", outcome.err);
   CHECK(outcome.status == 0);
 }
