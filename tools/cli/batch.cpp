@@ -1,4 +1,5 @@
 #include "tools/api/run.hpp"
+#include "tools/arguments/requests.hpp"
 #include "tools/cli/printing.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/response_report.hpp"
@@ -17,11 +18,8 @@ struct AnsweredLine {
 AnsweredLine answer_line(const Response& response, const Source& line) {
   if (response.errors.empty()) return {json_text(response_json(response), false)};
   std::string message;
-  for (const Diagnostic& diagnostic : response.errors) {
-    const std::string& meant = diagnostic.replacement;
-    message += (message.empty() ? "" : "\n") + headline(diagnostic) + "; " +
-               (meant.empty() ? diagnostic.help : "did you mean `" + meant + "`?");
-  }
+  for (const Diagnostic& diagnostic : response.errors)
+    message += (message.empty() ? "" : "\n") + headline(diagnostic) + "; " + fix_of(diagnostic);
   return {
       json_text({{"error", message}, {"line", line.first_line}, {"schema_version", kSchemaVersion}},
                 false),
@@ -39,6 +37,7 @@ Status run_batch(const Arguments& arguments, const Console& console) {
     return loaded.status;
   }
   const auto& environment = std::get<Loaded>(loaded.answer).environment;
+  const auto each = std::get<SimulateRequest>(request_of(arguments, Detail::json).command);
   LineReader reader(*host.files, arguments.batch);
   Status worst = Status::answered;
   std::size_t bad_lines = 0;
@@ -50,13 +49,9 @@ Status run_batch(const Arguments& arguments, const Console& console) {
     }
     std::vector<AnsweredLine> answers(lines.size() - (more ? 0 : 1));
     host.for_each(answers.size(), [&](std::size_t i) {
-      const SimulateRequest line{{{{}, lines[i]}, arguments.all_settings()},
-                                 !arguments.no_fold,
-                                 false,
-                                 arguments.left_out(),
-                                 arguments.nearest};
-      answers[i] =
-          answer_line(run({.command = line, .environment = environment}, {host.files}), *lines[i]);
+      SimulateRequest line = each;
+      line.scenario.file.text = lines[i];
+      answers[i] = answer_line(run({.command = line, .environment = environment}, host), *lines[i]);
     });
     for (const AnsweredLine& answer : answers) {
       console.out << answer.text;

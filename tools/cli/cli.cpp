@@ -1,11 +1,9 @@
 #include "tools/cli/cli.hpp"
 
-#include <filesystem>
 #include <ostream>
 
 #include "tools/arguments/parser.hpp"
 #include "tools/cli/manual.hpp"
-#include "tools/cli/output_file.hpp"
 #include "tools/cli/playground.hpp"
 #include "tools/cli/printing.hpp"
 
@@ -27,10 +25,6 @@ Status dispatch(std::vector<std::string> words, const Console& console) {
   if (name == "man") return print(man_page(command_help()));
   if (name == "completion") return print(completion_script(arguments.subject, command_help()));
   if (name == "playground") return run_playground(arguments, console);
-  check_outputs({arguments.html, arguments.trace, arguments.output, arguments.plot});
-  if (std::error_code ignored;
-      name == "init" && std::filesystem::is_regular_file(arguments.output, ignored))
-    fail({}, "`" + arguments.output + "` exists already", "name a new file");
   return (arguments.batch.empty() ? run_and_print : run_batch)(arguments, console);
 }
 

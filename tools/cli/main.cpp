@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
+#include "tools/arguments/output_file.hpp"
 #include "tools/cli/cli.hpp"
-#include "tools/cli/output_file.hpp"
 
 #ifdef REHEARSE_MIMALLOC
 // mimalloc's own aborts where memory runs out. Its `malloc` and its `delete` still serve.

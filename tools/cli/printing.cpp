@@ -4,16 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "tools/api/run.hpp"
-#include "tools/arguments/requests.hpp"
-#include "tools/cli/output_file.hpp"
-#include "tools/io/profile.hpp"
-#include "tools/report/accuracy_report.hpp"
+#include "tools/arguments/invocation.hpp"
 #include "tools/report/compare_report.hpp"
-#include "tools/report/html/pages.hpp"
 #include "tools/report/launch_report.hpp"
 #include "tools/report/response_report.hpp"
-#include "tools/report/result_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -60,37 +54,6 @@ std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
   }
 }
 
-/// The text for `--output`, if the answer has any.
-std::string output_text(const Response& response) {
-  const Answer& answer = response.answer;
-  if (const auto* check = std::get_if<SpecCheck>(&answer)) return check->corrected_file;
-  if (const auto* its = std::get_if<Validation>(&answer))
-    return write_profile(
-        *its->fitted,
-        "Written by `rehearse fit`; docs/accuracy.md has the command and the method.");
-  if (const auto* its = std::get_if<CalibrationOnRuns>(&answer))
-    return write_profile(its->calibration.profile,
-                         "Written by `rehearse calibrate`. Use it with `--profile`.");
-  return response_text(response, {});
-}
-
-void write_files(const Response& response, const Arguments& arguments, const LocalFiles& files) {
-  const auto write = [&](const std::string& path, const auto& make_text) {
-    const std::string text = path.empty() ? "" : make_text();
-    if (!text.empty()) write_whole_file(path, text, files);
-  };
-  write(arguments.output, [&] { return output_text(response); });
-  write(arguments.html, [&] { return response_html(response); });
-  write(arguments.trace, [&] {
-    return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false);
-  });
-  write(arguments.plot, [&] {
-    const Validation& its = std::get<Validation>(response.answer);
-    const bool page = arguments.plot.ends_with(".html") || arguments.plot.ends_with(".htm");
-    return page ? response_html(response) : accuracy_plot(its.report, its.method);
-  });
-}
-
 void print_answer(const Response& response, const Arguments& arguments, const Console& console) {
   const Answer& answer = response.answer;
   const TextStyle style{console.colour, false, arguments.verbose};
@@ -129,9 +92,6 @@ std::string remarks_on(const Answer& answer, const Arguments& arguments, const C
 
 Status run_and_print(const Arguments& arguments, const Console& console) {
   const auto files = std::make_shared<LocalFiles>();
-  const Detail detail = !arguments.html.empty() ? Detail::html
-                        : arguments.json        ? Detail::json
-                                                : Detail::text;
   const Response response = [&] {
     Host host = local_host(arguments.threads, files);
     ProgressLine line(console);
@@ -139,7 +99,7 @@ Status run_and_print(const Arguments& arguments, const Console& console) {
       host.on_progress = [&](const Progress& progress) { line.show(progress); };
     if (arguments.command == "fit" && console.progress)
       console.err << "Fitting, then fitting again without each family. This can take minutes.\n";
-    return run(request_of(arguments, detail), host);
+    return run_and_write(arguments, arguments.json ? Detail::json : Detail::text, host, *files);
   }();
   for (const Diagnostic& warning : response.warnings)
     console.err << render(warning, "warning") << '\n';
@@ -147,7 +107,6 @@ Status run_and_print(const Arguments& arguments, const Console& console) {
     console.err << errors_text(response);
     return response.status;
   }
-  write_files(response, arguments, *files);
   print_answer(response, arguments, console);
   console.err << remarks_on(response.answer, arguments, console);
   return response.status;

@@ -11,15 +11,6 @@
 namespace rehearse {
 namespace {
 
-Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity) {
-  Json list = Json::array();
-  for (const Diagnostic& its : diagnostics)
-    list.push_back({{"file", its.at.source ? its.at.source->name : ""},
-                    {"line", line_of(its.at)},
-                    {"text", render(its, severity)}});
-  return list;
-}
-
 std::string reply_line(const Response& response) {
   return json_text({{"status", static_cast<int>(response.status)},
                     {"errors", diagnostics_json(response.errors, "error")},
@@ -35,27 +26,17 @@ std::string refusal_line(const Diagnostic& error) {
   return reply_line({Status::bad_input, {}, {error}});
 }
 
-Messages::Messages()
-    : environment_(std::get<Loaded>(run({LoadRequest{}}, {std::make_shared<MemoryFiles>(
-                                                             std::map<std::string, std::string>{})})
-                                        .answer)
-                       .environment) {}
-
-std::string Messages::answer(const std::string& message, Host host, const Send& send) const {
+std::string answer_message(const std::string& message, Host host,
+                           const std::function<void(const std::string& line)>& send) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kBetweenReports{100};
   try {
     const auto fields = nlohmann::json::parse(message);
     host.files =
         std::make_shared<MemoryFiles>(fields.value("files", std::map<std::string, std::string>{}));
-    Request request =
+    const Request request =
         request_of(parse_arguments(fields.at("arguments").get<std::vector<std::string>>()),
                    fields.value("timelines", false) ? Detail::html : Detail::json);
-    if (request.catalogs.empty() && request.profile.empty()) {
-      auto environment = std::make_shared<Environment>(*environment_);
-      environment->catalog.files = host.files;
-      request.environment = std::move(environment);
-    }
     Clock::time_point next = Clock::now() + kBetweenReports;
     host.on_progress = [&](const Progress& progress) {
       if (Clock::now() < next) return;

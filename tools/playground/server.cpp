@@ -68,13 +68,12 @@ class AnswerStream {
   std::atomic<bool> is_closed_ = false;
 };
 
-void answer_into(httplib::DataSink& sink, const Messages& messages, const std::string& message,
-                 unsigned threads) {
+void answer_into(httplib::DataSink& sink, const std::string& message, unsigned threads) {
   AnswerStream stream(sink);
   Host host = local_host(threads);
   host.is_cancelled = [&] { return stream.is_over(); };
   const std::string reply =
-      messages.answer(message, host, [&](const std::string& line) { stream.send(line); });
+      answer_message(message, host, [&](const std::string& line) { stream.send(line); });
   stream.send(
       stream.is_late()
           ? refusal_line({{},
@@ -109,7 +108,6 @@ std::optional<std::string> read_message(const httplib::Request& request,
 
 void serve_playground(int port, unsigned threads,
                       const std::function<void(const std::string&)>& on_ready) {
-  const Messages messages;
   const std::string page = playground_html();
   httplib::Server server;
   // The library's default lets a second server share the port.
@@ -149,7 +147,7 @@ void serve_playground(int port, unsigned threads,
     if (!message) return;
     response.set_chunked_content_provider(
         kJsonLines, [&, message](std::size_t /*offset*/, httplib::DataSink& sink) {
-          answer_into(sink, messages, *message, threads);
+          answer_into(sink, *message, threads);
           return true;
         });
   });

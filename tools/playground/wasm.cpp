@@ -6,9 +6,8 @@
 namespace {
 
 std::string answer(const std::string& message, const emscripten::val& send) {
-  static const rehearse::Messages kMessages;
-  return kMessages.answer(message, rehearse::local_host(1),
-                          [&](const std::string& line) { send(line); });
+  return rehearse::answer_message(message, rehearse::local_host(1),
+                                  [&](const std::string& line) { send(line); });
 }
 
 }  // namespace

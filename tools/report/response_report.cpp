@@ -105,6 +105,19 @@ std::string progress_sentence(const Progress& progress) {
   return line;
 }
 
+Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity) {
+  Json list = Json::array();
+  for (const Diagnostic& its : diagnostics) {
+    list.push_back({{"file", its.at.source ? its.at.source->name : ""},
+                    {"line", line_of(its.at)},
+                    {"column", column_of(its.at)},
+                    {"cause", its.message},
+                    {"fix", fix_of(its)},
+                    {"text", render(its, severity)}});
+  }
+  return list;
+}
+
 std::string errors_text(const Response& response) { return InputError(response.errors).what(); }
 
 }  // namespace rehearse

@@ -17,6 +17,9 @@ std::string response_text(const Response& response, TextStyle style,
 /// "Searching: 1,200 plans; best so far 1.2 s a step on 64 x H100, DP 64".
 std::string progress_sentence(const Progress& progress);
 
+/// Each with its `file`, `line`, `column`, `cause` and `fix`, and its `text` as it is printed.
+Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity);
+
 /// Every error, with its source line and its fix.
 std::string errors_text(const Response& response);
 

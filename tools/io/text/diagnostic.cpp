@@ -68,6 +68,13 @@ std::string render_all(const std::vector<Diagnostic>& diagnostics) {
 
 std::size_t line_of(const Location& at) { return at.source ? excerpt_at(at).line : 0; }
 
+std::size_t column_of(const Location& at) { return at.source ? excerpt_at(at).column : 0; }
+
+std::string fix_of(const Diagnostic& diagnostic) {
+  return diagnostic.replacement.empty() ? diagnostic.help
+                                        : "did you mean `" + diagnostic.replacement + "`?";
+}
+
 std::string headline(const Diagnostic& diagnostic, std::string_view severity) {
   const std::string message = printable(diagnostic.message);
   if (!diagnostic.at.source) return fmt::format("{}: {}", severity, message);

@@ -45,6 +45,10 @@ std::string render(const Diagnostic& diagnostic, std::string_view severity = "er
 
 /// From 1; zero for a location in no source.
 std::size_t line_of(const Location& at);
+std::size_t column_of(const Location& at);
+
+/// Its help in a form that needs no source line beside it.
+std::string fix_of(const Diagnostic& diagnostic);
 
 /// Bad input, with every fault that was found in it.
 class InputError : public std::runtime_error {

@@ -40,7 +40,10 @@ std::string playground_html() { return embedded_sources("page.html").front()->te
 std::string response_html(const Response& response) {
   if (const auto* its = std::get_if<Validation>(&response.answer)) return accuracy_html(*its);
   const Json view = response_view(response);
-  if (view.is_null()) return {};
+  return view.is_null() ? "" : report_html(view, response_text(response, {.verbose = true}));
+}
+
+std::string report_html(const Json& view, const std::string& text) {
   std::string page = playground_html();
   // No text of a user can then close the element.
   const std::string data = boost::replace_all_copy(json_text(view, false), "<", "\\u003c");
@@ -48,7 +51,7 @@ std::string response_html(const Response& response) {
       page, "<!--data-->",
       fmt::format(
           R"(<script type="application/json" id="report">{}</script><noscript>{}</noscript>)", data,
-          preformatted(response_text(response, {.verbose = true}))));
+          preformatted(text)));
   boost::replace_first(
       page, "<title>rehearse playground</title>",
       fmt::format("{}<title>{}</title>", kNoNetwork, escaped(view["title"].get<std::string>())));

@@ -10,6 +10,9 @@ namespace rehearse {
 /// no pictures. Timelines need `Detail::html`.
 std::string response_html(const Response& response);
 
+/// The page for a `response_view`. Without scripts, it shows `text`.
+std::string report_html(const Json& view, const std::string& text);
+
 /// The same page without an answer, which makes it the playground.
 std::string playground_html();
 

@@ -1,4 +1,4 @@
-#include "tools/cli/output_file.hpp"
+#include "tools/arguments/output_file.hpp"
 
 #include <atomic>
 #include <csignal>

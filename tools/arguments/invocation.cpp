@@ -1,0 +1,64 @@
+#include "tools/arguments/invocation.hpp"
+
+#include "tools/api/run.hpp"
+#include "tools/arguments/output_file.hpp"
+#include "tools/arguments/requests.hpp"
+#include "tools/io/profile.hpp"
+#include "tools/report/accuracy_report.hpp"
+#include "tools/report/html/pages.hpp"
+#include "tools/report/response_report.hpp"
+#include "tools/report/result_report.hpp"
+
+namespace rehearse {
+namespace {
+
+/// The text for `--output`, if the answer has any.
+std::string output_text(const Response& response) {
+  const Answer& answer = response.answer;
+  if (const auto* check = std::get_if<SpecCheck>(&answer)) return check->corrected_file;
+  if (const auto* its = std::get_if<Validation>(&answer))
+    return write_profile(
+        *its->fitted,
+        "Written by `rehearse fit`; docs/accuracy.md has the command and the method.");
+  if (const auto* its = std::get_if<CalibrationOnRuns>(&answer))
+    return write_profile(its->calibration.profile,
+                         "Written by `rehearse calibrate`. Use it with `--profile`.");
+  return response_text(response, {});
+}
+
+void write_files(const Response& response, const Arguments& arguments, const LocalFiles& files) {
+  const auto write = [&](const std::string& path, const auto& make_text) {
+    const std::string text = path.empty() ? "" : make_text();
+    if (!text.empty()) write_whole_file(path, text, files);
+  };
+  write(arguments.output, [&] { return output_text(response); });
+  write(arguments.html, [&] { return response_html(response); });
+  write(arguments.trace, [&] {
+    return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false);
+  });
+  write(arguments.plot, [&] {
+    const Validation& its = std::get<Validation>(response.answer);
+    const bool page = arguments.plot.ends_with(".html") || arguments.plot.ends_with(".htm");
+    return page ? response_html(response) : accuracy_plot(its.report, its.method);
+  });
+}
+
+}  // namespace
+
+Response run_and_write(const Arguments& arguments, Detail detail, const Host& host,
+                       const LocalFiles& inputs) {
+  Response response;
+  try {
+    check_outputs({arguments.html, arguments.trace, arguments.output, arguments.plot});
+    if (std::error_code ignored;
+        arguments.command == "init" && std::filesystem::is_regular_file(arguments.output, ignored))
+      fail({}, "`" + arguments.output + "` exists already", "name a new file");
+    response = run(request_of(arguments, arguments.html.empty() ? detail : Detail::html), host);
+    if (response.errors.empty()) write_files(response, arguments, inputs);
+    return response;
+  } catch (const InputError& error) {
+    return {Status::bad_input, {}, error.diagnostics(), response.warnings};
+  }
+}
+
+}  // namespace rehearse
