@@ -1,6 +1,7 @@
-// The public interface of rehearse: read a scenario, simulate it, or ask for advice. Every function
-// is safe to call from several threads. All other headers and symbols are internal. Later releases
-// add fields at the ends of these structs, so name the ones that you set, and compile again.
+// The public interface of rehearse: read a scenario, simulate it, ask for advice, or run any other
+// command. Every function is safe to call from several threads. All other headers and symbols are
+// internal. Later releases add fields at the ends of these structs, so name the ones that you set,
+// and compile again.
 #pragma once
 
 #include <chrono>
@@ -10,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #pragma GCC visibility push(default)
@@ -20,6 +22,12 @@ namespace rehearse {
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  /// The parts of the first fault. The file is empty and the line zero where it has no place.
+  std::string file;
+  std::size_t line = 0;
+  std::string cause;
+  std::string fix;
 };
 
 struct ReadOptions {
@@ -84,6 +92,42 @@ Input read_file(const std::filesystem::path& path, const ReadOptions& options = 
 Input read_string(std::string_view yaml, const ReadOptions& options = {});
 Prediction simulate(const Input& input);
 Recommendation advise(const Input& input, const AdviceOptions& options = {});
+
+/// The program's commands, as docs/commands.md describes them. Each throws `Error` for bad input.
+namespace commands {
+
+struct Report {
+  /// False where the program's exit status would be 1, as for a job that does not fit.
+  bool yes = true;
+  /// What the program prints, without and with `--json`.
+  std::string text;
+  std::string json;
+  std::vector<std::string> warnings;
+};
+
+/// As they are typed, such as `{"--vary", "nodes=1,2", "-o", "job.sh"}`.
+using Flags = std::vector<std::string>;
+/// A scenario's file, or a scenario that has been read, with its own catalog and profile.
+using Job = std::variant<std::filesystem::path, Input>;
+using Paths = std::vector<std::filesystem::path>;
+
+Report advise(const Job& job, const Flags& flags = {});
+Report simulate(const Job& job, const Flags& flags = {});
+Report explain(const Job& job, const Flags& flags = {});
+Report export_to(const std::string& target, const Job& job, const Flags& flags = {});
+Report compare(const Paths& files, const Flags& flags = {});
+Report learn(const std::string& lesson = {}, const Flags& flags = {});
+Report check(const std::filesystem::path& spec, const Flags& flags = {});
+Report import_job(const std::filesystem::path& file, const Flags& flags = {});
+Report model(const std::string& name_or_path, const Flags& flags = {});
+Report catalog(const std::string& section = {}, const Flags& flags = {});
+Report validate(const Paths& runs = {}, const Flags& flags = {});
+Report calibrate(const Paths& runs, const std::filesystem::path& profile, const Flags& flags = {});
+Report fit(const Paths& runs, const Flags& flags = {});
+Report init();
+Report schema(const Flags& flags = {});
+
+}  // namespace commands
 
 }  // namespace rehearse
 

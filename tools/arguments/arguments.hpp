@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::string> catalogs;
   std::string profile;
   unsigned threads = 0;
+  /// From a caller that has read the scenario already.
+  Loaded loaded{};
 
   AdviseRequest advise{};
   bool no_fold = false;
@@ -50,7 +52,9 @@ struct Arguments {
     for (const std::string& setting : settings) all.push_back({setting});
     return all;
   }
-  [[nodiscard]] ScenarioInput scenario() const { return {{subject}, all_settings()}; }
+  [[nodiscard]] ScenarioInput scenario() const {
+    return {{subject}, all_settings(), loaded.scenario};
+  }
   [[nodiscard]] LeftOut left_out() const {
     return as_given ? LeftOut::defaults : searches ? LeftOut::chosen : LeftOut::by_scenario;
   }

@@ -50,7 +50,8 @@ Command command_of(const Arguments& arguments) {
 }  // namespace
 
 Request request_of(const Arguments& arguments, Detail detail) {
-  return {command_of(arguments), detail, arguments.catalogs, arguments.profile};
+  return {command_of(arguments), detail, arguments.catalogs, arguments.profile,
+          arguments.loaded.environment};
 }
 
 }  // namespace rehearse

@@ -3,24 +3,29 @@
 #include "tools/api/run.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/decoding.hpp"
+#include "tools/library/input.hpp"
 #include "tools/report/response_report.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
 
-struct Input::Parts : Loaded {
-  static Input wrap(Loaded loaded) {
-    return Input(std::make_shared<const Parts>(Parts{std::move(loaded)}));
-  }
-  static const Parts& of(const Input& input) { return *input.parts_; }
-};
+void throw_errors(const Response& response) {
+  if (response.status == Status::internal_error) throw std::logic_error(errors_text(response));
+  if (response.errors.empty()) return;
+  const Diagnostic& first = response.errors.front();
+  Error error(errors_text(response));
+  error.file = first.at.source ? first.at.source->name : "";
+  error.line = line_of(first.at);
+  error.cause = first.message;
+  error.fix = fix_of(first);
+  throw error;
+}
 
 namespace {
 
 Response run_or_throw(const Request& request, unsigned threads = 1) {
   Response response = run(request, local_host(threads));
-  if (response.status == Status::internal_error) throw std::logic_error(errors_text(response));
-  if (!response.errors.empty()) throw Error(errors_text(response));
+  throw_errors(response);
   return response;
 }
 
@@ -34,8 +39,10 @@ Input input_of(InputFile file, const ReadOptions& options) {
   if (!loaded.scenario || !loaded.scenario->workload) {
     const Location at =
         loaded.scenario ? loaded.scenario->document->locate("collective") : Location{};
-    throw Error(
-        render({at, "the library needs a `workload`", "time a collective with the program"}));
+    throw_errors(
+        {Status::bad_input,
+         {},
+         {{at, "the library needs a `workload`", "time a collective with `commands::simulate`"}}});
   }
   return Input::Parts::wrap(std::move(loaded));
 }
