@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(rehearse VERSION 1.0.0 LANGUAGES CXX
+project(rehearse VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Rehearse a training job before you rent the cluster")
 
 option(REHEARSE_TESTS "Build the tests" OFF)
 option(REHEARSE_BENCHMARKS "Build the benchmarks with the tests" ON)
 option(REHEARSE_FUZZ "Link the fuzzer, with the tests and under Clang" OFF)
+option(REHEARSE_PYTHON "Build the Python package" OFF)
+set(REHEARSE_PYTEST python3 CACHE STRING "A Python of the same version that has pytest")
 option(REHEARSE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -50,7 +52,7 @@ endfunction()
 add_subdirectory(sim)
 add_subdirectory(models)
 add_subdirectory(tools)
-if(NOT EMSCRIPTEN)
+if(NOT EMSCRIPTEN AND NOT SKBUILD)
   include(tools/build/install.cmake)
 endif()
 if(REHEARSE_TESTS)

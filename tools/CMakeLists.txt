@@ -55,9 +55,9 @@ endif()
 set_target_properties(rehearse PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" INSTALL_RPATH_USE_LINK_PATH ON)
 
 # It is shared, so that it can hide every symbol but those of the public header.
-add_library(rehearse_library SHARED library/library.cpp)
+add_library(rehearse_library SHARED library/library.cpp library/commands.cpp)
 add_library(rehearse::rehearse ALIAS rehearse_library)
-target_link_libraries(rehearse_library PRIVATE rehearse_api)
+target_link_libraries(rehearse_library PRIVATE rehearse_arguments)
 target_compile_features(rehearse_library PUBLIC cxx_std_20)
 target_include_directories(rehearse_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
@@ -65,3 +65,7 @@ set_target_properties(rehearse_library PROPERTIES
   OUTPUT_NAME rehearse EXPORT_NAME rehearse VERSION ${PROJECT_VERSION} 
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(REHEARSE_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -18,13 +18,14 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
     libbenchmark-dev:benchmark/benchmark.h libsimgrid-dev:simgrid/s4u.hpp chromium:chromium
     shellcheck:shellcheck nodejs:node npm:npm
+    python3-dev:/usr/bin/python3-config pybind11-dev:pybind11/pybind11.h python3-pytest:/usr/bin/pytest-3
   )
   lint_needs=(clang-format:clang-format clang-tidy:clang-tidy git:git ccache:ccache)
 }
 
 is_present() {
   local sign=$1 prefix prefixes
-  if [[ $sign != */* && $sign != *.h ]]; then
+  if [[ $sign == /* || ($sign != */* && $sign != *.h) ]]; then
     command -v "$sign" >/dev/null
     return
   fi

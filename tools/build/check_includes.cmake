@@ -12,7 +12,7 @@ set(folders
   tools/analysis/predict tools/analysis/advise tools/analysis/explain tools/analysis/compare
   tools/analysis/* tools/analysis
   tools/report tools/report/html
-  tools/api tools/arguments tools/playground tools/cli tools/library)
+  tools/api tools/arguments tools/playground tools/cli tools/library tools/python)
 
 # Each rule is the files that it holds for, the headers that they may not include, and why.
 set(rules
