@@ -1,0 +1,150 @@
+"""What all answers share: JSON whose keys are typed attributes, and how a notebook shows it."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import html
+import json
+import types
+import typing
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pandas
+
+_hints = functools.cache(typing.get_type_hints)
+
+
+def _typed(hint: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):
+        return _typed(arguments[0], value)
+    if origin is Table:
+        return Table(arguments[0](item) for item in value)
+    if origin is tuple:
+        return tuple(value)
+    return (
+        hint(value)
+        if origin is None and isinstance(hint, type) and issubclass(hint, Document)
+        else copy.deepcopy(value)
+    )
+
+
+def html_table(rows: Sequence[Mapping[str, object]]) -> str:
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+
+    def line(tag: str, cells: Sequence[object]) -> str:
+        texts = (
+            "" if cell is None else f"{cell:,.{3 if abs(cell) < 100 else 0}f}" if isinstance(cell, float) else str(cell)
+            for cell in cells
+        )
+        return "<tr>" + "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+    return (
+        "<table>"
+        + line("th", columns)
+        + "".join(line("td", [row.get(key) for key in columns]) for row in rows)
+        + "</table>"
+    )
+
+
+class Document:
+    """A JSON object of `--json`. Each key is an attribute, and a declared key that it lacks is None."""
+
+    def __init__(self, data: dict[str, Any] | str) -> None:
+        self._source = data
+
+    @property
+    def _data(self) -> dict[str, Any]:
+        # A sweep is quicker for not parsing what nobody reads.
+        source = self._source
+        if isinstance(source, str):
+            self._source = source = json.loads(source)
+        return typing.cast("dict[str, Any]", source)
+
+    # Hidden from type checkers, so that they still catch a misspelt attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") or (name not in self._data and name not in _hints(type(self))):
+                raise AttributeError(f"{type(self).__name__} has no attribute {name!r}", name=name, obj=self)
+            return _typed(_hints(type(self)).get(name), self._data.get(name))
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._data})
+
+    def __eq__(self, other: object) -> bool:
+        return self._data == other._data if isinstance(other, Document) else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._row().items())})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Equal to what the command prints with `--json`."""
+        return copy.deepcopy(self._data)
+
+    def _row(self) -> dict[str, Any]:
+        """Its line of a table."""
+        return {key: value for key, value in self._data.items() if not isinstance(value, (dict, list))}
+
+    def _brief_row(self) -> dict[str, Any]:
+        return self._row()
+
+
+Row = TypeVar("Row", bound=Document)
+
+
+class Table(list[Row]):
+    """A list that a notebook shows as a table."""
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A row for each item. It needs pandas, as nothing else does."""
+        import pandas
+
+        return pandas.DataFrame([item._row() for item in self])
+
+    def __repr__(self) -> str:
+        shown = [*map(repr, self[:20]), *([f"... and {len(self) - 20} more"] if len(self) > 20 else [])]
+        return "[" + ",\n ".join(shown) + "]"
+
+    def _repr_html_(self) -> str:
+        more = f"<p>and {len(self) - 100} more rows</p>" if len(self) > 100 else ""
+        return html_table([item._brief_row() for item in self[:100]]) + more
+
+
+class Answer(Document):
+    """What a command answers. Its `repr` is the text that the command prints."""
+
+    def __init__(self, data: dict[str, Any] | str, outcome: Mapping[str, Any] | None = None) -> None:
+        super().__init__(data)
+        self._outcome = outcome or {}
+
+    @property
+    def exit_status(self) -> int:
+        """0, or 1 where the answer is no, as for a job that does not fit."""
+        return int(self._outcome.get("status", 0))
+
+    def to_html(self) -> str:
+        """A page with its pictures. Give the command `html=` to get timelines too."""
+        if self._outcome.get("view"):
+            return _core.report_html(self._outcome["view"], self._outcome["text"])
+        return self._outcome.get("svg") or f"<pre>{html.escape(repr(self))}</pre>"
+
+    def __repr__(self) -> str:
+        return str(self._outcome.get("text", "")).rstrip() or super().__repr__()
+
+    def _table(self) -> str:
+        return ""
+
+    def _repr_html_(self) -> str:
+        if not self._outcome.get("view"):
+            return self._table() or self.to_html()
+        # The table stays where a viewer drops frames. The sandbox keeps the page out of the notebook.
+        frame = 'sandbox="allow-scripts" title="Pictures" style="width:100%;height:720px;border:0"'
+        return f'{self._table()}<iframe {frame} srcdoc="{html.escape(self.to_html())}"></iframe>'
