@@ -1,0 +1,91 @@
+"""Rehearse a training job before you rent the cluster.
+
+Every command is a function, and its flags are keywords:
+
+    advice = rehearse.advise(model="llama-3-8b", tokens="200B", max_devices=64)
+    print(advice.recommended.whole_run.cost)
+"""
+
+from . import _core
+from ._answers import (
+    Accuracy,
+    Advice,
+    Calibration,
+    Catalog,
+    Comparison,
+    Explanation,
+    Export,
+    ImportedJob,
+    Lesson,
+    Lessons,
+    ModelSummary,
+    SpecCheck,
+)
+from ._commands import (
+    advise,
+    calibrate,
+    catalog,
+    check,
+    compare,
+    explain,
+    export,
+    fit,
+    import_,
+    init,
+    learn,
+    model,
+    schema,
+    simulate,
+    validate,
+)
+from ._document import Answer, Document, Table
+from ._errors import Error
+from ._program import Playground, completion, man, playground
+from ._results import Option, Plan, Result, SweepResult
+from ._sweep import simulate_batch, sweep
+
+__version__ = _core.version
+
+__all__ = [
+    "Accuracy",
+    "Advice",
+    "Answer",
+    "Calibration",
+    "Catalog",
+    "Comparison",
+    "Document",
+    "Error",
+    "Explanation",
+    "Export",
+    "ImportedJob",
+    "Lesson",
+    "Lessons",
+    "ModelSummary",
+    "Option",
+    "Plan",
+    "Playground",
+    "Result",
+    "SpecCheck",
+    "SweepResult",
+    "Table",
+    "advise",
+    "calibrate",
+    "catalog",
+    "check",
+    "compare",
+    "completion",
+    "explain",
+    "export",
+    "fit",
+    "import_",
+    "init",
+    "learn",
+    "man",
+    "model",
+    "playground",
+    "schema",
+    "simulate",
+    "simulate_batch",
+    "sweep",
+    "validate",
+]
