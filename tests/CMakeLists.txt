@@ -57,6 +57,15 @@ foreach(name IN LISTS browser_tests)
   set_tests_properties("${name}" PROPERTIES ENVIRONMENT "REHEARSE_PROGRAM=$<TARGET_FILE:rehearse>" TIMEOUT 900)
 endforeach()
 
+add_executable(commands consumer/commands.cpp)
+target_link_libraries(commands PRIVATE rehearse::rehearse)
+add_test(NAME consumer/commands.cpp COMMAND commands WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+if(REHEARSE_PYTHON)
+  add_test(NAME python COMMAND "${REHEARSE_PYTEST}" -m pytest -q -rs -p no:cacheprovider tests/python WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1" TIMEOUT 900)
+endif()
+
 # These two are built for their own checks, and here so that warnings and the linter see them.
 add_executable(example consumer/example.cpp)
 target_link_libraries(example PRIVATE rehearse::rehearse)
