@@ -47,6 +47,20 @@ TEST_CASE("each usual option gets its best plan, which is what a search kept to 
             .is_null());
 }
 
+TEST_CASE("a drawn network that is too large to search is refused, and can still be simulated") {
+  // 2,501 nodes with four links each.
+  const std::string links = "{from: 'node[0-2500]', bandwidth: 100 Gbit/s, to: ";
+  const Scratch scratch;
+  const std::string job =
+      scratch.write("job.yaml",
+                    "{workload: {model: gpt-2, global_batch: 20008}, cluster: {machine: dgx-h100, "
+                    "nodes: 2501, network: {switches: [a, b, c, d], links: [" +
+                        links + "a}, " + links + "b}, " + links + "c}, " + links + "d}]}}}");
+  CHECK(
+      contains(run({"advise", job}).err, "up to 10,000 drawn links, and this scenario has 10,004"));
+  CHECK(run({"simulate", job}).status == 0);
+}
+
 TEST_CASE("--why-not takes hardware, a count and strategy keys, and refuses a misspelling") {
   const Json advice =
       advise_gpt2({"--json", "--max-devices", "8", "--why-not", "accelerator=t4", "--why-not",

@@ -84,7 +84,7 @@ Result made_to_fit(Result plan, Scenario scenario, const Context& context) {
   }
   scenario.strategy = {};
   scenario.limits = {};
-  if (layer_count(scenario.workload->model) <= kMostSearchedLayers) {
+  if (!too_large_to_search(scenario)) {
     if (std::optional<Result> searched = chosen_plan(scenario, {}, context)) return *searched;
   }
   return remedies.empty() ? plan : remedies.front().result;

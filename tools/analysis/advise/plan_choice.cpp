@@ -59,8 +59,7 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
           "what `strategy` leaves out is off, where `--search` chooses it as `advise` does");
     return described;
   }
-  if (scenario.workload && layer_count(scenario.workload->model) > kMostSearchedLayers)
-    return predict_training(scenario, context, fold);
+  if (too_large_to_search(scenario)) return predict_training(scenario, context, fold);
   Scenario settled = scenario;
   std::optional<Result> plan = chosen_plan(scenario, {}, context);
   if (!plan && scenario.document->find("limits") != nullptr) {

@@ -143,17 +143,31 @@ class Shortlister {
 
 }  // namespace
 
+std::optional<ValidationError> too_large_to_search(const Scenario& scenario) {
+  constexpr Count kMostLayers = 4096;
+  constexpr Count kMostLinks = 10'000;
+  const auto refusal = [](const char* key, std::string_view what, Count most, Count count) {
+    return ValidationError{key,
+                           fmt::format("a search takes up to {} {}, and this scenario has {}",
+                                       exact_text(most), what, exact_text(count)),
+                           "give a `cluster` and a `strategy`, and use `rehearse simulate`"};
+  };
+  if (const Count layers = scenario.workload ? layer_count(scenario.workload->model) : 0;
+      layers > kMostLayers)
+    return refusal("workload.model", "layers", kMostLayers, layers);
+  if (scenario.cluster && scenario.cluster->network &&
+      std::ssize(scenario.cluster->network->links) > kMostLinks)
+    return refusal("cluster.network", "drawn links", kMostLinks,
+                   std::ssize(scenario.cluster->network->links));
+  return std::nullopt;
+}
+
 void require_searchable(const Scenario& scenario) {
   if (!scenario.workload) {
     scenario.refuse({"collective", "this command needs a `workload`",
                      "time a lone collective with `rehearse simulate`"});
   }
-  if (const Count layers = layer_count(scenario.workload->model); layers > kMostSearchedLayers) {
-    scenario.refuse({"workload.model",
-                     fmt::format("a search takes up to {} layers, and this model has {}",
-                                 exact_text(kMostSearchedLayers), exact_text(layers)),
-                     "give a `cluster` and a `strategy`, and use `rehearse simulate`"});
-  }
+  if (const auto too_large = too_large_to_search(scenario)) scenario.refuse(*too_large);
 }
 
 Shortlist shortlist(const Scenario& scenario, const SearchOptions& options,

@@ -32,10 +32,10 @@ struct Shortlist {
 /// Throws `InputError` where the pinned keys allow no strategy at all.
 Shortlist shortlist(const Scenario& scenario, const SearchOptions& options, const Context& context);
 
-/// Each layer adds ways to cut a pipeline, so that a deeper model would take minutes.
-inline constexpr Count kMostSearchedLayers = 4096;
+/// Each layer adds ways to cut a pipeline, and each drawn link slows every simulation.
+std::optional<ValidationError> too_large_to_search(const Scenario& scenario);
 
-/// Throws `InputError` for a lone collective, and for a model that is too deep.
+/// Throws `InputError` for a lone collective, and for what is too large to search.
 void require_searchable(const Scenario& scenario);
 
 }  // namespace rehearse
