@@ -35,6 +35,7 @@ TEST_CASE("a fault in a lesson is named at its line") {
            {"set: {cluster: {nodes: 2}}", "set: nodes=2", "9:66: error: `set` must be a map"},
            {"global_batch=32768", "global_batch",
             "13:7: error: `workload.global_batch` is not KEY=VALUE"},
+           {"global_batch=32768", "global_bach=32768", "13:7: error: unknown key `global_bach`"},
            {"takeaway:", "take_away_:", "11:1: error: unknown key"}}) {
     const Outcome outcome = learn_with(from, to);
     CHECK(outcome.status == 2);

@@ -81,8 +81,9 @@ Response respond(const LearnRequest& request, const Call& call) {
     return {Status::answered, lessons};
   }
   const Lesson lesson = lesson_named(request.lesson, lessons, call.files());
-  LessonRun run =
-      run_lesson(lesson, scenarios_of(lesson, request.settings, call.catalog()), call.context());
+  const LessonScenarios scenarios = scenarios_of(lesson, request.settings, call.catalog());
+  if (!lesson.path.empty() && request.settings.empty()) check_flip(lesson, call.catalog());
+  LessonRun run = run_lesson(lesson, scenarios, call.context());
   for (GradedOption& graded : run.options) {
     if (graded.option.works() && lesson.criterion != Criterion::overflow)
       call.trace(*graded.option.result);

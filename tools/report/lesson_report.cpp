@@ -74,7 +74,7 @@ Json lesson_json(const LessonRun& run) {
           {"takeaway", lesson.takeaway},
           {"assumption", lesson.assumption},
           {"flip", lesson.flip},
-          {"flipped", run.is_changed && !run.keeps_answer()}};
+          {"flipped", run.is_changed && run.right && !run.keeps_answer()}};
 }
 
 std::string question_text(const LessonRun& run, TextStyle style) {

@@ -131,6 +131,7 @@ Lesson read_lesson(const Node& document) {
   fields.read("search", lesson.searches, read_flag);
   fields.finish();
   check_choices(lesson, document);
+  lesson.flip_at = document.locate("flip");
   return lesson;
 }
 
@@ -156,6 +157,16 @@ LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& s
     scenarios.choices.push_back(read_variant(std::move(variant), catalog));
   }
   return scenarios;
+}
+
+void check_flip(const Lesson& lesson, const Catalog& catalog) {
+  if (lesson.flip.empty()) return;
+  try {
+    scenarios_of(lesson, {{lesson.flip, "flip"}}, catalog);
+  } catch (const InputError& error) {
+    const Diagnostic& first = error.diagnostics().front();
+    fail(lesson.flip_at, first.message, fix_of(first));
+  }
 }
 
 std::vector<Lesson> built_in_lessons() {

@@ -13,7 +13,7 @@ namespace rehearse {
 enum class Criterion : std::uint8_t { time, cost, overflow };
 constexpr auto names_of(Criterion /*tag*/) { return spelled("time", "cost", "overflow"); }
 
-/// A file of `configs/lessons/`, or a teacher's own. docs/teaching.md explains its keys.
+/// A file of `configs/lessons/`, or a teacher's own. docs/format.md explains its keys.
 struct Lesson {
   struct Choice {
     std::string name;
@@ -37,6 +37,7 @@ struct Lesson {
   std::string assumption;
   /// A setting under which the answer is another.
   std::string flip;
+  Location flip_at;
   /// Of a teacher's own file.
   std::string path;
 };
@@ -58,5 +59,8 @@ struct LessonScenarios {
 /// The settings go over the base, before each choice does.
 LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog);
+
+/// Throws, at the lesson's `flip`, if that setting cannot be read.
+void check_flip(const Lesson& lesson, const Catalog& catalog);
 
 }  // namespace rehearse
