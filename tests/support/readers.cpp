@@ -4,16 +4,23 @@
 
 #include "models/workload/model_facts.hpp"
 #include "tests/support/harness.hpp"
+#include "tools/interop/logged_run.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
+#include "tools/io/skypilot_catalog.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/what_if/lesson_file.hpp"
 #include "tools/report/launch_report.hpp"
 
 namespace rehearse::testing {
 namespace {
+
+constexpr const char* kOwnConfig =
+    R"({"model_type": "my_llama", "depth": 2, "hidden_size": 64, "intermediate_size": 96,
+  "num_attention_heads": 4, "vocab_size": 100, "layer_types": ["a", "b"]})";
 
 void insist(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);
@@ -61,6 +68,24 @@ void read_as(Reader reader, const std::shared_ptr<const Source>& source) {
   } else if (reader == Reader::runs) {
     std::vector<Diagnostic> warnings;
     read_runs(source, catalog(), as_scenario, warnings);
+  } else if (reader == Reader::log) {
+    if (!is_training_log(*source)) fail({}, "no log");
+    TrainingLog log = read_training_log(source, nullptr, catalog());
+    job_in_log(log, source, nullptr, {{"cluster.machine=dgx-h100"}}, catalog());
+  } else if (reader == Reader::lesson) {
+    const Lesson lesson = read_lesson(parse_document(source));
+    with_figures(lesson.question, scenarios_of(lesson, {}, catalog()).base);
+    check_flip(lesson, catalog());
+  } else if (reader == Reader::family) {
+    Catalog with_family = catalog();
+    const Node document = parse_document(source);
+    const Node* families = document.find("families");
+    if (families == nullptr) fail({}, "no family");
+    with_family.families = read_catalog({}, {document}, nullptr).families;
+    read_hugging_face(parse_json(std::make_shared<const Source>(Source{"config.json", kOwnConfig})),
+                      with_family);
+  } else if (reader == Reader::prices) {
+    read_skypilot_prices(MemoryFiles({{"aws/vms.csv", source->text}}), "aws/vms.csv", catalog());
   } else {
     import_text(import_job(source, {}, catalog()));
   }

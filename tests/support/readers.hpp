@@ -7,9 +7,21 @@
 namespace rehearse::testing {
 
 /// The readers that are fuzzed. Each has a folder of inputs in `tests/fuzz/`.
-enum class Reader : std::uint8_t { quantity, scenario, config, spec, runs, import };
+enum class Reader : std::uint8_t {
+  quantity,
+  scenario,
+  config,
+  spec,
+  runs,
+  import,
+  log,
+  lesson,
+  family,
+  prices
+};
 constexpr auto names_of(Reader /*tag*/) {
-  return spelled("quantity", "scenario", "config", "spec", "runs", "import");
+  return spelled("quantity", "scenario", "config", "spec", "runs", "import", "log", "lesson",
+                 "family", "prices");
 }
 
 /// Whether it accepts the bytes. It lets through any exception but a report of bad input, and
