@@ -52,7 +52,7 @@ for (const build of BUILDS) {
       await shown(page, "Time against cost");
       await shown(page, "What fills the memory");
       await page.getByLabel("Most devices").fill("2");
-      await page.getByLabel("Tokens of data").fill("50M");
+      await page.getByLabel("Amount of data").fill("50M");
       await page.getByLabel("Sequence length").fill("1024");
       await page.getByLabel("Budget in dollars").fill("5");
       await page.getByLabel("Method").selectOption("lora");
@@ -80,6 +80,38 @@ for (const build of BUILDS) {
       assert.match(await page.locator(".comparison").innerText(), /Winner\s+current\b[^]*held back by the network/);
       const curve = page.locator("figure", { hasText: "Where the verdict flips" }).first();
       assert.ok((await curve.locator("svg text").allTextContents()).includes(flips[0].flips));
+    });
+
+    test("a pin keeps its own config.json and its name", async () => {
+      await visit({ view: "what-if" });
+      const drop = async (config) => {
+        await page.getByLabel("or drop a Hugging Face").setInputFiles(file("config.json", config));
+        await page.waitForURL((url) => new URLSearchParams(url.hash.slice(1)).getAll("config").includes(config));
+        await settled(page);
+      };
+      await drop(CONFIG);
+      await click(page, "Pin to compare");
+      await drop(CONFIG.replace('layers":4', 'layers":8'));
+      await page.getByLabel("Pinned option 1").fill("");
+      await page.waitForURL(/pin_name=&/);
+      await page.getByLabel("Pinned option 1").pressSequentially("shallow");
+      await shown(page, /shallow. The next, current, is/);
+    });
+
+    test("a slider changes one key of a plan that was searched for, or recommended", async () => {
+      const job =
+        "workload: {model: llama-3-8b, seq_len: 2048, global_batch: 256}\ncluster: {machine: dgx-h100, nodes: 2}";
+      await visit({ view: "what-if", job });
+      const { sharding } = JSON.parse(rehearse("simulate", write("job.yaml", job), "--json")).scenario.strategy;
+      assert.notEqual(sharding, "none");
+      await slide(page, "Micro-batch", 0);
+      assert.equal(await page.getByLabel("Sharding").inputValue(), sharding);
+
+      await page.getByRole("link", { name: "Get advice" }).click();
+      await click(page, "Ask what if about this plan");
+      const devices = /^\d+/.exec(await page.locator(".headline h2").innerText())[0];
+      await page.getByLabel("Machine", { exact: true }).selectOption("a4-highgpu-8g");
+      await shown(page, `${devices} x NVIDIA B200`);
     });
 
     test("a plan that cannot run says why, and offers the nearest that can", async () => {
@@ -139,6 +171,14 @@ for (const build of BUILDS) {
       await click(page, lesson.options.find((option) => option.name === lesson.winner).label);
       await shown(page, "Right.");
       await shown(page, lesson.takeaway);
+
+      await page
+        .getByLabel("Open a lesson file")
+        .setInputFiles(file("mine.yaml", LESSON.replace("{model}", "{modle}")));
+      await shown(page, "lesson.yaml:3:11: error: unknown placeholder");
+      await page.getByLabel("lesson.yaml").fill(LESSON);
+      await settled(page);
+      assert.ok(await page.getByLabel("lesson.yaml").isVisible());
     });
 
     test("the YAML shows errors at their line, and reload, back and a link keep everything", async () => {

@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { View } from "./figures/types";
 import { Report } from "./figures/view";
 import { addressOf, useAddress } from "./state/address";
@@ -39,6 +39,14 @@ function CopyLink() {
 function Playground() {
   const { state, update } = useAddress();
   const shown = VIEWS.find((view) => view.name === state.view) ?? ADVICE;
+  const main = useRef<HTMLElement>(null);
+  const first = useRef(state);
+  // A change can take away the button that made it, and with it the keyboard's place.
+  useEffect(() => {
+    if (state !== first.current && document.activeElement === document.body)
+      main.current?.focus({ preventScroll: true });
+  }, [state]);
+  useEffect(() => scrollTo(0, 0), [state.view, state.lesson]);
   return (
     <>
       <header>
@@ -64,7 +72,7 @@ function Playground() {
           <ThemeButton />
         </div>
       </header>
-      <main class={`playground ${shown.name}`}>
+      <main class={`playground ${shown.name}`} tabIndex={-1} ref={main}>
         <shown.Content state={state} update={update} />
       </main>
     </>

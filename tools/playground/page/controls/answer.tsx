@@ -21,13 +21,15 @@ function Problems({ title, list, children }: { title: string; list: Diagnostic[]
 
 interface AnswerProps<Json> {
   asked: Asked<Json>;
+  /** The old answer cannot be used while a new one is on its way. */
+  waits?: boolean;
   /** Shown with an error. */
   wayOut?: ComponentChildren;
   children: (reply: Reply<Json>) => ComponentChildren;
 }
 
 /** Progress, errors, and the last answer, which is greyed once it is out of date. */
-export function Answer<Json>({ asked, wayOut, children }: AnswerProps<Json>) {
+export function Answer<Json>({ asked, waits = false, wayOut, children }: AnswerProps<Json>) {
   const { latest, lastGood, isBusy, isCancelled } = asked;
   const hasErrors = latest !== undefined && latest.errors.length > 0;
   const isStale = hasErrors || isCancelled;
@@ -56,7 +58,7 @@ export function Answer<Json>({ asked, wayOut, children }: AnswerProps<Json>) {
         {asked.reply?.view?.summary?.tiles.map((tile) => `${tile.label} ${tile.value}, ${tile.note}.`).join(" ")}
       </p>
       {lastGood && (
-        <div class={isStale ? "shown stale" : "shown"} inert={isStale}>
+        <div class={isStale ? "shown stale" : "shown"} inert={isStale || (waits && isBusy)}>
           {children(lastGood)}
         </div>
       )}

@@ -8,12 +8,12 @@ interface EditorProps {
   errors: Diagnostic[] | undefined;
   /** What gives the same answer in a shell. */
   command: string;
-  config: string;
+  configs?: Record<string, string>;
   onChange: (text: string, gesture?: string) => void;
 }
 
 /** A file as text, with each error at its line. */
-export function Editor({ name = "job.yaml", text, errors = [], command, config, onChange }: EditorProps) {
+export function Editor({ name = "job.yaml", text, errors = [], command, configs = {}, onChange }: EditorProps) {
   const id = useId();
   const own = errors.filter((error) => error.file === name);
   const lines = text.split("\n");
@@ -51,7 +51,9 @@ export function Editor({ name = "job.yaml", text, errors = [], command, config, 
       </div>
       <div class="row">
         <Download name={name} text={text} />
-        {config && text.includes("config.json") && <Download name="config.json" text={config} />}
+        {Object.entries(configs).map(([file, config]) => (
+          <Download key={file} name={file} text={config} />
+        ))}
         <FileField look="button" onText={onChange}>
           Open a file
         </FileField>

@@ -62,6 +62,8 @@ export function TextField({ label, value, placeholder, onChange }: FieldProps & 
   );
 }
 
+export const exactNumber = (value: number): string => value.toLocaleString("en", { maximumFractionDigits: 6 });
+
 /** The powers of two from `least` to `most`. */
 export const doublings = (least: number, most: number): number[] =>
   Array.from({ length: Math.floor(Math.log2(most / least)) + 1 }, (_, power) => least * 2 ** power);

@@ -34,14 +34,15 @@ export interface Result {
   fits: boolean;
   devices: number;
   runs_with: string[];
-  scenario: Record<string, unknown>;
+  /** A lone collective has none. */
+  scenario?: { workload: { software: unknown }; strategy: unknown };
   changes?: string[];
 }
 
 export interface CatalogAnswer {
-  models: { name: string }[];
-  machines: { name: string; accelerator?: unknown; retired?: boolean }[];
-  tpu_slices: { name: string }[];
+  models: { name: string; model: { kind: string } }[];
+  machines: { name: string; devices: number; retired?: boolean }[];
+  tpu_slices: { name: string; accelerator: string; topology: string }[];
 }
 
 export interface LessonAnswer {

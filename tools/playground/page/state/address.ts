@@ -13,8 +13,8 @@ const FIRST_VISIT = {
   step: STEPS.Ring,
   objective: "time",
   target: "",
-  /** The text of a model's config.json. */
-  config: "",
+  /** The text of each config.json that was dropped. A pinned option may name an earlier one. */
+  config: [] as string[],
   /** Side by side, the names and the scenarios of the pinned options. */
   pin_name: [] as string[],
   pin: [] as string[],
@@ -71,8 +71,23 @@ export function useAddress(): ViewProps {
   return { state, update };
 }
 
+export const configName = (index: number): string => (index === 0 ? "config.json" : `config-${index + 1}.json`);
+
+/** The dropped files that a scenario names. */
+export const configsOf = (state: State, scenario: string): Record<string, string> =>
+  Object.fromEntries(
+    state.config.map((text, index) => [configName(index), text] as const).filter(([name]) => scenario.includes(name)),
+  );
+
 /** What a message needs for a scenario, which the command line would call job.yaml. */
 export const filesWith = (state: State, scenario: string): Record<string, string> => ({
   "job.yaml": scenario,
-  ...(state.config ? { "config.json": state.config } : {}),
+  ...configsOf(state, scenario),
 });
+
+/** Where a dropped file goes: in the place of one that no other scenario names. */
+export function placeForConfig(state: State, replaced: "question" | "job"): number {
+  const others = [replaced === "job" ? state.question : state.job, state.step, ...state.pin].join("\n");
+  const free = state.config.findIndex((_, index) => !others.includes(configName(index)));
+  return free < 0 ? state.config.length : free;
+}

@@ -37,6 +37,7 @@ export const hasKey = (values: unknown, key: string): boolean => (valueAt(values
 
 export function edited(yaml: string, changes: Changes): string {
   const document = parseDocument(yaml, { merge: true });
+  if (!isMap(document.contents)) document.contents = null;
   for (const [key, value] of Object.entries(changes)) {
     const path = key.split(".");
     const values: unknown = document.toJS();

@@ -1,12 +1,12 @@
 import { Answer } from "../controls/answer";
 import { Editor } from "../controls/editor";
 import { Download, Select } from "../controls/fields";
-import { Group, KeyField, KeySelect, ModelField, useCatalog, useForm } from "../controls/scenario_fields";
+import { Group, KeyField, KeySelect, LengthFields, ModelField, useCatalog, useForm } from "../controls/scenario_fields";
 import type { Result } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
 import { withCode } from "../figures/chart";
 import { Blocks, Details, Figures, Headline } from "../figures/view";
-import { filesWith, type ViewProps } from "../state/address";
+import { configsOf, filesWith, type ViewProps } from "../state/address";
 import { yamlOf } from "../state/scenario";
 
 interface Exported {
@@ -32,7 +32,7 @@ function LaunchFiles({ plan, state, update }: ViewProps & { plan: Result }) {
           </button>
         ))}
       </div>
-      <Answer asked={asked}>
+      <Answer asked={asked} waits>
         {({ answer }) =>
           answer?.text && (
             <>
@@ -65,24 +65,19 @@ export function AdviceView(props: ViewProps) {
         <section class="card controls" aria-label="The question">
           <Group title="What do you train?" form={form}>
             <ModelField form={form} catalog={catalog} />
+            <KeySelect
+              form={form}
+              label="Method"
+              name="workload.finetune.method"
+              within="workload.finetune"
+              options={[
+                ["full", "Full training"],
+                ["lora", "LoRA"],
+                ["qlora", "QLoRA"],
+              ]}
+            />
             <div class="pair">
-              <KeySelect
-                form={form}
-                label="Method"
-                name="workload.finetune.method"
-                options={[
-                  ["full", "Full training"],
-                  ["lora", "LoRA"],
-                  ["qlora", "QLoRA"],
-                ]}
-              />
-              <KeyField
-                form={form}
-                label="Tokens of data"
-                name="workload.tokens"
-                placeholder="such as 200B"
-                replaces={["workload.steps", "workload.samples", "workload.epochs"]}
-              />
+              <LengthFields form={form} />
               <KeyField form={form} label="Sequence length" name="workload.seq_len" placeholder="the usual" />
               <KeyField form={form} label="Global batch" name="workload.global_batch" placeholder="the usual" />
             </div>
@@ -122,11 +117,11 @@ export function AdviceView(props: ViewProps) {
           text={state.question}
           errors={asked.reply?.errors}
           command={words.join(" ")}
-          config={state.config}
+          configs={configsOf(state, state.question)}
           onChange={(question, gesture) => update({ question }, gesture)}
         />
       </div>
-      <Answer asked={asked}>
+      <Answer asked={asked} waits>
         {({ answer, view }) => {
           const plan = answer?.recommended;
           return (

@@ -1,9 +1,10 @@
+import { useEffect, useState } from "preact/hooks";
 import { Answer } from "../controls/answer";
 import { Editor } from "../controls/editor";
-import { doublings, FileField, Select, Slider, TextField } from "../controls/fields";
+import { doublings, exactNumber, FileField, Select, Slider, TextField } from "../controls/fields";
 import type { LessonAnswer } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
-import { plainNumber } from "../figures/chart";
+import { shortened } from "../figures/chart";
 import { Blocks, Figures } from "../figures/view";
 import type { ViewProps } from "../state/address";
 import { textAt } from "../state/scenario";
@@ -36,14 +37,17 @@ function FlipControl({
         value={state.flip}
         options={[
           ["", "as in the lesson"],
-          [lesson.flip, flipText],
+          [lesson.flip, shortened(flipText, 60)],
         ]}
         onChange={(flip) => update({ flip })}
       />
     );
   const [least, most] = [Math.min(far.number, usual.number) / 2, Math.max(far.number, usual.number) * 2];
   const between = doublings(far.number / 2 ** Math.floor(Math.log2(far.number / least)), most);
-  const stops = [...new Set([...between, usual.number])]
+  const stops = [
+    ...between.filter((stop) => Math.abs(stop / usual.number - 1) > 0.2 || stop === far.number),
+    usual.number,
+  ]
     .filter((stop) => far.unit || !Number.isInteger(far.number) || Number.isInteger(stop))
     .sort((a, b) => a - b);
   const value = amountIn(state.flip.slice(key.length + 1))?.number ?? usual.number;
@@ -51,7 +55,7 @@ function FlipControl({
     <Slider
       label={key}
       value={value}
-      words={plainNumber(value) + far.unit}
+      words={exactNumber(value) + far.unit}
       stops={stops}
       onChange={(to) => update({ flip: to === usual.number ? "" : `${key}=${to}${far.unit}` }, "flip")}
     />
@@ -104,6 +108,9 @@ function Lesson(props: ViewProps & { next?: string }) {
       </Answer>
     </>
   );
+  const hasErrors = Boolean(usual.latest?.errors.length);
+  const [isEditing, setEditing] = useState(false);
+  useEffect(() => setEditing((was) => was || hasErrors), [hasErrors]);
   const lesson = usual.reply?.answer;
   const guessed = lesson?.options.find((option) => option.name === state.guess);
   return (
@@ -136,14 +143,14 @@ function Lesson(props: ViewProps & { next?: string }) {
       </div>
       {isOwn && (
         // It holds the answer.
-        <details class="editor" open={Boolean(usual.latest?.errors.length) || undefined}>
+        <details class="editor" open={isEditing} onToggle={(event) => setEditing(event.currentTarget.open)}>
           <summary>Edit the lesson</summary>
           <Editor
             name={OWN}
             text={state.own_lesson}
             errors={usual.reply?.errors}
             command={`learn ${OWN}`}
-            config=""
+
             onChange={(text, gesture) => update({ own_lesson: text }, gesture)}
           />
         </details>

@@ -12,6 +12,12 @@ export function Nearest({ files, onChange }: NearestProps) {
   const scenario = files["job.yaml"] ?? "";
   const { reply } = useReply<Result>({ arguments: ["simulate", "job.yaml", "--nearest"], files });
   const changes = reply?.answer?.fits ? reply.answer.changes : undefined;
+  if (reply?.answer?.fits === false)
+    return (
+      <p>
+        No plan near this one fits. Try a larger machine, or <strong>Get advice</strong>.
+      </p>
+    );
   if (!changes?.length || !valuesOf(scenario)) return null;
   const step = reply?.view?.summary?.tiles.find((tile) => tile.label === "Step");
   return (
@@ -24,7 +30,14 @@ export function Nearest({ files, onChange }: NearestProps) {
           </>
         ))}
       </p>
-      <button class="primary" onClick={() => onChange(edited(scenario, changesIn(changes)))}>
+      <button
+        class="primary"
+        onClick={(event) => {
+          // This button is about to go.
+          event.currentTarget.closest("main")?.focus({ preventScroll: true });
+          onChange(edited(scenario, changesIn(changes)));
+        }}
+      >
         Use the nearest plan
       </button>
     </div>

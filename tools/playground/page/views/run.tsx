@@ -2,7 +2,7 @@ import { Answer } from "../controls/answer";
 import { Editor } from "../controls/editor";
 import { useReply } from "../engine/use_reply";
 import { Details, Figures, Headline } from "../figures/view";
-import { filesWith, type ViewProps } from "../state/address";
+import { configsOf, filesWith, type ViewProps } from "../state/address";
 import { STEPS } from "../state/examples";
 import { Nearest } from "./nearest";
 
@@ -38,7 +38,7 @@ export function RunView({ state, update }: ViewProps) {
         text={scenario}
         errors={asked.reply?.errors}
         command="simulate job.yaml --html step.html"
-        config={state.config}
+        configs={configsOf(state, scenario)}
         onChange={change}
       />
     </>

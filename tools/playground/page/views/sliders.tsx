@@ -1,8 +1,7 @@
 // The controls of a what-if.
-import { doublings, Select, Slider } from "../controls/fields";
+import { doublings, exactNumber, Select, Slider } from "../controls/fields";
 import { type Form, Group, KeySelect, ModelField, useCatalog } from "../controls/scenario_fields";
 import type { Reply, Result } from "../engine/protocol";
-import { plainNumber } from "../figures/chart";
 import { type Changes, hasKey, textAt } from "../state/scenario";
 
 /** These follow from the other keys once they are left out. */
@@ -28,7 +27,7 @@ export function Sliders({ form, reply }: { form: Form; reply: Reply<Result> | un
     const text = texts.find((its) => new RegExp(`^[\\d.]+${unit ? ` ${unit}` : ""}$`).test(its));
     const value = text ? parseFloat(text) : (stops[0] ?? 0);
     const words = text
-      ? `${plainNumber(value)}${unit ? ` ${unit}` : ""}`
+      ? `${exactNumber(value)}${unit ? ` ${unit}` : ""}`
       : (texts.find(Boolean) ?? (value === 1 && !unit ? "1" : "none"));
     const change = (to: number) => form.change({ [name]: unit ? `${to} ${unit}` : to, ...also?.(to) }, name);
     return <Slider label={label} value={value} words={words + note} stops={stops} onChange={change} />;
@@ -37,16 +36,37 @@ export function Sliders({ form, reply }: { form: Form; reply: Reply<Result> | un
   const sync = textAt(values, "strategy.sync");
   const usesServers = sync !== "" && sync !== "all_reduce";
   const noServers = { "cluster.servers": undefined, "strategy.sync": undefined };
-  const devices = result && hasKey(values, "cluster") ? ` (${plainNumber(result.devices)} devices)` : "";
-  const hardware = isTpu ? "cluster.tpu" : "cluster.machine";
-  const chooseHardware = (name: string) =>
+  const devices = result && hasKey(values, "cluster") ? ` (${exactNumber(result.devices)} devices)` : "";
+  const tpuKey = (key: string) => textAt(values, `cluster.tpu.${key}`);
+  const hardware = isTpu
+    ? tpuKey("base") ||
+      (catalog?.tpu_slices.find(
+        (its) => its.accelerator === tpuKey("accelerator") && its.topology === tpuKey("topology"),
+      )?.name ??
+        "")
+    : textAt(values, "cluster.machine.base") || textAt(values, "cluster.machine.name");
+  const chooseHardware = (name: string) => {
+    const machine = catalog?.machines.find((its) => its.name === name);
     form.change({
       ...DERIVED,
-      "cluster.pools": undefined,
-      ...(catalog?.tpu_slices.some((slice) => slice.name === name)
-        ? { cluster: { tpu: name }, "strategy.sync": undefined }
-        : { "cluster.tpu": undefined, "cluster.machine": name }),
+      // The same number of devices, so that the strategy still applies.
+      ...(machine
+        ? {
+            "cluster.pools": undefined,
+            "cluster.tpu": undefined,
+            "cluster.machine": name,
+            "cluster.nodes": Math.ceil((result?.devices ?? 1) / machine.devices),
+          }
+        : { cluster: { tpu: name }, "strategy.sync": undefined }),
+      // These belong to the old hardware.
+      ...(isTpu === Boolean(machine)
+        ? { "workload.software": undefined }
+        : { "workload.software.attention": undefined }),
     });
+  };
+  const shardsLess =
+    Number(textAt(values, "strategy.pipeline")) > 1 &&
+    ["gradients", "full"].includes(textAt(values, "strategy.sharding"));
   return (
     <>
       <Group title="Workload" form={form}>
@@ -56,7 +76,7 @@ export function Sliders({ form, reply }: { form: Form; reply: Reply<Result> | un
       <Group title="Cluster" form={form}>
         <Select
           label="Machine"
-          value={textAt(values, `${hardware}.base`) || textAt(values, `${hardware}.name`)}
+          value={hardware}
           onChange={chooseHardware}
           options={[...(catalog?.machines.filter((its) => !its.retired) ?? []), ...(catalog?.tpu_slices ?? [])].map(
             (its) => its.name,
@@ -139,6 +159,7 @@ export function Sliders({ form, reply }: { form: Form; reply: Reply<Result> | un
             ]}
           />
         </div>
+        {shardsLess && <p class="hint">In a pipeline, only the optimizer's state stays sharded.</p>}
         {!isTpu && (
           <Select
             label="Gradients are summed by"
@@ -151,10 +172,7 @@ export function Sliders({ form, reply }: { form: Form; reply: Reply<Result> | un
             onChange={(to) =>
               form.change(
                 to
-                  ? {
-                      "cluster.servers.machine": textAt(values, "cluster.servers.machine") || "n1-highcpu-16",
-                      "strategy.sync": to,
-                    }
+                  ? { ...(hasKey(values, "cluster.servers") ? {} : { "cluster.servers": {} }), "strategy.sync": to }
                   : noServers,
               )
             }

@@ -5,8 +5,8 @@ import { useForm } from "../controls/scenario_fields";
 import type { Result } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
 import { Blocks, Details, Figures, Headline } from "../figures/view";
-import { filesWith, type ViewProps } from "../state/address";
-import { edited, hasKey, valuesOf } from "../state/scenario";
+import { configsOf, filesWith, type ViewProps } from "../state/address";
+import { hasKey, valuesOf } from "../state/scenario";
 import { Nearest } from "./nearest";
 import { Sliders } from "./sliders";
 
@@ -16,12 +16,12 @@ const MOST_PINS = 6;
 function Comparison({ state, update, present }: ViewProps & { present: string | undefined }) {
   const options = state.pin
     .slice(0, MOST_PINS)
-    .map((scenario, index) => ({ name: state.pin_name[index] || "pinned", scenario }));
+    .map((scenario, index) => ({ name: state.pin_name[index] ?? "", scenario }));
   const all = present && !state.pin.includes(present) ? [...options, { name: "current", scenario: present }] : options;
-  const files = filesWith(state, "");
+  const files = configsOf(state, all.map((option) => option.scenario).join("\n"));
   // An option is named by its file.
   const paths = all.map(({ name, scenario }) => {
-    let stem = name.replaceAll("/", " ");
+    let stem = name.replaceAll("/", " ") || "pinned";
     while (`${stem}.yaml` in files) stem += " ";
     files[`${stem}.yaml`] = scenario;
     return `${stem}.yaml`;
@@ -79,15 +79,18 @@ function Comparison({ state, update, present }: ViewProps & { present: string | 
 
 export function WhatIfView(props: ViewProps) {
   const { state, update } = props;
-  const form = useForm(props, "job");
   const files = filesWith(state, state.job);
   const asked = useReply<Result>({ arguments: ["simulate", "job.yaml"], files });
   const nearest = <Nearest files={files} onChange={(job) => update({ job })} />;
-  // Without a strategy, the plan was searched for, and the comparison needs that same plan.
-  const searched = asked.reply?.answer?.scenario;
-  const isDescribed = hasKey(form.values, "strategy") || !valuesOf(state.job);
-  const described = isDescribed ? state.job : searched && edited(state.job, searched);
-  const present = asked.latest?.errors.length ? undefined : described;
+  // Without a strategy, the plan was searched for. The sliders and the comparison start from that plan.
+  const isOpen = !hasKey(valuesOf(state.job), "strategy");
+  const searched = isOpen ? asked.reply?.answer?.scenario : undefined;
+  const form = useForm(
+    props,
+    "job",
+    searched ? { "workload.software": searched.workload.software, strategy: searched.strategy } : {},
+  );
+  const present = asked.latest?.errors.length || (isOpen && !searched) ? undefined : form.whole;
   const canPin = present !== undefined && !state.pin.includes(present) && state.pin.length < MOST_PINS;
   const pin = () => {
     const name =
@@ -106,7 +109,7 @@ export function WhatIfView(props: ViewProps) {
           text={state.job}
           errors={asked.reply?.errors}
           command="simulate job.yaml"
-          config={state.config}
+          configs={configsOf(state, state.job)}
           onChange={(job, gesture) => update({ job }, gesture)}
         />
       </div>
