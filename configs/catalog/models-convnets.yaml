@@ -1,5 +1,5 @@
 # Convolutional networks for 1,000 classes, layer by layer. The ResNets are v1.5, AlexNet has one
-# tower, and Inception has no auxiliary head. docs/format.md explains the keys.
+# tower, and Inception has no auxiliary head. docs/models.md explains the keys.
 version: 1
 models:
   - name: alexnet

@@ -26,14 +26,14 @@ class CommandLine {
     add_launch();
     add_measured();
 
-    CLI::App& model = add("model", "Parameters, FLOPs and memory of a model",
+    CLI::App& model = add("model", "Count the parameters, FLOPs and memory of a model",
                           "llama-3-8b --set workload.seq_len=4096");
     model.add_option("model", arguments_.subject, "A catalog name, a config.json or a scenario")
         ->required();
     add_settings(model);
 
-    add("catalog", "The hardware and models that are known", "machines")
-        .add_option("section", arguments_.subject, "Only this part")
+    add("catalog", "List the known hardware and models", "machines")
+        .add_option("section", arguments_.subject, "List only this part")
         ->check(CLI::IsMember({"accelerators", "machines", "models", "families"}));
     add_helpers();
   }
@@ -102,12 +102,15 @@ class CommandLine {
   }
 
   void add_threads(CLI::App& command) {
-    command.add_option("--threads", arguments_.threads, "Threads to use [one for each core]")
-        ->check(CLI::Range(1, 1024));
+    command.add_option("--threads", arguments_.threads, "Threads to use (default: one per core)")
+        ->check(CLI::Range(1, 1024))
+        ->option_text("N");
   }
 
   void add_settings(CLI::App& command) {
-    command.add_option("--set", arguments_.settings, "Set a dotted scenario key; repeatable")
+    command
+        .add_option("--set", arguments_.settings,
+                    "Set a scenario key, as in cluster.nodes=4; repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
   }
@@ -140,24 +143,24 @@ class CommandLine {
             [this](const std::string& name) {
               arguments_.advise.objective = name == "cost" ? Objective::cost : Objective::time;
             },
-            "What to minimise [time]")
+            "What to minimise (default: time)")
         ->check(CLI::IsMember({"time", "cost"}));
   }
 
   CLI::Option* add_as_given(CLI::App& command) {
     return command.add_flag("--as-given", arguments_.as_given,
-                            "Give open strategy keys their defaults, and search none");
+                            "Use defaults for the strategy keys that are left out");
   }
 
   void add_left_out(CLI::App& command) {
     command
         .add_flag("--search", arguments_.searches,
-                  "Pin the given strategy keys, and choose the others as `advise` does")
+                  "Search for the strategy keys that are left out, as `advise` does")
         ->excludes(add_as_given(command));
   }
 
   void add_advise() {
-    CLI::App& advise = add("advise", "The hardware and strategy to launch for a workload",
+    CLI::App& advise = add("advise", "Recommend hardware and a strategy for a workload",
                            "--model llama-3-8b --tokens 200B --deadline 7d");
     advise.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_settings(advise);
@@ -168,16 +171,17 @@ class CommandLine {
 
     advise
         .add_option("--top", arguments_.advise.top,
-                    "Ranked plans to list, with --verbose or --json [5]")
-        ->check(CLI::Range(1, 100'000));
+                    "How many ranked plans --verbose and --json list (default: 5)")
+        ->check(CLI::Range(1, 100'000))
+        ->option_text("N");
 
     advise
         .add_option("--why-not", arguments_.advise.why_not,
-                    "The best plan with an option such as kind=cpu, devices=1 or sync=all_reduce")
+                    "Say why an option loses, as in kind=cpu, devices=1 or sync=all_reduce")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     advise.add_flag("--exhaustive", arguments_.advise.exhaustive,
-                    "Simulate every plan; the answer is the same");
+                    "Simulate every plan; slower, with the same answer");
     advise
         .add_option("--time-limit", arguments_.advise.time_limit,
                     "Stop after this long, such as 10s, with the best plan so far")
@@ -185,7 +189,7 @@ class CommandLine {
   }
 
   void add_simulate() {
-    CLI::App& simulate = add("simulate", "Step time, memory and cost of one scenario",
+    CLI::App& simulate = add("simulate", "Predict the step time, memory and cost of one scenario",
                              "job.yaml --set cluster.machine=a3-highgpu-8g");
     CLI::Option* file =
         simulate.add_option("file", arguments_.subject, "A scenario, or - for standard input");
@@ -194,14 +198,17 @@ class CommandLine {
     add_shortcut(simulate, "--model", "workload.model", "llama-3-8b or config.json");
     add_shortcut(simulate, "--tokens", "workload.tokens", "200B");
     CLI::Option* trace =
-        simulate.add_option("--trace", arguments_.trace, "Write the step for Perfetto")
+        simulate.add_option("--trace", arguments_.trace, "Write a trace of the step, for Perfetto")
             ->type_name("FILE");
     CLI::Option* html = add_html(simulate);
-    simulate.add_option("--batch", arguments_.batch, "JSON Lines in, one JSON result a line out")
+    simulate
+        .add_option("--batch", arguments_.batch,
+                    "Read one scenario per line, and print one JSON result per line")
         ->type_name("FILE")
         ->excludes(file, html, trace);
     CLI::Option* no_fold =
-        simulate.add_flag("--no-fold", arguments_.no_fold, "Simulate every device and micro-batch");
+        simulate.add_flag("--no-fold", arguments_.no_fold,
+                          "Simulate every device and micro-batch; slower, with the same result");
     simulate
         .add_flag("--nearest", arguments_.nearest,
                   "If the plan cannot run, simulate the nearest that can")
@@ -209,23 +216,25 @@ class CommandLine {
   }
 
   void add_what_ifs() {
-    CLI::App& compare = add("compare", "Options side by side, and why the winner wins",
+    CLI::App& compare = add("compare", "Compare options, and say why the fastest wins",
                             "job.yaml --vary cluster.machine=a2-ultragpu-8g,a3-highgpu-8g");
     compare.add_option("files", arguments_.files, "Scenarios, or a file with `variants`");
     compare
-        .add_option("--vary", arguments_.variations, "Values such as 1,2,4 or 1..64:x2; repeatable")
+        .add_option("--vary", arguments_.variations,
+                    "Try several values of a key, as in cluster.nodes=1,2,4; repeatable")
         ->type_name("KEY=VALUES")
         ->allow_extra_args(false);
     add_as_given(compare);
-    compare.add_flag("--no-flips", arguments_.no_flips, "Do not look for where the verdict flips");
-    CLI::App& explain =
-        add("explain", "What limits a step, and what would move it", "job.yaml --html why.html");
+    compare.add_flag("--no-flips", arguments_.no_flips,
+                     "Skip the search for values at which another option would win");
+    CLI::App& explain = add("explain", "Find the bottleneck of a step, and what would speed it up",
+                            "job.yaml --html why.html");
     explain.add_option("file", arguments_.subject, "A scenario, or - for standard input");
     add_question(explain);
     add_left_out(explain);
-    CLI::App& learn = add("learn", "Lessons that run on the simulator", "pipeline-bubble");
+    CLI::App& learn = add("learn", "Take a lesson that runs on the simulator", "pipeline-bubble");
     learn.add_option("lesson", arguments_.subject,
-                     "A name, or your own file. Without one, they are listed");
+                     "A lesson's name or file; leave it out to list the lessons");
     for (CLI::App* command : {&compare, &explain, &learn}) {
       add_settings(*command);
       add_html(*command);
@@ -234,27 +243,30 @@ class CommandLine {
 
   void add_playground() {
     CLI::App& playground =
-        add_bare("playground", "Advice, what-ifs and lessons in the browser", "--no-open");
-    playground.add_option("--port", arguments_.port, "The port on 127.0.0.1 [any that is free]")
-        ->check(CLI::Range(0, 65535));
+        add_bare("playground", "Open advice, what-ifs and lessons in the browser", "--no-open");
+    playground
+        .add_option("--port", arguments_.port, "The port on 127.0.0.1 (default: any free one)")
+        ->check(CLI::Range(0, 65535))
+        ->option_text("N");
     playground.add_flag("--no-open", arguments_.no_open, "Only print the address");
     add_threads(playground);
   }
 
   void add_launch() {
     CLI::App& check =
-        add("check", "Faults in a Vertex AI job spec", "config.yaml --workload job.yaml");
+        add("check", "Find faults in a Vertex AI job spec", "config.yaml --workload job.yaml");
     check.add_option("spec", arguments_.subject, "gcloud's YAML, REST JSON or the SDK's list")
         ->required();
     check
-        .add_option("--workload", arguments_.workload, "Also simulate the spec, and its correction")
+        .add_option("--workload", arguments_.workload,
+                    "A scenario to simulate on the spec, and on its corrected form")
         ->type_name("FILE");
 
     check.add_option("-o,--output", arguments_.output, "Write the corrected spec")
         ->type_name("FILE");
 
-    CLI::App& exporter =
-        add("export", "A scenario as launch configuration", "job.yaml --to vertex -o config.yaml");
+    CLI::App& exporter = add("export", "Write a launch script or configuration for a plan",
+                             "job.yaml --to vertex -o config.yaml");
     exporter.add_option("file", arguments_.subject,
                         "A scenario, the --json of advise, or - for standard input");
     constexpr auto kTargets = names_of(Target{});
@@ -264,7 +276,7 @@ class CommandLine {
             [this](const std::string& name) {
               arguments_.target = read_enum<Target>({Node::Kind::scalar, name});
             },
-            "What to write")
+            "The framework or launcher to write for")
         ->check(CLI::IsMember(std::vector<std::string>(kTargets.begin(), kTargets.end()),
                               CLI::ignore_case))
         ->required();
@@ -273,7 +285,7 @@ class CommandLine {
     add_left_out(exporter);
     CLI::App& importer =
         add("import",
-            "A job of Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory as a scenario",
+            "Turn a Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory job into a scenario",
             "pretrain.sh --machine dgx-h100 -o job.yaml");
     importer
         .add_option("file", arguments_.subject,
@@ -288,14 +300,14 @@ class CommandLine {
   }
 
   void add_measured() {
-    CLI::App& validate = add("validate", "Predictions against measured runs [those shipped]",
-                             "runs.csv --plot accuracy.svg");
+    CLI::App& validate =
+        add("validate", "Check predictions against measured runs", "runs.csv --plot accuracy.svg");
     CLI::App& calibrate =
-        add("calibrate", "Fit the model to your own runs", "runs.csv -o profile.yaml");
-    CLI::App& fit = add("fit", "Fit from the priors, and check on each family left out",
+        add("calibrate", "Fit the simulator to your own runs", "runs.csv -o profile.yaml");
+    CLI::App& fit = add("fit", "Refit the built-in coefficients, and cross-validate by study",
                         "runs/ -o fitted.yaml");
     fit.add_flag("--five-runs", arguments_.checks_calibration,
-                 "Also calibrate on five runs of each family");
+                 "Also measure the error after calibrating on five runs of each study");
     for (CLI::App* command : {&validate, &calibrate, &fit}) {
       command
           ->add_option("runs", arguments_.files,
@@ -304,7 +316,7 @@ class CommandLine {
       if (command != &fit)
         command
             ->add_option("--scenario", arguments_.subject,
-                         "The job, where a log does not tell all of it")
+                         "A scenario with what the log does not say about the job")
             ->type_name("FILE");
       add_settings(*command);
       if (command != &validate)
@@ -317,18 +329,19 @@ class CommandLine {
   }
 
   void add_helpers() {
-    add_bare("init", "A commented scenario to start from", "job.yaml")
-        .add_option("file,-o,--output", arguments_.output, "A new file to write [standard output]")
+    add_bare("init", "Write a commented scenario to start from", "job.yaml")
+        .add_option("file,-o,--output", arguments_.output,
+                    "A new file to write (default: standard output)")
         ->type_name("FILE");
-    add_bare("schema", "The JSON Schema of a scenario, for editors", "> scenario.schema.json")
+    add_bare("schema", "Print the JSON Schema of a scenario, for editors", "> scenario.schema.json")
         .add_option("--catalog", arguments_.catalogs, "Also offer your own names")
         ->type_name("DIR")
         ->allow_extra_args(false);
-    add_bare("completion", "Completion for a shell", "bash > rehearse.bash")
+    add_bare("completion", "Print tab completion for a shell", "bash > rehearse.bash")
         .add_option("shell", arguments_.subject, "The shell")
         ->check(CLI::IsMember({"bash", "zsh", "fish"}))
         ->required();
-    add_bare("man", "The manual page, in roff", "> rehearse.1");
+    add_bare("man", "Print the man page", "> rehearse.1");
   }
 
   static CommandHelp::Flag flag_help(const CLI::Option& option) {

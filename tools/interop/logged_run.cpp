@@ -37,7 +37,7 @@ double tokens_per_device(const Json& scenario, const Source& log, const Catalog&
     const Node* value = document.find("workload")->find(key);
     if (value == nullptr || document.find("cluster") == nullptr) {
       fail({std::make_shared<const Source>(Source{log.name, ""})},
-           "this log has tokens a second, but not the batch or the devices that make them a step "
+           "this log has tokens per second, but not the batch or the devices that make them a step "
            "time",
            "give the log from its start, or a scenario beside it with `global_batch`, `seq_len` "
            "and `cluster`");

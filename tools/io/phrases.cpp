@@ -244,11 +244,11 @@ std::string fit_sentence(const Result& result) {
 std::string outcome_phrase(const Result& result) {
   const auto& total = result.whole_run;
   std::string text = ranged_time(total ? total->time() : result.step_time, result.range_factor) +
-                     (total ? " in all" : " a step");
+                     (total ? " in all" : " per step");
   if (!result.price) return text + ", no known price";
   return text + ", " +
          (total ? "about " + money_text(*result.whole_cost(), 2)
-                : money_text(*result.price * kHour) + " an hour");
+                : money_text(*result.price * kHour) + " per hour");
 }
 
 std::string whole_run_sentence(const Result& result) {

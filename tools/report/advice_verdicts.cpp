@@ -73,7 +73,7 @@ std::string verdict_on(const Alternative& alternative, const Advice& advice) {
       !missed.empty())
     return fmt::format("at best {}, which {}", its, missed);
   const std::string time = plan.total_time() ? time_text(held_time(plan, alternative), 2)
-                                             : time_text(plan.step_time, 2) + " a step";
+                                             : time_text(plan.step_time, 2) + " per step";
   const bool has_advice = alternative.asked && advice.launch.plan;
   if (!has_advice && advice.plans.empty())
     return fmt::format("it would do: {} takes {}", its, time);

@@ -43,7 +43,7 @@ void add_gap(Page& page, const WhatIf& comparison) {
   auto categories = all_of<TimeCategory>();
   std::ranges::stable_sort(categories, std::greater<>(),
                            [&](TimeCategory category) { return gap.saved[category]; });
-  std::vector<Page::Row> rows{{comparison.same_work ? "What the winner saves a step"
+  std::vector<Page::Row> rows{{comparison.same_work ? "What the winner saves per step"
                                                     : "Saved on the work of the winner's step",
                                "", ""}};
   Seconds rest = gap.total;

@@ -13,7 +13,7 @@ std::string price_reason(const Result& result, const Result& right) {
   const auto cost = [](const Result& its) {
     return its.whole_cost().value_or(*its.cost_per_step());
   };
-  return fmt::format("It is {}: {} a step at {} an hour, against {} at {}.",
+  return fmt::format("It is {}: {} per step at {} per hour, against {} at {}.",
                      ratio_phrase(cost(result) / cost(right), "more expensive", "cheaper"),
                      time_text(result.step_time, 2), money_text(*result.price * kHour),
                      time_text(right.step_time, 2), money_text(*right.price * kHour));
@@ -30,7 +30,7 @@ std::string reason_for(const GradedOption& graded, const LessonRun& run) {
   if (graded.loses_by == "price") return price_reason(result, right);
   if (!graded.gap) return fmt::format("{}: {}.", outcome_phrase(result), breakdown_phrase(result));
   const Gap& gap = *graded.gap;
-  return fmt::format("It is {}, with {} more {} a step. It is held back by {}.",
+  return fmt::format("It is {}, with {} more {} per step. It is held back by {}.",
                      ratio_phrase(1 + gap.total / right.step_time, "slower", "faster"),
                      time_text(gap.saved[gap.behind.category], 2),
                      category_phrase(gap.behind.category), limit_phrase(gap.behind, result));

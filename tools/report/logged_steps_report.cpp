@@ -61,7 +61,7 @@ void add_logged_steps(Page& page, const std::vector<Comparison>& rows) {
         left_out.push_back(fmt::format("{} ({})", steps, name_of(cause)));
     }
     std::string text = fmt::format(
-        "{}: {} a step, the {} of steps {}.", run.measured().id, time_text(*run.measured().time),
+        "{}: {} per step, the {} of steps {}.", run.measured().id, time_text(*run.measured().time),
         run.caveat.empty() ? "median" : "mean", stretches_text(run.steps, Disturbance::none));
     if (!left_out.empty()) text += fmt::format(" Left out: {}.", fmt::join(left_out, "; "));
     if (!run.caveat.empty()) text += " " + capitalised(run.caveat) + ".";

@@ -105,7 +105,7 @@ std::string model_text(const ModelSummary& summary, TextStyle style) {
                           workload->finetune.rank));
   }
   if (!has_tokens(workload->model)) {
-    page.item("Work", fmt::format("{} a sample forward, and {} with the backward pass",
+    page.item("Work", fmt::format("{} per sample forward, and {} with the backward pass",
                                   flops_text(facts.forward_flops_per_sample),
                                   flops_text(facts.flops_per_sample)));
   } else {

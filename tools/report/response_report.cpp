@@ -100,7 +100,7 @@ std::string response_text(const Response& response, TextStyle style, const std::
 std::string progress_sentence(const Progress& progress) {
   std::string line = fmt::format("Searching: {} plans", exact_text(progress.candidates));
   if (const Job* best = progress.best.job)
-    line += fmt::format("; best so far {} a step on {}, {}", time_text(progress.best.step_time),
+    line += fmt::format("; best so far {} per step on {}, {}", time_text(progress.best.step_time),
                         hardware_cell(*best->cluster), strategy_cell(*best));
   return line;
 }

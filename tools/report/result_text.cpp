@@ -12,7 +12,7 @@ constexpr std::size_t kBarWidth = 24;
 
 std::string run_sentence(const Result& result) {
   const std::string price =
-      result.price ? money_text(*result.price * kHour) + " an hour" : "no price is known";
+      result.price ? money_text(*result.price * kHour) + " per hour" : "no price is known";
   if (!result.total_time())
     return fmt::format("{}. The length of the run is not given.",
                        result.price ? price : "Not known");
@@ -99,12 +99,12 @@ std::string library_clause(const Remedy& remedy) {
 
 void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
   for (const Remedy& remedy : remedies) {
-    page.item(
-        &remedy == &remedies.front() ? "Fits if" : "or",
-        fmt::format("`{}` ({} a step, {}){}", remedy.change, time_text(remedy.result.step_time, 2),
-                    memory_text(remedy.result.memory.held()) +
-                        (remedy.result.memory.fit() == Fit::tight ? ", tight" : ""),
-                    library_clause(remedy)));
+    page.item(&remedy == &remedies.front() ? "Fits if" : "or",
+              fmt::format("`{}` ({} per step, {}){}", remedy.change,
+                          time_text(remedy.result.step_time, 2),
+                          memory_text(remedy.result.memory.held()) +
+                              (remedy.result.memory.fit() == Fit::tight ? ", tight" : ""),
+                          library_clause(remedy)));
   }
 }
 

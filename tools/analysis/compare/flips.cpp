@@ -52,7 +52,7 @@ constexpr std::array<SweptKey, 6> kSweptKeys{{
          its.servers->nodes = std::llround(value);
        });
      }},
-    {"cluster.machine.nics.bandwidth", "a NIC", " Gbit/s", Grain::two_digits,
+    {"cluster.machine.nics.bandwidth", "per NIC", " Gbit/s", Grain::two_digits,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        const bool used = machine != nullptr && machine->nics && node_count(*job.cluster) > 1;
@@ -76,7 +76,7 @@ constexpr std::array<SweptKey, 6> kSweptKeys{{
          its.input.storage_bandwidth = value * kGigabytePerSecond;
        });
      }},
-    {"workload.global_batch", "samples a step", "", Grain::doubling,
+    {"workload.global_batch", "samples per step", "", Grain::doubling,
      [](const Job& job) { return only_if(true, job.workload->global_batch); },
      [](Scenario& scenario, double value, const Catalog&) {
        change_workload(scenario, [=](Workload& its) { its.global_batch = std::llround(value); });

@@ -43,7 +43,7 @@ class RoleCheck {
     return machine ? machine->nics.value_or(Nics{}).total() : BytesPerSecond{};
   }
 
-  /// ", for $12 an hour": what a pool costs, less as many of another machine. Empty if unknown.
+  /// ", for $12 per hour": what a pool costs, less as many of another machine. Empty if unknown.
   [[nodiscard]] std::string waste_of(const PoolSpec& pool,
                                      const std::optional<Machine>& instead = {}) const {
     const auto machine = machine_in(pool);
@@ -51,7 +51,7 @@ class RoleCheck {
     const auto other = instead ? price_of(instead->price, job_.pricing()) : DollarsPerSecond{};
     if (!price || !other) return "";
     return fmt::format(
-        ", which wastes {} an hour",
+        ", which wastes {} per hour",
         money_text((*price - *other) * kHour * pool.replicas * (1 + vertex_premium())));
   }
 

@@ -60,7 +60,9 @@ std::string time_text(Seconds time, int digits) {
 std::string money_text(Dollars amount, int digits) {
   const double value = amount.count();
   if (value >= 0.1 && value < 10) return fmt::format("${:.2f}", value);
-  return "$" + in_units(value, digits, {{1e9, 1, "B"}, {1e6, 1, "M"}, {1, 1, ""}});
+  // "$29.4" reads like a slip.
+  return "$" + in_units(value, value >= 10 && value < 100 ? std::min(digits, 2) : digits,
+                        {{1e9, 1, "B"}, {1e6, 1, "M"}, {1, 1, ""}});
 }
 
 std::string memory_text(Bytes bytes) {
