@@ -23,7 +23,7 @@ export function Nearest({ files, onChange }: NearestProps) {
   return (
     <div class="nearest">
       <p>
-        The nearest plan that can run takes {step?.value} a step. It has{" "}
+        The nearest plan that can run takes {step?.value} per step. It has{" "}
         {changes.map((change) => (
           <>
             <code>{change}</code>{" "}

@@ -4,6 +4,7 @@ import { TextField } from "../controls/fields";
 import { useForm } from "../controls/scenario_fields";
 import type { Result } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
+import type { Block } from "../figures/types";
 import { Blocks, Details, Figures, Headline } from "../figures/view";
 import { configsOf, filesWith, type ViewProps } from "../state/address";
 import { hasKey, valuesOf } from "../state/scenario";
@@ -11,6 +12,12 @@ import { Nearest } from "./nearest";
 import { Sliders } from "./sliders";
 
 const MOST_PINS = 6;
+
+/** The verdict is the first run of labelled items. Its flips are the captions of their curves. */
+function verdictEnd(blocks: Block[]): number {
+  const start = blocks.findIndex((block) => block.kind === "item");
+  return blocks.findIndex((block, index) => index > start && block.kind === "break");
+}
 
 /** The pinned options, and the present one unless it is among them. */
 function Comparison({ state, update, present }: ViewProps & { present: string | undefined }) {
@@ -60,7 +67,7 @@ function Comparison({ state, update, present }: ViewProps & { present: string | 
               <>
                 <section class="card comparison">
                   <h2>Side by side</h2>
-                  <Blocks blocks={view.text} />
+                  <Blocks blocks={view.text.slice(0, verdictEnd(view.text))} without={["Flips", ""]} />
                   {answer?.flips.length === 0 && answer.runner_up && !answer.tie && (
                     <p class="hint">
                       No change of the nodes, batch, bandwidths or reducers alone was found to flip the verdict.
@@ -68,6 +75,7 @@ function Comparison({ state, update, present }: ViewProps & { present: string | 
                   )}
                 </section>
                 <Figures figures={view.figures.filter((figure) => figure.kind !== "step")} />
+                <Details title="The comparison in full" blocks={view.text.slice(verdictEnd(view.text))} />
               </>
             )
           }
