@@ -98,9 +98,14 @@ std::pair<std::string, std::vector<Answered>> simulate_each(
     const bool is_one_file = !jobs.empty() && std::ranges::all_of(jobs, [&](const auto& its) {
       return its.first == jobs.front().first;
     });
-    if (is_one_file && !jobs.front().first.empty())
-      std::get<SimulateRequest>(shared.command).scenario.file.text =
-          read_source(*call.host.files, jobs.front().first);
+    if (is_one_file && !jobs.front().first.empty()) {
+      ScenarioInput& input = std::get<SimulateRequest>(shared.command).scenario;
+      input.file.text = read_source(*call.host.files, jobs.front().first);
+      // It is read once, unless it needs the sweep's settings to be whole.
+      const Response alone =
+          run({LoadRequest{{input.file}}, Detail::json, {}, {}, shared.environment}, call.host);
+      if (alone.errors.empty()) input.loaded = std::get<Loaded>(alone.answer).scenario;
+    }
     call.host.for_each(jobs.size(), [&](std::size_t index) {
       Request request = shared;
       ScenarioInput& scenario = std::get<SimulateRequest>(request.command).scenario;

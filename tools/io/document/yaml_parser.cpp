@@ -127,7 +127,10 @@ Node parse_document(const std::shared_ptr<const Source>& source) {
       std::string_view(source->text).substr(std::min(first, source->text.size()), 2);
   const bool has_comment =
       (start == "//" || start == "/*") && source->text.find_first_of("{[") != std::string::npos;
-  if (!has_comment && !start.starts_with('{') && !start.starts_with('[')) {
+  // A sweep sets thousands of whole numbers, which the JSON parser reads far quicker.
+  const bool is_whole_number = !start.empty() && !start.starts_with('0') &&
+                               source->text.find_first_not_of("0123456789") == std::string::npos;
+  if (!has_comment && !is_whole_number && !start.starts_with('{') && !start.starts_with('[')) {
     refuse_tab_indentation(source);
     return parse_yaml(source);
   }
