@@ -90,21 +90,25 @@ Result made_to_fit(Result plan, Scenario scenario, const Context& context) {
   return remedies.empty() ? plan : remedies.front().result;
 }
 
-/// Without the keys that follow from the others.
-Json written_briefly(const Job& job, const StrategyRequest& kept = {}) {
+/// Without the keys that follow from the others, unless the scenario pins them to these values.
+Json written_briefly(const Job& job, const StrategyRequest& pinned) {
   Json written = write_scenario(job);
   const Strategy& s = job.strategy;
   Json& strategy = written["strategy"];
-  if (!kept.data) strategy.erase("data");
-  if (!kept.shard_group && s.shard_group == replica_count(s)) strategy.erase("shard_group");
-  if (!kept.expert_tensor && s.expert_tensor == s.tensor) strategy.erase("expert_tensor");
+  if (pinned.data != s.data) strategy.erase("data");
+  if (pinned.shard_group != s.shard_group && s.shard_group == replica_count(s))
+    strategy.erase("shard_group");
+  if (pinned.expert_tensor != s.expert_tensor && s.expert_tensor == s.tensor)
+    strategy.erase("expert_tensor");
+  if (pinned.expert_dispatch != s.expert_dispatch) strategy.erase("expert_dispatch");
   return written;
 }
 
 void add_differences(const Json& from, const Json& to, const std::string& key,
                      std::vector<std::string>& settings) {
   if (from == to) return;
-  if (!from.is_object() || !to.is_object()) return settings.push_back(key + "=" + flow_text(to));
+  if (!from.is_object() || !to.is_object())
+    return settings.push_back(key + "=" + (to.is_null() ? "null" : flow_text(to)));
   Json either = from;
   either.update(to);
   for (const auto& entry : either.items()) {
@@ -128,8 +132,8 @@ NearestPlan nearest_plan(const Scenario& scenario, const Context& context) {
   } else {
     nearest.result = made_to_fit(nearest.result, legal, context);
   }
-  add_differences(written_briefly(asked, scenario.strategy), written_briefly(nearest.result.job),
-                  "", nearest.changes);
+  add_differences(written_briefly(asked, scenario.strategy),
+                  written_briefly(nearest.result.job, scenario.strategy), "", nearest.changes);
   return nearest;
 }
 
