@@ -20,7 +20,7 @@ namespace {
 
 constexpr const char* kOwnConfig =
     R"({"model_type": "my_llama", "depth": 2, "hidden_size": 64, "intermediate_size": 96,
-  "num_attention_heads": 4, "vocab_size": 100, "layer_types": ["a", "b"]})";
+  "num_attention_heads": 4, "vocab_size": 100})";
 
 void insist(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);

@@ -92,7 +92,7 @@ Lesson::Choice read_lesson_choice(const Node& node) {
   return choice;
 }
 
-void check_choices(const Lesson& lesson, const Node& document) {
+void check_choices(Lesson& lesson, const Node& document) {
   const Node& options = *document.find("options");
   if (lesson.choices.size() < 2 || lesson.choices.size() > kMostChoices)
     fail(options.key_at,
@@ -104,6 +104,11 @@ void check_choices(const Lesson& lesson, const Node& document) {
       fail(options.children[names.size()].locate("name"),
            fmt::format("two options are named `{}`", choice.name), "rename one");
     names.push_back(choice.name);
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, lesson.answer) == 0 && !normalised(name).empty() &&
+        normalised(name) == normalised(lesson.answer))
+      lesson.answer = name;
   }
   if (std::ranges::count(names, lesson.answer) == 0)
     throw InputError(unknown_name(document.find("answer")->at, lesson.answer, "option", names));
