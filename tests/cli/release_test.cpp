@@ -51,7 +51,8 @@ TEST_CASE("every frozen key and named value of a scenario is still known") {
   const Json schema = run({"schema"}).json();
   std::set<std::string> known;
   list_keys(schema, schema, "", known);
-  std::istringstream promised(file("tests/frozen/scenario-keys.txt"));
+  std::istringstream promised(file("tests/frozen/scenario-keys.txt") +
+                              file("tests/frozen/1.1/scenario-keys.txt"));
   for (std::string key; promised >> key;) CHECK_MESSAGE(known.contains(key), key);
 }
 
@@ -74,8 +75,10 @@ TEST_CASE("a profile opens under another fit, and says so") {
 }
 
 TEST_CASE("every value of the frozen scenarios comes back in their results") {
-  const auto files = files_in(LocalFiles(), "tests/frozen", {".yaml"});
-  CHECK(files.size() >= 4);
+  auto files = files_in(LocalFiles(), "tests/frozen", {".yaml"});
+  std::ranges::copy(files_in(LocalFiles(), "tests/frozen/1.1", {".yaml"}),
+                    std::back_inserter(files));
+  CHECK(files.size() >= 6);
   for (const auto& path : files) {
     const Outcome outcome = run({"simulate", path, "--json"});
     REQUIRE_MESSAGE(outcome.status < 2, outcome.err);
@@ -99,8 +102,22 @@ TEST_CASE("the frozen catalog and profile still take effect") {
     CHECK(its["predicted"].get<double>() == near(its["measured"].get<double>(), 0.08));
 }
 
+TEST_CASE("the frozen lesson and model family still open") {
+  const std::string folder = "tests/frozen/1.1/other/";
+  const Json lesson = run({"learn", folder + "lesson.yaml", "--json"}).json();
+  CHECK(lesson["options"].size() == 2);
+  CHECK(lesson["flip"] == "workload.global_batch=32768");
+  // Two tables of 100 x 64, a final norm, and two layers of attention, MLP, two norms and two of a
+  // head's width.
+  CHECK(run({"model", folder + "config.json", "--catalog", folder + "family.yaml", "--json"})
+            .json()["parameters"] ==
+        12800 + 64 + 2 * (4 * 64 * 64 + 3 * 64 * 256 + 2 * 64 + 2 * 16));
+}
+
 TEST_CASE("the frozen JSON keys and flags are all there") {
-  const Json promised = Json::parse(file("tests/frozen/keys.json"));
+  Json promised = Json::parse(file("tests/frozen/keys.json"));
+  for (const Json& command : Json::parse(file("tests/frozen/1.1/keys.json")))
+    promised.push_back(command);
   for (const Json& command : promised) {
     const auto words = command["run"].get<Settings>();
     INFO(words.front());
