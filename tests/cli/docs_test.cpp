@@ -38,34 +38,59 @@ void furnish(const Scratch& folder) {
   REQUIRE(run_in_shell(setup, folder.path()).status == 0);
 }
 
-void check_runs(const std::string& line, const Scratch& folder) {
+/// Returns what it printed, with standard error first.
+std::string check_runs(const std::string& line, const Scratch& folder) {
   // The server runs until it is stopped, which here is once it has printed its address.
-  const bool serves = contains(line, "rehearse playground");
+  const std::string served = "coproc { exec " + boost::trim_copy(line) +
+                             " --no-open; }; read -r url <&${COPROC[0]}; kill $COPROC_PID; [[ $url "
+                             "== http://127.0.0.1:* ]]";
   const Outcome outcome =
-      run_in_shell(serves ? "coproc { exec " + boost::trim_copy(line) +
-                                " --no-open; }; read -r url <&${COPROC[0]}; kill $COPROC_PID; [[ "
-                                "$url == http://127.0.0.1:* ]]"
-                          : line,
-                   folder.path());
+      run_in_shell(contains(line, "rehearse playground") ? served : line, folder.path());
   INFO(line, "\n", outcome.err);
   CHECK(outcome.status == 0);
+  return outcome.err + outcome.out;
+}
+
+/// A line of `...` stands for any lines.
+void check_shows(const std::string& shown, const std::string& printed) {
+  std::vector<std::string> parts;
+  boost::iter_split(parts, "\n" + shown, boost::first_finder("\n..."));
+  const std::string whole = "\n" + printed;
+  std::size_t at = 0;
+  for (const std::string& part : parts) {
+    at = whole.find(part, at);
+    REQUIRE_MESSAGE(at != std::string::npos, part, "\nis not in\n", printed);
+  }
 }
 
 }  // namespace
 
-TEST_CASE("every command in the docs runs") {
+TEST_CASE("every command in the docs runs, and prints the text that follows it") {
   // The commands that build and install are those of the scripts that CI runs.
   const std::string elsewhere = file("tests/check_install.sh") + file(".ci/run");
-  for (const std::filesystem::path& page : pages()) {
+  const std::regex fence("(^|\n)```(\\w+)\n");
+  for (const std::filesystem::path& path : pages()) {
+    INFO(path.string());
     const Scratch folder;
     furnish(folder);
-    for (const std::string& block : blocks_in(file(page), "sh")) {
-      std::istringstream lines(block);
+    const std::string page = file(path);
+    std::string printed;
+    for (std::sregex_iterator match(page.begin(), page.end(), fence), end; match != end; ++match) {
+      const std::size_t start = match->position() + match->length();
+      const std::string block = page.substr(start, page.find("```", start) - start);
+      const std::string language = (*match)[2];
+      if (language == "text" && !printed.empty()) check_shows(block, printed);
+      printed.clear();
+      // A file that the reader is to save starts with its name.
+      if (std::smatch name;
+          language == "yaml" && std::regex_search(block, name, std::regex("^# (\\S+\\.yaml)\n")))
+        std::ignore = folder.write(name[1], block);
+      std::istringstream lines(language == "sh" ? block : "");
       for (std::string line; std::getline(lines, line);) {
         line = std::regex_replace(line, std::regex(" +#.*"), "");
         if (line.starts_with("rehearse ")) {
           line = std::regex_replace(line, std::regex(R"( \.\./shared/runs-new\S*)"), "");
-          check_runs(boost::replace_all_copy(line, "../shared/runs", "runs"), folder);
+          printed = check_runs(boost::replace_all_copy(line, "../shared/runs", "runs"), folder);
         } else {
           CHECK_MESSAGE(contains(elsewhere, line), line);
         }
@@ -98,7 +123,7 @@ TEST_CASE("every command's help has an example that runs") {
 
 TEST_CASE("the README shows real output, and the docs real files") {
   const std::string shown = blocks_in(file("README.md"), "text").front();
-  CHECK(run({"advise", "configs/examples/llama-3-8b.yaml"}).out.substr(0, shown.size()) == shown);
+  check_shows(shown, run({"advise", "configs/examples/llama-3-8b.yaml"}).out);
   CHECK(blocks_in(file("docs/install.md"), "cpp").front() == file("tests/consumer/example.cpp"));
   CHECK(blocks_in(file("docs/calibration.md"), "csv").front() ==
         file("tests/frozen/other/runs.csv"));
