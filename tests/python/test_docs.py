@@ -25,7 +25,7 @@ def test_every_snippet_runs_and_prints_what_follows_it(page, tmp_path, monkeypat
 
 def test_the_notebook_runs():
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
-    notebook = nbclient.execute(nbformat.read("configs/examples/tour.ipynb", as_version=4), timeout=120)
+    notebook = nbclient.execute(nbformat.read("docs/tour.ipynb", as_version=4), timeout=120)
     pages = [
         output.data["text/html"]
         for cell in notebook.cells
