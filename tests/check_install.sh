@@ -29,8 +29,27 @@ quietly cmake --install build --prefix "$work/first"
 package=$(echo build/rehearse_*.deb)
 dpkg-deb --extract "$package" "$work/deb"
 depends=$(dpkg-deb --field "$package" Depends)
+
+# Into $environment, with the build tools of another, since there may be no index.
+python_environment
+pip() {
+  "$python_home/bin/python" -m venv --system-site-packages --without-pip "$environment"
+  TMPDIR=$work CCACHE_BASEDIR=$work quietly "$environment/bin/python" -m pip "$@" \
+    --no-build-isolation -C cmake.define.REHEARSE_WERROR="${CI:-OFF}"
+}
+environment=$work/from-folder pip install .
+environment=$work/from-git pip install "git+file://$root"
 cd "$work"
 rm -rf rehearse
+
+for environment in "$work"/from-{folder,git}; do
+  cd "$(mktemp -d -p "$work")"
+  "$environment/bin/rehearse" init job.yaml
+  "$environment/bin/rehearse" advise job.yaml | grep '^Recommended'
+  "$environment/bin/python" -c 'import rehearse; print(rehearse.__file__, rehearse.advise("job.yaml").recommended)' | grep "^$environment"
+  test -f "$environment"/lib/python3*/site-packages/rehearse/py.typed
+done
+cd "$work"
 
 # Every library that the package's files name belongs to a package that it depends on.
 for library in $(objdump -p deb/usr/bin/rehearse "$(find deb -name librehearse.so)" | awk '$1 == "NEEDED" {print $2}'); do

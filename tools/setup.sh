@@ -82,6 +82,15 @@ conda_environment() {
   quietly micromamba create -y -p "$folder" -c conda-forge "$@"
 }
 
+# What the checks of CI need beside Debian's packages, for the version of the python3 on the path.
+# shellcheck disable=SC2034
+python_home=$root/.cache/python
+python_environment() {
+  conda_environment python accelerate "python=$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')" \
+    pytorch-cpu transformers peft accelerate datasets \
+    pip scikit-build-core pytest dask-core nbclient ipykernel ruff mypy pandas-stubs
+}
+
 configure() {
   local preset=$1
   shift
