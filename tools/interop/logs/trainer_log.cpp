@@ -10,6 +10,7 @@
 #include "tools/interop/logs/log_line.hpp"
 #include "tools/interop/logs/training_log.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -35,12 +36,13 @@ std::optional<Bar> bar_in(const LogLine& line) {
   const std::string text(line.text.substr(0, kLongestBar));
   std::smatch match;
   if (!std::regex_search(text, match, kBar)) return std::nullopt;
-  const double rate = std::stod(match[6]);
+  const double rate = leading_number(match[6].str());
   if (rate == 0) return std::nullopt;
-  const double hours = match[3].matched ? std::stod(match[3]) : 0;
-  return Bar{std::stoll(match[1]), std::stoll(match[2]),
-             Seconds{(hours * 60 + std::stod(match[4])) * 60 + std::stod(match[5])},
-             Seconds{match[7] == "s/it" ? rate : 1 / rate}};
+  const double hours = match[3].matched ? leading_number(match[3].str()) : 0;
+  return Bar{
+      std::stoll(match[1]), std::stoll(match[2]),
+      Seconds{(hours * 60 + leading_number(match[4].str())) * 60 + leading_number(match[5].str())},
+      Seconds{match[7] == "s/it" ? rate : 1 / rate}};
 }
 
 /// The totals at the end of a run.

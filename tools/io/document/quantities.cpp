@@ -195,7 +195,7 @@ std::string write_in(double value, UnitReader size_of,
                      std::initializer_list<std::string_view> units) {
   for (const std::string_view unit : units) {
     const std::string number = fmt::format("{:.9g}", value / *size_of(unit));
-    const double read = std::strtod(number.c_str(), nullptr);
+    const double read = leading_number(number);
     if (read >= 1 && read * *size_of(unit) == value) {
       return fmt::format("{} {}", number, unit);
     }
@@ -319,7 +319,7 @@ std::string write_duration(Seconds time) {
 }
 
 double write_hourly_price(DollarsPerSecond price) {
-  return std::strtod(fmt::format("{:.12g}", (price * kHour).count()).c_str(), nullptr);
+  return leading_number(fmt::format("{:.12g}", (price * kHour).count()));
 }
 
 }  // namespace rehearse

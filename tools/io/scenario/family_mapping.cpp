@@ -8,6 +8,7 @@
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/scenario/layer_keys.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -130,7 +131,7 @@ double FamilyMapping::look_up(const Formulas::Term& term, std::size_t index, con
   // A list that is too short starts again.
   const std::string item =
       value.is_scalar() ? value.text.substr(index % size, 1) : value.children[index % size].text;
-  return item == "0" || item == "1" ? std::stod(item) : formulas_.number_of(item);
+  return item == "0" || item == "1" ? leading_number(item) : formulas_.number_of(item);
 }
 
 std::vector<double> FamilyMapping::values_of(const Node& formula, std::size_t count) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 namespace rehearse {
@@ -55,6 +56,12 @@ std::string time_text(Seconds time, int digits) {
                    {1, 1, " s"},
                    {1e-3, 1, " ms"},
                    {1e-6, 1, " us"}});
+}
+
+double leading_number(std::string_view text) {
+  double number = 0;
+  fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
 }
 
 std::string money_text(Dollars amount, int digits) {

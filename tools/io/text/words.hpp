@@ -28,4 +28,7 @@ std::string capitalised(std::string_view text);
 /// "1 node", "2 nodes".
 std::string plural(Count count, std::string_view noun);
 
+/// The number that a text starts with, or zero. Unlike `strtod`, it ignores the caller's locale.
+double leading_number(std::string_view text);
+
 }  // namespace rehearse
