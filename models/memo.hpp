@@ -17,7 +17,8 @@ class Memo {
   const Value& get(const Key& key, Make make) {
     // A thread mostly asks for the same key several times in a row.
     thread_local Found last;
-    if (last.memo == id_ && last.entry->first == key) return *last.entry->second;
+    if (last.memo == id_ && last.entry != nullptr && last.entry->first == key)
+      return *last.entry->second;
     std::unique_lock lock(lock_);
     auto found = values_.find(key);
     if (found == values_.end()) {

@@ -20,7 +20,7 @@ Json nearest_to(const std::string& workload, const std::string& strategy, int no
   INFO(workload, strategy, nearest.err, nearest.json()["changes"].dump());
   REQUIRE(nearest.status == 0);
   words.pop_back();
-  const Json changes = nearest.json()["changes"];
+  Json changes = nearest.json()["changes"];
   CHECK((run(words).status == 0) == changes.empty());
   for (const Json& change : changes) words.insert(words.end(), {"--set", change});
   const Outcome again = run(words);

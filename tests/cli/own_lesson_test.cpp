@@ -22,7 +22,7 @@ TEST_CASE("a teacher's lesson runs, with its figures and its flip") {
   CHECK(lesson["winner"] == "one");
   CHECK(contains(run({"learn", path}).out, "rehearse learn " + path));
   CHECK(run({"learn", path, "--json", "--set", lesson["flip"]}).json()["flipped"] == true);
-  CHECK(contains(learn_with("answer: one", "answer: One.").out, "More GPUs help"));
+  CHECK(contains(learn_with("answer: one", "answer: ONE").out, "More GPUs help"));
   CHECK(contains(learn_with("What is faster?", "Is {a set} of {} faster? {").out, "{a set}"));
 }
 

@@ -139,19 +139,23 @@ TEST_CASE("torchtitan's tokens a second become a step time, in each of its relea
   const std::string mesh =
       "[titan] Building device mesh with parallelism: pp=1, dp_replicate=2, dp_shard=4, cp=1, "
       "tp=2, ep=1\n";
-  for (const std::string& header : std::vector<std::string>{
-           "[titan] Building 3-D device mesh with ['dp_replicate', 'dp_shard', 'tp'], [2, 4, 2]\n"
-           "[titan] Building llama3 8B with TransformerModelArgs(dim=4096)\n"
-           "[titan] Applied full activation checkpointing to the model\n" +
-               old_batch,
-           mesh + "[titan] Building llama3 8Bwith {\n" +
-               "[titan] Applied full activation checkpointing to the model\n" + old_batch,
-           mesh + "[titan] Building llama3 8B\n[titan] Applied FullAC activation checkpointing to "
-                  "the model\n"
-                  "[titan] Trainer is initialized with 16384 tokens per DP rank, 131072 tokens per "
-                  "train step, "
-                  "gradient accumulation steps 1, maximum context length 8192, total steps 1000 "
-                  "(warmup 200)\n"}) {
+  const std::vector<std::string> headers{
+      "[titan] Building 3-D device mesh with ['dp_replicate', 'dp_shard', 'tp'], [2, 4, 2]\n"
+      "[titan] Building llama3 8B with TransformerModelArgs(dim=4096)\n"
+      "[titan] Applied full activation checkpointing to the model\n" +
+          old_batch,
+      mesh +
+          "[titan] Building llama3 8Bwith {\n[titan] Applied full activation checkpointing to the "
+          "model\n" +
+          old_batch,
+      mesh +
+          "[titan] Building llama3 8B\n[titan] Applied FullAC activation checkpointing to "
+          "the model\n"
+          "[titan] Trainer is initialized with 16384 tokens per DP rank, 131072 tokens per "
+          "train step, "
+          "gradient accumulation steps 1, maximum context length 8192, total steps 1000 "
+          "(warmup 200)\n"};
+  for (const std::string& header : headers) {
     const std::string path = scratch.write("titan.log", header + steps);
     // 16 sequences of 8,192 tokens on 16 devices.
     CHECK(log_in({path, "--set", "cluster.machine=dgx-h100"})["step_time"].get<double>() ==

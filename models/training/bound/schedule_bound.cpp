@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
 
 namespace rehearse {
 namespace {
@@ -47,7 +46,7 @@ class PathFinder {
         for (; stage.next < stage.passes.size() && run_next(stage); ++stage.next) moved = true;
       };
       std::ranges::for_each(stages_, advance);
-      std::ranges::for_each(stages_ | std::views::reverse, advance);
+      std::for_each(stages_.rbegin(), stages_.rend(), advance);
     }
     Seconds end;
     for (std::size_t index = 0; index < stages_.size(); ++index)

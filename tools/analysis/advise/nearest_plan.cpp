@@ -74,7 +74,7 @@ Scenario nearest_legal(const Scenario& asked) {
 }
 
 /// Other hardware and other training come last.
-Result made_to_fit(Result plan, Scenario scenario, const Context& context) {
+Result made_to_fit(const Result& plan, Scenario scenario, const Context& context) {
   const std::vector<Remedy> remedies = remedies_for(plan.job, context);
   for (const Remedy& remedy : remedies) {
     const Job& job = remedy.result.job;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
-#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -134,7 +133,8 @@ TrainingLog read_start(std::span<const LogLine> lines, const std::string& name,
   log.job = job_of(arguments_in(lines), name, catalog);
   log.job.format = "a Megatron log";
   Json& workload = log.job.scenario["workload"];
-  for (const LogLine& line : lines | std::views::reverse) {
+  for (std::size_t left = lines.size(); left > 0; --left) {
+    const LogLine& line = lines[left - 1];
     if (workload.contains("global_batch")) break;
     if (is_iteration(line) && line.has("global batch size:"))
       workload["global_batch"] = *line.count_after("global batch size:");
