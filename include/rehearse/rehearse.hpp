@@ -90,6 +90,8 @@ struct Recommendation {
 /// Each throws `Error` for bad input. Not fitting is an answer, and no error.
 Input read_file(const std::filesystem::path& path, const ReadOptions& options = {});
 Input read_string(std::string_view yaml, const ReadOptions& options = {});
+/// Without a `strategy`, it takes the plan that `advise` recommends; `strategy: {}` gives the
+/// defaults.
 Prediction simulate(const Input& input);
 Recommendation advise(const Input& input, const AdviceOptions& options = {});
 
@@ -102,6 +104,7 @@ struct Report {
   /// What the program prints, without and with `--json`.
   std::string text;
   std::string json;
+  /// What it prints to standard error, such as why an export is refused.
   std::vector<std::string> warnings;
 };
 

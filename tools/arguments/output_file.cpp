@@ -18,6 +18,9 @@ namespace {
 
 std::atomic<const char*> open_temporary = nullptr;
 
+/// Several threads may write the same file.
+std::atomic<unsigned> files_begun = 0;
+
 void end_by_signal(int signal) {
   if (const char* temporary = open_temporary.load()) unlink(temporary);
   const std::string_view words =
@@ -99,7 +102,8 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text,
   // A device or a pipe cannot be replaced, only written to.
   const bool special = is_other(old);
   const std::string temporary =
-      special ? target.string() : fmt::format("{}.{}.tmp", target.string(), getpid());
+      special ? target.string()
+              : fmt::format("{}.{}.{}.tmp", target.string(), getpid(), files_begun++);
   if (!special) open_temporary = temporary.c_str();
   const int file = open(temporary.c_str(), special ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL, 0666);
   if (file >= 0 && is_regular_file(old)) fchmod(file, static_cast<mode_t>(old.permissions()));

@@ -1,5 +1,4 @@
-#include "tools/api/run.hpp"
-#include "tools/arguments/requests.hpp"
+#include "tools/arguments/batch_simulator.hpp"
 #include "tools/cli/printing.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/response_report.hpp"
@@ -30,14 +29,7 @@ AnsweredLine answer_line(const Response& response, const Source& line) {
 
 Status run_batch(const Arguments& arguments, const Console& console) {
   const Host host = local_host(arguments.threads);
-  const Response loaded =
-      run({LoadRequest{}, Detail::json, arguments.catalogs, arguments.profile}, host);
-  if (!loaded.errors.empty()) {
-    console.err << errors_text(loaded);
-    return loaded.status;
-  }
-  const auto& environment = std::get<Loaded>(loaded.answer).environment;
-  const auto each = std::get<SimulateRequest>(request_of(arguments, Detail::json).command);
+  const BatchSimulator batch(arguments, host);
   LineReader reader(*host.files, arguments.batch);
   Status worst = Status::answered;
   std::size_t bad_lines = 0;
@@ -49,9 +41,7 @@ Status run_batch(const Arguments& arguments, const Console& console) {
     }
     std::vector<AnsweredLine> answers(lines.size() - (more ? 0 : 1));
     host.for_each(answers.size(), [&](std::size_t i) {
-      SimulateRequest line = each;
-      line.scenario.file.text = lines[i];
-      answers[i] = answer_line(run({.command = line, .environment = environment}, host), *lines[i]);
+      answers[i] = answer_line(batch.simulate({{{}, lines[i]}}), *lines[i]);
     });
     for (const AnsweredLine& answer : answers) {
       console.out << answer.text;

@@ -42,6 +42,8 @@ Report report_of(Flags words, const Flags& flags, const Paths& operands,
                 {}};
   for (const Diagnostic& warning : response.warnings)
     report.warnings.push_back(render(warning, "warning"));
+  if (std::string remarks = response_remarks(response); !remarks.empty())
+    report.warnings.push_back(std::move(remarks));
   return report;
 }
 

@@ -12,12 +12,10 @@ namespace rehearse {
 namespace {
 
 std::string reply_line(const Response& response) {
-  return json_text({{"status", static_cast<int>(response.status)},
-                    {"errors", diagnostics_json(response.errors, "error")},
-                    {"warnings", diagnostics_json(response.warnings, "warning")},
-                    {"answer", response_json(response)},
-                    {"view", response_view(response)}},
-                   false);
+  Json reply = outcome_json(response);
+  reply["answer"] = response_json(response);
+  reply["view"] = response_view(response);
+  return json_text(reply, false);
 }
 
 }  // namespace

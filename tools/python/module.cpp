@@ -6,10 +6,9 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "tools/api/run.hpp"
+#include "tools/arguments/batch_simulator.hpp"
 #include "tools/arguments/invocation.hpp"
 #include "tools/arguments/parser.hpp"
-#include "tools/arguments/requests.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/report/accuracy_report.hpp"
 #include "tools/report/html/pages.hpp"
@@ -43,6 +42,9 @@ auto interruptible(Host& host, Work work) {
   std::atomic<bool> is_interrupted = false;
   host.is_cancelled = [&] { return is_interrupted.load(); };
   auto done = std::async(std::launch::async, work);
+  // However this frame is left, the work stops before `done` waits for it.
+  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> stop(
+      &is_interrupted, [](std::atomic<bool>* flag) { *flag = true; });
   for (bool is_ready = false; !is_ready;) {
     // Not a guard's destructor: at exit, Python ends a daemon thread by unwinding it from here.
     PyThreadState* state = PyEval_SaveThread();
@@ -55,9 +57,7 @@ auto interruptible(Host& host, Work work) {
 }
 
 std::string outcome_of(const Response& response, Json more = Json::object()) {
-  more.update({{"status", static_cast<int>(response.status)},
-               {"errors", diagnostics_json(response.errors, "error")},
-               {"warnings", diagnostics_json(response.warnings, "warning")}});
+  more.update(outcome_json(response));
   return json_text(more, false);
 }
 
@@ -75,6 +75,7 @@ Answered run_command(const Words& words, Texts texts) try {
         outcome_of(
             response,
             {{"text", response_text(response, {.verbose = arguments.verbose}, arguments.output)},
+             {"remarks", response_remarks(response)},
              {"view", view.is_null() ? "" : json_text(view, false)},
              {"svg",
               validation != nullptr ? accuracy_plot(validation->report, validation->method) : ""}}),
@@ -84,40 +85,52 @@ Answered run_command(const Words& words, Texts texts) try {
   return {outcome_of({Status::bad_input, {}, error.diagnostics()}), "null"};
 }
 
-/// Each job is a file, which may be empty, and settings over those of the command line.
-std::pair<std::string, std::vector<Answered>> simulate_each(
-    const Words& words, Texts texts, const std::vector<std::pair<std::string, Words>>& jobs) try {
-  PythonCall call(words, std::move(texts));
-  std::vector<Answered> answers(jobs.size());
-  const Response loaded = interruptible(call.host, [&] {
-    Request shared = request_of(call.arguments, Detail::json);
-    Response read = run({LoadRequest{}, Detail::json, shared.catalogs, shared.profile}, call.host);
-    if (!read.errors.empty()) return read;
-    shared.environment = std::get<Loaded>(read.answer).environment;
-    // A sweep has one file for all its jobs.
-    const bool is_one_file = !jobs.empty() && std::ranges::all_of(jobs, [&](const auto& its) {
-      return its.first == jobs.front().first;
-    });
-    if (is_one_file && !jobs.front().first.empty()) {
-      ScenarioInput& input = std::get<SimulateRequest>(shared.command).scenario;
-      input.file.text = read_source(*call.host.files, jobs.front().first);
-      // It is read once, unless it needs the sweep's settings to be whole.
-      const Response alone =
-          run({LoadRequest{{input.file}}, Detail::json, {}, {}, shared.environment}, call.host);
-      if (alone.errors.empty()) input.loaded = std::get<Loaded>(alone.answer).scenario;
-    }
-    call.host.for_each(jobs.size(), [&](std::size_t index) {
-      Request request = shared;
-      ScenarioInput& scenario = std::get<SimulateRequest>(request.command).scenario;
-      scenario.file.path = jobs[index].first;
-      for (const std::string& setting : jobs[index].second) scenario.settings.push_back({setting});
-      const Response response = run(request, call.host);
-      answers[index] = {response.errors.empty() ? "" : outcome_of(response),
-                        json_text(response_json(response), false)};
-    });
-    return read;
+/// A file, which may be empty, and settings over those of the command line.
+using PythonJob = std::pair<std::string, Words>;
+/// The status, then the answer or, after an error, the outcome.
+using Simulated = std::pair<int, std::string>;
+
+/// With the lines of `--batch`, if it is given.
+std::vector<ScenarioInput> scenarios_for(const std::vector<PythonJob>& jobs, const PythonCall& call,
+                                         const BatchSimulator& batch) {
+  const bool is_sweep = !jobs.empty() && std::ranges::all_of(jobs, [&](const PythonJob& its) {
+    return its.first == jobs.front().first;
   });
-  return {outcome_of(loaded), std::move(answers)};
+  std::vector<ScenarioInput> scenarios(
+      jobs.size(), is_sweep ? batch.shared(jobs.front().first) : ScenarioInput{});
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    scenarios[index].file.path = jobs[index].first;
+    for (const std::string& setting : jobs[index].second)
+      scenarios[index].settings.push_back({setting});
+  }
+  if (call.arguments.batch.empty()) return scenarios;
+  LineReader reader(*call.host.files, call.arguments.batch);
+  while (auto line = reader.next()) scenarios.push_back({{{}, std::move(line)}});
+  return scenarios;
+}
+
+std::pair<std::string, std::vector<Simulated>> simulate_each(
+    const Words& words, Texts texts, const std::vector<PythonJob>& jobs) try {
+  PythonCall call(words, std::move(texts));
+  return {
+      outcome_of({}), interruptible(call.host, [&] {
+        const BatchSimulator batch(call.arguments, call.host);
+        const std::vector<ScenarioInput> scenarios = scenarios_for(jobs, call, batch);
+        // If none can be read, the fault is not that of one combination.
+        if (!scenarios.empty() && std::ranges::none_of(scenarios, [&](const ScenarioInput& its) {
+              call.host.stop_if_cancelled();
+              return batch.read(its).errors.empty();
+            }))
+          throw InputError(batch.read(scenarios.front()).errors);
+        std::vector<Simulated> answers(scenarios.size());
+        call.host.for_each(answers.size(), [&](std::size_t index) {
+          const Response response = batch.simulate(scenarios[index]);
+          answers[index] = {static_cast<int>(response.status),
+                            response.errors.empty() ? json_text(response_json(response), false)
+                                                    : outcome_of(response)};
+        });
+        return answers;
+      })};
 } catch (const InputError& error) {
   return {outcome_of({Status::bad_input, {}, error.diagnostics()}), {}};
 }

@@ -89,6 +89,19 @@ struct AsText {
   std::string operator()(std::monostate /*nothing*/) const { return {}; }
 };
 
+Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity) {
+  Json list = Json::array();
+  for (const Diagnostic& its : diagnostics) {
+    list.push_back({{"file", its.at.source ? its.at.source->name : ""},
+                    {"line", line_of(its.at)},
+                    {"column", column_of(its.at)},
+                    {"cause", its.message},
+                    {"fix", fix_of(its)},
+                    {"text", render(its, severity)}});
+  }
+  return list;
+}
+
 }  // namespace
 
 Json response_json(const Response& response) { return std::visit(AsJson{}, response.answer); }
@@ -105,17 +118,15 @@ std::string progress_sentence(const Progress& progress) {
   return line;
 }
 
-Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity) {
-  Json list = Json::array();
-  for (const Diagnostic& its : diagnostics) {
-    list.push_back({{"file", its.at.source ? its.at.source->name : ""},
-                    {"line", line_of(its.at)},
-                    {"column", column_of(its.at)},
-                    {"cause", its.message},
-                    {"fix", fix_of(its)},
-                    {"text", render(its, severity)}});
-  }
-  return list;
+Json outcome_json(const Response& response) {
+  return {{"status", static_cast<int>(response.status)},
+          {"errors", diagnostics_json(response.errors, "error")},
+          {"warnings", diagnostics_json(response.warnings, "warning")}};
+}
+
+std::string response_remarks(const Response& response) {
+  const auto* exported = std::get_if<Export>(&response.answer);
+  return exported != nullptr ? export_remarks(*exported) : "";
 }
 
 std::string errors_text(const Response& response) { return InputError(response.errors).what(); }

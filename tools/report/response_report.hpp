@@ -17,8 +17,12 @@ std::string response_text(const Response& response, TextStyle style,
 /// "Searching: 1,200 plans; best so far 1.2 s a step on 64 x H100, DP 64".
 std::string progress_sentence(const Progress& progress);
 
-/// Each with its `file`, `line`, `column`, `cause` and `fix`, and its `text` as it is printed.
-Json diagnostics_json(const std::vector<Diagnostic>& diagnostics, std::string_view severity);
+/// Its `status`, and its `errors` and `warnings`, each with its `file`, `line`, `column`, `cause`,
+/// `fix` and printed `text`.
+Json outcome_json(const Response& response);
+
+/// What an export says beside its file: notes, or why it is refused. Empty for other answers.
+std::string response_remarks(const Response& response);
 
 /// Every error, with its source line and its fix.
 std::string errors_text(const Response& response);

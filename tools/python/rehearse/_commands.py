@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar, overload
 
@@ -22,6 +23,9 @@ def _run(kind: type[Kind], line: CommandLine) -> Kind:
     outcome = json.loads(text)
     if error := error_of(outcome):
         raise error
+    # A refused export writes no file, and one that does not fit looks like any other.
+    if outcome["status"] == 1 and outcome["remarks"]:
+        warnings.warn(outcome["remarks"].rstrip(), stacklevel=3)
     return kind(answer, outcome)
 
 

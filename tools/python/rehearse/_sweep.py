@@ -6,7 +6,7 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 from . import _core
@@ -19,19 +19,15 @@ _MOST_COMBINATIONS = 1_000_000
 
 
 def _simulate_each(
-    line: CommandLine, jobs: list[tuple[bytes, list[bytes]]], settings: Iterable[dict[str, Any]]
+    line: CommandLine, jobs: list[tuple[bytes, list[bytes]]], settings: Iterator[dict[str, Any]]
 ) -> Table[SweepResult]:
     outcome, answers = _core.simulate_each(line.words(), line.texts, jobs)
     if error := error_of(json.loads(outcome)):
         raise error
-    results = Table(
-        SweepResult(answer, its, error_of(json.loads(failure)) if failure else None)
-        for (failure, answer), its in zip(answers, settings, strict=True)
+    return Table(
+        SweepResult(status, text, next(settings), error_of(json.loads(text)) if status > 1 else None)
+        for status, text in answers
     )
-    # Then the fault is not that of one combination.
-    if results and results[0].error and all(result.error for result in results):
-        raise results[0].error
-    return results
 
 
 def _refuse_past_limit(count: int) -> None:
@@ -46,6 +42,7 @@ def sweep(
     search: bool = False,
     as_given: bool = False,
     nearest: bool = False,
+    no_fold: bool = False,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -53,7 +50,8 @@ def sweep(
 ) -> Table[SweepResult]:
     """Simulates every combination of the values of some dotted keys. The last key varies fastest.
 
-    Each result has its `settings`. A combination that cannot run has an `error`, which is raised if none can.
+    Each result has its `settings`. A combination that cannot run has an `error`.
+    A scenario that cannot even be read raises it.
     """
     line = CommandLine("simulate", {name: its for name, its in locals().items() if name not in ("scenario", "values")})
     if not isinstance(values, Mapping):
@@ -70,7 +68,7 @@ def sweep(
 
 
 def simulate_batch(
-    scenarios: Iterable[Scenario],
+    scenarios: Path | Iterable[Scenario],
     *,
     search: bool = False,
     as_given: bool = False,
@@ -81,9 +79,10 @@ def simulate_batch(
     profile: Path | None = None,
     threads: int | None = None,
 ) -> Table[SweepResult]:
-    """As `simulate --batch`: a result for each scenario of a list, with errors as in `sweep`."""
-    line = CommandLine("simulate", {name: its for name, its in locals().items() if name != "scenarios"})
-    if isinstance(scenarios, (str, os.PathLike)):
-        raise refusal("a batch is a list of scenarios", "for a file of JSON Lines, give `open(path)`")
-    files = [line.file_for(its, f"<scenario {place}>") for place, its in enumerate(each_of(scenarios), 1)]
-    return _simulate_each(line, [(encoded(file), []) for file in files], ({} for _ in files))
+    """As `simulate --batch`: a result for each scenario of a list or line of a file, with errors as in `sweep`."""
+    flags = {name: its for name, its in locals().items() if name != "scenarios"}
+    is_file = isinstance(scenarios, (str, os.PathLike))
+    line = CommandLine("simulate", flags | {"batch": scenarios if is_file else None})
+    given = [] if is_file else each_of(scenarios)
+    files = [line.file_for(its, f"<scenario {place}>") for place, its in enumerate(given, 1)]
+    return _simulate_each(line, [(encoded(file), []) for file in files], ({} for _ in itertools.count()))
