@@ -142,6 +142,12 @@ def test_flags_write_their_files(job, tmp_path):
     assert "workload" in rehearse.schema()["properties"]
 
 
+def test_a_path_may_start_at_home(job, job_file, monkeypatch):
+    monkeypatch.setenv("HOME", str(job_file.parent))
+    assert rehearse.simulate("~/job.yaml", html="~/a.html") == rehearse.simulate(job)
+    assert (job_file.parent / "a.html").exists()
+
+
 def test_runs_may_be_dicts(job):
     step = rehearse.simulate(job).step_time
     assert rehearse.validate([job | {"measured": {"step_time": 2 * step}}]).runs[0].error == pytest.approx(-0.5)

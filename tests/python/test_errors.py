@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -63,6 +66,8 @@ def test_a_bad_scenario_is_an_error(scenario):
     "flags",
     [
         {"top": 0},
+        {"html": True, "top": 2},
+        {"profile": 3},
         {"top": "two"},
         {"objective": "speed"},
         {"threads": -1},
@@ -87,3 +92,19 @@ def test_an_input_is_not_overwritten(job_file):
 def test_input_that_is_passed_over_is_a_warning():
     with pytest.warns(UserWarning, match="the column `Remarks`"):
         rehearse.validate("model,machine,Remarks,step_time\ngpt-2,dgx-a100,checked,1.5\n")
+
+
+def test_a_refused_export_says_why(job):
+    with pytest.warns(UserWarning, match="error: "):
+        refused = rehearse.export(job, to="maxtext")
+    assert refused.text is None and refused.refusals[0].message in repr(refused)
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(tmp_path):
+    if subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], capture_output=True).returncode > 1:
+        pytest.skip("this machine has no sources of locales")
+    code = "import locale, rehearse; locale.setlocale(locale.LC_ALL, 'de'); print(rehearse.catalog().to_dict())"
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | {"LOCPATH": str(tmp_path)}, capture_output=True
+    )
+    assert done.stdout.decode().strip() == str(rehearse.catalog().to_dict())

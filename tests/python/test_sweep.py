@@ -17,6 +17,7 @@ def test_a_sweep_has_each_combination_as_simulate_gives_it(job):
 def test_a_combination_that_cannot_run_keeps_its_place(job):
     runs, fails = rehearse.sweep(job, {"strategy.tensor": [4, 8]})
     assert runs.fits and not fails.fits and fails.step_time is None
+    assert [its.fits for its in rehearse.sweep(job, {"strategy.tensor": [8]})] == [False]
     assert fails.error.cause == "tensor 8 does not divide the 12 heads"
 
 
@@ -35,8 +36,15 @@ def test_a_fault_of_the_whole_sweep_is_raised(job, values, cause):
 
 def test_a_batch_is_that_of_the_command(job, tmp_path, program):
     path = tmp_path / "jobs.jsonl"
-    path.write_text("".join(json.dumps(job | {"strategy": {"tensor": tensor}}) + "\n" for tensor in (1, 2)))
-    with path.open() as lines:
-        assert [its.to_dict() for its in rehearse.simulate_batch(lines)] == [
-            json.loads(line) for line in program("simulate", "--batch", path).stdout.splitlines()
-        ]
+    jobs = [job | {"strategy": {"tensor": tensor}} for tensor in (1, 2)]
+    path.write_text("# two jobs\n" + "\n\n".join(map(json.dumps, jobs)))
+    printed = [json.loads(line) for line in program("simulate", "--batch", path).stdout.splitlines()]
+    assert len(printed) == 2
+    for given in (path, jobs):
+        assert [its.to_dict() for its in rehearse.simulate_batch(given)] == printed
+
+
+def test_each_result_has_its_status_and_a_slice_is_a_table(job):
+    results = rehearse.sweep(job, {"workload.model": ["gpt-2", "llama-3-70b", "gpt-9"]})
+    assert [its.exit_status for its in results] == [0, 1, 2]
+    assert results[:2]._repr_html_().count("<tr>") == 3

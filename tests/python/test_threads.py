@@ -21,6 +21,12 @@ def test_threads_get_the_same_answers(job):
         assert list(pool.map(lambda call: call(), calls)) == [call() for call in calls]
 
 
+def test_threads_may_write_the_same_file(job, tmp_path):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: rehearse.simulate(job, html=tmp_path / "a.html"), range(24)))
+    assert [path.name for path in tmp_path.iterdir()] == ["a.html"]
+
+
 def test_a_call_lets_other_threads_run(tmp_path):
     # The call cannot end before this thread has written its scenario.
     path = tmp_path / "pipe"

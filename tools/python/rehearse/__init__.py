@@ -40,6 +40,7 @@ from ._commands import (
 )
 from ._document import Answer, Document, Table
 from ._errors import Error
+from ._input import Model, Scenario
 from ._program import Playground, completion, man, playground
 from ._results import Option, Plan, Result, SweepResult
 from ._sweep import simulate_batch, sweep
@@ -60,11 +61,13 @@ __all__ = [
     "ImportedJob",
     "Lesson",
     "Lessons",
+    "Model",
     "ModelSummary",
     "Option",
     "Plan",
     "Playground",
     "Result",
+    "Scenario",
     "SpecCheck",
     "SweepResult",
     "Table",

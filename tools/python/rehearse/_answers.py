@@ -63,8 +63,9 @@ class Advice(Answer):
     search: Search
 
     def to_pandas(self) -> pandas.DataFrame:
-        """The ranked `plans`."""
-        return self.plans.to_pandas()
+        """The ranked `plans`. The column `recommended` marks that plan, if it is among them."""
+        chosen = self.recommended and self.recommended.scenario
+        return self.plans.to_pandas().assign(recommended=[plan.scenario == chosen for plan in self.plans])
 
     def _table(self) -> str:
         first = [Alternative({"merit": "recommended", "plan": self._data["recommended"]})] if self.recommended else []

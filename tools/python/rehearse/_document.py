@@ -6,10 +6,11 @@ import copy
 import functools
 import html
 import json
+import textwrap
 import types
 import typing
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
 from . import _core
 
@@ -20,9 +21,9 @@ _hints = functools.cache(typing.get_type_hints)
 
 
 def _typed(hint: Any, value: Any) -> Any:
-    if value is None:
-        return None
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if value is None:
+        return Table() if origin is Table else None
     if origin in (types.UnionType, typing.Union):
         return _typed(arguments[0], value)
     if origin is Table:
@@ -36,22 +37,30 @@ def _typed(hint: Any, value: Any) -> Any:
     )
 
 
+_HEADINGS = {
+    "step_time": "step (s)",
+    "memory_range": "memory (GiB)",
+    "whole_run_time": "whole run (s)",
+    "whole_run_cost": "cost ($)",
+}
+
+
+def brief_text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 1000 else f"{value:.0f}"
+    if isinstance(value, tuple):
+        return " to ".join(map(brief_text, value))
+    return textwrap.shorten("" if value is None else str(value), 80, placeholder="...")
+
+
 def html_table(rows: Sequence[Mapping[str, object]]) -> str:
     columns = list(dict.fromkeys(key for row in rows for key in row))
 
     def line(tag: str, cells: Sequence[object]) -> str:
-        texts = (
-            "" if cell is None else f"{cell:,.{3 if abs(cell) < 100 else 0}f}" if isinstance(cell, float) else str(cell)
-            for cell in cells
-        )
-        return "<tr>" + "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{html.escape(brief_text(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    return (
-        "<table>"
-        + line("th", columns)
-        + "".join(line("td", [row.get(key) for key in columns]) for row in rows)
-        + "</table>"
-    )
+    body = "".join(line("td", [row.get(key) for key in columns]) for row in rows)
+    return "<table>" + line("th", [_HEADINGS.get(key, key) for key in columns]) + body + "</table>"
 
 
 class Document:
@@ -103,6 +112,16 @@ Row = TypeVar("Row", bound=Document)
 class Table(list[Row]):
     """A list that a notebook shows as a table."""
 
+    @overload
+    def __getitem__(self, place: SupportsIndex) -> Row: ...
+    @overload
+    def __getitem__(self, place: slice) -> Table[Row]: ...
+    def __getitem__(self, place: SupportsIndex | slice) -> Row | Table[Row]:
+        return Table(super().__getitem__(place)) if isinstance(place, slice) else super().__getitem__(place)
+
+    def __add__(self, other: list[Row]) -> Table[Row]:  # type: ignore[override]
+        return Table([*self, *other])
+
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each item. It needs pandas, as nothing else does."""
         import pandas
@@ -131,13 +150,13 @@ class Answer(Document):
         return int(self._outcome.get("status", 0))
 
     def to_html(self) -> str:
-        """A page with its pictures. Give the command `html=` to get timelines too."""
+        """A page with its pictures. Give the command `html="page.html"` to get timelines too."""
         if self._outcome.get("view"):
             return _core.report_html(self._outcome["view"], self._outcome["text"])
         return self._outcome.get("svg") or f"<pre>{html.escape(repr(self))}</pre>"
 
     def __repr__(self) -> str:
-        return str(self._outcome.get("text", "")).rstrip() or super().__repr__()
+        return str(self._outcome.get("text") or self._outcome.get("remarks", "")).rstrip() or super().__repr__()
 
     def _table(self) -> str:
         return ""

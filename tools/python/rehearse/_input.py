@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from ._document import Document
 from ._errors import refusal
+from ._results import SweepResult
 
 
 class Config(Protocol):
@@ -19,13 +20,24 @@ class Config(Protocol):
     def to_diff_dict(self) -> dict[str, Any]: ...
 
 
-Path: TypeAlias = "str | os.PathLike[str]"
-Scenario: TypeAlias = "Path | Mapping[str, Any] | Document"
+Path: TypeAlias = str | os.PathLike[str]
+Scenario: TypeAlias = Path | Mapping[str, Any] | Document
 """A dict, YAML text, a path, or an earlier answer, which stands for its plan."""
-Model: TypeAlias = "Path | Mapping[str, Any] | Config"
+Model: TypeAlias = Path | Mapping[str, Any] | Config
 Settings: TypeAlias = "Mapping[str, Any] | Iterable[str]"
 Paths: TypeAlias = "Path | Iterable[Path]"
 Duration: TypeAlias = "str | datetime.timedelta"
+
+
+_SWITCHES = {"as_given", "exhaustive", "five_runs", "nearest", "no_flips", "no_fold", "no_open", "search", "verbose"}
+_PATHS = {"batch", "catalog", "html", "output", "plot", "profile", "trace"}
+
+
+def _path_of(value: object, name: str) -> str:
+    if not isinstance(value, (str, os.PathLike)):
+        raise refusal(f"`{name}` takes a path, not a value of type `{type(value).__name__}`", "give a str or a Path")
+    # A shell would have done it.
+    return os.path.expanduser(os.fsdecode(value))
 
 
 def _plain(value: Any) -> Any:
@@ -67,6 +79,7 @@ def encoded(text: str) -> bytes:
 
 def each_of(value: Any) -> list[Any]:
     """One item stands for a list of it."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     return list(value) if isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)) else [value]
 
 
@@ -80,9 +93,11 @@ class CommandLine:
 
     def _add_flag(self, name: str, value: Any) -> None:
         flag = "--" + name.replace("_", "-")
-        if value is True:
-            self._words.append(flag)
+        if name in _SWITCHES:
+            self._words += [flag] if value else []
             return
+        if value is True:
+            raise refusal(f"`{name}` takes a value, not True", "give it a path" if name in _PATHS else "see `help`")
         if name in ("set", "why_not") and isinstance(value, Mapping):
             values = [f"{key}={text_of(its)}" for key, its in value.items()]
         elif name == "vary" and isinstance(value, Mapping):
@@ -90,22 +105,26 @@ class CommandLine:
         elif name in ("workload", "scenario"):
             values = [self.file_for(value, f"<{name}>")]
         elif name == "model":
+            value = os.path.expanduser(value) if isinstance(value, (str, os.PathLike)) else value
             # A path may hold what YAML gives a meaning.
             values = [value if isinstance(value, str) and re.fullmatch(r"[\w./+-]+", value) else json_of(value)]
+        elif name in _PATHS:
+            values = [_path_of(its, name) for its in each_of(value)]
         else:
             values = [
-                str(_plain(its)) if isinstance(its, (os.PathLike, datetime.timedelta)) else text_of(its)
-                for its in each_of(value)
+                str(_plain(its)) if isinstance(its, datetime.timedelta) else text_of(its) for its in each_of(value)
             ]
         for its in values:
             self._words += [f"{flag}={its}"] if its else [flag, ""]
 
     def file_for(self, given: object, name: str = "<scenario>") -> str:
         """The path of a file as it is; anything else becomes a text under `name`."""
-        if isinstance(given, os.PathLike):
-            return os.fsdecode(given)
-        if isinstance(given, str) and (os.path.exists(given) or not re.search(r"\n|: |^\s*[{\[]|\s--", given)):
-            return given
+        if isinstance(given, os.PathLike) or (
+            isinstance(given, str) and (os.path.exists(given) or not re.search(r"\n|: |^\s*[{\[]|\s--", given))
+        ):
+            return _path_of(given, name)
+        if isinstance(given, SweepResult) and given.error:
+            raise given.error
         text = given if isinstance(given, str) else json_of(given, indent=1)
         self.texts[encoded(name)] = text.encode(errors="replace")
         return name

@@ -4,11 +4,23 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from ._document import Answer, Document, Table, html_table
+from ._document import Answer, Document, Table, brief_text, html_table
 from ._errors import Error
 
 _DEGREES = {"data": "DP", "tensor": "TP", "pipeline": "PP", "context": "CP", "expert": "EP"}
-_BRIEF = ("name", "accelerator", "devices", "plan", "fit", "step_time", "memory_needed", "total_time", "cost", "error")
+_BRIEF = (
+    "name",
+    "accelerator",
+    "devices",
+    "plan",
+    "fit",
+    "time",
+    "step_time",
+    "memory_range",
+    "whole_run_time",
+    "whole_run_cost",
+    "error",
+)
 
 
 class WholeRun(Document):
@@ -97,21 +109,16 @@ class Result(Answer):
         return row
 
     def _brief_row(self) -> dict[str, Any]:
-        row = self._row()
-        return {key: row[key] for key in _BRIEF if row.get(key) is not None} or row
+        row = self._row() | {"memory_range": self.memory_range}
+        return {key: row[key] for key in _BRIEF if row.get(key) is not None}
 
     def _table(self) -> str:
         return html_table([self._brief_row()])
 
     def __repr__(self) -> str:
-        if self._outcome:
+        if "text" in self._outcome:
             return super().__repr__()
-        shown = (
-            f"{key}={value:.4g}"
-            if isinstance(value, float) and value < 1000
-            else f"{key}={round(value) if isinstance(value, float) else value!r}"
-            for key, value in self._brief_row().items()
-        )
+        shown = (f"{key}={brief_text(value)}" for key, value in self._brief_row().items())
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
@@ -135,8 +142,10 @@ class Option(Result):
 class SweepResult(Result):
     """One that cannot run has an `error`, and None for its figures."""
 
-    def __init__(self, data: str, settings: dict[str, Any], error: Error | None) -> None:
-        super().__init__({"fits": False, "step_time": None, "error": error.cause} if error else data)
+    def __init__(self, status: int, data: str, settings: dict[str, Any], error: Error | None) -> None:
+        super().__init__(
+            {"fits": False, "step_time": None, "error": error.cause} if error else data, {"status": status}
+        )
         self.settings = settings
         self.error = error
 
