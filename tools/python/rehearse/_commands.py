@@ -31,14 +31,14 @@ def _run(kind: type[Kind], line: CommandLine) -> Kind:
 
 def _line(command: str, given: dict[str, Any], operand: str) -> CommandLine:
     """`given` are a function's arguments: one that is a file, and its flags."""
-    line = CommandLine(command, {name: value for name, value in given.items() if name != operand})
+    line = CommandLine(command, given, operand)
     if given[operand] is not None:
         line.add_operands(line.file_for(given[operand], f"<{operand}>"))
     return line
 
 
 def _line_with_runs(command: str, given: dict[str, Any]) -> CommandLine:
-    line = CommandLine(command, {name: value for name, value in given.items() if name != "runs"})
+    line = CommandLine(command, given, "runs")
     for index, runs in enumerate(given["runs"], 1):
         items = each_of(runs)
         if not items:
@@ -125,7 +125,7 @@ def compare(
     threads: int | None = None,
 ) -> _answers.Comparison:
     """Options side by side, and why the winner wins. A file is named by its stem, and any other by its place."""
-    line = CommandLine("compare", {name: value for name, value in locals().items() if name != "scenarios"})
+    line = CommandLine("compare", locals(), "scenarios")
     options = [option for given in scenarios for option in each_of(given)]
     line.add_operands(*(line.file_for(option, f"option {place}") for place, option in enumerate(options, 1)))
     return _run(_answers.Comparison, line)

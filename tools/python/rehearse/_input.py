@@ -84,11 +84,12 @@ def each_of(value: Any) -> list[Any]:
 
 
 class CommandLine:
-    def __init__(self, command: str, flags: Mapping[str, Any]) -> None:
+    def __init__(self, command: str, flags: Mapping[str, Any], *operands: str) -> None:
+        """`flags` are a function's arguments, of which those named in `operands` are left to the caller."""
         self.texts: dict[bytes, bytes] = {}
         self._words = [command]
         for name, value in flags.items():
-            if value is not None and value is not False:
+            if name not in operands and value is not None and value is not False:
                 self._add_flag(name, value)
 
     def _add_flag(self, name: str, value: Any) -> None:

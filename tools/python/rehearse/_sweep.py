@@ -53,7 +53,7 @@ def sweep(
     Each result has its `settings`. A combination that cannot run has an `error`.
     A scenario that cannot even be read raises it.
     """
-    line = CommandLine("simulate", {name: its for name, its in locals().items() if name not in ("scenario", "values")})
+    line = CommandLine("simulate", locals(), "scenario", "values")
     if not isinstance(values, Mapping):
         raise refusal("the values of a sweep must be a dict", 'write it like `{"cluster.nodes": [1, 2, 4]}`')
     _refuse_past_limit(max((len(its) for its in values.values() if isinstance(its, Sized)), default=0))
@@ -80,9 +80,9 @@ def simulate_batch(
     threads: int | None = None,
 ) -> Table[SweepResult]:
     """As `simulate --batch`: a result for each scenario of a list or line of a file, with errors as in `sweep`."""
-    flags = {name: its for name, its in locals().items() if name != "scenarios"}
+    flags = dict(locals())
     is_file = isinstance(scenarios, (str, os.PathLike))
-    line = CommandLine("simulate", flags | {"batch": scenarios if is_file else None})
+    line = CommandLine("simulate", flags | {"batch": scenarios if is_file else None}, "scenarios")
     given = [] if is_file else each_of(scenarios)
     files = [line.file_for(its, f"<scenario {place}>") for place, its in enumerate(given, 1)]
     return _simulate_each(line, [(encoded(file), []) for file in files], ({} for _ in itertools.count()))
