@@ -6,7 +6,8 @@ set(configs "${PROJECT_SOURCE_DIR}/configs")
 # A `.yaml` file is stored as JSON, and any other as it is, with its comments.
 file(GLOB data CONFIGURE_DEPENDS "${configs}/starter.yml" "${configs}/*.yaml" "${configs}/catalog/*.yaml" "${configs}/lessons/*.yaml"
   "${configs}/frameworks/*.yaml" "${configs}/libraries/*.yaml" "${configs}/exports/*.yaml" "${configs}/exports/*.py"
-  "${configs}/families/*.yaml" "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
+  "${configs}/families/*.yaml" "${configs}/imports/*.yaml"
+  "${configs}/platforms/*.yaml" "${configs}/runs/*.jsonl")
 list(APPEND data "${CMAKE_CURRENT_SOURCE_DIR}/playground/page/dist/page.html")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp")
 add_custom_command(OUTPUT "${embedded}"

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "tools/interop/launch/unread_settings.hpp"
 #include "tools/interop/logged_run.hpp"
 #include "tools/io/document/csv.hpp"
 #include "tools/io/document/document_writer.hpp"
@@ -205,6 +206,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
 
 Imported settle_import(Imported job, const Source& source, const Node* beside,
                        const std::vector<Setting>& settings, const Catalog& catalog) {
+  refuse_major_settings(job, beside, settings);
   Node document = parse_document(std::make_shared<const Source>(
       Source{"the scenario from " + source.name, yaml_text(job.scenario)}));
   if (beside != nullptr) lay_over(document, *beside, "");

@@ -15,13 +15,16 @@ inline constexpr std::string_view kScenarioHint = "# rehearse scenario: ";
 struct Leftover {
   std::string setting;
   Location at;
+  /// Where it may change time or memory by much, its kind in `configs/imports/kinds.yaml`. The
+  /// import is then refused.
+  std::string kind{};
 };
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
 struct Imported {
   std::string format;
   Json scenario;
-  /// What may change speed or memory, and what is known not to.
+  /// What may change speed or memory, and what is known not to. See `unread_settings.hpp`.
   std::vector<Leftover> unmapped;
   std::vector<Leftover> ignored;
   std::vector<std::string> assumed;
