@@ -10,6 +10,7 @@ struct WholeRun {
   Seconds steps;
   Seconds startup;
   Seconds checkpoints;
+  Seconds evaluation;
   /// Restarts, and the work that is done again.
   Seconds failures;
   Seconds preemptions;
@@ -19,7 +20,7 @@ struct WholeRun {
   double interruptions = 0;
 
   [[nodiscard]] Seconds time() const {
-    return steps + startup + checkpoints + failures + preemptions;
+    return steps + startup + checkpoints + evaluation + failures + preemptions;
   }
 };
 

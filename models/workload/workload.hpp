@@ -84,6 +84,11 @@ struct Overheads {
   /// For the whole job.
   std::optional<BytesPerSecond> checkpoint_bandwidth;
   std::optional<Seconds> checkpoint_interval;
+  /// Instead of the interval, as frameworks count it.
+  std::optional<Count> steps_per_checkpoint;
+  std::optional<Count> steps_per_evaluation;
+  /// In one evaluation.
+  std::optional<Count> evaluation_samples;
 };
 
 enum class LengthUnit : std::uint8_t { tokens, samples, steps, epochs };

@@ -54,6 +54,18 @@ TEST_CASE("the expected time of a run is the mean of runs played with random int
   CHECK(*result.total_time() == run.steps);
 }
 
+TEST_CASE("evaluation takes forward passes, and checkpoints can be counted in steps") {
+  const Settings given{"workload.steps=1000", "workload.overheads.steps_per_checkpoint=300",
+                       "workload.overheads.steps_per_evaluation=100",
+                       "workload.overheads.evaluation_samples=15360"};
+  const WholeRun run = *simulate(kLongRun, given).whole_run;
+  // 10 evaluations of 15,360 / 512 = 30 batches, each a third of a step: 100 steps.
+  CHECK(run.evaluation / run.steps == near(0.1));
+  // After steps 300, 600, 900 and 1000, for 112.4 s each.
+  CHECK(run.checkpoints.count() == near(4 * 112.4, 1e-3));
+  CHECK_THROWS_AS(scenario(kLongRun, {given[2]}), InputError);
+}
+
 TEST_CASE("a batch far past the critical size gets a warning, and stays as it is") {
   CHECK(simulate(kLongRun).warnings.empty());
   const Result huge = simulate(kLongRun, {"workload.global_batch=65536"});

@@ -262,6 +262,7 @@ std::string whole_run_sentence(const Result& result) {
   add(run.checkpoints, run.checkpoint_interval == run.steps
                            ? " to save"
                            : " for checkpoints every " + time_text(run.checkpoint_interval, 2));
+  add(run.evaluation, " for evaluation");
   add(run.failures, " lost to failures");
   add(run.preemptions, " lost to preemption");
   return fmt::format("{}{}, with {}.", time_text(run.time(), 2),

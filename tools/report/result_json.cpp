@@ -36,6 +36,7 @@ Json whole_run_json(const Result& result) {
           {"cost", or_null(result.whole_cost())},
           {"startup", run.startup.count()},
           {"checkpoints", run.checkpoints.count()},
+          {"evaluation", run.evaluation.count()},
           {"failures", run.failures.count()},
           {"preemptions", run.preemptions.count()},
           {"checkpoint_interval", run.checkpoint_interval.count()},

@@ -18,6 +18,9 @@ void remove_rivals(Node& map, std::string_view key) {
   };
   if (map.key == "workload") {
     rule_out({"tokens", "samples", "steps", "epochs"}, {"tokens", "samples", "steps", "epochs"});
+  } else if (map.key == "overheads") {
+    rule_out({"checkpoint_interval", "steps_per_checkpoint"},
+             {"checkpoint_interval", "steps_per_checkpoint"});
   } else if (map.key == "cluster") {
     rule_out({"tpu", "pools"}, {"tpu", "pools", "machine", "nodes"});
     rule_out({"machine"}, {"tpu", "pools"});

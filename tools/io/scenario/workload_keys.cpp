@@ -98,8 +98,23 @@ const Keys<Overheads>& overhead_keys() {
       key("device_mtbf", &Overheads::device_mtbf, duration_type()),
       key("spot_lifetime", &Overheads::spot_lifetime, duration_type()),
       key("checkpoint_bandwidth", &Overheads::checkpoint_bandwidth, bandwidth_type()),
-      key("checkpoint_interval", &Overheads::checkpoint_interval, duration_type())};
+      key("checkpoint_interval", &Overheads::checkpoint_interval, duration_type()),
+      key("steps_per_checkpoint", &Overheads::steps_per_checkpoint, count_type(1, kMaxParameters)),
+      key("steps_per_evaluation", &Overheads::steps_per_evaluation, count_type(1, kMaxParameters)),
+      key("evaluation_samples", &Overheads::evaluation_samples, count_type(1, kMaxParameters))};
   return kKeys;
+}
+
+Overheads read_overheads(const Node& node, const Overheads* old, const Catalog& catalog) {
+  Overheads overheads = old != nullptr ? *old : Overheads{};
+  Fields fields(node);
+  read_keys(fields, overhead_keys(), overheads, catalog);
+  fields.at_most_one({"checkpoint_interval", "steps_per_checkpoint"},
+                     "both say how often checkpoints are written");
+  if (overheads.steps_per_evaluation) fields.expect("evaluation_samples");
+  if (overheads.evaluation_samples) fields.expect("steps_per_evaluation");
+  fields.finish();
+  return overheads;
 }
 
 Key<Workload> length_key(LengthUnit unit) {
@@ -180,7 +195,7 @@ const Keys<Workload>& workload_keys() {
       key("needs", &Workload::needs, list_type(enum_type<Need>()))
           .written_if([](const Workload& its) { return !its.needs.empty(); }),
       key("input", &Workload::input, with_reader(map_type(input_keys), read_input)),
-      key("overheads", &Workload::overheads, map_type(overhead_keys))
+      key("overheads", &Workload::overheads, with_reader(map_type(overhead_keys), read_overheads))
           .written_if([](const Workload& its) { return its.length.has_value(); })};
   return kKeys;
 }

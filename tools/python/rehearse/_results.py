@@ -28,6 +28,7 @@ class WholeRun(Document):
     cost: float | None
     startup: float
     checkpoints: float
+    evaluation: float
     failures: float
     preemptions: float
     checkpoint_interval: float
