@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/units.hpp"
+#include "models/names.hpp"
 #include "tools/io/document/document.hpp"
 
 namespace rehearse {
