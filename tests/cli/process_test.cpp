@@ -8,7 +8,8 @@ TEST_CASE("an output that cannot be written ends the command, and leaves what wa
   const Scratch scratch;
   const std::string simulate =
       "rehearse simulate --set workload.model=gpt-2 --set cluster.machine=dgx-h100 ";
-  const std::string old = scratch.write("page.html", "old");
+  const std::string page = R"(<!doctype html><script type="application/json" id="report">)";
+  const std::string old = scratch.write("page.html", page);
   for (const std::string& line :
        {simulate + "--html missing/page.html", simulate + "--html .", simulate + "> /dev/full",
         simulate + "--trace /dev/full", "ulimit -f 1; " + simulate + "--html page.html",
@@ -18,7 +19,7 @@ TEST_CASE("an output that cannot be written ends the command, and leaves what wa
     CHECK(outcome.status == 2);
     CHECK(contains(outcome.err, "error: "));
   }
-  CHECK(file(old) == "old");
+  CHECK(file(old) == page);
   CHECK(run_in_shell("ls", scratch.path()).out == "page.html\n");
 }
 

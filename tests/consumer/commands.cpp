@@ -1,5 +1,6 @@
 // Calls each command of the public header, from the root of the repository.
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 
 #include <rehearse/rehearse.hpp>
@@ -46,4 +47,13 @@ int main() {
     expect(error.file + ":" + std::to_string(error.line) + " " + error.cause + "; " + error.fix,
            "--set:1 unknown key `nodse` in `cluster`; did you mean `nodes`?");
   }
+  const std::filesystem::path notes = std::filesystem::temp_directory_path() / "rehearse-notes.txt";
+  std::ofstream(notes) << "mine";
+  try {
+    simulate(job, {"--html", notes});
+    return 1;
+  } catch (const rehearse::Error& error) {
+    expect(error.cause, "is not a page that rehearse wrote");
+  }
+  std::filesystem::remove(notes);
 }

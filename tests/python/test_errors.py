@@ -89,6 +89,14 @@ def test_an_input_is_not_overwritten(job_file):
     assert job_file.read_text() == before
 
 
+def test_a_file_of_another_kind_is_not_overwritten(job, tmp_path):
+    script = tmp_path / "train.py"
+    script.write_text("print('mine')\n")
+    with pytest.raises(rehearse.Error, match="not an export that rehearse wrote"):
+        rehearse.export(job, to="pytorch", output=script)
+    assert script.read_text() == "print('mine')\n"
+
+
 def test_input_that_is_passed_over_is_a_warning():
     with pytest.warns(UserWarning, match="the column `Remarks`"):
         rehearse.validate("model,machine,Remarks,step_time\ngpt-2,dgx-a100,checked,1.5\n")

@@ -26,21 +26,31 @@ std::string output_text(const Response& response) {
   return response_text(response, {});
 }
 
+OutputKind output_kind(const std::string& command) {
+  if (command == "export") return OutputKind::exported;
+  if (command == "check") return OutputKind::spec;
+  return command == "import" || command == "init" ? OutputKind::scenario : OutputKind::profile;
+}
+
+/// None is written if one would replace a file of another kind.
 void write_files(const Response& response, const Arguments& arguments, const LocalFiles& files) {
-  const auto write = [&](const std::string& path, const auto& make_text) {
-    const std::string text = path.empty() ? "" : make_text();
-    if (!text.empty()) write_whole_file(path, text, files);
+  std::vector<std::pair<std::string, std::string>> texts;
+  const auto add = [&](const std::string& path, OutputKind kind, const auto& make_text) {
+    std::string text = path.empty() ? "" : make_text();
+    if (text.empty()) return;
+    check_replaceable(path, kind);
+    texts.emplace_back(path, std::move(text));
   };
-  write(arguments.output, [&] { return output_text(response); });
-  write(arguments.html, [&] { return response_html(response); });
-  write(arguments.trace, [&] {
-    return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false);
-  });
-  write(arguments.plot, [&] {
+  add(arguments.output, output_kind(arguments.command), [&] { return output_text(response); });
+  add(arguments.html, OutputKind::page, [&] { return response_html(response); });
+  add(arguments.trace, OutputKind::trace,
+      [&] { return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false); });
+  const bool page = arguments.plot.ends_with(".html") || arguments.plot.ends_with(".htm");
+  add(arguments.plot, page ? OutputKind::page : OutputKind::plot, [&] {
     const Validation& its = std::get<Validation>(response.answer);
-    const bool page = arguments.plot.ends_with(".html") || arguments.plot.ends_with(".htm");
     return page ? response_html(response) : accuracy_plot(its.report, its.method);
   });
+  for (const auto& [path, text] : texts) write_whole_file(path, text, files);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <optional>
 #include <set>
 
@@ -85,6 +86,22 @@ void check_outputs(const std::vector<std::string>& paths) {
     if (!targets.insert(target).second && !std::filesystem::is_other(target, ignored))
       fail({}, fmt::format("`{}` is named for two outputs", path), "give each a file of its own");
   }
+}
+
+void check_replaceable(const std::string& path, OutputKind kind) {
+  if (std::error_code ignored;
+      descriptor_of(path) || !std::filesystem::is_regular_file(path, ignored))
+    return;
+  constexpr std::streamsize kMostRead = 1 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string head(kMostRead, '\0');
+  head.resize(file.read(head.data(), kMostRead).gcount());
+  // An empty file, as `mktemp` makes, has nothing to lose.
+  if (file.is_open() && (head.empty() || is_own_output(head, kind))) return;
+  fail({},
+       fmt::format("`{}` is not {} that rehearse wrote, and would be overwritten", path,
+                   name_of(kind)),
+       "write to another file, or remove this one first");
 }
 
 void write_whole_file(const std::filesystem::path& path, std::string_view text,

@@ -140,7 +140,7 @@ std::string job_file_with(const Json& spec, const JobSpec& job) {
   const std::string& text = job.document->at.source->text;
   const bool is_json =
       std::string_view("{[").find(text[job.document->at.offset]) != std::string_view::npos;
-  return is_json ? json_text(file, true) : yaml_text(file);
+  return is_json ? json_text(file, true) : yaml_text(file) + "# Corrected by `rehearse check`.\n";
 }
 
 std::optional<Seconds> timeout_for(const Result& plan) {
