@@ -32,6 +32,8 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
   sum.logits = block.logits;
   sum.saved_input = std::min(block.input, sum.saved_activations);
   sum.largest_saved = sum.saved_activations;
+  sum.largest_selective = sum.saved_selective;
+  sum.largest_input = sum.saved_input;
   sum.largest_dropped = sum.saved_activations - sum.saved_selective;
   return sum;
 }
@@ -129,6 +131,8 @@ void Footprint::add(const Footprint& other, double times) {
   largest_tensor = std::max(largest_tensor, other.largest_tensor);
   largest_frozen = std::max(largest_frozen, other.largest_frozen);
   largest_saved = std::max(largest_saved, other.largest_saved);
+  largest_selective = std::max(largest_selective, other.largest_selective);
+  largest_input = std::max(largest_input, other.largest_input);
   largest_dropped = std::max(largest_dropped, other.largest_dropped);
   largest_temporary = std::max(largest_temporary, other.largest_temporary);
 }

@@ -40,6 +40,8 @@ struct Footprint {
   double largest_tensor = 0;
   Bytes largest_frozen;
   Bytes largest_saved;
+  Bytes largest_selective;
+  Bytes largest_input;
   Bytes largest_dropped;
   Bytes largest_temporary;
 

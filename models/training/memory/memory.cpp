@@ -53,6 +53,17 @@ bool keeps_frozen_inputs(const Job& job) {
          effective_sharding(job.strategy) >= Sharding::gradients && job.strategy.shard_group > 1;
 }
 
+/// The most that one block of a chunk keeps for its backward pass.
+Bytes largest_kept(const Job& job, const LayerCosts& costs, const Chunk& chunk, double factor) {
+  if (job.strategy.recompute == Recompute::selective)
+    return costs.footprint(chunk.blocks).largest_selective * factor;
+  if (chunk.recomputed.size() == 0) return costs.footprint(chunk.blocks).largest_saved * factor;
+  return std::max(
+      {costs.footprint({chunk.blocks.begin, chunk.recomputed.begin}).largest_saved * factor,
+       costs.footprint(chunk.recomputed).largest_input,
+       costs.footprint({chunk.recomputed.end, chunk.blocks.end}).largest_saved * factor});
+}
+
 /// The parameters that a device updates.
 double own_trainable(const Job& job, const Footprint& held) {
   double own = 0;
@@ -280,11 +291,19 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
         passes.deferred(stage.stage, index) *
         std::max(Bytes{}, recomputed.saved_selective * activation_factor_ - recomputed.saved_input);
   }
-  Bytes in_flight = passes.peak(stage.stage, saved) + for_weight_gradients;
+  Bytes in_flight = passes.peak(stage.stage, saved);
   if (job.strategy.offload[Offload::activations]) {
     stage.host.needed += in_flight;
-    in_flight = std::min(in_flight, 2 * held.largest_saved * activation_factor_);
+    Bytes largest;
+    for (Count index = 0; index < shape.chunks; ++index) {
+      const Chunk& chunk = chunks[shape.position(stage.stage, index)];
+      largest = std::max(largest, largest_kept(job, costs, chunk, activation_factor_));
+    }
+    // Those of the block at work stay, with the next one's on their way.
+    in_flight = std::min(in_flight, 2 * largest);
   }
+  // What is rebuilt never leaves the device.
+  in_flight += for_weight_gradients;
   // Each micro-batch keeps its loss until its backward pass, and then the gradient of its logits.
   const auto losses = static_cast<double>(passes.warm_up(stage.stage));
   const Count deferred = passes.deferred(stage.stage, shape.chunks - 1);
