@@ -53,6 +53,19 @@ TEST_CASE("a price is flagged after six months, however its date is written") {
       "over six months"));
 }
 
+TEST_CASE("a price list whose name tells no cloud is for that of its machines") {
+  const Scratch folder;
+  std::filesystem::create_directory(folder.path("Downloads"));
+  const std::string list =
+      "InstanceType,AcceleratorName,AcceleratorCount,Price\np5.48xlarge,H100,8,30\n";
+  for (const char* name : {"Downloads/vms.csv", "vms (1).csv", "prices.csv"}) {
+    const Catalog fresh = catalog_with(std::make_shared<LocalFiles>(), {folder.write(name, list)});
+    CHECK((*fresh.machines.find("p5.48xlarge")->price.on_demand * kHour).count() == near(30));
+  }
+  const std::string mixed = folder.write("mixed.csv", list + "gpu_8x_h100_sxm5,H100,8,20\n");
+  CHECK(contains(run({"catalog", "--catalog", mixed}).err, "machines of `aws` and `lambda`"));
+}
+
 TEST_CASE("SkyPilot's catalog gives new prices and machines") {
   const Scratch folder;
   REQUIRE(run_in_shell("mkdir -p catalogs/{v7/lambda,v8/{lambda,gcp,runpod,common}}", folder.path())

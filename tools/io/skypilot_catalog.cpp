@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <set>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -111,17 +112,40 @@ class PriceList {
   std::vector<Node> cells_;
 };
 
-/// SkyPilot names the folder for the cloud, and someone who copies the file may name that.
-std::string cloud_of(const std::filesystem::path& path) {
-  return boost::iequals(path.stem().string(), "vms")
-             ? std::filesystem::absolute(path).lexically_normal().parent_path().filename()
-             : path.stem();
+bool is_version_folder(const std::filesystem::path& path) {
+  static const std::regex kVersion("v[0-9]{1,4}");
+  return std::regex_match(path.filename().string(), kVersion);
+}
+
+/// SkyPilot names the folder for the cloud, and someone who copies the file may name that. Where
+/// the name is no cloud's, as with `Downloads/vms.csv`, the machines in the file tell.
+std::string provider_of_list(const std::filesystem::path& path, const std::vector<Listing>& rows,
+                             const Catalog& known) {
+  const std::filesystem::path folder =
+      std::filesystem::absolute(path).lexically_normal().parent_path();
+  std::string named = provider_of_skypilot(
+      boost::iequals(path.stem().string(), "vms") ? folder.filename() : path.stem());
+  if (skypilot_cloud(named) || is_version_folder(folder.parent_path()) ||
+      std::ranges::count(known.machines.entries(), named, &Machine::provider) > 0)
+    return named;
+  std::set<std::string> providers;
+  for (const Listing& row : rows) {
+    const Machine* same = known.machines.find(row.instance_type);
+    if (same != nullptr && skypilot_cloud(same->provider)) providers.insert(same->provider);
+  }
+  if (providers.size() > 1)
+    fail({},
+         fmt::format("`{}` has machines of {}, and its name does not say which cloud it is for",
+                     path.string(), listed({providers.begin(), providers.end()})),
+         fmt::format("give each cloud a file that is named for it, such as `{}.csv`",
+                     *providers.begin()));
+  return providers.empty() ? named : *providers.begin();
 }
 
 class CloudPrices {
  public:
-  CloudPrices(const std::filesystem::path& path, const Catalog& known)
-      : provider_(provider_of_skypilot(cloud_of(path))), source_(path.string()), known_(known) {}
+  CloudPrices(std::string provider, const std::filesystem::path& path, const Catalog& known)
+      : provider_(std::move(provider)), source_(path.string()), known_(known) {}
 
   void add(const Listing& row) {
     if (row.instance_type.empty()) {
@@ -236,7 +260,6 @@ class CloudPrices {
 
 std::vector<std::filesystem::path> skypilot_price_lists(const Files& files,
                                                         const std::filesystem::path& path) {
-  static const std::regex kVersion("v[0-9]{1,4}");
   if (files.kind_of(path) != Files::Kind::folder)
     return boost::iequals(path.extension().string(), ".csv") ? std::vector{path}
                                                              : std::vector<std::filesystem::path>{};
@@ -247,7 +270,7 @@ std::vector<std::filesystem::path> skypilot_price_lists(const Files& files,
   std::vector<std::filesystem::path> lists;
   for (const std::filesystem::path& inside : files.list(path)) {
     const std::string name = inside.filename();
-    if (std::regex_match(name, kVersion)) versions[std::stoi(name.substr(1))] = inside;
+    if (is_version_folder(inside)) versions[std::stoi(name.substr(1))] = inside;
     if (files.kind_of(inside / "vms.csv") == Files::Kind::file) lists.push_back(inside / "vms.csv");
   }
   std::ranges::sort(lists);
@@ -256,9 +279,11 @@ std::vector<std::filesystem::path> skypilot_price_lists(const Files& files,
 
 Node read_skypilot_prices(const Files& files, const std::filesystem::path& path,
                           const Catalog& known) {
-  CloudPrices cloud(path, known);
   PriceList list(files, path);
-  while (const auto row = list.next()) cloud.add(*row);
+  std::vector<Listing> rows;
+  while (auto row = list.next()) rows.push_back(std::move(*row));
+  CloudPrices cloud(provider_of_list(path, rows, known), path, known);
+  for (const Listing& row : rows) cloud.add(row);
   return parse_json(std::make_shared<const Source>(
       Source{"the machines of " + path.string(),
              json_text({{"machines", std::move(cloud).entries()}}, true)}));
