@@ -23,12 +23,12 @@ PipelineShape sample_of(PipelineShape shape) {
 }  // namespace
 
 InFlight::InFlight(const PipelineShape& shape)
-    : scale_(shape.schedule->forwards_first ? shape.micro_batches : 1) {
+    : scale_(shape.schedule->forwards_first ? shape.one_flush().micro_batches : 1) {
   // A search asks about the same few hundred shapes many thousand times.
   constexpr std::size_t kMostKept = 16 << 20;
   thread_local std::map<PipelineShape, std::shared_ptr<const std::vector<Replay>>> replays;
   thread_local std::size_t bytes_kept = 0;
-  const PipelineShape sample = sample_of(shape);
+  const PipelineShape sample = sample_of(shape.one_flush());
   if (const auto known = replays.find(sample); known != replays.end()) {
     stages_ = known->second;
     return;

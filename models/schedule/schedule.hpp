@@ -60,14 +60,18 @@ struct PipelineShape {
   const Schedule* schedule;
   Count stages;
   Count chunks;
+  /// Of the whole step.
   Count micro_batches;
+  /// Gradients accumulate over this many runs of the schedule, each with its share of them.
+  Count flushes = 1;
 
   auto operator<=>(const PipelineShape&) const = default;
 
   [[nodiscard]] bool defers_weight_gradients() const { return schedule->defers_weight_gradients; }
-  [[nodiscard]] std::vector<Pass> passes(Count stage) const {
-    return schedule->passes(*this, stage);
+  [[nodiscard]] PipelineShape one_flush() const {
+    return {schedule, stages, chunks, micro_batches / flushes};
   }
+  [[nodiscard]] std::vector<Pass> passes(Count stage) const;
   [[nodiscard]] Count position(Count stage, Count chunk) const {
     return schedule->position(stage, chunk, stages);
   }
@@ -75,7 +79,8 @@ struct PipelineShape {
   [[nodiscard]] bool ends_apart() const { return position(0, chunks - 1) != stages * chunks - 1; }
   /// Whether a long step settles into a cycle. Uneven rounds through several chunks do not.
   [[nodiscard]] bool has_steady_state() const {
-    return !schedule->forwards_first && (chunks == 1 || micro_batches % stages == 0);
+    return !schedule->forwards_first && flushes == 1 &&
+           (chunks == 1 || micro_batches % stages == 0);
   }
   /// The micro-batches within which such a cycle usually shows: a warm-up, a cool-down and the
   /// stretch that is compared, each as long as what is in flight, and one round to shift by.

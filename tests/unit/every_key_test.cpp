@@ -106,6 +106,7 @@ strategy: {tensor: 2, pipeline: 2, expert: 4, micro_batch: 1, sharding: optimize
        "strategy.schedule=gpipe",
        "strategy.schedule=zero_bubble",
        "strategy.virtual_stages=2",
+       "strategy.pipeline_flushes=2",
        "strategy.layers_per_stage=[6, 2]",
        "strategy.order=[data, pipeline, tensor]",
        "strategy.collective=tree",

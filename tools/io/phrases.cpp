@@ -38,6 +38,8 @@ void add_pipeline_words(const Strategy& s, Words& words) {
   words.push_back(s.schedule->chunks == kAnyChunks && s.virtual_stages > 1
                       ? fmt::format("{} in {} chunks", name_of(s.schedule), s.virtual_stages)
                       : fmt::format("{} schedule", name_of(s.schedule)));
+  if (s.pipeline_flushes > 1)
+    words.push_back(fmt::format("{} pipeline flushes per step", *s.pipeline_flushes));
   if (!s.layers_per_stage.empty()) {
     words.push_back(
         s.layers_per_stage.size() > 8

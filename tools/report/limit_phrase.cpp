@@ -81,7 +81,8 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
       return "network latency: the transfers are too small to fill any link";
     case Limit::micro_batches:
       return fmt::format("too few micro-batches: {} for a pipeline of {} stages",
-                         exact_text(micro_batch_count(job)), job.strategy.pipeline);
+                         exact_text(pipeline_shape(job).one_flush().micro_batches),
+                         job.strategy.pipeline);
     case Limit::uneven_stages:
       return "stages that wait for a slower one";
     case Limit::launches:

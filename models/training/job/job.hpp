@@ -63,7 +63,8 @@ inline Count micro_batch_count(const Job& job) {
 inline PipelineShape pipeline_shape(const Job& job) {
   const Strategy& strategy = job.strategy;
   if (strategy.pipeline == 1) return {&kOneFOneB, 1, 1, micro_batch_count(job)};
-  return {strategy.schedule, strategy.pipeline, strategy.virtual_stages, micro_batch_count(job)};
+  return {strategy.schedule, strategy.pipeline, strategy.virtual_stages, micro_batch_count(job),
+          strategy.pipeline_flushes.value_or(1)};
 }
 
 /// The host cores that load the input, if all machines were like this one.

@@ -53,6 +53,8 @@ struct StrategyKeys {
   Value<Count> micro_batch{};
   Value<const Schedule*> schedule{};
   Value<Count> virtual_stages{};
+  /// Absent for one.
+  std::optional<Count> pipeline_flushes{};
   /// Empty for an even split.
   Value<std::vector<Count>> layers_per_stage{};
   Value<AxisOrder> order{};
@@ -107,6 +109,7 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(Number{"micro_batch", 1, 1, kMaxBatch, "mbs"}, s.micro_batch...);
   visit(StrategyKey<const Schedule*>{"schedule", &kOneFOneB}, s.schedule...);
   visit(Number{"virtual_stages", 1, 1, 1024}, s.virtual_stages...);
+  visit(Number{"pipeline_flushes", 1, 1, kMaxBatch}, s.pipeline_flushes...);
   visit(StrategyKey<std::vector<Count>>{"layers_per_stage", {}, 0, kMaxLayers},
         s.layers_per_stage...);
   visit(StrategyKey<AxisOrder>{"order", all_of<Axis>()}, s.order...);

@@ -73,7 +73,7 @@ Limit limit_behind(TimeCategory category, const Result& result,
 }  // namespace
 
 double bubble_ratio(const Job& job) {
-  const PipelineShape shape = pipeline_shape(job);
+  const PipelineShape shape = pipeline_shape(job).one_flush();
   // Weight gradients that are put off fill two thirds of the bubble.
   return (shape.stages - 1.0) / (shape.chunks * shape.micro_batches) /
          (shape.defers_weight_gradients() ? 3 : 1);

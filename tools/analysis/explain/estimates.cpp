@@ -27,7 +27,7 @@ Estimate of_traffic(TimeCategory category, const TransferSummary& transfer) {
 }
 
 Estimate of_bubble(const Result& result) {
-  const PipelineShape shape = pipeline_shape(result.job);
+  const PipelineShape shape = pipeline_shape(result.job).one_flush();
   Seconds passes;
   for (const TimeCategory category :
        {TimeCategory::compute, TimeCategory::recompute, TimeCategory::tensor_comm,

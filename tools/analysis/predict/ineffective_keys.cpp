@@ -25,6 +25,7 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(s.pipeline == 1 && s.virtual_stages > 1, "virtual_stages", "without a pipeline");
   add(s.pipeline == 1 && s.virtual_stages == 1 && s.schedule != &kOneFOneB, "schedule",
       "without a pipeline");
+  add(s.pipeline == 1 && s.pipeline_flushes > 1, "pipeline_flushes", "without a pipeline");
   add(s.pipeline == 1 && !s.layers_per_stage.empty(), "layers_per_stage", "without a pipeline");
   add(s.sequence_parallel && (s.tensor == 1 || !has_sequence), "sequence_parallel",
       "without tensor parallelism of a transformer");

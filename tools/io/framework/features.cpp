@@ -201,8 +201,11 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "schedule", "micro-batches that the stages do not divide, in this schedule",
      "change `micro_batch` or `workload.global_batch`",
      [](const FeatureSubject& u) {
-       return (u.chunks() > 1 || u.s.schedule->forwards_first) && micro_batch_count(u.job) % u.s.pipeline != 0;
+       return (u.chunks() > 1 || u.s.schedule->forwards_first) && pipeline_shape(u.job).one_flush().micro_batches % u.s.pipeline != 0;
      }},
+    {Feature::pipeline_flushes, "pipeline_flushes", kCapability,
+     "pipeline_flushes", "several pipeline flushes in one step", "remove it",
+     [](const FeatureSubject& u) { return pipeline_shape(u.job).flushes > 1; }},
     {Feature::fp8_accumulation, "fp8_accumulation", kCombination,
      "micro_batch", "gradient accumulation in fp8", "use bf16, or the whole batch of a replica as `micro_batch`",
      [](const FeatureSubject& u) { return u.job.stack.precision == Precision::fp8 && u.s.pipeline == 1 && micro_batch_count(u.job) > 1; }},

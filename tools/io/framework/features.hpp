@@ -50,6 +50,7 @@ enum class Feature : std::uint8_t {
   uneven_stages,
   split_layer_pairs,
   ragged_micro_batches,
+  pipeline_flushes,
   fp8_accumulation,
   uneven_chip_batch,
   order,

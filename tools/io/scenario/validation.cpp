@@ -88,6 +88,12 @@ Finding check_degrees(const Job& job) {
                              s.micro_batch, batch / s.data),
                  use_a_divisor_of(batch / s.data));
   }
+  if (const Count flushes = pipeline_shape(job).flushes; batch / unit % flushes != 0) {
+    return error("strategy.pipeline_flushes",
+                 fmt::format("pipeline_flushes {} does not divide the {} micro-batches of a step",
+                             flushes, batch / unit),
+                 use_a_divisor_of(batch / unit));
+  }
   if (replica_count(s) % s.shard_group != 0) {
     return error("strategy.shard_group",
                  fmt::format("shard_group {} does not divide data x context, which is {}",
