@@ -91,32 +91,79 @@ SharedSource take_trainer_state(std::vector<SharedSource>& sources) {
   return state;
 }
 
-MeasuredRun run_in_log(const SharedSource& source, const SharedSource& state, const Node* beside,
+MeasuredRun run_in_log(TrainingLog& log, const SharedSource& source, const Node* beside,
                        const RunsInput& input, const Call& call) {
-  const bool names_cluster = (beside != nullptr && beside->find("cluster") != nullptr) ||
-                             std::ranges::any_of(input.settings, [](const Setting& its) {
-                               return its.text.starts_with("cluster");
-                             });
+  const bool names_machine = gives_machine(beside, input.settings);
   const Location file{source, 0, 0};
-  TrainingLog log = read_training_log(source, state, call.catalog());
-  if (!names_cluster)
-    fail(file, "a log does not say what hardware it ran on",
-         "add `--set cluster.machine=NAME`, or give the job's scenario beside the log");
+  constexpr std::string_view kGiveMachine =
+      "add `--set cluster.machine=NAME`, or give the job's scenario beside the log";
+  if (!names_machine && !log.accelerator)
+    fail(file, "this log does not say what hardware it ran on", std::string(kGiveMachine));
   const Imported job = job_in_log(log, source, beside, input.settings, call.catalog());
+  if (!names_machine && job.scenario["cluster"].value("nodes", 1) > 1)
+    fail(log.accelerator->at, "this log names its GPU, but not the network that joins its nodes",
+         std::string(kGiveMachine));
   if (!job.scenario["workload"].contains("model"))
     fail(file,
          log.job.unknown_model.empty()
              ? "this log does not say what model it trained"
              : fmt::format("the model `{}` is not in the catalog", log.job.unknown_model),
          "give the job's scenario beside the log, as in `rehearse validate train.log job.yaml`");
+  if (!job.scenario["workload"].contains("global_batch"))
+    fail(file, "this log does not say what its global batch was",
+         "give the samples of one optimizer step, as in `--set workload.global_batch=N`");
   for (const std::string& guess : job.assumed)
     call.warnings.push_back({{}, fmt::format("assumed for {}: {}", source->name, guess)});
+  warn_of_unmapped(job.unmapped, call.warnings);
   const std::string study = std::filesystem::path(source->name).stem().string();
   Scenario scenario = call.scenario(parse_json(std::make_shared<const Source>(Source{
                                         "the scenario from " + source->name, job.scenario.dump()})),
                                     {});
   scenario.measured.id = study;
-  return {study, std::move(scenario), joined(log.steps.spans()), log.caveat};
+  MeasuredRun run{study, std::move(scenario), {}, log.caveat};
+  if (run.measured().time) run.steps = joined(log.steps.spans());
+  warn_of_defaults(run, file, call.warnings);
+  return run;
+}
+
+/// What a job leaves that ends before it has measured anything, such as a traceback alone.
+bool is_empty_output(const SharedSource& source, const Catalog& catalog) {
+  const Lines lines = lines_of(*source);
+  if (std::vector<Diagnostic> ignored; is_nccl_output(lines))
+    return nccl_documents(lines, catalog, ignored).empty();
+  const std::string extension = std::filesystem::path(source->name).extension().string();
+  return (extension == ".log" || extension == ".out" || extension == ".err") &&
+         source->text.find("step_time") == std::string::npos &&
+         source->text.find("measured") == std::string::npos;
+}
+
+void warn_of_skipped(const SharedSource& source, const std::string& cause, const Call& call) {
+  call.warnings.push_back({{}, fmt::format("{} is skipped: {}", source->name, cause)});
+}
+
+/// Among several logs, one that has no steady step is data if it ran out of memory, and is else
+/// skipped.
+std::optional<MeasuredRun> run_among_logs(TrainingLog& log, const SharedSource& source,
+                                          const Node* beside, const RunsInput& input,
+                                          const Call& call) {
+  if (log.steps.steady_time()) return run_in_log(log, source, beside, input, call);
+  // The scenario that all logs share is that of the runs that worked.
+  if (log.out_of_memory &&
+      !log.job.scenario.contains(Json::json_pointer("/strategy/micro_batch"))) {
+    warn_of_skipped(source, "it ran out of memory, and does not say with what batch", call);
+    return std::nullopt;
+  }
+  if (!log.out_of_memory) {
+    warn_of_skipped(source, "it has no steady step", call);
+    return std::nullopt;
+  }
+  try {
+    return run_in_log(log, source, beside, input, call);
+  } catch (const InputError& error) {
+    warn_of_skipped(source, "it ran out of memory, and " + error.diagnostics().front().message,
+                    call);
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -129,14 +176,25 @@ SharedRuns runs_of(const RunsInput& input, const Call& call) {
   const std::optional<Node> beside = take_scenario(input, sources, call);
   const SharedSource state = take_trainer_state(sources);
   auto runs = std::make_shared<std::vector<MeasuredRun>>();
+  const Node* scenario = beside ? &*beside : nullptr;
+  const bool is_alone = sources.size() == 1;
   for (const SharedSource& source : sources) {
     if (is_log(source)) {
-      runs->push_back(run_in_log(source, state, beside ? &*beside : nullptr, input, call));
+      TrainingLog log = read_training_log(source, state, call.catalog());
+      std::optional<MeasuredRun> run = is_alone
+                                           ? run_in_log(log, source, scenario, input, call)
+                                           : run_among_logs(log, source, scenario, input, call);
+      if (run) runs->push_back(std::move(*run));
+    } else if (!is_alone && is_empty_output(source, call.catalog())) {
+      warn_of_skipped(source, "it has no measurement in a form that is read", call);
     } else {
       std::ranges::move(read_runs(source, call.catalog(), read, call.warnings),
                         std::back_inserter(*runs));
     }
   }
+  if (runs->empty())
+    fail({}, "none of these files has a measured run",
+         "give one by itself to see what it lacks; docs/calibration.md shows the forms");
   return runs;
 }
 

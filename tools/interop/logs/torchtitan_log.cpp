@@ -2,13 +2,18 @@
 // `trainer.py` and `distributed/`.
 
 #include <algorithm>
+#include <regex>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "models/hardware/cluster.hpp"
+#include "tools/interop/launch/unread_settings.hpp"
 #include "tools/interop/logs/log_line.hpp"
 #include "tools/interop/logs/training_log.hpp"
 #include "tools/interop/torchtitan/flavors.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -32,14 +37,19 @@ class TorchtitanLog {
     if (line.has("device mesh with")) return read_mesh(line);
     if (line.has("Trainer is initialized with")) return read_batch(line);
     if (line.has("Using pipeline schedule")) return read_schedule(line);
-    if (line.has("Building ")) return read_model(line);
-    read_features(line);
+    if (line.has(" capacity: ") && line.has("GiB memory")) return read_device(line);
+    if (line.has(" total parameters") && line.has("size:")) {
+      log_.parameters = line.count_after("size:");
+      return;
+    }
+    if (!read_model(line) && !read_feature(line) && log_.steps.spans().empty()) report(line);
   }
 
   TrainingLog finish() && {
     // Its batch for each rank is that of a whole pass through the pipeline.
     if (samples_per_rank_)
       strategy()["micro_batch"] = std::max<Count>(1, *samples_per_rank_ / micro_batches_);
+    if (stages_ > 1 && accumulation_ > 1) strategy()["pipeline_flushes"] = accumulation_;
     // It says nothing of a feature that is off.
     if (log_.job.devices && !workload()["software"].contains("compiled"))
       workload()["software"]["compiled"] = false;
@@ -119,6 +129,7 @@ class TorchtitanLog {
                                             : line.count_after("sequence length");
     if (!length || *length == 0) return;
     workload()["seq_len"] = *length;
+    accumulation_ = line.count_after("gradient accumulation steps").value_or(1);
     if (const auto batch = line.count_after("global batch size")) {
       workload()["global_batch"] = *batch;
       samples_per_rank_ = line.count_after("local batch size");
@@ -145,33 +156,86 @@ class TorchtitanLog {
       strategy()["virtual_stages"] = *chunks / stages_;
   }
 
-  void read_model(const LogLine& line) {
-    for (const Flavor& flavor : kFlavors) {
-      std::optional<Node> size = line.word_after(fmt::format("Building {} ", flavor.family));
-      if (!size) continue;
-      // Version 0.2.2 has no space after it.
-      if (size->text.ends_with("with")) size->text.resize(size->text.size() - 4);
-      log_.job.unknown_model = fmt::format("{} {}", flavor.family, size->text);
-      if (size->text == flavor.size) workload()["model"] = flavor.model;
-    }
+  /// `CUDA capacity: NVIDIA H200 with 139.81GiB memory`.
+  void read_device(const LogLine& line) {
+    constexpr std::string_view kLabel = " capacity: ";
+    const std::size_t start = line.text.find(kLabel) + kLabel.size();
+    const std::size_t end = std::min(line.text.find(" (", start), line.text.rfind(" with "));
+    if (end == std::string_view::npos || end <= start) return;
+    log_.accelerator = Node{Node::Kind::scalar,
+                            std::string(line.text.substr(start, end - start)),
+                            {line.at.source, line.at.offset + start, end - start}};
+    if (const auto size = line.word_after(" with "))
+      log_.accelerator_memory = kGiB * leading_number(size->text);
   }
 
-  void read_features(const LogLine& line) {
-    if (line.has("activation checkpointing to the model")) {
-      const bool full = line.has("Applied full") || line.has("Applied FullAC");
-      strategy()["recompute"] = full ? "full" : "selective";
+  /// `Building llama3 8B`, which until 0.2.2 goes on with `with` and the model's arguments.
+  bool read_model(const LogLine& line) {
+    const std::optional<Node> family = line.word_after("Building ");
+    const std::optional<Node> word =
+        family ? line.word_after("Building " + family->text) : std::nullopt;
+    if (!word) return false;
+    std::string size = word->text;
+    // Version 0.2.2 has no space before it.
+    if (size.ends_with("with")) size.resize(size.size() - 4);
+    const bool is_known = std::ranges::count(kFlavors, family->text, &Flavor::family) > 0;
+    if (!is_known && !line.has(size + " with ") && !line.has(size + "with ") &&
+        !line.text.ends_with(size))
+      return false;
+    log_.job.unknown_model = family->text + " " + size;
+    for (const Flavor& flavor : kFlavors) {
+      if (family->text == flavor.family && size == flavor.size) workload()["model"] = flavor.model;
     }
-    if (line.has("Compiling each TransformerBlock")) workload()["software"]["compiled"] = true;
-    if (line.has("Swapped to Float8Linear")) workload()["precision"] = "fp8";
-    if (line.has("Async TP is enabled") || line.has("Async Tensor Parallelism"))
+    return true;
+  }
+
+  bool read_feature(const LogLine& line) {
+    if (line.has("Applied full activation") || line.has("Applied FullAC")) {
+      strategy()["recompute"] = "full";
+    } else if (line.has("Applied selective activation") || line.has("Applied SelectiveAC")) {
+      strategy()["recompute"] = "selective";
+    } else if (line.has("Compiling each TransformerBlock")) {
+      workload()["software"]["compiled"] = true;
+    } else if (line.has("Swapped to Float8Linear")) {
+      workload()["precision"] = "fp8";
+    } else if (line.has("Mixed precision training is disabled") ||
+               line.has(R"("mixed_precision_param": "float32")") ||
+               line.has("'mixed_precision_param': 'float32'")) {
+      if (!workload().contains("precision")) workload()["precision"] = "fp32";
+    } else if (line.has("Async TP is enabled") || line.has("Async Tensor Parallelism")) {
       strategy()["overlap_tensor"] = true;
-    if (line.has("Applied CPU Offloading")) strategy()["offload"] = {"optimizer", "parameters"};
+    } else if (line.has("Applied CPU Offloading")) {
+      strategy()["offload"] = {"optimizer", "parameters"};
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// A message that comes before the first step tells how the job is set up.
+  void report(const LogLine& line) {
+    static const std::regex kColour("\x1b\\[[0-9;]*m");
+    static const std::regex kWord(R"([A-Za-z_]\w*)");
+    constexpr std::string_view kLevel = " - INFO - ";
+    constexpr std::size_t kLongest = 80;
+    const std::size_t level = line.text.find(kLevel);
+    if (level == std::string_view::npos || !line.has("[titan] ")) return;
+    const std::string message = std::regex_replace(
+        std::string(line.text.substr(level + kLevel.size(), kLongest)), kColour, "");
+    std::string name;
+    for (std::sregex_iterator word(message.begin(), message.end(), kWord), end; word != end; ++word)
+      name += (name.empty() ? "" : ".") + word->str();
+    // Every rank may print the same.
+    if (!name.empty() && reported_.insert(name).second)
+      report_unread(log_.job, "torchtitan-log", {name, "true", message, line.at});
   }
 
   TrainingLog log_;
   std::optional<Count> samples_per_rank_;
   Count stages_ = 1;
   Count micro_batches_ = 1;
+  Count accumulation_ = 1;
+  std::set<std::string> reported_;
   double peak_ = 0;
 };
 

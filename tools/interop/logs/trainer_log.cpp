@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 
 #include "tools/interop/logs/log_line.hpp"
+#include "tools/interop/logs/trainer_batch.hpp"
+#include "tools/interop/logs/trainer_job.hpp"
 #include "tools/interop/logs/training_log.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/text/words.hpp"
@@ -50,6 +52,7 @@ struct RunTotals {
   Count steps = 0;
   std::optional<Seconds> training;
   Seconds evaluation;
+  TrainerRates rates;
 };
 
 /// What `trainer_state.json` adds to the output.
@@ -59,6 +62,7 @@ struct TrainerState {
   Count save_steps = 0;
   std::vector<Count> evaluated_at;
   std::optional<Count> micro_batch;
+  MetricNames metrics;
 };
 
 /// It may be longer than any document of ours, and Python writes NaN and Infinity into it.
@@ -91,6 +95,10 @@ TrainerState state_in(const std::shared_ptr<const Source>& file) {
   for (const Json& entry : document["log_history"]) {
     const Count step = count_in(entry, "step");
     for (const auto& item : entry.items()) {
+      if (entry.is_object() && !state.metrics.contains(item.key())) {
+        const std::size_t at = file->text.find('"' + item.key() + '"');
+        state.metrics[item.key()] = {file, at == std::string::npos ? 0 : at + 1, item.key().size()};
+      }
       // With several sets to evaluate on, the name of each is in the key.
       if (!item.key().starts_with("eval_") || !item.key().ends_with("_runtime")) continue;
       state.evaluated_at.push_back(step);
@@ -102,6 +110,11 @@ TrainerState state_in(const std::shared_ptr<const Source>& file) {
     if (entry.contains("train_loss")) {
       state.totals.training = time;
       state.totals.steps = step;
+      // A run that stops early still has its rates from the steps that were planned.
+      const Count planned = std::max(step, count_in(document, "max_steps"));
+      state.totals.rates = {time.count(), number_in(entry, "train_samples_per_second"),
+                            number_in(entry, "train_steps_per_second"), planned,
+                            number_in(entry, "epoch") * planned / std::max<Count>(1, step)};
     } else if (entry.contains("loss") && step > before.first) {
       // With `include_num_input_tokens_seen`, each entry has the time since the process started.
       if (time <= before.second) state.steps.restart();
@@ -209,9 +222,12 @@ class TrainerOutput {
     }
     if (line.has("'train_runtime':") && line.has("'train_loss':")) {
       totals.training = Seconds{*line.number_after("'train_runtime':")};
+      totals.rates = {totals.training->count(),
+                      line.number_after("'train_samples_per_second':").value_or(0),
+                      line.number_after("'train_steps_per_second':").value_or(0), totals.steps,
+                      line.number_after("'epoch':").value_or(0)};
       if (totals.steps == 0)
-        totals.steps = std::llround(totals.training->count() *
-                                    line.number_after("'train_steps_per_second':").value_or(0));
+        totals.steps = std::llround(totals.rates.runtime * totals.rates.steps_per_second);
     }
   }
 
@@ -246,6 +262,14 @@ void mark_pauses(const TrainerState& state, LoggedSteps& steps) {
   }
 }
 
+void settle_trainer_batch(const TrainerRates& rates, Count micro_batch, TrainingLog& log) {
+  Json& workload = log.job.scenario["workload"];
+  if (workload.contains("global_batch")) return;
+  log.batches = batches_from_rates(rates, micro_batch);
+  if (log.batches && log.batches->least == log.batches->most)
+    workload["global_batch"] = log.batches->least;
+}
+
 }  // namespace
 
 bool is_trainer_state(const Source& source) {
@@ -269,12 +293,21 @@ TrainingLog read_trainer_log(const std::shared_ptr<const Source>& output,
     const TrainerOutput printed(lines, start.job);
     start.steps = printed.steps;
     mark_pauses(state, start.steps);
+    settle_trainer_batch(state.totals.training ? state.totals.rates : printed.totals.rates,
+                         state.micro_batch.value_or(1), start);
     printed_totals = printed.totals;
     return start;
   };
   TrainingLog log = output ? read_last_start(output, "***** Running training", read) : read({});
   log.job.format = "Trainer's output";
   log.job.scenario["workload"]["software"]["library"] = "transformers";
+  if (output) {
+    // A job is set up before the line that marks its start.
+    const std::vector<LogLine> lines = log_lines(output);
+    read_trainer_messages(lines, log);
+    add_printed_metrics(lines, state.metrics);
+  }
+  read_metric_names(state.metrics, log.job);
   if (state.micro_batch) {
     Json& size = log.job.scenario["strategy"]["micro_batch"];
     if (!size.is_null() && size != *state.micro_batch)

@@ -5,6 +5,18 @@
 #include <fmt/format.h>
 
 namespace rehearse {
+namespace {
+
+/// PyTorch's words, for CUDA and for HIP. A host that runs out is another matter.
+std::optional<Location> out_of_memory_in(std::span<const LogLine> lines) {
+  const auto found = std::ranges::find_if(lines, [](const LogLine& line) {
+    return line.has("CUDA out of memory") || line.has("HIP out of memory") ||
+           line.has("CUDA error: out of memory");
+  });
+  return found != lines.end() ? std::optional(found->at) : std::nullopt;
+}
+
+}  // namespace
 
 TrainingLog read_last_start(const std::shared_ptr<const Source>& source, std::string_view marker,
                             const std::function<TrainingLog(std::span<const LogLine>)>& read) {
@@ -14,11 +26,13 @@ TrainingLog read_last_start(const std::shared_ptr<const Source>& source, std::st
   for (std::size_t index = 1; index < lines.size(); ++index) {
     if (lines[index].has(marker)) starts.push_back(index);
   }
+  const std::size_t last_start = starts.back();
   std::size_t end = lines.size();
   for (; !starts.empty(); end = starts.back(), starts.pop_back()) {
     const std::size_t begin = starts.back();
     TrainingLog log = read(lines.subspan(begin, end - begin));
     if (!log.steps.steady_time()) continue;
+    log.out_of_memory = out_of_memory_in(lines.subspan(begin, end - begin));
     if (end < lines.size() || !read(lines.first(begin)).steps.spans().empty()) {
       log.job.assumed.push_back(
           fmt::format("the start at line {}, since the job starts several times and may have "
@@ -27,7 +41,10 @@ TrainingLog read_last_start(const std::shared_ptr<const Source>& source, std::st
     }
     return log;
   }
-  return read(lines);
+  const std::optional<Location> out_of_memory = out_of_memory_in(lines.subspan(last_start));
+  TrainingLog log = read(out_of_memory ? lines.subspan(last_start) : lines);
+  log.out_of_memory = out_of_memory;
+  return log;
 }
 
 }  // namespace rehearse

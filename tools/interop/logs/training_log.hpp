@@ -9,6 +9,11 @@
 
 namespace rehearse {
 
+struct BatchRange {
+  Count least;
+  Count most;
+};
+
 /// What a framework printed while it trained.
 // NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
 struct TrainingLog {
@@ -19,6 +24,16 @@ struct TrainingLog {
   bool per_token = false;
   /// What the time holds beside steps, where the log has a total alone.
   std::string caveat;
+  /// Where its rates leave a choice of global batches.
+  std::optional<BatchRange> batches;
+  /// As the driver names it.
+  std::optional<Node> accelerator;
+  std::optional<Bytes> accelerator_memory;
+  /// To hold the scenario's model against.
+  std::optional<Count> parameters;
+  std::optional<Count> trainable_parameters;
+  /// The line on which a device ran out of memory.
+  std::optional<Location> out_of_memory;
 };
 
 bool is_megatron_log(const Source& source);

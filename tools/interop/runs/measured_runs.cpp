@@ -4,7 +4,9 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "models/training/job/job.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/io/text/words.hpp"
@@ -38,6 +40,40 @@ void check_run(const Scenario& scenario, bool from_nccl) {
 
 }  // namespace
 
+void warn_of_defaults(const MeasuredRun& run, const Location& at,
+                      std::vector<Diagnostic>& warnings) {
+  const Scenario& scenario = run.scenario;
+  if (!scenario.workload) return;
+  const Node& workload = *scenario.document->find("workload");
+  const auto warn = [&](std::string_view key, const std::string& taken) {
+    const std::string message =
+        fmt::format("no `{}` is given for {}, so it is simulated with {}", key, run.study, taken);
+    if (std::ranges::count(warnings, message, &Diagnostic::message) > 0) return;
+    warnings.push_back(
+        {at, message, fmt::format("give what it ran with, as in `--set {}=…`", key)});
+  };
+  if (workload.find("global_batch") == nullptr)
+    warn("workload.global_batch", exact_text(scenario.workload->global_batch));
+  if (!scenario.workload->precision)
+    warn("workload.precision",
+         std::string(name_of(stack_for(*scenario.workload, *scenario.cluster).precision)));
+  if (has_tokens(scenario.workload->model) && workload.find("seq_len") == nullptr)
+    warn("workload.seq_len", plural(scenario.workload->seq_len, "token"));
+  if (!scenario.strategy.micro_batch) warn("strategy.micro_batch", "the default");
+}
+
+void warn_of_unmapped(const std::vector<Leftover>& unmapped, std::vector<Diagnostic>& warnings) {
+  if (unmapped.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(unmapped.size());
+  for (const Leftover& its : unmapped)
+    names.push_back(fmt::format("{} (line {})", its.setting, line_of(its.at)));
+  warnings.push_back(
+      {{},
+       fmt::format("unmapped in {}: these may change speed or memory, and are left out: {}",
+                   unmapped.front().at.source->name, fmt::join(names, ", "))});
+}
+
 std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
                                    const Catalog& catalog, const ScenarioReader& read,
                                    std::vector<Diagnostic>& warnings) {
@@ -52,7 +88,9 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
       check_run(scenario, from_nccl);
       std::string& id = scenario.measured.id;
       if (id.empty()) id = fmt::format("{}:{}", study, line_of(scenario.document->at));
+      const Location at = scenario.document->locate("workload");
       runs.push_back({study, std::move(scenario)});
+      warn_of_defaults(runs.back(), at, warnings);
     } catch (const InputError& error) {
       // A fault in what all the runs share would be told once for each.
       for (const Diagnostic& found : error.diagnostics()) {
@@ -73,7 +111,7 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
   } else if (!lines.empty()) {
     const bool nccl = is_nccl_output(lines);
     for (const Node& document :
-         nccl ? nccl_documents(lines, catalog) : csv_documents(lines, warnings))
+         nccl ? nccl_documents(lines, catalog, warnings) : csv_documents(lines, warnings))
       add([&] { return document; }, nccl);
   }
   if (!errors.empty()) throw InputError(std::move(errors));

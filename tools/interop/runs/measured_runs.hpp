@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/interop/launch/imported.hpp"
 #include "tools/interop/runs/logged_steps.hpp"
 #include "tools/io/document/csv.hpp"
 #include "tools/io/scenario/scenario.hpp"
@@ -28,9 +29,17 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
                                    const Catalog& catalog, const ScenarioReader& read,
                                    std::vector<Diagnostic>& warnings);
 
+/// A measured time says little of a job that is guessed, so this names the batch, precision and
+/// length that a run leaves to their defaults. It is no error, since released files do so.
+void warn_of_defaults(const MeasuredRun& run, const Location& at,
+                      std::vector<Diagnostic>& warnings);
+/// For the settings of a log that are not simulated.
+void warn_of_unmapped(const std::vector<Leftover>& unmapped, std::vector<Diagnostic>& warnings);
+
 /// Each gives one document for each run.
 std::vector<Node> csv_documents(const Lines& lines, std::vector<Diagnostic>& warnings);
-std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog);
+std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog,
+                                 std::vector<Diagnostic>& warnings);
 bool is_nccl_output(const Lines& lines);
 
 }  // namespace rehearse

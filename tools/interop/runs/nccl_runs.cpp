@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/interop/launch/unread_settings.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
@@ -49,6 +50,16 @@ std::string operation_named_in(std::string_view text) {
   return {};
 }
 
+/// The tests of nccl-tests whose operation is not modelled.
+std::string other_test_named_in(const std::string& text) {
+  if (!operation_named_in(text).empty()) return {};
+  for (const char* name : {"reduce", "gather", "scatter", "hypercube"}) {
+    if (text.find(fmt::format("{}_perf", name)) != std::string::npos) return name;
+  }
+  return {};
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
 class NcclReader {
  public:
   explicit NcclReader(const Catalog& catalog) : catalog_(catalog) {}
@@ -56,7 +67,11 @@ class NcclReader {
   void read(const std::shared_ptr<const Source>& line) {
     const LineWords words = words_of(line);
     if (words.empty()) return;
-    if (line->text.find("_perf") != std::string::npos) operation_ = operation_named_in(line->text);
+    if (line->text.find("_perf") != std::string::npos) {
+      operation_ = operation_named_in(line->text);
+      other_test_ = other_test_named_in(line->text);
+    }
+    read_settings(words);
     if (words.front().text == "nThread") {
       ranks_.clear();
       group_.reset();
@@ -69,9 +84,45 @@ class NcclReader {
       read_row(words);
   }
 
-  std::vector<Node> documents() && { return std::move(documents_); }
+  std::vector<Node> documents(std::vector<Diagnostic>& warnings) && {
+    warn_of_unmapped(settings_.unmapped, warnings);
+    return std::move(documents_);
+  }
 
  private:
+  /// `agg iters: 1` and `graph: 0` of the first line, and `NCCL_ALGO set by environment to Tree`.
+  void read_settings(const LineWords& words) {
+    const auto report = [&](const std::string& name, std::size_t index) {
+      if (index >= words.size() || !reported_.insert(name).second) return;
+      std::string value = words[index].text;
+      if (value.ends_with('.')) value.pop_back();
+      report_unread(settings_, "nccl-tests", {name, value, name + "=" + value, words[index].at});
+    };
+    if (words.front().text == "nThread") {
+      report("agg_iters", index_of(words, "agg") + 2);
+      report("graph", index_of(words, "graph:") + 1);
+    }
+    const std::size_t place = index_of(words, "environment");
+    if (place >= 3 && place < words.size() && words[place - 3].text.starts_with("NCCL_"))
+      report(words[place - 3].text, place + 2);
+  }
+
+  /// Of all tests, only `reduce` has both a reduction and a root.
+  void refuse_other_test(const LineWords& row) const {
+    if (!operation_.empty()) return;
+    const std::size_t root = index_of(heading_, "root");
+    const bool reduces = root < heading_.size() && root < row.size() &&
+                         !row[root].text.starts_with('-') && heading_[root - 1].text == "redop" &&
+                         std::ranges::count(spelled("sum", "prod", "max", "min", "avg", "mulsum"),
+                                            row[root - 1].text) > 0;
+    std::string name = reduces ? "reduce" : other_test_;
+    if (name.empty())
+      name = other_test_named_in(std::filesystem::path(row.front().at.source->name).filename());
+    if (name.empty()) return;
+    fail(row.front().at, fmt::format("this is a test of `{}`, which is not modelled", name),
+         "measure all_reduce, all_gather, reduce_scatter, alltoall, broadcast or sendrecv");
+  }
+
   /// Under `NCCL_TESTS_SPLIT`, each group runs a smaller collective of its own, all at once.
   void check_group(const LineWords& words) {
     const std::size_t label = index_of(words, "Group");
@@ -109,11 +160,12 @@ class NcclReader {
                          : row[2].text == "half" || row[2].text == "bfloat16" ? 2
                                                                               : 4;
     const double size = read_number(row[0], 0, 1e18);
-    if (size == count * width && index_of(row, "0") != 4) return "all_reduce";
+    if (size == count * width) return "all_reduce";
     return size == count * width * ranks ? "reduce_scatter" : "";
   }
 
   void read_row(const LineWords& row) {
+    refuse_other_test(row);
     if (ranks_.empty() || device_.text.empty()) {
       fail(row.front().at, "this output lacks the `Rank` lines that name its devices",
            "give the whole output of the test");
@@ -148,6 +200,10 @@ class NcclReader {
 
   const Catalog& catalog_;
   std::string operation_;
+  std::string other_test_;
+  /// Only for what is left unmapped.
+  Imported settings_;
+  std::set<std::string> reported_;
   std::map<std::string, std::set<std::string>> ranks_;
   std::optional<std::string> group_;
   Node device_;
@@ -164,10 +220,11 @@ bool is_nccl_output(const Lines& lines) {
   });
 }
 
-std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog) {
+std::vector<Node> nccl_documents(const Lines& lines, const Catalog& catalog,
+                                 std::vector<Diagnostic>& warnings) {
   NcclReader reader(catalog);
   for (const auto& line : lines) reader.read(line);
-  return std::move(reader).documents();
+  return std::move(reader).documents(warnings);
 }
 
 }  // namespace rehearse
