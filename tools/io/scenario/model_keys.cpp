@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
@@ -213,6 +214,22 @@ Format model_format() {
   return either(std::move(forms));
 }
 
+/// A name on the Hugging Face Hub starts with its owner, and may end in words that leave the shape
+/// as it is: a tuning, a version, a date, a context length or a 16-bit type.
+std::string name_without_release(const std::string& hub_name, const Catalog& catalog) {
+  static const std::regex kRelease(
+      R"(hf|base|instruct|chat|it|pt|sft|dpo|thinking|v[01]\.\d|(0\d|1[0-2]|2\d)\d\d|\d+k|bf16|fp16)",
+      std::regex::icase);
+  std::string name = hub_name.substr(hub_name.rfind('/') + 1);
+  if (boost::istarts_with(name, "meta-llama")) name.erase(0, name.find('-') + 1);
+  while (catalog.models.find(name) == nullptr) {
+    const std::size_t last = name.rfind('-');
+    if (last == std::string::npos || !std::regex_match(name.substr(last + 1, 16), kRelease)) break;
+    name.resize(last);
+  }
+  return name;
+}
+
 Model read_named_model(const Node& node, const Catalog& catalog) {
   if (const Model* known = catalog.models.find(node.text)) return *known;
   std::filesystem::path path = std::filesystem::path(node.at.source->folder) / node.text;
@@ -221,14 +238,8 @@ Model read_named_model(const Node& node, const Catalog& catalog) {
   const bool is_path = path.extension() == ".json" || files.kind_of(path) != Files::Kind::missing;
   if (!node.text.empty() && is_path)
     return read_hugging_face(read_document(files, path, node.at), catalog);
-  // A name from the Hugging Face Hub starts with its owner, and may end in a tuning of the same
-  // shape.
   Node name = node;
-  name.text = node.text.substr(node.text.rfind('/') + 1);
-  for (const std::string_view tuning : {"-hf", "-2507", "-base", "-instruct", "-chat", "-it"}) {
-    if (catalog.models.find(name.text) == nullptr && boost::iends_with(name.text, tuning))
-      name.text.resize(name.text.size() - tuning.size());
-  }
+  name.text = name_without_release(node.text, catalog);
   return catalog.models.at(
       name, "model",
       "give the path of its config.json, or its size: `{kind: transformer, parameters: 7B}`");
