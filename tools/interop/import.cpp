@@ -109,14 +109,19 @@ void settle_cluster(Node& document, Imported& job, const Catalog& catalog) {
     });
     return;
   }
-  if (!job.devices && job.nodes)
-    return apply_setting(document, fmt::format("cluster.nodes={}", *job.nodes));
+  const Count has = read_machine(*given("machine"), catalog).devices;
   if (!job.devices) {
-    job.assumed.emplace_back(
-        "one node, since the file does not say; change it with `--set cluster.nodes=N`");
+    const Count used = std::min(job.devices_per_node.value_or(has), has);
+    const Count nodes = job.nodes.value_or(std::lcm(job.least_devices, used) / used);
+    if (used != has) apply_setting(document, fmt::format("cluster.machine.devices={}", used));
+    if (job.nodes || nodes > 1) apply_setting(document, fmt::format("cluster.nodes={}", nodes));
+    if (job.nodes) return;
+    job.assumed.push_back(fmt::format(
+        "{}; change it with `--set cluster.nodes=N`",
+        nodes > 1 ? fmt::format("{} nodes, the fewest that its parallel degrees allow", nodes)
+                  : "one node, since the file does not say"));
     return;
   }
-  const Count has = read_machine(*given("machine"), catalog).devices;
   const Count each = job.devices_per_node <= has
                          ? job.devices_per_node.value_or(std::gcd(*job.devices, has))
                          : std::gcd(*job.devices, has);

@@ -33,6 +33,8 @@ struct Imported {
   std::optional<Count> devices;
   std::optional<Count> devices_per_node;
   std::optional<Count> nodes;
+  /// The parallel degrees need a multiple of this many devices.
+  Count least_devices = 1;
   /// Where the file leaves the global batch or the micro-batch to follow from the replicas.
   std::optional<Count> samples_per_replica;
   std::optional<Count> micro_batches;
