@@ -29,6 +29,7 @@ task:
 encoder:
   cause: points to an encoder or a vision or audio tower, which the import does not read
   fix: remove it to simulate the language model alone, or write a scenario with the model's config.json and `workload.images`
+  key: workload.images
   words: [vision, visual, _image, _img_, video, audio, speech, _vit_, tower, encoder, multimodal, _mm_, projector, _frames_,
     _pixels_, _patch_dim_, _patch_size_]
 backend:
@@ -51,7 +52,7 @@ length:
   cause: may change the sequence length, and the import does not map it
   fix: remove it, or give the length with `--set workload.seq_len=N`
   key: workload.seq_len
-  words: [_seq_, seqlen, _len_, _length_, _context_size_, _context_window_, _ctx_, _block_size_, _max_tokens_, cutoff]
+  words: [_max_seq_, seqlen, _len_, _length_, _context_size_, _context_window_, _ctx_, _block_size_, _max_tokens_, cutoff]
 batch:
   cause: may change the batch, and the import does not map it
   fix: remove it, or give the batch with `--set workload.global_batch=N`
@@ -98,3 +99,6 @@ architecture:
   key: workload.model
   words: [_layers_, _hidden_, _ffn_, _heads_, expert, _moe_, _mtp_, mamba, _ssm_, hybrid, _vocab_size_, _attention_, _attn_,
     _mlp_, _window_, _dim_]
+unmodelled:
+  cause: may change time or memory by much, and is not modelled
+  fix: remove it to simulate the job without it

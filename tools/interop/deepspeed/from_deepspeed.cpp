@@ -9,13 +9,6 @@
 namespace rehearse {
 namespace {
 
-/// Parts of keys that bear on convergence, logging or saving, and not on a step's time or memory.
-constexpr auto kIdleDeepSpeedKeys = spelled(
-    "optimizer.params", "scheduler", "gradient_clipping", "steps_per_print", "wall_clock_breakdown",
-    "loss_scale", "hysteresis", "initial_scale_power", "tensorboard", "wandb", "csv_monitor",
-    "comet", "flops_profiler", "comms_logger", "dump_state", "zero_allow_untested_optimizer",
-    "on_model_save", "prescale_gradients", "gradient_predivide_factor", "pin_memory");
-
 class DeepSpeedImport : ConfigReader {
  public:
   explicit DeepSpeedImport(const Node& config) : ConfigReader(config) {}
@@ -38,10 +31,7 @@ class DeepSpeedImport : ConfigReader {
     read_optimizer();
     read_zero();
     read_batch();
-    return std::move(*this).finish("deepspeed", [](const std::string& dotted, const Node& value) {
-      return (dotted.starts_with("activation_checkpointing") && value.text == "false") ||
-             has_any_part(dotted, kIdleDeepSpeedKeys);
-    });
+    return std::move(*this).finish("deepspeed");
   }
 
  private:
@@ -60,8 +50,10 @@ class DeepSpeedImport : ConfigReader {
       job_.assumed.emplace_back(
           "16-bit weights beside an fp32 copy; autocast keeps fp32 weights and gradients instead");
     }
-    if (const Node* type = find("communication_data_type"))
-      strategy_["gradient_precision"] = name_of(read_enum<Precision>(*type));
+    for (const char* key : {"data_types.grad_accum_dtype", "communication_data_type"}) {
+      if (const Node* type = find(key))
+        strategy_["gradient_precision"] = name_of(read_enum<Precision>(*type));
+    }
   }
 
   void read_optimizer() {
@@ -75,10 +67,8 @@ class DeepSpeedImport : ConfigReader {
                        : name == "adagrad" ? "adagrad"
                        : name == "lamb"    ? "lamb"
                                            : nullptr;
-    if (ours == nullptr) {
-      job_.assumed.emplace_back("the Adam optimizer");
-      return;
-    }
+    if (type == nullptr) job_.assumed.emplace_back("the Adam optimizer");
+    if (ours == nullptr) return leave_out("optimizer.type", "optimizer");
     workload_["optimizer"] = ours;
     mark_read("optimizer.type");
     mark_read("optimizer.params.momentum");
@@ -99,17 +89,19 @@ class DeepSpeedImport : ConfigReader {
     strategy_["overlap_gradients"] = overlap != nullptr ? read_flag(*overlap) : stage == 3;
     Offloads offload;
     const auto is_offloaded = [&](const std::string& section, Count least_stage) {
-      const std::string key = "zero_optimization." + section + ".device";
-      const Node* device = at(key);
-      if (device == nullptr || device->text == "nvme" ||
-          (stage < least_stage && device->text != "none"))
+      const std::string key = "zero_optimization." + section;
+      const Node* device = at(key + ".device");
+      if (device == nullptr || device->text == "none" || (stage < least_stage && !is_open)) {
+        ignore(key);
         return false;
-      device = find(key);
-      return device != nullptr && device->text == "cpu";
+      }
+      if (device->text == "cpu") mark_read(key + ".device");
+      return device->text == "cpu";
     };
     offload[Offload::optimizer] = is_offloaded("offload_optimizer", 1) ||
                                   (stage > 0 && is_on("zero_optimization.cpu_offload"));
     offload[Offload::parameters] = is_offloaded("offload_param", 3);
+    offload[Offload::activations] = is_on("activation_checkpointing.cpu_checkpointing");
     strategy_["offload"] = write_offload(offload);
 
     const bool recomputes = at("activation_checkpointing") != nullptr;
@@ -128,6 +120,7 @@ class DeepSpeedImport : ConfigReader {
     const auto micro = count("train_micro_batch_size_per_gpu");
     const auto steps = count("gradient_accumulation_steps");
     strategy_["tensor"] = tensor;
+    job_.least_devices = tensor;
     if (whole) workload_["global_batch"] = *whole;
     if (micro) strategy_["micro_batch"] = *micro;
     if (whole && micro && steps) {

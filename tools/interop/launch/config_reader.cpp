@@ -4,9 +4,17 @@
 
 #include <fmt/format.h>
 
+#include "tools/interop/launch/unread_settings.hpp"
 #include "tools/io/document/quantities.hpp"
 
 namespace rehearse {
+namespace {
+
+std::string shown_setting(const std::string& dotted, const Node& value) {
+  return value.is_scalar() ? dotted + "=" + value.text : dotted;
+}
+
+}  // namespace
 
 const Node* ConfigReader::at(std::string_view dotted) const {
   const Node* node = &config_;
@@ -39,28 +47,37 @@ bool ConfigReader::is_on(const std::string& dotted) {
   return node != nullptr && read_flag(*node);
 }
 
-Imported ConfigReader::finish(std::string format, const IsIdle& is_idle) && {
-  list_rest(config_, "", is_idle);
+void ConfigReader::leave_out(const std::string& dotted, std::string kind) {
+  mark_read(dotted);
+  if (const Node* given = at(dotted))
+    job_.unmapped.push_back({shown_setting(dotted, *given), given->key_at, std::move(kind)});
+}
+
+void ConfigReader::ignore(const std::string& dotted) {
+  mark_read(dotted);
+  if (const Node* given = at(dotted)) job_.ignored.push_back({dotted, given->key_at});
+}
+
+Imported ConfigReader::finish(std::string format) && {
   job_.format = std::move(format);
+  list_rest(config_, "");
   job_.scenario = {{"version", 1}, {"workload", workload_}, {"strategy", strategy_}};
   return std::move(job_);
 }
 
-bool ConfigReader::has_any_part(std::string_view dotted, std::span<const std::string_view> parts) {
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return dotted.find(part) != std::string_view::npos; });
-}
-
-void ConfigReader::list_rest(const Node& map, const std::string& prefix, const IsIdle& is_idle) {
+void ConfigReader::list_rest(const Node& map, const std::string& prefix) {
   for (const Node& child : map.children) {
     const std::string dotted = prefix + child.key;
     if (used_.contains(dotted)) continue;
-    if (child.is_map()) {
-      list_rest(child, dotted + ".", is_idle);
-      continue;
+    const Node* enabled = child.find("enabled");
+    if (enabled != nullptr && normalised(enabled->text) == "false") {
+      ignore(dotted);
+    } else if (child.is_map()) {
+      list_rest(child, dotted + ".");
+    } else {
+      const std::string value = child.children.empty() ? child.text : "a list";
+      report_unread(job_, job_.format, {dotted, value, shown_setting(dotted, child), child.key_at});
     }
-    (is_idle(dotted, child) ? job_.ignored : job_.unmapped)
-        .push_back({child.is_scalar() ? dotted + "=" + child.text : dotted, child.key_at});
   }
 }
 

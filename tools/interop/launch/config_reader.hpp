@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
 #include <set>
-#include <span>
 #include <string>
 
 #include "tools/interop/launch/imported.hpp"
@@ -22,10 +20,13 @@ class ConfigReader {
   bool is_on(const std::string& dotted);
   void mark_read(const std::string& dotted) { used_.insert(dotted); }
 
-  /// The unread keys become leftovers of the job, of which those that `is_idle` are ignored.
-  using IsIdle = std::function<bool(const std::string& dotted, const Node& value)>;
-  Imported finish(std::string format, const IsIdle& is_idle) &&;
-  static bool has_any_part(std::string_view dotted, std::span<const std::string_view> parts);
+  /// Lists it as unmapped, and as major if a `kind` of `configs/imports/kinds.yaml` is given.
+  void leave_out(const std::string& dotted, std::string kind = {});
+  /// For a key or a section that other settings make idle.
+  void ignore(const std::string& dotted);
+
+  /// The unread keys are filed by the lists of `configs/imports/FORMAT.yaml`.
+  Imported finish(std::string format) &&;
 
   const Node& config_;
   Json workload_ = Json::object();
@@ -33,7 +34,7 @@ class ConfigReader {
   Imported job_;
 
  private:
-  void list_rest(const Node& map, const std::string& prefix, const IsIdle& is_idle);
+  void list_rest(const Node& map, const std::string& prefix);
 
   std::set<std::string> used_;
 };

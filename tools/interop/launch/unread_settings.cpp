@@ -117,8 +117,10 @@ bool gives_key(const std::string& key, const Node* beside, const std::vector<Set
   if (key.empty()) return false;
   for (std::string_view rest = key; beside != nullptr && !rest.empty();)
     beside = beside->find(take_word(rest));
+  // One key of a model, such as its vocabulary, does not say what the rest of it is.
   return beside != nullptr || std::ranges::any_of(settings, [&](const Setting& its) {
-           return its.text.starts_with(key + "=") || its.text.starts_with(key + ".");
+           return its.text.starts_with(key + "=") ||
+                  (key != "workload.model" && its.text.starts_with(key + "."));
          });
 }
 
@@ -128,7 +130,10 @@ void report_unread(Imported& job, std::string_view format, const UnreadSetting& 
   const SettingLists& lists = setting_lists(format);
   const std::string name = boost::replace_all_copy(boost::to_lower_copy(setting.name), "-", "_");
   const std::string value = plain_value(setting.value);
-  const auto ignore = [&] { job.ignored.push_back({setting.text, setting.at}); };
+  // Without its value, which may be an access token.
+  const auto ignore = [&] {
+    job.ignored.push_back({setting.text.substr(0, setting.text.find_first_of(" =")), setting.at});
+  };
   if (value.empty() || value == "none" || value == "null") return ignore();
   // The nearest section that is listed decides for the keys in it.
   for (std::string key = name;; key.resize(key.rfind('.'))) {

@@ -18,12 +18,19 @@ class AccelerateImport : TrainerImport {
     const std::string_view type = given != nullptr ? kTypes.at(read_choice(*given, kTypes)) : "NO";
     if (type == "FSDP") read_fsdp();
     if (type == "DEEPSPEED") read_zero();
-    read_processes();
-    read_degrees();
+    if (type != "FSDP") ignore("fsdp_config");
+    if (type != "DEEPSPEED") ignore("deepspeed_config");
+    if (type == "NO" && given != nullptr) {
+      use_one_process();
+    } else {
+      read_processes();
+      read_degrees();
+    }
     const std::string precision = word_at("mixed_precision");
     if (precision.empty() || precision == "no" || precision == "false") {
       mark_read("mixed_precision");
-      job_.assumed.emplace_back("the precision is left open, since the program may set it");
+      if (!workload_.contains("precision"))
+        job_.assumed.emplace_back("the precision is left open, since the program may set it");
     } else {
       workload_["precision"] = name_of(read_enum<Precision>(*find("mixed_precision")));
     }
@@ -33,13 +40,23 @@ class AccelerateImport : TrainerImport {
     job_.assumed.emplace_back(
         "a model of Transformers, trained in full; the batch, adapters and checkpointing are your "
         "program's, so give them with `--set`");
-    return std::move(*this).done("accelerate");
+    return std::move(*this).finish("accelerate");
   }
 
  private:
+  /// `accelerate launch` then runs the program once, whatever the counts say.
+  void use_one_process() {
+    job_.devices = 1;
+    if (count("num_processes") > 1)
+      job_.assumed.emplace_back("one process, since `distributed_type` is `NO`");
+    for (const char* key : {"num_machines", "gpu_ids", "parallelism_config"}) ignore(key);
+  }
+
   void read_processes() {
     job_.nodes = count("num_machines");
-    job_.devices = count("num_processes");
+    if (const auto processes = count("num_processes")) job_.devices = processes;
+    if (const std::string ids = word("gpu_ids"); !job_.devices && !ids.empty() && ids != "all")
+      job_.devices_per_node = std::ranges::count(ids, ',') + 1;
     if (!job_.nodes || !job_.devices) return;
     if (*job_.devices % *job_.nodes != 0)
       fail(at("num_processes")->at,
@@ -51,13 +68,15 @@ class AccelerateImport : TrainerImport {
 
   void read_degrees() {
     const auto degree = [&](const char* axis) {
-      return count(fmt::format("parallelism_config.parallelism_config_{}_size", axis)).value_or(1);
+      return count(fmt::format("parallelism_config.parallelism_config_{}_size", axis));
     };
-    const Count context = degree("cp");
-    const Count shards = degree("dp_shard");
-    if (const Count tensor = degree("tp"); tensor > 1) strategy_["tensor"] = tensor;
-    if (context > 1) strategy_["context"] = context;
-    if (degree("dp_replicate") > 1) strategy_["shard_group"] = shards * context;
+    const Count ulysses = degree("sp").value_or(1);
+    if (ulysses > 1)
+      job_.assumed.emplace_back("Ulysses sequence parallelism is timed as context parallelism");
+    const Count context = std::min(degree("cp").value_or(1) * ulysses, kMaxDevices);
+    const auto copies = degree("dp_replicate");
+    const auto shards = degree("dp_shard");
+    set_degrees(degree("tp").value_or(1), context, copies ? shards.value_or(1) : shards, copies);
   }
 
   void read_zero() {
@@ -68,12 +87,10 @@ class AccelerateImport : TrainerImport {
     for (const auto& [theirs, ours] :
          {std::pair("optimizer", "optimizer"), std::pair("param", "parameters")}) {
       const std::string key = fmt::format("deepspeed_config.offload_{}_device", theirs);
-      // NVMe stays unread, and so is listed as unmapped.
-      if (at(key) == nullptr || word_at(key) == "nvme" ||
-          read_choice(*find(key), spelled("none", "cpu", "nvme")) == 0)
-        continue;
-      if (!strategy_["offload"].is_array()) strategy_["offload"] = Json::array();
-      strategy_["offload"].push_back(ours);
+      // NVMe stays unread, and so is refused.
+      if (at(key) != nullptr && word_at(key) != "nvme" &&
+          read_choice(*find(key), spelled("none", "cpu", "nvme")) == 1)
+        add_offload(ours);
     }
     if (const auto steps = count("deepspeed_config.gradient_accumulation_steps"))
       job_.micro_batches = steps;

@@ -1,5 +1,4 @@
-#include <boost/algorithm/string.hpp>
-
+#include "tools/interop/launch/unread_settings.hpp"
 #include "tools/interop/transformers/trainer_import.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
@@ -24,13 +23,17 @@ class AxolotlImport : TrainerImport {
     read_epochs("num_epochs", 1);
     if (at("gradient_accumulation_steps") == nullptr && at("batch_size") != nullptr)
       job_.samples_per_replica = count("batch_size");
+    read_intervals("val_set_size");
+    if (word_at("model_type").ends_with("classification")) leave_out("model_type", "task");
+    note_images({"processor_type", "image_size"});
     read_adapter();
+    read_quantized_base();
     read_optimizer("optimizer");
     read_kernels();
     read_recompute();
     read_sharding();
     read_precision();
-    return std::move(*this).done("axolotl");
+    return std::move(*this).finish("axolotl");
   }
 
  private:
@@ -49,23 +52,20 @@ class AxolotlImport : TrainerImport {
     } else {
       read_targets("lora_target_modules");
     }
-    if (word_at("load_in_8bit") == "true")
-      job_.assumed.emplace_back("16-bit weights, since 8-bit ones are not modelled");
   }
 
   void read_kernels() {
     Json& software = workload_["software"];
     bool cuts_loss = false;
     if (const Node* plugins = at("plugins")) {
-      const auto is_cut = [](const Node& its) {
-        return its.text.ends_with("CutCrossEntropyPlugin");
-      };
-      cuts_loss =
-          std::ranges::any_of(plugins->children, is_cut) && word("cut_cross_entropy") != "false";
-      if (std::ranges::all_of(plugins->children, [&](const Node& its) {
-            return is_cut(its) || its.text.ends_with("LigerPlugin");
-          }))
-        mark_read("plugins");
+      mark_read("plugins");
+      for (const Node& plugin : plugins->children) {
+        if (plugin.text.ends_with("CutCrossEntropyPlugin")) {
+          cuts_loss = word("cut_cross_entropy") != "false";
+        } else if (!plugin.text.ends_with("LigerPlugin")) {
+          report_unread(job_, "axolotl", {plugin.text, "true", plugin.text, plugin.at});
+        }
+      }
     }
     if (is_on("chunked_cross_entropy")) software["loss"] = "chunked";
     if (is_on("liger_fused_linear_cross_entropy") || cuts_loss) software["loss"] = "fused";
@@ -77,64 +77,62 @@ class AxolotlImport : TrainerImport {
                                            : is_on("torch_compile"))
       software["compiled"] = true;
     read_attention("attn_implementation");
+    if (is_on("eager_attention")) software["attention"] = "unfused";
     for (const char* usual : {"flash_attention", "sdp_attention"}) mark_read(usual);
   }
 
   void read_recompute() {
-    const bool offloads = word_at("gradient_checkpointing").starts_with("offload");
+    const std::string older = word_at("gradient_checkpointing");
+    const bool offloads = older.starts_with("offload");
     strategy_["recompute"] = offloads || is_on("gradient_checkpointing") ? "full" : "none";
-  }
-
-  /// The Trainer's `fsdp`: a list of options, or their names with spaces between.
-  void read_fsdp_options() {
-    // The levels come first, in the order of FSDP's own numbers.
-    constexpr auto kOptions = spelled("full_shard", "shard_grad_op", "no_shard", "hybrid_shard",
-                                      "hybrid_shard_zero2", "offload", "auto_wrap");
-    std::vector<Node> options;
-    if (const Node* given = find("fsdp"); given != nullptr && given->is_scalar()) {
-      std::vector<std::string> words;
-      boost::split(words, given->text, boost::is_space(), boost::token_compress_on);
-      for (const std::string& text : words) options.emplace_back(*given).text = text;
-    } else if (given != nullptr) {
-      options = given->children;
-    }
-    if (options.empty() && at("fsdp_config") == nullptr) return;
-    std::size_t level = 0;
-    for (Node& option : options) {
-      option.key = "fsdp";
-      const std::size_t index = read_choice(option, kOptions);
-      if (index < kFsdpLevels.size()) level = index;
-      if (kOptions.at(index) == "offload") strategy_["offload"] = {"optimizer", "parameters"};
-    }
-    read_fsdp(level);
+    if (older == "offloaddisk") return leave_out("gradient_checkpointing", "offload");
+    const std::string newer = word_at("activation_offloading");
+    if (older != "offload" && newer != "true" && newer != "legacy") return;
+    add_offload("activations");
+    for (const char* key : {"gradient_checkpointing", "activation_offloading"}) mark_read(key);
   }
 
   void read_sharding() {
     read_deepspeed("deepspeed");
-    read_fsdp_options();
-    if (const auto tensor = count("tensor_parallel_size")) strategy_["tensor"] = *tensor;
-    const auto context = count("context_parallel_size");
-    if (context) strategy_["context"] = *context;
-    const auto shards = count("dp_shard_size");
-    if (count("dp_replicate_size") > 1 && shards)
-      strategy_["shard_group"] = *shards * context.value_or(1);
+    const Node* config = at("fsdp_config");
+    if (const auto level = read_fsdp_options(); level || config != nullptr)
+      read_fsdp(level.value_or(0));
+    if (is_on("use_ray")) job_.devices = count("ray_num_workers").value_or(1);
+    const auto older = count("sequence_parallel_degree");
+    const Count context = count("context_parallel_size").value_or(older.value_or(1));
+    // The ranks of an expert group take different samples, so they are replicas here.
+    const Count experts = count("expert_parallel_size").value_or(1);
+    auto shards = count("dp_shard_size");
+    if (shards) shards = std::min(*shards * experts, kMaxDevices);
+    set_degrees(count("tensor_parallel_size").value_or(1), context, shards,
+                count("dp_replicate_size"));
+    if (experts == 1) return;
+    strategy_["expert"] = experts;
+    if (!shards) job_.least_devices = std::min(job_.least_devices * experts, kMaxDevices);
   }
 
   /// It loads the model in 16 bits, and only DeepSpeed and FSDP 1 then keep an fp32 copy.
   void read_precision() {
-    const bool bf16 = word_at("bf16").empty() || word_at("bf16") == "auto"
-                          ? at("bf16") != nullptr || word_at("fp16") != "true"
-                          : is_on("bf16");
-    const bool fp16 = is_on("fp16");
+    const bool is_auto = word_at("bf16").empty() || word_at("bf16") == "auto";
+    const bool loads_bf16 = is_on("bfloat16");
+    const bool loads_fp16 = is_on("float16");
+    const bool mixes_fp16 = is_on("fp16");
+    const bool bf16 =
+        loads_bf16 || (is_auto ? at("bf16") != nullptr || !mixes_fp16 : is_on("bf16"));
+    const bool fp16 = mixes_fp16 || loads_fp16;
     const bool tf32 = word("tf32") != "auto" && is_on("tf32");
     mark_read("bf16");
     workload_["precision"] = bf16 ? "bf16" : fp16 ? "fp16" : tf32 ? "tf32" : "fp32";
+    if (is_on("fp8")) workload_["precision"] = "fp8";
+    // Transformers then widens the weights as it loads them.
+    if (is_on("model_quantization_config_kwargs.dequantize")) ignore("model_quantization_config");
     const bool is_second = word("fsdp_version") == "2" ||
                            word_at("fsdp_config.fsdp_version") == "2" ||
                            word_at("fsdp_config.version") == "2";
     const bool has_copy =
         at("deepspeed") != nullptr || (strategy_["sharding"] != "none" && !is_second);
-    if (bf16 && !has_copy && !workload_.contains("finetune")) workload_["weights"] = "pure";
+    if ((bf16 || (loads_fp16 && !mixes_fp16)) && !has_copy && !workload_.contains("finetune"))
+      workload_["weights"] = "pure";
   }
 };
 

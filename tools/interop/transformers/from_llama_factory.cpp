@@ -18,6 +18,12 @@ class LlamaFactoryImport : TrainerImport {
            "`finetuning_type`",
            "give one, or write the job as a scenario with `library: transformers`");
     read_model("model_name_or_path");
+    if (!is_on("do_train")) {
+      leave_out("do_train", "no_training");
+      for (const char* key : {"do_predict", "do_eval"}) {
+        if (is_on(key)) leave_out(key, "no_training");
+      }
+    }
     const std::string stage = word("stage");
     if (!stage.empty() && stage != "sft" && stage != "pt") {
       refuse_unmodelled(*at("stage"), spelled("rm", "kto"), "`sft`, `pt` and `dpo`");
@@ -27,11 +33,14 @@ class LlamaFactoryImport : TrainerImport {
     read_length("cutoff_len", 2048, is_on("neat_packing") || packs);
     read_batch("per_device_train_batch_size", 8);
     read_epochs("num_train_epochs", 3);
+    read_intervals("val_size");
+    note_images({"image_max_pixels", "video_max_pixels", "freeze_vision_tower"});
     read_method();
+    read_quantized_base();
     read_precision();
     read_optimizer("optim");
     read_attention("flash_attn");
-    if (is_on("enable_liger_kernel"))
+    if (is_on("enable_liger_kernel") || is_on("use_liger_kernel"))
       workload_["software"].update(
           {{"fused_kernels", true}, {"loss", workload_.contains("task") ? "plain" : "fused"}});
     if (is_on("torch_compile")) workload_["software"]["compiled"] = true;
@@ -39,14 +48,22 @@ class LlamaFactoryImport : TrainerImport {
     const bool is_asked_for = is_on("gradient_checkpointing");
     strategy_["recompute"] =
         is_on("disable_gradient_checkpointing") && !is_asked_for ? "none" : "full";
-    read_deepspeed("deepspeed");
-    if (at("deepspeed") == nullptr)
-      job_.assumed.emplace_back(
-          "no sharding; if Accelerate starts it with FSDP, give `strategy.sharding`");
-    return std::move(*this).done("llama-factory");
+    if (is_on("use_unsloth_gc")) add_offload("activations");
+    read_sharding();
+    return std::move(*this).finish("llama-factory");
   }
 
  private:
+  void read_sharding() {
+    read_deepspeed("deepspeed");
+    if (const auto workers = count("ray_num_workers")) job_.devices = workers;
+    if (const auto level = read_fsdp_options()) return read_fsdp(*level);
+    ignore("fsdp_config");
+    if (at("deepspeed") == nullptr)
+      job_.assumed.emplace_back(
+          "no sharding; if Accelerate starts it with FSDP, give `strategy.sharding`");
+  }
+
   void read_method() {
     const Node* type = find("finetuning_type");
     if (type != nullptr) refuse_unmodelled(*type, spelled("freeze", "oft"), "`lora` and `full`");
@@ -56,11 +73,7 @@ class LlamaFactoryImport : TrainerImport {
                              {"rank", count("lora_rank").value_or(8)}};
     read_targets("lora_target");
     read_adapter_dropout();
-    if (!has_four_bits) {
-      if (at("quantization_bit") != nullptr)
-        job_.assumed.emplace_back("16-bit weights, since only 4-bit quantization is modelled");
-      return;
-    }
+    if (!has_four_bits) return;
     mark_read("quantization_bit");
     if (const std::string method = word_at("quantization_method");
         method == "bnb" || method == "bitsandbytes")
@@ -70,7 +83,12 @@ class LlamaFactoryImport : TrainerImport {
   void read_precision() {
     const bool is_pure = is_on("pure_bf16");
     const bool fp16 = is_on("fp16");
-    workload_["precision"] = is_on("bf16") || is_pure ? "bf16" : fp16 ? "fp16" : "fp32";
+    const bool tf32 = is_on("tf32");
+    workload_["precision"] = is_on("bf16") || is_pure ? "bf16"
+                             : fp16                   ? "fp16"
+                             : tf32                   ? "tf32"
+                                                      : "fp32";
+    if (is_on("fp8")) workload_["precision"] = "fp8";
     if (is_pure) workload_["weights"] = "pure";
   }
 };

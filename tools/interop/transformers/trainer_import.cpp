@@ -5,38 +5,13 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "tools/interop/transformers/lora_targets.hpp"
+#include "tools/interop/transformers/quantized_checkpoint.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
-namespace {
-
-/// Whether it bears on data, convergence, logging, saving or the launch, and not on a step's time
-/// or memory.
-bool is_idle(const std::string& dotted, const Node& value) {
-  static const std::regex kIdle(
-      "(.*\\.)?(fsdp_|deepspeed_|dataloader_)?("
-      // By their start.
-      "(dataset|test_dataset|shuffle|template|chat_template|eot_tokens|tokenizer_|lr_|warmup|adam_|"
-      "log_|logging_|save_|saves_|eval_|evals_|val_|per_device_eval_|wandb_|swanlab_|trackio_|"
-      "mlflow_|loss_watchdog|hub_|resume_|overwrite_|preprocessing_|main_|rdzv_|tpu_).*|"
-      // By their end.
-      ".*(_dir|_token|_decay|_timeout|seed|launcher|hostfile|state_dict_type)|"
-      "learning_rate|max_grad_norm|gradient_clipping|lora_alpha|pref_beta|rl_beta|report_to|"
-      "plot_loss|run_name|trust_remote_code|model_type|do_train|train_on_inputs|strict|debug|"
-      "compute_environment|machine_rank|same_network|sync_module_states|use_orig_params|"
-      "cpu_ram_efficient_loading|transformer_layer_cls_to_wrap|zero3_init_flag|"
-      "zero3_save_16bit_model|remove_unused_columns)");
-  const std::string word = normalised(value.text);
-  const bool is_off =
-      value.children.empty() && std::ranges::count(spelled("", "false", "no"), word) > 0;
-  const bool is_usual = (dotted == "gpu_ids" && word == "all") ||
-                        (dotted.ends_with("wrap_policy") && word == "transformerbasedwrap");
-  return is_off || is_usual || std::regex_match(dotted.substr(0, 200), kIdle);
-}
-
-}  // namespace
 
 TrainerImport::TrainerImport(const Node& config, const Catalog& catalog)
     : ConfigReader(config), catalog_(catalog) {
@@ -56,15 +31,20 @@ std::string TrainerImport::word_at(const std::string& key) const {
 void TrainerImport::read_model(const std::string& key) {
   const Node* name = find(key);
   if (name == nullptr) return;
+  model_key_ = key;
   const std::filesystem::path beside =
       std::filesystem::path(name->at.source->folder) / read_text(*name);
   if (catalog_.files->kind_of(beside / "config.json") == Files::Kind::file) {
     workload_["model"] =
         std::filesystem::absolute(beside / "config.json").lexically_normal().string();
+    quantization_ =
+        quantization_in_config(read_document(*catalog_.files, beside / "config.json", name->at));
     return;
   }
+  Node plain = *name;
+  quantization_ = quantization_in_name(plain.text);
   try {
-    const std::string known = rehearse::read_model(*name, catalog_).name;
+    const std::string known = rehearse::read_model(plain, catalog_).name;
     workload_["model"] = known;
     job_.assumed.push_back(fmt::format("`{}` has the shape of {}", name->text, known));
   } catch (const InputError&) {
@@ -108,11 +88,17 @@ void TrainerImport::read_length(const std::string& key, Count usual, bool packs)
 
 void TrainerImport::read_optimizer(const std::string& key) {
   const std::string name = word_at(key);
-  const bool is_adam = name.empty() || name.find("adam") != std::string::npos;
-  const bool is_narrow = name.ends_with("8bit") || name.ends_with("4bit");
+  static const std::regex kAdam(
+      "(paged|ao|adopt|stable|schedulefree)?adamw?(torch|hf|apex|bnb)?(npu)?(fused)?"
+      "(32bit|8bit|4bit|fp8)?");
+  const bool is_adam = name.empty() || std::regex_match(name.substr(0, 64), kAdam);
+  const bool is_narrow = name.ends_with("8bit") || name.ends_with("4bit") || name.ends_with("fp8");
   const bool is_known = name == "sgd" || name == "adagrad" || name == "adafactor";
   workload_["optimizer"] = is_known ? name : is_adam && is_narrow ? "adam_8bit" : "adam";
   if (is_known || (is_adam && !name.ends_with("4bit"))) return mark_read(key);
+  // The state of adapters is small under any optimizer.
+  if (!is_adam && !workload_.contains("finetune")) return leave_out(key, "optimizer");
+  leave_out(key);
   job_.assumed.push_back(
       fmt::format("{} in place of `{}`", workload_["optimizer"].get<std::string>(), at(key)->text));
 }
@@ -131,20 +117,55 @@ void TrainerImport::read_attention(const std::string& key) {
 void TrainerImport::read_targets(const std::string& key) {
   const Node* given = at(key);
   if (given == nullptr) return;
-  std::vector<std::string> names = list_of(read_text)(*given);
-  if (given->is_scalar())
-    boost::split(names, given->text, boost::is_any_of(", "), boost::token_compress_on);
-  if (names.empty() || names == std::vector<std::string>{"all"} ||
-      names == std::vector<std::string>{"all-linear"})
-    return mark_read(key);
-  if (!std::ranges::all_of(names, [](const std::string& its) {
-        return std::ranges::count(names_of(Projection{}), its) > 0;
-      })) {
-    job_.assumed.emplace_back("adapters on every linear layer");
-    return;
+  const LoraTargets targets = lora_targets_of(*given);
+  if (!targets.projections.empty()) workload_["finetune"]["targets"] = targets.projections;
+  switch (targets.match) {
+    case TargetMatch::exact:
+      return mark_read(key);
+    case TargetMatch::near:
+      return leave_out(key);
+    case TargetMatch::far:
+      return leave_out(key, "trained_weights");
   }
-  workload_["finetune"]["targets"] = names;
-  mark_read(key);
+}
+
+void TrainerImport::read_quantized_base() {
+  if (quantization_.empty()) return;
+  const bool is_grouped = quantization_ == "gptq" || quantization_ == "awq";
+  if (!workload_.contains("finetune") || (!is_grouped && quantization_ != "nf4"))
+    return leave_out(model_key_, "quantization");
+  workload_["finetune"]["method"] = "qlora";
+  if (is_grouped) workload_["finetune"]["quantization"] = "gptq";
+  job_.assumed.push_back(fmt::format("`{}` holds 4-bit weights, in the {} format{}",
+                                     at(model_key_)->text, boost::to_upper_copy(quantization_),
+                                     quantization_ == "awq" ? ", which is timed as GPTQ" : ""));
+}
+
+void TrainerImport::read_intervals(const std::string& evaluation_key) {
+  // A value below 1 is a share of the run, or of the data.
+  const auto is_count = [&](const std::string& key) {
+    const Node* given = at(key);
+    return given != nullptr && !given->text.empty() && given->text.front() != '0' &&
+           given->text.size() < 10 && std::ranges::all_of(given->text, is_digit);
+  };
+  const auto by_steps = [&](const std::string& key) {
+    return at(key) == nullptr || word_at(key) == "steps";
+  };
+  if (is_count("save_steps") && by_steps("save_strategy")) {
+    workload_["overheads"]["steps_per_checkpoint"] = *count("save_steps");
+    mark_read("save_strategy");
+  }
+  if (is_count("eval_steps") && is_count(evaluation_key) && by_steps("eval_strategy")) {
+    workload_["overheads"]["steps_per_evaluation"] = *count("eval_steps");
+    workload_["overheads"]["evaluation_samples"] = *count(evaluation_key);
+    mark_read("eval_strategy");
+  }
+}
+
+void TrainerImport::note_images(std::initializer_list<std::string_view> keys) {
+  if (std::ranges::any_of(keys, [&](std::string_view key) { return at(key) != nullptr; }))
+    job_.assumed.emplace_back(
+        "samples of text alone, since only the data knows its images; give `workload.images`");
 }
 
 void TrainerImport::read_adapter_dropout() {
@@ -180,10 +201,52 @@ void TrainerImport::read_fsdp(std::size_t level) {
   find_fsdp("version");
   if (const Node* offloads = find_fsdp("offload_params");
       offloads != nullptr && read_flag(*offloads))
-    strategy_["offload"] = {"optimizer", "parameters"};
+    for (const char* what : {"optimizer", "parameters"}) add_offload(what);
   if (const Node* recomputes = find_fsdp("activation_checkpointing");
       recomputes != nullptr && read_flag(*recomputes))
     strategy_["recompute"] = "full";
+}
+
+std::optional<std::size_t> TrainerImport::read_fsdp_options() {
+  // The levels come first, in the order of FSDP's own numbers.
+  constexpr auto kOptions = spelled("full_shard", "shard_grad_op", "no_shard", "hybrid_shard",
+                                    "hybrid_shard_zero2", "offload", "auto_wrap", "true");
+  const Node* given = find("fsdp");
+  if (given == nullptr || normalised(given->text) == "false") return std::nullopt;
+  std::vector<Node> options = given->children;
+  if (given->is_scalar()) {
+    std::vector<std::string> words;
+    boost::split(words, given->text, boost::is_space(), boost::token_compress_on);
+    for (const std::string& text : words) options.emplace_back(*given).text = text;
+  }
+  if (options.empty()) return std::nullopt;
+  std::size_t level = 0;
+  for (Node& option : options) {
+    option.key = "fsdp";
+    const std::size_t index = read_choice(option, kOptions);
+    if (index < kFsdpLevels.size()) level = index;
+    if (kOptions.at(index) != "offload") continue;
+    for (const char* what : {"optimizer", "parameters"}) add_offload(what);
+  }
+  return level;
+}
+
+void TrainerImport::set_degrees(Count tensor, Count context, std::optional<Count> shards,
+                                std::optional<Count> copies) {
+  if (tensor > 1) strategy_["tensor"] = tensor;
+  if (context > 1) strategy_["context"] = context;
+  if (copies > 1 && shards) strategy_["shard_group"] = *shards * context;
+  Count devices = 1;
+  for (const Count degree : {tensor, context, shards.value_or(1), copies.value_or(1)})
+    devices = std::min(devices * degree, kMaxDevices);
+  job_.least_devices = std::max(job_.least_devices, devices);
+  if (shards && copies && !job_.devices) job_.devices = devices;
+}
+
+void TrainerImport::add_offload(std::string_view what) {
+  Json& list = strategy_["offload"];
+  if (!list.is_array()) list = Json::array();
+  if (std::find(list.begin(), list.end(), what) == list.end()) list.push_back(what);
 }
 
 void TrainerImport::use_deepspeed() {
@@ -194,9 +257,25 @@ void TrainerImport::use_deepspeed() {
 void TrainerImport::adopt_deepspeed(const Node& config) {
   Imported inner = from_deepspeed(config);
   const Json& strategy = inner.scenario["strategy"];
-  for (const char* key :
-       {"sharding", "shard_group", "offload", "overlap_gradients", "gradient_precision"}) {
+  const Json& workload = inner.scenario["workload"];
+  for (const char* key : {"sharding", "shard_group", "overlap_gradients", "gradient_precision"}) {
     if (strategy.contains(key)) strategy_[key] = strategy[key];
+  }
+  for (const Json& what : strategy["offload"]) {
+    if (what != "none") add_offload(what.get<std::string>());
+  }
+  if (strategy["tensor"] != 1) strategy_["tensor"] = strategy["tensor"];
+  job_.least_devices = inner.least_devices;
+  job_.devices = inner.devices;
+  if (workload.contains("optimizer")) workload_["optimizer"] = workload["optimizer"];
+  // The Trainer insists that its own batch and precision agree with these.
+  if (workload.value("precision", "fp32") != "fp32" && !workload_.contains("precision"))
+    workload_["precision"] = workload["precision"];
+  if (workload.contains("global_batch")) workload_["global_batch"] = workload["global_batch"];
+  if (!job_.samples_per_replica) {
+    if (strategy.contains("micro_batch")) strategy_["micro_batch"] = strategy["micro_batch"];
+    job_.samples_per_replica = inner.samples_per_replica;
+    job_.micro_batches = inner.micro_batches;
   }
   for (Leftover& its : inner.unmapped) {
     its.setting += " in " + its.at.source->name;
@@ -218,23 +297,14 @@ void TrainerImport::read_deepspeed(const std::string& key) {
   static const std::regex kStage("(?:zero|_z)([0-3])");
   const std::string name = path.filename().string().substr(0, 200);
   std::smatch stage;
-  if (!std::regex_search(name, stage, kStage)) {
-    job_.assumed.push_back(
-        fmt::format("no sharding, since `{}` is not there; give `strategy.sharding`", given->text));
-    return;
-  }
+  if (!std::regex_search(name, stage, kStage)) return leave_out(key, "sharding");
   const auto level = static_cast<Sharding>(std::stoi(stage[1]));
   const bool offloads = name.find("offload") != std::string::npos;
   strategy_["sharding"] = name_of(level);
-  if (offloads)
-    strategy_["offload"] =
-        level == Sharding::full ? Json{"optimizer", "parameters"} : Json("optimizer");
+  if (offloads) add_offload("optimizer");
+  if (offloads && level == Sharding::full) add_offload("parameters");
   job_.assumed.push_back(fmt::format("ZeRO-{}{}, from the name of `{}`, which is not there",
                                      stage.str(1), offloads ? " with offload" : "", given->text));
-}
-
-Imported TrainerImport::done(std::string format) && {
-  return std::move(*this).finish(std::move(format), is_idle);
 }
 
 }  // namespace rehearse

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "models/training/job/strategy.hpp"
 #include "models/workload/workload.hpp"
 #include "tools/interop/launch/config_reader.hpp"
@@ -27,11 +29,24 @@ class TrainerImport : protected ConfigReader {
   void read_length(const std::string& key, Count usual, bool packs);
   void read_optimizer(const std::string& key);
   void read_attention(const std::string& key);
-  /// A list of modules, or their names with commas between.
+  /// A list of modules, their names with commas between, or a regular expression.
   void read_targets(const std::string& key);
+  /// After the adapters: a checkpoint that is already quantized makes them QLoRA.
+  void read_quantized_base();
+  /// `evaluation_key` has the size of the validation set.
+  void read_intervals(const std::string& evaluation_key);
   void read_adapter_dropout();
   /// `fsdp_config`, whose keys may start with `fsdp_`. `level` is in `kFsdpLevels`.
   void read_fsdp(std::size_t level = 0);
+  /// The Trainer's `fsdp`: a flag, a list of options, or their names with spaces between. Returns
+  /// the level, if it turns FSDP on.
+  std::optional<std::size_t> read_fsdp_options();
+  /// `shards` and `copies` are the two axes of data parallelism, where the file gives them.
+  void set_degrees(Count tensor, Count context, std::optional<Count> shards,
+                   std::optional<Count> copies);
+  void add_offload(std::string_view what);
+  /// Says that images are left out, if the file has one of these keys.
+  void note_images(std::initializer_list<std::string_view> keys);
   /// A DeepSpeed configuration in place, or its path.
   void read_deepspeed(const std::string& key);
   void use_deepspeed();
@@ -40,13 +55,14 @@ class TrainerImport : protected ConfigReader {
   static void refuse_unmodelled(const Node& given, std::span<const std::string_view> values,
                                 std::string_view modelled);
 
-  Imported done(std::string format) &&;
-
  private:
   const Node* find_fsdp(const std::string& key);
   void adopt_deepspeed(const Node& config);
 
   const Catalog& catalog_;
+  std::string model_key_;
+  /// Of the checkpoint, as `quantization_in_name` gives it.
+  std::string quantization_;
 };
 
 }  // namespace rehearse
