@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cctype>
 #include <map>
+#include <regex>
 #include <vector>
 
 #include <fmt/format.h>
@@ -8,6 +8,7 @@
 #include "models/hardware/cluster.hpp"
 #include "tools/interop/logs/log_line.hpp"
 #include "tools/interop/logs/training_log.hpp"
+#include "tools/interop/megatron/megatron_job.hpp"
 #include "tools/io/document/quantities.hpp"
 
 namespace rehearse {
@@ -16,51 +17,75 @@ namespace {
 // As `_print_args`, `training_log` and `report_memory` of Megatron-LM core 0.19 write them.
 constexpr std::string_view kTimeLabel = "elapsed time per iteration (ms):";
 constexpr std::string_view kEndOfArguments = "- end of arguments -";
-constexpr std::string_view kDots = " ....";
 
-/// The printed arguments whose flag has another name, or is their opposite. Others are alike.
-std::string flag_for(const std::string& name, const std::string& value) {
-  static const std::map<std::string, std::string> kWhenFalse{
-      {"add_bias_linear", "--disable-bias-linear"}};
+/// A Python value as its flag takes it: of an enum or a type, its member; of a list, its items.
+std::string flag_value(std::string value) {
+  static const std::map<std::string, std::string> kTypes{
+      {"torch.float32", "fp32"}, {"torch.float16", "fp16"}, {"torch.bfloat16", "bf16"}};
+  if (kTypes.contains(value)) return kTypes.at(value);
+  if (value.starts_with("AttnBackend.")) return value.substr(value.find('.') + 1);
+  std::erase_if(value, [](char letter) {
+    return std::string_view("[]()' ").find(letter) != std::string_view::npos;
+  });
+  return value.empty() ? "None" : value;
+}
+
+/// Some printed arguments have a flag of another name, or of the opposite sense.
+Flags::Flag flag_for(const std::string& name, Node value) {
+  static const std::map<std::string, std::string> kOpposite{
+      {"add_bias_linear", "disable-bias-linear"},
+      {"torch_fsdp2_reshard_after_forward", "torch-fsdp2-no-reshard-after-forward"}};
   static const std::map<std::string, std::string> kRenamed{
       {"fp8", "fp8-format"},
       {"virtual_pipeline_model_parallel_size", "num-virtual-stages-per-pipeline-rank"}};
-  if (value == "False") return kWhenFalse.contains(name) ? kWhenFalse.at(name) : "";
-  if (value == "None" || value.empty()) return {};
-  std::string flag = "--" + (kRenamed.contains(name) ? kRenamed.at(name) : name);
-  if (value == "True") return flag;
-  if (name == "moe_layer_freq" && value.find_first_not_of("[]01, ") == std::string::npos)
-    return flag + " '" + value + "'";
-  // Of an enum, its member; of another list, its items.
-  std::string word = value.starts_with("AttnBackend.") ? value.substr(value.find('.') + 1) : value;
-  std::erase_if(word, [](char letter) {
-    return std::string_view("[]()' ").find(letter) != std::string_view::npos;
-  });
-  const bool is_plain = std::ranges::all_of(word, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("._,-").find(static_cast<char>(letter)) != std::string_view::npos;
-  });
-  return is_plain ? flag + " " + word : "";
+  std::string flag = kRenamed.contains(name) ? kRenamed.at(name) : name;
+  std::ranges::replace(flag, '_', '-');
+  if (name != "moe_layer_freq" && name != "pipeline_model_parallel_layout")
+    value.text = flag_value(value.text);
+  if (kOpposite.contains(name)) {
+    flag = kOpposite.at(name);
+    value.text = value.text == "False" ? "True" : "False";
+  }
+  value.key = name;
+  value.key_at = value.at;
+  const bool off = value.text == "False" || value.text == "None";
+  return {.name = std::move(flag), .value = std::move(value), .off = off};
 }
 
 using PrintedArguments = std::map<std::string, Node>;
+
+/// Dots fill each name up to 48 letters, so the longest have few or none.
+void add_argument(const LogLine& line, PrintedArguments& printed) {
+  static const std::regex kRow(R"((?:^|[ :])(?:(\w+) \.{4,}|(\w{45,}) \.{0,3})(?: +|$))");
+  const std::string start(line.text.substr(0, 200));
+  std::smatch row;
+  if (!std::regex_search(start, row, kRow)) return;
+  const auto offset = static_cast<std::size_t>(row.position() + row.length());
+  const std::string_view value = line.text.substr(offset);
+  // Other ranks print DeepSpeed's report on its kernels meanwhile, in the same form.
+  if (line.has("[NO]") || line.has("[YES]") || line.has("[OKAY]")) return;
+  printed[row.str(row[1].matched ? 1 : 2)] = {
+      Node::Kind::scalar,
+      std::string(value.substr(0, value.find_last_not_of(' ') + 1)),
+      {line.at.source, line.at.offset + offset}};
+}
 
 PrintedArguments arguments_in(std::span<const LogLine> lines) {
   PrintedArguments printed;
   for (const LogLine& line : lines) {
     if (line.has(kTimeLabel) || line.has(kEndOfArguments)) break;
-    const std::string_view text = line.text;
-    const std::size_t dots = text.find(kDots);
-    if (dots == std::string::npos || dots == 0) continue;
-    const std::size_t name = text.find_last_of(" :", dots - 1) + 1;
-    const std::size_t value = std::min(text.find_first_not_of(". ", dots), text.size());
-    printed[std::string(text.substr(name, dots - name))] = {
-        Node::Kind::scalar,
-        std::string(text.substr(value, text.find_last_not_of(' ') + 1 - value)),
-        {line.at.source, line.at.offset + value}};
+    if (line.has(" ...") || line.text.starts_with("  ")) add_argument(line, printed);
   }
-  // It is known only once the tokenizer is built.
+  // `--zero-stage` is this unless it is given. DeepSpeed prints the stage that it really runs.
+  if (printed.contains("zero_stage") && printed.at("zero_stage").text == "1.0")
+    printed.erase("zero_stage");
   for (const LogLine& line : lines) {
+    if (PrintedArguments engine; line.has(" zero_optimization_stage ...")) {
+      add_argument(line, engine);
+      if (engine.contains("zero_optimization_stage"))
+        printed["zero_stage"] = engine.at("zero_optimization_stage");
+    }
+    // It is known only once the tokenizer is built.
     const auto size = line.word_after("(new size:");
     if (!size || !line.has("padded vocab") || !size->text.ends_with(')')) continue;
     Node& padded = printed["padded_vocab_size"] = *size;
@@ -69,43 +94,50 @@ PrintedArguments arguments_in(std::span<const LogLine> lines) {
   return printed;
 }
 
-/// One flag on the line of each argument, so that a fault is blamed on that line.
-std::string command_of(const PrintedArguments& printed) {
-  std::map<std::size_t, std::string> flags;
-  for (const auto& [name, value] : printed) flags[line_of(value.at)] = flag_for(name, value.text);
-  std::string command = "pretrain_gpt.py ";
-  std::size_t line = 1;
-  for (const auto& [number, flag] : flags) {
-    for (; line < number; ++line) command += " \\\n";
-    command += flag + " ";
+/// An excerpt of the table may lack what every job has.
+void fill_gaps(PrintedArguments& printed, Imported& job) {
+  const Node hidden = printed.at("hidden_size");
+  const auto fill = [&](const std::string& name, const std::string& text) {
+    printed[name] = {Node::Kind::scalar, text, hidden.at};
+  };
+  if (!printed.contains("num_attention_heads")) {
+    fill("num_attention_heads",
+         std::to_string(std::max<Count>(1, read_count(hidden, 1, kMaxDevices) / 128)));
+    job.assumed.emplace_back(
+        "heads of 128, where the log's list of arguments is cut short, unless a scenario or `--set "
+        "workload.model=NAME` gives the model");
   }
-  return command;
+  if (printed.contains("bf16") || (printed.contains("fp16") && printed.at("fp16").text == "True"))
+    return;
+  if (printed.contains("params_dtype")) {
+    const std::string type = flag_value(printed.at("params_dtype").text);
+    if (type != "fp32") fill(type, "True");
+    return;
+  }
+  fill("bf16", "True");
+  job.unmapped.push_back({"bf16, which the list of arguments lacks", hidden.at, "precision"});
 }
 
-Imported job_of(const PrintedArguments& printed, const std::string& name, const Catalog& catalog) {
+Imported job_of(PrintedArguments printed, const Catalog& catalog) {
+  Imported job;
   if (!printed.contains("hidden_size") || !printed.contains("world_size")) {
-    Imported job;
     job.scenario["workload"]["software"]["framework"] = "megatron";
     return job;
   }
-  std::string command = command_of(printed);
-  const bool lacks_heads = !printed.contains("num_attention_heads");
-  if (lacks_heads) {
-    command += fmt::format(
-        "--num-attention-heads {} ",
-        std::max<Count>(1, read_count(printed.at("hidden_size"), 1, kMaxDevices) / 128));
-  }
-  if (!printed.contains("bf16")) command += "--bf16";
-  Imported job =
-      from_megatron(std::make_shared<const Source>(Source{name, command + "\n"}), catalog);
-  if (lacks_heads || !printed.contains("bf16"))
-    job.assumed.emplace_back(
-        "heads of 128 and bf16, where the log's list of arguments is cut short, unless a scenario "
-        "or `--set workload.model=NAME` gives the model");
+  fill_gaps(printed, job);
+  const Count devices = read_count(printed.at("world_size"), 1, kMaxDevices);
+  job.devices = devices;
+  MegatronCommand command{.at = printed.at("hidden_size").at};
+  for (const auto& [name, value] : printed) command.flags.add(flag_for(name, value));
+  job = megatron_job(std::move(command), std::move(job), catalog);
+  job.devices = devices;
+  job.scenario["strategy"].erase("data");
   // The list holds hundreds of defaults, which nobody chose.
-  job.unmapped.clear();
   job.ignored.clear();
-  job.devices = read_count(printed.at("world_size"), 1, kMaxDevices);
+  // Those for inference are among them, and this job did train.
+  for (Leftover& its : job.unmapped) {
+    if (its.kind == "no_training") its.kind.clear();
+  }
   return job;
 }
 
@@ -127,10 +159,9 @@ bool is_iteration(const LogLine& line) {
   return label != std::string_view::npos && line.text.find('|', label) != std::string_view::npos;
 }
 
-TrainingLog read_start(std::span<const LogLine> lines, const std::string& name,
-                       const Catalog& catalog) {
+TrainingLog read_start(std::span<const LogLine> lines, const Catalog& catalog) {
   TrainingLog log;
-  log.job = job_of(arguments_in(lines), name, catalog);
+  log.job = job_of(arguments_in(lines), catalog);
   log.job.format = "a Megatron log";
   Json& workload = log.job.scenario["workload"];
   for (std::size_t left = lines.size(); left > 0; --left) {
@@ -168,7 +199,7 @@ bool is_megatron_log(const Source& source) {
 
 TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog) {
   return read_last_start(source, "- arguments -", [&](std::span<const LogLine> lines) {
-    return read_start(lines, source->name, catalog);
+    return read_start(lines, catalog);
   });
 }
 

@@ -160,7 +160,8 @@ Json megatron_model(Flags& flags, Imported& job) {
   const bool learned =
       !flags.has("use-rotary-position-embeddings") && !alibi && positions == "learned_absolute";
   model["positions"] = learned ? "learned" : alibi ? "alibi" : "rotary";
-  if (positions != "learned_absolute" && positions != "rope" && positions != "rotary" && !alibi)
+  if (std::ranges::count(spelled("learned_absolute", "rope", "rotary", "yarn", "alibi"),
+                         positions) == 0)
     flags.give_back("position-embedding-type");
   if (const auto rows = flags.count("max-position-embeddings"); rows && learned)
     model["max_positions"] = *rows;
@@ -172,6 +173,13 @@ Json megatron_model(Flags& flags, Imported& job) {
   model["dropout"] = drops;
   add_attention_keys(flags, model);
   add_expert_keys(flags, model);
+  // Layers that predict further tokens are a few percent of a deep model, and are left out.
+  const Count further = flags.count("mtp-num-layers", 0).value_or(0);
+  if (further > 0) {
+    const Node& given = *flags.find("mtp-num-layers");
+    job.unmapped.push_back({given.key + " " + given.text, given.key_at,
+                            20 * further > model.value("layers", Count{0}) ? "architecture" : ""});
+  }
   return model;
 }
 

@@ -41,7 +41,7 @@ Flags::Flag* Flags::use(std::string_view name) {
   for (Flag& flag : flags_) {
     if (flag.name != name) continue;
     flag.used = true;
-    last = &flag;
+    last = flag.off ? nullptr : &flag;
   }
   return last;
 }
@@ -88,6 +88,10 @@ std::optional<Count> Flags::known_count(std::initializer_list<std::string_view> 
     if (*end == '\0' && number > 0 && number <= kMaxDevices) first = number;
   }
   return first;
+}
+
+bool Flags::is_off(std::string_view name) const {
+  return std::ranges::any_of(flags_, [&](const Flag& its) { return its.off && its.name == name; });
 }
 
 void Flags::give_back(std::string_view name) {

@@ -15,9 +15,12 @@ class Flags {
     Node value;
     bool known = true;
     bool used = false;
+    /// A log prints it as `False` or `None`, so it counts as absent.
+    bool off = false;
   };
 
   void add(const ShellCommand& words);
+  void add(Flag flag) { flags_.push_back(std::move(flag)); }
 
   /// Each marks the flag as used. A value that only running the script would tell is an error.
   bool has(std::string_view name);
@@ -26,6 +29,8 @@ class Flags {
   std::string text(std::string_view name, const std::string& fallback = "");
   /// The first of these whose value is a known whole number, or ends in one after a colon.
   std::optional<Count> known_count(std::initializer_list<std::string_view> names);
+  /// Whether a log says so. A command never does.
+  [[nodiscard]] bool is_off(std::string_view name) const;
   /// Lists it as not mapped after all.
   void give_back(std::string_view name);
 
