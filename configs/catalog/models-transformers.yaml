@@ -4,7 +4,7 @@ models:
   - {name: gpt-2, aliases: [gpt-2-small, gpt-2-124m], kind: transformer, layers: 12, hidden: 768, heads: 12,
      vocab: 50257, tied_embeddings: true, bias: true, norm: layernorm, positions: learned,
      max_positions: 1024, dropout: true, usual_seq_len: 1024, usual_batch: 512,
-     source: "https://huggingface.co/openai-community/gpt2", activation: gelu_new, fused_projections: true}
+     source: "https://huggingface.co/openai-community/gpt2", activation: gelu_new, fused_projections: true, family: gpt2}
   - {name: gpt-2-medium, base: gpt-2, layers: 24, hidden: 1024, heads: 16, ffn: 4096}
   - {name: gpt-2-large, base: gpt-2, layers: 36, hidden: 1280, heads: 20, ffn: 5120}
   - {name: gpt-2-xl, aliases: [gpt-2-1.5b], base: gpt-2, layers: 48, hidden: 1600, heads: 25, ffn: 6400}
@@ -17,14 +17,16 @@ models:
   - {name: gpt-3-1.3b, base: gpt-3, layers: 24, hidden: 2048, heads: 16, ffn: 8192, usual_batch: 512}
   - {name: gpt-j-6b, kind: transformer, layers: 28, hidden: 4096, heads: 16, vocab: 50400, ffn_bias: true,
      norm: layernorm, norms_per_layer: 1, extra_parameters: {output: 50400}, usual_seq_len: 2048,
-     source: "https://huggingface.co/EleutherAI/gpt-j-6b", activation: gelu_new, lacks_sdpa: true}
+     source: "https://huggingface.co/EleutherAI/gpt-j-6b", activation: gelu_new, lacks_sdpa: true,
+     family: gptj, parallel_residual: true, rotary_fraction: 0.25}
   - {name: gpt-neox-20b, kind: transformer, layers: 44, hidden: 6144, heads: 64, vocab: 50432, bias: true,
      norm: layernorm, usual_seq_len: 2048, source: "https://huggingface.co/EleutherAI/gpt-neox-20b",
-     activation: gelu_new}
+     activation: gelu_new, family: gpt_neox, parallel_residual: true, rotary_fraction: 0.25, rope_theta: 10000}
   - {name: gpt-oss-20b, kind: transformer, layers: 24, hidden: 2880, heads: 64, kv_heads: 8, head_dim: 64,
      vocab: 201088, ffn: 2880, gated_ffn: true, bias: true, experts: 32, experts_per_token: 4,
      sliding_window: 128, full_attention_every: 2, extra_parameters: {layer: 64},
-     source: "https://huggingface.co/openai/gpt-oss-20b", fp32_norm_weights: true, lacks_sdpa: true}
+     source: "https://huggingface.co/openai/gpt-oss-20b", fp32_norm_weights: true, lacks_sdpa: true,
+     family: gpt_oss, rope_theta: 150000, yarn: {factor: 32}}
   - {name: gpt-oss-120b, base: gpt-oss-20b, layers: 36, experts: 128,
      source: "https://huggingface.co/openai/gpt-oss-120b"}
 
@@ -32,16 +34,16 @@ models:
      vocab: 30522, tied_embeddings: true, bias: true, norm: layernorm, positions: learned,
      max_positions: 512, dropout: true, causal: false, extra_parameters: {embedding: 1536, output: 590592},
      usual_seq_len: 512, usual_batch: 256, source: "https://arxiv.org/abs/1810.04805",
-     note: Counted as the bare encoder with its pooler.}
+     note: Counted as the bare encoder with its pooler., family: bert}
   - {name: bert-large, aliases: [bert-large-uncased], base: bert-base, layers: 24, hidden: 1024, heads: 16,
      ffn: 4096, extra_parameters: {embedding: 2048, output: 1049600}}
   - {name: roberta-large, base: bert-large, vocab: 50265, max_positions: 514, usual_batch: 8192,
      extra_parameters: {embedding: 1024, output: 1101913}, source: "https://arxiv.org/abs/1907.11692",
-     note: Counted with the head for masked words.}
+     note: Counted with the head for masked words., family: roberta}
 
   - {name: llama-2-7b, aliases: [llama-2-7b-hf], kind: transformer, layers: 32, hidden: 4096, heads: 32, vocab: 32000, ffn: 11008,
      gated_ffn: true, usual_seq_len: 4096, source: "https://arxiv.org/abs/2307.09288",
-     rope_theta: 10000}
+     rope_theta: 10000, norm_epsilon: 1.0e-5, family: llama}
   - {name: llama-2-13b, base: llama-2-7b, layers: 40, hidden: 5120, heads: 40, ffn: 13824}
   - {name: llama-2-70b, base: llama-2-7b, layers: 80, hidden: 8192, heads: 64, kv_heads: 8, ffn: 28672}
   - {name: llama-3-8b, aliases: [llama-3.1-8b, meta-llama-3-8b], base: llama-2-7b, kv_heads: 8, vocab: 128256,
@@ -57,70 +59,78 @@ models:
 
   - {name: mistral-7b, aliases: [mistral-7b-v0.2], base: llama-3-8b, vocab: 32000,
      source: "https://arxiv.org/abs/2310.06825", note: "Version 0.2, which has no sliding window.",
-     rope_theta: 1000000}
+     rope_theta: 1000000, family: mistral}
   - {name: mistral-nemo-12b, aliases: [mistral-nemo], base: mistral-7b, layers: 40, hidden: 5120, vocab: 131072,
      source: "https://huggingface.co/mistralai/Mistral-Nemo-Base-2407", note: ""}
   - {name: mixtral-8x7b, base: llama-3-8b, vocab: 32000, experts: 8, experts_per_token: 2, usual_seq_len: 4096,
-     source: "https://arxiv.org/abs/2401.04088", rope_theta: 1000000}
+     source: "https://arxiv.org/abs/2401.04088", rope_theta: 1000000, family: mixtral, router: {aux_loss: 0.02}}
   - {name: mixtral-8x22b, base: mixtral-8x7b, layers: 56, hidden: 6144, heads: 48, ffn: 16384, expert_ffn: 16384,
-     source: "https://huggingface.co/mistralai/Mixtral-8x22B-v0.1"}
+     source: "https://huggingface.co/mistralai/Mixtral-8x22B-v0.1", router: {aux_loss: 0.001}}
 
   - {name: qwen2.5-7b, aliases: [qwen2-7b], kind: transformer, layers: 28, hidden: 3584, heads: 28, kv_heads: 4, vocab: 152064,
      ffn: 18944, gated_ffn: true, qkv_bias: true, usual_seq_len: 4096, source: "https://arxiv.org/abs/2412.15115",
-     rope_theta: 1000000}
+     rope_theta: 1000000, norm_epsilon: 1.0e-6, family: qwen2}
   - {name: qwen2.5-0.5b, base: qwen2.5-7b, layers: 24, hidden: 896, heads: 14, kv_heads: 2, head_dim: 64,
      vocab: 151936, ffn: 4864, tied_embeddings: true}
   - {name: qwen2.5-1.5b, base: qwen2.5-0.5b, layers: 28, hidden: 1536, heads: 12, head_dim: 128, ffn: 8960}
-  - {name: qwen2.5-14b, base: qwen2.5-7b, layers: 48, hidden: 5120, heads: 40, kv_heads: 8, ffn: 13824}
+  - {name: qwen2.5-14b, base: qwen2.5-7b, layers: 48, hidden: 5120, heads: 40, kv_heads: 8, ffn: 13824, norm_epsilon: 1.0e-5}
   - {name: qwen2.5-32b, base: qwen2.5-14b, layers: 64, ffn: 27648}
   - {name: qwen2.5-72b, base: qwen2.5-14b, layers: 80, hidden: 8192, heads: 64, ffn: 29568}
   - {name: qwen3-8b, kind: transformer, layers: 36, hidden: 4096, heads: 32, kv_heads: 8, head_dim: 128,
      vocab: 151936, ffn: 12288, gated_ffn: true, qk_norm: shared, usual_seq_len: 4096,
-     source: "https://arxiv.org/abs/2505.09388", rope_theta: 1000000}
+     source: "https://arxiv.org/abs/2505.09388", rope_theta: 1000000, norm_epsilon: 1.0e-6, family: qwen3}
   - {name: qwen3-0.6b, base: qwen3-8b, layers: 28, hidden: 1024, heads: 16, ffn: 3072, tied_embeddings: true}
   - {name: qwen3-4b, base: qwen3-8b, hidden: 2560, ffn: 9728, tied_embeddings: true}
   - {name: qwen3-14b, base: qwen3-8b, layers: 40, hidden: 5120, heads: 40, ffn: 17408}
   - {name: qwen3-32b, base: qwen3-8b, layers: 64, hidden: 5120, heads: 64, ffn: 25600}
   - {name: qwen3-30b-a3b, base: qwen3-8b, layers: 48, hidden: 2048, kv_heads: 4, ffn: 6144, experts: 128,
-     experts_per_token: 8, expert_ffn: 768}
+     experts_per_token: 8, expert_ffn: 768, family: qwen3_moe, router: {aux_loss: 0.001}}
   - {name: qwen3-235b-a22b, base: qwen3-30b-a3b, layers: 94, hidden: 4096, heads: 64, ffn: 12288, expert_ffn: 1536}
 
   - {name: gemma-2b, kind: transformer, layers: 18, hidden: 2048, heads: 8, kv_heads: 1, head_dim: 256,
      vocab: 256000, ffn: 16384, gated_ffn: true, tied_embeddings: true, usual_seq_len: 8192,
-     source: "https://arxiv.org/abs/2403.08295", fp32_norm_weights: true}
+     source: "https://arxiv.org/abs/2403.08295", fp32_norm_weights: true, family: gemma, activation: gelu,
+     scaled_embeddings: true, zero_centered_norms: true, rope_theta: 10000, norm_epsilon: 1.0e-6}
   - {name: gemma-7b, base: gemma-2b, layers: 28, hidden: 3072, heads: 16, kv_heads: 16, ffn: 24576}
   - {name: gemma-2-9b, base: gemma-2b, layers: 42, hidden: 3584, heads: 16, kv_heads: 8, ffn: 14336,
      norms_per_layer: 4, sliding_window: 4096, full_attention_every: 2, source: "https://arxiv.org/abs/2408.00118",
-     softcapped_logits: true}
+     softcapped_logits: true, family: gemma2}
   - {name: gemma-2-2b, base: gemma-2-9b, layers: 26, hidden: 2304, heads: 8, kv_heads: 4, ffn: 9216}
   - {name: gemma-2-27b, base: gemma-2-9b, layers: 46, hidden: 4608, heads: 32, kv_heads: 16, head_dim: 128, ffn: 36864}
   - {name: gemma-3-4b, base: gemma-2-2b, layers: 34, hidden: 2560, vocab: 262208, ffn: 10240, qk_norm: shared,
      sliding_window: 1024, full_attention_every: 6, source: "https://arxiv.org/abs/2503.19786",
-     note: The language model alone., softcapped_logits: false}
+     note: The language model alone., softcapped_logits: false, family: gemma3, rope_theta: 1000000}
   - {name: gemma-3-27b, base: gemma-3-4b, layers: 62, hidden: 5376, heads: 32, kv_heads: 16, head_dim: 128, ffn: 21504}
 
   - {name: phi-2, kind: transformer, layers: 32, hidden: 2560, heads: 32, vocab: 51200, bias: true,
      norm: layernorm, norms_per_layer: 1, dropout: true, extra_parameters: {output: 51200},
-     usual_seq_len: 2048, source: "https://huggingface.co/microsoft/phi-2", activation: gelu_new}
+     usual_seq_len: 2048, source: "https://huggingface.co/microsoft/phi-2", activation: gelu_new, family: phi,
+     parallel_residual: true, rotary_fraction: 0.4}
   - {name: phi-3.5-mini, aliases: [phi-3-mini], base: llama-2-7b, hidden: 3072, head_dim: 96, vocab: 32064, ffn: 8192,
-     source: "https://arxiv.org/abs/2404.14219", fused_projections: true}
+     source: "https://arxiv.org/abs/2404.14219", fused_projections: true, family: phi3}
   - {name: olmo-2-7b, base: llama-2-7b, vocab: 100352, qk_norm: per_head, source: "https://arxiv.org/abs/2501.00656",
-     rope_theta: 500000, fp32_norm_weights: true}
+     rope_theta: 500000, fp32_norm_weights: true, family: olmo2, norm_epsilon: 1.0e-6,
+     other_operations: its norms after attention and the MLP}
   - {name: opt-1.3b, base: gpt-3-1.3b, heads: 32, head_dim: 64, vocab: 50272, max_positions: 2050,
-     source: "https://arxiv.org/abs/2205.01068", activation: relu, fused_projections: false}
+     source: "https://arxiv.org/abs/2205.01068", activation: relu, fused_projections: false, family: opt}
   - {name: bloom-176b, aliases: [bloom], kind: transformer, layers: 70, hidden: 14336, heads: 112, vocab: 250880,
      tied_embeddings: true, bias: true, norm: layernorm, positions: alibi, extra_parameters: {embedding: 28672},
      usual_seq_len: 2048, usual_batch: 2048, source: "https://arxiv.org/abs/2211.05100", lacks_sdpa: true,
-     fused_projections: true}
+     fused_projections: true, family: bloom}
   - {name: falcon-7b, kind: transformer, layers: 32, hidden: 4544, heads: 71, kv_heads: 1, vocab: 65024,
      tied_embeddings: true, norm: layernorm, norms_per_layer: 1, usual_seq_len: 2048,
-     source: "https://arxiv.org/abs/2311.16867", fused_projections: true}
+     source: "https://arxiv.org/abs/2311.16867", fused_projections: true, family: falcon, parallel_residual: true,
+     rope_theta: 10000}
   - {name: falcon-40b, base: falcon-7b, layers: 60, hidden: 8192, heads: 128, kv_heads: 8, ffn: 32768, norms_per_layer: 2}
   - {name: deepseek-v2-lite, kind: transformer, layers: 27, hidden: 2048, heads: 16, vocab: 102400, ffn: 10944,
      gated_ffn: true, experts: 64, experts_per_token: 6, expert_ffn: 1408, shared_expert_ffn: 2816,
      dense_layers: 1, mla: {kv_rank: 512, rope_dim: 64, nope_dim: 128, v_dim: 128},
-     source: "https://arxiv.org/abs/2405.04434", rope_theta: 10000}
+     source: "https://arxiv.org/abs/2405.04434", rope_theta: 10000, norm_epsilon: 1.0e-6, family: deepseek_v2,
+     yarn: {factor: 40, mscale: 0.707, mscale_all_dim: 0.707},
+     router: {normalized: false, aux_loss: 0.001, sequence_aux_loss: true}}
   - {name: deepseek-v3, base: deepseek-v2-lite, layers: 61, hidden: 7168, heads: 128, vocab: 129280, ffn: 18432,
      experts: 256, experts_per_token: 8, expert_ffn: 2048, shared_expert_ffn: 2048, dense_layers: 3,
      mla: {q_rank: 1536}, usual_batch: 4096, source: "https://arxiv.org/abs/2412.19437",
-     note: Without the multi-token prediction layer.}
+     note: Without the multi-token prediction layer., family: deepseek_v3, yarn: {mscale: 1, mscale_all_dim: 1},
+     router: {score: sigmoid, normalized: true, scale: 2.5, groups: 8, groups_per_token: 4, aux_loss: 0.0001,
+       expert_bias: true}}

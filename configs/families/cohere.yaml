@@ -2,7 +2,13 @@ families:
   - name: cohere
     base: .like_llama
     fields: {tie_word_embeddings: true, use_qk_norm: false}
-    model: {norm: layernorm, norm_vectors: 1, norms_per_layer: 1, qk_norm: "use_qk_norm ? 'per_head' : 'none'"}
+    model:
+      norm: layernorm
+      norm_vectors: 1
+      norms_per_layer: 1
+      qk_norm: "use_qk_norm ? 'per_head' : 'none'"
+      parallel_residual: true
+      other_operations: "'its scaled logits'"
 
   - name: cohere2
     base: cohere

@@ -36,6 +36,11 @@ families:
       rope_theta: 0.0
       rope_type: ""
       rope_factor: 0.0
+      rope_length: 0
+      rope_mscale: 1.0
+      rope_mscale_all_dim: 0.0
+      partial_rotary_factor: 1.0
+      norm_epsilon: 0.0
       position_embedding_type: ""
       add_cross_attention: false
     synonyms:
@@ -44,10 +49,15 @@ families:
       num_attention_heads: [n_head, n_heads]
       intermediate_size: [n_inner, ffn_dim, ffn_hidden_size]
       resid_pdrop: [hidden_dropout_prob, hidden_dropout, residual_dropout, dropout]
-      hidden_act: [activation_function]
-      rope_theta: [rope_parameters.rope_theta]
-      rope_type: [rope_parameters.rope_type, rope_scaling.rope_type]
+      hidden_act: [activation_function, activation]
+      rope_theta: [rope_parameters.rope_theta, rotary_emb_base, attn_config.rope_theta]
+      rope_type: [rope_parameters.rope_type, rope_scaling.rope_type, rope_scaling.type]
       rope_factor: [rope_parameters.factor, rope_scaling.factor]
+      rope_length: [rope_parameters.original_max_position_embeddings, rope_scaling.original_max_position_embeddings]
+      rope_mscale: [rope_parameters.mscale, rope_scaling.mscale]
+      rope_mscale_all_dim: [rope_parameters.mscale_all_dim, rope_scaling.mscale_all_dim]
+      partial_rotary_factor: [rope_parameters.partial_rotary_factor, rotary_pct]
+      norm_epsilon: [rms_norm_eps, layer_norm_eps, layer_norm_epsilon]
       num_local_experts: [num_experts, n_routed_experts]
       num_experts_per_tok: [experts_per_token]
     unmodelled:
@@ -58,6 +68,11 @@ families:
     values:
       causal: true
       kv_heads: num_key_value_heads or num_attention_heads
+      is_gelu_new: hidden_act == 'gelu_new' or hidden_act == 'gelu_fast'
+      is_silu: hidden_act == 'silu' or hidden_act == 'swish'
+      is_relu: hidden_act == 'relu' or hidden_act == 'relu2'
+      is_usual_rope: "!rope_type or rope_type == 'default' or rope_type == 'mrope' or rope_type == 'llama3' or rope_type == 'yarn'"
+      other_rope: "is_usual_rope ? null : 'its scaling of rotary positions'"
     model:
       layers: num_hidden_layers
       hidden: hidden_size
@@ -68,7 +83,18 @@ families:
       usual_seq_len: "max_position_embeddings && max_position_embeddings < 4096 ? power_of_two(max_position_embeddings) : null"
       rope_theta: rope_theta or null
       rope_scaling: "rope_type == 'llama3' ? rope_factor or null : null"
-      activation: "hidden_act == 'relu' ? 'relu' : hidden_act == 'gelu_new' or hidden_act == 'gelu_fast' ? 'gelu_new' : null"
+      yarn:
+        if: rope_type == 'yarn' && rope_factor > 1
+        factor: rope_factor
+        original_seq_len: rope_length or max_position_embeddings or null
+        mscale: rope_mscale
+        mscale_all_dim: rope_mscale_all_dim
+      rotary_fraction: partial_rotary_factor
+      norm_epsilon: norm_epsilon or null
+      activation: >-
+        !hidden_act ? null : is_relu ? hidden_act : is_gelu_new ? 'gelu_new' : is_silu ? 'silu'
+        : hidden_act starts with 'gelu' ? 'gelu' : 'other'
+      other_operations: other_rope
       softcapped_logits: final_logit_softcapping > 0
 
   # `window` is 0 without one, and `every` is the class's period of full layers.

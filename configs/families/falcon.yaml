@@ -18,6 +18,7 @@ families:
       bias: bias
       positions: "alibi ? 'alibi' : 'rotary'"
       norms_per_layer: "!parallel_attn or (num_ln_in_parallel_attn or 1 + is_new) == 2 ? 2 : 1"
+      parallel_residual: parallel_attn or is_new
       fused_projections: true
 
   - {name: RefinedWeb, base: falcon, values: {is_new: true}}

@@ -2,7 +2,7 @@ families:
   - name: gemma
     base: .like_llama
     fields: {tie_word_embeddings: true, num_key_value_heads: 16, head_dim: 256, num_attention_heads: 16, vocab_size: 256000}
-    model: {fp32_norm_weights: true}
+    model: {activation: gelu, scaled_embeddings: true, zero_centered_norms: true, fp32_norm_weights: true}
 
   - name: gemma2
     base: gemma
@@ -14,6 +14,7 @@ families:
   - name: gemma3_text
     base: gemma2
     fields: {vocab_size: 262208, sliding_window_pattern: 6}
+    values: {is_usual_rope: true}   # its own code stretches the positions of its full layers
     model: {qk_norm: shared, softcapped_logits: final_logit_softcapping > 0}
 
   # Its tower is SigLIP, whose patches are pooled.

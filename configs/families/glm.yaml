@@ -2,7 +2,7 @@ families:
   - name: glm4_moe
     base: .like_deepseek
     fields: {num_key_value_heads: 8, use_qk_norm: false, num_local_experts: 128, num_experts_per_tok: 8, moe_intermediate_size: 1408,
-      n_shared_experts: 1, first_k_dense_replace: 1}
+      n_shared_experts: 1, first_k_dense_replace: 1, partial_rotary_factor: 0.5}
     model:
       head_dim: head_dim or floor(hidden_size / num_attention_heads)
       projection_bias: false

@@ -1,9 +1,13 @@
 families:
   - name: gpt2
     base: .like_gpt
-    fields: {n_positions: 1024, hidden_act: gelu_new}
+    fields: {n_positions: 1024, hidden_act: gelu_new, scale_attn_weights: true, scale_attn_by_inverse_layer_idx: false}
     synonyms: {n_positions: [max_position_embeddings]}
-    model: {positions: learned, max_positions: n_positions, fused_projections: true}
+    model:
+      positions: learned
+      max_positions: n_positions
+      fused_projections: true
+      other_operations: "!scale_attn_weights or scale_attn_by_inverse_layer_idx ? 'its scaling of attention' : null"
 
   - name: gpt_bigcode
     base: gpt2
@@ -12,14 +16,22 @@ families:
 
   - name: gpt_neox
     base: .like_gpt
-    fields: {tie_word_embeddings: false, attention_bias: true}
-    model: {qkv_bias: attention_bias, projection_bias: attention_bias, fused_projections: true}
+    fields: {tie_word_embeddings: false, attention_bias: true, partial_rotary_factor: 0.25, rope_theta: 10000.0,
+      use_parallel_residual: true}
+    model: {qkv_bias: attention_bias, projection_bias: attention_bias, parallel_residual: use_parallel_residual,
+      fused_projections: true}
 
   # Attention and the MLP run side by side from one norm, and the output layer has a bias.
   - name: phi
     base: .like_gpt
-    fields: {tie_word_embeddings: false, hidden_act: gelu_new, qk_layernorm: false, rotary_dim: 0}
-    model: {norms_per_layer: 1, extra_parameters: {output: vocab_size}, qk_norm: "qk_layernorm ? 'shared' : 'none'"}
+    fields: {tie_word_embeddings: false, hidden_act: gelu_new, qk_layernorm: false, rotary_dim: 0,
+      partial_rotary_factor: 0.5}
+    model:
+      norms_per_layer: 1
+      parallel_residual: true
+      rotary_fraction: "rotary_dim ? min(1, rotary_dim * num_attention_heads / hidden_size) : partial_rotary_factor"
+      extra_parameters: {output: vocab_size}
+      qk_norm: "qk_layernorm ? 'shared' : 'none'"
 
   - {name: gptj, base: phi, model: {qkv_bias: false, projection_bias: false, qk_norm: null, lacks_sdpa: true}}
 
@@ -38,6 +50,7 @@ families:
       positions: learned
       max_positions: (max_position_embeddings or 2048) + 2
       final_norm: do_layer_norm_before && !_remove_final_layer_norm
+      other_operations: "do_layer_norm_before ? null : 'its norms after the residuals'"
       embedding_width: "word_embed_proj_dim == hidden_size ? 0 : word_embed_proj_dim"
 
   - name: bloom

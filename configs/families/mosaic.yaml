@@ -35,4 +35,5 @@ families:
       gated_ffn: true
       experts: ffn_config.moe_num_experts
       experts_per_token: ffn_config.moe_top_k
+      other_operations: "'its clipping of queries, keys and values'"
       fused_projections: true

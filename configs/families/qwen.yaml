@@ -18,11 +18,14 @@ families:
       decoder_sparse_step: 1
       mlp_only_layers: []
       shared_expert_intermediate_size: 5632
+      norm_topk_prob: false
+      router_aux_loss_coef: 0.001
     model:
       experts: num_local_experts
       experts_per_token: num_experts_per_tok
       expert_ffn: moe_intermediate_size
       dense_layers: dense_layers
+      router: {normalized: norm_topk_prob, aux_loss: router_aux_loss_coef or null}
       shared_expert_ffn: shared_expert_intermediate_size
       extra_parameters: {expert_layer: hidden_size}   # the shared expert's gate
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/workload/layer_stack.hpp"
+#include "models/workload/model_details.hpp"
 
 namespace rehearse {
 
@@ -148,28 +149,6 @@ struct Convnet {
 /// The names of the alternatives of `Model::shape`.
 inline constexpr auto kModelKinds = spelled("transformer", "recommender", "layers", "convnet",
                                             "vision_transformer", "encoder_decoder", "layer_stack");
-
-/// `gelu_new` is written out in simple operations, each of which keeps its input.
-enum class Activation : std::uint8_t { usual, relu, gelu_new };
-constexpr auto names_of(Activation /*tag*/) { return spelled("usual", "relu", "gelu_new"); }
-
-/// What tells models of one shape apart.
-struct ModelDetails {
-  std::optional<double> rope_theta;
-  /// The factor of Llama 3.1's stretching of long wavelengths.
-  std::optional<double> rope_scaling;
-  Activation activation = Activation::usual;
-  /// The logits pass through a tanh, as in Gemma 2.
-  bool softcapped_logits = false;
-  /// One matrix gives queries, keys and values, and one the gate and the up projection.
-  bool fused_projections = false;
-  /// RMS norm applies its weight before it leaves fp32.
-  bool fp32_norm_weights = false;
-  /// Transformers has no `sdpa` attention for it, and falls back on `eager`.
-  bool lacks_sdpa = false;
-  /// Transformers sends every token through every expert, and weighs most results by zero.
-  bool runs_all_experts = false;
-};
 
 struct Model {
   /// The catalog's name, or that of the file or the family.

@@ -165,6 +165,7 @@ Model read_hugging_face(const Node& config, const Catalog& catalog) {
          "give it a `kind` and its keys");
   Model model = read_model(keys, catalog);
   model.name = name_of_file(*config.at.source, type.text);
+  model.details.family = type.text;
   if (text != nullptr && !model.vision)
     notes.insert(notes.begin(), "only the language model is counted, not the vision tower");
   model.assumptions = std::move(notes);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "models/workload/workload.hpp"
+#include "tools/io/scenario/detail_keys.hpp"
 #include "tools/io/scenario/entry_keys.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/scenario/stack_keys.hpp"
@@ -148,20 +149,6 @@ const Keys<Convnet>& convnet_keys() {
 }
 
 Format model_name_format() { return name_format<&Catalog::models>("model"); }
-
-const Keys<ModelDetails>& detail_keys() {
-  static const Keys<ModelDetails> kKeys{
-      key("rope_theta", &ModelDetails::rope_theta, number_type(1, 1e15)),
-      key("rope_scaling", &ModelDetails::rope_scaling, number_type(1, 1e6)),
-      key("activation", &ModelDetails::activation, enum_type<Activation>())
-          .written_if([](const ModelDetails& its) { return its.activation != Activation::usual; }),
-      flag_key("softcapped_logits", &ModelDetails::softcapped_logits),
-      flag_key("fused_projections", &ModelDetails::fused_projections),
-      flag_key("fp32_norm_weights", &ModelDetails::fp32_norm_weights),
-      flag_key("lacks_sdpa", &ModelDetails::lacks_sdpa),
-      flag_key("runs_all_experts", &ModelDetails::runs_all_experts)};
-  return kKeys;
-}
 
 /// Those of every kind of model.
 const Keys<Model>& model_keys() {
