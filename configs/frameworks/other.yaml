@@ -47,6 +47,11 @@ traits:
   skips_masked_work: true       # sparse and chunked attention have kernels of their own, and no model runs all its experts
   quantizes_experts: true       # QLoRA holds the experts in 4 bits too
 
+  # Lists of `model_type`s.
+  fuses_kernels_of: []          # `fused_kernels` does nothing for any other; an empty list stands for all
+  fuses_loss_of: []             # the same for `loss: fused`
+  cannot_pack: []               # the samples of a packed sequence would see each other
+
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
 before:
   2025: {expert_dispatch: all_to_all}

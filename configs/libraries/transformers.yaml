@@ -13,6 +13,20 @@ traits:
   recompute_stops_early: true
   quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
 
+  # Liger 0.8.2 (`monkey_patch.py`) skips any other model without an error. For gpt-oss and Qwen3-VL it leaves the
+  # MLP unfused, and for Granite the loss.
+  fuses_kernels_of: [gemma, gemma2, gemma3, gemma3_text, gemma4, gemma4_text, glm4, granite, llama, llama4, llama4_text,
+    ministral, mistral, mixtral, olmo2, olmo3, phi3, qwen2, qwen2_5_vl, qwen2_5_vl_text, qwen2_vl, qwen3, qwen3_5,
+    qwen3_5_moe, qwen3_5_moe_text, qwen3_5_text, qwen3_moe, qwen3_next, smollm3]
+  fuses_loss_of: [gemma, gemma2, gemma3, gemma3_text, gemma4, gemma4_text, glm4, gpt_oss, llama, llama4, llama4_text,
+    ministral, mistral, mixtral, olmo2, olmo3, phi3, qwen2, qwen2_5_vl, qwen2_5_vl_text, qwen2_vl, qwen3, qwen3_5,
+    qwen3_5_moe, qwen3_5_moe_text, qwen3_5_text, qwen3_moe, qwen3_next, qwen3_vl, qwen3_vl_moe, qwen3_vl_moe_text,
+    qwen3_vl_text, smollm3]
+  # Their masks, recurrent states or chunks take no notice of where a sample starts. tests/training measures it.
+  cannot_pack: [RefinedWeb, RefinedWebModel, bloom, falcon, gpt_oss, llama4, llama4_text, mpt, nemotron_h, opt,
+    qwen2_5_vl, qwen2_5_vl_text, qwen3_5, qwen3_5_moe, qwen3_5_moe_text, qwen3_5_text, qwen3_next, qwen3_vl,
+    qwen3_vl_moe, qwen3_vl_moe_text, qwen3_vl_text]
+
 before:
   # Until version 5, checkpoints were reentrant, and so ran a layer to its end.
   2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false, shifts_logits: true}

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "models/hardware/accelerator.hpp"
 
@@ -83,6 +85,16 @@ struct FrameworkProfile {
   bool keeps_frozen_inputs = false;
   OptimizerKernel optimizer_kernel = OptimizerKernel::like_layers;
   LayerCode layers;
+
+  std::vector<std::string> fuses_kernels_of;
+  std::vector<std::string> fuses_loss_of;
+  std::vector<std::string> cannot_pack;
 };
+
+/// Whether a kernel that is written for some families of model serves this one. A model of no known
+/// family is taken at the user's word.
+inline bool serves_family(const std::vector<std::string>& families, const std::string& family) {
+  return families.empty() || family.empty() || std::ranges::count(families, family) > 0;
+}
 
 }  // namespace rehearse

@@ -34,7 +34,7 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
       coefficients_(coefficients.for_architecture(accelerator_of(*cluster_).architecture)),
       stack_(stack_for(*workload_, *cluster_)),
       network_(cluster_, coefficients_),
-      memory_model_(stack_, workload_->loss, cluster_->torus.has_value(), coefficients_),
+      memory_model_(stack_, cluster_->torus.has_value(), coefficients_),
       constants_(stack_, *cluster_, coefficients_),
       comm_bound_(*cluster_, coefficients_) {
   for (const Pool& pool : cluster_->pools)

@@ -204,6 +204,7 @@ struct Split {
   LayerCode code{};
   /// Norms and activation functions are PyTorch operations, each of which keeps its input.
   bool unfused_modules = false;
+  bool fused_loss = false;
 
   auto operator<=>(const Split&) const = default;
 

@@ -28,7 +28,7 @@ std::vector<std::string> all_trainer_settings(const Job& job) {
   };
   const Strategy& strategy = job.strategy;
   const FinetuneMethod method = job.workload->finetune.method;
-  add(job.workload->loss == Loss::fused, "use_liger_kernel: true");
+  add(job.stack.loss == Loss::fused, "use_liger_kernel: true");
   add(method == FinetuneMethod::lora, "LoRA with PEFT");
   add(method == FinetuneMethod::qlora, "QLoRA with load_in_4bit: true");
   if (uses_deepspeed(job)) {
@@ -62,7 +62,8 @@ bool could_use_liger(const Job& job) {
   const Model& model = job.workload->model;
   return uses_trainer(job) && kind_of(*job.cluster) == DeviceKind::gpu &&
          kind_of(model) == ModelKind::decoder && predicts_tokens(model) &&
-         job.workload->task == Task::language_modeling && job.workload->loss != Loss::fused;
+         job.workload->task == Task::language_modeling && job.stack.loss != Loss::fused &&
+         serves_family(job.stack.framework->fuses_loss_of, model.details.family);
 }
 
 void add_liger(Workload& workload) {

@@ -92,7 +92,12 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.attention = workload.attention.value_or(falls_back ? AttentionKernel::unfused
                                                            : best_attention(cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
-  stack.fused_kernels = workload.fused_kernels.value_or(stack.framework->kernels == Fusion::fused);
+  const std::string& family = workload.model.details.family;
+  stack.fused_kernels =
+      workload.fused_kernels.value_or(stack.framework->kernels == Fusion::fused) &&
+      serves_family(stack.framework->fuses_kernels_of, family);
+  if (workload.loss != Loss::fused || serves_family(stack.framework->fuses_loss_of, family))
+    stack.loss = workload.loss;
   stack.weights = workload.weights.value_or(usual_weights(workload, *stack.framework));
   if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
   return stack;
@@ -168,7 +173,8 @@ Split split_of(const Job& job) {
           .casts = weights == Weights::autocast &&
                    (strategy.sharding == Sharding::none || replica_count(strategy) == 1),
           .code = code,
-          .unfused_modules = code.plain_modules && !stack.compiled && !stack.fused_kernels};
+          .unfused_modules = code.plain_modules && !stack.compiled && !stack.fused_kernels,
+          .fused_loss = stack.loss == Loss::fused};
 }
 
 double loader_cores(const Job& job, const Machine& machine) {

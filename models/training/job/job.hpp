@@ -17,6 +17,7 @@ struct SoftwareStack {
   AttentionKernel attention = AttentionKernel::flash2;
   bool compiled = false;
   bool fused_kernels = false;
+  Loss loss = Loss::plain;
   Weights weights = Weights::master;
   ExpertDispatch expert_dispatch = ExpertDispatch::all_to_all;
 };

@@ -212,8 +212,8 @@ Count communicator_count(const Strategy& strategy) {
 }
 
 /// The variant of `kept.logits`.
-std::string_view loss_style_of(const SoftwareStack& stack, Loss loss) {
-  if (loss != Loss::plain) return name_of(loss);
+std::string_view loss_style_of(const SoftwareStack& stack) {
+  if (stack.loss != Loss::plain) return name_of(stack.loss);
   if (stack.framework->layers.plain_modules && fusion_of(stack) == "fused") return "kernel";
   return stack.framework->shifts_logits ? "shifted" : layer_style_of(stack);
 }
@@ -234,13 +234,12 @@ Bytes least_state(Job job, const Footprint& model) {
   return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{}) / strategy.pipeline;
 }
 
-MemoryModel::MemoryModel(const SoftwareStack& stack, Loss loss, bool on_tpu,
-                         const Coefficients& coefficients)
+MemoryModel::MemoryModel(const SoftwareStack& stack, bool on_tpu, const Coefficients& coefficients)
     : activation_factor_(coefficients("kept.activations", on_tpu ? "tpu" : layer_style_of(stack),
                                       fusion_of(stack))),
       per_logit_(coefficients("kept.logits",
-                              on_tpu && loss == Loss::plain ? "tpu" : loss_style_of(stack, loss),
-                              loss == Loss::plain ? fusion_of(stack) : "")),
+                              on_tpu && stack.loss == Loss::plain ? "tpu" : loss_style_of(stack),
+                              stack.loss == Loss::plain ? fusion_of(stack) : "")),
       communicator_{kGiB * coefficients("runtime.communicator", "pcie"),
                     kGiB * coefficients("runtime.communicator")},
       cache_(coefficients("allocator.cache", stack.framework->fitted_as)),

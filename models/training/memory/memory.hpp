@@ -14,7 +14,7 @@ Bytes least_state(Job job, const Footprint& model);
 
 class MemoryModel {
  public:
-  MemoryModel(const SoftwareStack& stack, Loss loss, bool on_tpu, const Coefficients& coefficients);
+  MemoryModel(const SoftwareStack& stack, bool on_tpu, const Coefficients& coefficients);
 
   /// `largest_server_share` is the part of the parameters on the fullest parameter server. The
   /// report is whole only if it is no worse than `worst`.

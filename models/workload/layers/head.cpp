@@ -11,7 +11,7 @@ constexpr double kMaskedShare = 0.15;
 
 void write_loss(double rows, double columns, double depth, LayerWriter& out) {
   const Bytes logits = rows * columns * out.width;
-  if (out.workload.loss != Loss::fused) {
+  if (!out.split.fused_loss) {
     out.block.logits = rows * columns;
     if (out.details.softcapped_logits && out.split.unfused_modules)
       out.add({.name = "soft cap",

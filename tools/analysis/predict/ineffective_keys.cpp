@@ -32,6 +32,13 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(s.overlap_tensor && s.tensor == 1, "overlap_tensor", "without tensor parallelism");
   add(s.expert_dispatch == ExpertDispatch::deepep && s.expert == 1, "expert_dispatch",
       "without expert parallelism");
+  const auto skipped = [&] {
+    return fmt::format("on `{}` models, for which Liger has no such kernels; nothing is saved",
+                       job.workload->model.details.family);
+  };
+  if (job.workload->fused_kernels == true && !job.stack.fused_kernels)
+    add(true, "fused_kernels", skipped());
+  if (job.workload->loss != job.stack.loss) add(true, "loss", skipped());
   add(effective_sync(job) != s.sync, "sync", "on one node, whose reducers stand idle");
   add(cluster.servers && s.sync == Sync::all_reduce && !cluster.network, "servers",
       "under `sync: all_reduce`: they stand idle, and are paid for");

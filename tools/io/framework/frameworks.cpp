@@ -155,6 +155,9 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("loops_over_experts", profile.layers.loops_over_experts, read_flag);
   fields.read("skips_masked_work", profile.layers.skips_masked_work, read_flag);
   fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
+  fields.read("fuses_kernels_of", profile.fuses_kernels_of, list_of(read_text));
+  fields.read("fuses_loss_of", profile.fuses_loss_of, list_of(read_text));
+  fields.read("cannot_pack", profile.cannot_pack, list_of(read_text));
   fields.finish();
 }
 

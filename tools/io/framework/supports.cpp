@@ -22,6 +22,11 @@ Features forced_by(const StrategyRequest& pinned, const Features& lacking, Count
   return forced;
 }
 
+bool mixes_packed_samples(const Job& job) {
+  return job.workload->packing && std::ranges::count(job.stack.framework->cannot_pack,
+                                                     job.workload->model.details.family) > 0;
+}
+
 /// Collects what is refused.
 struct Refusals {
   std::string_view software;
@@ -76,7 +81,16 @@ struct Refusals {
             "workload.finetune", "4-bit weights without a GPU", "use GPUs");
     if (is_mixed(job.stack.precision))
       require_among(job.stack.weights, framework.weights, "workload.weights");
+    check_packing(job);
     if (framework.pretraining_only) check_pretraining(*job.workload);
+  }
+
+  void check_packing(const Job& job) {
+    if (!mixes_packed_samples(job)) return;
+    require(false, "workload.packing",
+            fmt::format("packing for `{}` models, whose packed samples would see each other",
+                        job.workload->model.details.family),
+            "remove it, and each sample is a sequence of its own");
   }
 
   void check_pretraining(const Workload& workload) {
@@ -167,6 +181,7 @@ bool Support::allows_own_code(const Framework& framework, const Job& job) {
   if (!framework.devices[kind] && !framework.ports_to[kind]) return false;
   if (job.workload->finetune.method == FinetuneMethod::qlora && kind != DeviceKind::gpu)
     return false;
+  if (mixes_packed_samples(job)) return false;
   Support support(&framework, false);
   support.lacking_ = framework.lacking;
   if (!framework.schedules.empty()) support.lacking_.add(Feature::schedule);

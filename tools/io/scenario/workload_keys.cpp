@@ -237,6 +237,7 @@ Json write_workload(Workload workload, const SoftwareStack& stack) {
   workload.attention = stack.attention;
   workload.compiled = stack.compiled;
   workload.fused_kernels = stack.fused_kernels;
+  workload.loss = stack.loss;
   workload.weights = is_mixed(stack.precision) ? std::optional(stack.weights) : std::nullopt;
   return write_keys(workload_keys(), workload);
 }
