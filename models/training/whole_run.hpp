@@ -28,4 +28,7 @@ struct WholeRun {
 /// Generation Computer Systems 22, 2006). Nothing where the workload has no length.
 std::optional<WholeRun> whole_run_of(const Job& job, const ModelFacts& facts, Seconds step_time);
 
+/// The steps between the checkpoints of that run or, without a length, of a long one.
+Count steps_per_checkpoint(const Job& job, const ModelFacts& facts, Seconds step_time);
+
 }  // namespace rehearse
