@@ -24,6 +24,7 @@ supports:
   features: [pipeline, context, expert, sequence_parallel, reduction_server, zero1, zero3,
     selective, offload_parameters]
   except: [fp8_accumulation, uneven_chip_batch, split_layer_pairs,
+    zero1_beyond_llama, zero1_on_split_chips,   # ZeRO-1 needs `shard_mode=explicit`, and its tests skip TPU v7
     odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]

@@ -221,6 +221,14 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::zero1, "zero1", kCapability,
      "sharding", "sharding of the optimizer alone", "use `sharding: gradients`",
      [](const FeatureSubject& u) { return u.shards(Sharding::optimizer); }},
+    {Feature::zero1_beyond_llama, "zero1_beyond_llama", kCombination,
+     "sharding", "sharding of the optimizer alone for layers other than Llama's or DeepSeek's", "use `sharding: full`",
+     [](const FeatureSubject& u) {
+       return u.shards(Sharding::optimizer) && !is_like_llama(u.job.workload->model) && !u.has_latent_attention(); }},
+    {Feature::zero1_on_split_chips, "zero1_on_split_chips", kCombination,
+     "sharding", "sharding of the optimizer alone on TPU v7", "use `sharding: full`",
+     [](const FeatureSubject& u) {
+       return u.s.sharding == Sharding::optimizer && u.job.cluster->torus && accelerator_of(*u.job.cluster).devices_per_chip > 1; }},
     {Feature::zero2, "zero2", kCapability,
      "sharding", "`sharding: gradients`", "use `optimizer` or `full`",
      [](const FeatureSubject& u) { return u.shards(Sharding::gradients); }},
@@ -337,6 +345,21 @@ static_assert(std::ranges::all_of(kFeatures, [](const FeatureDefinition& its) {
 }  // namespace
 
 std::span<const FeatureDefinition> feature_definitions() { return kFeatures; }
+
+bool is_like_llama(const Model& model) {
+  const Transformer* shape = model.transformer();
+  const ModelDetails& details = model.details;
+  return shape != nullptr && shape->norm == Norm::rmsnorm &&
+         shape->positions == Positions::rotary && shape->norms_per_layer == 2 && !shape->qkv_bias &&
+         !shape->projection_bias && !shape->ffn_bias && !shape->dropout && !shape->mla &&
+         shape->experts == 0 && shape->sliding_window == 0 && shape->qk_norm == QkNorm::none &&
+         shape->embedding_width == 0 && shape->final_norm &&
+         function_of(details.activation, shape->gated_ffn) ==
+             function_of(Activation::usual, shape->gated_ffn) &&
+         details.rotary_fraction == 1 && !details.yarn && !details.parallel_residual &&
+         !details.scaled_embeddings && !details.softcapped_logits &&
+         details.other_operations.empty();
+}
 
 bool uses(const Job& job, Feature feature) {
   return kFeatures[static_cast<std::size_t>(feature)].holds(FeatureSubject(job));

@@ -56,6 +56,8 @@ enum class Feature : std::uint8_t {
   order,
   order_beside_experts,
   zero1,
+  zero1_beyond_llama,
+  zero1_on_split_chips,
   zero2,
   zero3,
   sharded_qlora,
@@ -128,6 +130,9 @@ std::span<const FeatureDefinition> feature_definitions();
 inline bool pairs_its_layers(const Transformer& model) {
   return model.full_attention_every == 2 && model.norms_per_layer == 4;
 }
+
+/// A dense decoder whose layers compute what Llama's do.
+bool is_like_llama(const Model& model);
 
 bool uses(const Job& job, Feature feature);
 
