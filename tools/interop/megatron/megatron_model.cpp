@@ -20,6 +20,11 @@ void copy_counts(Flags& flags, Json& map, std::initializer_list<std::string_view
 
 void add_vocabulary(Flags& flags, Json& model, Imported& job) {
   copy_counts(flags, model, {"vocab-size", "pad-vocab-size-to", "padded-vocab-size"});
+  // Megatron rounds a vocabulary up so in any case, which the simulation does for itself.
+  const Count stated = flags.count("vocab-size").value_or(0);
+  const Count multiple = 128 * flags.count("tensor-model-parallel-size").value_or(1);
+  if (stated > 0 && flags.count("padded-vocab-size") == ceil_div(stated, multiple) * multiple)
+    model["vocab"] = stated;
   if (model.contains("vocab")) return;
   const bool llama = std::ranges::any_of(
       flags.all(), [](const Flags::Flag& its) { return its.value.text == "Llama2Tokenizer"; });
