@@ -286,7 +286,7 @@ class CommandLine {
     CLI::App& importer =
         add("import",
             "Turn a Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory job into a scenario",
-            "pretrain.sh --machine dgx-h100 -o job.yaml");
+            "pretrain.sh --machine dgx-h100 -o imported.yaml");
     importer
         .add_option("file", arguments_.subject,
                     "A script, a YAML or JSON file, or - for standard input")
