@@ -1,18 +1,21 @@
 """Plain JAX with Optax: data parallelism, with the state replicated or fully sharded.
 
-Save this as plan.py, and call it from your train.py:
+Call it from your train.py:
 
     mesh = plan.start()
     optimizer = plan.optimizer(learning_rate=...)
     state = plan.initial_state(mesh, optimizer, make_parameters)
     step = plan.step_function(mesh, optimizer, state, loss_of)  # loss_of(parameters, batch)
-    for batch in ...:  # this process's share of GLOBAL_BATCH samples
-        state, loss = step(state, plan.on_devices(mesh, batch))
+    batches = ...  # this process's share of each GLOBAL_BATCH samples, over all epochs and in a repeatable order
+    for number, state, loss in plan.train(mesh, state, step, batches):
+        print(number, loss)
 
-Wrap each repeated layer of the model in `plan.layer`.
+Wrap each repeated layer of the model in `plan.layer`. `train` saves and resumes. One update alone is
+`step(state, plan.on_devices(mesh, batch))`.
 """
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import jax
@@ -21,12 +24,20 @@ import numpy as np
 import optax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-WORLD_SIZE: int = 1
-NODES: int = 1
-GLOBAL_BATCH: int = 1
+from .checks import (
+    DEVICE,
+    GLOBAL_BATCH,
+    NODES,
+    OUTPUT_DIR,
+    SAVE_STEPS,
+    check_finished,
+    claim_folder,
+    remaining_steps,
+    require,
+)
+from .jax_checks import check_devices
+
 ACCUMULATION_STEPS: int = 1
-SEQ_LEN: int | None = None
-STEPS: int | None = None
 PRECISION: str = "bf16"
 GRADIENT_PRECISION: str = "bf16"
 OPTIMIZER: str = "adam"
@@ -39,10 +50,12 @@ REPLICAS = ("data", "fsdp")
 
 
 def start() -> Mesh:
-    if NODES > 1:
+    if NODES > 1 and DEVICE != "tpu" and "NODE_RANK" in os.environ:
+        address = f"{os.environ['MASTER_ADDR']}:{os.environ.get('MASTER_PORT', 29500)}"
+        jax.distributed.initialize(address, NODES, int(os.environ["NODE_RANK"]))
+    elif NODES > 1:
         jax.distributed.initialize()
-    if jax.device_count() != WORLD_SIZE:
-        raise RuntimeError(f"the plan is for {WORLD_SIZE} devices, not {jax.device_count()}")
+    check_devices()
     return Mesh(np.reshape(jax.devices(), (-1, SHARD_GROUP if SHARDING == "full" else 1)), REPLICAS)
 
 
@@ -107,3 +120,33 @@ def step_function(
 
     placed = (jax.tree.map(lambda it: it.sharding, state), NamedSharding(mesh, PartitionSpec()))
     return jax.jit(step, out_shardings=placed, donate_argnums=0)
+
+
+def train(
+    mesh: Mesh, state: Any, step: Callable[[Any, Any], Any], batches: Iterable[Any]
+) -> Iterator[tuple[int, Any, jax.Array]]:
+    """The whole run. Yields each step's number, the state after it, and its loss."""
+    import orbax.checkpoint as ocp
+    from etils import epath
+
+    folder = epath.Path(OUTPUT_DIR if "://" in OUTPUT_DIR else os.path.abspath(OUTPUT_DIR))
+    claim_folder(folder, "checkpoint_*", jax.process_index() == 0)
+    options = ocp.CheckpointManagerOptions(max_to_keep=2, step_prefix="checkpoint", cleanup_tmp_directories=True)
+    with ocp.CheckpointManager(folder, options=options) as manager:
+        done = saved = manager.latest_step() or 0
+        if saved:
+            shapes = jax.tree.map(ocp.utils.to_shape_dtype_struct, state)
+            # Two copies may not fit.
+            jax.tree.map(lambda it: it.delete(), state)
+            state = manager.restore(saved, args=ocp.args.StandardRestore(shapes))
+        for done, own in remaining_steps(batches, saved):
+            batch = on_devices(mesh, own)
+            size = len(jax.tree.leaves(batch)[0])
+            require(size == GLOBAL_BATCH, "data", f"the plan is for {GLOBAL_BATCH} samples a step, not {size}.")
+            state, loss = step(state, batch)
+            yield done, state, loss
+            if done % SAVE_STEPS == 0:
+                manager.save(saved := done, args=ocp.args.StandardSave(state))
+        if done > saved:
+            manager.save(done, args=ocp.args.StandardSave(state))
+    check_finished(done)

@@ -1,34 +1,36 @@
 """Plain PyTorch: DistributedDataParallel, or FSDP2 where state is sharded.
 
-Save this as plan.py, and call it from your train.py:
+Call it from your train.py:
 
     device = plan.start()
     model = ...  # from Hugging Face, load it with **plan.pretrained_options()
     model = plan.wrap(model, blocks=model.model.layers)  # its repeated layers, wherever they are
     optimizer = plan.optimizer(model, lr=...)
-    for micro_batches in ...:  # ACCUMULATION_STEPS batches of MICRO_BATCH samples
-        plan.step(model, optimizer, micro_batches, lambda batch: model(**batch).loss)  # or your own loss
+    batches = ...  # this process's batches of MICRO_BATCH samples, over all epochs and in a repeatable order
+    for step, loss in plan.train(model, optimizer, batches, lambda batch: model(**batch).loss):  # or your own loss
+        print(step, loss)
+
+`train` saves and resumes. Give it what else has state, as in `scheduler=scheduler`. `plan.step` is one update alone.
 """
 
 import contextlib
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
 import torch.distributed as dist
 from torch.distributed.algorithms._checkpoint import checkpoint_wrapper
 from torch.distributed.algorithms.ddp_comm_hooks import default_hooks
+from torch.distributed.checkpoint.state_dict import StateDictOptions, get_state_dict, set_state_dict
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import CPUOffloadPolicy, MixedPrecisionPolicy, OffloadPolicy, fully_shard
 from torch.nn.parallel import DistributedDataParallel
 
-DEVICE: str = "cuda"
-WORLD_SIZE: int = 1
-MICRO_BATCH: int = 1
-ACCUMULATION_STEPS: int = 1
-SEQ_LEN: int | None = None
-STEPS: int | None = None
+from .adapters import modules_for
+from .checks import DEVICE, WORLD_SIZE
+from .torch_checks import check_devices
+from .torch_loop import local_device, run_steps
+
 PRECISION: str = "bf16"
 GRADIENT_PRECISION: str = "fp32"
 OPTIMIZER: str = "adam"
@@ -50,16 +52,9 @@ MIXED = PRECISION in ("bf16", "fp16")
 scaler = torch.amp.GradScaler(DEVICE, enabled=PRECISION == "fp16")
 
 
-def local_device() -> torch.device:
-    return torch.device(DEVICE, int(os.environ["LOCAL_RANK"]) if DEVICE == "cuda" else None)
-
-
 def start() -> torch.device:
-    if DEVICE == "cuda":
-        torch.cuda.set_device(local_device())
+    check_devices()
     dist.init_process_group("cpu:gloo,cuda:nccl" if DEVICE == "cuda" else "gloo")
-    if dist.get_world_size() != WORLD_SIZE:
-        raise RuntimeError(f"the plan is for {WORLD_SIZE} processes, not {dist.get_world_size()}")
     torch.set_float32_matmul_precision("high" if PRECISION == "tf32" else "highest")
     torch.backends.cudnn.allow_tf32 = PRECISION == "tf32"
     torch.backends.cudnn.benchmark = True
@@ -86,6 +81,12 @@ def pretrained_options() -> dict[str, Any]:
 
 
 def shard(model: torch.nn.Module, blocks: list[torch.nn.Module]) -> torch.nn.Module:
+    # Unlike DistributedDataParallel, FSDP does not make the processes start from the same weights.
+    for tensor in model.state_dict().values():
+        if not tensor.is_meta:
+            shared = tensor.to(local_device())
+            dist.broadcast(shared, 0)
+            tensor.copy_(shared)
     shape = (WORLD_SIZE // SHARD_GROUP, SHARD_GROUP)
     mesh = init_device_mesh(DEVICE, shape, mesh_dim_names=("replicate", "shard"))
     for module in [*blocks, model]:
@@ -109,17 +110,26 @@ def replicate(model: torch.nn.Module) -> torch.nn.Module:
     return replica
 
 
+def configure_transformers(model: torch.nn.Module) -> None:
+    for config in (it.config for it in model.modules() if hasattr(it, "config")):
+        # A layer that is recomputed would add to the cache a second time.
+        if hasattr(config, "use_cache"):
+            config.use_cache = False
+        # This adds the load-balancing loss.
+        if METHOD == "full" and hasattr(config, "output_router_logits"):
+            config.output_router_logits = True
+
+
 def wrap(model: torch.nn.Module, blocks: Iterable[torch.nn.Module] = ()) -> torch.nn.Module:
     layers = list(blocks)
     if not layers and (ACTIVATION_CHECKPOINTING or SHARDING != "none"):
         raise ValueError("this plan works layer by layer, so name the model's `blocks`")
+    configure_transformers(model)
     if METHOD != "full":
         from peft import LoraConfig, get_peft_model
 
-        names = {name.rpartition(".")[2] for name, _ in model.named_modules()}
-        if isinstance(LORA_TARGETS, list) and (missing := set(LORA_TARGETS) - names):
-            raise ValueError(f"the model has no {missing}: give LORA_TARGETS its own names for them")
-        model = get_peft_model(model, LoraConfig(r=LORA_RANK, lora_dropout=LORA_DROPOUT, target_modules=LORA_TARGETS))
+        targets = modules_for(LORA_TARGETS, model) if isinstance(LORA_TARGETS, list) else LORA_TARGETS
+        model = get_peft_model(model, LoraConfig(r=LORA_RANK, lora_dropout=LORA_DROPOUT, target_modules=targets))
     for name, parameter in model.named_parameters():
         if FREEZE_VISION_TOWER and any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
             parameter.requires_grad = False
@@ -156,6 +166,7 @@ def step(
     optimizer: torch.optim.Optimizer,
     micro_batches: Sequence[Any],
     loss_of: Callable[[Any], torch.Tensor],
+    max_grad_norm: float | None = None,
 ) -> torch.Tensor:
     """One update. Returns the mean loss of this process."""
     losses = []
@@ -170,7 +181,45 @@ def step(
                 loss = loss_of(batch) / len(micro_batches)
             scaler.scale(loss).backward()
         losses.append(loss.detach())
+    if max_grad_norm is not None:
+        scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), max_grad_norm)
     scaler.step(optimizer)
     scaler.update()
     optimizer.zero_grad()
     return torch.stack(losses).sum()
+
+
+class TrainedState:
+    """What a checkpoint holds of the model and the optimizer. Frozen weights are left out."""
+
+    def __init__(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        self.parts = model, optimizer
+
+    def state_dict(self) -> dict[str, Any]:
+        weights, moments = get_state_dict(*self.parts)
+        if METHOD != "full":
+            trained = {name for group in moments["param_groups"] for name in group["params"]}
+            weights = {name: it for name, it in weights.items() if name in trained}
+        return {"model": weights, "optimizer": moments}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        set_state_dict(
+            *self.parts,
+            model_state_dict=state["model"],
+            optim_state_dict=state["optimizer"],
+            options=StateDictOptions(strict=METHOD == "full"),
+        )
+
+
+def train(
+    model: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    batches: Iterable[Any],
+    loss_of: Callable[[Any], torch.Tensor],
+    max_grad_norm: float | None = 1.0,
+    **more_state: Any,
+) -> Iterator[tuple[int, torch.Tensor]]:
+    """The whole run. Yields each step's number, and the mean loss of this process."""
+    state = {"trained": TrainedState(model, optimizer), "scaler": scaler, **more_state}
+    return run_steps(state, batches, lambda it: step(model, optimizer, it, loss_of, max_grad_norm))

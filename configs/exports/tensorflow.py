@@ -1,28 +1,41 @@
 """TensorFlow with Keras 3: data parallelism under a tf.distribute strategy.
 
-Save this as plan.py, and call it from your train.py:
+Call it from your train.py:
 
     strategy = plan.start()
     with strategy.scope():
         model = ...
         optimizer = plan.optimizer(model, learning_rate=...)
-    step = plan.step_function(strategy, model, optimizer, loss_of_each_sample)
-    for inputs, labels in plan.batches(strategy, dataset):
-        step(inputs, labels)
+    samples = ...  # a tf.data.Dataset of (input, label), over all epochs and in a repeatable order
+    for step, loss in plan.train(strategy, model, optimizer, samples, loss_of_each_sample):
+        print(step, loss)
+
+`train` saves and resumes. `plan.step_function` and `plan.batches` are its parts.
 """
 
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import keras
 import tensorflow as tf
 
+from .checks import (
+    DEVICE,
+    GLOBAL_BATCH,
+    OUTPUT_DIR,
+    SAVE_STEPS,
+    check_count,
+    check_finished,
+    check_gpu,
+    claim_folder,
+    remaining_steps,
+    require,
+)
+
 STRATEGY: str = "OneDeviceStrategy"
-DEVICE: str = "cpu"
-GLOBAL_BATCH: int = 1
 ACCUMULATION_STEPS: int = 1
-SEQ_LEN: int | None = None
-STEPS: int | None = None
 PRECISION: str = "fp32"
 GRADIENT_PRECISION: str = "fp32"
 OPTIMIZER: str = "adam"
@@ -33,6 +46,18 @@ def start() -> tf.distribute.Strategy:
     policies = {"bf16": "mixed_bfloat16", "fp16": "mixed_float16", "fp64": "float64"}
     keras.mixed_precision.set_global_policy(policies.get(PRECISION, "float32"))
     tf.config.experimental.enable_tensor_float_32_execution(PRECISION == "tf32" or DEVICE == "tpu")
+    if DEVICE == "gpu":
+        gpus = tf.config.list_physical_devices("GPU")
+        require(gpus, "devices", "the plan is for GPUs, and TensorFlow finds none. Install `tensorflow[and-cuda]`.")
+        for gpu in gpus[:1]:
+            check_gpu(tf.config.experimental.get_device_details(gpu).get("device_name", "a GPU without a name"))
+    strategy = connect()
+    # Without TF_CONFIG, each worker would train a copy of its own.
+    check_count(strategy.num_replicas_in_sync, "replicas")
+    return strategy
+
+
+def connect() -> tf.distribute.Strategy:
     if STRATEGY == "TPUStrategy":
         # TPU_NAME names the slice; on one host it is `local`.
         resolver = tf.distribute.cluster_resolver.TPUClusterResolver()
@@ -118,3 +143,34 @@ def step_function(
         return strategy.reduce("sum", strategy.run(replica_step, (inputs, labels)), axis=None)
 
     return step
+
+
+def train(
+    strategy: tf.distribute.Strategy,
+    model: keras.Model,
+    optimizer: keras.Optimizer,
+    samples: tf.data.Dataset,
+    loss_of: Callable[[Any, Any], tf.Tensor],
+) -> Iterator[tuple[int, tf.Tensor]]:
+    """The whole run. Yields each step's number and its loss."""
+    is_chief = STRATEGY != "MultiWorkerMirroredStrategy" or strategy.extended.should_checkpoint
+    if not OUTPUT_DIR.startswith("gs://"):
+        claim_folder(Path(OUTPUT_DIR), "checkpoint-*", is_chief)
+    checkpoint = tf.train.Checkpoint(state=[it.value for it in model.variables + optimizer.variables])
+    saved = 0
+    if latest := tf.train.latest_checkpoint(OUTPUT_DIR):
+        checkpoint.restore(latest).assert_existing_objects_matched()
+        saved = int(latest.rpartition("-")[2])
+    done = saved
+    step = step_function(strategy, model, optimizer, loss_of)
+    # Every worker has to take part in saving, and only the chief's copy is kept.
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, kept = (OUTPUT_DIR, 2) if is_chief else (scratch, 1)
+        manager = tf.train.CheckpointManager(checkpoint, folder, kept, checkpoint_name="checkpoint")
+        for done, batch in remaining_steps(batches(strategy, samples), saved):
+            yield done, step(*batch)
+            if done % SAVE_STEPS == 0:
+                manager.save(saved := done)
+        if done > saved:
+            manager.save(done)
+    check_finished(done)

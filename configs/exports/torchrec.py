@@ -1,18 +1,21 @@
 """TorchRec: tables sharded over all devices, and data-parallel dense layers.
 
-Save this as plan.py, and call it from your train.py:
+Call it from your train.py:
 
     device = plan.start()
     tables = plan.tables()  # takes the features table_0, table_1 and so on
     model = ...  # your dense layers around the tables
     model, optimizer = plan.wrap(model, tables, lr=...)
-    for micro_batches in ...:  # ACCUMULATION_STEPS batches of MICRO_BATCH samples
-        plan.step(optimizer, micro_batches, lambda batch: loss(model(batch)))
+    batches = ...  # this process's batches of MICRO_BATCH samples, over all epochs and in a repeatable order
+    for step, loss in plan.train(model, optimizer, batches, lambda batch: loss_of(model(batch))):
+        print(step, loss)
+
+`train` saves and resumes. `plan.step` is one update alone.
 """
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -24,15 +27,15 @@ from torchrec.distributed.sharding_plan import get_default_sharders
 from torchrec.distributed.types import CacheParams
 from torchrec.modules.embedding_configs import EmbeddingBagConfig
 from torchrec.modules.embedding_modules import EmbeddingBagCollection
+from torchrec.optim.keyed import CombinedOptimizer, KeyedOptimizerWrapper
 from torchrec.optim.optimizers import in_backward_optimizer_filter
 from torchrec.optim.rowwise_adagrad import RowWiseAdagrad
 
-DEVICE: str = "cuda"
-WORLD_SIZE: int = 1
+from .checks import DEVICE, WORLD_SIZE
+from .torch_checks import check_devices
+from .torch_loop import MICRO_BATCH, local_device, run_steps
+
 DEVICES_PER_NODE: int = 1
-MICRO_BATCH: int = 1
-ACCUMULATION_STEPS: int = 1
-STEPS: int | None = None
 PRECISION: str = "fp32"
 OPTIMIZER: str = "adagrad"
 CACHE_LOAD_FACTOR: float | None = None  # the share of tables in host memory that the GPUs cache
@@ -49,16 +52,9 @@ OPTIMIZERS = {
 }
 
 
-def local_device() -> torch.device:
-    return torch.device(DEVICE, int(os.environ["LOCAL_RANK"]) if DEVICE == "cuda" else None)
-
-
 def start() -> torch.device:
-    if DEVICE == "cuda":
-        torch.cuda.set_device(local_device())
+    check_devices()
     dist.init_process_group("nccl" if DEVICE == "cuda" else "gloo")
-    if dist.get_world_size() != WORLD_SIZE:
-        raise RuntimeError(f"the plan is for {WORLD_SIZE} processes, not {dist.get_world_size()}")
     torch.set_float32_matmul_precision("high" if PRECISION == "tf32" else "highest")
     return local_device()
 
@@ -94,15 +90,33 @@ def wrap(
     planner = EmbeddingShardingPlanner(topology=topology, batch_size=MICRO_BATCH, constraints=constraints)
     placement = planner.collective_plan(model, get_default_sharders(), dist.group.WORLD)
     sharded = DistributedModelParallel(model, device=local_device(), plan=placement)
-    return sharded, for_dense([it for _, it in in_backward_optimizer_filter(sharded.named_parameters())], lr=lr)
+    dense = dict(in_backward_optimizer_filter(sharded.named_parameters()))
+    return sharded, KeyedOptimizerWrapper(dense, lambda parameters: for_dense(parameters, lr=lr))
 
 
 def step(
     optimizer: torch.optim.Optimizer, micro_batches: Sequence[Any], loss_of: Callable[[Any], torch.Tensor]
-) -> None:
+) -> torch.Tensor:
+    """One update. Returns the mean loss of this process."""
+    losses = []
     for batch in micro_batches:
         with torch.autocast(DEVICE, DTYPE) if DTYPE else contextlib.nullcontext():
             loss = loss_of(batch) / len(micro_batches)
         loss.backward()
+        losses.append(loss.detach())
     optimizer.step()
     optimizer.zero_grad()
+    return torch.stack(losses).sum()
+
+
+def train(
+    model: DistributedModelParallel,
+    optimizer: KeyedOptimizerWrapper,
+    batches: Iterable[Any],
+    loss_of: Callable[[Any], torch.Tensor],
+) -> Iterator[tuple[int, torch.Tensor]]:
+    """The whole run. Yields each step's number, and the mean loss of this process."""
+    # A checkpoint is loaded into the optimizer's state, which its first step makes.
+    optimizer.init_state()
+    state = {"model": model, "optimizer": CombinedOptimizer([model.fused_optimizer, optimizer])}
+    return run_steps(state, batches, lambda it: step(optimizer, it, loss_of))

@@ -1,10 +1,8 @@
-"""A configuration of torchtitan. Save it as plan.py in a checkout.
-
-It starts from one of torchtitan's own recipes, and so trains on C4 at that recipe's learning rate.
-Change those in `job`, and give the folder of your tokenizer with --hf_assets_path.
-"""
+"""A configuration of torchtitan, which starts from one of its own recipes. Change it in `job`."""
 
 import importlib
+import os
+from pathlib import Path
 from typing import Any
 
 from torchtitan.components.loss import CrossEntropyLoss
@@ -14,10 +12,14 @@ from torchtitan.distributed.activation_checkpoint import FullAC
 from torchtitan.models.common.config_utils import decoder_vocab_size
 from torchtitan.trainer import Trainer
 
+from .checks import OUTPUT_DIR, SAVE_STEPS, claim_folder
+from .torch_checks import check_devices
+
 MODEL: str = "llama3"
 FLAVOR: str = "8B"
 RECIPE: str = "llama3_8b"
 ATTENTION: str = "flex"
+ROPE: dict[str, Any] = {}
 FLOAT8: bool = False
 EXPERTS: bool = False
 ACTIVATION_CHECKPOINTING: bool = False
@@ -27,12 +29,21 @@ COMPILE: dict[str, Any] = {}
 
 
 def job() -> Trainer.Config:
+    check_devices()
+    claim_folder(Path(OUTPUT_DIR), "checkpoint/step-*", os.environ.get("RANK", "0") == "0")
     package = f"torchtitan.models.{MODEL}"
     config = getattr(importlib.import_module(f"{package}.config_registry"), RECIPE)()
     config.training = TrainingConfig(**TRAINING)
     config.parallelism = ParallelismConfig(**PARALLELISM)
     config.compile = CompileConfig(**COMPILE)
     config.activation_checkpoint = FullAC.Config() if ACTIVATION_CHECKPOINTING else None
+    config.dump_folder = OUTPUT_DIR
+    config.checkpoint.enable = True
+    config.checkpoint.interval = SAVE_STEPS
+    config.checkpoint.keep_latest_k = 2
+    config.checkpoint.last_save_model_only = False
+    # Some recipes leave it on, and it writes a trace of every device every hundred steps.
+    config.profiler.enable_profiling = False
     converters = []
     if FLOAT8:
         compiled = config.compile.enable
@@ -43,5 +54,8 @@ def job() -> Trainer.Config:
             converters.append(Float8GroupedExpertsConverter.Config(model_compile_enabled=compiled))
     registry = importlib.import_module(package).model_registry
     config.model_spec = registry(FLAVOR, attn_backend=ATTENTION, converters=converters)
+    for layer in config.model_spec.model.layers:
+        for key, value in ROPE.items():
+            setattr(layer.attention.rope, key, value)
     config.loss = CrossEntropyLoss.Config(global_vocab_size=decoder_vocab_size(config.model_spec))
     return config

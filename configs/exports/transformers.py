@@ -5,9 +5,11 @@ Without DATA, it tries the job on random tokens of the longest length and saves 
 """
 
 import argparse
+import contextlib
 import json
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,19 @@ import datasets
 import torch
 import transformers
 
+from .adapters import modules_for
+from .checks import OUTPUT_DIR, STEPS, check_passes, claim_folder, require
+from .torch_checks import check_devices
+
+LAYERS: int | None = None
+HIDDEN: int = 1
+MEAN_SEQ_LEN: int | None = None
+TOKENS: float | None = None
+SAMPLES: float | None = None
+EPOCH_SAMPLES: int | None = None
+CANNOT_PACK: list[str] = []
 TRIAL_STEPS = 10
+MEDIA = {"image", "images", "pixel_values", "video", "videos", "audio", "audios"}
 COLUMNS = {
     "causal_lm": [{"messages"}, {"prompt", "completion"}, {"instruction", "output"}, {"text"}],
     "seq2seq": [{"prompt", "completion"}],
@@ -23,29 +37,12 @@ COLUMNS = {
     "classification": [{"text", "label"}],
     "dpo": [{"chosen", "rejected"}],
 }
-# What other families call Llama's projections.
-FUSED_QKV = ["qkv_proj", "c_attn", "query_key_value", "Wqkv"]
-MODULES = {
-    "q_proj": [*FUSED_QKV, "query", "q_a_proj", "q_b_proj"],
-    "k_proj": [*FUSED_QKV, "key"],
-    "v_proj": [*FUSED_QKV, "value", "kv_a_proj_with_mqa", "kv_b_proj"],
-    "o_proj": [
-        "out_proj",
-        "attn.c_proj",
-        "attention.dense",
-        "self_attention.dense",
-        "self_attn.dense",
-        "attention.output.dense",
-    ],
-    "gate_proj": ["gate_up_proj"],
-    "up_proj": ["gate_up_proj", "c_fc", "dense_h_to_4h", "fc1", "fc_in", "intermediate.dense"],
-    "down_proj": ["mlp.c_proj", "dense_4h_to_h", "fc2", "fc_out", "output.dense"],
-}
+HERE = Path(__file__).parent
 Row = dict[str, Any]
 
 
 def settings(name: str) -> Row:
-    path = Path(__file__).with_name(name)
+    path = HERE / name
     return json.loads(path.read_text()) if path.exists() else {}
 
 
@@ -63,19 +60,34 @@ def parse() -> tuple[Any, argparse.Namespace]:
     parser = transformers.HfArgumentParser(kind, parents=[own], description=__doc__)
     parser.add_argument("model")
     parser.add_argument("data", nargs="?")
-    parser.set_defaults(**settings("training_args.json"))
+    parser.set_defaults(output_dir=OUTPUT_DIR, **settings("training_args.json"))
     given = parser.parse_args()
     if given.data is None:
-        parser.set_defaults(max_steps=TRIAL_STEPS, logging_steps=1, save_strategy="no")
+        parser.set_defaults(max_steps=TRIAL_STEPS, logging_steps=1, save_strategy="no", output_dir=str(HERE))
     arguments, job = parser.parse_args_into_dataclasses()
     return arguments, job
 
 
-def modules_for(targets: list[str], model: Any) -> list[str]:
-    def has(name: str) -> bool:
-        return any(path.endswith("." + name) for path, _ in model.named_modules())
+def check_model(config: Any, job: argparse.Namespace, arguments: Any) -> None:
+    text = config.get_text_config()
+    layers, hidden = getattr(text, "num_hidden_layers", LAYERS), getattr(text, "hidden_size", HIDDEN)
+    size = (layers / LAYERS if layers and LAYERS else 1) * (hidden / HIDDEN) ** 2
+    require(
+        0.8 < size < 1.25,
+        "model",
+        f"the plan is for {LAYERS or 'its'} layers of width {HIDDEN}, and {job.model} has {layers} of width {hidden}. "
+        "Export again with its config.json as the model.",
+    )
+    if job.packing and config.model_type in CANNOT_PACK:
+        sys.exit(f"In `{config.model_type}` models, packed samples see each other. Export again without packing.")
+    if arguments.use_liger_kernel:
+        from liger_kernel.transformers.monkey_patch import MODEL_TYPE_TO_APPLY_LIGER_FN
 
-    return sorted({name for target in targets for name in ([target] if has(target) else MODULES.get(target, [target]))})
+        require(
+            config.model_type in MODEL_TYPE_TO_APPLY_LIGER_FN,
+            "model",
+            f"the plan counts on Liger, which has no kernels for `{config.model_type}` models. Export again without.",
+        )
 
 
 def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
@@ -88,10 +100,10 @@ def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
         "classification": transformers.AutoModelForSequenceClassification,
     }.get(job.task, transformers.AutoModelForCausalLM)
     config = transformers.AutoConfig.from_pretrained(job.model)
+    check_model(config, job, arguments)
     if kind is transformers.AutoModelForCausalLM and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
         kind = transformers.AutoModelForImageTextToText
     model = kind.from_pretrained(job.model, **options)
-    model.config.use_cache = False
     if adapters := settings("lora_config.json"):
         import peft
 
@@ -106,6 +118,34 @@ def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
     return model
 
 
+@contextlib.contextmanager
+def configured_for_training(trainer: Any, job: argparse.Namespace) -> Iterator[None]:
+    """Afterwards the model has its own settings again, with which it is saved."""
+    model, arguments = trainer.model, trainer.args
+    config = model.config.get_text_config()
+    changes: Row = {"use_cache": False}
+    if job.task == "causal_lm" and not settings("lora_config.json") and hasattr(config, "output_router_logits"):
+        # The load-balancing loss. The Trainer adds it up over all micro-batches, where it averages the other.
+        terms = arguments.gradient_accumulation_steps if trainer.model_accepts_loss_kwargs else 1
+        if trainer.model_accepts_loss_kwargs and arguments.average_tokens_across_devices:
+            terms *= arguments.world_size
+        # gpt-oss states 0.9, which would outweigh the data.
+        weight = min(getattr(config, "router_aux_loss_coef", 0) or 0.001, 0.02)
+        changes.update(output_router_logits=True, router_aux_loss_coef=weight / terms)
+    with contextlib.ExitStack() as restore:
+        for holder in (config, model.config, *model.modules()):
+            for key in changes.keys() & vars(holder).keys():
+                restore.callback(setattr, holder, key, getattr(holder, key))
+                setattr(holder, key, changes[key])
+        yield
+
+
+def has_media(row: Row) -> bool:
+    turns = [turn for value in row.values() if isinstance(value, list) for turn in value if isinstance(turn, dict)]
+    parts = [part for turn in turns if isinstance(turn.get("content"), list) for part in turn["content"]]
+    return any(row.get(it) for it in MEDIA) or any(it.get("type") != "text" for it in parts if isinstance(it, dict))
+
+
 def load_data(job: argparse.Namespace) -> Any:
     path = Path(job.data)
     is_file = path.is_file() or path.suffix in {".json", ".jsonl"}
@@ -117,6 +157,12 @@ def load_data(job: argparse.Namespace) -> Any:
     if not any(columns <= set(data.column_names) for columns in COLUMNS[job.task]):
         wanted = ", or ".join(" and ".join(sorted(columns)) for columns in COLUMNS[job.task])
         sys.exit(f"{job.data} has the columns {', '.join(data.column_names)}, and needs {wanted}")
+    require(
+        not any(has_media(data[index]) for index in range(0, len(data), len(data) // 1000 + 1)),
+        "data",
+        f"{job.data} has images, video or audio, and this job would train on its text alone. "
+        "Give the scenario `workload.images`, and export it with `--to pytorch`.",
+    )
     if job.task == "classification" and isinstance(data[0]["label"], str):
         return data.class_encode_column("label")
     return data
@@ -142,16 +188,56 @@ def prompt_and_whole(row: Row, tokenizer: Any) -> tuple[list[int], list[int]]:
 
 
 def tokenized(row: Row, tokenizer: Any, job: argparse.Namespace) -> Row:
+    """`length` is that of the sample before it is cut."""
     if job.task == "causal_lm":
-        prompt, ids = (it[: job.seq_len] for it in prompt_and_whole(row, tokenizer))
-        return {"input_ids": ids, "labels": [-100] * len(prompt) + ids[len(prompt) :]}
+        prompt, ids = prompt_and_whole(row, tokenizer)
+        labels = [-100] * len(prompt) + ids[len(prompt) :]
+        return {"input_ids": ids[: job.seq_len], "labels": labels[: job.seq_len], "length": len(ids)}
+    text = row["prompt" if job.task == "seq2seq" else "text"]
+    sample = {
+        "input_ids": tokenizer(text, truncation=True, max_length=job.seq_len)["input_ids"],
+        "length": len(tokenizer(text, verbose=False)["input_ids"]),
+    }
     if job.task == "seq2seq":
-        return {
-            "input_ids": tokenizer(row["prompt"], truncation=True, max_length=job.seq_len)["input_ids"],
-            "labels": tokenizer(row["completion"], truncation=True, max_length=job.target_len)["input_ids"],
-        }
-    ids = tokenizer(row["text"], truncation=True, max_length=job.seq_len)["input_ids"]
-    return {"input_ids": ids, "labels": row["label"]} if job.task == "classification" else {"input_ids": ids}
+        sample["labels"] = tokenizer(row["completion"], truncation=True, max_length=job.target_len)["input_ids"]
+    if job.task == "classification":
+        sample["labels"] = row["label"]
+    return sample
+
+
+def check_size(samples: int, job: argparse.Namespace) -> None:
+    if EPOCH_SAMPLES:
+        require(
+            0.5 < samples / EPOCH_SAMPLES < 1.1,
+            "data",
+            f"the plan is for {EPOCH_SAMPLES} samples, and {job.data} has {samples}. "
+            f"Export again with `--set workload.dataset_samples={samples}`.",
+        )
+    if SAMPLES:
+        check_passes(SAMPLES / samples, job.data)
+
+
+def check_lengths(lengths: list[int], job: argparse.Namespace, arguments: Any) -> None:
+    kept = sum(min(it, job.seq_len) for it in lengths)
+    require(
+        kept > 0.8 * sum(lengths),
+        "data",
+        f"{1 - kept / sum(lengths):.0%} of the tokens of {job.data} lie beyond the planned {job.seq_len} of a sample, "
+        f"and would be lost. Split the samples, or export again with a `workload.seq_len` of up to {max(lengths)}.",
+    )
+    mean, planned = kept / len(lengths), MEAN_SEQ_LEN or job.seq_len
+    # A packed sequence has the same tokens in any case, but an epoch has not.
+    is_slower = mean > 1.25 * planned and bool(EPOCH_SAMPLES or not job.packing)
+    is_shorter = mean < 0.75 * planned and bool(TOKENS) and not job.packing and arguments.max_steps == STEPS
+    require(
+        not is_slower and not is_shorter,
+        "data",
+        f"the plan is for samples of {planned} tokens on average, and those of {job.data} have {mean:.0f}, so that the "
+        f"run would {'cost more' if is_slower else 'see fewer tokens'} than planned. "
+        f"Export again with `--set workload.mean_seq_len={mean:.0f}`.",
+    )
+    if TOKENS and arguments.max_steps == STEPS:
+        check_passes(TOKENS / kept, job.data)
 
 
 def packed(batch: Row, length: int) -> Row:
@@ -200,37 +286,62 @@ def trial(job: argparse.Namespace, arguments: Any) -> None:
     if job.task == "dpo":
         texts = load_tokenizer(job).batch_decode(ids.repeat(1, 2))
         pairs = [{"prompt": "Go on: ", "chosen": it, "rejected": it} for it in texts]
-        dpo_trainer(model, datasets.Dataset.from_list(pairs), job, arguments).train()
+        trainer = dpo_trainer(model, datasets.Dataset.from_list(pairs), job, arguments)
     else:
         if job.task == "classification":
             model.config.pad_token_id = 0
         rows = [{"input_ids": it, "labels": 0 if job.task == "classification" else it[: job.target_len]} for it in ids]
-        transformers.Trainer(model, arguments, train_dataset=rows).train()
+        trainer = transformers.Trainer(model, arguments, train_dataset=rows)
+    with configured_for_training(trainer, job):
+        trainer.train()
     if torch.cuda.is_available():
         print(f"Peak memory: {torch.cuda.max_memory_allocated() / 2**30:.1f} GiB")
 
 
+def prepared(data: Any, tokenizer: Any, job: argparse.Namespace, arguments: Any) -> Any:
+    workers = min(os.cpu_count() or 1, len(data) // 20_000) or None
+    options = {"tokenizer": tokenizer, "job": job}
+    data = data.map(tokenized, fn_kwargs=options, remove_columns=data.column_names, num_proc=workers)
+    check_lengths(list(data["length"]), job, arguments)
+    data = data.remove_columns("length")
+    if job.packing:
+        data = data.map(packed, batched=True, fn_kwargs={"length": job.seq_len}, remove_columns=data.column_names)
+    return data
+
+
+def last_checkpoint(folder: Path) -> str | None:
+    """The Trainer writes its state last, so a checkpoint without it was cut short."""
+    whole = [it.parent for it in folder.glob("checkpoint-*/trainer_state.json") if it.stat().st_size]
+    return str(max(whole, key=lambda it: int(it.name.rpartition("-")[2]))) if whole else None
+
+
 def train(job: argparse.Namespace, arguments: Any) -> None:
-    data = load_data(job)
+    folder = Path(arguments.output_dir)
+    claim_folder(folder, "checkpoint-*", arguments.process_index == 0)
     tokenizer = load_tokenizer(job)
-    head = {"num_labels": max(data["label"]) + 1} if job.task == "classification" else {}
+    with arguments.main_process_first():
+        data = load_data(job)
+        check_size(len(data), job)
+        head = {"num_labels": max(data["label"]) + 1} if job.task == "classification" else {}
+        if job.task != "dpo":
+            data = prepared(data, tokenizer, job, arguments)
     model = load_model(job, arguments, **head)
     model.config.pad_token_id = tokenizer.pad_token_id
     if job.task == "dpo":
         trainer = dpo_trainer(model, data, job, arguments)
     else:
-        with arguments.main_process_first():
-            data = data.map(tokenized, fn_kwargs={"tokenizer": tokenizer, "job": job}, remove_columns=data.column_names)
-            if job.packing:
-                data = data.map(
-                    packed, batched=True, fn_kwargs={"length": job.seq_len}, remove_columns=data.column_names
-                )
         trainer = transformers.Trainer(model, arguments, collator(tokenizer, job), data, processing_class=tokenizer)
-    trainer.train()
+    with configured_for_training(trainer, job):
+        trainer.train(resume_from_checkpoint=arguments.resume_from_checkpoint or last_checkpoint(folder))
+    if trainer.is_fsdp_enabled:
+        trainer.accelerator.state.fsdp_plugin.set_state_dict_type("FULL_STATE_DICT")
     trainer.save_model()
 
 
 if __name__ == "__main__":
+    check_devices()
+    # Between CPUs, the Trainer asks for the optimizer's state on `cpu:0`, which PyTorch does not know.
+    torch.serialization.register_package(5, lambda _: None, lambda it, place: it if place[:4] == "cpu:" else None)
     training_arguments, given_job = parse()
     transformers.set_seed(training_arguments.seed)
     (train if given_job.data else trial)(given_job, training_arguments)

@@ -43,10 +43,20 @@ accelerators:
   # Any other GPU has our name in capitals. A TPU has its size after the name.
   - {ours: tpu-v5e, theirs: tpu-v5litepod}
 
-# What `setup` installs for each export, where the plan does not decide it. One that is not here needs the
-# user's own checkout or image.
-packages:
-  pytorch: [torch]
-  torchrec: [torch, torchrec]
-  deepspeed: [torch, deepspeed]
-  tensorflow: [tensorflow]
+# The next tables have, for each provider, parts of the names of our machines.
+
+# Where `network_tier: best` starts the machine's fast network (`sky/clouds/gcp.py`, `aws.py` and `nebius.py`).
+fast_network:
+  gcp: [a3-highgpu-8g]
+  aws: [p4d., p4de., p5.48xlarge, p5e., p5en., p6-b, g4dn., g5., g6., g6e.]
+  nebius: [h100-sxm, h200-sxm, b200-sxm, 8x-b300]
+# It refuses that key for these as VMs, and takes it on a GKE cluster of them.
+fast_through_kubernetes:
+  gcp: [a3-megagpu-8g, a3-ultragpu-8g, a4-highgpu-8g, a4x-highgpu-4g]
+# Its catalog lacks their accelerator in that cloud.
+unlisted:
+  azure: [H200, MI300X, GB200]
+  digitalocean: [mi300x, mi325x, mi350x]
+  gcp: [a4x-highgpu, g4-standard]
+  nebius: [b300, rtx6000]
+  runpod: [b300]

@@ -152,8 +152,9 @@ TEST_CASE("scripts pass shellcheck, and names from a file stay text") {
     CHECK_FALSE(std::filesystem::exists(trap));
   }
   const Outcome spec = exported("vertex", {named.front()});
-  CHECK(parse_document(std::make_shared<const Source>(Source{"config.yaml", spec.out}))
-            .children.size() == 1);
+  const Node keys = parse_document(std::make_shared<const Source>(Source{"config.yaml", spec.out}));
+  CHECK(keys.children.size() == 2);
+  CHECK(keys.find("scheduling") != nullptr);
 }
 
 TEST_CASE("a Megatron script is read with its variables, and Megatron's own defaults") {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "tools/io/framework/supports.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -20,8 +23,6 @@ struct TargetTraits {
   bool is_superseded = false;
 };
 
-void write_skypilot_around_best(ExportBuilder& builder);
-
 constexpr Table<Target, TargetTraits> kTargets{
     {{{write_transformers, "Transformers", "transformers-pytorch", true, ModelCode::transformers},
       {write_torchtitan, "torchtitan", "torchtitan"},
@@ -35,7 +36,7 @@ constexpr Table<Target, TargetTraits> kTargets{
       {write_torchtitan_toml, "torchtitan", "torchtitan-0.2", true, ModelCode::own, true},
       {write_slurm, "Slurm"},
       {write_vertex, "Vertex AI"},
-      {write_skypilot_around_best, "SkyPilot"}}}};
+      {write_skypilot, "SkyPilot"}}}};
 
 /// These two are not for a launcher.
 const Framework& file_of(Target target) {
@@ -47,24 +48,63 @@ const Framework& framework_of(Target target) {
   return kTargets[target].has_own_file ? framework_named(file_of(target).base) : file_of(target);
 }
 
+ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, Purpose purpose);
+
+/// The best target that is no launcher, and takes the job unchanged.
+std::optional<Target> program_for(const Job& job, const Catalog& catalog) {
+  if (is_open(framework_of(job))) return std::nullopt;
+  for (const Target target : all_of<Target>()) {
+    if (is_current_software(target) && is_for(target, *job.stack.framework) &&
+        refusals_of(target, job, catalog).empty())
+      return target;
+  }
+  return std::nullopt;
+}
+
+/// Gives a launcher that target's start and needs or, without one, those of the user's own program.
+void take_program(ExportBuilder& launcher) {
+  const Job& job = launcher.job;
+  const Framework& framework = framework_of(job);
+  const bool can_run = Support::allows_own_code(framework, job);
+  if (can_run && launcher.checks_only()) return;
+  const std::optional<Target> target = program_for(job, launcher.catalog);
+  if (!target && !can_run) {
+    const Framework& software = software_of(*job.stack.framework);
+    std::ranges::move(Support::for_export(software).refusals(job, software.software),
+                      std::back_inserter(launcher.errors));
+  }
+  if (!launcher.has_text()) return;
+  if (!target) {
+    launcher.need_and_note("A program that runs this strategy, since no export sets it up.");
+    launcher.saving = fmt::format(
+        "The prediction is for a program that saves every {}, and resumes when it is started "
+        "again.",
+        plural(launcher.save_steps(), "step"));
+    if (framework.launcher != Launcher::none) launcher.start.packages = {framework_package(job)};
+    return;
+  }
+  ExportBuilder program = built(*target, launcher.plan, launcher.catalog, Purpose::part);
+  launcher.inner_target = name_of(*target);
+  launcher.software += " and " + program.software;
+  launcher.start = std::move(program.start);
+  launcher.needs = std::move(program.needs);
+  launcher.saving = std::move(program.saving);
+  launcher.notes = std::move(program.notes);
+}
+
 ExportBuilder built(Target target, const Result& plan, const Catalog& catalog, Purpose purpose) {
   const Framework* support = support_of(target, *plan.job.stack.framework);
   ExportBuilder builder(plan, catalog, support != nullptr ? *support : framework_of(plan.job),
                         support != nullptr ? support->software : std::string(title_of(target)));
   builder.purpose = purpose;
+  if (target == Target::slurm || target == Target::skypilot) take_program(builder);
+  // A job spec only names what its image has to hold.
+  if (target == Target::vertex && builder.has_text()) {
+    if (const auto program = program_for(plan.job, catalog))
+      builder.inner_target = name_of(*program);
+  }
   kTargets[target].write(builder);
   return builder;
-}
-
-void write_skypilot_around_best(ExportBuilder& builder) {
-  check_skypilot(builder);
-  if (builder.checks_only() || !builder.errors.empty()) return;
-  for (const Target target : targets_for(builder.job, builder.catalog)) {
-    if (is_launcher(target)) continue;
-    const ExportBuilder inner = built(target, builder.plan, builder.catalog, Purpose::part);
-    return write_skypilot(builder, &inner, name_of(target));
-  }
-  write_skypilot(builder, nullptr, {});
 }
 
 }  // namespace
@@ -115,14 +155,14 @@ std::string_view title_of(Target target) { return kTargets[target].title; }
 
 std::string_view file_name_of(Target target) {
   constexpr Table<Target, std::string_view> kNames{
-      {"train.sh", "rehearse_config.py", "parallel.py", "parallel.py", "pretrain.sh",
-       "ds_config.json", "train.sh", "parallel.py", "parallel.py", "job.toml", "train.sbatch",
-       "config.yaml", "task.yaml"}};
+      {"train.sh", "plan.py", "plan.py", "plan.py", "pretrain.sh", "ds_config.json", "pretrain.sh",
+       "plan.py", "plan.py", "job.toml", "train.sbatch", "config.yaml", "task.yaml"}};
   return kNames[target];
 }
 
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog) {
-  return built(target, plan, catalog, Purpose::file);
+  ExportBuilder checked = built(target, plan, catalog, Purpose::check);
+  return checked.errors.empty() ? built(target, plan, catalog, Purpose::file) : checked;
 }
 
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog) {

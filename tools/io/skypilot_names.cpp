@@ -71,9 +71,11 @@ std::string skypilot_instance_type(const Machine& machine) {
   return machine.provider == "gcp" ? machine.name.substr(0, gpus) : machine.name;
 }
 
-std::vector<std::string> skypilot_packages(std::string_view target) {
-  const Node* packages = skypilot_table("packages").find(target);
-  return packages != nullptr ? list_of(read_text)(*packages) : std::vector<std::string>{};
+bool skypilot_lists(std::string_view table, const Machine& machine) {
+  const Node* parts = skypilot_table(table).find(machine.provider);
+  return parts != nullptr && std::ranges::any_of(parts->children, [&](const Node& part) {
+           return machine.name.find(part.text) != std::string::npos;
+         });
 }
 
 }  // namespace rehearse

@@ -25,6 +25,7 @@ std::string skypilot_instance_type(const Machine& machine);
 std::string plain_machine_name(const std::string& provider, Count devices,
                                const std::string& accelerator);
 
-std::vector<std::string> skypilot_packages(std::string_view target);
+/// Whether one of the file's tables of machines has this one.
+bool skypilot_lists(std::string_view table, const Machine& machine);
 
 }  // namespace rehearse

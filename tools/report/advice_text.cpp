@@ -39,8 +39,14 @@ class FirstScreen {
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
     page_.item("  Cost", cost_sentence());
     page_.item("  Memory", fit_sentence(plan));
-    if (const auto target = best_target(plan))
-      page_.command("  Launch", command("export", {fmt::format("--to {}", name_of(*target))}));
+    const auto add_export = [&](std::string_view label, std::string_view target) {
+      page_.command(label, command("export", {fmt::format("--to {}", target)}));
+    };
+    if (const auto target = best_target(plan)) add_export("  Launch", name_of(*target));
+    // A job spec only starts an image, which has to hold the program.
+    if (best_target(plan) == Target::vertex && plan.runs_with.size() > 1 &&
+        plan.runs_with[1] != name_of(Target::slurm))
+      add_export("  Program", plan.runs_with[1]);
   }
 
   void add_alternatives(std::size_t most) {

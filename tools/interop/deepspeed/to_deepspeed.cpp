@@ -8,7 +8,7 @@ namespace rehearse {
 namespace {
 
 /// What the training script has to do, since the file cannot.
-void add_script_notes(ExportBuilder& builder) {
+void add_script_needs(ExportBuilder& builder) {
   const Workload& workload = builder.workload;
   std::vector<std::string> steps;
   if (has_tokens(workload.model)) {
@@ -23,18 +23,21 @@ void add_script_notes(ExportBuilder& builder) {
   if (builder.strategy.sharding == Sharding::full &&
       builder.strategy.shard_group < replica_count(builder.strategy))
     steps.emplace_back("build the model under `deepspeed.zero.MiCS_Init`");
-  if (builder.job.stack.fused_kernels)
-    steps.emplace_back(
-        "use fused kernels for norms and activations, or set `workload.software.fused_kernels` to "
-        "false here");
   if (builder.job.stack.compiled) steps.emplace_back("compile the engine");
   if (const auto length = step_count(workload))
     steps.push_back(fmt::format("stop after {:.0f} steps", *length));
+  steps.push_back(fmt::format(
+      "call `save_checkpoint` every {} and at the end, and `load_checkpoint` at the start",
+      plural(builder.save_steps(), "step")));
   steps.emplace_back("set the learning rate");
-  builder.notes.push_back(fmt::format("This is for {}, on {} of {}. Your script has to: {}.",
+  builder.needs.push_back(fmt::format("A train.py for {}, on {} of {}. It has to: {}.",
                                       builder.software, plural(node_count(builder.cluster), "node"),
                                       plural(builder.devices_per_node(), "GPU"),
                                       fmt::join(steps, "; ")));
+  need_assumed_model(builder);
+  builder.saving =
+      "DeepSpeed saves only when your program tells it to, and stops unless it has the planned "
+      "replicas.";
 }
 
 }  // namespace
@@ -54,11 +57,13 @@ void write_deepspeed(ExportBuilder& builder) {
   const Strategy& strategy = builder.strategy;
   const Precision precision = builder.job.stack.precision;
   builder.require_support();
+  if (!builder.has_text()) return;
   const Precision sent = strategy.gradient_precision;
 
   Json config{{"train_batch_size", builder.workload.global_batch},
               {"train_micro_batch_size_per_gpu", strategy.micro_batch},
               {"gradient_accumulation_steps", micro_batch_count(builder.job)},
+              {"gradient_clipping", 1.0},
               {"bf16", {{"enabled", precision == Precision::bf16}}},
               {"fp16", {{"enabled", precision == Precision::fp16}}},
               {"communication_data_type", name_of(sent)}};
@@ -74,10 +79,15 @@ void write_deepspeed(ExportBuilder& builder) {
   if (strategy.tensor > 1) config["tensor_parallel"] = {{"autotp_size", strategy.tensor}};
   if (strategy.recompute == Recompute::full)
     config["activation_checkpointing"] = {{"partition_activations", false}};
-  add_script_notes(builder);
-  builder.start = {"ds_config.json",
-                   builder.torchrun() + " train.py --deepspeed_config ds_config.json"};
+  add_script_needs(builder);
   builder.text = json_text(config, true);
+  builder.start.add_file("ds_config.json", builder.text);
+  builder.start.last_arguments = R"(--deepspeed_config "$JOB_FOLDER/ds_config.json")";
+  builder.start.packages = {framework_package(builder.job), "deepspeed"};
+  builder.need_setup();
+  // JSON has no comments for a header.
+  if (builder.purpose == Purpose::file)
+    for (const std::string& need : builder.needs) builder.notes.push_back("You supply: " + need);
 }
 
 }  // namespace rehearse

@@ -3,7 +3,9 @@
 namespace rehearse {
 void write_jax(ExportBuilder& builder) {
   builder.require_support();
-  write_python_module(builder, "jax", plan_constants(builder), "python3 train.py");
+  if (!builder.has_text()) return;
+  builder.start.packages = {"optax", "orbax-checkpoint"};
+  write_training_module(builder, "jax", plan_constants(builder));
 }
 
 }  // namespace rehearse

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tools/interop/launch/imported.hpp"
 #include "tools/io/document/document_writer.hpp"
@@ -11,6 +13,7 @@
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/scenario/scenario.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 
@@ -36,8 +39,21 @@ void ExportBuilder::require_schedule(std::initializer_list<std::string_view> wri
 bool ExportBuilder::trains(std::string_view name) const {
   const Model& known = *catalog.models.find(name);
   // Most are told apart without the full comparison.
-  return known.provenance.built_in && layer_count(known) == layer_count(workload.model) &&
-         has_same_shape(known, workload.model);
+  if (!known.provenance.built_in || layer_count(known) != layer_count(workload.model) ||
+      !has_same_shape(known, workload.model))
+    return false;
+  const ModelDetails& own = workload.model.details;
+  const ModelDetails& its = known.details;
+  const bool is_gated = known.transformer()->gated_ffn;
+  ExpertRouter router = own.router;
+  router.aux_loss = its.router.aux_loss;
+  // A model of no family was described by its shape alone.
+  return own.other_operations.empty() &&
+         ((own.family.empty() && own.activation == Activation::usual) ||
+          (function_of(own.activation, is_gated) == function_of(its.activation, is_gated) &&
+           own.rotary_fraction == its.rotary_fraction &&
+           own.yarn.has_value() == its.yarn.has_value() &&
+           own.parallel_residual == its.parallel_residual && router == its.router));
 }
 
 std::string ExportBuilder::heading() const {
@@ -55,15 +71,61 @@ std::string ExportBuilder::scenario_hint() const {
          write_scenario(job).dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
-std::string ExportBuilder::saving_command() const {
-  return fmt::format("cat >{} <<'END_OF_FILE'\n{}END_OF_FILE\n", start.file, text);
+Count ExportBuilder::save_steps() const {
+  return checks_only() ? 1 : steps_per_checkpoint(job, plan.facts, plan.step_time);
 }
 
-std::string ExportBuilder::torchrun() const {
-  const Count nodes = node_count(cluster);
-  return fmt::format(
-      "torchrun --nnodes {} --nproc_per_node {} {}", nodes, devices_per_node(),
-      nodes == 1 ? "--standalone" : R"(--rdzv_backend c10d --rdzv_endpoint "$MASTER_ADDR:29500")");
+void ExportBuilder::need_setup() {
+  // A launcher sees to these itself.
+  if (purpose != Purpose::file) return;
+  const std::string rocm =
+      needs_rocm(accelerator_of(cluster)) ? ", in an image with the framework's ROCm build" : "";
+  if (!start.packages.empty())
+    needs.push_back(
+        fmt::format("The packages{}: pip install {}", rocm, fmt::join(start.packages, " ")));
+  if (!start.image.empty())
+    needs.push_back("An environment such as the container " + start.image + ".");
+  if (node_count(cluster) == 1) return;
+  if (!cluster.torus)
+    needs.emplace_back(
+        framework_of(job).launcher == Launcher::tensorflow
+            ? "TF_CONFIG on every node, as `--to slurm` and `--to skypilot` set it."
+            : "NODE_RANK (from 0) and MASTER_ADDR (the first node's address) on every node.");
+  needs.emplace_back(cluster.torus
+                         ? "OUTPUT_DIR=gs://BUCKET/FOLDER, or another folder that all hosts share."
+                         : "A working folder or an OUTPUT_DIR that all nodes share.");
+}
+
+std::string ExportBuilder::instructions() const {
+  const auto steps = step_count(workload);
+  const std::string when =
+      steps && *steps <= static_cast<double>(save_steps())
+          ? "at the end"
+          : fmt::format("every {} and at the end", plural(save_steps(), "step"));
+  std::string text =
+      "#\n" +
+      comment_lines(!saving.empty()
+                        ? saving
+                        : fmt::format("It saves {}, into output/ or the folder that OUTPUT_DIR "
+                                      "names, and resumes from "
+                                      "there when it is started again. It stops at once unless the "
+                                      "devices and the data are "
+                                      "those of the plan, or if the folder holds other work.",
+                                      when));
+  if (!needs.empty()) text += "#\n# You supply:\n";
+  for (const std::string& need : needs)
+    text += boost::replace_all_copy("# - " + comment_lines(need).substr(2), "\n# ", "\n#   ");
+  return text + "#\n";
+}
+
+std::string ExportBuilder::script(std::string_view name) const {
+  return "#!/usr/bin/env bash\n" + heading() + instructions() +
+         comment_lines(
+             fmt::format("Start it{} as in:", node_count(cluster) > 1 ? " on every node" : "")) +
+         comment_lines(fmt::format("  bash {} {}", name, start.example)) +
+         comment_lines(
+             "Each start writes the files below into rehearse-job/ again, so change them here.") +
+         script_prelude() + start.setup() + start.command(job);
 }
 
 std::string_view tensorflow_strategy(const Job& job) {
@@ -86,10 +148,6 @@ std::string job_name(const Model& model) {
   return "train-" + name;
 }
 
-std::string continued(const std::vector<std::string>& lines) {
-  return fmt::format("{}\n", fmt::join(lines, " \\\n  "));
-}
-
 std::string machine_hint(const Cluster& cluster) {
   return std::string(kMachineHint) +
          write_cluster(cluster)["machine"].dump(-1, ' ', true, Json::error_handler_t::replace) +
@@ -105,7 +163,29 @@ const Transformer* plain_transformer(ExportBuilder& builder) {
         layers.empty() ? "layers of several shapes" : fmt::format("`{}` layers", layers.front()),
         "`--to transformers`, `--to pytorch` and `--to slurm` take any layers");
   }
+  if (const std::string& other = model.details.other_operations; !other.empty())
+    builder.require(false, "workload.model", "this model with " + other,
+                    "`--to transformers` and `--to pytorch` run the model's own code");
   return model.transformer();
+}
+
+void need_assumed_model(ExportBuilder& builder) {
+  const SoftwareStack& stack = builder.job.stack;
+  const auto need = [&](bool holds, std::string what) {
+    if (holds) builder.needs.push_back(std::move(what));
+  };
+  need(stack.fused_kernels,
+       "Fused kernels for norms and activations in the model, such as Liger's; else set "
+       "`workload.software.fused_kernels` to false.");
+  need(stack.loss != Loss::plain,
+       fmt::format("A {} loss, without which the logits need more memory than planned.",
+                   name_of(stack.loss)));
+  need(builder.workload.packing, "Packed sequences in which the samples do not see each other.");
+  need(experts_of(builder.workload.model) != nullptr &&
+           builder.workload.finetune.method == FinetuneMethod::full,
+       "A loss that keeps the experts' loads even. Most models of Transformers add one under "
+       "`output_router_logits`.");
+  need(!step_count(builder.workload), "The length of the run, since the plan has none.");
 }
 
 std::vector<std::string> kernel_packages(const Job& job) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/training/result.hpp"
+#include "tools/interop/launch/start_command.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/framework/supports.hpp"
@@ -8,16 +9,6 @@
 #include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
-
-/// How a launcher starts an export on each node, where NODE_RANK and MASTER_ADDR are set.
-struct StartCommand {
-  /// What the text is saved as.
-  std::string file;
-  /// The user's arguments may follow it.
-  std::string command;
-  /// As pip names them, where they depend on the plan.
-  std::vector<std::string> packages{};
-};
 
 enum class Purpose : std::uint8_t {
   file,
@@ -47,18 +38,28 @@ struct ExportBuilder {
   /// Records one for a pipeline whose schedule the writer has no words for.
   void require_schedule(std::initializer_list<std::string_view> written);
 
-  /// Whether the model has the shape of the one that the shipped catalog names so.
+  /// Whether the model is the one that the shipped catalog names so, but for its rotary base.
   [[nodiscard]] bool trains(std::string_view name) const;
 
   /// What is planned and predicted, as `#` lines.
   [[nodiscard]] std::string heading() const;
+  /// When and where it saves, what stops it, and all that the user has to supply.
+  [[nodiscard]] std::string instructions() const;
+  /// The whole of a script that runs `start`, and is saved as `name`.
+  [[nodiscard]] std::string script(std::string_view name) const;
   /// The comment from which `import` learns the scenario again.
   [[nodiscard]] std::string scenario_hint() const;
-  /// Shell lines that write `text` to the file that `start` names.
-  [[nodiscard]] std::string saving_command() const;
-  /// A `torchrun` command for every node, up to the program.
-  [[nodiscard]] std::string torchrun() const;
+  [[nodiscard]] Count save_steps() const;
+  /// For what is easily overlooked.
+  void need_and_note(const std::string& need) {
+    needs.push_back(need);
+    notes.push_back("You supply: " + need);
+  }
+  /// Adds what a user who starts it by hand has to install and set.
+  void need_setup();
   [[nodiscard]] bool checks_only() const { return purpose == Purpose::check; }
+  /// Whether there is any to write.
+  [[nodiscard]] bool has_text() const { return !checks_only() && errors.empty(); }
   [[nodiscard]] Count devices_per_node() const { return cluster.pools.front().machine.devices; }
 
   const Result& plan;
@@ -72,10 +73,16 @@ struct ExportBuilder {
   /// With its version.
   std::string software;
   Purpose purpose = Purpose::file;
+  /// For a launcher: the best target that it can start. Empty where there is none.
+  std::string_view inner_target;
 
   std::string text;
   StartCommand start;
-  /// What the user has to do beside using the text.
+  /// The items of the header's list of what the user has to supply.
+  std::vector<std::string> needs;
+  /// Where it writes, and who sees to that, as a sentence of the header. Empty for the usual.
+  std::string saving;
+  /// Printed beside the text.
   std::vector<std::string> notes;
   std::vector<ValidationError> errors;
 };
@@ -93,25 +100,16 @@ void write_torchrec(ExportBuilder& builder);
 void write_tensorflow(ExportBuilder& builder);
 void write_jax(ExportBuilder& builder);
 void write_slurm(ExportBuilder& builder);
-/// The second rents the machines around another export or, without one, the user's own program.
-void check_skypilot(ExportBuilder& builder);
-void write_skypilot(ExportBuilder& builder, const ExportBuilder* inner, std::string_view target);
+void write_skypilot(ExportBuilder& builder);
 
-/// The flags of `pretrain_gpt.py`, each with its value and quoted for a shell.
-std::vector<std::string> megatron_flags(ExportBuilder& builder);
 /// The `zero_optimization` of a DeepSpeed configuration.
 Json zero_section(const Strategy& strategy);
 /// The class of `tf.distribute` that goes with the hardware.
 std::string_view tensorflow_strategy(const Job& job);
-/// The `export` lines that Megatron's flags need.
-std::string megatron_environment(const Job& job);
 
 /// "train-" and the model, in letters, digits, points and dashes.
 std::string job_name(const Model& model);
-/// Words that a shell takes as they are, one to a line after the first.
-std::string continued(const std::vector<std::string>& lines);
 /// The comment from which `import` learns the hardware again.
-
 std::string machine_hint(const Cluster& cluster);
 
 /// Those without which Transformers runs the job's layers many times slower.
@@ -119,6 +117,9 @@ std::vector<std::string> kernel_packages(const Job& job);
 
 /// For software whose options describe `kind: transformer` alone. Refuses any other decoder.
 const Transformer* plain_transformer(ExportBuilder& builder);
+
+/// Adds to `needs` what the prediction assumed of a model that the user brings.
+void need_assumed_model(ExportBuilder& builder);
 
 inline bool uses_deepspeed(const Job& job) { return job.stack.framework->name == "deepspeed"; }
 

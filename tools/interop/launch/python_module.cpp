@@ -1,13 +1,16 @@
 #include "tools/interop/launch/python_module.hpp"
 
 #include <cmath>
+#include <set>
 #include <sstream>
 #include <vector>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/phrases.hpp"
 #include "tools/io/scenario/value_types.hpp"
 #include "tools/io/text/embedded_files.hpp"
 
@@ -30,6 +33,38 @@ std::string python_text(const Json& value, bool is_outermost) {
   return value.is_object() ? "{" + inside + "}" : "[" + inside + "]";
 }
 
+/// The words that the driver's name for the GPU has, such as "RTX 4090".
+std::string device_name(const Accelerator& device) {
+  if (!device.provenance.built_in || device.kind != DeviceKind::gpu) return {};
+  std::vector<std::string> words;
+  boost::split(words, boost::to_upper_copy(device.name), boost::is_any_of("-"));
+  std::erase_if(words, [](const std::string& word) {
+    return word.ends_with("GB") || word == "SXM" || word == "PCIE";
+  });
+  return boost::join(words, " ");
+}
+
+void add_module(std::string_view name, const Json& constants, std::set<std::string>& included,
+                std::string& text) {
+  std::istringstream lines(embedded_sources(fmt::format("exports/{}.py", name)).at(0)->text);
+  std::string line;
+  // The docstring of one that is included has one line.
+  if (!included.empty()) std::getline(lines, line);
+  while (std::getline(lines, line)) {
+    if (line.starts_with("from .")) {
+      const std::string other = line.substr(6, line.find(" import") - 6);
+      if (line.ends_with('(')) std::getline(lines, line, ')');
+      if (included.insert(other).second) add_module(other, constants, included, text);
+      continue;
+    }
+    const std::string constant = line.substr(0, line.find(':'));
+    if (constants.contains(constant))
+      line = constant + " = " + python_text(constants[constant], true);
+    text += line + "\n";
+  }
+  text += "\n";
+}
+
 }  // namespace
 
 Json plan_constants(const ExportBuilder& builder) {
@@ -37,7 +72,13 @@ Json plan_constants(const ExportBuilder& builder) {
   const Workload& workload = builder.workload;
   const Count per_chip = accelerator_of(builder.cluster).devices_per_chip;
   const auto steps = step_count(workload);
-  return {{"DEVICE", name_of(kind_of(builder.cluster))},
+  const Accelerator& device = accelerator_of(builder.cluster);
+  const bool has_cuda_name = device.kind == DeviceKind::gpu && takes_torchrun(builder.job);
+  return {{"JOB", workload_sentence(workload, builder.plan.facts)},
+          {"DEVICE", has_cuda_name ? "cuda" : name_of(device.kind)},
+          {"DEVICE_NAME", device_name(device)},
+          {"DEVICE_MEMORY", std::llround(device.memory.count())},
+          {"SAVE_STEPS", builder.save_steps()},
           {"WORLD_SIZE", device_count(builder.cluster) * per_chip},
           {"NODES", node_count(builder.cluster)},
           {"DEVICES_PER_NODE", builder.devices_per_node()},
@@ -57,22 +98,40 @@ Json plan_constants(const ExportBuilder& builder) {
           {"COMPILE", builder.job.stack.compiled}};
 }
 
-void write_python_module(ExportBuilder& builder, std::string_view name, const Json& constants,
-                         const std::string& command) {
-  if (builder.checks_only() || !builder.errors.empty()) return;
-  builder.start = {"plan.py", command};
+std::string python_program(std::string_view name, const Json& constants) {
+  std::set<std::string> included;
+  std::string text;
+  add_module(name, constants, included, text);
+  text.pop_back();
+  return text;
+}
+
+void write_python_module(ExportBuilder& builder, std::string_view name, const Json& constants) {
+  const std::string program = python_program(name, constants);
+  StartCommand& start = builder.start;
+  start.add_file("plan.py", program);
+  start.environment += "export PYTHONPATH=$JOB_FOLDER${PYTHONPATH:+:$PYTHONPATH}\n";
+  builder.need_setup();
+  std::vector<std::string> words = start.program;
+  words.insert(words.begin(),
+               takes_torchrun(builder.job) ? torchrun_command(builder.job) : "python3");
   // Python takes an encoding from a comment in the first two lines, so names must come later.
-  builder.text = fmt::format("# Start it {}with:\n#   {}\n#\n{}",
-                             node_count(builder.cluster) > 1 ? "on every node " : "", command,
-                             builder.heading());
-  std::istringstream lines(embedded_sources(fmt::format("exports/{}.py", name)).at(0)->text);
-  for (std::string line; std::getline(lines, line);) {
-    const std::string constant = line.substr(0, line.find(':'));
-    if (constants.contains(constant))
-      line = constant + " = " + python_text(constants[constant], true);
-    builder.text += line + "\n";
-  }
-  builder.text += builder.scenario_hint();
+  builder.text =
+      "# A module from rehearse. Save it as plan.py.\n#\n" + builder.heading() +
+      builder.instructions() +
+      comment_lines(fmt::format("Start it{} as in:",
+                                node_count(builder.cluster) > 1 ? " on every node" : "")) +
+      comment_lines(fmt::format("  {} {}", fmt::join(words, " "), start.example)) + program +
+      builder.scenario_hint();
+}
+
+void write_training_module(ExportBuilder& builder, std::string_view name, const Json& constants) {
+  builder.start.packages.insert(builder.start.packages.begin(), framework_package(builder.job));
+  builder.needs.insert(builder.needs.begin(),
+                       "A train.py with the model, the data and the learning rate. It runs "
+                       "`plan.train`, as the top of plan.py shows.");
+  need_assumed_model(builder);
+  write_python_module(builder, name, constants);
 }
 
 }  // namespace rehearse

@@ -1,15 +1,19 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "tools/interop/launch/export_builder.hpp"
 
 namespace rehearse {
-/// The constants that describe the plan, for a module of `configs/exports/` to take its own from.
+
+/// The figures of the plan, as constants of the Python code that sets it up.
 Json plan_constants(const ExportBuilder& builder);
-/// Fills `text` with that module: the heading, how to start it, and these values for its constants.
-void write_python_module(ExportBuilder& builder, std::string_view name, const Json& constants,
-                         const std::string& command);
+
+/// `configs/exports/NAME.py` as one file: each of its relative imports gives way to that module's
+/// code, and each of its constants that `constants` has is filled in.
+std::string python_program(std::string_view name, const Json& constants);
+
+/// That program as `plan.py`, below the header.
+void write_python_module(ExportBuilder& builder, std::string_view name, const Json& constants);
+/// One that the user's own program calls, with their model.
+void write_training_module(ExportBuilder& builder, std::string_view name, const Json& constants);
 
 }  // namespace rehearse

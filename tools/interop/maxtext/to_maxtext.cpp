@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/interop/launch/export_builder.hpp"
+#include "tools/interop/launch/python_module.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -49,6 +49,8 @@ class MaxTextKeys {
 
   std::vector<std::string> list(const Transformer& model) && {
     add_model(model);
+    add_details(model);
+    add_run();
     add_batch(model);
     add_mesh();
     add_options();
@@ -61,16 +63,17 @@ class MaxTextKeys {
     keys_.push_back(fmt::format("{}={}", key, value));
   }
 
+  [[nodiscard]] bool shards_explicitly() const {
+    return s_.sharding == Sharding::optimizer && s_.pipeline == 1;
+  }
+
   void add_model(const Transformer& model) {
+    const bool like_llama = is_like_llama(builder_.workload.model);
     for (const auto& [ours, theirs] : kMaxTextModels) {
-      if (builder_.trains(ours)) return add("model_name", theirs);
+      // Mistral's layers are Llama's, which alone take explicit sharding.
+      if (builder_.trains(ours) && !(ours == "mistral-7b" && shards_explicitly()))
+        return add("model_name", theirs);
     }
-    const bool like_llama = model.norm == Norm::rmsnorm && model.positions == Positions::rotary &&
-                            model.norms_per_layer == 2 && !model.qkv_bias &&
-                            !model.projection_bias && !model.ffn_bias && !model.dropout &&
-                            !model.mla && model.experts == 0 && model.sliding_window == 0 &&
-                            model.qk_norm == QkNorm::none && model.embedding_width == 0 &&
-                            model.final_norm;
     builder_.require(like_llama, "workload.model",
                      "a model that is neither one of its own nor a dense Llama of another size",
                      "use such a model");
@@ -83,6 +86,32 @@ class MaxTextKeys {
     add("vocab_size", model.vocab);
     add("mlp_activations", model.gated_ffn ? R"('["silu","linear"]')" : R"('["gelu"]')");
     add("logits_via_embedding", model.tied_embeddings);
+  }
+
+  /// These may differ from those of its own model of this shape.
+  void add_details(const Transformer& model) {
+    const ModelDetails& details = builder_.workload.model.details;
+    add("override_model_config", true);
+    if (details.rope_theta) add("rope_max_timescale", std::llround(*details.rope_theta));
+    if (details.norm_epsilon) add("normalization_layer_epsilon", *details.norm_epsilon);
+    builder_.require(details.rope_scaling.value_or(8) == 8, "workload.model.rope_scaling",
+                     "a scaling of rotary positions by other than 8",
+                     "use `--to megatron` or `--to pytorch`, or set it to 8");
+    if (details.rope_scaling) add("rope_type", "llama3.1");
+    if (model.experts == 0) return;
+    // Both default to zero, which leaves the experts' loads to drift.
+    add("load_balance_loss_weight", details.router.aux_loss);
+    if (details.router.expert_bias) add("routed_bias_update_rate", 0.001);
+    if (details.router.groups == 1) return;
+    add("n_routing_groups", details.router.groups);
+    add("topk_routing_group", details.router.groups_per_token);
+  }
+
+  void add_run() {
+    add("run_name", job_name(builder_.workload.model));
+    add("base_output_directory", R"("${OUTPUT_DIR:-$PWD/output}")");
+    add("checkpoint_period", builder_.save_steps());
+    add("max_num_checkpoints_to_keep", 2);
   }
 
   /// Its batch is for each device, and a fraction where devices share a sample.
@@ -127,6 +156,8 @@ class MaxTextKeys {
         add(fmt::format("dcn_{}_parallelism", axis), degree / within);
     }
     if (s_.sharding == Sharding::optimizer) add("shard_optimizer_over_data", true);
+    // Otherwise the gradients are all-reduced after every micro-batch.
+    if (shards_explicitly()) add("shard_mode", "explicit");
   }
 
   void add_options() {
@@ -146,8 +177,10 @@ class MaxTextKeys {
     add("attention", stack.attention == AttentionKernel::unfused ? "dot_product"
                      : tpu                                       ? "flash"
                                                                  : "cudnn_flash_te");
-    // Its default fails with cuDNN's attention and with context parallelism.
-    add("packing", false);
+    // Without it, each document is padded to the whole length, and the run sees far fewer tokens.
+    add("packing", true);
+    if (!tpu) add("max_segments_per_seq", 32);
+    if (!tpu && s_.context > 1) add("context_parallel_strategy", "ring");
     // It is on by default, and is a kernel for TPUs.
     if (!tpu && builder_.workload.model.transformer()->experts > 0) add("megablox", false);
     add("hardware", tpu ? "tpu" : "gpu");
@@ -166,18 +199,25 @@ void write_maxtext(ExportBuilder& builder) {
   builder.require_schedule({"gpipe"});
   const Transformer* model = plain_transformer(builder);
   if (model == nullptr || !model->causal) return;
-  std::vector<std::string> lines = MaxTextKeys(builder).list(*model);
-  lines.insert(lines.begin(),
-               "python3 -m maxtext.trainers.pre_train.train src/maxtext/configs/base.yml");
-  lines.emplace_back(R"("$@")");
-  builder.start = {"pretrain.sh", "bash pretrain.sh"};
-  builder.text =
-      "#!/usr/bin/env bash\n" + builder.heading() +
-      comment_lines(
-          "Run it in a checkout of MaxText on every host. Add your data, learning rate and the "
-          "like as arguments, "
-          "such as: run_name=first base_output_directory=gs://BUCKET dataset_type=synthetic") +
-      "set -euo pipefail\n\n" + continued(lines) + builder.scenario_hint();
+  StartCommand& start = builder.start;
+  start.program = MaxTextKeys(builder).list(*model);
+  if (!builder.has_text()) return;
+  start.program.insert(
+      start.program.begin(),
+      R"("$JOB_FOLDER/train.py" maxtext.trainers.pre_train.train src/maxtext/configs/base.yml)");
+  start.add_file("train.py", python_program("maxtext", plan_constants(builder)));
+  start.example =
+      "dataset_type=hf hf_path=DATASET tokenizer_type=huggingface tokenizer_path=NAME "
+      "learning_rate=3e-4";
+  start.packages = {builder.cluster.torus ? "'maxtext[tpu]==0.2.4'" : "'maxtext[cuda12]==0.2.4'"};
+  builder.needs = {
+      fmt::format(
+          "As arguments: the data, the model's tokenizer and the learning rate{}. Without "
+          "`load_parameters_path`, it trains from random weights. It ends early if the data does.",
+          builder.workload.length ? "" : ", and `steps`"),
+      "Python 3.12 or later."};
+  builder.need_setup();
+  builder.text = builder.script("pretrain.sh") + builder.scenario_hint();
 }
 
 }  // namespace rehearse

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/training/cost/stages.hpp"
-#include "tools/interop/launch/export_builder.hpp"
+#include "tools/interop/launch/python_module.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -12,14 +12,20 @@ namespace {
 class MegatronFlags {
  public:
   MegatronFlags(ExportBuilder& builder, const Transformer& model)
-      : builder_(builder), model_(model), s_(builder.strategy) {}
+      : builder_(builder),
+        model_(model),
+        details_(builder.workload.model.details),
+        s_(builder.strategy) {}
 
   std::vector<std::string> list() && {
     check_model();
     add_model();
+    add_positions();
     add_attention();
     add_experts();
+    add_router();
     add_training();
+    add_run();
     add_degrees();
     add_stages();
     add_memory_savers();
@@ -33,6 +39,10 @@ class MegatronFlags {
   }
   void add_if(bool wanted, std::string_view flag) {
     if (wanted) flags_.push_back(fmt::format("--{}", flag));
+  }
+
+  [[nodiscard]] Activation activation() const {
+    return function_of(details_.activation, model_.gated_ffn);
   }
 
   void check_model() {
@@ -51,6 +61,22 @@ class MegatronFlags {
             "bias", "this choice of biases");
     require(extra.embedding + extra.layer + extra.expert_layer + extra.output == 0,
             "extra_parameters", "the model's extra parameters");
+    const bool takes_activation = activation() == Activation::silu ? model_.gated_ffn
+                                  : activation() == Activation::relu2
+                                      ? !model_.gated_ffn
+                                      : activation() != Activation::other;
+    require(takes_activation, "activation", "this activation function");
+    require(!details_.softcapped_logits, "softcapped_logits", "soft-capped logits");
+    // Its flags for YaRN reach latent attention alone, and not its original length.
+    require(!details_.yarn ||
+                (model_.mla && details_.yarn->original_seq_len == Yarn{}.original_seq_len),
+            "yarn", "YaRN for this model");
+    require(model_.experts == 0 || !details_.router.expert_bias ||
+                details_.router.score == RouterScore::sigmoid,
+            "router", "an expert bias beside softmax scores");
+    require(model_.experts == 0 || details_.router.score == RouterScore::softmax ||
+                details_.router.normalized,
+            "router", "sigmoid scores that are not normalized");
   }
 
   void add_model() {
@@ -58,23 +84,41 @@ class MegatronFlags {
     add("hidden-size", model_.hidden);
     add("ffn-hidden-size", model_.ffn);
     add("vocab-size", model_.vocab);
-    add_if(model_.gated_ffn, "swiglu");
+    // Without it, the vocabulary is that of the tokenizer.
+    const Count multiple = 128 * s_.tensor;
+    add("padded-vocab-size", ceil_div(model_.vocab, multiple) * multiple);
+    // No flag gives another gate than these two, so megatron.py changes the function.
+    add_if(model_.gated_ffn, activation() == Activation::silu ? "swiglu" : "quick-geglu");
+    add_if(activation() == Activation::relu2, "squared-relu");
     add_if(!model_.tied_embeddings, "untie-embeddings-and-output-weights");
     add_if(!model_.ffn_bias, "disable-bias-linear");
     add_if(!model_.ffn_bias && model_.qkv_bias, "add-qkv-bias");
     add("normalization", model_.norm == Norm::rmsnorm ? "RMSNorm" : "LayerNorm");
-    add("position-embedding-type",
-        model_.positions == Positions::rotary ? "rope" : "learned_absolute");
-    if (const ModelDetails& details = builder_.workload.model.details;
-        model_.positions == Positions::rotary) {
-      if (details.rope_theta) add("rotary-base", std::llround(*details.rope_theta));
-      add_if(details.rope_scaling.has_value(), "use-rope-scaling");
-      if (details.rope_scaling) add("rope-scaling-factor", *details.rope_scaling);
-    }
-    add("max-position-embeddings", std::max(model_.max_positions, builder_.workload.seq_len));
+    if (details_.norm_epsilon) add("norm-epsilon", *details_.norm_epsilon);
+    add_if(details_.zero_centered_norms, "apply-layernorm-1p");
     if (model_.dropout) return;
     add("attention-dropout", 0);
     add("hidden-dropout", 0);
+  }
+
+  void add_positions() {
+    const bool rotates = model_.positions == Positions::rotary;
+    add("position-embedding-type", rotates ? "rope" : "learned_absolute");
+    add("max-position-embeddings", std::max(model_.max_positions, builder_.workload.seq_len));
+    if (!rotates) return;
+    if (details_.rope_theta) {
+      add("rotary-base", std::llround(*details_.rope_theta));
+    } else {
+      builder_.need_and_note(
+          "`--rotary-base` with the model's `rope_theta`; Megatron's default is 10000.");
+    }
+    if (details_.rotary_fraction < 1) add("rotary-percent", details_.rotary_fraction);
+    add_if(details_.rope_scaling.has_value(), "use-rope-scaling");
+    if (details_.rope_scaling) add("rope-scaling-factor", *details_.rope_scaling);
+    if (!details_.yarn) return;
+    add("rotary-scaling-factor", details_.yarn->factor);
+    add("mscale", details_.yarn->mscale);
+    add("mscale-all-dim", details_.yarn->mscale_all_dim);
   }
 
   void add_attention() {
@@ -113,24 +157,61 @@ class MegatronFlags {
     if (model_.experts == 0) return;
     add("num-experts", model_.experts);
     add("moe-router-topk", model_.experts_per_token);
-    add_if(model_.experts_per_token == 1, "moe-router-pre-softmax");
     add("moe-ffn-hidden-size", model_.expert_ffn);
     if (model_.shared_expert_ffn > 0)
       add("moe-shared-expert-intermediate-size", model_.shared_expert_ffn);
     if (model_.dense_layers > 0 || model_.experts_every > 1) add("moe-layer-freq", expert_layers());
     const bool deepep = uses(builder_.job, Feature::deepep);
     add("moe-token-dispatcher-type", deepep ? "flex" : "alltoall");
-    if (deepep) {
-      add_if(true, "moe-enable-deepep");
-      // DeepEP takes its probabilities in fp32 only.
-      add("moe-router-dtype", "fp32");
-      builder_.notes.emplace_back(
-          "The prediction is for DeepEP, which has to be installed and needs RDMA between nodes. "
+    add_if(deepep, "moe-enable-deepep");
+    if (deepep)
+      builder_.need_and_note(
+          "DeepEP, which the prediction is for, with RDMA between nodes. "
           "Without it, add `--set strategy.expert_dispatch=all_to_all`.");
-    }
+    // DeepEP takes its probabilities in fp32 only, and many experts' scores are too close in bf16.
+    if (deepep || model_.experts >= 32) add("moe-router-dtype", "fp32");
     add_if(true, "moe-grouped-gemm");
     add("expert-model-parallel-size", s_.expert);
     add("expert-tensor-parallel-size", s_.expert_tensor);
+  }
+
+  void add_router() {
+    if (model_.experts == 0) return;
+    const ExpertRouter& router = details_.router;
+    add("moe-router-load-balancing-type", router.sequence_aux_loss ? "seq_aux_loss" : "aux_loss");
+    add("moe-aux-loss-coeff", router.aux_loss);
+    add("moe-router-score-function", name_of(router.score));
+    // One expert's weight would always be one, and so have no gradient.
+    add_if(router.score == RouterScore::softmax &&
+               (!router.normalized || model_.experts_per_token == 1),
+           "moe-router-pre-softmax");
+    if (router.scale != 1) add("moe-router-topk-scaling-factor", router.scale);
+    if (router.groups > 1) {
+      add("moe-router-num-groups", router.groups);
+      add("moe-router-group-topk", router.groups_per_token);
+    }
+    add_if(router.expert_bias, "moe-router-enable-expert-bias");
+  }
+
+  void add_run() {
+    const Workload& workload = builder_.workload;
+    if (const auto steps = step_count(workload)) add("train-iters", std::llround(*steps));
+    add("save", R"("${OUTPUT_DIR:-output}")");
+    add("load", R"("${OUTPUT_DIR:-output}")");
+    add("save-interval", builder_.save_steps());
+    // The interval has no default from core 0.19 on, and the run fails without it.
+    const Overheads& given = workload.overheads;
+    add("eval-interval", given.steps_per_evaluation.value_or(1000));
+    add("eval-iters", given.steps_per_evaluation
+                          ? ceil_div(given.evaluation_samples.value_or(0), workload.global_batch)
+                          : 0);
+    add("log-interval", 10);
+    // The other ranks wait while the first builds the index of the data.
+    add("distributed-timeout-minutes", 60);
+    // By default the loader builds a square mask for each sample, which fused attention ignores.
+    add_if(builder_.job.stack.attention != AttentionKernel::unfused,
+           "no-create-attention-mask-in-dataloader");
+    add_if(workload.packing, "dataloader-inter-document-masking");
   }
 
   void add_training() {
@@ -139,9 +220,6 @@ class MegatronFlags {
     add("seq-length", workload.seq_len);
     add("global-batch-size", workload.global_batch);
     add("micro-batch-size", s_.micro_batch);
-    if (const auto steps = step_count(workload)) add("train-iters", std::llround(*steps));
-    // It has no default from core 0.19 on, and the run fails without it.
-    add("eval-interval", 1000);
     add("optimizer", workload.optimizer == Optimizer::adam ? "adam" : "sgd");
     if (workload.optimizer == Optimizer::sgd) add("sgd-momentum", 0);
     const Precision narrow = stack.precision == Precision::fp8 ? Precision::bf16 : stack.precision;
@@ -156,7 +234,9 @@ class MegatronFlags {
     add_if(narrow == Precision::fp16 && in_fp32, "accumulate-allreduce-grads-in-fp32");
     constexpr Table<AttentionKernel, std::string_view> kBackends{
         {"unfused", "flash", "flash", "fused"}};
-    add("attention-backend", kBackends[stack.attention]);
+    // Under latent attention the values are narrower than the keys, which FlashAttention 2 refuses.
+    add("attention-backend",
+        model_.mla && kBackends[stack.attention] == "flash" ? "auto" : kBackends[stack.attention]);
     if (stack.compiled) add("cuda-graph-impl", "local");
   }
 
@@ -230,52 +310,42 @@ class MegatronFlags {
 
   ExportBuilder& builder_;
   const Transformer& model_;
+  const ModelDetails& details_;
   const Strategy& s_;
   std::vector<std::string> flags_;
 };
 
 }  // namespace
 
-std::vector<std::string> megatron_flags(ExportBuilder& builder) {
+void write_megatron(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"1f1b", "interleaved"});
   const Transformer* model = plain_transformer(builder);
-  if (model != nullptr && model->positions == Positions::rotary &&
-      !builder.workload.model.details.rope_theta)
-    builder.notes.emplace_back(
-        "Add `--rotary-base` with the model's `rope_theta`; Megatron's default is 10000.");
-  return model != nullptr ? MegatronFlags(builder, *model).list() : std::vector<std::string>{};
-}
-
-std::string megatron_environment(const Job& job) {
+  if (model == nullptr) return;
+  builder.needs = {"A checkout of Megatron-LM as the working folder.",
+                   fmt::format("As arguments: the data, from its tools/preprocess_data.py; the "
+                               "model's tokenizer; the learning rate{}. "
+                               "Without `--load`, it trains from random weights.",
+                               builder.workload.length ? "" : "; and --train-iters")};
+  StartCommand& start = builder.start;
+  start.program = MegatronFlags(builder, *model).list();
+  if (!builder.has_text()) return;
+  start.program.insert(start.program.begin(), R"("$JOB_FOLDER/train.py" pretrain_gpt.py)");
+  const ModelDetails& details = builder.workload.model.details;
+  Json constants = plan_constants(builder);
+  constants.update({{"ACTIVATION", name_of(function_of(details.activation, model->gated_ffn))},
+                    {"PARALLEL_RESIDUAL", details.parallel_residual},
+                    {"SCALED_EMBEDDINGS", details.scaled_embeddings}});
+  start.add_file("train.py", python_program("megatron", constants));
   // Its tensor and context parallelism insist on one queue, and its FSDP on more.
-  return job.strategy.sharding > Sharding::optimizer ? ""
-                                                     : "export CUDA_DEVICE_MAX_CONNECTIONS=1\n";
-}
-
-void write_megatron(ExportBuilder& builder) {
-  std::vector<std::string> lines = megatron_flags(builder);
-  if (!builder.errors.empty()) return;
-  const Count nodes = node_count(builder.cluster);
-  lines.insert(
-      lines.begin(),
-      {fmt::format("torchrun --nnodes {} --nproc_per_node {}", nodes, builder.devices_per_node()),
-       nodes == 1
-           ? "--standalone"
-           : R"(--node_rank "$NODE_RANK" --master_addr "$MASTER_ADDR" --master_port "${MASTER_PORT:-29500}")",
-       "pretrain_gpt.py"});
-  lines.emplace_back(R"("$@")");
-  builder.start = {"pretrain.sh", "bash pretrain.sh"};
-  builder.text =
-      "#!/usr/bin/env bash\n" + builder.heading() +
-      comment_lines(fmt::format(
-          "Run it in a checkout of Megatron-LM{}. Add your data, tokenizer, learning rate "
-          "and the like as arguments, "
-          "such as: --mock-data --tokenizer-type NullTokenizer --lr 3e-4{}",
-          nodes > 1 ? " on every node, with NODE_RANK and MASTER_ADDR set" : "",
-          builder.workload.length ? "" : " --train-iters 100")) +
-      machine_hint(builder.cluster) + "set -euo pipefail\n" + megatron_environment(builder.job) +
-      "\n" + continued(lines);
+  if (builder.strategy.sharding <= Sharding::optimizer)
+    start.environment = "export CUDA_DEVICE_MAX_CONNECTIONS=1\n";
+  start.environment += machine_hint(builder.cluster);
+  start.example =
+      "--data-path PREFIX --tokenizer-type HuggingFaceTokenizer --tokenizer-model FOLDER --lr 3e-4";
+  start.image = "nvcr.io/nvidia/pytorch:26.06-py3";
+  builder.need_setup();
+  builder.text = builder.script("pretrain.sh");
 }
 
 }  // namespace rehearse

@@ -17,26 +17,75 @@ std::string literal_block(std::string_view key, const std::string& lines) {
   return boost::trim_right_copy(text) + "\n";
 }
 
-/// Room for the downloaded model and for two checkpoints, and at least SkyPilot's default.
+/// Room for the downloaded model, two checkpoints, a third while it is written and the trained
+/// model; and at least SkyPilot's default.
 Count disk_gigabytes(const ExportBuilder& builder) {
   const ModelFacts& facts = builder.plan.facts;
-  const Bytes needed = Bytes{4} * facts.parameters + 2 * Bytes{12} * facts.trainable_parameters;
+  const Bytes needed =
+      Bytes{4} * facts.parameters + (3 * Bytes{14} + Bytes{4}) * facts.trainable_parameters;
   return std::max<Count>(256, 100 + std::llround(needed / Bytes{1e9}));
 }
 
-Json skypilot_resources(ExportBuilder& builder) {
+/// Where the machines come from.
+struct Rental {
+  explicit Rental(const Cluster& cluster)
+      : machine(cluster.pools.front().machine),
+        needs_fast_network(!cluster.torus && node_count(cluster) > 1 && machine.nics &&
+                           machine.nics->transport != Transport::tcp &&
+                           !machine.nics->transport_assumed),
+        cloud(skypilot_cloud(cluster.torus ? "gcp" : machine.provider)) {
+    if (needs_fast_network && skypilot_lists("fast_through_kubernetes", machine)) cloud = "k8s";
+  }
+
+  const Machine& machine;
+  bool needs_fast_network;
+  std::optional<std::string> cloud;
+};
+
+void check_rental(ExportBuilder& builder) {
   const Cluster& cluster = builder.cluster;
-  const Machine& machine = cluster.pools.front().machine;
-  const std::optional<std::string> cloud = skypilot_cloud(cluster.torus ? "gcp" : machine.provider);
+  const Accelerator& device = accelerator_of(cluster);
+  builder.require(
+      device.kind == DeviceKind::cpu || builder.catalog.accelerators.find(device.name) != nullptr,
+      "cluster.machine", "an accelerator that has no name in the catalog",
+      "use one from `rehearse catalog`");
+  if (cluster.torus) {
+    return builder.require(cluster.torus->slices == 1 &&
+                               cluster.torus->name.find('-') != std::string::npos &&
+                               device.devices_per_chip == 1,
+                           "cluster.tpu", "TPU v7, several slices or a slice without a name",
+                           "use one slice of another generation, or `--to vertex`");
+  }
+  const Rental rental(cluster);
+  const Machine& machine = rental.machine;
+  constexpr const char* kByHand =
+      "rent the machines yourself, and use `--to slurm` or the framework's own export";
+  if (node_count(cluster) > 1 && skypilot_rents_one_node(machine.provider))
+    return builder.require(false, "cluster.nodes", "several nodes on " + provider_title(cluster),
+                           "use one node, or another provider");
+  // A catalog of the user's own may be newer than ours.
+  if (machine.provenance.built_in && skypilot_lists("unlisted", machine))
+    builder.require(false, "cluster.machine",
+                    fmt::format("{}, which its catalog does not list", machine.name), kByHand);
+  if (rental.needs_fast_network && rental.cloud != "k8s" &&
+      !skypilot_lists("fast_network", machine))
+    builder.require(false, "cluster.nodes",
+                    "the fast network between these nodes, which the prediction counts on",
+                    kByHand);
+}
+
+Json skypilot_resources(const ExportBuilder& builder, const Rental& rental) {
+  const Cluster& cluster = builder.cluster;
+  const Machine& machine = rental.machine;
   Json resources = Json::object();
-  if (cloud) resources["infra"] = *cloud;
+  if (rental.cloud) resources["infra"] = *rental.cloud;
   if (cluster.torus) {
     resources["accelerators"] =
         skypilot_accelerator(machine) + cluster.torus->name.substr(cluster.torus->name.rfind('-'));
   } else {
     const Machine* listed = builder.catalog.machines.find(machine.name);
-    const bool is_listed =
-        cloud && cloud != "k8s" && listed != nullptr && listed->devices == machine.devices;
+    const bool is_listed = rental.cloud && rental.cloud != "k8s" && listed != nullptr &&
+                           listed->devices == machine.devices;
     if (const std::string type = is_listed ? skypilot_instance_type(*listed) : ""; !type.empty()) {
       resources["instance_type"] = type;
     } else if (machine.host_memory && builder.plan.memory.host.needed > Bytes{}) {
@@ -47,31 +96,44 @@ Json skypilot_resources(ExportBuilder& builder) {
       resources["accelerators"] =
           fmt::format("{}:{}", skypilot_accelerator(machine), machine.devices);
   }
-  if (needs_rocm(accelerator_of(cluster))) resources["image_id"] = "docker:rocm/pytorch:latest";
+  if (!builder.start.image.empty()) resources["image_id"] = "docker:" + builder.start.image;
   resources["use_spot"] = cluster.pricing == Pricing::spot;
   resources["disk_size"] = disk_gigabytes(builder);
-  if (!cluster.torus && node_count(cluster) > 1 && machine.nics &&
-      machine.nics->transport != Transport::tcp && cloud &&
-      std::ranges::count(spelled("aws", "gcp", "nebius", "k8s"), *cloud) > 0)
-    resources["network_tier"] = "best";
-  if (!cloud)
+  if (rental.needs_fast_network) resources["network_tier"] = "best";
+  return resources;
+}
+
+void add_rental_needs(ExportBuilder& builder, const Rental& rental) {
+  if (!rental.cloud)
     builder.notes.emplace_back(
         "The machine is of no cloud that SkyPilot knows, so it picks one with these devices. Its "
         "links and its price may differ.");
-  if (cloud == "k8s")
-    builder.notes.push_back(
-        fmt::format("SkyPilot reaches {} through Kubernetes, so set up a cluster there first.",
-                    provider_title(cluster)));
-  if (cluster.pricing == Pricing::spot)
-    builder.notes.emplace_back(
-        "Spot machines can be taken away: start it with `sky jobs launch`, and keep checkpoints in "
-        "a bucket.");
-  return resources;
+  if (node_count(builder.cluster) > 1 && rental.machine.nics &&
+      rental.machine.nics->transport_assumed)
+    builder.need_and_note(
+        "A check of the network between the nodes, for which the prediction has only an "
+        "assumption.");
+  if (rental.cloud == "k8s")
+    builder.need_and_note(
+        fmt::format("A Kubernetes cluster of these machines on {}{}. SkyPilot does not set them up "
+                    "as plain VMs.",
+                    provider_title(builder.cluster),
+                    rental.needs_fast_network ? ", with their fast network" : ""));
+  if (rental.cloud == "aws" && rental.needs_fast_network)
+    builder.need_and_note(
+        "`aws: {use_internal_ips: true, use_ssm: true}` in ~/.sky/config.yaml, without which "
+        "SkyPilot attaches one EFA card only.");
+}
+
+std::string setup_script(const ExportBuilder& builder) {
+  const std::vector<std::string>& packages = builder.start.packages;
+  return (packages.empty() ? "" : fmt::format("pip install {}\n", fmt::join(packages, " "))) +
+         "if [ -f requirements.txt ]; then pip install -r requirements.txt; fi\n";
 }
 
 }  // namespace
 
-void check_skypilot(ExportBuilder& builder) {
+void write_skypilot(ExportBuilder& builder) {
   const Cluster& cluster = builder.cluster;
   if (auto unlike = refuse_unlike_machines(builder.job, builder.software))
     builder.errors.push_back(std::move(*unlike));
@@ -79,75 +141,63 @@ void check_skypilot(ExportBuilder& builder) {
                   name_of(builder.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
   builder.require(!cluster.platform, "cluster.platform", "a job on Vertex AI",
                   "remove it, or use `--to vertex`");
-  const Accelerator& device = accelerator_of(cluster);
-  builder.require(
-      device.kind == DeviceKind::cpu || builder.catalog.accelerators.find(device.name) != nullptr,
-      "cluster.machine", "an accelerator that has no name in the catalog",
-      "use one from `rehearse catalog`");
-  if (!cluster.torus) {
-    builder.require(node_count(cluster) == 1 ||
-                        !skypilot_rents_one_node(cluster.pools.front().machine.provider),
-                    "cluster.nodes", "several nodes on " + provider_title(cluster),
-                    "use one node, or another provider");
-    builder.require(
-        node_count(cluster) == 1 || framework_of(builder.job).launcher == Launcher::torchrun ||
-            framework_of(builder.job).launcher == Launcher::none,
-        "cluster.nodes", "several GPU nodes for a framework that torchrun does not start",
-        "use `--to slurm`");
-    return;
-  }
-  builder.require(cluster.torus->slices == 1 &&
-                      cluster.torus->name.find('-') != std::string::npos &&
-                      device.devices_per_chip == 1,
-                  "cluster.tpu", "TPU v7, several slices or a slice without a name",
-                  "use one slice of another generation, or `--to vertex`");
-}
+  check_rental(builder);
+  if (!builder.has_text()) return;
 
-void write_skypilot(ExportBuilder& builder, const ExportBuilder* inner, std::string_view target) {
-  const bool is_trainer = target == "transformers";
-  // The image's own Python has the ROCm build of PyTorch.
-  const std::string python =
-      needs_rocm(accelerator_of(builder.cluster)) ? "conda deactivate || true\n" : "";
-  std::string run =
-      python +
-      "set -euo pipefail\nMASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\nexport MASTER_ADDR "
-      "NODE_RANK=$SKYPILOT_NODE_RANK\n";
-  std::vector<std::string> packages = skypilot_packages(target);
-  if (inner != nullptr) {
-    builder.software += " and " + inner->software;
-    std::ranges::copy(inner->notes, std::back_inserter(builder.notes));
-    std::ranges::copy(inner->start.packages, std::back_inserter(packages));
-    run += inner->saving_command() + inner->start.command;
-  } else {
-    builder.notes.emplace_back("No export sets this strategy up, so your train.py has to.");
-    run += framework_of(builder.job).launcher == Launcher::torchrun
-               ? builder.torchrun() + " train.py"
-               : "python3 train.py";
+  StartCommand& start = builder.start;
+  if (needs_rocm(accelerator_of(cluster)))
+    start.image = takes_torchrun(builder.job)
+                      ? "rocm/pytorch:latest"
+                      : fmt::format("rocm/{}:latest", framework_of(builder.job).name);
+  // The image's own Python has the build for its devices. MaxText needs a newer one than
+  // SkyPilot's.
+  const bool needs_python = start.image.empty() && builder.inner_target == "maxtext";
+  const std::string python = !start.image.empty() ? "conda deactivate || true\n"
+                             : needs_python
+                                 ? "[ -d ~/rehearse-python ] || uv venv --seed --python 3.12 "
+                                   "~/rehearse-python\nsource ~/rehearse-python/bin/activate\n"
+                                 : "";
+  const Rental rental(cluster);
+  add_rental_needs(builder, rental);
+  const std::string name = boost::to_lower_copy(job_name(builder.workload.model));
+  const bool is_own = start.program.empty();
+  if (is_own) start.program = {"train.py"};
+  Json task{{"name", name},
+            {"num_nodes", cluster.torus ? 1 : node_count(cluster)},
+            {"resources", skypilot_resources(builder, rental)},
+            {"workdir", "."},
+            {"envs", {{"ARGS", is_own ? Json("") : Json()}}}};
+  const bool is_spot = cluster.pricing == Pricing::spot;
+  // A node's own disk is seen by no other, and goes when a spot machine is taken away.
+  const bool has_bucket = is_spot || node_count(cluster) > 1;
+  if (has_bucket) {
+    task["envs"].update({{"BUCKET", nullptr}, {"OUTPUT_DIR", "/checkpoints/" + name}});
+    task["file_mounts"]["/checkpoints"] = {{"name", "$BUCKET"}, {"mode", "MOUNT"}};
+    builder.needs.emplace_back(
+        "BUCKET, a name for the bucket that holds the checkpoints. SkyPilot creates it in a cloud "
+        "with storage that you have set up.");
   }
-  const Json task{{"name", boost::to_lower_copy(job_name(builder.workload.model))},
-                  {"num_nodes", builder.cluster.torus ? 1 : node_count(builder.cluster)},
-                  {"resources", skypilot_resources(builder)},
-                  {"workdir", "."},
-                  {"envs", {{"ARGS", is_trainer ? Json() : Json("")}}}};
   builder.text =
-      builder.heading() +
+      builder.heading() + builder.instructions() +
       comment_lines(
-          is_trainer
-              ? "Start it in the folder of your data. Add `--secret HF_TOKEN` for a gated model."
-              : "Start it in the folder of your program, with its arguments. The comments under "
-                "`run` say what it needs.") +
-      comment_lines(fmt::format("  sky launch -c train task.yaml --env ARGS='{}'",
-                                is_trainer ? "MODEL DATA --learning_rate 1e-4" : "...")) +
-      comment_lines(
-          "The machines are billed until `sky down train`, which also deletes their disks: fetch "
-          "what you trained first.") +
-      yaml_text(task) +
+          "Start it in the folder of your files, with the arguments in ARGS. Add `--secret "
+          "HF_TOKEN` for a gated model.") +
+      comment_lines(fmt::format(
+          "  sky {} train task.yaml{} --env ARGS='{}'", is_spot ? "jobs launch -n" : "launch -c",
+          has_bucket ? " --env BUCKET=NAME" : "", is_own ? "..." : start.example)) +
+      (is_spot ? ""
+               : comment_lines(fmt::format(
+                     "The machines are billed until `sky down train`{}.",
+                     has_bucket ? "" : ", which also deletes their disks: fetch output/ first"))) +
+      yaml_text(task) + literal_block("setup", python + setup_script(builder)) +
       literal_block(
-          "setup",
-          fmt::format(
-              "{}{}if [ -f requirements.txt ]; then pip install -r requirements.txt; fi\n", python,
-              packages.empty() ? "" : fmt::format("pip install {}\n", fmt::join(packages, " ")))) +
-      literal_block("run", run + " $ARGS\n") + builder.scenario_hint();
+          "run",
+          python + script_prelude() +
+              "MASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\n"
+              "export MASTER_ADDR NODE_HOSTS=$SKYPILOT_NODE_IPS NODE_RANK=$SKYPILOT_NODE_RANK\n"
+              "set -- $ARGS\n" +
+              start.setup() + start.command(builder.job)) +
+      builder.scenario_hint();
 }
 
 }  // namespace rehearse

@@ -3,9 +3,11 @@
 namespace rehearse {
 void write_tensorflow(ExportBuilder& builder) {
   builder.require_support();
+  if (!builder.has_text()) return;
   Json constants = plan_constants(builder);
   constants["STRATEGY"] = tensorflow_strategy(builder.job);
-  write_python_module(builder, "tensorflow", constants, "python3 train.py");
+  if (builder.cluster.torus) builder.needs.emplace_back("TPU_NAME, which is `local` on one host.");
+  write_training_module(builder, "tensorflow", constants);
 }
 
 }  // namespace rehearse

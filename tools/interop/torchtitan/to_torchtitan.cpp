@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
 
 #include "models/training/cost/stages.hpp"
@@ -9,6 +10,8 @@
 #include "tools/interop/torchtitan/flavors.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/features.hpp"
+#include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -75,6 +78,16 @@ Json training_section(const ExportBuilder& builder) {
   return section;
 }
 
+/// Its flavors have those of one release of each model.
+Json rope_settings(const ModelDetails& details, const Flavor& flavor) {
+  Json rope = Json::object();
+  if (details.rope_theta) rope["theta"] = *details.rope_theta;
+  if (flavor.family != "llama3") return rope;
+  rope["scaling"] = details.rope_scaling ? "llama" : "none";
+  if (details.rope_scaling) rope["scaling_factor"] = *details.rope_scaling;
+  return rope;
+}
+
 /// Null where the plan is refused.
 const Flavor* checked_flavor(ExportBuilder& builder) {
   builder.require_support();
@@ -108,6 +121,7 @@ void write_torchtitan(ExportBuilder& builder) {
   builder.require(length <= flavor->longest, "workload.seq_len",
                   fmt::format("this model beyond {} tokens", flavor->longest),
                   "use a shorter sequence");
+  if (!builder.has_text()) return;
   static const std::map<std::string_view, std::string_view> kRecipes{
       {"llama3", "llama3_8b"}, {"qwen3", "qwen3_14b"}, {"deepseek_v3", "deepseek_v3_16b"}};
   Json constants = plan_constants(builder);
@@ -116,6 +130,7 @@ void write_torchtitan(ExportBuilder& builder) {
        {"FLAVOR", flavor->size},
        {"RECIPE", kRecipes.at(flavor->family)},
        {"ATTENTION", stack.attention == AttentionKernel::flash3 ? "flex_flash" : "flex"},
+       {"ROPE", rope_settings(builder.workload.model.details, *flavor)},
        {"FLOAT8", stack.precision == Precision::fp8},
        {"EXPERTS", builder.workload.model.transformer()->experts > 0},
        {"TRAINING", training_section(builder)},
@@ -130,9 +145,20 @@ void write_torchtitan(ExportBuilder& builder) {
        {"disable_cuda_graphs", true}});
   constants["PARALLELISM"].update(
       {{"enable_sequence_parallel", s.sequence_parallel},
-       {"num_pp_microbatches", s.pipeline > 1 ? micro_batch_count(builder.job) : 1}});
-  write_python_module(builder, "torchtitan", constants,
-                      builder.torchrun() + " -m torchtitan.train --module plan --config job");
+       {"num_pp_microbatches",
+        s.pipeline > 1 ? pipeline_shape(builder.job).one_flush().micro_batches : 1}});
+  builder.start.program = {"-m torchtitan.train --module plan --config job"};
+  builder.start.example = "--hf_assets_path FOLDER";
+  builder.needs = {
+      "A checkout of torchtitan as the working folder, with its requirements and the build of "
+      "PyTorch that it names.",
+      "--hf_assets_path, the folder of the model's tokenizer.",
+      fmt::format("The data and the learning rate{}, in `job` of plan.py. As it stands, it trains "
+                  "from random "
+                  "weights on C4 from the Hub, at the rate of the recipe `{}`.",
+                  builder.workload.length ? "" : ", and the number of steps",
+                  kRecipes.at(flavor->family))};
+  write_python_module(builder, "torchtitan", constants);
 }
 
 void write_torchtitan_toml(ExportBuilder& builder) {
@@ -140,7 +166,23 @@ void write_torchtitan_toml(ExportBuilder& builder) {
   if (flavor == nullptr) return;
   const Strategy& s = builder.strategy;
   const Workload& workload = builder.workload;
+  builder.require(flavor->family != "qwen3" || experts_of(workload.model) == nullptr,
+                  "workload.model", "load balancing for the experts of Qwen3",
+                  "use `--to torchtitan` or `--to megatron`");
+  if (!builder.has_text()) return;
+  // A file cannot look at its folder first, so each job has its own.
+  boost::crc_32_type checksum;
+  const std::string job = workload_sentence(workload, builder.plan.facts);
+  checksum.process_bytes(job.data(), job.size());
+  const std::string folder =
+      fmt::format("output/{}-{:08x}", job_name(workload.model), checksum.checksum());
   Json config{
+      {"job", {{"dump_folder", folder}}},
+      {"checkpoint",
+       {{"enable", true},
+        {"interval", builder.save_steps()},
+        {"keep_latest_k", 2},
+        {"last_save_model_only", false}}},
       {"model", {{"name", flavor->family}, {"flavor", flavor->size}, {"hf_assets_path", "ASSETS"}}},
       {"optimizer", {{"name", "AdamW"}}},
       {"training", training_section(builder)},
@@ -150,22 +192,33 @@ void write_torchtitan_toml(ExportBuilder& builder) {
       {"compile", {{"enable", builder.job.stack.compiled}}}};
   if (builder.job.stack.precision == Precision::fp8)
     config["model"]["converters"] = Json::array({"quantize.linear.float8"});
-  // A pipeline takes a replica's whole batch at once; without one, gradients are accumulated.
+  // Its local batch is what a pipeline takes between two flushes.
   config["training"].update(
-      {{"seq_len", workload.seq_len},
+      {{"dataset", "DATASET"},
+       {"seq_len", workload.seq_len},
        {"global_batch_size", workload.global_batch},
-       {"local_batch_size", s.pipeline > 1 ? workload.global_batch / s.data : s.micro_batch}});
+       {"local_batch_size",
+        s.micro_batch *
+            (s.pipeline > 1 ? pipeline_shape(builder.job).one_flush().micro_batches : 1)}});
   Json& parallelism = config["parallelism"];
   parallelism["enable_async_tensor_parallel"] = uses(builder.job, Feature::overlap_tensor);
   if (s.expert > 1) parallelism["expert_tensor_parallel_degree"] = s.expert_tensor;
   if (s.pipeline > 1) parallelism["pipeline_parallel_microbatch_size"] = s.micro_batch;
-  builder.text =
-      builder.heading() +
-      comment_lines(
-          "Fill in ASSETS, the folder of the tokenizer, add your data and learning rate, and run "
-          "on every node:") +
-      comment_lines("  " + builder.torchrun() + " -m torchtitan.train --job.config_file job.toml") +
-      toml_text(config) + builder.scenario_hint();
+  builder.saving = fmt::format(
+      "It saves every {} and at the end, into {}, and resumes from there when it is started again. "
+      "It stops unless it has the planned number of GPUs.",
+      plural(builder.save_steps(), "step"), folder);
+  builder.needs = {"A checkout of torchtitan 0.2.2 as the working folder, with its requirements.",
+                   "ASSETS, the folder of the tokenizer, and DATASET, such as `c4`. It trains from "
+                   "random weights.",
+                   "`lr` under [optimizer], whose default of 8e-4 suits small models only."};
+  if (!workload.length) builder.needs.emplace_back("`steps` under [training].");
+  builder.need_setup();
+  builder.text = builder.heading() + builder.instructions() +
+                 comment_lines("Start it on every node with:") +
+                 comment_lines("  " + torchrun_command(builder.job) +
+                               " -m torchtitan.train --job.config_file job.toml") +
+                 toml_text(config) + builder.scenario_hint();
 }
 
 }  // namespace rehearse

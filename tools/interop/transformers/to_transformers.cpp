@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tools/interop/launch/export_builder.hpp"
+#include "tools/interop/launch/python_module.hpp"
 #include "tools/io/scenario/value_types.hpp"
-#include "tools/io/text/embedded_files.hpp"
 
 namespace rehearse {
 namespace {
-
-/// Where the script puts the files that it holds.
-constexpr std::string_view kJobFolder = "rehearse-job";
 
 /// The settings of Transformers 4.57 and 5.17, PEFT 0.18, Accelerate 1.13 and TRL 1.10.
 class TrainerJob {
@@ -32,10 +28,10 @@ class TrainerJob {
     builder_.require(weights != Weights::pure || stack_.precision != Precision::fp16,
                      "workload.weights", "pure fp16, which has no loss scaling",
                      "use bf16, or `weights: autocast`");
-    builder_.require(workload_.loss != Loss::chunked, "workload.software.loss", "a chunked loss",
+    builder_.require(stack_.loss != Loss::chunked, "workload.software.loss", "a chunked loss",
                      "use `plain` or `fused`");
-    builder_.require(workload_.loss != Loss::fused || task() == "causal_lm",
-                     "workload.software.loss", "a fused loss for this task", "remove it");
+    builder_.require(stack_.loss != Loss::fused || task() == "causal_lm", "workload.software.loss",
+                     "a fused loss for this task", "remove it");
     builder_.require(
         !uses_liger() || (on_gpus() && kind_of(workload_.model) == ModelKind::decoder),
         stack_.fused_kernels ? "workload.software.fused_kernels" : "workload.software.loss",
@@ -59,30 +55,59 @@ class TrainerJob {
         fmt::format("gradients that are sent in other than {}", name_of(usual)), "remove it");
   }
 
-  [[nodiscard]] std::string files() const {
-    std::string text = file("accelerate.yaml", yaml_text(accelerate_config())) +
-                       file("training_args.json", json_text(training_arguments(), true)) +
-                       file("model_args.json", json_text(model_arguments(), true)) +
-                       file("lora_config.json", json_text(lora_config(), true));
-    if (uses_deepspeed()) text += file("ds_config.json", json_text(deepspeed_config(), true));
-    return text + file("train.py", embedded_sources("exports/transformers.py").at(0)->text);
-  }
-
-  [[nodiscard]] std::string command() const {
-    std::vector<std::string> lines{
-        fmt::format("accelerate launch --config_file {}/accelerate.yaml", kJobFolder)};
+  [[nodiscard]] StartCommand start() const {
+    StartCommand start;
+    start.add_file("accelerate.yaml", yaml_text(accelerate_config()));
+    start.add_file("training_args.json", json_text(training_arguments(), true));
+    start.add_file("model_args.json", json_text(model_arguments(), true));
+    start.add_file("lora_config.json", json_text(lora_config(), true));
+    if (uses_deepspeed()) start.add_file("ds_config.json", json_text(deepspeed_config(), true));
+    start.add_file("train.py", python_program("transformers", constants()));
+    std::vector<std::string>& lines = start.launcher;
+    lines = {R"(accelerate launch --config_file "$JOB_FOLDER/accelerate.yaml")"};
+    if (uses_deepspeed())
+      lines.emplace_back(R"(--deepspeed_config_file "$JOB_FOLDER/ds_config.json")");
     if (node_count(builder_.cluster) > 1)
       lines.emplace_back(R"(--machine_rank "$NODE_RANK" --main_process_ip "$MASTER_ADDR")");
     lines.back() += processes() > 1 ? R"( --main_process_port "${MASTER_PORT:-29500}")" : "";
-    lines.push_back(fmt::format(
-        R"({}/train.py --task {} --seq_len {}{}{} "$@")", kJobFolder, task(), workload_.seq_len,
+    start.program = {fmt::format(
+        R"("$JOB_FOLDER/train.py" --task {} --seq_len {}{}{})", task(), workload_.seq_len,
         workload_.target_len ? fmt::format(" --target_len {}", *workload_.target_len) : "",
-        packs() ? " --packing" : ""));
-    return continued(lines);
+        packs() ? " --packing" : "")};
+    start.example = workload_.finetune.method == FinetuneMethod::full
+                        ? "MODEL DATA --learning_rate 1e-5"
+                        : "MODEL DATA --learning_rate 1e-4";
+    start.packages = packages();
+    return start;
   }
 
+  void add_needs() const {
+    const bool is_gptq = workload_.finetune.method == FinetuneMethod::qlora && !has_nf4();
+    builder_.needs.emplace_back(
+        "MODEL, a folder or a name on the Hub, with HF_TOKEN if it is gated.");
+    if (is_gptq)
+      builder_.need_and_note("As MODEL, a checkpoint that is already quantized with GPTQ.");
+    const std::string_view fields = task() == "dpo" ? "`prompt`, `chosen` and `rejected`"
+                                    : task() == "classification" ? "`text` and `label`"
+                                    : task() == "seq2seq"        ? "`prompt` and `completion`"
+                                    : task() == "masked_lm"
+                                        ? "`text`"
+                                        : "`text`, `messages`, or `prompt` and `completion`";
+    builder_.needs.push_back(
+        fmt::format("DATA, a file of JSON Lines or a dataset on the Hub, with {}. Without it, the "
+                    "job tries a few steps on random tokens.",
+                    fields));
+    builder_.needs.push_back(
+        fmt::format("The learning rate{}. Any argument of the Trainer may follow.",
+                    workload_.length
+                        ? ""
+                        : ", and --max_steps or --num_train_epochs, since the plan has no length"));
+  }
+
+ private:
   [[nodiscard]] std::vector<std::string> packages() const {
-    std::vector<std::string> names{"torch", "transformers", "accelerate", "datasets"};
+    std::vector<std::string> names{framework_package(job_), "transformers", "accelerate",
+                                   "datasets"};
     const auto add = [&](bool is_needed, const char* name) {
       if (is_needed) names.emplace_back(name);
     };
@@ -98,13 +123,32 @@ class TrainerJob {
     return names;
   }
 
- private:
+  /// What the program holds the model and the data to.
+  [[nodiscard]] Json constants() const {
+    Json constants = plan_constants(builder_);
+    const auto amount_in = [&](LengthUnit unit) {
+      return workload_.length && workload_.length->unit == unit
+                 ? number_json(workload_.length->amount)
+                 : Json();
+    };
+    const bool has_epochs = !amount_in(LengthUnit::epochs).is_null();
+    constants.update(
+        {{"LAYERS", model_.encoder ? Json() : Json(layer_count(workload_.model))},
+         {"HIDDEN", model_.stack.hidden},
+         {"MEAN_SEQ_LEN", workload_.mean_seq_len.value_or(workload_.seq_len)},
+         {"TOKENS", amount_in(LengthUnit::tokens)},
+         {"SAMPLES", amount_in(LengthUnit::samples)},
+         {"EPOCH_SAMPLES", has_epochs ? Json(workload_.dataset_samples.value_or(0)) : Json()},
+         {"CANNOT_PACK", packs() ? Json(stack_.framework->cannot_pack) : Json::array()}});
+    return constants;
+  }
+
   [[nodiscard]] bool uses_deepspeed() const { return rehearse::uses_deepspeed(job_); }
   [[nodiscard]] bool uses_fsdp() const {
     return !uses_deepspeed() && strategy_.sharding != Sharding::none && processes() > 1;
   }
   [[nodiscard]] bool uses_liger() const {
-    return stack_.fused_kernels || workload_.loss == Loss::fused;
+    return stack_.fused_kernels || stack_.loss == Loss::fused;
   }
   [[nodiscard]] bool on_gpus() const { return kind_of(builder_.cluster) == DeviceKind::gpu; }
   [[nodiscard]] bool packs() const { return workload_.packing; }
@@ -136,10 +180,6 @@ class TrainerJob {
                                                         : "kernels-community/flash-attn2";
   }
 
-  static std::string file(std::string_view name, const std::string& text) {
-    return fmt::format("save {} <<'END'\n{}END\n", name, text);
-  }
-
   [[nodiscard]] Json accelerate_config() const {
     // `MULTI_CPU` needs MPI. `MULTI_GPU` starts the processes with torchrun, whatever they run on.
     const char* type = uses_deepspeed()  ? "DEEPSPEED"
@@ -151,22 +191,23 @@ class TrainerJob {
                 {"num_machines", node_count(builder_.cluster)},
                 {"num_processes", processes()}};
     if (uses_deepspeed()) {
-      config["deepspeed_config"] = {
-          {"deepspeed_config_file", fmt::format("{}/ds_config.json", kJobFolder)},
-          {"deepspeed_multinode_launcher", "standard"},
-          {"zero3_init_flag", strategy_.sharding == Sharding::full}};
+      config["deepspeed_config"] = {{"deepspeed_multinode_launcher", "standard"},
+                                    {"zero3_init_flag", strategy_.sharding == Sharding::full}};
       return config;
     }
     config["mixed_precision"] = mixes(Precision::bf16)   ? "bf16"
                                 : mixes(Precision::fp16) ? "fp16"
                                                          : "no";
     if (!uses_fsdp()) return config;
-    config["fsdp_config"] = {{"fsdp_version", 2},
-                             {"fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"},
-                             {"fsdp_reshard_after_forward", strategy_.sharding == Sharding::full},
-                             {"fsdp_offload_params", offloads(strategy_)},
-                             {"fsdp_cpu_ram_efficient_loading", true},
-                             {"fsdp_state_dict_type", "FULL_STATE_DICT"}};
+    // Gathering the optimizer's state on one host would take longer, and may not fit there.
+    const bool saves_shards = workload_.finetune.method == FinetuneMethod::full;
+    config["fsdp_config"] = {
+        {"fsdp_version", 2},
+        {"fsdp_auto_wrap_policy", "TRANSFORMER_BASED_WRAP"},
+        {"fsdp_reshard_after_forward", strategy_.sharding == Sharding::full},
+        {"fsdp_offload_params", offloads(strategy_)},
+        {"fsdp_cpu_ram_efficient_loading", true},
+        {"fsdp_state_dict_type", saves_shards ? "SHARDED_STATE_DICT" : "FULL_STATE_DICT"}};
     if (strategy_.shard_group < processes())
       config["parallelism_config"] = {
           {"parallelism_config_dp_replicate_size", processes() / strategy_.shard_group},
@@ -193,8 +234,7 @@ class TrainerJob {
     constexpr Table<Optimizer, std::string_view> kOptimizers{
         {"sgd", "", "adagrad", "", "adamw_torch_fused", "adamw_bnb_8bit", "adafactor", "", ""}};
     const bool recomputes = checkpoints_layers(strategy_);
-    Json arguments{{"output_dir", "output"},
-                   {"per_device_train_batch_size", strategy_.micro_batch},
+    Json arguments{{"per_device_train_batch_size", strategy_.micro_batch},
                    {"gradient_accumulation_steps", micro_batch_count(job_)},
                    {"gradient_checkpointing", recomputes},
                    {"bf16", mixes(Precision::bf16)},
@@ -203,6 +243,11 @@ class TrainerJob {
                    {"torch_compile", stack_.compiled},
                    {"ddp_find_unused_parameters", false},
                    {"remove_unused_columns", false},
+                   {"save_steps", builder_.save_steps()},
+                   {"save_total_limit", 2},
+                   {"logging_steps", 10},
+                   // The others wait while the first process tokenizes the data.
+                   {"ddp_timeout", 7200},
                    {"report_to", "none"}};
     if (workload_.length && workload_.length->unit == LengthUnit::epochs) {
       arguments["num_train_epochs"] = workload_.length->amount;
@@ -218,7 +263,7 @@ class TrainerJob {
       arguments["accelerator_config"] = {
           {"gradient_accumulation_kwargs", {{"sync_each_batch", true}}}};
     if (!uses_liger()) return arguments;
-    Json kernels{{"fused_linear_cross_entropy", workload_.loss == Loss::fused}};
+    Json kernels{{"fused_linear_cross_entropy", stack_.loss == Loss::fused}};
     for (const char* kernel : {"rms_norm", "rope", "swiglu", "geglu"}) {
       if (!stack_.fused_kernels) kernels[kernel] = false;
     }
@@ -274,30 +319,11 @@ void write_transformers(ExportBuilder& builder) {
   if (!builder.workload.model.layer_stack) return;
   const TrainerJob job(builder);
   job.check();
-  if (builder.checks_only() || !builder.errors.empty()) return;
-  builder.start = {"train.sh", "bash train.sh", job.packages()};
-  if (builder.workload.finetune.method == FinetuneMethod::qlora &&
-      builder.workload.finetune.quantization == Quantization::gptq)
-    builder.notes.emplace_back("MODEL has to be a checkpoint that is already quantized with GPTQ.");
-  const bool is_amd = needs_rocm(accelerator_of(builder.cluster));
-  builder.text =
-      "#!/usr/bin/env bash\n" + builder.heading() +
-      comment_lines(fmt::format(
-          "Run it{}{}:", is_amd ? " in an image with the ROCm build of PyTorch" : "",
-          node_count(builder.cluster) > 1 ? " on every node, with NODE_RANK and MASTER_ADDR set"
-                                          : "")) +
-      comment_lines(fmt::format("  pip install {}", fmt::join(builder.start.packages, " "))) +
-      comment_lines("  bash train.sh MODEL DATA --learning_rate 1e-4") +
-      comment_lines(
-          fmt::format("MODEL is a folder or a name on the Hub, and any argument of the Trainer may "
-                      "follow. Without DATA, it tries a few steps on random tokens. Each run "
-                      "writes the files below into {}/ again, so change them here.",
-                      kJobFolder)) +
-      fmt::format(
-          "set -euo pipefail\nmkdir -p {0}\n# In one step, since nodes may share the "
-          "folder.\nsave() {{ cat >\"{0}/$1.$$\" && mv \"{0}/$1.$$\" \"{0}/$1\"; }}\n\n",
-          kJobFolder) +
-      job.files() + "\n" + job.command() + builder.scenario_hint();
+  if (!builder.has_text()) return;
+  builder.start = job.start();
+  job.add_needs();
+  builder.need_setup();
+  builder.text = builder.script("train.sh") + builder.scenario_hint();
 }
 
 }  // namespace rehearse

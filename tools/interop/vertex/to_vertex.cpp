@@ -4,6 +4,7 @@
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/interop/vertex/spec_writer.hpp"
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -12,7 +13,21 @@ std::string launcher_comment(const ExportBuilder& builder) {
   const Job& job = builder.job;
   const Count nodes = node_count(builder.cluster);
   const std::string_view strategy = tensorflow_strategy(job);
-  std::string text = comment_lines("The image has to run the plan's strategy.");
+  const bool has_export = !builder.inner_target.empty();
+  std::string text =
+      comment_lines(has_export ? fmt::format("The image has to hold a second export, which sets up "
+                                             "the strategy, the checks and the "
+                                             "checkpoints, and lists what else it needs:")
+                               : fmt::format("The image has to run the plan's strategy, save into "
+                                             "OUTPUT_DIR every {}, and resume from there.",
+                                             plural(builder.save_steps(), "step")));
+  if (has_export) {
+    text += comment_lines(fmt::format(
+        "  rehearse import config.yaml -o plan.yaml && rehearse export plan.yaml --to {}",
+        builder.inner_target));
+    if (nodes > 1 && takes_torchrun(job))
+      text += comment_lines("Its NODE_RANK is Vertex AI's RANK.");
+  }
   const bool is_plain = job.strategy.tensor * job.strategy.pipeline * job.strategy.context == 1 &&
                         job.strategy.sharding == Sharding::none;
   const Launcher launcher = framework_of(job).launcher;
@@ -50,6 +65,19 @@ std::string launcher_comment(const ExportBuilder& builder) {
   return text;
 }
 
+/// A node's disk goes with the job, and Vertex AI mounts every bucket under /gcs.
+Json resumable(Json spec, const Job& job) {
+  Json& pools = spec["workerPoolSpecs"];
+  for (std::size_t index = 0; index < std::min(pools.size(), kServerPool); ++index) {
+    if (!pools[index].empty())
+      pools[index]["containerSpec"]["env"].push_back(
+          {{"name", "OUTPUT_DIR"}, {"value", "/gcs/BUCKET/" + job_name(job.workload->model)}});
+  }
+  if (node_count(*job.cluster) > 1 && !job.cluster->torus)
+    spec["scheduling"]["restartJobOnWorkerRestart"] = true;
+  return spec;
+}
+
 }  // namespace
 
 void write_vertex(ExportBuilder& builder) {
@@ -58,7 +86,7 @@ void write_vertex(ExportBuilder& builder) {
     return;
   }
   if (builder.checks_only()) return;
-  const std::string body = yaml_text(spec_for(builder.plan));
+  const std::string body = yaml_text(resumable(spec_for(builder.plan), builder.job));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;
   if (uses(builder.job, Feature::split_beside_servers))
@@ -76,7 +104,8 @@ void write_vertex(ExportBuilder& builder) {
           "  gcloud ai custom-jobs create --region=REGION --display-name=NAME "
           "--config=config.yaml") +
       comment_lines(
-          fmt::format("Fill in REGION, NAME and IMAGE_URI, your training image{}.",
+          fmt::format("Fill in REGION, NAME, the BUCKET for the checkpoints, and IMAGE_URI, your "
+                      "training image{}.",
                       worker_shape(builder.cluster)->needs_reservation
                           ? "; RESERVATION is projects/PROJECT/zones/ZONE/reservations/NAME"
                           : "")) +

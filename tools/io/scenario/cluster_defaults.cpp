@@ -35,12 +35,13 @@ void assume_nics(Cluster& cluster) {
         device_count(cluster) <= machine.nvlink_domain.value_or(machine.devices);
     if (one_domain && !cluster.servers) continue;
     if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
-      machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce};
+      machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce, true};
       cluster.assumptions.push_back(
           fmt::format("each node has one 100 Gbit/s RoCE NIC ({})",
                       !machine.provider.empty()
                           ? "the provider's network is not known; give `cluster.machine.nics`"
                           : "`nics` is not given"));
+      continue;
     }
     if (machine.nics && machine.nics->transport_assumed)
       cluster.assumptions.emplace_back("the NICs use tcp (`transport` is not given)");

@@ -1,0 +1,39 @@
+"""Finds the modules that a plan gives adapters to."""
+
+import sys
+from typing import Any
+
+# What other families call Llama's projections.
+FUSED_QKV = ["qkv_proj", "c_attn", "query_key_value", "Wqkv", "in_proj_qkv", "in_proj_qkvz"]
+MODULES = {
+    "q_proj": [*FUSED_QKV, "query", "q", "q_a_proj", "q_b_proj", "to_q"],
+    "k_proj": [*FUSED_QKV, "key", "k", "to_k", "kv_a_proj_with_mqa", "kv_b_proj"],
+    "v_proj": [*FUSED_QKV, "value", "v", "to_v", "kv_a_proj_with_mqa", "kv_b_proj"],
+    "o_proj": [
+        *["out_proj", "o", "to_out.0", "attn.c_proj"],
+        *["attention.dense", "self_attention.dense", "self_attn.dense", "attention.output.dense"],
+    ],
+    "gate_proj": ["gate_up_proj", "wi_0"],
+    "up_proj": ["gate_up_proj", "c_fc", "dense_h_to_4h", "fc1", "fc_in", "intermediate.dense", "wi", "wi_1"],
+    "down_proj": ["mlp.c_proj", "dense_4h_to_h", "fc2", "fc_out", "output.dense", "wo"],
+}
+
+
+def modules_for(targets: list[str], model: Any) -> list[str]:
+    has_weights = {path: hasattr(it, "weight") or hasattr(it, "qweight") for path, it in model.named_modules()}
+
+    def matching(name: str) -> list[str]:
+        paths = [path for path in has_weights if f".{path}".endswith(f".{name}")]
+        usable = [path for path in paths if has_weights[path]]
+        # A tower may give the same name to a module that PEFT cannot adapt.
+        return [name] if paths and paths == usable else usable
+
+    def present(names: list[str]) -> list[str]:
+        return [found for name in names for found in matching(name)]
+
+    found = {target: present([target]) or present(MODULES.get(target, [])) for target in targets}
+    # An MLP may have no gate, or be made of experts, which are no modules.
+    missing = [it for it in targets if not found[it] and it not in ("gate_proj", "up_proj", "down_proj")]
+    if missing or not any(found.values()):
+        sys.exit(f"The model has no module for {', '.join(missing or targets)}. Give the adapters its own names.")
+    return sorted({name for names in found.values() for name in names})
