@@ -35,11 +35,6 @@ endfunction()
 
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH name "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
-  if(name STREQUAL "cli/training_test.cpp")
-    add_cases("${name}" "${name}" --test-suite=pytorch)
-    set_tests_properties("${name}" PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
-    continue()
-  endif()
   add_cases("${name}" "${name}" --test-suite-exclude=shared)
   # Cases that read ../shared are a test of their own, which shows as skipped without it.
   file(STRINGS "${source}" needs_shared REGEX "test_suite\\(\"shared\"\\)")
@@ -65,6 +60,15 @@ if(REHEARSE_PYTHON)
   add_test(NAME python COMMAND "${REHEARSE_PYTEST}" -m pytest -q -rs -p no:cacheprovider tests/python WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1" TIMEOUT 900)
 endif()
+
+# They run exported jobs, and so need the frameworks.
+file(GLOB training_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" training/test_*.py)
+foreach(name IN LISTS training_tests)
+  add_test(NAME "${name}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND sh -c
+    "test -n \"$REHEARSE_PYTORCH\" || exit 77; exec \"$REHEARSE_PYTORCH/bin/python\" -m pytest -q -rs -p no:cacheprovider tests/${name}")
+  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT "REHEARSE_PROGRAM=$<TARGET_FILE:rehearse>;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
 
 # These two are built for their own checks, and here so that warnings and the linter see them.
 add_executable(example consumer/example.cpp)

@@ -84,11 +84,12 @@ conda_environment() {
 
 # What the checks of CI need beside Debian's packages, for the version of the python3 on the path.
 # shellcheck disable=SC2034
-python_home=$root/.cache/python
+python_home=$root/.cache/python keras_home=$root/.cache/keras
 python_environment() {
   conda_environment python accelerate "python=$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')" \
     pytorch-cpu transformers peft accelerate datasets \
     pip scikit-build-core pytest dask-core nbclient ipykernel ruff mypy pandas-stubs
+  conda_environment keras python python=3.11 tensorflow-cpu jax optax orbax-checkpoint
 }
 
 configure() {
