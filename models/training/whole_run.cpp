@@ -49,7 +49,10 @@ struct Checkpointing {
   }
 
   [[nodiscard]] Seconds interval() const {
-    return given.checkpoint_interval.value_or(best_interval(save, mtbf));
+    // A job also dies of its own faults and of time limits, which no failure rate counts. So it
+    // saves at least every two hours, unless that would take over a fiftieth of its time.
+    return given.checkpoint_interval.value_or(
+        std::min(best_interval(save, mtbf), std::max(2 * kHour, 50 * save)));
   }
 
   /// The last checkpoint is the trained model, and none can come within a step.

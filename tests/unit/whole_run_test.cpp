@@ -41,6 +41,11 @@ TEST_CASE("checkpoints come at about Young's interval, and no other interval is 
     CHECK(simulate(kLongRun, {other}).whole_run->time() > run.time());
 }
 
+TEST_CASE("a job that hardly ever fails still saves every two hours") {
+  const Result result = simulate(kLongRun, {"workload.overheads.device_mtbf=1e9 h"});
+  CHECK(result.whole_run->checkpoint_interval.count() == near(7200, 0.01));
+}
+
 TEST_CASE("the expected time of a run is the mean of runs played with random interruptions") {
   // On spot, 16 machines that last 80 h add one interruption every 5 h to the one every 10 h.
   const Result result =
