@@ -37,7 +37,7 @@ minor: [attn_implementation, axolotl.integrations.expert_parallel, axolotl.integ
   gptq_disable_exllama, gptq_groupsize, gptq_model_v1, gpu_ids, heads_k_stride, image_resize_algorithm, image_size,
   large_head_attention, liger_cross_entropy, liger_rms_norm_gated, liger_swiglu, lisa_layers_attribute,
   lisa_step_interval, llama4_linearized_experts, llmcompressor, lora_alpha_pattern, lora_embedding_kernel,
-  lora_mlp_kernel, lora_o_kernel, lora_qkv_kernel, lora_r, lora_rank_pattern, lora_target_linear, lora_target_modules,
+  lora_mlp_kernel, lora_o_kernel, lora_qkv_kernel, lora_r, lora_target_linear, lora_target_modules,
   max_packed_sequence_len, max_prompt_len, min_sample_len, model_config.output_router_logits,
   model_quantization_config_kwargs, multipack_real_batches, pad_to_multiple_of, pad_to_sequence_len, peft.loftq_config,
   peft_autocast_adapter_dtype, peft_ensure_weight_tying, peft_trainable_token_indices, pretrain_multipack_attn,
@@ -56,8 +56,8 @@ major:
   offload: [activation_offloading, gpu_memory_limit, layer_offloading, max_memory]
   recompute: [selective_checkpointing]
   parallelism: [resources_per_worker, world_size]
-  trained_weights: [axolotl.integrations.spectrum, lisa_n_layers, lora_modules_to_save, lora_target_parameters,
-    peft_layers_to_transform, unfrozen_parameters]
+  trained_weights: [axolotl.integrations.spectrum, lisa_n_layers, lora_modules_to_save, lora_rank_pattern,
+    lora_target_parameters, peft_layers_to_transform, unfrozen_parameters]
   architecture: [model_config, overrides_of_model_config, peft_layer_replication]
   unmodelled: [deepcompile, peft_use_dora, qat, quantize_moe_experts, tiled_mlp, use_onebitllms]
 defaults: {bnb_config_kwargs.bnb_4bit_use_double_quant: [true], resources_per_worker.gpu: [1]}

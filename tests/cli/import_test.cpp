@@ -323,4 +323,20 @@ TEST_CASE("the arguments of a Megatron log are filed like those of a command") {
   CHECK(contains(import_of(log_with_arguments({{long_name, "7"}}))["unmapped"].dump(), long_name));
 }
 
+TEST_CASE("what a script does around its command is read, listed or refused") {
+  const std::string command =
+      "torchrun --nproc_per_node gpu pretrain_gpt.py --num-layers 2 --hidden-size 64 "
+      "--num-attention-heads 2 "
+      "--micro-batch-size 1 --global-batch-size 8 --bf16 --seq-length ";
+  CHECK(keys_in("CUDA_VISIBLE_DEVICES=0,1 " + command + "128")["/strategy/data"] == 2);
+  CHECK(contains(import_of("source ./common.sh\n" + command + "128")["unmapped"].dump(),
+                 "source ./common.sh"));
+  CHECK(is_refused_for("export NVTE_FLASH_ATTN=0 NVTE_FUSED_ATTN=0\n" + command + "128", "NVTE_F"));
+  CHECK(contains(import_of(command + "128\n" + command + "4096").dump(), "a second job"));
+  const std::string axolotl = "base_model: gpt2\nmicro_batch_size: 2\ndatasets: []\n";
+  CHECK(keys_in(axolotl + "gpu_ids: '0,1'")["/workload/global_batch"] == 4);
+  CHECK(is_refused_for(axolotl + "adapter: lora\nlora_r: 8\nlora_rank_pattern: {'.*': 512}",
+                       "lora_rank_pattern"));
+}
+
 }  // namespace rehearse::testing

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "models/hardware/cluster.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {

@@ -5,6 +5,7 @@
 
 #include "tools/interop/launch/unread_settings.hpp"
 #include "tools/interop/megatron/megatron_job.hpp"
+#include "tools/interop/megatron/script_context.hpp"
 #include "tools/io/document/fields.hpp"
 
 namespace rehearse {
@@ -40,6 +41,7 @@ void read_launch(const Source& source, const ShellScript& script, Flags& flags, 
   // Under torchrun there is one task on a node, and otherwise one for each GPU.
   if (const auto tasks = either({"ntasks-per-node"}); !job.devices_per_node && tasks > 1)
     job.devices_per_node = tasks;
+  if (!job.devices_per_node) job.devices_per_node = visible_devices(script);
   const auto nodes = either({"nnodes", "num-nodes", "nodes", "N"});
   job.nodes = nodes;
   const bool names_nodes = std::ranges::count(flags.all(), "nnodes", &Flags::Flag::name) > 0;
@@ -142,6 +144,7 @@ Imported from_megatron(const std::shared_ptr<const Source>& source, const Catalo
         "the script has loops or tests that cannot be decided here, and their lines are all "
         "read, once");
   read_launch(*source, script, launch.flags, job);
+  report_context(script, command, job);
   if (const ShellWord* program = program_of(command))
     launch.is_bert = read_program(*program, launch.flags, job).starts_with("pretrain_bert");
   return megatron_job(std::move(launch), std::move(job), catalog);

@@ -26,6 +26,7 @@ class ShellReader {
         script_.commands.push_back(std::move(command));
     }
     script_.has_branches = branches_.guessed();
+    script_.variables = {variables_.begin(), variables_.end()};
     return std::move(script_);
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ using ShellCommand = std::vector<ShellWord>;
 
 struct ShellScript {
   std::vector<ShellCommand> commands;
+  /// The last value of each.
+  std::map<std::string, ShellCommand> variables;
   /// The words of its `#SBATCH` lines.
   ShellCommand directives;
   /// It has loops, or tests that only running it would decide. Their lines are all read, once.

@@ -33,6 +33,8 @@ class AxolotlImport : TrainerImport {
     read_recompute();
     read_sharding();
     read_precision();
+    if (const std::string ids = word("gpu_ids"); !ids.empty() && ids != "all")
+      job_.devices = job_.devices_per_node = std::ranges::count(ids, ',') + 1;
     return std::move(*this).finish("axolotl");
   }
 
