@@ -1,10 +1,14 @@
 """What every exported program checks. An export holds this code in place of its import."""
 
+import errno
+import fcntl
+import hashlib
 import itertools
 import os
 import re
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,7 +25,8 @@ STEPS: int | None = None
 SAVE_STEPS: int = 1
 OUTPUT_DIR = os.environ.get("OUTPUT_DIR", "output")
 MARKER = "rehearse-job.txt"
-MOST_PASSES = 5  # over the data, unless epochs are planned
+MOST_PASSES = 5  # over the data, unless epochs or steps are planned
+is_claimed = False
 
 
 def require(holds: object, subject: str, message: str) -> None:
@@ -63,26 +68,52 @@ def check_passes(passes: float, data: str) -> None:
     )
 
 
-def claim_folder(folder: Path, saved: str, is_first: bool) -> None:
+def job_identity() -> str:
+    """The arguments are hashed, since they may hold secrets. Those that change nothing of the training are left out."""
+    arguments = re.sub(r" \S*(_token|logging_\w+|log-interval|report_to)[ =]\S+", "", " ".join(["", *sys.argv[1:]]))
+    return f"{JOB}\nArguments: {hashlib.sha256(arguments.encode(errors='replace')).hexdigest()[:16]}\n"
+
+
+def lock(marker: Path) -> bool:
+    """Until this process ends. False if another holds the lock; a file system without locks cannot tell."""
+    try:
+        fcntl.lockf(os.open(marker, os.O_WRONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return error.errno not in (errno.EACCES, errno.EAGAIN)
+    return True
+
+
+def claim_folder(folder: Path, saved: list[str], is_first: bool) -> None:
     """Marks the folder as this job's, so that it neither writes over another's work nor resumes it.
 
-    `saved` is a pattern for the job's checkpoints. A folder without any passes to the next job.
+    `saved` has patterns for what the job saves. A folder without any passes on from a job that has ended.
     """
+    global is_claimed
+    is_claimed = True
     marker = folder / MARKER
-    own = f"{JOB}\nArguments: {' '.join(sys.argv[1:])}\n"
+    own = job_identity()
     advice = "Set OUTPUT_DIR to another folder."
     is_empty = not folder.exists() or not any(folder.iterdir())
     owner = marker.read_text() if marker.exists() else None
     require(is_empty or owner is not None, "output", f"{folder} holds files of something else. {advice}")
-    is_taken = owner not in (None, "", own) and any(folder.glob(saved))
-    require(not is_taken, "output", f"{folder} holds the checkpoints of another job. {advice} That job is:\n{owner}")
-    if is_first and owner != own:
-        folder.mkdir(parents=True, exist_ok=True)
-        marker.write_text(own)
+    is_taken = owner not in (None, "", own) and any(any(folder.glob(it)) for it in saved)
+    require(not is_taken, "output", f"{folder} holds the checkpoints of another job, or of other arguments. {advice}")
+    if is_first:
+        require(owner is None or lock(marker), "output", f"another job is running in {folder}. {advice}")
+        if owner != own:
+            folder.mkdir(parents=True, exist_ok=True)
+            marker.write_text(own)
+            # Closing the file has released the lock.
+            lock(marker)
     deadline = time.monotonic() + float(os.environ.get("REHEARSE_WAIT", 120))
     while not (is_shared := marker.exists()) and time.monotonic() < deadline:
         time.sleep(0.2)
     require(is_shared, "output", f"the first node has not written to {folder}. Set OUTPUT_DIR to a shared folder.")
+
+
+def warn_of_own_loop() -> None:
+    if not is_claimed:
+        warnings.warn("Nothing is saved or resumed unless `plan.train` runs the steps.", stacklevel=1)
 
 
 def remaining_steps(batches: Iterable[Any], done: int) -> Iterator[tuple[int, Any]]:

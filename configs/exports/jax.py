@@ -34,6 +34,7 @@ from .checks import (
     claim_folder,
     remaining_steps,
     require,
+    warn_of_own_loop,
 )
 from .jax_checks import check_devices
 
@@ -91,6 +92,7 @@ def initial_state(mesh: Mesh, optimizer: optax.GradientTransformation, make_para
 
 
 def on_devices(mesh: Mesh, batch: Any) -> Any:
+    warn_of_own_loop()
     by_sample = NamedSharding(mesh, PartitionSpec(REPLICAS))
     return jax.tree.map(lambda it: jax.make_array_from_process_local_data(by_sample, it), batch)
 
@@ -130,7 +132,7 @@ def train(
     from etils import epath
 
     folder = epath.Path(OUTPUT_DIR if "://" in OUTPUT_DIR else os.path.abspath(OUTPUT_DIR))
-    claim_folder(folder, "checkpoint_*", jax.process_index() == 0)
+    claim_folder(folder, ["checkpoint_*"], jax.process_index() == 0)
     options = ocp.CheckpointManagerOptions(max_to_keep=2, step_prefix="checkpoint", cleanup_tmp_directories=True)
     with ocp.CheckpointManager(folder, options=options) as manager:
         done = saved = manager.latest_step() or 0

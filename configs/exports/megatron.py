@@ -19,10 +19,11 @@ KEPT_CHECKPOINTS = 4  # beside the latest, spread over the run
 
 def prepare_checkpoints(args: Any) -> None:
     folder = Path(args.save)
-    claim_folder(folder, "iter_*", os.environ.get("RANK", "0") == "0")
+    claim_folder(folder, ["iter_*"], os.environ.get("RANK", "0") == "0")
     # Once the job has saved, it goes on from there, and not from the weights that it started with.
     if (folder / "latest_checkpointed_iteration.txt").exists():
-        args.load, args.finetune = args.save, False
+        args.load = args.save
+        args.finetune = args.no_load_optim = args.no_load_rng = False
     if args.train_iters and not args.save_retain_interval:
         args.save_retain_interval = args.save_interval * (
             args.train_iters // args.save_interval // KEPT_CHECKPOINTS + 1
@@ -58,11 +59,14 @@ def run_sublayers_side_by_side() -> None:
     attend, add_residual = TransformerLayer._forward_attention, TransformerLayer._forward_post_mlp
 
     def keep_input(self: Any, hidden_states: Any, *args: Any, **kwargs: Any) -> Any:
-        vars(self)["attended"], context = attend(self, hidden_states, *args, **kwargs)
+        self.__dict__["attended"], context = attend(self, hidden_states, *args, **kwargs)
         return hidden_states, context
 
+    def add_to_attention(self: Any, output: Any, _: Any) -> Any:
+        return add_residual(self, output, self.__dict__.pop("attended"))
+
     TransformerLayer._forward_attention = keep_input
-    TransformerLayer._forward_post_mlp = lambda self, output, _: add_residual(self, output, vars(self).pop("attended"))
+    TransformerLayer._forward_post_mlp = add_to_attention
 
 
 def complete_model(model: Any, args: Any) -> None:

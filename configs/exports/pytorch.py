@@ -26,10 +26,10 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import CPUOffloadPolicy, MixedPrecisionPolicy, OffloadPolicy, fully_shard
 from torch.nn.parallel import DistributedDataParallel
 
-from .adapters import modules_for
-from .checks import DEVICE, WORLD_SIZE
+from .checks import DEVICE, WORLD_SIZE, warn_of_own_loop
 from .torch_checks import check_devices
 from .torch_loop import local_device, run_steps
+from .transformers_models import configure_for_training, freeze_vision_tower, modules_for
 
 PRECISION: str = "bf16"
 GRADIENT_PRECISION: str = "fp32"
@@ -110,29 +110,20 @@ def replicate(model: torch.nn.Module) -> torch.nn.Module:
     return replica
 
 
-def configure_transformers(model: torch.nn.Module) -> None:
-    for config in (it.config for it in model.modules() if hasattr(it, "config")):
-        # A layer that is recomputed would add to the cache a second time.
-        if hasattr(config, "use_cache"):
-            config.use_cache = False
-        # This adds the load-balancing loss.
-        if METHOD == "full" and hasattr(config, "output_router_logits"):
-            config.output_router_logits = True
-
-
 def wrap(model: torch.nn.Module, blocks: Iterable[torch.nn.Module] = ()) -> torch.nn.Module:
     layers = list(blocks)
     if not layers and (ACTIVATION_CHECKPOINTING or SHARDING != "none"):
         raise ValueError("this plan works layer by layer, so name the model's `blocks`")
-    configure_transformers(model)
+    # `from_pretrained` leaves dropout off.
+    model.train()
+    configure_for_training(model, trains_router=METHOD == "full")
     if METHOD != "full":
         from peft import LoraConfig, get_peft_model
 
         targets = modules_for(LORA_TARGETS, model) if isinstance(LORA_TARGETS, list) else LORA_TARGETS
         model = get_peft_model(model, LoraConfig(r=LORA_RANK, lora_dropout=LORA_DROPOUT, target_modules=targets))
-    for name, parameter in model.named_parameters():
-        if FREEZE_VISION_TOWER and any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
-            parameter.requires_grad = False
+    if FREEZE_VISION_TOWER:
+        freeze_vision_tower(model)
     if PRECISION == "fp64":
         model.double()
     if ACTIVATION_CHECKPOINTING:
@@ -169,6 +160,7 @@ def step(
     max_grad_norm: float | None = None,
 ) -> torch.Tensor:
     """One update. Returns the mean loss of this process."""
+    warn_of_own_loop()
     losses = []
     for index, batch in enumerate(micro_batches, 1):
         last = index == len(micro_batches)

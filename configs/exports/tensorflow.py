@@ -32,6 +32,7 @@ from .checks import (
     claim_folder,
     remaining_steps,
     require,
+    warn_of_own_loop,
 )
 
 STRATEGY: str = "OneDeviceStrategy"
@@ -104,6 +105,7 @@ def optimizer(model: keras.Model, **options: Any) -> keras.Optimizer:
 
 
 def batches(strategy: tf.distribute.Strategy, samples: tf.data.Dataset) -> Any:
+    warn_of_own_loop()
     whole = samples.batch(GLOBAL_BATCH, drop_remainder=True).prefetch(tf.data.AUTOTUNE)
     return strategy.experimental_distribute_dataset(whole)
 
@@ -154,8 +156,12 @@ def train(
 ) -> Iterator[tuple[int, tf.Tensor]]:
     """The whole run. Yields each step's number and its loss."""
     is_chief = STRATEGY != "MultiWorkerMirroredStrategy" or strategy.extended.should_checkpoint
-    if not OUTPUT_DIR.startswith("gs://"):
-        claim_folder(Path(OUTPUT_DIR), "checkpoint-*", is_chief)
+    if OUTPUT_DIR.startswith("gs://"):
+        from etils import epath
+
+        claim_folder(epath.Path(OUTPUT_DIR), ["checkpoint-*"], is_chief)
+    else:
+        claim_folder(Path(OUTPUT_DIR), ["checkpoint-*"], is_chief)
     checkpoint = tf.train.Checkpoint(state=[it.value for it in model.variables + optimizer.variables])
     saved = 0
     if latest := tf.train.latest_checkpoint(OUTPUT_DIR):

@@ -77,7 +77,7 @@ def all_have(batch: Any) -> bool:
 
 
 def run_steps(state: dict[str, Any], batches: Iterable[Any], update: Callable[[Any], Any]) -> Iterator[tuple[int, Any]]:
-    claim_folder(Path(OUTPUT_DIR), "checkpoint-*", dist.get_rank() == 0)
+    claim_folder(Path(OUTPUT_DIR), ["checkpoint-*"], dist.get_rank() == 0)
     saved = 0
     if found := checkpoints():
         dcp.load(state, checkpoint_id=found[-1])

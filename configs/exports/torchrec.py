@@ -31,7 +31,7 @@ from torchrec.optim.keyed import CombinedOptimizer, KeyedOptimizerWrapper
 from torchrec.optim.optimizers import in_backward_optimizer_filter
 from torchrec.optim.rowwise_adagrad import RowWiseAdagrad
 
-from .checks import DEVICE, WORLD_SIZE
+from .checks import DEVICE, WORLD_SIZE, warn_of_own_loop
 from .torch_checks import check_devices
 from .torch_loop import MICRO_BATCH, local_device, run_steps
 
@@ -98,6 +98,7 @@ def step(
     optimizer: torch.optim.Optimizer, micro_batches: Sequence[Any], loss_of: Callable[[Any], torch.Tensor]
 ) -> torch.Tensor:
     """One update. Returns the mean loss of this process."""
+    warn_of_own_loop()
     losses = []
     for batch in micro_batches:
         with torch.autocast(DEVICE, DTYPE) if DTYPE else contextlib.nullcontext():

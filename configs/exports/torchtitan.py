@@ -30,7 +30,7 @@ COMPILE: dict[str, Any] = {}
 
 def job() -> Trainer.Config:
     check_devices()
-    claim_folder(Path(OUTPUT_DIR), "checkpoint/step-*", os.environ.get("RANK", "0") == "0")
+    claim_folder(Path(OUTPUT_DIR), ["checkpoint/step-*"], os.environ.get("RANK", "0") == "0")
     package = f"torchtitan.models.{MODEL}"
     config = getattr(importlib.import_module(f"{package}.config_registry"), RECIPE)()
     config.training = TrainingConfig(**TRAINING)

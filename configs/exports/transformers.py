@@ -9,7 +9,7 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +17,9 @@ import datasets
 import torch
 import transformers
 
-from .adapters import modules_for
-from .checks import OUTPUT_DIR, STEPS, check_passes, claim_folder, require
+from .checks import GLOBAL_BATCH, MOST_PASSES, OUTPUT_DIR, STEPS, check_passes, claim_folder, require
 from .torch_checks import check_devices
+from .transformers_models import configure_for_training, freeze_vision_tower, modules_for
 
 LAYERS: int | None = None
 HIDDEN: int = 1
@@ -27,9 +27,9 @@ MEAN_SEQ_LEN: int | None = None
 TOKENS: float | None = None
 SAMPLES: float | None = None
 EPOCH_SAMPLES: int | None = None
-CANNOT_PACK: list[str] = []
+PACKS: list[str] = []
 TRIAL_STEPS = 10
-MEDIA = {"image", "images", "pixel_values", "video", "videos", "audio", "audios"}
+MEDIA = ("image", "img", "pixel_values", "video", "audio")
 COLUMNS = {
     "causal_lm": [{"messages"}, {"prompt", "completion"}, {"instruction", "output"}, {"text"}],
     "seq2seq": [{"prompt", "completion"}],
@@ -38,12 +38,13 @@ COLUMNS = {
     "dpo": [{"chosen", "rejected"}],
 }
 HERE = Path(__file__).parent
+# All at once, since the next job that starts in this folder writes them again.
+SETTINGS = {path.name: json.loads(path.read_text()) for path in HERE.glob("*.json")}
 Row = dict[str, Any]
 
 
 def settings(name: str) -> Row:
-    path = HERE / name
-    return json.loads(path.read_text()) if path.exists() else {}
+    return dict(SETTINGS.get(name, {}))
 
 
 def parse() -> tuple[Any, argparse.Namespace]:
@@ -78,8 +79,11 @@ def check_model(config: Any, job: argparse.Namespace, arguments: Any) -> None:
         f"the plan is for {LAYERS or 'its'} layers of width {HIDDEN}, and {job.model} has {layers} of width {hidden}. "
         "Export again with its config.json as the model.",
     )
-    if job.packing and config.model_type in CANNOT_PACK:
-        sys.exit(f"In `{config.model_type}` models, packed samples see each other. Export again without packing.")
+    require(
+        not job.packing or config.model_type in PACKS,
+        "model",
+        f"in `{config.model_type}` models, packed samples may see each other. Export again without packing.",
+    )
     if arguments.use_liger_kernel:
         from liger_kernel.transformers.monkey_patch import MODEL_TYPE_TO_APPLY_LIGER_FN
 
@@ -112,38 +116,26 @@ def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
         widens = arguments.bf16 or arguments.fp16
         model = peft.get_peft_model(model, peft.LoraConfig(**adapters), autocast_adapter_dtype=widens)
     # No image reaches a vision tower here.
-    for name, parameter in model.named_parameters():
-        if any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
-            parameter.requires_grad = False
+    freeze_vision_tower(model)
     return model
 
 
-@contextlib.contextmanager
-def configured_for_training(trainer: Any, job: argparse.Namespace) -> Iterator[None]:
-    """Afterwards the model has its own settings again, with which it is saved."""
-    model, arguments = trainer.model, trainer.args
-    config = model.config.get_text_config()
-    changes: Row = {"use_cache": False}
-    if job.task == "causal_lm" and not settings("lora_config.json") and hasattr(config, "output_router_logits"):
-        # The load-balancing loss. The Trainer adds it up over all micro-batches, where it averages the other.
-        terms = arguments.gradient_accumulation_steps if trainer.model_accepts_loss_kwargs else 1
-        if trainer.model_accepts_loss_kwargs and arguments.average_tokens_across_devices:
-            terms *= arguments.world_size
-        # gpt-oss states 0.9, which would outweigh the data.
-        weight = min(getattr(config, "router_aux_loss_coef", 0) or 0.001, 0.02)
-        changes.update(output_router_logits=True, router_aux_loss_coef=weight / terms)
-    with contextlib.ExitStack() as restore:
-        for holder in (config, model.config, *model.modules()):
-            for key in changes.keys() & vars(holder).keys():
-                restore.callback(setattr, holder, key, getattr(holder, key))
-                setattr(holder, key, changes[key])
-        yield
+def configured_for_training(trainer: Any, job: argparse.Namespace) -> contextlib.ExitStack:
+    # The Trainer adds the load-balancing loss up over all micro-batches, where it averages the other.
+    arguments, terms = trainer.args, 1
+    if trainer.model_accepts_loss_kwargs:
+        processes = arguments.world_size if arguments.average_tokens_across_devices else 1
+        terms = arguments.gradient_accumulation_steps * processes
+    trains_router = job.task == "causal_lm" and not settings("lora_config.json")
+    return configure_for_training(trainer.model, trains_router, terms)
 
 
 def has_media(row: Row) -> bool:
     turns = [turn for value in row.values() if isinstance(value, list) for turn in value if isinstance(turn, dict)]
     parts = [part for turn in turns if isinstance(turn.get("content"), list) for part in turn["content"]]
-    return any(row.get(it) for it in MEDIA) or any(it.get("type") != "text" for it in parts if isinstance(it, dict))
+    return any(it and key.lower().startswith(MEDIA) for key, it in row.items()) or any(
+        it.get("type") != "text" for it in parts if isinstance(it, dict)
+    )
 
 
 def load_data(job: argparse.Namespace) -> Any:
@@ -215,6 +207,8 @@ def check_size(samples: int, job: argparse.Namespace) -> None:
         )
     if SAMPLES:
         check_passes(SAMPLES / samples, job.data)
+    elif STEPS and STEPS * GLOBAL_BATCH > MOST_PASSES * samples and not (TOKENS or EPOCH_SAMPLES):
+        print(f"Warning: the run goes over {job.data} at least {STEPS * GLOBAL_BATCH // samples} times.")
 
 
 def check_lengths(lengths: list[int], job: argparse.Namespace, arguments: Any) -> None:
@@ -303,6 +297,11 @@ def prepared(data: Any, tokenizer: Any, job: argparse.Namespace, arguments: Any)
     options = {"tokenizer": tokenizer, "job": job}
     data = data.map(tokenized, fn_kwargs=options, remove_columns=data.column_names, num_proc=workers)
     check_lengths(list(data["length"]), job, arguments)
+    if job.task == "causal_lm":
+        labels = [data[index]["labels"] for index in range(0, len(data), len(data) // 1000 + 1)]
+        idle = sum(it[-1] == -100 for it in labels) / len(labels)
+        message = f"in {idle:.0%} of the samples, the prompt fills all {job.seq_len} tokens and leaves none to learn."
+        require(idle < 0.2, "data", f"{message} Export again with a longer `workload.seq_len`.")
     data = data.remove_columns("length")
     if job.packing:
         data = data.map(packed, batched=True, fn_kwargs={"length": job.seq_len}, remove_columns=data.column_names)
@@ -315,9 +314,19 @@ def last_checkpoint(folder: Path) -> str | None:
     return str(max(whole, key=lambda it: int(it.name.rpartition("-")[2]))) if whole else None
 
 
+def is_finished(folder: Path) -> bool:
+    """Resumed at its last step, the Trainer may take one more."""
+    last = last_checkpoint(folder)
+    state = json.loads(Path(last, "trainer_state.json").read_text()) if last else {"global_step": 0, "max_steps": 1}
+    return state["global_step"] >= state["max_steps"] and any(folder.glob("*.safetensors"))
+
+
 def train(job: argparse.Namespace, arguments: Any) -> None:
     folder = Path(arguments.output_dir)
-    claim_folder(folder, "checkpoint-*", arguments.process_index == 0)
+    claim_folder(folder, ["checkpoint-*", "*.safetensors"], arguments.process_index == 0)
+    # Under REHEARSE_ALLOW, the arguments may ask for a longer run than the checkpoint's.
+    if is_finished(folder) and "output" not in os.environ.get("REHEARSE_ALLOW", ""):
+        return print(f"The job has finished, and its model is in {folder}.")
     tokenizer = load_tokenizer(job)
     with arguments.main_process_first():
         data = load_data(job)

@@ -1,5 +1,6 @@
-"""Finds the modules that a plan gives adapters to."""
+"""Prepares a model of Transformers as the plan has it."""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -37,3 +38,33 @@ def modules_for(targets: list[str], model: Any) -> list[str]:
     if missing or not any(found.values()):
         sys.exit(f"The model has no module for {', '.join(missing or targets)}. Give the adapters its own names.")
     return sorted({name for names in found.values() for name in names})
+
+
+def freeze_vision_tower(model: Any) -> None:
+    for name, parameter in model.named_parameters():
+        if any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
+            parameter.requires_grad = False
+
+
+def configure_for_training(model: Any, trains_router: bool, terms: int = 1) -> contextlib.ExitStack:
+    """Closing the result restores the model's own settings. The load-balancing loss is divided by `terms`."""
+    configs = [it.config for it in model.modules() if hasattr(getattr(it, "config", None), "get_text_config")]
+    holders = [*configs, *(it.get_text_config() for it in configs), *model.modules()]
+    # A layer that is recomputed would add to the cache a second time.
+    changes: dict[str, Any] = {"use_cache": False}
+    # A sparse attention's indexer gets no gradient, for which DistributedDataParallel would wait.
+    for name, parameter in model.named_parameters():
+        if ".indexer." in name:
+            parameter.requires_grad = False
+    # DBRX has the option, and fails under it.
+    recorded = {key for it in model.modules() for key in getattr(it, "_can_record_outputs", None) or {}}
+    if trains_router and configs and (not recorded or "router_logits" in recorded):
+        # gpt-oss states 0.9, which would outweigh the data.
+        weight = min(getattr(configs[0].get_text_config(), "router_aux_loss_coef", 0) or 0.001, 0.02)
+        changes.update(output_router_logits=True, router_aux_loss_coef=weight / terms)
+    restore = contextlib.ExitStack()
+    for holder in holders:
+        for key in changes.keys() & vars(holder).keys():
+            restore.callback(setattr, holder, key, getattr(holder, key))
+            setattr(holder, key, changes[key])
+    return restore

@@ -50,7 +50,7 @@ traits:
   # Lists of `model_type`s.
   fuses_kernels_of: []          # `fused_kernels` does nothing for any other; an empty list stands for all
   fuses_loss_of: []             # the same for `loss: fused`
-  cannot_pack: []               # the samples of a packed sequence would see each other
+  packs_samples_of: []          # the same for `packing`, which is refused for any other
 
 # Traits for a `software.year` before each of these. The earliest year that applies wins.
 before:

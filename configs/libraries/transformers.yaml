@@ -22,10 +22,11 @@ traits:
     ministral, mistral, mixtral, olmo2, olmo3, phi3, qwen2, qwen2_5_vl, qwen2_5_vl_text, qwen2_vl, qwen3, qwen3_5,
     qwen3_5_moe, qwen3_5_moe_text, qwen3_5_text, qwen3_moe, qwen3_next, qwen3_vl, qwen3_vl_moe, qwen3_vl_moe_text,
     qwen3_vl_text, smollm3]
-  # Their masks, recurrent states or chunks take no notice of where a sample starts. tests/training measures it.
-  cannot_pack: [RefinedWeb, RefinedWebModel, bloom, falcon, gpt_oss, llama4, llama4_text, mpt, nemotron_h, opt,
-    qwen2_5_vl, qwen2_5_vl_text, qwen3_5, qwen3_5_moe, qwen3_5_moe_text, qwen3_5_text, qwen3_next, qwen3_vl,
-    qwen3_vl_moe, qwen3_vl_moe_text, qwen3_vl_text]
+  # tests/training measures that packed samples stay apart in these. In others, such as gpt-oss, Qwen3.5, OPT, Falcon
+  # and BLOOM, masks, recurrent states or chunks take no notice of where a sample starts.
+  packs_samples_of: [cohere, cohere2, dbrx, deepseek_v2, deepseek_v3, deepseek_v32, gemma, gemma2, gemma3, gemma3_text,
+    gemma4, gemma4_text, glm4_moe, glm_moe_dsa, gpt2, gpt_bigcode, gpt_neox, gptj, granite, llama, minimax_m2, ministral3,
+    mistral, mixtral, olmo, olmo2, olmo3, phi, phi3, qwen2, qwen2_moe, qwen3, qwen3_moe, smollm3, starcoder2]
 
 before:
   # Until version 5, checkpoints were reentrant, and so ran a layer to its end.

@@ -88,10 +88,10 @@ struct FrameworkProfile {
 
   std::vector<std::string> fuses_kernels_of;
   std::vector<std::string> fuses_loss_of;
-  std::vector<std::string> cannot_pack;
+  std::vector<std::string> packs_samples_of;
 };
 
-/// Whether a kernel that is written for some families of model serves this one. A model of no known
+/// Whether code that is written for some families of model serves this one. A model of no known
 /// family is taken at the user's word.
 inline bool serves_family(const std::vector<std::string>& families, const std::string& family) {
   return families.empty() || family.empty() || std::ranges::count(families, family) > 0;

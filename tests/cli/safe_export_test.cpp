@@ -117,7 +117,7 @@ TEST_CASE("no target takes packing for a family whose samples would see each oth
     const Settings packed{"workload.packing=true", "workload.mean_seq_len=100"};
     check_export(export_of(kTuning, target, packed), {});
     check_refusal(export_of(kTuning, target, {packed[0], packed[1], "workload.model=opt-1.3b"}),
-                  "would see each other");
+                  "may see each other");
   }
 }
 
@@ -217,6 +217,34 @@ strategy: {sync: reduction_server})");
   const Outcome second =
       run_in_shell("sed -n 's/^#   rehearse /rehearse /p' config.yaml | bash", folder.path());
   check_export(second, {"MultiWorkerMirroredStrategy", "WORLD_SIZE = 32\n"});
+}
+
+TEST_CASE("an export that was edited is not replaced") {
+  const Scratch folder;
+  const Settings words{"export", folder.write("job.yaml", kPretraining),
+                       "--to",   "torchtitan",
+                       "-o",     folder.path("plan.py")};
+  CHECK(run(words).status == 0);
+  CHECK(run(words).status == 0);
+  REQUIRE(run_in_shell("sed -i 's/keep_latest_k = 2/keep_latest_k = 5/' plan.py", folder.path())
+              .status == 0);
+  CHECK(run(words).status == 2);
+}
+
+TEST_CASE("a model that an earlier result wrote out under a known name gets its details") {
+  const std::string stored =
+      "workload.model={kind: transformer, name: gemma-2b, layers: 18, hidden: 2048, heads: 8, "
+      "kv_heads: 1, "
+      "head_dim: 256, vocab: 256000, ffn: 16384, gated_ffn: true, tied_embeddings: true, "
+      "rope_theta: 5000}";
+  check_export(export_of(kPretraining, "megatron", {stored, "strategy.sharding=optimizer"}),
+               {"--quick-geglu ", "--rotary-base 5000 "});
+}
+
+TEST_CASE("MaxText goes over the data as often as was planned") {
+  check_export(export_of(kPretraining, "maxtext",
+                         {"workload.epochs=2.5", "workload.dataset_samples=100000"}),
+               {"num_epoch=3 "});
 }
 
 TEST_CASE("torchtitan runs a pipeline once for each flush") {

@@ -39,7 +39,7 @@ class Folder:
     def try_export(self, target, workload, devices=1, nodes=1, machine=None, **strategy):
         cluster = {"machine": machine or {**CPU, "devices": devices}, "nodes": nodes}
         scenario = {"workload": workload, "cluster": cluster, "strategy": {"micro_batch": 2, **strategy}}
-        (self / "job.json").write_text(json.dumps(scenario))
+        (self / "job.json").write_text(json.dumps(scenario, ensure_ascii=False))
         command = [os.environ["REHEARSE_PROGRAM"], "export", "job.json", "--to", target]
         return subprocess.run(command, cwd=self.path, capture_output=True, text=True)
 

@@ -51,7 +51,7 @@ def test_packing_is_offered_only_where_samples_stay_apart(family, folder, collat
     if done.returncode == 0:
         assert leak(family, collate) < 1e-4
     else:
-        assert "packed samples would see each other" in done.stderr
+        assert "packed samples may see each other" in done.stderr
     if family in LEAKY:
         assert leak(family, collate) > 1e-3
 
@@ -76,17 +76,17 @@ def test_no_family_is_left_out():
     assert names - others - same <= set(DECODERS)
 
 
+@pytest.mark.parametrize("finetune", ["full", {"method": "lora", "rank": 2, "targets": ["q_proj", "v_proj"]}], ids=str)
 @pytest.mark.parametrize("family", [*DECODERS, "t5"])
-def test_the_pytorch_module_trains_adapters_on_padded_batches_under_recomputation(family, folder):
-    finetune = {"method": "lora", "rank": 2, "targets": ["q_proj", "v_proj"]}
+def test_the_pytorch_module_trains_on_padded_batches_under_recomputation(family, finetune, folder):
     workload = workload_of(family, folder, finetune=finetune, software={"framework": "pytorch"})
     folder.export("plan.py", "pytorch", workload, recompute="full")
     plan = folder.load("plan.py")
-    model = model_of(family).train()
+    model = model_of(family).eval()
     blocks = [it for it in model.modules() if type(it).__name__.endswith(("DecoderLayer", "Block", "NeoXLayer"))]
     outermost = [it for it in blocks if not any(it is not other and it in other.modules() for other in blocks)]
     model = plan.wrap(model, outermost)
-    optimizer = plan.optimizer(model, lr=1e-2)
+    optimizer = plan.optimizer(model, lr=1e-3)
     ids = torch.arange(1, 25).reshape(2, 12)
     batch = {"input_ids": ids, "labels": ids, "attention_mask": (ids < 20).long()}
 
@@ -94,5 +94,9 @@ def test_the_pytorch_module_trains_adapters_on_padded_batches_under_recomputatio
         torch.manual_seed(0)
         return model(**batch).loss
 
+    # DistributedDataParallel waits for the gradient of every parameter that is trained.
+    loss_of(batch).backward()
+    assert model.training
+    assert not [name for name, it in model.named_parameters() if it.requires_grad and it.grad is None]
     losses = [plan.step(model, optimizer, [batch], loss_of).item() for _ in range(3)]
     assert losses[-1] < losses[0]

@@ -14,14 +14,14 @@ def program(folder):
 
 def test_it_resumes_its_own_checkpoint_and_not_the_first_weights(program, folder):
     given = {"save": "out", "load": "pretrained", "finetune": True, "train_iters": 1000, "save_interval": 50}
-    given.update(save_retain_interval=None, data_cache_path=None)
+    given.update(no_load_optim=True, save_retain_interval=None, data_cache_path=None)
     program.prepare_checkpoints(args := SimpleNamespace(**given))
     assert (args.load, args.finetune, args.data_cache_path) == ("pretrained", True, "out/data-cache")
     # Of 20 checkpoints, every sixth stays.
     assert args.save_retain_interval == 300
     (folder / "out/latest_checkpointed_iteration.txt").write_text("50")
     program.prepare_checkpoints(args := SimpleNamespace(**given))
-    assert (args.load, args.finetune) == ("out", False)
+    assert (args.load, args.finetune, args.no_load_optim) == ("out", False, False)
 
 
 def test_it_stops_on_too_little_data_or_too_large_a_tokenizer(program, folder):

@@ -1,6 +1,7 @@
 """The modules around a user's own program: two processes train, are killed, and resume."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -77,3 +78,12 @@ def test_jax(keras_folder):
     check_resumes(keras_folder, lambda **options: keras_folder.submit("train.py", nodes=2, **options))
     keras_folder.export("plan.py", "jax", job, machine=GPU)
     assert "the plan is for GPUs, and JAX runs on the CPU" in keras_folder.run("python train.py", succeeds=False)
+
+
+def test_a_running_job_keeps_its_folder_and_no_secret_is_written(folder, monkeypatch):
+    folder.export("plan.py", "pytorch", job_for("pytorch", model={**MODEL, "name": "caf\u00e9 \U0001f600"}))
+    monkeypatch.setattr(sys, "argv", ["train.py", "--key", "secret"])
+    folder.load("plan.py").claim_folder(folder / "output", ["checkpoint-*"], True)
+    second = "python -c \"import plan; plan.claim_folder(plan.Path('output'), ['checkpoint-*'], True)\""
+    assert "another job is running in output" in folder.run(second, succeeds=False)
+    assert "secret" not in (folder / "output/rehearse-job.txt").read_text()

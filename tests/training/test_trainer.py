@@ -72,7 +72,8 @@ def test_packed_adapters_train_in_two_processes(folder):
 
 def test_a_finished_job_is_not_trained_further(folder, monkeypatch):
     prepare(folder)
-    folder.export("train.sh", "transformers", JOB)
+    job = {key: it for key, it in JOB.items() if key != "steps"}
+    folder.export("train.sh", "transformers", {**job, "epochs": 0.5, "dataset_samples": 128})
     train_here(folder, monkeypatch)
     finished = weights_in(folder)
     train_here(folder, monkeypatch)
@@ -114,6 +115,8 @@ def test_experts_get_their_balancing_loss_once_however_many_micro_batches(folder
         ({}, {"row": lambda text: {"text": text, "images": ["a.png"]}}, "has images"),
         ({}, {"row": lambda text: {"messages": [{"role": "user", "content": [{"type": "image"}]}]}}, "has images"),
         ({}, {"row": lambda text: {"question": text}}, "has the columns question, and needs"),
+        ({}, {"row": lambda text: {"text": text, "image_path": "a.png"}}, "has images"),
+        ({}, {"row": lambda text: {"prompt": text, "completion": "w1"}, "lengths": [34]}, "leaves none to learn"),
         ({}, {"lengths": [64]}, "50% of the tokens"),
         ({"mean_seq_len": 8}, {"lengths": [20]}, "--set workload.mean_seq_len=20"),
         ({"steps": None, "tokens": 2560}, {"lengths": [8]}, "see fewer tokens"),

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/text/checksum.hpp"
 
 namespace rehearse {
 namespace {
@@ -53,8 +54,8 @@ bool is_own_output(const std::string& head, OutputKind kind) {
       return head.starts_with("# Imported from ") &&
              mentions(leading_comment(head), "`rehearse explain`");
     case OutputKind::exported:
-      return (mentions(leading_comment(head), " from rehearse") &&
-              !head.starts_with("# Imported from ")) ||
+      return (mentions(leading_comment(head), ", from rehearse. ") &&
+              mentions(leading_comment(head), " Predicted: ") && !was_edited(head)) ||
              is_own_json(head, "{\n  \"train_batch_size\":", "\"communication_data_type\":");
     case OutputKind::spec:
       return head.ends_with("# Corrected by `rehearse check`.\n") ||

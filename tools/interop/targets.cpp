@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/framework/supports.hpp"
+#include "tools/io/text/checksum.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -89,6 +90,7 @@ void take_program(ExportBuilder& launcher) {
   launcher.start = std::move(program.start);
   launcher.needs = std::move(program.needs);
   launcher.saving = std::move(program.saving);
+  launcher.checks_data = program.checks_data;
   launcher.notes = std::move(program.notes);
 }
 
@@ -162,7 +164,11 @@ std::string_view file_name_of(Target target) {
 
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog) {
   ExportBuilder checked = built(target, plan, catalog, Purpose::check);
-  return checked.errors.empty() ? built(target, plan, catalog, Purpose::file) : checked;
+  if (!checked.errors.empty()) return checked;
+  ExportBuilder builder = built(target, plan, catalog, Purpose::file);
+  // JSON has no comments.
+  if (target != Target::deepspeed) builder.text = with_checksum(builder.text);
+  return builder;
 }
 
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog) {

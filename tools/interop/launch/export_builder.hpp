@@ -58,7 +58,7 @@ struct ExportBuilder {
   /// Adds what a user who starts it by hand has to install and set.
   void need_setup();
   [[nodiscard]] bool checks_only() const { return purpose == Purpose::check; }
-  /// Whether there is any to write.
+  /// False for a check, and for a plan that is refused.
   [[nodiscard]] bool has_text() const { return !checks_only() && errors.empty(); }
   [[nodiscard]] Count devices_per_node() const { return cluster.pools.front().machine.devices; }
 
@@ -82,6 +82,7 @@ struct ExportBuilder {
   std::vector<std::string> needs;
   /// Where it writes, and who sees to that, as a sentence of the header. Empty for the usual.
   std::string saving;
+  bool checks_data = true;
   /// Printed beside the text.
   std::vector<std::string> notes;
   std::vector<ValidationError> errors;

@@ -74,7 +74,7 @@ Json plan_constants(const ExportBuilder& builder) {
   const auto steps = step_count(workload);
   const Accelerator& device = accelerator_of(builder.cluster);
   const bool has_cuda_name = device.kind == DeviceKind::gpu && takes_torchrun(builder.job);
-  return {{"JOB", workload_sentence(workload, builder.plan.facts)},
+  return {{"JOB", ascii_text(workload_sentence(workload, builder.plan.facts))},
           {"DEVICE", has_cuda_name ? "cuda" : name_of(device.kind)},
           {"DEVICE_NAME", device_name(device)},
           {"DEVICE_MEMORY", std::llround(device.memory.count())},
@@ -93,8 +93,7 @@ Json plan_constants(const ExportBuilder& builder) {
           {"SHARDING", name_of(strategy.sharding)},
           {"SHARD_GROUP", strategy.shard_group * per_chip},
           {"OFFLOAD", offloads(strategy)},
-          {"ACTIVATION_CHECKPOINTING",
-           strategy.recompute == Recompute::full && strategy.recompute_layers != 0},
+          {"ACTIVATION_CHECKPOINTING", checkpoints_layers(strategy)},
           {"COMPILE", builder.job.stack.compiled}};
 }
 
@@ -111,6 +110,9 @@ void write_python_module(ExportBuilder& builder, std::string_view name, const Js
   StartCommand& start = builder.start;
   start.add_file("plan.py", program);
   start.environment += "export PYTHONPATH=$JOB_FOLDER${PYTHONPATH:+:$PYTHONPATH}\n";
+  if (builder.purpose == Purpose::part)
+    builder.needs.emplace_back(
+        "No other plan.py beside your program, which Python would take in place of the one below.");
   builder.need_setup();
   std::vector<std::string> words = start.program;
   words.insert(words.begin(),

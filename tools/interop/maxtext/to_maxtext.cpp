@@ -110,6 +110,8 @@ class MaxTextKeys {
   void add_run() {
     add("run_name", job_name(builder_.workload.model));
     add("base_output_directory", R"("${OUTPUT_DIR:-$PWD/output}")");
+    if (const auto& length = builder_.workload.length; length && length->unit == LengthUnit::epochs)
+      add("num_epoch", std::llround(std::ceil(length->amount)));
     add("checkpoint_period", builder_.save_steps());
     add("max_num_checkpoints_to_keep", 2);
   }
@@ -213,9 +215,10 @@ void write_maxtext(ExportBuilder& builder) {
   builder.needs = {
       fmt::format(
           "As arguments: the data, the model's tokenizer and the learning rate{}. Without "
-          "`load_parameters_path`, it trains from random weights. It ends early if the data does.",
+          "`load_parameters_path`, it trains from random weights. It fails if the data ends early.",
           builder.workload.length ? "" : ", and `steps`"),
       "Python 3.12 or later."};
+  builder.checks_data = false;
   builder.need_setup();
   builder.text = builder.script("pretrain.sh") + builder.scenario_hint();
 }

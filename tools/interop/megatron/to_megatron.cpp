@@ -325,7 +325,7 @@ void write_megatron(ExportBuilder& builder) {
   builder.needs = {"A checkout of Megatron-LM as the working folder.",
                    fmt::format("As arguments: the data, from its tools/preprocess_data.py; the "
                                "model's tokenizer; the learning rate{}. "
-                               "Without `--load`, it trains from random weights.",
+                               "Without `--pretrained-checkpoint`, it trains from random weights.",
                                builder.workload.length ? "" : "; and --train-iters")};
   StartCommand& start = builder.start;
   start.program = MegatronFlags(builder, *model).list();

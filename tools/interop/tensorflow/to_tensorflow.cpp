@@ -7,6 +7,7 @@ void write_tensorflow(ExportBuilder& builder) {
   Json constants = plan_constants(builder);
   constants["STRATEGY"] = tensorflow_strategy(builder.job);
   if (builder.cluster.torus) builder.needs.emplace_back("TPU_NAME, which is `local` on one host.");
+  if (builder.cluster.torus) builder.start.packages = {"'etils[epath]'"};
   write_training_module(builder, "tensorflow", constants);
 }
 

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <map>
 
-#include <boost/crc.hpp>
 #include <fmt/format.h>
 
 #include "models/training/cost/stages.hpp"
@@ -11,6 +10,7 @@
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/framework/features.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/checksum.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -88,11 +88,22 @@ Json rope_settings(const ModelDetails& details, const Flavor& flavor) {
   return rope;
 }
 
+/// For what its flavors fix.
+void require_own_value(ExportBuilder& builder, const Flavor& flavor, const char* key,
+                       std::optional<double> ModelDetails::*field) {
+  const std::optional<double>& own = builder.catalog.models.find(flavor.model)->details.*field;
+  const std::optional<double>& given = builder.workload.model.details.*field;
+  builder.require(!given || given == own, fmt::format("workload.model.{}", key),
+                  "another value than that of its own model", "remove it, or use `--to megatron`");
+}
+
 /// Null where the plan is refused.
 const Flavor* checked_flavor(ExportBuilder& builder) {
   builder.require_support();
   builder.require_schedule({"gpipe", "1f1b", "interleaved", "zero_bubble_v"});
   const Flavor* flavor = builder.workload.model.layer_stack ? flavor_of(builder) : nullptr;
+  if (flavor != nullptr)
+    require_own_value(builder, *flavor, "norm_epsilon", &ModelDetails::norm_epsilon);
   if (effective_sharding(builder.strategy) != builder.strategy.sharding)
     builder.notes.emplace_back(
         "In a pipeline, FSDP keeps a stage's weights whole between its micro-batches.");
@@ -158,6 +169,11 @@ void write_torchtitan(ExportBuilder& builder) {
                   "weights on C4 from the Hub, at the rate of the recipe `{}`.",
                   builder.workload.length ? "" : ", and the number of steps",
                   kRecipes.at(flavor->family))};
+  if (stack.attention == AttentionKernel::flash3)
+    builder.need_and_note(
+        "FlashAttention's `flash_attn.cute`, which the prediction is for. Without it, add `--set "
+        "workload.software.attention=flash2`.");
+  builder.checks_data = false;
   write_python_module(builder, "torchtitan", constants);
 }
 
@@ -169,13 +185,15 @@ void write_torchtitan_toml(ExportBuilder& builder) {
   builder.require(flavor->family != "qwen3" || experts_of(workload.model) == nullptr,
                   "workload.model", "load balancing for the experts of Qwen3",
                   "use `--to torchtitan` or `--to megatron`");
+  require_own_value(builder, *flavor, "rope_theta", &ModelDetails::rope_theta);
   if (!builder.has_text()) return;
+  if (flavor->family == "llama3" && !workload.model.details.rope_scaling)
+    builder.notes.emplace_back(
+        "Its Llama 3 has the rotary scaling of Llama 3.1, which this file cannot turn off.");
   // A file cannot look at its folder first, so each job has its own.
-  boost::crc_32_type checksum;
-  const std::string job = workload_sentence(workload, builder.plan.facts);
-  checksum.process_bytes(job.data(), job.size());
   const std::string folder =
-      fmt::format("output/{}-{:08x}", job_name(workload.model), checksum.checksum());
+      fmt::format("output/{}-{}", job_name(workload.model),
+                  checksum_of(workload_sentence(workload, builder.plan.facts)));
   Json config{
       {"job", {{"dump_folder", folder}}},
       {"checkpoint",

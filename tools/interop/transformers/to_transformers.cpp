@@ -139,7 +139,7 @@ class TrainerJob {
          {"TOKENS", amount_in(LengthUnit::tokens)},
          {"SAMPLES", amount_in(LengthUnit::samples)},
          {"EPOCH_SAMPLES", has_epochs ? Json(workload_.dataset_samples.value_or(0)) : Json()},
-         {"CANNOT_PACK", packs() ? Json(stack_.framework->cannot_pack) : Json::array()}});
+         {"PACKS", packs() ? Json(stack_.framework->packs_samples_of) : Json::array()}});
     return constants;
   }
 

@@ -83,12 +83,17 @@ std::string flow_text(const Json& value) {
   return out.c_str();
 }
 
-std::string comment_lines(std::string_view text) {
-  constexpr std::size_t kRoom = 96;
-  // Some readers end a line at Unicode's separators too.
+std::string ascii_text(std::string_view text) {
   std::string plain(text);
   std::ranges::replace_if(
       plain, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
+  return plain;
+}
+
+std::string comment_lines(std::string_view text) {
+  constexpr std::size_t kRoom = 96;
+  // Some readers end a line at Unicode's separators too.
+  const std::string plain = ascii_text(text);
   std::string lines;
   std::string_view rest = plain;
   while (rest.size() > kRoom && plain.front() != ' ') {

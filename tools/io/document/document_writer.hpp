@@ -20,6 +20,9 @@ Json json_of(const Node& node);
 /// On one line, as `--set` takes it.
 std::string flow_text(const Json& value);
 
+/// With `?` for each byte that is no printable ASCII.
+std::string ascii_text(std::string_view text);
+
 /// Wrapped `#` lines for YAML, TOML or a shell, which nothing in the text can break out of. A text
 /// that starts with a space is a command, and stays on one line.
 std::string comment_lines(std::string_view text);

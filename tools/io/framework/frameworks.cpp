@@ -157,7 +157,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
   fields.read("fuses_kernels_of", profile.fuses_kernels_of, list_of(read_text));
   fields.read("fuses_loss_of", profile.fuses_loss_of, list_of(read_text));
-  fields.read("cannot_pack", profile.cannot_pack, list_of(read_text));
+  fields.read("packs_samples_of", profile.packs_samples_of, list_of(read_text));
   fields.finish();
 }
 

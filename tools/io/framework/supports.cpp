@@ -23,8 +23,8 @@ Features forced_by(const StrategyRequest& pinned, const Features& lacking, Count
 }
 
 bool mixes_packed_samples(const Job& job) {
-  return job.workload->packing && std::ranges::count(job.stack.framework->cannot_pack,
-                                                     job.workload->model.details.family) > 0;
+  return job.workload->packing &&
+         !serves_family(job.stack.framework->packs_samples_of, job.workload->model.details.family);
 }
 
 /// Collects what is refused.
@@ -88,7 +88,7 @@ struct Refusals {
   void check_packing(const Job& job) {
     if (!mixes_packed_samples(job)) return;
     require(false, "workload.packing",
-            fmt::format("packing for `{}` models, whose packed samples would see each other",
+            fmt::format("packing for `{}` models, whose packed samples may see each other",
                         job.workload->model.details.family),
             "remove it, and each sample is a sequence of its own");
   }

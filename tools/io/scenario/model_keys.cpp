@@ -217,6 +217,18 @@ std::string name_without_release(const std::string& hub_name, const Catalog& cat
   return name;
 }
 
+/// A model that was written out under a catalog's name, without saying what family it is of.
+void adopt_known_details(Model& model, const Catalog& catalog) {
+  if (!model.details.family.empty() || !model.provenance.sources.empty()) return;
+  const Model* known = catalog.models.find(model.name);
+  if (known == nullptr || write_shape(*known) != write_shape(model)) return;
+  Json details = write_keys(detail_keys(), known->details);
+  details.update(write_keys(detail_keys(), model.details));
+  const Node merged =
+      parse_json(std::make_shared<const Source>(Source{model.name, details.dump()}));
+  model.details = read_map<ModelDetails>(merged, detail_keys(), nullptr, catalog);
+}
+
 Model read_named_model(const Node& node, const Catalog& catalog) {
   if (const Model* known = catalog.models.find(node.text)) return *known;
   std::filesystem::path path = std::filesystem::path(node.at.source->folder) / node.text;
@@ -282,6 +294,7 @@ Model read_model(const Node& node, const Catalog& catalog) {
           read_shape(fields, shape, based, catalog);
       },
       model.shape);
+  if (!has_base) adopt_known_details(model, catalog);
   list_layers(model);
   if (model.vision && kind_of(model) != ModelKind::decoder)
     fail(node.locate("vision"), "only a decoder takes a vision tower", "remove `vision`");

@@ -196,7 +196,10 @@ const Keys<Workload>& workload_keys() {
           .written_if([](const Workload& its) { return !its.needs.empty(); }),
       key("input", &Workload::input, with_reader(map_type(input_keys), read_input)),
       key("overheads", &Workload::overheads, with_reader(map_type(overhead_keys), read_overheads))
-          .written_if([](const Workload& its) { return its.length.has_value(); })};
+          .written_if([](const Workload& its) {
+            return its.length || its.overheads.steps_per_checkpoint ||
+                   its.overheads.checkpoint_interval;
+          })};
   return kKeys;
 }
 
@@ -260,7 +263,8 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
     notes.push_back(fmt::format("global_batch {}", workload.global_batch));
   }
   if (fields.find("overheads") != nullptr && !workload.length)
-    workload.warnings.emplace_back("`overheads` have no effect without the length of the run.");
+    workload.warnings.emplace_back(
+        "`overheads` have no effect on the time without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
     workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
   if (workload.packing && !workload.mean_seq_len)
