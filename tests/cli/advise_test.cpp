@@ -235,7 +235,7 @@ TEST_CASE("the whole run is held to the deadline") {
 
 TEST_CASE("a named framework keeps to its hardware, with the best port beside it") {
   const Json advice =
-      advise_gpt2({"--json", "--max-devices", "8", "--set", "workload.model=llama-3.2-1b", "--set",
+      advise_gpt2({"--json", "--max-devices", "8", "--set", "workload.model=qwen3-0.6b", "--set",
                    "workload.software.framework=pytorch"})
           .json();
   CHECK(advice["recommended"]["kind"] == "gpu");

@@ -95,7 +95,8 @@ TEST_CASE("an export can be written again, wherever its mark is") {
               .status == 0);
     CHECK(file(path) != first);
   }
-  const std::string wrapped = scratch.write("wrapped", "# For something, from\n# rehearse.\n");
+  const std::string wrapped =
+      scratch.write("wrapped", "# For something, from\n# rehearse. Predicted: 1 s.\n");
   CHECK(run({"export", job, "--to", "slurm", "-o", wrapped}).status == 0);
 }
 

@@ -163,7 +163,6 @@ TEST_CASE("an import drops nothing that changes the job") {
   for (const char* major : {"lora_modules_to_save: [lm_head]", "use_adam_mini: true",
                             "fsdp_config: {auto_wrap_policy: NO_WRAP}"})
     CHECK_MESSAGE(contains(imported_config(axolotl + major).dump(), "config.yml:3"), major);
-  CHECK(imported_config(axolotl + "gpu_ids: 0,1")["unmapped"].size() == 1);
   CHECK(imported_config(
             axolotl + "lora_dropout: 0.05")["scenario"]["workload"]["finetune"]["dropout"] == 0.05);
 

@@ -42,7 +42,7 @@ TEST_CASE("checkpoints come at about Young's interval, and no other interval is 
 }
 
 TEST_CASE("a job that hardly ever fails still saves every two hours") {
-  const Result result = simulate(kLongRun, {"workload.overheads.device_mtbf=1e9 h"});
+  const Result result = simulate(kLongRun, {"workload.overheads.device_mtbf=5e6 h"});
   CHECK(result.whole_run->checkpoint_interval.count() == near(7200, 0.01));
 }
 
