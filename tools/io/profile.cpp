@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tools/io/document/fields.hpp"
+#include "tools/io/text/checksum.hpp"
 
 namespace rehearse {
 namespace {
@@ -58,12 +58,10 @@ std::vector<CoefficientSpec> read_coefficient_specs(const Node& document) {
 }
 
 std::string fingerprint_of(const Coefficients& coefficients) {
-  boost::crc_32_type sum;
-  for (const auto& [name, value] : coefficients.values()) {
-    const std::string entry = fmt::format("{}={:.4g},", name, value);
-    sum.process_bytes(entry.data(), entry.size());
-  }
-  return fmt::format("{:08x}", sum.checksum());
+  std::string entries;
+  for (const auto& [name, value] : coefficients.values())
+    entries += fmt::format("{}={:.4g},", name, value);
+  return checksum_of(entries);
 }
 
 Profile read_profile(const Node& document, const std::vector<CoefficientSpec>& specs,
