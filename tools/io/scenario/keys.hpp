@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -51,27 +52,54 @@ struct Key {
 template <class Owner>
 using Keys = std::vector<Key<Owner>>;
 
-template <class Owner, class Type>
-Key<Owner> key(std::string_view name, Type Owner::*field, const ValueType<Type>& type) {
-  return {name, type.format,
-          [field, read = type.read](const Node& node, Owner& owner, const Catalog& catalog) {
-            owner.*field = read(node, &(owner.*field), catalog);
+/// A member of a struct. Classes are used here since a `std::function` for each pair of an owner
+/// and a type takes the compiler far longer.
+template <class Owner>
+struct Member {
+  virtual ~Member() = default;
+  virtual void read(const Node& node, Owner& owner, const Catalog& catalog) const = 0;
+  [[nodiscard]] virtual Json write(const Owner& owner) const = 0;
+};
+
+/// `Field` is `Type`, or an optional one, which is written only where it has a value.
+template <class Owner, class Field, class Type>
+struct TypedMember : Member<Owner> {
+  TypedMember(Field Owner::*its_field, ValueType<Type> its_type)
+      : field(its_field), type(std::move(its_type)) {}
+
+  static const Type* value_in(const Field& held) {
+    if constexpr (std::is_same_v<Field, Type>) {
+      return &held;
+    } else {
+      return held ? &*held : nullptr;
+    }
+  }
+  void read(const Node& node, Owner& owner, const Catalog& catalog) const override {
+    owner.*field = type.read(node, value_in(owner.*field), catalog);
+  }
+  [[nodiscard]] Json write(const Owner& owner) const override {
+    const Type* value = value_in(owner.*field);
+    return value != nullptr ? type.write(*value) : Json();
+  }
+
+  Field Owner::*field;
+  ValueType<Type> type;
+};
+
+template <class Owner>
+Key<Owner> key_of(std::string_view name, std::function<Format()> format,
+                  const std::shared_ptr<const Member<Owner>>& member) {
+  return {name, std::move(format),
+          [member](const Node& node, Owner& owner, const Catalog& catalog) {
+            member->read(node, owner, catalog);
           },
-          [field, write = type.write](const Owner& owner) { return write(owner.*field); }};
+          [member](const Owner& owner) { return member->write(owner); }};
 }
 
-/// It is written only where it has a value.
-template <class Owner, class Type>
-Key<Owner> key(std::string_view name, std::optional<Type> Owner::*field,
-               const ValueType<Type>& type) {
-  return {name, type.format,
-          [field, read = type.read](const Node& node, Owner& owner, const Catalog& catalog) {
-            std::optional<Type>& value = owner.*field;
-            value = read(node, value ? &*value : nullptr, catalog);
-          },
-          [field, write = type.write](const Owner& owner) {
-            return owner.*field ? write(*(owner.*field)) : Json();
-          }};
+template <class Owner, class Field, class Type>
+Key<Owner> key(std::string_view name, Field Owner::*field, const ValueType<Type>& type) {
+  const Member<Owner>* member = new TypedMember<Owner, Field, Type>(field, type);
+  return key_of(name, type.format, std::shared_ptr<const Member<Owner>>(member));
 }
 
 /// The keys of a member, as keys of its owner.
