@@ -19,10 +19,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# Several sources at once build four times faster, since the libraries' headers are read less often.
+# Several sources at once build four times faster, since the libraries' templates are instantiated
+# less often. More than this would slow the rebuild after one edit.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Build several sources as one")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 48 CACHE STRING "Sources in one build")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20 CACHE STRING "Sources in one build")
+# A compiler cache could not share what is built on them between folders.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 include(GNUInstallDirs)
+# GCC is an eighth faster if it collects no garbage in its first gigabyte.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 # In a unity build, GCC takes each source for a header and warns of its unnamed namespaces.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${REHEARSE_WERROR}>:-Werror>)

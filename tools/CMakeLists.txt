@@ -15,7 +15,20 @@ add_custom_command(OUTPUT "${embedded}"
   DEPENDS embed_configs ${data}
   COMMENT "Embedding configs/"
   VERBATIM)
-set_source_files_properties("${embedded}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# These layers take most of a build's time and little of a command's. GCC's -Og halves the first.
+set(lightly_optimised $<$<CONFIG:Release>:$<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O1>>)
+
+file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+add_library(rehearse_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp")
+target_link_libraries(rehearse_headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(rehearse_headers PRIVATE ${lightly_optimised})
+target_precompile_headers(rehearse_headers PRIVATE <algorithm> <chrono> <cmath> <mutex> <regex> <set> <span> <variant>
+  <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+function(use_precompiled_headers target)
+  target_compile_options(${target} PRIVATE ${lightly_optimised})
+  target_precompile_headers(${target} REUSE_FROM rehearse_headers)
+endfunction()
 
 # One target for each folder, on top of the one before it.
 set(below rehearse_models)
@@ -27,12 +40,17 @@ foreach(layer io interop analysis report api arguments playground cli)
   endif()
   rehearse_layer(${layer} ${sources})
   target_link_libraries(rehearse_${layer} PUBLIC ${below} PRIVATE Boost::headers)
+  use_precompiled_headers(rehearse_${layer})
   set(below rehearse_${layer})
 endforeach()
-target_sources(rehearse_io PRIVATE "${embedded}")
+# Its tables of keys compile slowly.
+set_target_properties(rehearse_io PROPERTIES UNITY_BUILD_BATCH_SIZE 15)
+add_library(rehearse_configs STATIC "${embedded}")
+set_target_properties(rehearse_configs PROPERTIES UNITY_BUILD OFF)
+target_include_directories(rehearse_configs PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
+  PRIVATE rehearse_configs Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
 target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
 target_include_directories(rehearse_io SYSTEM PUBLIC "${FAST_FLOAT_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
@@ -47,6 +65,7 @@ target_link_libraries(rehearse_playground PRIVATE httplib::httplib)
 
 add_executable(rehearse cli/main.cpp)
 target_link_libraries(rehearse PRIVATE rehearse_cli)
+target_compile_options(rehearse PRIVATE ${lightly_optimised})
 # A search spends a seventh of its time in the system's allocator. Sanitizers bring their own.
 find_library(MIMALLOC mimalloc)
 if(MIMALLOC AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
@@ -59,6 +78,7 @@ set_target_properties(rehearse PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BI
 add_library(rehearse_library SHARED library/library.cpp library/commands.cpp)
 add_library(rehearse::rehearse ALIAS rehearse_library)
 target_link_libraries(rehearse_library PRIVATE rehearse_arguments)
+use_precompiled_headers(rehearse_library)
 target_compile_features(rehearse_library PUBLIC cxx_std_20)
 target_include_directories(rehearse_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
