@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Outside the checkout, so that a new checkout finds it filled.
+cache=${REHEARSE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rehearse}
 
 # Each entry is a Debian package, and the command or header that shows it to be there.
 # shellcheck disable=SC2034
@@ -70,9 +72,9 @@ quietly() {
   }
 }
 
-# Installs packages from conda-forge in .cache/NAME, unless it has the program already.
+# Installs packages from conda-forge in $cache/NAME, unless it has the program already.
 conda_environment() {
-  local folder=$root/.cache/$1 program=$2
+  local folder=$cache/$1 program=$2
   shift 2
   [[ -x $folder/bin/$program ]] && return 0
   if ! command -v micromamba >/dev/null; then
@@ -84,7 +86,7 @@ conda_environment() {
 
 # What the checks of CI need beside Debian's packages, for the version of the python3 on the path.
 # shellcheck disable=SC2034
-python_home=$root/.cache/python keras_home=$root/.cache/keras
+python_home=$cache/python keras_home=$cache/keras
 python_environment() {
   conda_environment python accelerate "python=$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')" \
     pytorch-cpu transformers peft accelerate datasets \

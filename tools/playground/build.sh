@@ -7,11 +7,11 @@ install_missing "${program_needs[@]}" dpkg-dev:dpkg-source
 
 if ! command -v emcmake >/dev/null; then
   conda_environment emscripten emcmake emscripten=4.0.9
-  PATH=$root/.cache/emscripten/bin:$PATH
+  PATH=$cache/emscripten/bin:$PATH
 fi
 
 # The Debian sources of the libraries that the native build links, and the headers of the others.
-sources=$root/.cache/wasm-sources
+sources=$cache/wasm-sources
 if [[ ! -d $sources/include ]]; then
   rm -rf "$sources"
   mkdir -p "$sources"/apt/{lists/partial,parts}
