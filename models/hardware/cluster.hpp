@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/hardware/machine.hpp"
+#include "models/notes.hpp"
 
 namespace rehearse {
 
@@ -89,7 +90,7 @@ struct Cluster {
   /// What the platform adds to every price, as a fraction.
   double premium = 0;
   /// What reading it had to guess.
-  std::vector<std::string> assumptions;
+  Notes notes;
 };
 
 /// Where a device sits.

@@ -28,8 +28,7 @@ struct Result {
   /// Apart from `total_time` and `cost`, which are those of the steps alone.
   std::optional<WholeRun> whole_run;
   /// Left empty by the simulator: the analysis that shows a result puts it into words.
-  std::vector<std::string> assumptions;
-  std::vector<std::string> warnings;
+  Notes notes;
   std::vector<std::string> runs_with;
   /// Only where a report is to draw the step.
   std::shared_ptr<const StepTrace> trace;

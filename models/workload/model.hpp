@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "models/notes.hpp"
 #include "models/workload/layer_stack.hpp"
 #include "models/workload/model_details.hpp"
 
@@ -160,7 +161,7 @@ struct Model {
   std::optional<Count> usual_seq_len;
   std::optional<Count> usual_batch;
   /// What reading it had to guess or leave out.
-  std::vector<std::string> assumptions;
+  Notes notes;
   Provenance provenance;
   ModelDetails details{};
   std::optional<VisionTower> vision{};

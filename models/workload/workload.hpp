@@ -150,9 +150,7 @@ struct Workload {
   std::optional<bool> fused_kernels;
   Loss loss = Loss::plain;
 
-  std::vector<std::string> assumptions;
-  /// Keys of the file that have no effect.
-  std::vector<std::string> warnings;
+  Notes notes;
 };
 
 /// The sequences in one sample: two where a chosen answer is set against a rejected one.

@@ -178,14 +178,14 @@ TEST_CASE("oversubscription that no traffic meets is a warning") {
   const std::string job =
       "{workload: {model: gpt-2}, cluster: {machine: dgx-h100, nodes: 4, fabric: "
       "{oversubscription: 2}}}";
-  CHECK(contains(simulate(job).warnings.at(0), "one leaf switch holds all 4 nodes"));
-  CHECK(simulate(job, {"cluster.fabric.nodes_per_leaf=2"}).warnings.empty());
+  CHECK(contains(simulate(job).notes.warnings().at(0), "one leaf switch holds all 4 nodes"));
+  CHECK(simulate(job, {"cluster.fabric.nodes_per_leaf=2"}).notes.warnings().empty());
 }
 
 TEST_CASE("a key without effect is a warning that names it") {
   const std::string job =
       "{workload: {model: gpt-2}, cluster: {machine: dgx-h100}, strategy: {micro_batch: 1}}";
-  CHECK(simulate(job).warnings.empty());
+  CHECK(simulate(job).notes.warnings().empty());
   for (const std::string setting :
        {"strategy.shard_group=4", "strategy.schedule=gpipe", "strategy.virtual_stages=2",
         "strategy.sequence_parallel=true", "strategy.overlap_tensor=true",
@@ -193,8 +193,9 @@ TEST_CASE("a key without effect is a warning that names it") {
         "workload.dataset_samples=10", "limits.pricing=spot"}) {
     const Result result = simulate(job, {setting});
     const std::size_t start = setting.find('.') + 1;
-    REQUIRE_MESSAGE(result.warnings.size() == 1, setting);
-    CHECK(contains(result.warnings.front(), setting.substr(start, setting.find('=') - start)));
+    REQUIRE_MESSAGE(result.notes.warnings().size() == 1, setting);
+    CHECK(contains(result.notes.warnings().front(),
+                   setting.substr(start, setting.find('=') - start)));
     CHECK(result.step_time == simulate(job).step_time);
   }
 }
@@ -330,7 +331,8 @@ TEST_CASE("no choice of offload beats the search where recomputation alone is no
 TEST_CASE("a batch that forces a split is named, and a tight plan gets a way out") {
   CHECK(contains(
       advise("{workload: {model: resnet-50, global_batch: 100}, cluster: {machine: a2-highgpu-8g}}")
-          .launch.plan->warnings.at(0),
+          .launch.plan->notes.warnings()
+          .at(0),
       "96 or 104"));
   const Advice tight = advise(
       "{workload: {model: llama-3-70b, seq_len: 900, finetune: qlora, software: {framework: "

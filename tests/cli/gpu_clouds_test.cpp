@@ -30,7 +30,7 @@ TEST_CASE("a GPU cloud can be asked for, and its assumed network is said") {
   const Result two =
       simulate(std::string(kRentedJob) + "cluster: {machine: gpu_8x_h100_sxm5, nodes: 2}");
   CHECK((*two.price * kHour).count() == near(2 * 31.92));
-  CHECK(contains(Json(two.assumptions).dump(), "100 Gbit/s"));
+  CHECK(contains(Json(two.notes.assumptions()).dump(), "100 Gbit/s"));
 }
 
 TEST_CASE("a price is flagged after six months, however its date is written") {

@@ -52,7 +52,7 @@ TEST_CASE("unlike layers are balanced by cost, and the range says that no run ha
   CHECK(balanced.job.strategy.layers_per_stage.back() <= 5);
   CHECK(balanced.step_time.count() < 0.8 * step(kHybrid, {"strategy.layers_per_stage=[8, 8]"}));
   CHECK(simulate(result_json(balanced)["scenario"].dump()).step_time == balanced.step_time);
-  CHECK(contains(Json(balanced.assumptions).dump(), "no measured run has mamba2"));
+  CHECK(contains(Json(balanced.notes.assumptions()).dump(), "no measured run has mamba2"));
   CHECK(balanced.range_factor > simulate(kHybrid, {"workload.model.pattern=heavy"}).range_factor);
   CHECK(std::ranges::count(balanced.runs_with, "megatron") == 0);
 }
@@ -63,7 +63,7 @@ TEST_CASE("a vision tower counts only with images, and has gradients only when i
   const Result trained = simulate(kSeeing, {"workload.images=2", "workload.vision_tower=trained"});
   // Patches of 588 values; layers of four matrices, an MLP and two norms; a norm; the projector.
   const Count tower = 588 * 512 + 4 * (4 * 512 * 512 + 2 * 512 * 1024 + 1024) + 512 + 2048 * 2048;
-  CHECK(contains(Json(text.assumptions).dump(), "only the language model"));
+  CHECK(contains(Json(text.notes.assumptions()).dump(), "only the language model"));
   CHECK(frozen.facts.parameters == text.facts.parameters + tower);
   CHECK(frozen.facts.trainable_parameters == text.facts.parameters);
   CHECK(trained.facts.trainable_parameters == text.facts.parameters + tower);
@@ -72,7 +72,7 @@ TEST_CASE("a vision tower counts only with images, and has gradients only when i
   CHECK(gib(frozen, MemoryPart::activations) == near(gib(text, MemoryPart::activations), 0.01));
   CHECK(text.step_time < frozen.step_time);
   CHECK(frozen.step_time < trained.step_time);
-  CHECK(contains(Json(frozen.assumptions).dump(), "the images take 512 of"));
+  CHECK(contains(Json(frozen.notes.assumptions()).dump(), "the images take 512 of"));
   const Scratch folder;
   CHECK(contains(
       run({"simulate", folder.write("job.yaml", kSeeing), "--set", "workload.images=9"}).err,

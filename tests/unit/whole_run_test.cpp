@@ -72,9 +72,9 @@ TEST_CASE("evaluation takes forward passes, and checkpoints can be counted in st
 }
 
 TEST_CASE("a batch far past the critical size gets a warning, and stays as it is") {
-  CHECK(simulate(kLongRun).warnings.empty());
+  CHECK(simulate(kLongRun).notes.warnings().empty());
   const Result huge = simulate(kLongRun, {"workload.global_batch=65536"});
-  CHECK(contains(huge.warnings.at(0), "critical"));
+  CHECK(contains(huge.notes.warnings().at(0), "critical"));
   CHECK(huge.job.workload->global_batch == 65536);
 }
 

@@ -97,7 +97,7 @@ TEST_CASE("a size alone gets a shape of that size, and says so") {
     const Scenario sized =
         scenario(fmt::format("workload: {{model: {{kind: transformer, parameters: {}}}}}", size));
     CHECK(static_cast<double>(facts_of(*sized.workload).parameters) == near(size, 0.02));
-    CHECK(contains(sized.workload->model.assumptions.at(0), "layers"));
+    CHECK(contains(sized.workload->model.notes.assumptions().at(0), "layers"));
   }
 }
 

@@ -244,7 +244,7 @@ TEST_CASE("P15: ResNet-50 states the input rate that it needs, and starves witho
       "cluster: {machine: a2-highgpu-8g}}";
   const Result fed = simulate(job);
   CHECK(fed.samples_per_second() == near(20'000, 0.3));
-  CHECK(contains(fmt::format("{}", fmt::join(fed.assumptions, ";")), "GB/s"));
+  CHECK(contains(fmt::format("{}", fmt::join(fed.notes.assumptions(), ";")), "GB/s"));
   // 2,048 images of 110 kB at 1 GB/s.
   const Result starved = simulate(job, {"workload.input.storage_bandwidth=1 GB/s"});
   CHECK(starved.step_time.count() == near(0.22528));

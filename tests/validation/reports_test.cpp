@@ -164,7 +164,7 @@ TEST_CASE("R19, R36: the dense peak is printed, and so is which H100 is meant") 
   const Result result = simulate(job("model: llama-3-8b, global_batch: 64",
                                      "machine: {accelerator: h100, devices: 8}", "sharding: full"));
   CHECK(contains(text_of(result), "989 TFLOP/s"));
-  CHECK(std::ranges::count(result.assumptions, "`h100` means h100-sxm") == 1);
+  CHECK(std::ranges::count(result.notes.assumptions(), "`h100` means h100-sxm") == 1);
 }
 
 TEST_CASE("R21: no algorithm beats the bandwidth bound of a plain switch") {

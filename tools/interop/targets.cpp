@@ -141,7 +141,7 @@ Workload workload_for(Target target, Workload workload) {
       std::ranges::count(frameworks_under(library), framework_of(workload).name) > 0)
     framework = &framework_of(workload);
   if (library != Library::none && library == library_of(workload) && !workload.library)
-    workload.assumptions.emplace_back(kAssumedLibrary);
+    workload.notes.assume(NoteKind::software, kAssumedLibrary);
   workload.library = library;
   set_framework(workload, framework);
   if (!workload.fused_kernels && library == Library::none)

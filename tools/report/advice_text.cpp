@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tools/analysis/predict/assumptions.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 #include "tools/interop/trainer_settings.hpp"
 #include "tools/io/phrases.hpp"
@@ -92,22 +91,10 @@ class FirstScreen {
 
   /// What was guessed about the question, and not about the simulation.
   [[nodiscard]] std::vector<std::string> main_assumptions() const {
-    const Workload& workload = *answer_.scenario.workload;
-    std::vector<std::string> notes = workload.model.assumptions;
-    std::ranges::copy(workload.assumptions, std::back_inserter(notes));
-    if (const Result* plan = launch_.plan ? &*launch_.plan : advice_.best_or_nearest()) {
-      std::ranges::copy(plan->job.cluster->assumptions, std::back_inserter(notes));
-      std::ranges::copy_if(
-          plan->assumptions, std::back_inserter(notes), [&](const std::string& its) {
-            return (!has_tokens(workload.model) && its.starts_with("input keeps up")) ||
-                   its.starts_with(kUnmeasuredNote) || its.find(kKernelNote) != std::string::npos ||
-                   its == kAssumedLibrary || its == kAssumedWideExperts ||
-                   its.find("in one machine") != std::string::npos ||
-                   its.find("list prices") != std::string::npos ||
-                   its.find("profile") != std::string::npos ||
-                   its.find("host_memory") != std::string::npos;
-          });
-    }
+    const Result* plan = launch_.plan ? &*launch_.plan : advice_.best_or_nearest();
+    std::vector<std::string> notes =
+        (plan != nullptr ? plan->notes : answer_.scenario.workload->notes)
+            .assumptions(NoteWeight::major);
     if (launch_.plan && advice_.chose_hardware)
       note_unknown_network(*launch_.plan->job.cluster, notes);
     return notes;
@@ -292,7 +279,7 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
   const Result* shown = plan ? &*plan : advice.best_or_nearest();
   if (shown != nullptr) add_warnings(page, *shown);
   std::vector<std::string> assumptions =
-      style.verbose && shown != nullptr ? shown->assumptions : screen.main_assumptions();
+      style.verbose && shown != nullptr ? shown->notes.assumptions() : screen.main_assumptions();
   if (advice.assumed_max_devices)
     assumptions.push_back(
         "at most " +

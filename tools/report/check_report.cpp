@@ -101,7 +101,7 @@ std::string check_text(const SpecCheck& check, TextStyle style) {
     page.item("Next",
               "`-o FILE` writes the spec with these machines and all its other fields. Check that "
               "again.");
-  add_assumptions(page, shown.assumptions);
+  add_assumptions(page, shown.notes.assumptions());
   return text + std::move(page).text();
 }
 

@@ -208,7 +208,7 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
   page.blank_line();
   add_plans(page, comparison);
   if (comparison.winner)
-    add_assumptions(page, comparison.options[*comparison.winner].result->assumptions);
+    add_assumptions(page, comparison.options[*comparison.winner].result->notes.assumptions());
   return std::move(page).text();
 }
 

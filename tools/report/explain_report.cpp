@@ -208,7 +208,7 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
       "Counted",
       "Peaks are without sparsity. FLOPs are those of the forward and backward matmuls, with half "
       "of causal attention and no recomputation. Bandwidths are one way, after protocol overhead.");
-  add_assumptions(page, result.assumptions);
+  add_assumptions(page, result.notes.assumptions());
   return std::move(page).text();
 }
 

@@ -47,10 +47,10 @@ std::string shape_phrase(const Model& model) {
 }
 
 std::vector<std::string> guesses(const Workload& workload) {
-  std::vector<std::string> notes = workload.model.assumptions;
-  std::ranges::copy_if(workload.assumptions, std::back_inserter(notes),
-                       [](const std::string& note) { return !note.starts_with("global_batch"); });
-  return notes;
+  Notes notes = workload.model.notes;
+  notes.append(workload.notes);
+  notes.drop(NoteKind::batch);
+  return notes.assumptions();
 }
 
 }  // namespace
@@ -136,7 +136,7 @@ std::string model_text(const ModelSummary& summary, TextStyle style) {
   }
   page.table(rows, "lrl");
   if (!guesses(*workload).empty()) page.blank_line();
-  for (const std::string& warning : workload->warnings) page.item("Warning", warning);
+  for (const std::string& warning : workload->notes.warnings()) page.item("Warning", warning);
   add_assumptions(page, guesses(*workload));
   return std::move(page).text();
 }

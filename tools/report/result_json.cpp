@@ -29,6 +29,14 @@ Json transfers_json(const Result& result) {
   return transfers;
 }
 
+Json notes_json(const Notes& notes) {
+  Json list = Json::array();
+  for (const Note& its : notes.list)
+    list.push_back(
+        {{"kind", name_of(its.kind)}, {"weight", name_of(its.weight)}, {"text", its.text}});
+  return list;
+}
+
 Json whole_run_json(const Result& result) {
   if (!result.whole_run) return {};
   const WholeRun& run = *result.whole_run;
@@ -85,8 +93,9 @@ Json result_json(const Result& result) {
           {"parameters_per_device", memory.parameters},
           {"transfers", transfers_json(result)},
           {"runs_with", result.runs_with},
-          {"assumptions", result.assumptions},
-          {"warnings", result.warnings},
+          {"assumptions", result.notes.assumptions()},
+          {"warnings", result.notes.warnings()},
+          {"notes", notes_json(result.notes)},
           {"platform_needs", vertex_needs(result)},
           {"scenario", write_scenario(result.job)}};
 }
@@ -103,7 +112,7 @@ Json remedies_json(const std::vector<Remedy>& remedies) {
 Json collective_json(const CollectiveResult& result, const Cluster& cluster) {
   return {{"schema_version", kSchemaVersion},       {"time", result.time.count()},
           {"algorithm", name_of(result.algorithm)}, {"bus_bandwidth", result.bus_bandwidth.count()},
-          {"devices", device_count(cluster)},       {"assumptions", cluster.assumptions}};
+          {"devices", device_count(cluster)},       {"assumptions", cluster.notes.assumptions()}};
 }
 
 }  // namespace rehearse

@@ -111,7 +111,7 @@ void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
 void add_warnings(Page& page, const Result& result) {
   const std::vector<std::string> needs = vertex_needs(result);
   if (!needs.empty()) page.item("Vertex", fmt::format("{}", fmt::join(needs, " ")));
-  for (const std::string& warning : result.warnings) page.item("Warning", warning);
+  for (const std::string& warning : result.notes.warnings()) page.item("Warning", warning);
 }
 
 void add_assumptions(Page& page, const std::vector<std::string>& assumptions) {
@@ -153,7 +153,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
     add_transfer_table(page, result);
     page.blank_line();
   }
-  add_assumptions(page, result.assumptions);
+  add_assumptions(page, result.notes.assumptions());
   return std::move(page).text();
 }
 
@@ -176,7 +176,7 @@ std::string collective_text(const CollectiveResult& result, const Transfer& tran
                     rate_text(result.link->capacity),
                     time_text(result.link_bytes / result.link->capacity)));
   }
-  add_assumptions(page, cluster.assumptions);
+  add_assumptions(page, cluster.notes.assumptions());
   return std::move(page).text();
 }
 

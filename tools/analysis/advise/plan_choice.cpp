@@ -55,7 +55,8 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
   if (!scenario.cluster || scenario.describes_strategy) {
     Result described = predict_training(scenario, context, fold);
     if (!scenario.strategy.sharding || !scenario.strategy.recompute)
-      described.assumptions.emplace_back(
+      described.notes.mention(
+          NoteKind::strategy,
           "what `strategy` leaves out is off, where `--search` chooses it as `advise` does");
     return described;
   }
@@ -74,7 +75,8 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
                  settled.strategy, plan->job.strategy);
     plan = predict_training(settled, context, fold);
   }
-  plan->assumptions.emplace_back(
+  plan->notes.mention(
+      NoteKind::strategy,
       "the open keys of `strategy` are as `advise` recommends; `--as-given` leaves them off");
   return *plan;
 }

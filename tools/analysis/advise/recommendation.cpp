@@ -150,7 +150,7 @@ PlanToLaunch plan_to_launch(const Scenario& scenario, const ChoiceOptions& optio
     found.plan = predict(choice.chosen->plan->job, context);
     found.gap = choice.plans->gap_of(*choice.chosen, options.objective);
     if (auto warning = uneven_batch_warning(found.plan->job))
-      found.plan->warnings.push_back(std::move(*warning));
+      found.plan->notes.warn(NoteKind::batch, std::move(*warning));
   }
   if (!found.counts.complete) return found;
   try {

@@ -69,8 +69,7 @@ Edit offload_of(const char* parts, const Offloads& offload) {
 Edit adapters_by(FinetuneMethod method) {
   const auto change = [=](Workload& workload) {
     set_method(workload, method);
-    std::erase_if(workload.assumptions,
-                  [](const std::string& note) { return note.starts_with("global_batch"); });
+    workload.notes.drop(NoteKind::batch);
   };
   return {fmt::format("workload.finetune.method={}", name_of(method)),
           [=](Scenario& its) { change_workload(its, change); }};

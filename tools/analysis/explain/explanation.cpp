@@ -18,7 +18,8 @@ Result result_to_explain(const Scenario& scenario, Objective objective, const Co
                        "`rehearse advise` says why"});
     plan = *list.best_or_nearest();
   }
-  plan->assumptions.emplace_back("no `cluster` is given, so this is the plan that `advise` finds");
+  plan->notes.mention(NoteKind::cluster,
+                      "no `cluster` is given, so this is the plan that `advise` finds");
   return *plan;
 }
 

@@ -6,19 +6,21 @@
 #include <fmt/format.h>
 
 #include "models/training/uncertainty.hpp"
+#include "tools/analysis/predict/critical_batch.hpp"
+#include "tools/analysis/predict/ineffective_keys.hpp"
+#include "tools/io/framework/frameworks.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-using Notes = std::vector<std::string>;
-
 void note_software(const Job& job, Notes& notes) {
   const Workload& workload = *job.workload;
   const SoftwareStack& stack = job.stack;
-  Notes guessed;
+  std::vector<std::string> guessed;
   const Library library = stack.framework->library;
-  if (library != Library::none && !workload.library) notes.emplace_back(kAssumedLibrary);
+  if (library != Library::none && !workload.library)
+    notes.assume(NoteKind::software, kAssumedLibrary);
   if (!workload.names_framework) guessed.emplace_back(stack.framework->name);
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));
@@ -31,19 +33,23 @@ void note_software(const Job& job, Notes& notes) {
     guessed.push_back(fmt::format("{} dispatch", name_of(job.strategy.expert_dispatch)));
   if (stack.framework->kernel_age > 0)
     guessed.push_back(fmt::format("the slower kernels of {}", workload.year));
-  if (!guessed.empty()) notes.push_back(fmt::format("software: {}", fmt::join(guessed, ", ")));
+  if (!guessed.empty())
+    notes.mention(NoteKind::software, fmt::format("software: {}", fmt::join(guessed, ", ")));
   if (job.cluster->torus && stack.precision == Precision::fp32)
-    notes.emplace_back("fp32 matmuls run as one bf16 pass, as XLA does by default");
+    notes.mention(NoteKind::software, "fp32 matmuls run as one bf16 pass, as XLA does by default");
   const bool has_experts = experts_of(workload.model) != nullptr;
-  if (has_experts) notes.emplace_back("tokens are routed evenly to experts");
+  if (has_experts) notes.mention(NoteKind::software, "tokens are routed evenly to experts");
   if (has_experts && workload.finetune.method == FinetuneMethod::qlora &&
       !stack.framework->layers.quantizes_experts)
-    notes.emplace_back(kAssumedWideExperts);
+    notes.warn(NoteKind::software,
+               "QLoRA saves next to no memory on this model. Its experts stay in 16 bits, since "
+               "Transformers 5 quantizes only linear modules.");
   if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len)
-    notes.emplace_back("short samples are the most common, and they come in random order");
+    notes.mention(NoteKind::software,
+                  "short samples are the most common, and they come in random order");
   if (kind_of(workload.model) == ModelKind::encoder && predicts_tokens(workload.model) &&
       library == Library::none)
-    notes.emplace_back("the loss covers 15% of the tokens");
+    notes.mention(NoteKind::software, "the loss covers 15% of the tokens");
 }
 
 /// Which kernel a layer's time is for, and whether any study has it.
@@ -51,8 +57,8 @@ void note_layers(const Job& job, const Coefficients& coefficients, Notes& notes)
   if (!job.workload->model.layer_stack) return;
   const bool masks = !job.stack.framework->layers.skips_masked_work;
   if (masks && job.workload->model.details.runs_all_experts)
-    notes.push_back(
-        fmt::format("each expert {} running on every token, as Transformers does", kKernelNote));
+    notes.assume(NoteKind::software,
+                 "each expert is timed as running on every token, as Transformers does");
   const std::map<std::string_view, std::string_view> kernels{
       {GatedDeltaNet::kName, "flash-linear-attention's kernel"},
       {Mamba2::kName, "mamba-ssm's kernel"},
@@ -64,32 +70,34 @@ void note_layers(const Job& job, const Coefficients& coefficients, Notes& notes)
   for (const std::string_view layer : special_layers(*job.workload->model.layer_stack)) {
     const auto kernel = kernels.find(layer);
     if (kernel != kernels.end())
-      notes.push_back(fmt::format("{} {} {}", layer, kKernelNote, kernel->second));
+      notes.assume(NoteKind::software, fmt::format("{} is timed as {}", layer, kernel->second));
     if (!coefficients.values().contains(evidence_key({std::string(layer), 0})))
       unmeasured.emplace_back(layer);
   }
   if (!unmeasured.empty())
-    notes.push_back(fmt::format("{} {}, so the range is wider", kUnmeasuredNote,
-                                fmt::join(unmeasured, " or ")));
+    notes.assume(NoteKind::software, fmt::format("no measured run has {}, so the range is wider",
+                                                 fmt::join(unmeasured, " or ")));
 }
 
 void note_strategy(const Job& job, Notes& notes) {
   const Strategy& strategy = job.strategy;
   if (effective_sharding(strategy) != strategy.sharding) {
-    notes.emplace_back(
+    notes.mention(
+        NoteKind::strategy,
         "a pipeline keeps each stage's weights and gradients whole, so only the optimizer is "
         "sharded");
   }
   if (strategy.embeddings == Embeddings::host)
-    notes.push_back(fmt::format(
-        "the cache {} uniform lookups would use it, and skewed ones miss less", kKernelNote));
+    notes.assume(NoteKind::strategy,
+                 "the cache is timed as uniform lookups would use it, and skewed ones miss less");
   if (strategy.sharding != Sharding::none && job.workload->model.recommender() != nullptr) {
-    notes.emplace_back("`sharding` applies to the dense layers, and `embeddings` to the tables");
+    notes.mention(NoteKind::strategy,
+                  "`sharding` applies to the dense layers, and `embeddings` to the tables");
   }
 
   if (strategy.overlap_tensor &&
       strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front())) {
-    notes.emplace_back("tensor traffic that leaves the node cannot overlap");
+    notes.mention(NoteKind::strategy, "tensor traffic that leaves the node cannot overlap");
   }
 }
 
@@ -103,18 +111,20 @@ void note_input(const Result& result, Notes& notes) {
                          : count_text(samples) + " samples/s";
   if (input.bytes_per_sample)
     rate += ", " + rate_text(per(*input.bytes_per_sample * samples, Seconds{1}));
-  notes.push_back(fmt::format("input keeps up ({})", rate));
+  notes.list.push_back({NoteKind::input,
+                        has_tokens(workload.model) ? NoteWeight::minor : NoteWeight::major,
+                        fmt::format("input keeps up ({})", rate)});
 }
 
 void note_overheads(const Result& result, Notes& notes) {
   if (!result.whole_run) return;
   const Overheads& given = result.job.workload->overheads;
   const bool spot = result.job.cluster->pricing == Pricing::spot;
-  notes.push_back(
-      fmt::format("a failure every {} device-hours{}, and {} to restart",
-                  number_text(given.device_mtbf / kHour),
-                  spot ? ", a spot machine lasts " + time_text(given.spot_lifetime) : "",
-                  time_text(given.restart)));
+  notes.mention(NoteKind::overheads,
+                fmt::format("a failure every {} device-hours{}, and {} to restart",
+                            number_text(given.device_mtbf / kHour),
+                            spot ? ", a spot machine lasts " + time_text(given.spot_lifetime) : "",
+                            time_text(given.restart)));
 }
 
 void note_hardware(const Result& result, Notes& notes) {
@@ -123,22 +133,27 @@ void note_hardware(const Result& result, Notes& notes) {
   const bool uses_cores =
       result.job.workload->input.cpu_per_sample || result.job.strategy.offload[Offload::optimizer];
   if (uses_cores && !machine.cpu_cores) {
-    notes.push_back(fmt::format("{:.0f} host cores per device", cores_per_device(machine)));
+    notes.mention(NoteKind::cluster,
+                  fmt::format("{:.0f} host cores per device", cores_per_device(machine)));
   }
   for (const Occupancy& memory : {result.memory.device, result.memory.host, result.memory.server}) {
     if (memory.capacity || memory.needed == Bytes{}) continue;
-    notes.push_back(fmt::format("{} of host memory is free (`host_memory` is not given)",
-                                memory_text(memory.needed)));
+    notes.assume(NoteKind::cluster,
+                 fmt::format("{} of host memory is free (`host_memory` is not given)",
+                             memory_text(memory.needed)));
   }
   if (machine.devices > 1 && machine.interconnect.goes_through_host())
-    notes.emplace_back("GPUs exchange data through host memory (`peer_to_peer: false`)");
+    notes.mention(NoteKind::cluster,
+                  "GPUs exchange data through host memory (`peer_to_peer: false`)");
   if (kind_of(result.job.workload->model) == ModelKind::convnet && result.mfu() > 0.8)
-    notes.emplace_back(
+    notes.mention(
+        NoteKind::cluster,
         "Winograd's method saves most multiplications of a 3 x 3 convolution, so the share of the "
         "peak can pass 100%");
   if (machine.provenance.built_in &&
       std::ranges::count(machine.provenance.unverified, "devices") > 0)
-    notes.push_back(
+    notes.assume(
+        NoteKind::cluster,
         fmt::format("{} GPUs can be had in one machine, with their usual links (only the price of "
                     "one is known)",
                     machine.devices));
@@ -146,33 +161,47 @@ void note_hardware(const Result& result, Notes& notes) {
   const bool spot = cluster.pricing == Pricing::spot;
   const std::string& date = spot ? machine.price.spot_date : machine.price.date;
   if (!date.empty()) {
-    notes.push_back(fmt::format("{} list prices, {}", spot ? "spot" : "on-demand",
-                                date == "undated" ? date : "as of " + date));
+    notes.assume(NoteKind::price, fmt::format("{} list prices, {}", spot ? "spot" : "on-demand",
+                                              date == "undated" ? date : "as of " + date));
   }
   if (cluster.platform)
-    notes.push_back(fmt::format("Vertex AI adds {} to the prices, a second-hand figure",
-                                percent_text(cluster.premium)));
+    notes.mention(NoteKind::price,
+                  fmt::format("Vertex AI adds {} to the prices, a second-hand figure",
+                              percent_text(cluster.premium)));
 }
 
 }  // namespace
 
-std::vector<std::string> assumptions_of(const Result& result, const Coefficients& coefficients) {
+Notes notes_on(const Result& result, const Coefficients& coefficients) {
   const Job& job = result.job;
-  Notes notes = job.workload->model.assumptions;
-  std::ranges::copy(job.workload->assumptions, std::back_inserter(notes));
-  std::ranges::copy(job.cluster->assumptions, std::back_inserter(notes));
+  Notes notes = job.workload->model.notes;
+  notes.append(job.workload->notes);
+  notes.append(job.cluster->notes);
+  if (auto warning = batch_warning(*job.workload, result.facts))
+    notes.warn(NoteKind::batch, std::move(*warning));
+  if (const MemoryReport& memory = result.memory;
+      memory.tables_on_host > Bytes{} && memory.cached_share < 1)
+    notes.warn(
+        NoteKind::strategy,
+        fmt::format("The GPUs cache {} of the tables. Misses cross the link to the host, and their "
+                    "time counts as compute, which a faster GPU does not shorten.",
+                    percent_text(memory.cached_share)));
+  for (std::string& warning : ineffective_keys(job))
+    notes.warn(NoteKind::unused_key, std::move(warning));
   note_software(job, notes);
   note_layers(job, coefficients, notes);
   note_strategy(job, notes);
   note_input(result, notes);
   note_overheads(result, notes);
   note_hardware(result, notes);
-  if (coefficients.is_calibrated()) notes.emplace_back("calibrated by the profile");
+  if (coefficients.is_calibrated()) notes.assume(NoteKind::profile, "calibrated by the profile");
   if (coefficients.is_outdated())
-    notes.emplace_back("the profile is from a release with another fit, so calibrate again");
+    notes.assume(NoteKind::profile,
+                 "the profile is from a release with another fit, so calibrate again");
   if (coefficients.passes_calibration_over()) {
-    notes.push_back(fmt::format("the profile has not seen the generation of {}, and is not applied",
-                                accelerator_of(*job.cluster).name));
+    notes.assume(NoteKind::profile,
+                 fmt::format("the profile has not seen the generation of {}, and is not applied",
+                             accelerator_of(*job.cluster).name));
   }
   return notes;
 }

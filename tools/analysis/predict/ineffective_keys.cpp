@@ -9,7 +9,7 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   const Strategy& s = job.strategy;
   const Cluster& cluster = *job.cluster;
   const bool has_sequence = job.workload->model.layer_stack != nullptr;
-  std::vector<std::string> found = job.workload->warnings;
+  std::vector<std::string> found;
   const auto add = [&](bool is_idle, std::string_view key, std::string_view why) {
     if (is_idle) found.push_back(fmt::format("`{}` has no effect {}.", key, why));
   };

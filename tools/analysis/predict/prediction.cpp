@@ -5,8 +5,6 @@
 #include "models/training/simulator.hpp"
 #include "models/training/stage_balance.hpp"
 #include "tools/analysis/predict/assumptions.hpp"
-#include "tools/analysis/predict/critical_batch.hpp"
-#include "tools/analysis/predict/ineffective_keys.hpp"
 #include "tools/analysis/predict/price_age.hpp"
 #include "tools/interop/targets.hpp"
 #include "tools/io/text/words.hpp"
@@ -43,17 +41,7 @@ auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
 }
 
 Result with_notes(Result result, const Coefficients& coefficients) {
-  if (auto warning = batch_warning(*result.job.workload, result.facts))
-    result.warnings.push_back(std::move(*warning));
-
-  if (const MemoryReport& memory = result.memory;
-      memory.tables_on_host > Bytes{} && memory.cached_share < 1)
-    result.warnings.push_back(
-        fmt::format("The GPUs cache {} of the tables. Misses cross the link to the host, and their "
-                    "time counts as compute, which a faster GPU does not shorten.",
-                    percent_text(memory.cached_share)));
-  std::ranges::move(ineffective_keys(result.job), std::back_inserter(result.warnings));
-  result.assumptions = assumptions_of(
+  result.notes = notes_on(
       result, coefficients.for_architecture(accelerator_of(*result.job.cluster).architecture));
   return result;
 }
@@ -63,7 +51,7 @@ Result in_context(Result result, const Context& context) {
   if (auto warning = context.host.today
                          ? price_age_warning(*result.job.cluster, *context.host.today)
                          : std::nullopt)
-    result.warnings.push_back(std::move(*warning));
+    result.notes.warn(NoteKind::price, std::move(*warning));
   for (const Target target : targets_for(result.job, context.catalog))
     result.runs_with.emplace_back(name_of(target));
   return result;
@@ -96,13 +84,15 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
         coefficients);
     const Node* limits = scenario.document->find("limits");
     if (limits != nullptr && limits->children.size() > (scenario.limits.memory_headroom ? 1U : 0U))
-      result.assumptions.emplace_back("`limits` are for `advise`, and are not checked here");
+      result.notes.mention(NoteKind::unused_key,
+                           "`limits` are for `advise`, and are not checked here");
     if (scenario.strategy.micro_batch) return result;
-    result.assumptions.push_back(fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
-                                             result.memory.fit() == Fit::safe
-                                                 ? "the fastest that fits safely"
-                                             : result.memory.fits() ? "the fastest that fits"
-                                                                    : "since none fits"));
+    result.notes.mention(
+        NoteKind::strategy,
+        fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,
+                    result.memory.fit() == Fit::safe ? "the fastest that fits safely"
+                    : result.memory.fits()           ? "the fastest that fits"
+                                                     : "since none fits"));
     return result;
   });
 }

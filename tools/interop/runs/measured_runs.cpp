@@ -31,7 +31,7 @@ void check_run(const Scenario& scenario, bool from_nccl) {
                      "a bare number is GiB on the fullest device; add a unit, as in `20000 MiB` or "
                      "the heading `peak_memory (MiB)`"});
   }
-  if (from_nccl && !scenario.cluster->assumptions.empty() && node_count(*scenario.cluster) > 1) {
+  if (from_nccl && !scenario.cluster->notes.list.empty() && node_count(*scenario.cluster) > 1) {
     scenario.refuse({"", "nccl-tests does not say what network joins these nodes",
                      "add `--set cluster.machine=NAME`, or `--set 'cluster.machine.nics={count: 8, "
                      "bandwidth: 400 Gbit/s, transport: infiniband}'`"});

@@ -75,10 +75,8 @@ inline Library library_of(const Workload& workload) {
   return workload.frameworks[DeviceKind::gpu]->library;
 }
 
-inline constexpr std::string_view kAssumedLibrary =
+inline constexpr const char* kAssumedLibrary =
     "Hugging Face Transformers and PEFT, since no framework is named";
-inline constexpr std::string_view kAssumedWideExperts =
-    "the experts stay in 16 bits, since Transformers 5 quantizes only linear modules";
 /// These two are for a library other than `none`.
 std::vector<std::string> frameworks_under(Library library);
 std::vector<std::string> aliases_of(Library library);

@@ -36,7 +36,8 @@ void assume_nics(Cluster& cluster) {
     if (one_domain && !cluster.servers) continue;
     if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
       machine.nics = Nics{1, 100 * kGigabitPerSecond, Transport::roce, true};
-      cluster.assumptions.push_back(
+      cluster.notes.assume(
+          NoteKind::cluster,
           fmt::format("each node has one 100 Gbit/s RoCE NIC ({})",
                       !machine.provider.empty()
                           ? "the provider's network is not known; give `cluster.machine.nics`"
@@ -44,7 +45,7 @@ void assume_nics(Cluster& cluster) {
       continue;
     }
     if (machine.nics && machine.nics->transport_assumed)
-      cluster.assumptions.emplace_back("the NICs use tcp (`transport` is not given)");
+      cluster.notes.assume(NoteKind::cluster, "the NICs use tcp (`transport` is not given)");
   }
 }
 
@@ -79,8 +80,8 @@ void count_servers(Cluster& cluster, const Node& node) {
   if (servers.nodes == kUncounted && servers.colocated) servers.nodes = workers;
   if (servers.nodes == kUncounted) {
     servers.nodes = std::min(kMaxServers, matching_server_count(cluster, servers.machine));
-    cluster.assumptions.push_back(
-        fmt::format("{}, to match the workers' bandwidth", plural(servers.nodes, "server")));
+    cluster.notes.assume(NoteKind::cluster, fmt::format("{}, to match the workers' bandwidth",
+                                                        plural(servers.nodes, "server")));
   }
   const Count most = servers.colocated ? std::min(workers, kMaxServers) : kMaxServers;
   if (servers.nodes <= most) return;
@@ -100,8 +101,8 @@ Cluster with_defaults(Cluster cluster, const Node& node) {
   count_servers(cluster, node);
   assume_nics(cluster);
   if (cluster.pricing == Pricing::spot && !price_of(cluster))
-    cluster.assumptions.emplace_back(
-        "no spot price is known for this hardware, so that its cost is unknown");
+    cluster.notes.assume(NoteKind::price,
+                         "no spot price is known for this hardware, so that its cost is unknown");
   check_symmetry(cluster, node);
   return cluster;
 }

@@ -106,7 +106,7 @@ class ClusterReader {
   }
 
  private:
-  void assume(std::string text) { cluster_.assumptions.push_back(std::move(text)); }
+  void assume(std::string text) { cluster_.notes.assume(NoteKind::cluster, std::move(text)); }
 
   Machine read_worker(const Node& node) {
     Machine machine = read_machine(node, catalog_);

@@ -168,7 +168,7 @@ Model read_hugging_face(const Node& config, const Catalog& catalog) {
   model.details.family = type.text;
   if (text != nullptr && !model.vision)
     notes.insert(notes.begin(), "only the language model is counted, not the vision tower");
-  model.assumptions = std::move(notes);
+  for (std::string& note : notes) model.notes.assume(NoteKind::model, std::move(note));
   return model;
 }
 

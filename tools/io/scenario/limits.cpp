@@ -46,7 +46,7 @@ std::string read_accelerator_name(const Node& name, Limits& limits, const Catalo
   const std::string& known =
       catalog.accelerators.at(name, "accelerator", "add it with `--catalog`").name;
   if (normalised(known) != normalised(name.text))
-    limits.assumptions.push_back(fmt::format("`{}` means {}", name.text, known));
+    limits.notes.assume(NoteKind::cluster, fmt::format("`{}` means {}", name.text, known));
   return known;
 }
 

@@ -26,7 +26,7 @@ struct Limits {
   std::optional<Platform> platform;
   std::optional<double> memory_headroom;
   /// What reading them had to guess.
-  std::vector<std::string> assumptions;
+  Notes notes;
 
   [[nodiscard]] bool meets_deadline(Seconds time) const { return !deadline || time <= *deadline; }
   /// What has no price meets no budget.

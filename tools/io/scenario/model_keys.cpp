@@ -115,7 +115,8 @@ void read_layer_list(Fields& fields, Model& model, bool based, const Catalog& ca
   fields.finish();
   if (std::ranges::max(shape.layers, {}, &PlainLayers::activation_bytes).activation_bytes ==
       Bytes{}) {
-    model.assumptions.emplace_back(
+    model.notes.assume(
+        NoteKind::model,
         "activations take no memory and no traffic (`activation_bytes` is not given)");
   }
 }

@@ -57,8 +57,8 @@ class SampleSettler {
     refuse_if(!model_.layer_stack && workload_.finetune.method != FinetuneMethod::full, "finetune",
               whom);
     if (!reads_text(model_) && std::exchange(workload_.seq_len, 1) > 1)
-      workload_.warnings.emplace_back(
-          "`seq_len` has no effect: the model's front end sets the length.");
+      workload_.notes.warn(NoteKind::unused_key,
+                           "`seq_len` has no effect: the model's front end sets the length.");
   }
 
   void settle_lengths() {
@@ -109,7 +109,8 @@ class SampleSettler {
     const Latents& latents = *model_.layer_stack->stack.latents;
     if (latents.frames > 1 && fields_.find("frames") == nullptr) note("one frame");
     if (latents.frames == 1 && workload_.frames > 1)
-      workload_.warnings.emplace_back(
+      workload_.notes.warn(
+          NoteKind::workload,
           "The model's latents are of single images, so the frames make one long sequence.");
     note("latents and prompts come encoded");
     if (positions_of(latents, workload_) > kMostPositions)
@@ -122,7 +123,8 @@ class SampleSettler {
     list_layers(model_, true);
     const Patches& patches = *model_.vision->stack.patches;
     if (patches.fixed_size && workload_.image_size)
-      workload_.warnings.push_back(
+      workload_.notes.warn(
+          NoteKind::unused_key,
           fmt::format("`image_size` has no effect: the tower takes {0} x {0} pixels. Count each "
                       "tile as an image.",
                       patches.image));
@@ -159,7 +161,7 @@ class SampleSettler {
            "remove `packing`");
   }
 
-  void note(std::string text) { workload_.assumptions.push_back(std::move(text)); }
+  void note(std::string text) { workload_.notes.assume(NoteKind::workload, std::move(text)); }
 
   Workload& workload_;
   Model& model_;

@@ -142,10 +142,11 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   Limits& limits = scenario.limits;
   if (scenario.workload && scenario.document->find("limits") != nullptr) {
     auto noted = std::make_shared<Workload>(*scenario.workload);
-    std::ranges::copy(limits.assumptions, std::back_inserter(noted->assumptions));
+    noted->notes.append(limits.notes);
     if (scenario.cluster && limits.pricing == Pricing::spot &&
         scenario.cluster->pricing != Pricing::spot)
-      noted->warnings.emplace_back(
+      noted->notes.warn(
+          NoteKind::unused_key,
           "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");
     noted->memory_headroom = limits.memory_headroom;
     scenario.workload = noted;

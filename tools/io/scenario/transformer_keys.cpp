@@ -115,10 +115,11 @@ void read_transformer(Fields& fields, Model& model, bool based, const Catalog& c
   if (const auto size =
           fields.optional("parameters", count_in(kLeastParameters, kMaxParameters / 4))) {
     shape = usual_transformer(*size);
-    model.assumptions.push_back(fmt::format(
-        "a usual shape for {} parameters: {} layers, hidden {}, {} heads, gated ffn {}, vocab {}",
-        count_text(static_cast<double>(*size)), shape.layers, shape.hidden, shape.heads, shape.ffn,
-        shape.vocab));
+    model.notes.assume(NoteKind::model,
+                       fmt::format("a usual shape for {} parameters: {} layers, hidden {}, {} "
+                                   "heads, gated ffn {}, vocab {}",
+                                   count_text(static_cast<double>(*size)), shape.layers,
+                                   shape.hidden, shape.heads, shape.ffn, shape.vocab));
     for (const char* name : {"layers", "hidden", "ffn", "experts"}) {
       fields.at_most_one({"parameters", name}, "both set the size of the model");
     }

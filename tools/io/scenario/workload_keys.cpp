@@ -257,27 +257,28 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   set_method(workload, workload.finetune.method);
   settle_samples(workload, fields);
   const ModelFacts facts = checked_facts(node, workload);
-  std::vector<std::string>& notes = workload.assumptions;
+  Notes& notes = workload.notes;
   if (fields.find("global_batch") == nullptr) {
     workload.global_batch = usual_batch(workload, facts.parameters);
-    notes.push_back(fmt::format("global_batch {}", workload.global_batch));
+    notes.assume(NoteKind::batch, fmt::format("global_batch {}", workload.global_batch));
   }
   if (fields.find("overheads") != nullptr && !workload.length)
-    workload.warnings.emplace_back(
-        "`overheads` have no effect on the time without the length of the run.");
+    notes.warn(NoteKind::unused_key,
+               "`overheads` have no effect on the time without the length of the run.");
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
-    workload.warnings.emplace_back("`dataset_samples` has no effect without `epochs`.");
+    notes.warn(NoteKind::unused_key, "`dataset_samples` has no effect without `epochs`.");
   if (workload.packing && !workload.mean_seq_len)
-    workload.warnings.emplace_back(
-        "Without `mean_seq_len`, each packed sequence is timed as one sample.");
+    notes.warn(NoteKind::workload,
+               "Without `mean_seq_len`, each packed sequence is timed as one sample.");
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
-    workload.warnings.emplace_back("`weights` has no effect without 16-bit precision.");
-  if (fields.find("optimizer") == nullptr) notes.emplace_back("the Adam optimizer");
+    notes.warn(NoteKind::unused_key, "`weights` has no effect without 16-bit precision.");
+  if (fields.find("optimizer") == nullptr) notes.assume(NoteKind::workload, "the Adam optimizer");
   if (has_tokens(workload.model)) {
     const Stack& stack = workload.model.layer_stack->stack;
     if (stack.max_positions > 0 && length_of(stack, workload) > stack.max_positions)
-      notes.push_back(fmt::format(
-          "the model's {} learned positions are stretched over the sequence", stack.max_positions));
+      notes.assume(NoteKind::model,
+                   fmt::format("the model's {} learned positions are stretched over the sequence",
+                               stack.max_positions));
   }
   return workload;
 }

@@ -86,6 +86,7 @@ class Result(Answer):
     runs_with: list[str]
     assumptions: list[str]
     warnings: list[str]
+    notes: list[dict[str, str]]
     platform_needs: list[str]
     scenario: dict[str, Any]
     remedies: Table[Remedy] | None

@@ -150,7 +150,7 @@ View advice_view(const AdviceOnScenario& answer) {
   Page page(kAsBlocks);
   if (!advice.plans.empty()) add_ranked_plans(page, advice);
   add_rejections(page, advice, false);
-  if (!plans.empty()) add_assumptions(page, plans.front().result->assumptions);
+  if (!plans.empty()) add_assumptions(page, plans.front().result->notes.assumptions());
   view.details = std::move(page).text();
   return view;
 }
