@@ -1,5 +1,6 @@
 # AWS machines. Only the NICs that carry training traffic count, and `cpu_cores` counts vCPUs.
 # Prices are Linux list prices in US dollars for the whole machine; an absent price is unknown.
+# `reserved` is a Capacity Block (https://aws.amazon.com/ec2/capacityblocks/pricing/) from 2026-10-07, second-hand.
 version: 1
 machines:
   - name: p3.2xlarge
@@ -77,11 +78,13 @@ machines:
     spot_price_per_hour: 8.0001
     spot_price_date: undated
     price_region: us-east-1
+    reserved: {price_per_hour: 13.568, min_term: 1 day, max_nodes: 64}
     source: &aws-sources-3
       - https://github.com/aws/karpenter-provider-aws
       - https://docs.aws.amazon.com/ec2/latest/instancetypes/ac.html
       - https://github.com/skypilot-org/skypilot-catalog/blob/master/catalogs/v8/aws/vms.csv
       - https://github.com/stas00/ml-engineering/blob/master/network/README.md
+    unverified: [reserved]
   - name: p4de.24xlarge
     provider: aws
     accelerator: a100-80gb
@@ -95,7 +98,9 @@ machines:
     spot_price_per_hour: 9.3119
     spot_price_date: undated
     price_region: us-east-1
+    reserved: {price_per_hour: 20.368, min_term: 1 day, max_nodes: 64}
     source: *aws-sources-3
+    unverified: [reserved]
   - name: p5.4xlarge
     provider: aws
     accelerator: h100-sxm
@@ -124,7 +129,9 @@ machines:
     spot_price_per_hour: 23.4532
     spot_price_date: undated
     price_region: us-east-1
+    reserved: {price_per_hour: 47.76, min_term: 1 day, max_nodes: 64}
     source: *aws-sources-3
+    unverified: [reserved]
   - name: p5en.48xlarge
     provider: aws
     accelerator: h200
@@ -138,7 +145,9 @@ machines:
     spot_price_per_hour: 17.4021
     spot_price_date: undated
     price_region: us-east-1
+    reserved: {price_per_hour: 63.16, min_term: 1 day, max_nodes: 64}
     source: *aws-sources-3
+    unverified: [reserved]
   - name: p6-b200.48xlarge
     provider: aws
     accelerator: b200
@@ -152,7 +161,9 @@ machines:
     spot_price_per_hour: 21.0148
     spot_price_date: undated
     price_region: us-east-1
+    reserved: {price_per_hour: 113.664, min_term: 1 day, max_nodes: 64}
     source: *aws-sources-3
+    unverified: [reserved]
   - name: g4dn.xlarge
     provider: aws
     accelerator: t4
@@ -371,7 +382,9 @@ machines:
     price_per_hour: 142.416
     price_date: 2026-07-20
     price_region: us-east-1
+    reserved: {price_per_hour: 129.168, min_term: 1 day, max_nodes: 64}
     source: https://github.com/aws/karpenter-provider-aws
+    unverified: [reserved]
   - name: g7e.2xlarge
     provider: aws
     accelerator: rtx-pro-6000

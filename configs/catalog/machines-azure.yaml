@@ -1,5 +1,6 @@
 # Azure machines. Only the NICs that carry training traffic count, and `cpu_cores` counts vCPUs.
 # Prices are Linux list prices in US dollars for the whole machine; an absent price is unknown.
+# `reserved` is the commitment for one year, from a third party's table of 2026-09-19.
 version: 1
 machines:
   - name: Standard_NC4as_T4_v3
@@ -127,11 +128,13 @@ machines:
     spot_price_per_hour: 5.98
     spot_price_date: 2026-08-22
     price_region: eastus
+    reserved: {price_per_hour: 18.832, min_term: 365 days, availability: contract}
     source: &azure-sources-5
       - https://gpurentalprices.com (CC BY 4.0)
       - https://learn.microsoft.com/en-us/azure/virtual-machines/sizes/gpu-accelerated/ndasra100v4-series
       - https://github.com/skypilot-org/skypilot-catalog/blob/master/catalogs/v5/azure/vms.csv
     note: "The Azure page prints 200 GB/s for HDR links, which run at 200 Gbit/s."
+    unverified: [reserved]
   - name: Standard_ND96amsr_A100_v4
     provider: azure
     accelerator: a100-80gb
@@ -145,12 +148,13 @@ machines:
     spot_price_per_hour: 8.52
     spot_price_date: 2026-08-22
     price_region: eastus
+    reserved: {price_per_hour: 20.976, min_term: 365 days, availability: contract}
     source: &azure-sources-6
       - https://gpurentalprices.com (CC BY 4.0)
       - https://learn.microsoft.com/en-us/azure/virtual-machines/sizes/gpu-accelerated/ndma100v4-series
       - https://github.com/skypilot-org/skypilot-catalog/blob/master/catalogs/v5/azure/vms.csv
       - https://prices.azure.com/api/retail/prices
-    unverified: [host_memory]
+    unverified: [reserved, host_memory]
   - name: Standard_ND96isr_H100_v5
     provider: azure
     accelerator: h100-sxm
@@ -162,10 +166,11 @@ machines:
     price_per_hour: 98.32
     price_date: 2026-09-01
     price_region: eastus
+    reserved: {price_per_hour: 62.928, min_term: 365 days, availability: contract}
     source: &azure-sources-7
       - https://learn.microsoft.com/en-us/azure/virtual-machines/sizes/gpu-accelerated/ndh100v5-series
       - https://prices.azure.com/api/retail/prices
-    unverified: [spot_price_per_hour]
+    unverified: [reserved, spot_price_per_hour]
   - name: Standard_ND96isr_H200_v5
     provider: azure
     accelerator: h200

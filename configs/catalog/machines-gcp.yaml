@@ -1,5 +1,6 @@
 # Google Cloud machines. Only the NICs that carry training traffic count, and `cpu_cores` counts vCPUs.
 # Prices are Linux list prices in US dollars for the whole machine; an absent price is unknown.
+# `reserved` is the commitment for one year, from a third party's table of 2026-09-19.
 version: 1
 machines:
   - name: a2-highgpu-1g
@@ -60,7 +61,9 @@ machines:
     spot_price_per_hour: 15.4242
     spot_price_date: 2026-07-30
     price_region: us-central1
+    reserved: {price_per_hour: 18.512, min_term: 365 days, availability: contract}
     source: *gcp-sources
+    unverified: [reserved]
   - name: a2-megagpu-16g
     provider: gcp
     accelerator: a100-40gb
@@ -142,6 +145,7 @@ machines:
     spot_price_per_hour: 6.3262
     spot_price_date: 2026-07-30
     price_region: us-central1
+    availability: spot
     source: &gcp-sources-2
       - https://github.com/Cyclenerd/google-cloud-pricing-cost-calculator
       - https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
@@ -160,6 +164,7 @@ machines:
     spot_price_per_hour: 12.6524
     spot_price_date: 2026-07-30
     price_region: us-central1
+    availability: spot
     source: *gcp-sources-2
     note: "Compute Engine offers this size only as Spot or flex-start."
   - name: a3-highgpu-4g
@@ -175,6 +180,7 @@ machines:
     spot_price_per_hour: 25.3048
     spot_price_date: 2026-07-30
     price_region: us-central1
+    availability: spot
     source: *gcp-sources-2
     note: "Compute Engine offers this size only as Spot or flex-start."
   - name: a3-highgpu-8g
@@ -190,12 +196,14 @@ machines:
     spot_price_per_hour: 50.6095
     spot_price_date: 2026-07-30
     price_region: us-central1
+    reserved: {price_per_hour: 61.384, min_term: 365 days, availability: contract}
     source: &gcp-sources-3
       - https://github.com/Cyclenerd/google-cloud-pricing-cost-calculator
       - https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
       - https://github.com/stas00/ml-engineering/blob/master/network/README.md
       - https://docs.cloud.google.com/gemini-enterprise-agent-platform/machine-learning/training/configure-compute
     note: "Plus one 200 Gbit/s host NIC. The Vertex AI page lists GPUDirect for a3-megagpu-8g and later only, so TCPX on Vertex AI is unconfirmed."
+    unverified: [reserved]
   - name: a3-megagpu-8g
     provider: gcp
     accelerator: h100-sxm
@@ -209,12 +217,14 @@ machines:
     spot_price_per_hour: 55.8945
     spot_price_date: undated
     price_region: us-central1
+    reserved: {price_per_hour: 64.208, min_term: 365 days, availability: contract}
     source: &gcp-sources-4
       - https://github.com/Cyclenerd/google-cloud-pricing-cost-calculator
       - https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
       - https://cloud.google.com/products/compute/gpus-pricing
       - https://docs.cloud.google.com/gemini-enterprise-agent-platform/machine-learning/training/configure-compute
     note: "Plus one 200 Gbit/s host NIC."
+    unverified: [reserved]
   - name: a3-ultragpu-8g
     provider: gcp
     accelerator: h200
@@ -228,11 +238,13 @@ machines:
     spot_price_per_hour: 50.8744
     spot_price_date: undated
     price_region: us-central1
+    reserved: {price_per_hour: 58.472, min_term: 365 days, availability: contract}
     source: &gcp-sources-5
       - https://github.com/Cyclenerd/google-cloud-pricing-cost-calculator
       - https://cloud.google.com/products/compute/gpus-pricing
       - https://docs.cloud.google.com/gemini-enterprise-agent-platform/machine-learning/training/configure-compute
     note: "Plus two host NICs, 400 Gbit/s together."
+    unverified: [reserved]
   - name: a4-highgpu-8g
     provider: gcp
     accelerator: b200
@@ -246,6 +258,7 @@ machines:
     spot_price_per_hour: 39.6336
     spot_price_date: 2026-09-17
     price_region: us-central1
+    availability: reservation
     source: *gcp-sources-5
     note: "No on-demand price exists: the price is the calendar-mode reservation rate; flex-start is 64.44. Plus two host NICs, 400 Gbit/s together."
   - name: a4x-highgpu-4g
@@ -257,6 +270,7 @@ machines:
     nics: {count: 4, bandwidth: 400 Gbit/s, transport: roce}
     host_memory: 884 GiB
     cpu_cores: 140
+    availability: reservation
     source: &gcp-sources-6
       - https://github.com/Cyclenerd/google-cloud-pricing-cost-calculator
       - https://docs.cloud.google.com/compute/docs/gpus/gpu-network-bandwidth

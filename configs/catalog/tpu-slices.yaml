@@ -1,5 +1,6 @@
 # TPU slices. The number in a name counts cores for v2 to v5p and v7, and chips for v5e and v6e.
 # Prices are US dollars a chip-hour. The first slice of a size is its usual shape.
+# `reserved` is the calendar-mode price of https://cloud.google.com/tpu/pricing.
 version: 1
 tpu_slices:
   - name: v2-8
@@ -133,6 +134,7 @@ tpu_slices:
     spot_price_per_hour: 2.415
     spot_price_date: undated
     price_region: us-east5
+    reserved: {price_per_hour: 2.94}
     source:
       - https://docs.cloud.google.com/tpu/docs/v5p
       - https://github.com/AI-Hypercomputer/xpk/blob/main/src/xpk/core/system_characteristics.py
@@ -183,6 +185,7 @@ tpu_slices:
     spot_price_per_hour: 0.5442
     spot_price_date: undated
     price_region: us-east1
+    reserved: {price_per_hour: 1.89}
     source:
       - https://docs.cloud.google.com/tpu/docs/v6e
       - https://github.com/AI-Hypercomputer/xpk/blob/main/src/xpk/core/system_characteristics.py
@@ -204,6 +207,7 @@ tpu_slices:
     price_per_hour: 12.0
     price_date: 2026-10-15
     price_region: us-central1
+    reserved: {price_per_hour: 8.4}
     source:
       - https://docs.cloud.google.com/tpu/docs/tpu7x
       - https://github.com/AI-Hypercomputer/xpk/blob/main/src/xpk/core/system_characteristics.py

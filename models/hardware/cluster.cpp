@@ -124,21 +124,44 @@ double bandwidth_factor(const Cluster& cluster, Count device) {
   return fault_product(cluster, device, &Fault::bandwidth_factor);
 }
 
-std::optional<DollarsPerSecond> price_of(const Price& price, Pricing pricing) {
-  return pricing == Pricing::spot ? price.spot : price.on_demand;
+std::optional<Rent> rent_of(const Cluster& cluster) {
+  Rent rent;
+  const auto add = [&](const Machine& machine, Count nodes, Pricing pricing) {
+    Terms terms = terms_of(machine.price, pricing, nodes);
+    if (terms.availability == Availability::spot && pricing != Pricing::spot) {
+      // Only a managed service sells it at its list price.
+      if (!cluster.platform) return false;
+      terms.availability = Availability::on_demand;
+    }
+    rent.price += terms.price.value_or(DollarsPerSecond{}) * nodes * (1 + cluster.premium);
+    rent.availability = std::max(rent.availability, terms.availability);
+    rent.min_term = std::max(rent.min_term, terms.min_term);
+    return terms.price.has_value();
+  };
+  for (const Pool& pool : cluster.pools) {
+    if (!add(pool.machine, pool.nodes, cluster.pricing)) return std::nullopt;
+  }
+  // Nobody reserves a few CPU machines.
+  if (const auto& servers = cluster.servers;
+      servers && !servers->colocated &&
+      !add(servers->machine, servers->nodes,
+           cluster.pricing == Pricing::spot ? Pricing::spot : Pricing::on_demand))
+    return std::nullopt;
+  if (exceeded_node_limit(cluster)) rent.availability = Availability::contract;
+  return rent;
 }
 
 std::optional<DollarsPerSecond> price_of(const Cluster& cluster) {
-  std::optional<DollarsPerSecond> total = DollarsPerSecond{};
-  const auto add = [&](const Machine& machine, Count nodes) {
-    const auto each = price_of(machine.price, cluster.pricing);
-    total = total && each ? std::optional(*total + *each * nodes * (1 + cluster.premium))
-                          : std::nullopt;
-  };
-  for (const Pool& pool : cluster.pools) add(pool.machine, pool.nodes);
-  if (cluster.servers && !cluster.servers->colocated)
-    add(cluster.servers->machine, cluster.servers->nodes);
-  return total;
+  const std::optional<Rent> rent = rent_of(cluster);
+  return rent ? std::optional(rent->price) : std::nullopt;
+}
+
+std::optional<Count> exceeded_node_limit(const Cluster& cluster) {
+  for (const Pool& pool : cluster.pools) {
+    const auto most = terms_of(pool.machine.price, cluster.pricing, pool.nodes).max_nodes;
+    if (most && pool.nodes > *most) return most;
+  }
+  return std::nullopt;
 }
 
 Count matching_server_count(const Cluster& cluster, const Machine& server) {
@@ -169,10 +192,8 @@ Cluster tpu_cluster(const TpuSlice& slice, Count slices) {
   host.devices = std::gcd(chips, traits.chips_per_host);
   host.interconnect = slice.accelerator.interconnect;
   host.nics = Nics{host.devices, traits.dcn_bandwidth, Transport::dcn};
-  host.price = slice.price;
+  host.price = scaled(slice.price, host.devices);
   host.provenance = slice.provenance;
-  if (host.price.on_demand) *host.price.on_demand *= host.devices;
-  if (host.price.spot) *host.price.spot *= host.devices;
 
   Cluster cluster;
   cluster.pools.push_back({host, slices * chips / host.devices});

@@ -11,9 +11,6 @@ namespace rehearse {
 
 inline constexpr Count kMaxDevices = Count{1} << 21U;
 
-enum class Pricing : std::uint8_t { on_demand, spot };
-constexpr auto names_of(Pricing /*tag*/) { return spelled("on_demand", "spot"); }
-
 /// A managed service that the hardware is rented through.
 enum class Platform : std::uint8_t { vertex };
 constexpr auto names_of(Platform /*tag*/) { return spelled("vertex"); }
@@ -133,9 +130,11 @@ Count server_cores(const Cluster& cluster);
 double compute_factor(const Cluster& cluster, Count device);
 double bandwidth_factor(const Cluster& cluster, Count device);
 
-std::optional<DollarsPerSecond> price_of(const Price& price, Pricing pricing);
 /// Workers and servers together; nothing where a price is unknown.
+std::optional<Rent> rent_of(const Cluster& cluster);
 std::optional<DollarsPerSecond> price_of(const Cluster& cluster);
+/// The most nodes that are sold together, where the cluster has more.
+std::optional<Count> exceeded_node_limit(const Cluster& cluster);
 
 /// The fewest servers whose NICs add up to those of the workers, which is Google's sizing rule.
 Count matching_server_count(const Cluster& cluster, const Machine& server);

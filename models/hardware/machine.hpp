@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/hardware/accelerator.hpp"
+#include "models/hardware/price.hpp"
 
 namespace rehearse {
 
@@ -21,14 +22,6 @@ struct Nics {
   bool transport_assumed = false;
 
   [[nodiscard]] BytesPerSecond total() const { return bandwidth * count; }
-};
-
-struct Price {
-  std::optional<DollarsPerSecond> on_demand;
-  std::optional<DollarsPerSecond> spot;
-  std::string date;
-  std::string spot_date;
-  std::string region;
 };
 
 struct Machine {

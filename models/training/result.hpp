@@ -25,6 +25,9 @@ struct Result {
   /// The dense peak of all devices together, against which `mfu` is measured.
   FlopsPerSecond peak;
   std::optional<DollarsPerSecond> price;
+  /// The terms of that price.
+  Availability availability = Availability::on_demand;
+  Seconds min_term;
   /// Apart from `total_time` and `cost`, which are those of the steps alone.
   std::optional<WholeRun> whole_run;
   /// Left empty by the simulator: the analysis that shows a result puts it into words.
@@ -55,7 +58,12 @@ struct Result {
   }
   [[nodiscard]] std::optional<Dollars> whole_cost() const {
     if (!price || !whole_run) return std::nullopt;
-    return *price * whole_run->time();
+    return Rent{*price, availability, min_term}.cost_of(whole_run->time());
+  }
+  /// What plans are compared by: those of the whole run or, without a length, of a step.
+  [[nodiscard]] Seconds time_in_all() const { return whole_run ? whole_run->time() : step_time; }
+  [[nodiscard]] std::optional<Dollars> cost_in_all() const {
+    return whole_run ? whole_cost() : cost_per_step();
   }
 };
 

@@ -246,7 +246,11 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   result.memory = memory(job);
   result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);
-  result.price = price_of(*cluster_);
+  if (const std::optional<Rent> rent = rent_of(*cluster_)) {
+    result.price = rent->price;
+    result.availability = rent->availability;
+    result.min_term = rent->min_term;
+  }
   result.whole_run = whole_run_of(job, result.facts, result.step_time);
   return result;
 }

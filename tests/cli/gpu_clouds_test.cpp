@@ -23,14 +23,40 @@ Json skypilot_task(const std::string& yaml) {
 
 }  // namespace
 
-TEST_CASE("a GPU cloud can be asked for, and its assumed network is said") {
+TEST_CASE("a GPU cloud can be asked for, and an assumed network is said") {
   const Advice advice =
       advise(std::string(kRentedJob) + "limits: {providers: [RunPod], max_devices: 8}");
   CHECK(advice.launch.plan->job.cluster->pools.front().machine.provider == "runpod");
   const Result two =
-      simulate(std::string(kRentedJob) + "cluster: {machine: gpu_8x_h100_sxm5, nodes: 2}");
-  CHECK((*two.price * kHour).count() == near(2 * 31.92));
+      simulate(std::string(kRentedJob) + "cluster: {machine: coreweave-8x-l40s, nodes: 2}");
+  CHECK((*two.price * kHour).count() == near(2 * 18));
   CHECK(contains(Json(two.notes.assumptions()).dump(), "100 Gbit/s"));
+}
+
+TEST_CASE("a cluster has its own price and term, and the term counts in the cost") {
+  const auto on = [](const std::string& cluster) {
+    return simulate(std::string(kRentedJob) + "cluster: {" + cluster + "}",
+                    {"workload.global_batch=512", "workload.steps=10"});
+  };
+  const Result one = on("machine: gpu_8x_h100_sxm5");
+  CHECK(one.availability == Availability::on_demand);
+  CHECK(one.whole_cost()->count() == near(31.92 * (one.whole_run->time() / kHour)));
+  // Lambda's 1-Click Clusters: $6.16 a GPU-hour from 16 GPUs and $5.85 from 64, for two weeks.
+  const Result two = on("machine: gpu_8x_h100_sxm5, nodes: 2");
+  CHECK(two.availability == Availability::reservation);
+  CHECK(two.whole_cost()->count() == near(16 * 6.16 * 14 * 24));
+  CHECK((*on("machine: gpu_8x_h100_sxm5, nodes: 8").price * kHour).count() == near(64 * 5.85));
+  const Result own = on("machine: {base: gpu_8x_h100_sxm5, price_per_hour: 20}, nodes: 2");
+  CHECK(own.whole_cost()->count() == near(40 * (own.whole_run->time() / kHour)));
+
+  CHECK(on("machine: a4-highgpu-8g").availability == Availability::reservation);
+  CHECK_FALSE(on("machine: a3-highgpu-1g").price);
+  CHECK(on("machine: a3-highgpu-1g, pricing: spot").availability == Availability::spot);
+  CHECK_FALSE(on("machine: runpod-8x-h200, nodes: 2").price);
+  CHECK(on("machine: runpod-8x-l40s, nodes: 2").availability == Availability::contract);
+  // A Capacity Block: $5.97 a GPU-hour, for a day.
+  CHECK(on("machine: p5.48xlarge, pricing: reserved").whole_cost()->count() == near(8 * 5.97 * 24));
+  CHECK_FALSE(on("machine: runpod-1x-l40s, pricing: reserved").price);
 }
 
 TEST_CASE("a price is flagged after six months, however its date is written") {

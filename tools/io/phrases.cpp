@@ -253,6 +253,13 @@ std::string outcome_phrase(const Result& result) {
                 : money_text(*result.price * kHour) + " per hour");
 }
 
+std::string terms_phrase(const Result& result) {
+  constexpr Table<Availability, const char*> kWays{
+      {"on demand", "on spot machines", "by reservation", "by contract"}};
+  return kWays[result.availability] +
+         (result.min_term > Seconds{} ? ", for at least " + time_text(result.min_term) : "");
+}
+
 std::string whole_run_sentence(const Result& result) {
   const WholeRun& run = *result.whole_run;
   if (run.failures + run.preemptions > 100 * run.steps)

@@ -37,6 +37,8 @@ std::string fit_sentence(const Result& result);
 /// "9.4 h (likely 6.2 to 14), about $29,000", or the step and the hourly price where the run has no
 /// length.
 std::string outcome_phrase(const Result& result);
+/// "on demand", "by reservation, for at least 14 days". The result must have a price.
+std::string terms_phrase(const Result& result);
 /// The run with its overheads, each apart. The result must have a `whole_run`.
 std::string whole_run_sentence(const Result& result);
 

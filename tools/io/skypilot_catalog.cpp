@@ -11,6 +11,7 @@
 #include "tools/io/document/csv.hpp"
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/skypilot_names.hpp"
 #include "tools/io/text/text_file.hpp"
 
@@ -236,6 +237,11 @@ class CloudPrices {
     if (row.cores >= 1 && (same == nullptr || !same->cpu_cores))
       entry["cpu_cores"] = std::llround(*row.cores);
     if (row.on_demand) entry["price_per_hour"] = write_hourly_price(*row.on_demand);
+    // The list tells nothing of terms, which a new price would otherwise clear.
+    const Json known = same != nullptr ? write_price(same->price) : Json::object();
+    for (const char* key : {"availability", "min_term", "clusters"}) {
+      if (known.contains(key)) entry[key] = known[key];
+    }
     // A spot price that the file lacks stays the catalog's, of its own region.
     const std::string spot_region = row.spot                              ? best.spot_region
                                     : same != nullptr && same->price.spot ? same->price.region

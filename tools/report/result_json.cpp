@@ -84,6 +84,8 @@ Json result_json(const Result& result) {
           {"mfu", result.mfu()},
           {"samples_per_second", result.samples_per_second()},
           {"price_per_hour", or_null(result.price, per(Dollars{1}, kHour))},
+          {"availability", result.price ? Json(name_of(result.availability)) : Json()},
+          {"min_term", result.min_term > Seconds{} ? Json(result.min_term.count()) : Json()},
           {"cost_per_step", or_null(result.cost_per_step())},
           {"steps", steps ? Json(*steps) : Json()},
           {"total_time", or_null(result.total_time())},

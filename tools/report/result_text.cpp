@@ -12,7 +12,11 @@ constexpr std::size_t kBarWidth = 24;
 
 std::string run_sentence(const Result& result) {
   const std::string price =
-      result.price ? money_text(*result.price * kHour) + " per hour" : "no price is known";
+      result.price ? money_text(*result.price * kHour) + " per hour" +
+                         (result.availability > Availability::spot || result.min_term > Seconds{}
+                              ? " " + terms_phrase(result)
+                              : "")
+                   : "no price is known";
   if (!result.total_time())
     return fmt::format("{}. The length of the run is not given.",
                        result.price ? price : "Not known");

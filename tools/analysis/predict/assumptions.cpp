@@ -9,6 +9,7 @@
 #include "tools/analysis/predict/critical_batch.hpp"
 #include "tools/analysis/predict/ineffective_keys.hpp"
 #include "tools/io/framework/frameworks.hpp"
+#include "tools/io/hardware_phrases.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -150,18 +151,43 @@ void note_hardware(const Result& result, Notes& notes) {
         NoteKind::cluster,
         "Winograd's method saves most multiplications of a 3 x 3 convolution, so the share of the "
         "peak can pass 100%");
-  if (machine.provenance.built_in &&
-      std::ranges::count(machine.provenance.unverified, "devices") > 0)
-    notes.assume(
-        NoteKind::cluster,
-        fmt::format("{} GPUs can be had in one machine, with their usual links (only the price of "
-                    "one is known)",
-                    machine.devices));
-  if (!result.price) return;
+}
+
+void note_price(const Result& result, Notes& notes) {
+  const Cluster& cluster = *result.job.cluster;
+  const Machine& machine = cluster.pools.front().machine;
+  const auto is_unverified = [&](const char* key) {
+    return machine.provenance.built_in &&
+           std::ranges::count(machine.provenance.unverified, key) > 0;
+  };
+  if (is_unverified("devices"))
+    notes.assume(NoteKind::cluster, fmt::format("{} GPUs can be had in one machine, with their "
+                                                "usual links (only the price of one is known)",
+                                                machine.devices));
+  if (const std::optional<Count> most = exceeded_node_limit(cluster))
+    notes.warn(NoteKind::price,
+               fmt::format(
+                   "{} sells at most {} for one job. More need a contract, at a price that we do "
+                   "not know.",
+                   capitalised(machine.provider.empty() ? "the provider" : provider_title(cluster)),
+                   plural(*most, "such node")));
+  const bool is_cluster =
+      terms_of(machine.price, Pricing::on_demand, node_count(cluster)).min_nodes > 1;
+  if (!result.price) {
+    if (cluster.pricing == Pricing::on_demand && machine.price.availability == Availability::spot)
+      notes.warn(NoteKind::price, "This machine is not sold on demand. Set `pricing: spot`.");
+    else if (is_cluster)
+      notes.assume(NoteKind::price, "its clusters are a product of their own, of unknown price");
+    return;
+  }
   const bool spot = cluster.pricing == Pricing::spot;
+  const bool is_reserved = cluster.pricing == Pricing::reserved && machine.price.reserved;
   const std::string& date = spot ? machine.price.spot_date : machine.price.date;
-  if (!date.empty()) {
-    notes.assume(NoteKind::price, fmt::format("{} list prices, {}", spot ? "spot" : "on-demand",
+  if (is_unverified(is_reserved ? "reserved" : "clusters") && (is_reserved || is_cluster)) {
+    notes.assume(NoteKind::price,
+                 fmt::format("a second-hand {} price", is_reserved ? "reserved" : "cluster"));
+  } else if (!date.empty()) {
+    notes.assume(NoteKind::price, fmt::format("{} prices, {}", spot ? "spot" : "list",
                                               date == "undated" ? date : "as of " + date));
   }
   if (cluster.platform)
@@ -194,6 +220,7 @@ Notes notes_on(const Result& result, const Coefficients& coefficients) {
   note_input(result, notes);
   note_overheads(result, notes);
   note_hardware(result, notes);
+  note_price(result, notes);
   if (coefficients.is_calibrated()) notes.assume(NoteKind::profile, "calibrated by the profile");
   if (coefficients.is_outdated())
     notes.assume(NoteKind::profile,

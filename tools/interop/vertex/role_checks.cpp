@@ -47,8 +47,9 @@ class RoleCheck {
   [[nodiscard]] std::string waste_of(const PoolSpec& pool,
                                      const std::optional<Machine>& instead = {}) const {
     const auto machine = machine_in(pool);
-    const auto price = machine ? price_of(machine->price, job_.pricing()) : std::nullopt;
-    const auto other = instead ? price_of(instead->price, job_.pricing()) : DollarsPerSecond{};
+    const auto price = machine ? terms_of(machine->price, job_.pricing(), 1).price : std::nullopt;
+    const auto other =
+        instead ? terms_of(instead->price, job_.pricing(), 1).price : DollarsPerSecond{};
     if (!price || !other) return "";
     return fmt::format(
         ", which wastes {} per hour",

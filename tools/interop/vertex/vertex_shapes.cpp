@@ -31,8 +31,7 @@ Machine scaled_host(const Machine& like, Count vcpus) {
   host.device_share = sockets / host.devices;
   host.cpu_cores = vcpus;
   if (host.host_memory) *host.host_memory *= factor;
-  if (host.price.on_demand) *host.price.on_demand *= factor;
-  if (host.price.spot) *host.price.spot *= factor;
+  host.price = scaled(host.price, factor);
   return host;
 }
 

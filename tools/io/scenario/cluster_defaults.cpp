@@ -100,9 +100,11 @@ Cluster with_defaults(Cluster cluster, const Node& node) {
   }
   count_servers(cluster, node);
   assume_nics(cluster);
-  if (cluster.pricing == Pricing::spot && !price_of(cluster))
-    cluster.notes.assume(NoteKind::price,
-                         "no spot price is known for this hardware, so that its cost is unknown");
+  if (cluster.pricing != Pricing::on_demand && !price_of(cluster))
+    cluster.notes.assume(
+        NoteKind::price,
+        fmt::format("no {} price is known for this hardware, so that its cost is unknown",
+                    name_of(cluster.pricing)));
   check_symmetry(cluster, node);
   return cluster;
 }

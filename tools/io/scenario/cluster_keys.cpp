@@ -178,8 +178,7 @@ class ClusterReader {
       }
       const Count chips = machine->devices * nodes.value_or(1);
       TpuSlice slice = slice_of(*machine->accelerator, chips, {}, catalog_, node_.locate("nodes"));
-      if (machine->price.on_demand)
-        slice.price = {*machine->price.on_demand / machine->devices, {}, {}, {}, {}};
+      if (machine->price.on_demand) slice.price = {*machine->price.on_demand / machine->devices};
       cluster_ = tpu_cluster(slice, 1);
       assume(fmt::format("the {} form one slice", plural(chips, "chip")));
     } else if (machine) {

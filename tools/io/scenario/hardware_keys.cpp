@@ -11,6 +11,7 @@ namespace rehearse {
 namespace {
 
 constexpr Count kMaxDevicesPerNode = 1024;
+constexpr Count kMaxNodes = 1'000'000;
 constexpr Count kMaxDevicesInMesh = 32;
 
 const Keys<Interconnect>& interconnect_keys() {
@@ -148,6 +149,27 @@ Key<Owner> text_key(std::string_view name, std::string Owner::*field) {
   });
 }
 
+template <class Owner>
+Key<Owner> availability_key() {
+  return key("availability", &Owner::availability, enum_type<Availability>())
+      .written_if([](const Owner& its) { return its.availability != Availability::on_demand; });
+}
+
+template <class Owner>
+Key<Owner> min_term_key() {
+  return key("min_term", &Owner::min_term, duration_type(true)).written_if([](const Owner& its) {
+    return its.min_term > Seconds{};
+  });
+}
+
+const Keys<Terms>& terms_keys() {
+  static const Keys<Terms> kKeys{key("min_nodes", &Terms::min_nodes, count_type(1, kMaxNodes)),
+                                 key("max_nodes", &Terms::max_nodes, count_type(1, kMaxNodes)),
+                                 key("price_per_hour", &Terms::price, hourly_price_type()),
+                                 availability_key<Terms>(), min_term_key<Terms>()};
+  return kKeys;
+}
+
 bool has_devices(const Machine& machine) { return machine.accelerator.has_value(); }
 
 const Keys<Machine>& machine_keys() {
@@ -222,21 +244,31 @@ ValueType<Machine> machine_type() {
       read_machine, write_machine);
 }
 
-/// A price of the user's own has the user's date, or none.
+/// A price of the user's own has the user's date and terms, or none.
 const Keys<Price>& price_keys() {
-  static const Keys<Price> kKeys{key("price_per_hour", &Price::on_demand, hourly_price_type())
-                                     .read_by([](const Node& node, Price& price, const Catalog&) {
-                                       price.on_demand = read_hourly_price(node);
-                                       price.date = price.region = "";
-                                     }),
-                                 text_key("price_date", &Price::date),
-                                 key("spot_price_per_hour", &Price::spot, hourly_price_type())
-                                     .read_by([](const Node& node, Price& price, const Catalog&) {
-                                       price.spot = read_hourly_price(node);
-                                       price.spot_date = "";
-                                     }),
-                                 text_key("spot_price_date", &Price::spot_date),
-                                 text_key("price_region", &Price::region)};
+  static const Keys<Price> kKeys{
+      key("price_per_hour", &Price::on_demand, hourly_price_type())
+          .read_by([](const Node& node, Price& price, const Catalog&) {
+            price.on_demand = read_hourly_price(node);
+            price.date = price.region = "";
+            price.availability = Availability::on_demand;
+            price.min_term = {};
+            price.clusters.clear();
+          }),
+      text_key("price_date", &Price::date),
+      key("spot_price_per_hour", &Price::spot, hourly_price_type())
+          .read_by([](const Node& node, Price& price, const Catalog&) {
+            price.spot = read_hourly_price(node);
+            price.spot_date = "";
+          }),
+      text_key("spot_price_date", &Price::spot_date),
+      text_key("price_region", &Price::region),
+      availability_key<Price>(),
+      min_term_key<Price>(),
+      key("max_nodes", &Price::max_nodes, count_type(1, kMaxNodes)),
+      key("clusters", &Price::clusters, list_type(map_type(terms_keys)))
+          .written_if([](const Price& its) { return !its.clusters.empty(); }),
+      key("reserved", &Price::reserved, map_type(terms_keys))};
   return kKeys;
 }
 

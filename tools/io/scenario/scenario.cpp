@@ -143,8 +143,8 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   if (scenario.workload && scenario.document->find("limits") != nullptr) {
     auto noted = std::make_shared<Workload>(*scenario.workload);
     noted->notes.append(limits.notes);
-    if (scenario.cluster && limits.pricing == Pricing::spot &&
-        scenario.cluster->pricing != Pricing::spot)
+    if (scenario.cluster && limits.pricing != Pricing::on_demand &&
+        scenario.cluster->pricing != limits.pricing)
       noted->notes.warn(
           NoteKind::unused_key,
           "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");

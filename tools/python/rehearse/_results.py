@@ -75,6 +75,8 @@ class Result(Answer):
     mfu: float
     samples_per_second: float
     price_per_hour: float | None
+    availability: Literal["on_demand", "spot", "reservation", "contract"] | None
+    min_term: float | None
     cost_per_step: float | None
     steps: float | None
     total_time: float | None
