@@ -7,7 +7,7 @@ namespace rehearse {
 /// The split of the layers whose slowest stage is fastest, given the output layer and slow devices.
 std::vector<Count> balanced_split(const Job& job, const LayerCosts& costs);
 
-/// Whether stages are balanced by cost unless they are given. `kind: transformer` splits evenly,
+/// Whether stages are balanced by cost unless they are given. A plain transformer splits evenly,
 /// as Megatron does.
 inline bool balances_stages(const Job& job) {
   const Model& model = job.workload->model;

@@ -154,6 +154,7 @@ inline constexpr auto kModelKinds = spelled("transformer", "recommender", "layer
 struct Model {
   /// The catalog's name, or that of the file or the family.
   std::string name;
+  /// As it was written. Of a transformer, all but its reader and writer use `layer_stack`.
   std::variant<Transformer, Recommender, LayerList, Convnet, VisionTransformer, EncoderDecoder,
                LayerStack>
       shape;
@@ -167,9 +168,10 @@ struct Model {
   std::optional<VisionTower> vision{};
   /// From `list_layers`. Null for recommenders, convnets and plain layers.
   std::shared_ptr<const LayerStack> layer_stack{};
+  /// Its layers as a few sizes, however they were written. Null where no sizes describe them.
+  std::shared_ptr<const Transformer> sizes{};
 
-  /// For the software that takes this short form alone.
-  [[nodiscard]] const Transformer* transformer() const { return std::get_if<Transformer>(&shape); }
+  [[nodiscard]] const Transformer* transformer() const { return sizes.get(); }
   [[nodiscard]] const Recommender* recommender() const { return std::get_if<Recommender>(&shape); }
 };
 
@@ -192,7 +194,7 @@ constexpr auto names_of(ModelKind /*tag*/) {
 }
 ModelKind kind_of(const Model& model);
 
-/// Sets `layer_stack` from the shape, with the vision tower if there are images for it.
+/// Sets `layer_stack` and `sizes` from the shape, with the vision tower if there are images for it.
 void list_layers(Model& model, bool has_images = false);
 
 /// Whether its work is counted in tokens of text.

@@ -127,4 +127,26 @@ TEST_CASE("each of today's models gets a safe plan that exports" * doctest::test
   }
 }
 
+TEST_CASE("a model gets the same export, whether it is written by its sizes or by its layers") {
+  const auto exported = [](const std::string& model) {
+    const Outcome outcome = run(
+        {"export", "--to", "megatron", "--json", "--set",
+         "workload={seq_len: 1024, global_batch: 16, model: {name: mine, layers: 4, hidden: 1024, "
+         "vocab: 32000, " +
+             model + "}}",
+         "--set", "cluster.machine=dgx-h100", "--set", "strategy={pipeline: 2, micro_batch: 1}"});
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.out);
+    const std::string text = outcome.json()["text"];
+    const std::size_t start = text.find("--num-layers");
+    return std::pair(text.substr(start, text.rfind("--micro-batch-size") - start),
+                     outcome.json()["result"]["step_time"].get<double>());
+  };
+  CHECK(exported("kind: transformer, heads: 8, ffn: 4096, gated_ffn: true, bias: false, norm: "
+                 "rmsnorm, positions: rotary, experts: 4, experts_per_token: 2, expert_ffn: 512, "
+                 "dense_layers: 1") ==
+        exported("kind: layer_stack, pattern: [a, b, b, b], layer_types: [{name: a, attention: "
+                 "{heads: 8}, mlp: {ffn: 4096, gated: true}}, {name: b, attention: {heads: 8}, "
+                 "experts: {count: 4, per_token: 2, ffn: 512, gated: true}}]"));
+}
+
 }  // namespace rehearse::testing

@@ -222,7 +222,7 @@ std::string name_without_release(const std::string& hub_name, const Catalog& cat
 void adopt_known_details(Model& model, const Catalog& catalog) {
   if (!model.details.family.empty() || !model.provenance.sources.empty()) return;
   const Model* known = catalog.models.find(model.name);
-  if (known == nullptr || write_shape(*known) != write_shape(model)) return;
+  if (known == nullptr || !has_same_shape(*known, model)) return;
   Json details = write_keys(detail_keys(), known->details);
   details.update(write_keys(detail_keys(), model.details));
   const Node merged =
@@ -257,7 +257,10 @@ Json write_model(const Model& model) {
   return map;
 }
 
-bool has_same_shape(const Model& a, const Model& b) { return write_shape(a) == write_shape(b); }
+bool has_same_shape(const Model& a, const Model& b) {
+  if (!a.sizes || !b.sizes) return write_shape(a) == write_shape(b);
+  return write_keys(transformer_keys(), *a.sizes) == write_keys(transformer_keys(), *b.sizes);
+}
 
 Model read_model(const Node& node, const Catalog& catalog) {
   if (node.is_scalar()) return read_named_model(node, catalog);
@@ -279,7 +282,7 @@ Model read_model(const Node& node, const Catalog& catalog) {
     model.name += " (changed)";
   }
   read_keys(fields, model_keys(), model, catalog);
-  if (model.transformer() != nullptr) {
+  if (std::holds_alternative<Transformer>(model.shape)) {
     read_transformer(fields, model, based, catalog);
   } else if (auto* recommender = std::get_if<Recommender>(&model.shape)) {
     read_recommender(fields, *recommender, based, catalog);
@@ -295,8 +298,8 @@ Model read_model(const Node& node, const Catalog& catalog) {
           read_shape(fields, shape, based, catalog);
       },
       model.shape);
-  if (!has_base) adopt_known_details(model, catalog);
   list_layers(model);
+  if (!has_base) adopt_known_details(model, catalog);
   if (model.vision && kind_of(model) != ModelKind::decoder)
     fail(node.locate("vision"), "only a decoder takes a vision tower", "remove `vision`");
   if (layer_count(model) > kMaxLayers) {
