@@ -151,6 +151,31 @@ TEST_CASE("each optimizer has its own state beside the fp32 master weight") {
   }
 }
 
+TEST_CASE("an assumed batch gives hundreds of steps, and suits the cluster") {
+  const auto batch = [](const Settings& settings) {
+    return scenario("workload: {model: qwen2.5-7b, seq_len: 4096}", settings)
+        .workload->global_batch;
+  };
+  CHECK(batch({"workload.tokens=1T"}) == 1024);
+  CHECK(batch({"workload.steps=10"}) == 1024);
+  // 100M tokens are 24,414 samples: 763 steps of 32, or 381 of 64.
+  CHECK(batch({"workload.tokens=100M"}) == 32);
+  CHECK(batch({"workload.tokens=1M"}) == 1);
+  CHECK(batch({"workload.tokens=100M", "workload.global_batch=1024"}) == 1024);
+  CHECK(batch({"workload.tokens=100M", "cluster={machine: dgx-h100, nodes: 3}"}) == 24);
+  CHECK(batch({"workload.tokens=100M", "cluster.machine=dgx-h100", "strategy.micro_batch=16"}) ==
+        128);
+  CHECK(batch({"workload.finetune=lora", "cluster={machine: dgx-h100, nodes: 8}"}) == 64);
+}
+
+TEST_CASE("more images than the hosts can decode are a warning") {
+  const std::string job =
+      "{workload: {model: resnet-50, global_batch: 256}, cluster: {machine: {accelerator: "
+      "h100-sxm, devices: 1, cpu_cores: 2}}}";
+  CHECK(contains(simulate(job).notes.warnings().at(0), "2 host cores decode about 800"));
+  CHECK(simulate(job, {"cluster.machine.cpu_cores=64"}).notes.warnings().empty());
+}
+
 TEST_CASE("a TPU pads weights to its matrix unit, and its names count cores") {
   const auto compute = [](int ffn) {
     return simulate(

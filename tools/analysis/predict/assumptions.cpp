@@ -107,6 +107,20 @@ void note_input(const Result& result, Notes& notes) {
   const InputPipeline& input = workload.input;
   if (input.cpu_per_sample || (input.bytes_per_sample && input.storage_bandwidth)) return;
   const double samples = result.samples_per_second();
+  // Measured with tf.data 2.19 on one core of a 2.6 GHz Xeon, for JPEG files of ImageNet's size.
+  constexpr double kImagesPerCore = 400;
+  const Cluster& cluster = *result.job.cluster;
+  const ModelKind kind = kind_of(workload.model);
+  const double cores = cores_per_device(cluster.pools.front().machine) * device_count(cluster);
+  if ((kind == ModelKind::convnet || kind == ModelKind::vision_transformer) &&
+      samples > kImagesPerCore * cores)
+    return notes.warn(
+        NoteKind::input,
+        fmt::format("The data loader has to deliver {} images a second, and {} host cores decode "
+                    "about {} JPEG files. Decode them {}, or give `workload.input.cpu_per_sample` "
+                    "to count the wait.",
+                    count_text(samples), number_text(cores, 6), count_text(kImagesPerCore * cores),
+                    cluster.torus ? "beforehand" : "on the GPUs"));
   std::string rate = has_tokens(workload.model)
                          ? count_text(samples * tokens_per_sample(workload)) + " tokens/s"
                          : count_text(samples) + " samples/s";
@@ -114,7 +128,7 @@ void note_input(const Result& result, Notes& notes) {
     rate += ", " + rate_text(per(*input.bytes_per_sample * samples, Seconds{1}));
   notes.list.push_back({NoteKind::input,
                         has_tokens(workload.model) ? NoteWeight::minor : NoteWeight::major,
-                        fmt::format("input keeps up ({})", rate)});
+                        fmt::format("the data loader keeps up ({})", rate)});
 }
 
 void note_overheads(const Result& result, Notes& notes) {

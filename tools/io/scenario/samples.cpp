@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -189,6 +190,28 @@ Count usual_batch(const Workload& workload, Count parameters) {
                                                                  : 22U);
   return static_cast<Count>(
       std::bit_ceil(static_cast<std::uint64_t>(ceil_div(tokens, workload.seq_len))));
+}
+
+void suit_batch(Workload& workload, Count least) {
+  // With fewer, warm-up and decay leave little to train.
+  constexpr double kEnoughSteps = 500;
+  constexpr double kFewSteps = 100;
+  Count& batch = workload.global_batch;
+  // Beyond its usual batch a model is split instead, unless its library cannot do that.
+  const bool is_shared = least <= batch || library_of(workload) != Library::none;
+  const bool has_data = workload.length && workload.length->unit != LengthUnit::steps;
+  while (has_data && is_shared && batch > 1 && step_count(workload) < kEnoughSteps) batch /= 2;
+  if (is_shared)
+    batch = std::max<Count>(1, std::llround(static_cast<double>(batch) / least)) * least;
+  workload.notes.drop(NoteKind::batch);
+  workload.notes.assume(NoteKind::batch, fmt::format("global_batch {}", batch));
+  if (has_data && step_count(workload) < kFewSteps)
+    workload.notes.warn(
+        NoteKind::batch,
+        fmt::format("The data gives only {}, which is little to learn from. {}",
+                    plural(std::llround(*step_count(workload)), "optimizer step"),
+                    batch > 1 ? "Fewer devices would allow a smaller batch."
+                              : "Train for several epochs, or on shorter samples."));
 }
 
 }  // namespace rehearse

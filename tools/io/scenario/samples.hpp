@@ -16,4 +16,8 @@ void settle_samples(Workload& workload, Fields& fields);
 
 Count usual_batch(const Workload& workload, Count parameters);
 
+/// Changes a batch that was assumed, so that the data gives enough steps and the job can share it
+/// out, as a multiple of `least`.
+void suit_batch(Workload& workload, Count least);
+
 }  // namespace rehearse

@@ -1,12 +1,14 @@
 #include "tools/io/scenario/scenario.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
 #include "tools/io/scenario/keys.hpp"
+#include "tools/io/scenario/samples.hpp"
 #include "tools/io/scenario/strategy_keys.hpp"
 #include "tools/io/scenario/workload_keys.hpp"
 #include "tools/io/text/spelling.hpp"
@@ -115,6 +117,18 @@ const Keys<Scenario>& scenario_keys() {
   return kKeys;
 }
 
+/// The fewest samples that keep every replica and every stage busy.
+Count least_batch(const Scenario& scenario) {
+  const StrategyRequest& pinned = scenario.strategy;
+  const Count stages = pinned.pipeline.value_or(1);
+  const double split = 1.0 * pinned.tensor.value_or(1) * pinned.context.value_or(1) * stages;
+  const Count devices = scenario.cluster ? device_count(*scenario.cluster) : 1;
+  const double replicas = pinned.data ? *pinned.data : std::max(1.0, std::floor(devices / split));
+  return std::llround(std::min<double>(
+      kMaxBatch,
+      replicas * pinned.micro_batch.value_or(1) * stages * pinned.pipeline_flushes.value_or(1)));
+}
+
 }  // namespace
 
 Format scenario_format() { return map_format(scenario_keys()); }
@@ -139,6 +153,9 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   read_keys(fields, scenario_keys(), scenario, catalog);
   fields.finish();
 
+  if (scenario.workload &&
+      std::ranges::count(scenario.workload->notes.list, NoteKind::batch, &Note::kind) > 0)
+    change_workload(scenario, [&](Workload& its) { suit_batch(its, least_batch(scenario)); });
   Limits& limits = scenario.limits;
   if (scenario.workload && scenario.document->find("limits") != nullptr) {
     auto noted = std::make_shared<Workload>(*scenario.workload);
