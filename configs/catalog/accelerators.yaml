@@ -375,6 +375,7 @@ accelerators:
     title: NVIDIA GH200
     aliases: [gh200-96gb]
     kind: gpu
+    arm_host: true
     architecture: hopper
     flops: {fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
     sustained: 0.82
@@ -431,6 +432,7 @@ accelerators:
     title: NVIDIA GB200
     aliases: [gb200-nvl72, nvidia-gb200, NVIDIA_GB200]
     kind: gpu
+    arm_host: true
     architecture: blackwell
     flops: {fp64: 40 TFLOP/s, fp32: 80 TFLOP/s, tf32: 1250 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
     sustained: 0.73
@@ -471,6 +473,7 @@ accelerators:
     title: NVIDIA GB300
     aliases: [gb300-nvl72]
     kind: gpu
+    arm_host: true
     architecture: blackwell
     flops: {fp32: 80 TFLOP/s, tf32: 1250 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
     sustained: 0.73

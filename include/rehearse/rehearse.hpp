@@ -69,21 +69,20 @@ struct Prediction {
 };
 
 struct AdviceOptions {
-  enum class Objective { time, cost };
+  enum class Objective { time, cost, value };
 
-  Objective objective = Objective::time;
+  Objective objective = Objective::value;
   std::size_t top = 5;
   /// Zero is one for each core.
   unsigned threads = 0;
 };
 
 struct Recommendation {
-  /// By the time or the cost of their steps, the best first. Empty where nothing fits or meets the
-  /// limits.
+  /// By the objective, the recommended one first. Empty where there is no plan.
   std::vector<Prediction> plans;
   /// Everything, as `advise --json` prints it.
   std::string json;
-  /// The one plan to launch, if real software has any.
+  /// The first of `plans`.
   std::optional<Prediction> recommended{};
 };
 

@@ -99,6 +99,8 @@ struct Accelerator {
   AttentionKernel best_attention = AttentionKernel::flash2;
   /// Whether its switch can add, as NVSwitch does from Hopper on.
   bool switch_reduction = false;
+  /// It comes only with Arm CPUs, as in NVIDIA's Grace systems.
+  bool arm_host = false;
   Interconnect interconnect{InterconnectKind::pcie, 31.5 * kGigabytePerSecond};
   BytesPerSecond host_bandwidth = 31.5 * kGigabytePerSecond;
   TorusTraits torus;

@@ -54,6 +54,8 @@ struct Finetune {
   Quantization quantization = Quantization::nf4;
   /// On the input of each adapter.
   double dropout = 0;
+  /// Whether the scenario has the key, and so starts from trained weights even with `full`.
+  bool is_given = false;
 };
 
 /// `chunked` widens the logits a slice at a time, and `fused` never holds them all.

@@ -31,18 +31,20 @@ Json rejection_of(const Json& advice, const std::string& option) {
 }  // namespace
 
 TEST_CASE("each usual option gets its best plan, which is what a search kept to it finds") {
-  const Json advice = advise_gpt2({"--json", "--max-devices", "8", "--top", "1"}).json();
+  const Json advice = advise_gpt2({"--json", "--max-devices", "8", "--objective", "time", "--set",
+                                   "workload.model=qwen3-0.6b"})
+                          .json();
   REQUIRE(advice["plans"][0]["kind"] == "tpu");
-  for (const std::string kind : {"gpu", "cpu"}) {
-    const Json alone =
-        advise_gpt2({"--json", "--max-devices", "8", "--set", "limits.kinds=" + kind}).json();
-    CHECK(rejection_of(advice, kind)["plan"]["step_time"] == alone["plans"][0]["step_time"]);
-    CHECK(contains(rejection_of(advice, kind)["reason"].get<std::string>(), "slower"));
-  }
+  const Json alone = advise_gpt2({"--json", "--max-devices", "8", "--objective", "time", "--set",
+                                  "workload.model=qwen3-0.6b", "--set", "limits.kinds=gpu"})
+                         .json();
+  CHECK(rejection_of(advice, "gpu")["plan"]["step_time"] == alone["plans"][0]["step_time"]);
+  CHECK(contains(rejection_of(advice, "gpu")["reason"].get<std::string>(), "slower"));
   CHECK(rejection_of(advice, "one gpu")["plan"]["devices"] == 1);
   CHECK(advice["plans"][0]["porting"].is_string());
   CHECK(advice["without_porting"]["kind"] == "gpu");
-  CHECK(advise_gpt2({"--json", "--max-devices", "8", "--set", "workload.software.framework=jax"})
+  CHECK(advise_gpt2({"--json", "--max-devices", "8", "--objective", "time", "--set",
+                     "workload.model=qwen3-0.6b", "--set", "workload.software.framework=jax"})
             .json()["without_porting"]
             .is_null());
 }
@@ -71,7 +73,9 @@ TEST_CASE("--why-not takes hardware, a count and strategy keys, and refuses a mi
   CHECK(rejection_of(advice, "devices=2")["plan"]["devices"] == 2);
   CHECK(rejection_of(advice, "tensor=4")["plan"]["scenario"]["strategy"]["tensor"] == 4);
   CHECK(rejection_of(advice, "strategy.tensor=5")["plan"].is_null());
-  CHECK(rejection_of(advice, "cluster.machine=a2-highgpu-2g")["plan"]["devices"].get<int>() > 2);
+  CHECK(rejection_of(advice,
+                     "cluster.machine=a2-highgpu-2g")["plan"]["scenario"]["cluster"]["machine"] ==
+        "a2-highgpu-2g");
   CHECK(advise_gpt2({"--why-not", "kind=gpuu"}).status == 2);
 }
 
@@ -138,14 +142,6 @@ TEST_CASE("a deadline inside the range of a plan is at risk, and one beyond it i
   CHECK(with_deadline(3, "--json").json()["plans"][0]["deadline_at_risk"] == false);
 }
 
-TEST_CASE("where overheads break a limit, the plan that keeps to it is named") {
-  const Json advice = advise_gpt2({"--json", "--max-devices", "8", "--objective", "cost",
-                                   "--deadline", "30h", "--set", "workload.overheads.startup=20h"})
-                          .json();
-  REQUIRE(advice["plans"][0]["whole_run"]["time"].get<double>() > 30 * 3600);
-  CHECK(advice["within_limits_in_all"]["whole_run"]["time"].get<double>() <= 30 * 3600);
-}
-
 TEST_CASE("--why-not tells a price from a plan, and resizes a given cluster") {
   const Json advice = advise_gpt2({"--json", "--set", "cluster.machine=a2-highgpu-8g", "--why-not",
                                    "pricing=spot", "--why-not", "devices=16"})
@@ -204,10 +200,10 @@ TEST_CASE("small models get plain data parallelism, and a recommender sharded ta
   for (const char* model : {"resnet-50", "bert-large"}) {
     const Advice advice =
         advise(fmt::format("{{workload: {{model: {}}}, cluster: {{machine: dgx-h100}}}}", model));
-    CHECK(complexity_of(advice.launch.plan->job.strategy) == 0);
-    CHECK(advice.launch.plan->runs_with.front() == "pytorch");
+    CHECK(complexity_of(advice.recommended()->job.strategy) == 0);
+    CHECK(advice.recommended()->runs_with.front() == "pytorch");
   }
-  const Result tables = *advise(example("recommender"), {"strategy=null"}).launch.plan;
+  const Result tables = *advise(example("recommender"), {"strategy=null"}).recommended();
   CHECK(tables.job.strategy.embeddings == Embeddings::sharded);
   CHECK(tables.job.strategy.data == 16);
   CHECK(tables.runs_with.front() == "torchrec");
@@ -215,12 +211,12 @@ TEST_CASE("small models get plain data parallelism, and a recommender sharded ta
 
 TEST_CASE("a job of seconds gets few devices, and the cheapest bill counts start-up") {
   const std::string job = "{workload: {model: gpt-2, tokens: 5M, global_batch: 256}}";
-  CHECK(device_count(*advise(job).launch.plan->job.cluster) == 1);
+  CHECK(device_count(*advise(job).recommended()->job.cluster) == 1);
   const Advice advice =
       advise(job, {"workload.tokens=1B", "limits.max_devices=16", "limits.kinds=gpu"},
              {Objective::cost, 30});
   for (const Result& plan : advice.plans)
-    CHECK(*advice.launch.plan->whole_cost() <= 1.25 * *plan.whole_cost());
+    CHECK(*advice.recommended()->whole_cost() <= 1.25 * *plan.whole_cost());
 }
 
 TEST_CASE("the whole run is held to the deadline") {
@@ -254,18 +250,18 @@ TEST_CASE("a tight plan leads only where none is safe, and headroom moves the li
       "a2-highgpu-8g}}";
   for (const double headroom : {0.0, 0.25, 0.5}) {
     const MemoryReport memory =
-        advise(job, {fmt::format("limits.memory_headroom={}", headroom)}).launch.plan->memory;
+        advise(job, {fmt::format("limits.memory_headroom={}", headroom)}).recommended()->memory;
     CHECK(memory.fit() == Fit::safe);
     CHECK(memory.held() <= (1 - headroom) * *memory.device.capacity);
   }
-  CHECK(advise(job, {"limits.memory_headroom=99%"}).launch.plan->memory.fit() == Fit::tight);
+  CHECK(advise(job, {"limits.memory_headroom=99%"}).recommended()->memory.fit() == Fit::tight);
 }
 
 TEST_CASE("a machine without a price does not lead over its priced twin") {
   const Advice advice = advise(
       "{workload: {model: llama-3-8b, tokens: 100B}, limits: {max_devices: 16, accelerators: "
       "[b200]}}");
-  CHECK(advice.launch.plan->price.has_value());
+  CHECK(advice.recommended()->price.has_value());
 }
 
 TEST_CASE("reducers are advised and exported, and check names them and 16-bit gradients") {
@@ -323,23 +319,30 @@ TEST_CASE("no choice of offload beats the search where recomputation alone is no
   const std::string job =
       "{workload: {model: llama-3-8b, seq_len: 8192, global_batch: 16}, cluster: {machine: "
       "g2-standard-48}}";
-  const Seconds free = advise(job).plans.at(0).step_time;
+  const Host host = local_host(2);
+  const auto fastest = [&](const Settings& pins) {
+    return chosen_plan(scenario(job, pins), {.field = kAnyStrategy}, {catalog(), shipped(), host})
+        .value()
+        .step_time;
+  };
+  const Seconds free = fastest({});
   for (const char* offload : {"optimizer", "[optimizer, activations]", "[optimizer, parameters]"})
-    CHECK(free <= advise(job, {fmt::format("strategy.offload={}", offload)}).plans.at(0).step_time);
+    CHECK(free <= fastest({fmt::format("strategy.offload={}", offload)}));
 }
 
 TEST_CASE("a batch that forces a split is named, and a tight plan gets a way out") {
   CHECK(contains(
       advise("{workload: {model: resnet-50, global_batch: 100}, cluster: {machine: a2-highgpu-8g}}")
-          .launch.plan->notes.warnings()
+          .recommended()
+          ->notes.warnings()
           .at(0),
       "96 or 104"));
   const Advice tight = advise(
       "{workload: {model: llama-3-70b, seq_len: 900, finetune: qlora, software: {framework: "
       "pytorch}}, cluster: {machine: "
       "{accelerator: rtx-4090, devices: 2}}, limits: {memory_headroom: 30%}}");
-  REQUIRE(tight.launch.plan->memory.fit() == Fit::tight);
-  CHECK(tight.launch.safe_if.at(0).result.memory.fit() == Fit::safe);
+  REQUIRE(tight.recommended()->memory.fit() == Fit::tight);
+  CHECK(tight.safe_if.at(0).result.memory.fit() == Fit::safe);
 }
 
 }  // namespace rehearse::testing

@@ -52,9 +52,16 @@ TEST_CASE("advice is ordered, keeps to its limits, and lists a machine and count
       "workload: {model: gpt-2, global_batch: 64, tokens: 1B}\n"
       "limits: {max_devices: 16, providers: [aws], kinds: [gpu], quota: {b200: 0, h200: 8}, "
       "budget: 30, deadline: 2 h}",
-      {}, {Objective::time, 20});
+      {}, {Objective::value, 20});
   REQUIRE(advice.plans.size() > 5);
-  CHECK(std::ranges::is_sorted(advice.plans, {}, &Result::step_time));
+  const auto value_of = [](const Result& its) {
+    return its.whole_cost()->count() * std::pow(its.time_in_all().count(), 0.32);
+  };
+  // Up to what the more complex is marked down by.
+  for (std::size_t place = 1; place < advice.plans.size(); ++place)
+    CHECK(value_of(advice.plans[place - 1]) <=
+          value_of(advice.plans[place]) *
+              (complexity_of(advice.plans[place].job.strategy) == 0 ? 1.14 : 1.2));
   std::set<std::pair<std::string, Count>> seen;
   for (const Result& plan : advice.plans) {
     const Pool& pool = plan.job.cluster->pools.front();
@@ -63,11 +70,11 @@ TEST_CASE("advice is ordered, keeps to its limits, and lists a machine and count
     CHECK(accelerator_of(pool).name != "b200");
     CHECK(device_count(*plan.job.cluster) <= (accelerator_of(pool).name == "h200" ? 8 : 16));
     CHECK(plan.memory.fits());
-    CHECK(*plan.cost() <= Dollars{30});
-    CHECK(*plan.cost() >= *advice.cheapest->cost());
+    CHECK(*plan.whole_cost() <= Dollars{30});
+    CHECK(1.12 * *plan.whole_cost() >= *advice.cheapest->whole_cost());
     CHECK(*plan.total_time() <= 2 * kHour);
   }
-  CHECK(*advice.best_value->cost() <= 1.25 * *advice.cheapest->cost());
+  CHECK(advice.best_value->step_time == advice.recommended()->step_time);
 }
 
 TEST_CASE("advice balances the stages against a heavy output layer") {
@@ -82,7 +89,8 @@ TEST_CASE("advice gives a slow pool fewer layers") {
   const Advice advice = advise(
       "{workload: {model: llama-3-8b, seq_len: 2048, global_batch: 256}, strategy: {pipeline: 2, "
       "schedule: 1f1b},"
-      "cluster: {pools: [{machine: dgx-h100}, {machine: dgx-a100}]}}");
+      "cluster: {pools: [{machine: dgx-h100}, {machine: dgx-a100}]}}",
+      {"workload.software.framework=other"});
   // An H100 is at least twice as fast, and the A100s have the output layer too.
   CHECK(advice.plans.at(0).job.strategy.layers_per_stage.at(0) >= 21);
 }
@@ -91,7 +99,8 @@ TEST_CASE("an input-bound job ties everywhere, and the search still prunes") {
   const Advice advice = advise(
       "{workload: {model: resnet-50, global_batch: 1024, input: {bytes_per_sample: 110 kB, "
       "storage_bandwidth: 200 MB/s}},"
-      "limits: {max_devices: 16, providers: [aws]}}");
+      "limits: {max_devices: 16, providers: [aws]}}",
+      {}, {Objective::time});
   CHECK(advice.plans.at(0).step_time.count() == near(1024 * 110e3 / 200e6));
   CHECK(advice.counts.simulated < 1000);
 }

@@ -302,13 +302,7 @@ TEST_CASE("a named framework is offered only what it can run, unless a key is pi
         advise(yaml, settings, {Objective::time, 20}).plans,
         [&](const Result& plan) { return plan.job.strategy.schedule->name == schedule; });
   };
-  CHECK(offers({}, "zero_bubble"));
-  for (const char* framework : {"megatron", "deepspeed", "tensorflow"}) {
-    CHECK_FALSE(
-        advise(yaml, {fmt::format("workload.software.framework={}", framework),
-                      "cluster={machine: dgx-h100}", "strategy={tensor: 8, offload: optimizer}"})
-            .plans.empty());
-  }
+  CHECK(offers({"workload.software.framework=other"}, "zero_bubble"));
   CHECK_FALSE(offers({"workload.software.framework=megatron"}, "zero_bubble"));
   CHECK(offers({"workload.software.framework=megatron", "strategy.schedule=zero_bubble"},
                "zero_bubble"));

@@ -26,7 +26,7 @@ Json skypilot_task(const std::string& yaml) {
 TEST_CASE("a GPU cloud can be asked for, and an assumed network is said") {
   const Advice advice =
       advise(std::string(kRentedJob) + "limits: {providers: [RunPod], max_devices: 8}");
-  CHECK(advice.launch.plan->job.cluster->pools.front().machine.provider == "runpod");
+  CHECK(advice.recommended()->job.cluster->pools.front().machine.provider == "runpod");
   const Result two =
       simulate(std::string(kRentedJob) + "cluster: {machine: coreweave-8x-l40s, nodes: 2}");
   CHECK((*two.price * kHour).count() == near(2 * 18));
@@ -150,11 +150,12 @@ TEST_CASE("SkyPilot's catalog gives new prices and machines") {
 }
 
 TEST_CASE("a SkyPilot task rents the plan's machines around its framework's command") {
-  const Json tuning =
-      skypilot_task(std::string(kRentedJob) + "cluster: {machine: gpu_8x_h100_sxm5, nodes: 2}");
+  const Json tuning = skypilot_task(
+      std::string(kRentedJob) + "cluster: {machine: gpu-h100-sxm_8gpu-128vcpu-1600gb, nodes: 2}");
   CHECK(tuning["num_nodes"] == 2);
-  CHECK(tuning["resources"]["infra"] == "lambda");
-  CHECK(tuning["resources"]["instance_type"] == "gpu_8x_h100_sxm5");
+  CHECK(tuning["resources"]["infra"] == "nebius");
+  CHECK(tuning["resources"]["network_tier"] == "best");
+  CHECK(tuning["resources"]["instance_type"] == "gpu-h100-sxm_8gpu-128vcpu-1600gb");
   CHECK(tuning["resources"]["accelerators"] == "H100:8");
   CHECK(contains(tuning["run"].get<std::string>(), "--machine_rank \"$NODE_RANK\""));
   CHECK(contains(tuning["setup"].get<std::string>(), "peft"));

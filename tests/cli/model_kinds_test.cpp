@@ -102,7 +102,7 @@ TEST_CASE("fewer tables never make a step much slower, and none is lost") {
 
 TEST_CASE("2 TB of tables get a plan on 8 GPUs, with the tables on the host") {
   const Advice advice = advise(tables(100, "nodes: 1}"));
-  const Result& plan = *advice.launch.plan;
+  const Result& plan = *advice.recommended();
   CHECK(plan.job.strategy.embeddings == Embeddings::host);
   CHECK(plan.runs_with.front() == "torchrec");
   CHECK(plan.memory.host.needed / Bytes{2e12} == near(1, 0.02));
@@ -121,9 +121,9 @@ TEST_CASE("each of today's models gets a safe plan that exports" * doctest::test
         advise(fmt::format("{{workload: {{model: '{}', finetune: lora}}, limits: {{max_devices: "
                            "32, accelerators: [h200]}}}}",
                            entry.path().string()));
-    REQUIRE(advice.launch.plan.has_value());
-    CHECK(advice.launch.plan->memory.fit() == Fit::safe);
-    CHECK_FALSE(advice.launch.plan->runs_with.empty());
+    REQUIRE(advice.recommended() != nullptr);
+    CHECK(advice.recommended()->memory.fit() == Fit::safe);
+    CHECK_FALSE(advice.recommended()->runs_with.empty());
   }
 }
 

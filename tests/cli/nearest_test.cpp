@@ -38,7 +38,7 @@ TEST_CASE("the nearest plan changes what is illegal, and no more") {
   CHECK(nearest_to(small, "tensor: 8") == Json::array({"strategy.tensor=4"}));
   CHECK(nearest_to(small, "pipeline: 7") == Json::array({"strategy.pipeline=8"}));
   CHECK(nearest_to(small, "data: 4, tensor: 2") == Json::array({"strategy.data=null"}));
-  CHECK(nearest_to(small, "expert: 2") == Json::array({"strategy.expert=1"}));
+  CHECK(nearest_to(small, "expert: 2") == Json::array({"strategy.expert=null"}));
   // 16 replicas have 4 samples each.
   CHECK(nearest_to(small, "micro_batch: 16") == Json::array({"strategy.micro_batch=4"}));
   // No split of 8 x 127 devices has a number of replicas that divides 64.

@@ -28,6 +28,12 @@ void check_is_part(const Json& part, const Json& whole, const std::string& path)
   }
 }
 
+/// A key may go only with an upgrade step.
+bool is_retired(const std::string& pointer) {
+  return contains(file("CHANGELOG.md"),
+                  fmt::format("`{}` is gone", pointer.substr(1, pointer.find('/', 1) - 1)));
+}
+
 /// Each dotted key that a schema allows, and each `key=value` among its named values.
 void list_keys(const Json& schema, const Json& whole, const std::string& path,
                std::set<std::string>& keys) {
@@ -128,7 +134,8 @@ TEST_CASE("the frozen JSON keys and flags are all there") {
     if (command["keys"].empty()) continue;
     const Json document = run(words).json();
     for (const Json& key : command["keys"])
-      CHECK_MESSAGE(document.contains(Json::json_pointer(key.get<std::string>())), key);
+      CHECK_MESSAGE(
+          (document.contains(Json::json_pointer(key.get<std::string>())) || is_retired(key)), key);
   }
 }
 

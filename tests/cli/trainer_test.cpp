@@ -177,16 +177,16 @@ TEST_CASE("advice for the Trainer is what the Trainer runs, at the price of a re
   const std::string job =
       "workload: {model: llama-3-70b, finetune: qlora, seq_len: 2048, steps: 100}\ncluster: ";
   const Advice four = advise(job + "{machine: runpod-4x-rtx-4090}");
-  CHECK(four.launch.plan->runs_with.front() == "transformers");
+  CHECK(four.recommended()->runs_with.front() == "transformers");
   const Advice two = advise(job + "{machine: runpod-2x-rtx-4090}");
-  CHECK(two.remedies.front().change == "cluster.machine=runpod-4x-rtx-4090");
-  CHECK(two.remedies.front().result.price == four.launch.plan->price);
+  CHECK(two.remedies.front().change.text() == "cluster.machine=runpod-4x-rtx-4090");
+  CHECK(two.remedies.front().result.price == four.recommended()->price);
   for (const Remedy& remedy : two.remedies)
     CHECK(remedy.result.runs_with.front() == "transformers");
 
   const std::string dpo =
       "{workload: {model: qwen3-4b, task: dpo, seq_len: 512}, cluster: {machine: dgx-h100}}";
-  CHECK(advise(dpo).launch.plan->runs_with.front() == "transformers");
+  CHECK(advise(dpo).recommended()->runs_with.front() == "transformers");
   const Outcome on_tpu = run({"simulate", "--model", "llama-3-8b", "--set", "cluster.tpu=v5e-64",
                               "--set", "workload.software.library=transformers"});
   CHECK(contains(on_tpu.err, "transformers does not run on jax"));

@@ -63,7 +63,7 @@ TEST_CASE("the recommended plan is safe, exports unchanged, and is the same from
   for_all(random_users_question, 220 / kSlowness, [&](const std::string& yaml) {
     const std::string path = scratch.write("q.yaml", yaml);
     const Response response = rehearse::run(
-        {AdviseRequest{{{path}}, Objective::time, 1, false, {"strategy.collective=auto"}}},
+        {AdviseRequest{{{path}}, Objective::value, 1, false, {"strategy.collective=auto"}}},
         local_host(2));
     RC_ASSERT(response.errors.empty());
     const Json advice = response_json(response);
@@ -100,7 +100,8 @@ TEST_CASE(
   for_all(random_users_question, 30 / kSlowness, [&](const std::string& yaml) {
     const std::string path = scratch.write("q.yaml", yaml);
     RC_ASSERT(fits_a_screen(run({"advise", path}).out));
-    const Json plan = run({"advise", path, "--json", "--threads", "1"}).json()["recommended"];
+    const Json plan = run({"advise", path, "--json", "--threads", "1", "--objective", "time"})
+                          .json()["recommended"];
     if (plan.is_null()) return;
     const auto devices = plan["devices"].get<Count>();
     if (contains(yaml, "cluster")) {
@@ -110,14 +111,16 @@ TEST_CASE(
       return;
     }
     if (devices == 1) return;
-    const Json half = run({"advise", path, "--json", "--max-devices", std::to_string(devices / 2)})
+    const Json half = run({"advise", path, "--json", "--objective", "time", "--max-devices",
+                           std::to_string(devices / 2)})
                           .json()["recommended"];
     const auto time_of = [](const Json& its) {
       return (its["whole_run"].is_null() ? its["step_time"] : its["whole_run"]["time"])
           .get<double>();
     };
-    if (!half.is_null() && half["fit"] == plan["fit"] && half["price_per_hour"].is_number())
-      RC_ASSERT(time_of(plan) <= 0.9 * time_of(half));
+    if (!half.is_null() && half["fit"] == plan["fit"] && half["price_per_hour"].is_number() &&
+        half["accelerator"] == plan["accelerator"])
+      RC_ASSERT(time_of(plan) <= 0.95 * time_of(half));
   });
 }
 

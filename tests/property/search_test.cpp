@@ -12,12 +12,11 @@ namespace {
 double fastest_step(const std::string& yaml, const Settings& pins = {}) {
   const Host host = local_host(1);
   try {
-    const Shortlist found =
-        shortlist(scenario(yaml, pins), SearchOptions().for_one(), {catalog(), shipped(), host});
+    const auto plan =
+        chosen_plan(scenario(yaml, pins), {.objective = Objective::time, .field = kAnyStrategy},
+                    {catalog(), shipped(), host});
     // A pin may go beyond the framework, which the search never does.
-    if (!found.plans.empty() &&
-        Support::for_search(found.plans.front().job).supports(found.plans.front().job))
-      return found.plans.front().step_time.count();
+    if (plan && Support::for_search(plan->job).supports(plan->job)) return plan->step_time.count();
   } catch (const InputError&) {
     if (pins.empty()) throw;
   }
@@ -45,10 +44,14 @@ const Settings kSearchedPins{
 }  // namespace
 
 TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
-  for_all(random_question, 20, [](const std::string& yaml) {
-    const SearchOptions pruned{yaml.size() % 2 == 0 ? Objective::time : Objective::cost,
-                               1 + yaml.size() % 3};
-    Json answer = advice_json(advise(yaml, {}, pruned, 1));
+  for_all(random_question, 200, [](const std::string& yaml) {
+    const SearchOptions pruned{all_of<Objective>()[yaml.size() % 3], 1 + yaml.size() / 3 % 3};
+    Json answer;
+    try {
+      answer = advice_json(advise(yaml, {}, pruned, 1));
+    } catch (const InputError&) {
+      RC_DISCARD("no strategy is legal");
+    }
     RC_ASSERT(Json::diff(answer, advice_json(advise(yaml, {}, pruned, 3))).dump() == "[]");
     Json exhaustive = advice_json(advise(yaml, {}, {pruned.objective, pruned.top, true}));
     answer.erase("search");
@@ -66,10 +69,9 @@ TEST_CASE("with little memory and a pinned key, the search still gives the exhau
           scenario(yaml, {fmt::format("strategy={{context: 1, micro_batch: 1, {}}}", pin)});
       const auto best = [&](bool exhaustive) {
         try {
-          const Shortlist found =
-              shortlist(question, SearchOptions{.exhaustive = exhaustive}.for_one(),
-                        {catalog(), shipped(), host});
-          return found.plans.empty() ? 0 : found.plans.front().step_time.count();
+          const auto plan = chosen_plan(question, {.exhaustive = exhaustive, .field = kAnyStrategy},
+                                        {catalog(), shipped(), host});
+          return plan ? plan->step_time.count() : 0;
         } catch (const InputError&) {
           return -1.0;
         }
@@ -109,26 +111,19 @@ TEST_CASE("a search that is out of time has a plan, and the true best lies withi
       const Host host = local_host(2);
       const Context context{catalog(), shipped(), host};
       const Scenario question = scenario(yaml);
-      const Objective objective = yaml.size() % 2 == 0 ? Objective::time : Objective::cost;
-      const Shortlist whole = shortlist(question, {objective}, context);
-      const Shortlist hurried =
-          shortlist(question, {.objective = objective, .deadline = Deadline{}}, context);
+      const Objective objective = all_of<Objective>()[yaml.size() % 3];
+      const SearchResult whole = search(question, {objective}, context);
+      const SearchResult hurried =
+          search(question, {.objective = objective, .deadline = Deadline{}}, context);
       RC_ASSERT(hurried.plans.empty() == whole.plans.empty());
       if (whole.plans.empty()) return;
       cut_short += hurried.counts.complete ? 0 : 1;
-      const auto score = [&](const Result& plan) {
-        return objective == Objective::cost && plan.price ? plan.cost_per_step()->count()
-                                                          : plan.step_time.count();
+      const auto measure = [&](const SearchResult& its) {
+        return measure_of(
+            question.cluster && objective == Objective::value ? Objective::time : objective,
+            its.plans.front()->time, its.plans.front()->cost());
       };
-      RC_ASSERT(score(hurried.plans.front()) <=
-                score(whole.plans.front()) * (1 + hurried.gap) * (1 + 1e-9));
-
-      const PlanToLaunch chosen = plan_to_launch(question, {}, context);
-      const PlanToLaunch first = plan_to_launch(question, {.deadline = Deadline{}}, context);
-      RC_ASSERT(first.plan.has_value() == chosen.plan.has_value());
-      if (chosen.plan)
-        RC_ASSERT(first.plan->whole_run->time().count() <=
-                  chosen.plan->whole_run->time().count() * (1 + first.gap) * (1 + 1e-9));
+      RC_ASSERT(measure(hurried) <= measure(whole) * (1 + hurried.gap) * (1 + 1e-9));
     });
   }
   CHECK(cut_short >= 5);

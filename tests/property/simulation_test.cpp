@@ -56,8 +56,10 @@ TEST_CASE(
 
     Json first = result_json(result);
     Json again = result_json(simulate(first["scenario"].dump()));
-    first.erase("assumptions");
-    again.erase("assumptions");
+    for (const char* guessed : {"assumptions", "notes"}) {
+      first.erase(guessed);
+      again.erase(guessed);
+    }
     RC_ASSERT(Json::diff(first, again).dump() == "[]");
   });
 }

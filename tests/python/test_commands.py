@@ -107,7 +107,8 @@ def test_the_frozen_names_are_all_there():
         known = (
             {*dir(its), *typing.get_type_hints(its)} if inspect.isclass(its) else set(inspect.signature(its).parameters)
         )
-        assert set(members) <= known, name
+        # A name may go only with an upgrade step.
+        assert all(f"`{member}` is gone" in Path("CHANGELOG.md").read_text() for member in set(members) - known), name
 
 
 def test_a_scenario_is_a_dict_a_text_a_path_or_an_answer(job, job_file):

@@ -29,7 +29,7 @@ double step(const std::string& yaml, const Settings& settings = {},
 double collective_time(const std::string& yaml, const Settings& settings = {},
                        const Coefficients& coefficients = ideal());
 Advice advise(const std::string& yaml, const Settings& settings = {},
-              const SearchOptions& options = {}, unsigned threads = 2);
+              const SearchOptions& options = {Objective::value, 5}, unsigned threads = 2);
 double gib(const Result& result, MemoryPart part);
 /// Weights, gradients and optimizer state.
 double state_gib(const Result& result);

@@ -188,6 +188,30 @@ std::string random_question(std::uint64_t seed) {
   return fmt::format("workload: {{{}}}\nlimits: {{{}}}\n", workload, limits);
 }
 
+std::string random_everyday_question(std::uint64_t seed) {
+  Dice dice(seed);
+  std::string work =
+      dice.word({"model: gpt-2, tokens: 3B", "model: bert-base, seq_len: 128, samples: 100M",
+                 "model: resnet-50, epochs: 30, dataset_samples: 1281167",
+                 "model: llama-3.2-1b, seq_len: 2048, tokens: 2B",
+                 "model: qwen3-4b, seq_len: 1024, tokens: 20M",
+                 "model: qwen2.5-7b, finetune: lora, tokens: 100M",
+                 "model: mistral-7b, finetune: qlora, seq_len: 1024, samples: 5000",
+                 "model: llama-3-8b, finetune: full, seq_len: 2048, tokens: 300M",
+                 "model: llama-3-70b, finetune: lora, seq_len: 1024, tokens: 10M",
+                 "model: {base: mixtral-8x7b, layers: 2}, seq_len: 1024, tokens: 1B"});
+  work += dice.key(2, "global_batch", {"8", "16", "48"});
+  work += dice.key(5, "software", {"{framework: pytorch}", "{framework: deepspeed}"});
+  if (dice.one_in(2))
+    return fmt::format(
+        "workload: {{{}}}\ncluster: {{machine: {}}}\n", work,
+        dice.word({"a2-highgpu-4g", "a3-highgpu-8g", "g2-standard-24", "g6e.12xlarge, nodes: 2",
+                   "runpod-2x-rtx-4090", "runpod-1x-h200", "gpu_8x_h100_sxm5"}));
+  std::string limits = "max_devices: " + dice.word({"1", "2", "4", "8"});
+  limits += dice.key(2, "providers", {"[gcp]", "[aws]", "[lambda, nebius]"});
+  return fmt::format("workload: {{{}}}\nlimits: {{{}}}\n", work, limits);
+}
+
 std::string random_users_question(std::uint64_t seed) {
   std::mt19937_64 random(seed);
   const auto pick = [&](std::initializer_list<const char*> choices) -> std::string {

@@ -17,6 +17,10 @@ std::string random_tight_question(std::uint64_t seed);
 /// A question for `advise`: a real model, with or without a length, a framework and a cluster.
 std::string random_users_question(std::uint64_t seed);
 
+/// A question for `advise` with a length, on a cluster or on a few devices of the whole catalog. A
+/// budget or a deadline is left to the caller.
+std::string random_everyday_question(std::uint64_t seed);
+
 /// A job of Hugging Face's Trainer on one machine, with its strategy.
 std::string random_fine_tuning(std::uint64_t seed);
 

@@ -161,6 +161,8 @@ TEST_CASE("an assumed batch gives hundreds of steps, and suits the cluster") {
   // 100M tokens are 24,414 samples: 763 steps of 32, or 381 of 64.
   CHECK(batch({"workload.tokens=100M"}) == 32);
   CHECK(batch({"workload.tokens=1M"}) == 1);
+  // 9,537 steps of 256.
+  CHECK(batch({"workload.tokens=10B", "workload.finetune=lora"}) == 256);
   CHECK(batch({"workload.tokens=100M", "workload.global_batch=1024"}) == 1024);
   CHECK(batch({"workload.tokens=100M", "cluster={machine: dgx-h100, nodes: 3}"}) == 24);
   CHECK(batch({"workload.tokens=100M", "cluster.machine=dgx-h100", "strategy.micro_batch=16"}) ==

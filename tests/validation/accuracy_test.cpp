@@ -132,7 +132,7 @@ TEST_CASE("ranges are wider where few runs resemble the job") {
 
 TEST_CASE("advice flags the plans that it cannot tell from the best") {
   const Json plans = run({"advise", "--json", "--model", "gpt-2", "--max-devices", "8", "--top",
-                          "30", "--set", "limits.accelerators=[a100-80gb]"})
+                          "30", "--set", "limits.accelerators=[a100-80gb]", "--objective", "time"})
                          .json()["plans"];
   CHECK(plans[1]["tied_with_best"] == true);
   CHECK(plans.back()["tied_with_best"] == false);

@@ -9,8 +9,13 @@ namespace rehearse::testing {
 
 namespace {
 
+/// The fastest that fits, whatever software it needs.
 Result best(const std::string& yaml, const Settings& settings = {}) {
-  return advise(yaml, settings, {Objective::time, 1}).plans.at(0);
+  const Host host = local_host(2);
+  return chosen_plan(scenario(yaml, settings),
+                     {.objective = Objective::time, .field = kAnyStrategy},
+                     {catalog(), shipped(), host})
+      .value();
 }
 
 double days(const Result& result) { return *result.total_time() / kDay; }
@@ -136,9 +141,10 @@ TEST_CASE("T11: a smaller micro-batch is the first cure when activations overflo
   CHECK_FALSE(full.memory.fits());
   CHECK(state_gib(full) == near(5, 0.02));
   CHECK(gib(full, MemoryPart::activations) > 64 * 1.2);
-  CHECK(remedies_for(full.job, {catalog(), shipped(), local_host(1)})
+  CHECK(remedies_for(scenario_of(full.job, catalog()), full, {catalog(), shipped(), local_host(1)})
             .front()
-            .change.starts_with("micro_batch"));
+            .change.text()
+            .starts_with("strategy.micro_batch"));
 }
 
 TEST_CASE("P01: QLoRA of an 8B model needs one GPU, and an A100 costs about what an L4 does") {
@@ -161,7 +167,7 @@ TEST_CASE("P02: full fine-tuning of an 8B model needs sharding, offload or LoRA"
   CHECK(state_gib(simulate(job)) == near(120, 0.01));
   CHECK(best(job).job.strategy.offload[Offload::optimizer]);
   CHECK_FALSE(offloads(best(job, {"cluster.machine=a2-ultragpu-4g"}).job.strategy));
-  CHECK_FALSE(offloads(advise(job, {"cluster.machine=a2-highgpu-8g"}).launch.plan->job.strategy));
+  CHECK_FALSE(offloads(advise(job, {"cluster.machine=a2-highgpu-8g"}).recommended()->job.strategy));
   CHECK(simulate(job, {"workload.finetune=lora"}).memory.fits());
 }
 
@@ -178,12 +184,13 @@ TEST_CASE("P05: a 1B model meets three days on 16 H100s or 32 A100s, and is unsa
       "{deadline: 3 days}}";
   CHECK(days(best(job, {"cluster={machine: a3-highgpu-8g, nodes: 2}"})) == near(1.6, 0.3));
   CHECK(days(best(job, {"cluster={machine: a2-ultragpu-8g, nodes: 4}"})) == near(2, 0.3));
-  const Advice eight = advise(job, {"cluster={machine: a3-highgpu-8g}"});
+  const Advice eight =
+      advise(job, {"cluster={machine: a3-highgpu-8g}", "workload.software.framework=pytorch"});
   CHECK(days(*eight.best_or_nearest()) == near(3, 0.15));
-  CHECK(deadline_at_risk(*eight.best_or_nearest(), eight.limits));
+  CHECK(deadline_at_risk(*eight.best_or_nearest(), eight.scenario.limits));
   CHECK(advise(job, {"cluster={machine: a3-highgpu-8g}", "limits.deadline=2d"})
             .remedies.at(0)
-            .change == "cluster.nodes=2");
+            .change.text() == "cluster.nodes=2");
 }
 
 TEST_CASE("P09: four RTX 4090s run LoRA as plain replicas, and cannot fine-tune in full") {
@@ -228,7 +235,8 @@ TEST_CASE("P13: an H200 beats an H100 by more where memory limits the plan") {
                         "{{workload: {{model: {}, seq_len: 8192, global_batch: 256}}, "
                         "cluster: {{machine: {{base: dgx-h100, accelerator: {}}}, nodes: 4}}}}",
                         model, device))
-          .launch.plan->step_time;
+          .recommended()
+          ->step_time;
     };
     return on("h100-sxm") / on("h200") - 1;
   };

@@ -27,7 +27,9 @@ std::string table_job(const char* rows, const char* rest, const char* cluster,
 }
 
 std::string text_of(const Result& result) {
-  return result_text(result, remedies_for(result.job, {catalog(), shipped(), local_host(1)}), {});
+  const Host host = local_host(1);
+  const Context context{catalog(), shipped(), host};
+  return result_text(result, remedies_for(scenario_of(result.job, catalog()), result, context), {});
 }
 
 }  // namespace
@@ -140,8 +142,8 @@ TEST_CASE("R14: stored attention scores overflow a V100, and a smaller micro-bat
       "machine: {accelerator: v100-32gb}", "micro_batch: 8"));
   CHECK_FALSE(result.memory.fits());
   CHECK(result.memory.parts[MemoryPart::activations].count() / 8 == near(5.4e9, 0.15));
-  CHECK(contains(text_of(result), "`micro_batch: 2`"));
-  CHECK(contains(text_of(result), "`recompute: selective`"));
+  CHECK(contains(text_of(result), "`strategy.micro_batch=2`"));
+  CHECK(contains(text_of(result), "`strategy.recompute=selective`"));
 }
 
 TEST_CASE("R15, R16: experts have their own activations, degrees and shards") {
@@ -196,7 +198,7 @@ TEST_CASE("R31, R32: a table's memory follows its optimizer, and a count that wo
                          "machine: {accelerator: a100-40gb, devices: 2}", "embeddings: sharded"));
   CHECK_FALSE(too_big.memory.fits());
   CHECK(contains(text_of(too_big), "102 GB"));
-  CHECK(contains(text_of(too_big), "`devices: 4"));
+  CHECK(contains(text_of(too_big), "`cluster.machine.devices=4"));
   for (const auto& [optimizer, gigabytes] : std::vector<std::pair<const char*, double>>{
            {"adam", 30}, {"adagrad", 20}, {"rowwise_adagrad", 10.16}, {"sgd", 10}}) {
     const Result result =

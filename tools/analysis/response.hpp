@@ -56,7 +56,6 @@ struct CollectiveSimulation {
 };
 
 struct AdviceOnScenario {
-  Scenario scenario;
   Advice advice;
   /// The file, then each flag with its value, that ask another command the same question.
   std::vector<std::pair<std::string, std::string>> arguments;

@@ -1,9 +1,9 @@
 #include "tools/api/commands.hpp"
 
 #include "tools/analysis/predict/prediction.hpp"
-#include "tools/io/document/settings.hpp"
 #include "tools/io/inputs.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 
@@ -12,8 +12,7 @@ std::shared_ptr<const Source> Call::source(const InputFile& file) const {
 }
 
 Scenario Call::scenario(Node document, const std::vector<Setting>& settings) const {
-  for (const Setting& setting : settings) apply_setting(document, setting.text, setting.origin);
-  return read_scenario(std::move(document), catalog());
+  return with_settings(std::move(document), settings, catalog());
 }
 
 Scenario Call::scenario(const ScenarioInput& input) const {
@@ -24,7 +23,7 @@ Scenario Call::scenario(const ScenarioInput& input) const {
   }
   if (input.loaded)
     return input.settings.empty() ? *input.loaded
-                                  : scenario(*input.loaded->document, input.settings);
+                                  : with_settings(*input.loaded, input.settings, catalog());
   return scenario(input.file.is_given() ? document_in(source(input.file)) : Node{}, input.settings);
 }
 

@@ -57,7 +57,7 @@ struct SimulateRequest {
 
 struct AdviseRequest {
   ScenarioInput scenario;
-  Objective objective = Objective::time;
+  Objective objective = Objective::value;
   std::size_t top = 5;
   bool exhaustive = false;
   std::vector<std::string> why_not{};
@@ -75,7 +75,7 @@ struct CompareRequest {
 
 struct ExplainRequest {
   ScenarioInput scenario;
-  Objective objective = Objective::time;
+  Objective objective = Objective::value;
   LeftOut left_out = LeftOut::by_scenario;
 };
 
@@ -93,7 +93,7 @@ struct CheckRequest {
 struct ExportRequest {
   ScenarioInput scenario;
   Target target;
-  Objective objective = Objective::time;
+  Objective objective = Objective::value;
   LeftOut left_out = LeftOut::by_scenario;
 };
 

@@ -16,7 +16,8 @@ std::vector<std::pair<std::string, std::string>> arguments_of(const AdviseReques
   for (const Setting& its : input.settings)
     arguments.emplace_back(
         its.origin, its.origin == "--set" ? its.text : its.text.substr(its.text.find('=') + 1));
-  if (request.objective == Objective::cost) arguments.emplace_back("--objective", "cost");
+  if (request.objective != Objective::value)
+    arguments.emplace_back("--objective", name_of(request.objective));
   for (const std::string& path : whole.catalogs) arguments.emplace_back("--catalog", path);
   if (!whole.profile.empty()) arguments.emplace_back("--profile", whole.profile);
   return arguments;
@@ -40,7 +41,7 @@ Simulation simulation_of(const Scenario& scenario, const SimulateRequest& reques
                          const Context& context) {
   if (!request.takes_nearest) return {plan_on_cluster(scenario, context, request.fold), {}, {}};
   NearestPlan nearest = nearest_plan(scenario, context);
-  return {std::move(nearest.result), {}, {}, std::move(nearest.changes)};
+  return {std::move(nearest.result), {}, {}, nearest.change.settings()};
 }
 
 }  // namespace
@@ -65,7 +66,8 @@ Response respond(const SimulateRequest& request, const Call& call) {
   Simulation simulation = simulation_of(scenario, request, call.context());
   Result& result = simulation.result;
   const bool fits = result.memory.fits();
-  if (!fits) simulation.remedies = remedies_for(result.job, call.context());
+  if (!fits && !request.takes_nearest)
+    simulation.remedies = remedies_for(scenario, result, call.context());
   call.trace(result, result.job.strategy.pipeline > 1 ? Detail::text : Detail::html);
   if (request.keeps_step) {
     simulation.step = request.fold && result.trace
@@ -87,10 +89,10 @@ Response respond(const AdviseRequest& request, const Call& call) {
   for (const std::string& option : request.why_not)
     questions.push_back(read_question(option, scenario, call.catalog()));
   Advice advice = advise(scenario, options, call.context(), questions);
-  const bool found = advice.launch.plan || !advice.plans.empty();
-  if (found) call.trace(advice.launch.plan ? *advice.launch.plan : advice.plans.front());
+  const bool found = !advice.plans.empty();
+  if (found) call.trace(advice.plans.front());
   return {yes_or_no(found),
-          AdviceOnScenario{scenario, std::move(advice), arguments_of(request, call.request)}};
+          AdviceOnScenario{std::move(advice), arguments_of(request, call.request)}};
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {

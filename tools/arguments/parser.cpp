@@ -133,6 +133,7 @@ class CommandLine {
   /// For each command that chooses a plan, so that all can be asked the same question.
   void add_question(CLI::App& command) {
     add_shortcut(command, "--model", "workload.model", "llama-3-8b or config.json");
+    add_shortcut(command, "--finetune", "workload.finetune.method", "full, lora or qlora");
     add_shortcut(command, "--tokens", "workload.tokens", "200B");
     add_shortcut(command, "--max-devices", "limits.max_devices", "64");
     add_shortcut(command, "--budget", "limits.budget", "20000");
@@ -141,10 +142,12 @@ class CommandLine {
         .add_option_function<std::string>(
             "--objective",
             [this](const std::string& name) {
-              arguments_.advise.objective = name == "cost" ? Objective::cost : Objective::time;
+              arguments_.advise.objective = name == "cost"   ? Objective::cost
+                                            : name == "time" ? Objective::time
+                                                             : Objective::value;
             },
-            "What to minimise (default: time)")
-        ->check(CLI::IsMember({"time", "cost"}));
+            "The fastest plan that is worth its price (default), the fastest, or the cheapest")
+        ->check(CLI::IsMember({"value", "time", "cost"}));
   }
 
   CLI::Option* add_as_given(CLI::App& command) {
@@ -167,11 +170,11 @@ class CommandLine {
     add_html(advise);
     add_question(advise);
     advise.add_flag("-v,--verbose", arguments_.verbose,
-                    "Also list the ranked plans, and all that was ruled out");
+                    "Also list the next best plans, and all that was ruled out");
 
     advise
         .add_option("--top", arguments_.advise.top,
-                    "How many ranked plans --verbose and --json list (default: 5)")
+                    "How many plans --verbose and --json list (default: 5)")
         ->check(CLI::Range(1, 100'000))
         ->option_text("N");
 
@@ -196,6 +199,7 @@ class CommandLine {
     add_settings(simulate);
     add_left_out(simulate);
     add_shortcut(simulate, "--model", "workload.model", "llama-3-8b or config.json");
+    add_shortcut(simulate, "--finetune", "workload.finetune.method", "full, lora or qlora");
     add_shortcut(simulate, "--tokens", "workload.tokens", "200B");
     CLI::Option* trace =
         simulate.add_option("--trace", arguments_.trace, "Write a trace of the step, for Perfetto")

@@ -66,9 +66,9 @@ bool could_use_liger(const Job& job) {
          serves_family(job.stack.framework->fuses_loss_of, model.details.family);
 }
 
-void add_liger(Workload& workload) {
-  workload.loss = Loss::fused;
-  workload.fused_kernels = true;
+Change with_liger() {
+  return Change("workload.software.loss", "fused") +
+         Change("workload.software.fused_kernels", true);
 }
 
 }  // namespace rehearse

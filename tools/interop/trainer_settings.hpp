@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/training/result.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 
@@ -13,10 +14,8 @@ std::vector<std::string> trainer_settings(const Result& plan);
 /// What its users have to change to get from one job to the other.
 std::vector<std::string> trainer_changes(const Job& from, const Result& to);
 
-/// Whether Liger's kernels could be added to the job, and the workload with them.
+/// Whether Liger's kernels could be added to the job, and the change that adds them.
 bool could_use_liger(const Job& job);
-void add_liger(Workload& workload);
-inline constexpr std::string_view kLigerSettings =
-    "workload.software.loss=fused workload.software.fused_kernels=true";
+Change with_liger();
 
 }  // namespace rehearse

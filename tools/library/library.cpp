@@ -85,8 +85,10 @@ Prediction simulate(const Input& input) {
 
 Recommendation advise(const Input& input, const AdviceOptions& options) {
   const Loaded& loaded = Input::Parts::of(input);
-  const Objective objective =
-      options.objective == AdviceOptions::Objective::cost ? Objective::cost : Objective::time;
+  const Objective objective = options.objective == AdviceOptions::Objective::cost ? Objective::cost
+                              : options.objective == AdviceOptions::Objective::time
+                                  ? Objective::time
+                                  : Objective::value;
   const Response response =
       run_or_throw({.command = AdviseRequest{{.loaded = loaded.scenario}, objective, options.top},
                     .environment = loaded.environment},
@@ -94,8 +96,7 @@ Recommendation advise(const Input& input, const AdviceOptions& options) {
   Recommendation recommendation{{}, json_text(response_json(response), true)};
   for (const Result& plan : std::get<AdviceOnScenario>(response.answer).advice.plans)
     recommendation.plans.push_back(prediction_of(plan, result_json(plan)));
-  if (const auto& plan = std::get<AdviceOnScenario>(response.answer).advice.launch.plan)
-    recommendation.recommended = prediction_of(*plan, result_json(*plan));
+  if (!recommendation.plans.empty()) recommendation.recommended = recommendation.plans.front();
   return recommendation;
 }
 

@@ -35,17 +35,8 @@ std::string brief_phrase(const Result& plan, const Advice& advice) {
                      outcome_phrase(plan), porting_remark(plan, advice));
 }
 
-void add_relaxations(Page& page, const Advice& advice) {
-  for (const Remedy& remedy : advice.remedies) {
-    page.item(&remedy == &advice.remedies.front() ? "Works if" : "or",
-              fmt::format("`{}`: {}{}{}", remedy.change, brief_phrase(remedy.result, advice),
-                          remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "",
-                          library_clause(remedy)));
-  }
-}
-
 Page::Row ranked_row(std::string label, const Result& plan, bool with_hardware) {
-  const auto cost = plan.total_time() ? plan.cost() : plan.cost_per_step();
+  const auto cost = plan.cost_in_all();
   const Cluster& cluster = *plan.job.cluster;
   return {std::move(label),
           with_hardware ? hardware_cell(cluster) : "",
@@ -53,98 +44,102 @@ Page::Row ranked_row(std::string label, const Result& plan, bool with_hardware) 
           with_hardware ? strategy_cell(plan.job)
                         : fmt::format("{}, micro-batch {}", strategy_cell(plan.job),
                                       plan.job.strategy.micro_batch),
-          time_text(plan.total_time().value_or(plan.step_time), with_hardware ? 2 : 3),
-          cost ? money_text(*cost * (plan.total_time() ? 1 : 1000), with_hardware ? 2 : 3) : "-",
+          time_text(plan.time_in_all(), with_hardware ? 2 : 3),
+          cost ? money_text(*cost * (plan.whole_run ? 1 : 1000), with_hardware ? 2 : 3) : "-",
           std::string(name_of(plan.memory.fit()))};
 }
 
-/// The same devices and strategy on another machine, about as fast.
-bool are_twins(const Result& a, const Result& b) {
-  return hardware_cell(*a.job.cluster) == hardware_cell(*b.job.cluster) &&
-         machine_cell(*a.job.cluster) != machine_cell(*b.job.cluster) &&
-         strategy_cell(a.job) == strategy_cell(b.job) &&
-         std::abs(a.step_time / b.step_time - 1) < 0.02;
-}
-
-void add_unlaunchable(Page& page, const Advice& advice) {
-  const Result& nearest = advice.plans.front();
-  page.item("No plan",
-            "No software that is known runs this job within the limits, with the keys that "
-            "are pinned. `--set workload.software.framework=other` allows any strategy.");
-  add_plan(page, "Nearest", nearest);
-
-  const Framework& framework = software_of(*nearest.job.stack.framework);
+std::string software_sentence(const Job& job) {
+  const Framework& framework = software_of(*job.stack.framework);
   const std::vector<ValidationError> refusals = Support::for_export(framework).refusals(
-      nearest.job, framework.title.empty() ? framework.software : framework.title);
-  if (!refusals.empty()) page.item("Why not", refusals.front().message + ".");
+      job, framework.title.empty() ? framework.software : framework.title);
+  return "No software that we know runs a plan that fits." +
+         (refusals.empty() ? "" : " " + refusals.front().message + ".");
 }
 
-void add_near_misses(Page& page, const Advice& advice) {
-  const Limits& limits = advice.limits;
-  const std::vector<Result> misses =
-      advice.launch.nearest ? std::vector{*advice.launch.nearest} : advice.near_misses;
-  if (misses.empty())
-    return page.item(
-        "No plan",
-        advice.rejected.empty()
-            ? "The limits allow no machine: they name none that exists, or too few devices for any."
-            : "No hardware within the limits can run this workload.");
-  const Result& nearest = misses.front();
-  if (!nearest.memory.fits()) {
-    page.item("No plan", "Nothing within the limits fits in memory.");
-    page.item("Nearest", fmt::format("{}: {}.", hardware_phrase(*nearest.job.cluster),
-                                     strategy_phrase(nearest.job)));
-    page.item("", shortfall_sentence(nearest));
-    return;
-  }
+std::string limits_sentence(const Advice& advice) {
+  const Limits& limits = advice.scenario.limits;
+  if (limits.budget && !advice.near_misses.front().price)
+    return "No price is known to hold against the budget.";
   std::vector<std::string> wanted;
-  if (limits.deadline) wanted.push_back("the deadline of " + time_text(*limits.deadline));
-  if (limits.budget) wanted.push_back("the budget of " + money_text(*limits.budget));
-  if (wanted.empty()) {
-    const Job& job = nearest.job;
-    page.item("No plan", "Nothing that fits has the pinned keys and can run under the framework.");
-    for (const ValidationError& its :
-         Support::for_search(job).refusals(job, job.stack.framework->name))
-      page.item("", its.message + ".");
-    return add_plan(page, "Nearest", nearest);
-  }
-  page.item("No plan", fmt::format("Nothing meets {}, with start-up and checkpoints counted.",
-                                   fmt::join(wanted, " and ")));
-  for (const Result& miss : misses) add_plan(page, &miss == &nearest ? "Nearest" : "or", miss);
+  if (limits.deadline && advice.obstacle != Obstacle::budget)
+    wanted.push_back("the deadline of " + time_text(*limits.deadline));
+  if (limits.budget && advice.obstacle != Obstacle::deadline)
+    wanted.push_back("the budget of " + money_text(*limits.budget));
+  const auto is_offered = [&](const char* key) {
+    return std::ranges::any_of(
+        advice.remedies, [&](const Remedy& its) { return its.change.text().starts_with(key); });
+  };
+  return fmt::format(
+      "Nothing{}{} meets {}{}, with start-up and checkpoints counted.",
+      advice.near_misses.front().memory.fit() == Fit::safe && is_offered("limits.memory_headroom")
+          ? " that fits safely"
+          : "",
+      is_offered("limits.accelerators") ? " without a port" : "", fmt::join(wanted, " and "),
+      !limits.deadline && is_offered("limits.deadline") ? " within " + time_text(kLongRun) : "");
 }
 
 }  // namespace
 
+std::string obstacle_sentence(const Advice& advice) {
+  switch (advice.obstacle) {
+    case Obstacle::hardware:
+      if (advice.rejected.empty())
+        return "The limits allow no machine: they name none that is sold so, or too few devices "
+               "for any.";
+      return fmt::format(
+          "{} cannot run this workload: {}.",
+          advice.chose_hardware() ? "The hardware within the limits" : "This cluster",
+          advice.rejected.front().reason);
+    case Obstacle::memory:
+      return advice.chose_hardware() ? "Nothing within the limits fits in memory."
+                                     : "Nothing fits in the memory of this cluster.";
+    case Obstacle::software:
+      return software_sentence(advice.near_misses.front().job);
+    case Obstacle::length:
+      return "Whatever fits within the limits would take more than a year.";
+    default:
+      return limits_sentence(advice);
+  }
+}
+
 void add_no_plan(Page& page, const Advice& advice) {
-  if (!advice.plans.empty() && !advice.launch.nearest) return add_unlaunchable(page, advice);
-  add_near_misses(page, advice);
-  add_relaxations(page, advice);
+  page.item("No plan", obstacle_sentence(advice));
+  for (const Result& miss : advice.near_misses) {
+    if (advice.obstacle == Obstacle::memory) {
+      page.item("Nearest", fmt::format("{}: {}.", hardware_phrase(*miss.job.cluster),
+                                       strategy_phrase(miss.job)));
+      page.item("", shortfall_sentence(miss));
+    } else if (advice.obstacle != Obstacle::length) {
+      add_plan(page, &miss == &advice.near_misses.front() ? "Nearest" : "or", miss);
+    }
+  }
+  for (const Remedy& remedy : advice.remedies) {
+    page.item(&remedy == &advice.remedies.front() ? "Works if" : "or",
+              fmt::format("`{}`: {}{}{}", remedy.change.text(), brief_phrase(remedy.result, advice),
+                          remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "",
+                          library_clause(remedy)));
+  }
 }
 
 void add_ranked_plans(Page& page, const Advice& advice) {
-  std::vector<std::pair<const Result*, std::string>> shown;
-  const auto show = [&](const Result& plan, std::string label) {
-    const auto twin = std::ranges::find_if(shown, [&](const auto& other) {
-      return is_same_plan(plan, *other.first) || are_twins(plan, *other.first);
-    });
-    if (twin == shown.end()) {
-      shown.emplace_back(&plan, std::move(label));
-    } else if (plan.price && (!twin->first->price || *plan.price < *twin->first->price)) {
-      twin->first = &plan;
-    }
-  };
-  for (const Result& plan : advice.plans) show(plan, std::to_string(shown.size() + 1));
-  for (const Result* plan : thinned(advice.frontier))
-    show(*plan, advice.objective == Objective::time ? "Cheaper" : "Faster");
-
-  const bool with_hardware = advice.chose_hardware;
-  const bool has_length = advice.plans.front().total_time().has_value();
+  const bool with_hardware = advice.chose_hardware();
+  const Result& first = advice.plans.front();
   std::vector<Page::Row> rows{{"", with_hardware ? "Hardware" : "", with_hardware ? "Machine" : "",
-                               "Strategy", has_length ? "Time" : "Step",
-                               has_length ? "Cost" : "1k steps", "Memory"}};
-  for (const auto& [plan, label] : shown) rows.push_back(ranked_row(label, *plan, with_hardware));
+                               "Strategy", first.whole_run ? "Time" : "Step",
+                               first.whole_run ? "Cost" : "1k steps", "Memory"}};
+  for (const Result& plan : advice.plans)
+    rows.push_back(ranked_row(std::to_string(rows.size()), plan, with_hardware));
+  for (const Result* plan : thinned(advice.frontier)) {
+    if (std::ranges::none_of(advice.plans,
+                             [&](const Result& its) { return is_same_plan(its, *plan); }))
+      rows.push_back(ranked_row(plan->time_in_all() < first.time_in_all() ? "Faster" : "Cheaper",
+                                *plan, with_hardware));
+  }
   page.paragraph(
-      "The simulator's best plans by their steps alone, whether or not software runs them:");
+      fmt::format("The best plans by {}:",
+                  name_of(with_hardware || advice.objective == Objective::cost ? advice.objective
+                                                                               : Objective::time)));
   page.table(rows, "l~~~rrl");
   page.blank_line();
   if (advice.scaling) page.item("Scale", scaling_sentence(*advice.scaling));
@@ -153,16 +148,16 @@ void add_ranked_plans(Page& page, const Advice& advice) {
 /// Accelerators that fail for the same reason share a line.
 void add_rejections(Page& page, const Advice& advice, bool only_asked) {
   std::vector<std::string> lines;
-  for (const Alternative& alternative : advice.alternatives) {
-    if (only_asked && !alternative.asked) continue;
+  for (const RuledOut& option : advice.ruled_out) {
+    if (only_asked && !option.asked) continue;
     const auto told_by = [&](const std::optional<Result>& plan) {
-      return !alternative.asked && plan && is_same_plan(*alternative.plan, *plan);
+      return !option.asked && plan && is_same_plan(*option.plan, *plan);
     };
-    if (std::ranges::any_of(advice.alternatives, [&](const Alternative& other) {
+    if (std::ranges::any_of(advice.ruled_out, [&](const RuledOut& other) {
           return other.asked && told_by(other.plan);
         }))
       continue;
-    lines.push_back(fmt::format("{}: {}.", alternative.option, verdict_on(alternative, advice)));
+    lines.push_back(fmt::format("{}: {}.", option.option, verdict_on(option, advice)));
   }
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Rejection& rejection : advice.rejected) {

@@ -7,11 +7,11 @@ namespace {
 
 Json plan_json(const Result& plan, const Advice& advice) {
   Json map = result_json(plan);
-  const auto porting =
-      advice.chose_hardware ? porting_to(*plan.job.cluster, *plan.job.workload) : std::nullopt;
+  const auto porting = porting_of(plan, advice);
+  const Limits& limits = advice.scenario.limits;
   map["porting"] = porting ? Json(*porting) : Json();
-  if (advice.limits.deadline) map["deadline_at_risk"] = deadline_at_risk(plan, advice.limits);
-  if (advice.limits.budget) map["budget_at_risk"] = budget_at_risk(plan, advice.limits);
+  if (limits.deadline) map["deadline_at_risk"] = deadline_at_risk(plan, limits);
+  if (limits.budget) map["budget_at_risk"] = budget_at_risk(plan, limits);
   return map;
 }
 
@@ -27,11 +27,11 @@ Json plans_json(const std::vector<Result>& plans, const Advice& advice) {
 
 Json rejected_json(const Advice& advice) {
   Json list = Json::array();
-  for (const Alternative& alternative : advice.alternatives) {
-    list.push_back({{"option", alternative.option},
-                    {"reason", verdict_on(alternative, advice)},
-                    {"asked", alternative.asked},
-                    {"plan", alternative.plan ? result_json(*alternative.plan) : Json()}});
+  for (const RuledOut& its : advice.ruled_out) {
+    list.push_back({{"option", its.option},
+                    {"reason", verdict_on(its, advice)},
+                    {"asked", its.asked},
+                    {"plan", its.plan ? result_json(*its.plan) : Json()}});
   }
   for (const Rejection& rejection : advice.rejected) {
     list.push_back({{"option", rejection.option},
@@ -52,46 +52,52 @@ Json scaling_json(const std::optional<Scaling>& scaling) {
   return {{"pays_up_to", points[scaling->last_paying]["devices"]}, {"points", points}};
 }
 
-}  // namespace
-
 Json suggestions_json(const std::vector<Suggestion>& suggestions) {
   Json list = Json::array();
   for (const Suggestion& its : suggestions)
     list.push_back({{"what", its.what},
-                    {"change", its.change},
+                    {"change", its.change.text()},
                     {"saves", name_of(its.saves)},
                     {"gain", its.gain},
                     {"result", result_json(its.result)}});
   return list;
 }
 
+}  // namespace
+
 Json advice_json(const Advice& advice) {
   Json plans = plans_json(advice.plans, advice);
   for (std::size_t place = 0; place < plans.size(); ++place) {
     plans[place]["tied_with_best"] =
-        is_tied(advice.plans[place], advice.plans.front(), advice.objective);
+        is_tied(advice.plans[place], advice.plans.front(),
+                advice.chose_hardware() || advice.objective == Objective::cost ? advice.objective
+                                                                               : Objective::time);
   }
   Json others = Json::array();
-  for (const RunnerUp& its : advice.launch.others)
+  for (const Alternative& its : advice.alternatives)
     others.push_back({{"merit", name_of(its.merit)}, {"plan", plan_json(its.plan, advice)}});
   return {{"schema_version", kSchemaVersion},
-          {"recommended", plan_json(advice.launch.plan, advice)},
+          {"recommended", plans.empty() ? Json() : plans.front()},
           {"alternatives", others},
-          {"safe_if", remedies_json(advice.launch.safe_if)},
-          {"also_try", suggestions_json(advice.launch.also_try)},
+          {"safe_if", remedies_json(advice.safe_if)},
+          {"also_try", suggestions_json(advice.also_try)},
           {"plans", plans},
           {"best_value", plan_json(advice.best_value, advice)},
           {"cheapest", plan_json(advice.cheapest, advice)},
           {"without_porting", plan_json(advice.without_porting, advice)},
-          {"within_limits_in_all", plan_json(advice.within_limits_in_all, advice)},
-          {"cheapest_in_all", plan_json(advice.cheapest_in_all, advice)},
           {"frontier", plans_json(advice.frontier, advice)},
           {"scaling", scaling_json(advice.scaling)},
           {"rejected", rejected_json(advice)},
+          {"no_plan",
+           advice.obstacle == Obstacle::none
+               ? Json()
+               : Json{{"cause", name_of(advice.obstacle)}, {"reason", obstacle_sentence(advice)}}},
           {"near_misses", plans_json(advice.near_misses, advice)},
           {"remedies", remedies_json(advice.remedies)},
           {"search",
-           {{"candidates", advice.counts.candidates},
+           {{"objective", name_of(advice.objective)},
+            {"max_devices", advice.max_devices ? Json(*advice.max_devices) : Json()},
+            {"candidates", advice.counts.candidates},
             {"simulated", advice.counts.simulated},
             {"complete", advice.counts.complete},
             {"gap", std::isfinite(advice.gap) ? Json(advice.gap) : Json()}}}};

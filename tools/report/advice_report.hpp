@@ -7,16 +7,19 @@
 namespace rehearse {
 
 Json advice_json(const Advice& advice);
-Json suggestions_json(const std::vector<Suggestion>& suggestions);
 /// The best plan with the option, and the number that defeats it.
-std::string verdict_on(const Alternative& alternative, const Advice& advice);
+std::string verdict_on(const RuledOut& option, const Advice& advice);
+/// What has to be rewritten or installed to run the plan, if the hardware was ours to choose.
+std::optional<std::string> porting_of(const Result& plan, const Advice& advice);
+/// Why nothing is recommended, as a sentence.
+std::string obstacle_sentence(const Advice& advice);
 /// ", after porting" where the plan needs other code than the scenario's own cluster does.
 std::string porting_remark(const Result& plan, const Advice& advice);
 std::string scaling_sentence(const Scaling& scaling);
 /// Whether both are the same plan on the same hardware.
 bool is_same_plan(const Result& a, const Result& b);
 /// "fp8 would cut the time by about 25% (--set workload.precision=fp8)."
-std::string suggestion_sentence(const Suggestion& suggestion);
+std::string suggestion_sentence(const Suggestion& suggestion, const Result& plan);
 /// One screen, unless the style is verbose.
 std::string advice_text(const AdviceOnScenario& answer, TextStyle style);
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -17,24 +16,20 @@ namespace {
 constexpr std::size_t kScreenLines = 30;
 constexpr std::size_t kLabelRoom = 13;
 
-Seconds time_in_all(const Result& plan) {
-  return plan.whole_run ? plan.whole_run->time() : plan.step_time;
-}
-
 /// The recommended plan, with as many of its alternatives and suggestions as there is room for.
 class FirstScreen {
  public:
   FirstScreen(const AdviceOnScenario& answer, Page& page)
-      : answer_(answer), advice_(answer.advice), launch_(advice_.launch), page_(page) {}
+      : answer_(answer), advice_(answer.advice), page_(page) {}
 
   void add_plan() {
-    const Result& plan = *launch_.plan;
+    const Result& plan = advice_.plans.front();
     page_.item("Recommended", hardware_phrase(*plan.job.cluster));
     page_.item("  Software", software_sentence());
     page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
     if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
-    page_.item("  Time", ranged_time(time_in_all(plan), plan.range_factor) +
+    page_.item("  Time", ranged_time(plan.time_in_all(), plan.range_factor) +
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
     page_.item("  Cost", cost_sentence());
     page_.item("  Memory", fit_sentence(plan));
@@ -49,54 +44,51 @@ class FirstScreen {
   }
 
   void add_alternatives(std::size_t most) {
-    if (launch_.others.empty() || most == 0) return;
-    const bool with_hardware = advice_.chose_hardware;
-    const bool has_length = answer_.scenario.workload->length.has_value();
-    std::vector<Page::Row> rows{
-        {"", with_hardware ? "Hardware" : "", with_hardware ? "Provider" : "", "Software",
-         "Strategy", has_length ? "Time" : "Step", has_length ? "Cost" : "1k steps", "Memory"}};
-    for (const RunnerUp& other : launch_.others) {
-      if (rows.size() <= most) rows.push_back(row_of(other));
+    const bool with_hardware = advice_.chose_hardware();
+    const bool has_length = advice_.scenario.workload->length.has_value();
+    std::vector<Page::Row> rows{{"", with_hardware ? "Hardware" : "Software",
+                                 with_hardware ? "Provider" : "Strategy",
+                                 has_length ? "Time" : "Step", has_length ? "Cost" : "1k steps",
+                                 with_hardware ? "" : "Memory"}};
+    for (const Alternative& other : advice_.alternatives) {
+      if (rows.size() <= most || other.merit <= Merit::best_value) rows.push_back(row_of(other));
+      if (with_hardware && !rows.back().back().empty()) rows.front().back() = "Needs";
     }
-    // These matter least.
-    for (const std::size_t column : {3, 7, 2}) {
-      if (Page::has_room_for(rows)) break;
-      for (Page::Row& row : rows) row[column].clear();
-    }
+    if (rows.size() == 1) return;
     page_.blank_line();
-    page_.table(rows, "l~~l~rrr");
+    page_.table(rows, with_hardware ? "l~~rr~" : "l~~rrr");
   }
 
   void add_reasons(std::size_t most_suggestions) {
-    const Result& plan = *launch_.plan;
+    const Result& plan = advice_.plans.front();
     page_.item("Why", why_sentence());
-    for (const Remedy& remedy : launch_.safe_if) {
-      page_.item(&remedy == &launch_.safe_if.front() ? "Safe if" : "or",
-                 fmt::format("`{}` ({}){}", remedy.change, memory_phrase(remedy.result),
+    for (const Remedy& remedy : advice_.safe_if) {
+      page_.item(&remedy == &advice_.safe_if.front() ? "Safe if" : "or",
+                 fmt::format("`{}` ({}){}", remedy.change.text(), memory_phrase(remedy.result),
                              library_clause(remedy)));
     }
-    const Limits& limits = advice_.limits;
+    const Limits& limits = advice_.scenario.limits;
     if (deadline_at_risk(plan, limits))
       page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
                                         time_text(*limits.deadline),
-                                        time_text(time_in_all(plan) * plan.range_factor, 2)));
+                                        time_text(plan.time_in_all() * plan.range_factor, 2)));
     if (budget_at_risk(plan, limits))
-      page_.item("At risk", fmt::format("The budget of {} is at risk: the run may cost {}.",
-                                        money_text(*limits.budget),
-                                        money_text(*plan.whole_cost() * plan.range_factor, 2)));
-    for (std::size_t index = 0; index < std::min(most_suggestions, launch_.also_try.size());
+      page_.item("At risk",
+                 fmt::format("The budget of {} is at risk: the run may cost {}.",
+                             money_text(*limits.budget), money_text(highest_cost(plan), 2)));
+    for (std::size_t index = 0; index < std::min(most_suggestions, advice_.also_try.size());
          ++index)
-      page_.item(index == 0 ? "Also try" : "", suggestion_sentence(launch_.also_try[index]));
+      page_.item(index == 0 ? "Also try" : "", suggestion_sentence(advice_.also_try[index], plan));
   }
 
   /// What was guessed about the question, and not about the simulation.
   [[nodiscard]] std::vector<std::string> main_assumptions() const {
-    const Result* plan = launch_.plan ? &*launch_.plan : advice_.best_or_nearest();
+    const Result* plan = advice_.best_or_nearest();
     std::vector<std::string> notes =
-        (plan != nullptr ? plan->notes : answer_.scenario.workload->notes)
+        (plan != nullptr ? plan->notes : advice_.scenario.workload->notes)
             .assumptions(NoteWeight::major);
-    if (launch_.plan && advice_.chose_hardware)
-      note_unknown_network(*launch_.plan->job.cluster, notes);
+    if (!advice_.plans.empty() && advice_.chose_hardware())
+      note_unknown_network(*plan->job.cluster, notes);
     return notes;
   }
 
@@ -104,14 +96,14 @@ class FirstScreen {
   /// It is why the plan may stop at one node.
   void note_unknown_network(const Cluster& cluster, std::vector<std::string>& notes) const {
     const Machine& machine = cluster.pools.front().machine;
-    if (cluster.torus || machine.nics || machine.devices < 8 ||
-        launch_.max_devices <= machine.devices)
+    if (cluster.torus || machine.nics || machine.price.max_nodes == 1 || machine.devices < 8 ||
+        advice_.max_devices <= machine.devices)
       return;
-    notes.push_back(fmt::format("the network of {} is not known, so several nodes {}",
-                                provider_title(cluster),
-                                advice_.limits.providers.empty() && advice_.limits.machines.empty()
-                                    ? "are tried only if `limits.providers` names it"
-                                    : "are timed at 100 Gbit/s each"));
+    notes.push_back(fmt::format(
+        "the network of {} is not known, so several nodes {}", provider_title(cluster),
+        advice_.scenario.limits.providers.empty() && advice_.scenario.limits.machines.empty()
+            ? "are tried only if `limits.providers` names it"
+            : "are timed at 100 Gbit/s each"));
   }
 
   [[nodiscard]] std::vector<std::string> command(const std::string& name,
@@ -119,37 +111,39 @@ class FirstScreen {
     std::vector<std::string> words{"rehearse " + name};
     for (const auto& [flag, value] : answer_.arguments)
       words.push_back((flag.empty() ? "" : flag + " ") + shell_word(value));
-    if (answer_.scenario.cluster && answer_.scenario.describes_strategy)
+    if (advice_.scenario.cluster && advice_.scenario.describes_strategy)
       words.emplace_back("--search");
     std::ranges::move(more, std::back_inserter(words));
     return words;
   }
 
   [[nodiscard]] std::string software_sentence() const {
-    const Result& plan = *launch_.plan;
+    const Result& plan = advice_.plans.front();
     const std::string title = software_title(plan);
     if (is_open(framework_of(plan.job)))
       return "Any: the strategy may need code that no framework has";
-    if (launch_.readiness == Readiness::needs_program)
+    if (advice_.own_code == OwnCode::program)
       return title + ". No export sets this plan up, so your own code has to.";
     const Framework& framework = framework_of(plan.job);
     const bool is_jax = framework.launcher == Launcher::jax && title != framework.title;
-    const bool is_other_code =
-        !answer_.scenario.workload->names_framework && framework.launcher != Launcher::torchrun;
     const bool adds_deepspeed = !trainer_settings(plan).empty() && uses_deepspeed(plan.job);
+    const auto porting = porting_of(plan, advice_);
+    const bool is_other_code =
+        !advice_.scenario.workload->names_framework && framework.launcher != Launcher::torchrun;
     return title + (is_jax ? " (JAX)" : "") + (adds_deepspeed ? " with DeepSpeed" : "") +
-           (needs_rocm(accelerator_of(*plan.job.cluster)) ? ", on ROCm in place of CUDA" : "") +
-           (is_other_code ? "; PyTorch code has to be ported" : "");
+           (is_other_code                                   ? "; PyTorch code has to be ported"
+            : porting                                       ? "; " + *porting
+            : needs_rocm(accelerator_of(*plan.job.cluster)) ? ", on ROCm in place of CUDA"
+                                                            : "");
   }
 
   [[nodiscard]] std::string cost_sentence() const {
-    const Result& plan = *launch_.plan;
+    const Result& plan = advice_.plans.front();
     if (!plan.price)
-      return advice_.chose_hardware ? "No price is known for this machine"
-                                    : "No price is known; give `cluster.machine.price_per_hour`";
+      return advice_.chose_hardware() ? "No price is known for this machine"
+                                      : "No price is known; give `cluster.machine.price_per_hour`";
     const std::string hourly = money_text(*plan.price * kHour) + " per hour";
-    const char* terms =
-        plan.job.cluster->pricing == Pricing::spot ? "on spot machines" : "on demand";
+    const std::string terms = terms_phrase(plan);
     return plan.whole_run
                ? fmt::format("{} {} ({})", money_text(*plan.whole_cost(), 2), terms, hourly)
                : fmt::format("{} {}", hourly, terms);
@@ -157,9 +151,9 @@ class FirstScreen {
 
   /// Where the short form is also that of the recommended plan, what else differs.
   [[nodiscard]] std::string with_difference(const std::string& cell, const Job& job) const {
-    const Strategy& own = launch_.plan->job.strategy;
+    const Strategy& own = advice_.plans.front().job.strategy;
     const Strategy& its = job.strategy;
-    if (strategy_cell(job) != strategy_cell(launch_.plan->job)) return cell;
+    if (strategy_cell(job) != strategy_cell(advice_.plans.front().job)) return cell;
     if (its.recompute != own.recompute || its.recompute_layers != own.recompute_layers)
       return its.recompute == Recompute::none ? "no checkpointing" : "other checkpointing";
     if (its.micro_batch != own.micro_batch) return fmt::format("micro-batch {}", its.micro_batch);
@@ -167,144 +161,184 @@ class FirstScreen {
     return its.pipeline > 1 ? "another schedule" : cell;
   }
 
-  [[nodiscard]] Page::Row row_of(const RunnerUp& other) const {
-    constexpr Table<Merit, std::string_view> kLabels{
-        {"Fastest", "With a price", "Best value", "Cheapest", "About as fast", "Faster but tight",
-         "No reducers", "On GPUs", "On NVIDIA", "Ported"}};
+  /// What sets it apart, other than its time and its cost.
+  [[nodiscard]] std::string needs_cell(const Result& plan) const {
+    constexpr Table<Port, const char*> kPorts{
+        {"", "a port to ", "ROCm", "Arm builds", "CPU kernels"}};
+    const Port port = port_to(*plan.job.cluster, *advice_.scenario.workload);
+    std::vector<std::string> needs;
+    if (port != Port::none)
+      needs.push_back(kPorts[port] + (port == Port::xla ? framework_of(plan.job).title : ""));
+    if (plan.price && plan.availability > Availability::spot)
+      needs.push_back(fmt::format("a {}", name_of(plan.availability)));
+    if (std::ranges::any_of(plan.notes.list, [](const Note& its) {
+          return its.kind == NoteKind::input && its.weight == NoteWeight::warning;
+        }))
+      needs.emplace_back("a fast loader");
+    if (offloads(plan.job.strategy)) needs.emplace_back("offload");
+    if (plan.job.cluster->servers) needs.emplace_back("reducers");
+    return fmt::to_string(fmt::join(needs, ", "));
+  }
+
+  [[nodiscard]] Page::Row row_of(const Alternative& other) const {
+    constexpr Table<Merit, const char*> kLabels{
+        {"Fastest", "Cheapest", "Best value", "With a price", "About as fast", "Faster but tight",
+         "No reducers", "On GPUs", "On NVIDIA", "On TPUs", "On AMD", "On Arm", "Ported"}};
     const Result& plan = other.plan;
-    const Cluster& cluster = *plan.job.cluster;
-    const bool with_hardware = advice_.chose_hardware;
-    const std::string provider = provider_title(cluster);
+    const bool with_hardware = advice_.chose_hardware();
+    const int digits = with_hardware ? 2 : 3;
+    const std::string time = time_text(plan.time_in_all(), digits);
+    const std::string cost =
+        plan.price ? money_text(*plan.cost_in_all() * (plan.whole_run ? 1 : 1000), digits) : "-";
     std::string strategy = strategy_cell(plan.job);
     // The data degree is what the others leave.
     if (const std::size_t comma = strategy.find(", ");
         strategy.starts_with("DP ") && comma != std::string::npos)
       strategy.erase(0, comma + 2);
-    if (other.merit == Merit::about_as_fast || other.merit == Merit::tight)
-      strategy = with_difference(strategy, plan.job);
-    const std::optional<Bytes> capacity = plan.memory.device.capacity;
-    const int digits = with_hardware ? 2 : 3;
-    return {std::string(kLabels[other.merit]) +
-                (other.merit == Merit::ported ? " to " + framework_of(plan.job).title : ""),
-            with_hardware ? hardware_cell(cluster) : "",
-            !with_hardware               ? ""
-            : provider == "Google Cloud" ? "Google"
-            : provider.empty()           ? "-"
+    strategy = with_difference(strategy, plan.job);
+    if (with_hardware) {
+      const std::string provider = provider_title(*plan.job.cluster);
+      return {kLabels[other.merit],
+              hardware_cell(*plan.job.cluster),
+              provider == "Google Cloud" ? "Google"
+              : provider.empty()         ? "-"
                                          : provider,
+              time,
+              cost,
+              other.merit == Merit::tight ? strategy : needs_cell(plan)};
+    }
+    const std::optional<Bytes> capacity = plan.memory.device.capacity;
+    return {kLabels[other.merit],
             software_title(plan),
             strategy,
-            time_text(time_in_all(plan), digits),
-            plan.price
-                ? money_text(*plan.price * time_in_all(plan) * (plan.whole_run ? 1 : 1000), digits)
-                : "-",
+            time,
+            cost,
             capacity ? percent_text(plan.memory.held() / *capacity) : "-"};
   }
 
+  [[nodiscard]] bool shows(Merit merit) const {
+    return std::ranges::count(advice_.alternatives, merit, &Alternative::merit) > 0;
+  }
+
+  /// What the next step up in speed would cost.
+  [[nodiscard]] std::string price_of_speed() const {
+    const Result& plan = advice_.plans.front();
+    const Result* next = nullptr;
+    for (const Result& other : advice_.frontier) {
+      if (other.time_in_all() < 0.8 * plan.time_in_all() &&
+          other.cost_in_all() > plan.cost_in_all() && !porting_of(other, advice_))
+        next = &other;
+    }
+    if (next == nullptr) return "Whatever is faster needs a port, or is not worth its price.";
+    return fmt::format(
+        "{} would take {}{}, and be {}.", hardware_cell(*next->job.cluster),
+        time_text(next->time_in_all(), 2), plan.whole_run ? "" : " a step",
+        ratio_phrase(*next->cost_in_all() / *plan.cost_in_all(), "more expensive", ""));
+  }
+
   [[nodiscard]] std::string why_sentence() const {
-    const Result& plan = *launch_.plan;
+    const Result& plan = advice_.plans.front();
     std::string text =
         fmt::format("A step takes {}: {}.", time_text(plan.step_time, 2), breakdown_phrase(plan));
     if (plan.breakdown[TimeCategory::input] > Seconds{})
       return text + " The input pipeline sets the pace, so faster devices cannot help.";
-    if (advice_.gap > 0) return text;
-    if (!advice_.chose_hardware) {
-      const bool has_rival =
-          std::ranges::count(launch_.others, Merit::about_as_fast, &RunnerUp::merit) > 0;
-      return text +
-             (has_rival ? " It is the simplest of the plans that are too close to call." : "");
+    if (!advice_.counts.complete) return text;
+    if (!advice_.chose_hardware())
+      return text + (shows(Merit::about_as_fast)
+                         ? " It is the simplest of the plans that are too close to call."
+                         : "");
+    if (plan.price && !shows(Merit::cheapest)) text += " It is the cheapest plan.";
+    if (!shows(Merit::fastest)) {
+      text += 2 * device_count(*plan.job.cluster) > *advice_.max_devices
+                  ? fmt::format(" Nothing within {} is clearly faster.",
+                                plural(*advice_.max_devices, "device"))
+                  : " Nothing within the limits is clearly faster.";
+    } else if (advice_.objective == Objective::value && plan.price > DollarsPerSecond{}) {
+      text += " " + price_of_speed();
     }
-    if (!plan.whole_run)
-      return text +
-             " Without the length of the run (`tokens`, `steps` or `epochs`), start-up cannot be "
-             "counted, and fewer devices may do as well.";
-    if (advice_.objective == Objective::cost && plan.price)
-      return text + " No other plan costs clearly less in all.";
-    if (plan.whole_run->startup > plan.whole_run->steps)
-      return text +
-             fmt::format(
-                 " The steps take only {} and starting takes {}, so more hardware gains little.",
-                 time_text(plan.whole_run->steps, 2), time_text(plan.whole_run->startup, 2));
-    const bool is_at_limit =
-        2 * device_count(*plan.job.cluster) > launch_.max_devices.value_or(kMaxDevices);
-    if (is_at_limit)
-      return text + fmt::format(" Nothing within {} is clearly faster.",
-                                plural(*launch_.max_devices, "device"));
-    const Limits& limits = advice_.limits;
-    return text + (limits.budget || !limits.quota.empty()
-                       ? " Nothing within the limits is clearly faster."
-                       : " More devices are not clearly faster.");
+    return text + (plan.whole_run ? ""
+                                  : " Give the length of the run (`tokens`, `steps` or `epochs`) "
+                                    "to count start-up: a short run needs fewer devices.");
   }
 
   const AdviceOnScenario& answer_;
   const Advice& advice_;
-  const PlanToLaunch& launch_;
   Page& page_;
 };
 
 std::string stop_sentence(const Advice& advice) {
-  if (!advice.launch.plan) return "at the time limit; `--verbose` lists the best plans so far.";
   if (advice.gap == 0)
     return "at the time limit. This plan stands, but some alternatives are left out.";
   if (!std::isfinite(advice.gap)) return "at the time limit. A much better plan may be left.";
+  const Objective objective =
+      advice.plans.front().price && (advice.chose_hardware() || advice.objective == Objective::cost)
+          ? advice.objective
+          : Objective::time;
   return fmt::format(
-      "at the time limit, with the best plan so far. It {} at most {} more than the best one.",
-      advice.objective == Objective::cost ? "costs" : "takes", percent_text(advice.gap));
+      "at the time limit, with the best plan so far. By {}, it is within {} of the best one.",
+      name_of(objective), percent_text(advice.gap));
 }
 
 /// `room` is how many alternatives, and how many suggestions, are shown.
 std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size_t room) {
   const Advice& advice = answer.advice;
-  const Workload& workload = *answer.scenario.workload;
-  const std::optional<Result>& plan = advice.launch.plan;
+  const Result* plan = advice.recommended();
+  const Result* shown = advice.best_or_nearest();
+  const Workload& workload = *advice.scenario.workload;
   Page page(style, kLabelRoom);
   FirstScreen screen(answer, page);
   page.paragraph(workload_sentence(workload, facts_of(workload)));
   page.blank_line();
-  if (plan) {
+  if (plan != nullptr) {
     screen.add_plan();
   } else if (!advice.counts.complete) {
     page.paragraph(
-        "The time limit passed before a plan to launch was found. Allow more time, or narrow the "
-        "search with `limits` or `strategy`.");
+        "The time limit passed before a plan was found. Allow more time, or narrow the search with "
+        "`limits` or `strategy`.");
   } else {
     add_no_plan(page, advice);
   }
-  if (!advice.counts.complete && (plan || !advice.plans.empty()))
-    page.item("Stopped", stop_sentence(advice));
+  if (shown != nullptr) add_warnings(page, *shown);
+  if (!advice.counts.complete && plan != nullptr) page.item("Stopped", stop_sentence(advice));
   screen.add_alternatives(room + 1);
   page.blank_line();
-  if (plan) screen.add_reasons(room);
-  if (!style.verbose) add_rejections(page, advice, plan || advice.best_or_nearest() != nullptr);
+  if (plan != nullptr) screen.add_reasons(room);
+  if (!style.verbose) add_rejections(page, advice, shown != nullptr || advice.rejected.size() == 1);
 
-  const Result* shown = plan ? &*plan : advice.best_or_nearest();
-  if (shown != nullptr) add_warnings(page, *shown);
   std::vector<std::string> assumptions =
       style.verbose && shown != nullptr ? shown->notes.assumptions() : screen.main_assumptions();
-  if (advice.assumed_max_devices)
-    assumptions.push_back(
-        "at most " +
-        plural(plan ? *advice.launch.max_devices : *advice.assumed_max_devices, "device"));
+  if (advice.max_devices && !advice.scenario.limits.max_devices)
+    assumptions.push_back("at most " + plural(*advice.max_devices, "device"));
   add_assumptions(page, assumptions);
   if (!style.verbose) {
     if (!style.blocks)
       page.item("More", "--verbose lists what was ruled out; `rehearse explain` says why.");
     return std::move(page).text();
   }
-  if (plan && plan->whole_run) page.item("In all", whole_run_sentence(*plan));
+  if (plan != nullptr && plan->whole_run) page.item("In all", whole_run_sentence(*plan));
   page.blank_line();
-  if (!advice.plans.empty()) add_ranked_plans(page, advice);
+  if (plan != nullptr) add_ranked_plans(page, advice);
   add_rejections(page, advice, false);
   return std::move(page).text();
 }
 
 }  // namespace
 
-std::string suggestion_sentence(const Suggestion& suggestion) {
-  std::vector<std::string> settings;
-  boost::split(settings, suggestion.change, boost::is_space());
+std::string suggestion_sentence(const Suggestion& suggestion, const Result& plan) {
+  std::vector<std::string> settings = suggestion.change.settings();
   std::ranges::transform(settings, settings.begin(), shell_word);
-  return fmt::format("{} would cut the {} by about {} (--set {}).", suggestion.what,
-                     name_of(suggestion.saves), percent_text(suggestion.gain),
+  const Result& then = suggestion.result;
+  const std::string hardware = hardware_cell(*then.job.cluster);
+  std::string but = hardware == hardware_cell(*plan.job.cluster) ? "" : ", on " + hardware;
+  if (const std::string provider = provider_title(*then.job.cluster);
+      provider != provider_title(*plan.job.cluster) && !then.job.cluster->platform)
+    but += (but.empty() ? ", at " : " at ") + provider;
+  if (then.time_in_all() > 1.1 * plan.time_in_all())
+    but += ", and take " + time_text(then.time_in_all(), 2);
+  if (plan.price && *then.cost_in_all() > 1.1 * *plan.cost_in_all() && then.whole_run)
+    but += ", and cost " + money_text(*then.whole_cost(), 2);
+  return fmt::format("{} would cut the {} by about {}{} (--set {}).", suggestion.what,
+                     name_of(suggestion.saves), percent_text(suggestion.gain), but,
                      fmt::join(settings, " --set "));
 }
 

@@ -8,36 +8,31 @@
 namespace rehearse {
 namespace {
 
-/// What is asked about is held against the recommended plan, and so counts its whole run.
-Seconds held_time(const Result& plan, const Alternative& alternative) {
-  if (!plan.whole_run) return {};
-  return alternative.asked ? plan.whole_run->time() : *plan.total_time();
-}
-
 /// Empty where it meets the limits.
-std::string missed_limit(const Result& plan, Seconds time, const Limits& limits) {
+std::string missed_limit(const Result& plan, const Limits& limits) {
+  const Seconds time = plan.time_in_all();
   if (!limits.meets_deadline(time)) {
     return fmt::format(
         "takes {} and misses the deadline of {}{}", time_text(time), time_text(*limits.deadline),
         time / plan.range_factor <= *limits.deadline ? " by less than the error of the prediction"
                                                      : "");
   }
-  if (limits.are_met_by(time, plan.price)) return {};
+  if (limits.meets_budget(plan.whole_cost())) return {};
   if (!plan.price) return "has no known price to hold against the budget";
-  return fmt::format("costs {}, over the budget of {}", money_text(*plan.price * time),
+  return fmt::format("costs {}, over the budget of {}", money_text(*plan.whole_cost()),
                      money_text(*limits.budget));
 }
 
 /// For the run or for each sample, since an option may change the batch.
-std::string against(const Result& plan, const Result& best, const Alternative& alternative) {
-  const double slower = plan.total_time() && best.total_time()
-                            ? held_time(plan, alternative) / held_time(best, alternative)
-                            : best.samples_per_second() / plan.samples_per_second();
+std::string against(const Result& plan, const Result& best) {
+  const bool are_runs = plan.whole_run && best.whole_run;
+  const double slower = are_runs ? plan.time_in_all() / best.time_in_all()
+                                 : best.samples_per_second() / plan.samples_per_second();
   std::string text = slower == 1 ? "as fast" : ratio_phrase(slower, "slower", "faster");
-  if (plan.price && best.price && *best.price > DollarsPerSecond{} &&
-      *plan.price > DollarsPerSecond{})
-    text +=
-        " and " + ratio_phrase(slower * (*plan.price / *best.price), "more expensive", "cheaper");
+  if (plan.price > DollarsPerSecond{} && best.price > DollarsPerSecond{})
+    text += " and " + ratio_phrase(are_runs ? *plan.whole_cost() / *best.whole_cost()
+                                            : slower * (*plan.price / *best.price),
+                                   "more expensive", "cheaper");
   return text;
 }
 
@@ -48,19 +43,38 @@ bool is_same_plan(const Result& a, const Result& b) {
          hardware_phrase(*a.job.cluster) == hardware_phrase(*b.job.cluster);
 }
 
-std::string porting_remark(const Result& plan, const Advice& advice) {
-  const auto needs_porting = [](const Result& its) {
-    return porting_to(*its.job.cluster, *its.job.workload).has_value();
-  };
-  const Result* own = advice.chose_hardware ? nullptr : advice.best_or_nearest();
-  return needs_porting(plan) && (own == nullptr || !needs_porting(*own)) ? ", after porting" : "";
+std::optional<std::string> porting_of(const Result& plan, const Advice& advice) {
+  const Workload& workload = *advice.scenario.workload;
+  const bool has_kernels = std::ranges::count(workload.needs, Need::custom_ops) > 0;
+  switch (advice.chose_hardware() ? port_to(*plan.job.cluster, workload) : Port::none) {
+    case Port::xla:
+      return "PyTorch code has to be ported to " + framework_of(plan.job).title;
+    case Port::rocm:
+      return has_kernels ? "CUDA kernels have to be ported to ROCm"
+                         : "it needs ROCm in place of CUDA";
+    case Port::arm:
+      return "it needs packages that are built for Arm";
+    case Port::cpu:
+      return "custom GPU kernels have to be rewritten for CPUs";
+    default:
+      return std::nullopt;
+  }
 }
 
-std::string verdict_on(const Alternative& alternative, const Advice& advice) {
-  if (!alternative.plan) return alternative.obstacle;
-  const Result& plan = *alternative.plan;
+std::string porting_remark(const Result& plan, const Advice& advice) {
+  const Workload& workload = *advice.scenario.workload;
+  const Port port = port_to(*plan.job.cluster, workload);
+  if (advice.scenario.cluster && port == port_to(*advice.scenario.cluster, workload)) return "";
+  constexpr Table<Port, const char*> kRemarks{
+      {"", ", after porting", ", on ROCm", ", on Arm hosts", ", after porting"}};
+  return kRemarks[port];
+}
+
+std::string verdict_on(const RuledOut& option, const Advice& advice) {
+  if (!option.plan) return option.obstacle;
+  const Result& plan = *option.plan;
   std::string its = hardware_phrase(*plan.job.cluster);
-  if (alternative.asked) its += fmt::format(" as {}", strategy_cell(plan.job));
+  if (option.asked) its += fmt::format(" as {}", strategy_cell(plan.job));
   if (!plan.memory.fits()) {
     const MemoryReport& memory = plan.memory;
     const Occupancy& full =
@@ -68,29 +82,22 @@ std::string verdict_on(const Alternative& alternative, const Advice& advice) {
     return fmt::format("nothing fits; {} needs {} and has {}", its, memory_text(full.needed),
                        memory_text(*full.capacity));
   }
-  const Limits& limits = alternative.limits;
-  if (const std::string missed = missed_limit(plan, held_time(plan, alternative), limits);
-      !missed.empty())
+  if (const std::string missed = missed_limit(plan, option.limits); !missed.empty())
     return fmt::format("at best {}, which {}", its, missed);
-  const std::string time = plan.total_time() ? time_text(held_time(plan, alternative), 2)
-                                             : time_text(plan.step_time, 2) + " per step";
-  const bool has_advice = alternative.asked && advice.launch.plan;
-  if (!has_advice && advice.plans.empty())
-    return fmt::format("it would do: {} takes {}", its, time);
-  const Result& best = has_advice ? *advice.launch.plan : advice.plans.front();
+  const std::string time = time_text(plan.time_in_all(), 2) + (plan.whole_run ? "" : " per step");
+  if (advice.plans.empty()) return fmt::format("at best {}, which takes {}", its, time);
+  const Result& best = advice.plans.front();
   if (is_same_plan(plan, best) && strategy_phrase(plan.job) == strategy_phrase(best.job))
-    return has_advice ? "nothing defeats it: it is the recommended plan"
-                      : "nothing defeats it: it is the first plan";
-  if (alternative.asked && plan.memory.fit() == Fit::tight) its += ", which is tight on memory";
-  if (alternative.asked && plan.runs_with.empty() && !is_open(framework_of(plan.job)))
+    return "nothing defeats it: it is the recommended plan";
+  if (option.asked && plan.memory.fit() == Fit::tight) its += ", which is tight on memory";
+  if (option.asked && plan.runs_with.empty() && !is_open(framework_of(plan.job)))
     its += ", which no known software runs";
-  return fmt::format("at best {}, in {}: {}{}{}", its, time, against(plan, best, alternative),
-                     porting_remark(plan, advice),
-                     is_tied(plan, best, advice.objective) &&
-                             is_tied(best, plan, advice.objective) &&
-                             plan.step_time != best.step_time
-                         ? ", which is too close to call"
-                         : "");
+  return fmt::format(
+      "at best {}, in {}: {}{}{}", its, time, against(plan, best), porting_remark(plan, advice),
+      is_tied(plan, best, Objective::time) && is_tied(plan, best, Objective::cost) &&
+              is_tied(best, plan, Objective::time) && plan.step_time != best.step_time
+          ? ", which is too close to call"
+          : "");
 }
 
 std::string scaling_sentence(const Scaling& scaling) {
@@ -98,6 +105,8 @@ std::string scaling_sentence(const Scaling& scaling) {
   const Result& paying = scaling.points[scaling.last_paying];
   const Result& top = scaling.points.back();
   const std::string device = accelerator_title(*top.job.cluster);
+  if (scaling.points.size() == 1)
+    return fmt::format("More than {} x {} are hardly faster.", exact_text(devices(top)), device);
   if (&paying == &top) {
     const Result& half = scaling.points.front();
     return fmt::format("{} x {} are {} times as fast as {}, so that doubling pays.",

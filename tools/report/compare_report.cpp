@@ -37,8 +37,9 @@ void add_gap(Page& page, const WhatIf& comparison) {
   const Option& other = comparison.options[*comparison.runner_up];
   page.item("Why", fmt::format("`{}` is held back by {}.", other.name(),
                                limit_phrase(gap.behind, *other.result)));
-  for (const Flip& flip : comparison.flips)
-    page.item(&flip == &comparison.flips.front() ? "Flips" : "", flip_sentence(flip, comparison));
+  for (const Flip& flip : comparison.flips.found)
+    page.item(&flip == &comparison.flips.found.front() ? "Flips" : "",
+              flip_sentence(flip, comparison));
   page.blank_line();
   auto categories = all_of<TimeCategory>();
   std::ranges::stable_sort(categories, std::greater<>(),
@@ -153,8 +154,11 @@ Json comparison_json(const WhatIf& comparison) {
     if (comparison.gap)
       because[std::string(name_of(category))] = comparison.gap->saved[category].count();
   }
+  Json tried = Json::array();
+  for (const Flips::Range& its : comparison.flips.tried)
+    tried.push_back({{"key", its.key}, {"noun", its.noun}, {"from", its.from}, {"to", its.to}});
   Json flips = Json::array();
-  for (const Flip& flip : comparison.flips) {
+  for (const Flip& flip : comparison.flips.found) {
     flips.push_back({{"key", flip.key},
                      {"holds", flip.holds},
                      {"flips", flip.flips},
@@ -175,7 +179,8 @@ Json comparison_json(const WhatIf& comparison) {
                              ? bottleneck_json(comparison.gap->behind,
                                                *comparison.options[*comparison.runner_up].result)
                              : Json()},
-          {"flips", flips}};
+          {"flips", flips},
+          {"tried", tried}};
 }
 
 std::string comparison_text(const WhatIf& comparison, TextStyle style) {

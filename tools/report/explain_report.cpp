@@ -88,7 +88,7 @@ std::string takeaway(const Explanation& explanation) {
     return explanation.remedies.empty() ? "Memory comes first, and no small change makes it fit; "
                                           "`rehearse advise` searches further."
                                         : fmt::format("Memory comes first: `{}` makes it fit.",
-                                                      explanation.remedies.front().change);
+                                                      explanation.remedies.front().change.text());
   }
   std::vector<std::string> sentences;
   for (const bool of_hardware : {false, true}) {

@@ -41,6 +41,8 @@ Json whole_run_json(const Result& result) {
   if (!result.whole_run) return {};
   const WholeRun& run = *result.whole_run;
   return {{"time", run.time().count()},
+          {"time_range",
+           {run.time().count() / result.range_factor, run.time().count() * result.range_factor}},
           {"cost", or_null(result.whole_cost())},
           {"startup", run.startup.count()},
           {"checkpoints", run.checkpoints.count()},
@@ -77,6 +79,7 @@ Json result_json(const Result& result) {
           {"breakdown", breakdown},
           {"peak_memory", memory.peak / kGiB},
           {"memory_needed", memory.device.needed / kGiB},
+          {"memory_shown", memory.held() / kGiB},
           {"memory_range", {memory.low() / kGiB, memory.high() / kGiB}},
           {"memory_capacity", or_null(memory.device.capacity, kGiB)},
           {"memory", parts},
@@ -105,7 +108,7 @@ Json result_json(const Result& result) {
 Json remedies_json(const std::vector<Remedy>& remedies) {
   Json list = Json::array();
   for (const Remedy& remedy : remedies)
-    list.push_back({{"change", remedy.change},
+    list.push_back({{"change", remedy.change.text()},
                     {"in_library", remedy.in_library},
                     {"result", result_json(remedy.result)}});
   return list;

@@ -104,7 +104,7 @@ std::string library_clause(const Remedy& remedy) {
 void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
   for (const Remedy& remedy : remedies) {
     page.item(&remedy == &remedies.front() ? "Fits if" : "or",
-              fmt::format("`{}` ({} per step, {}){}", remedy.change,
+              fmt::format("`{}` ({} per step, {}){}", remedy.change.text(),
                           time_text(remedy.result.step_time, 2),
                           memory_text(remedy.result.memory.held()) +
                               (remedy.result.memory.fit() == Fit::tight ? ", tight" : ""),

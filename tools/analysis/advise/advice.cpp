@@ -1,171 +1,174 @@
 #include "tools/analysis/advise/advice.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 
-#include "tools/analysis/advise/relaxations.hpp"
-#include "tools/io/framework/frameworks.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-void add_cheap_plans(Advice& advice) {
-  if (advice.frontier.empty()) return;
-  advice.cheapest = advice.frontier.back();
-  advice.best_value = *std::ranges::find_if(advice.frontier, [&](const Result& plan) {
-    return *plan.cost_per_step() <= kBestValuePremium * *advice.cheapest->cost_per_step();
-  });
+/// A batch that the devices cannot share out forces the model to be split, even one that fits
+/// whole.
+void warn_of_uneven_batch(Result& plan, const Scenario& scenario, const Context& context) {
+  const Job& job = plan.job;
+  const Count devices = device_count(*job.cluster);
+  const Count batch = job.workload->global_batch;
+  if (!scenario.cluster || job.strategy.data == devices || batch < devices || batch % devices == 0)
+    return;
+  const Count below = batch / devices * devices;
+  const auto even = outcome_of(
+      {"workload.global_batch", below}, scenario,
+      [&](const Scenario& changed) { return chosen_plan(changed, {}, context); }, context.catalog);
+  if (even && even->job.strategy.data == devices)
+    plan.notes.warn(NoteKind::batch,
+                    fmt::format("{} devices cannot share a batch of {}, so the model has to be "
+                                "split. A batch of {} or {} allows a simpler plan.",
+                                devices, batch, below, below + devices));
 }
 
-void add_plan_without_porting(Advice& advice, FollowUpSearch& follow_up) {
-  const auto runs_as_is = [&](const Cluster& cluster) {
-    return !porting_to(cluster, *follow_up.scenario().workload);
+void note_size_of_run(Result& plan, const Scenario& scenario) {
+  const Cluster& cluster = *plan.job.cluster;
+  if (!scenario.cluster && plan.price && device_count(cluster) > 8)
+    plan.notes.assume(NoteKind::price,
+                      fmt::format("the provider has {} devices free, and grants you the quota",
+                                  exact_text(device_count(cluster))));
+  if (!scenario.limits.deadline && plan.whole_run &&
+      plan.time_in_all() > (scenario.cluster ? kLongestRun : kLongRun))
+    plan.notes.warn(
+        NoteKind::workload,
+        fmt::format("The run takes {}, and nothing {} is much quicker.",
+                    time_text(plan.time_in_all(), 2),
+                    scenario.cluster ? "on this cluster" : "of its kind within the limits"));
+}
+
+/// The ranking's own is by times with their handicaps.
+std::vector<const RankedPlan*> frontier_of(const SearchResult& found, const Extremes& ends,
+                                           bool has_cluster) {
+  // On a given cluster, only servers change the price.
+  std::vector<const RankedPlan*> plans =
+      has_cluster ? std::vector<const RankedPlan*>{} : found.ranking->frontier();
+  plans.insert(plans.end(), {found.plans.front(), ends.fastest, ends.cheapest});
+  std::erase_if(plans, [&](const RankedPlan* its) { return !ends.hold(*its); });
+  std::ranges::stable_sort(plans, {},
+                           [](const RankedPlan* its) { return std::pair(its->time, its->cost()); });
+  std::vector<const RankedPlan*> frontier;
+  for (const RankedPlan* plan : plans) {
+    if (frontier.empty() || plan->cost() < frontier.back()->cost()) frontier.push_back(plan);
+  }
+  return frontier;
+}
+
+void add_views(Advice& advice, const SearchResult& found, Results& results,
+               const Context& context) {
+  const Scenario& scenario = advice.scenario;
+  const Objective objective = advice.objective;
+  const RankedPlan* chosen = found.plans.front();
+  const Extremes ends =
+      scenario.cluster ? Extremes{chosen, found.best({Objective::cost})} : extremes_of(found);
+  if (ends.cheapest != nullptr && ends.cheapest->rent) {
+    advice.frontier = results.of(frontier_of(found, ends, scenario.cluster != nullptr));
+    advice.cheapest = results.of(ends.cheapest);
+    advice.best_value =
+        results.of(scenario.cluster ? chosen : found.best({Objective::value, found.usual}));
+  }
+  if (port_to(*chosen->job.cluster, *scenario.workload) != Port::none && !scenario.cluster)
+    advice.without_porting = results.of(found.best(without_port(scenario, objective)));
+  advice.alternatives = alternatives_in(found, scenario, objective, results, context);
+  std::ranges::move(usual_options(found, scenario, objective, results, context),
+                    std::back_inserter(advice.ruled_out));
+}
+
+void add_changes(Advice& advice, const Context& context) {
+  // `advise` searches whatever is left open.
+  Scenario scenario = advice.scenario;
+  scenario.describes_strategy = false;
+  Result& plan = advice.plans.front();
+  const Solver advised = [&](const Scenario& changed) {
+    return chosen_plan(changed, {advice.objective}, context);
   };
-  if (runs_as_is(*advice.plans.front().job.cluster)) return;
-  const Shortlist found = follow_up.among(runs_as_is, advice.plans);
-  if (!found.plans.empty()) advice.without_porting = found.plans.front();
-}
-
-void add_whole_run_plans(Advice& advice, FollowUpSearch& follow_up) {
-  const Result& first = advice.plans.front();
-  if (!first.whole_run) return;
-  if (!advice.limits.are_met_by(first.whole_run->time(), first.price)) {
-    for (const Result& plan : follow_up.with_overheads().plans) advice.within_limits_in_all = plan;
+  if (plan.memory.fit() == Fit::tight) {
+    const Solver safe = [&](const Scenario& changed) {
+      const std::optional<Result> its = advised(changed);
+      return its && its->memory.fit() == Fit::safe ? its : std::nullopt;
+    };
+    advice.safe_if =
+        first_of_each(ways_to_fit(scenario, plan, advice.max_devices.value_or(1), context.catalog),
+                      scenario, &plan.job, safe, context);
   }
-  const auto consider = [&](const Result& plan) {
-    if (plan.price && plan.memory.fits() &&
-        advice.limits.are_met_by(*plan.total_time(), plan.price) &&
-        (!advice.cheapest_in_all || *plan.whole_cost() < *advice.cheapest_in_all->whole_cost()))
-      advice.cheapest_in_all = plan;
-  };
-  std::ranges::for_each(advice.frontier, consider);
-  std::ranges::for_each(advice.plans, consider);
-  for (const Alternative& alternative : advice.alternatives) {
-    if (!alternative.asked) consider(*alternative.plan);
-  }
-}
-
-void add_follow_ups(Advice& advice, const Scenario& scenario, const SearchOptions& options,
-                    const Context& context, const std::vector<Question>& why_not) {
-  FollowUpSearch follow_up(scenario, advice.assumed_max_devices, options, context);
-  for (const Question& question : why_not)
-    advice.alternatives.push_back(answer(question, options.objective, follow_up));
-  if (advice.launch.nearest) {
-    Shortlist missed;
-    missed.near_misses = {*advice.launch.nearest};
-    missed.assumed_max_devices = advice.launch.max_devices;
-    advice.remedies = relaxations_for(missed, follow_up);
-  } else if (advice.plans.empty() && !advice.launch.plan) {
-    advice.remedies = relaxations_for(advice, follow_up);
-  }
-  if (!advice.plans.empty()) {
-    std::ranges::move(usual_alternatives(advice, follow_up),
-                      std::back_inserter(advice.alternatives));
-    add_whole_run_plans(advice, follow_up);
-    if (advice.chose_hardware) {
-      add_plan_without_porting(advice, follow_up);
-      advice.scaling = scaling_of(options.objective == Objective::cost && advice.cheapest
-                                      ? advice.frontier.front()
-                                      : advice.plans.front(),
-                                  follow_up);
-    }
-  }
-  advice.counts += follow_up.counts();
+  advice.also_try = suggestions_for(plan, scenario, advice.objective, advised, context);
+  if (!scenario.cluster) advice.scaling = scaling_of(plan, scenario, context);
+  warn_of_uneven_batch(plan, scenario, context);
 }
 
 }  // namespace
 
 bool is_tied(const Result& plan, const Result& best, Objective objective) {
-  const bool by_cost = objective == Objective::cost && best.price;
-  if (by_cost && !plan.price) return false;
+  if (objective != Objective::time && best.price && !plan.price) return false;
   const bool alike =
       accelerator_of(*plan.job.cluster).name == accelerator_of(*best.job.cluster).name;
   const double margin =
       std::pow(std::max(plan.range_factor, best.range_factor), alike ? 0.25 : 0.5);
-  return by_cost ? *plan.cost_per_step() <= *best.cost_per_step() * margin
-                 : plan.step_time <= best.step_time * margin;
+  const auto measure = [&](const Result& its, double factor) {
+    return measure_of(
+        objective, its.time_in_all() * factor,
+        best.price && its.price ? std::optional(*its.cost_in_all() * factor) : std::nullopt);
+  };
+  return measure(plan, 1) <= measure(best, margin);
 }
 
 bool deadline_at_risk(const Result& plan, const Limits& limits) {
   return limits.deadline && plan.whole_run->time() * plan.range_factor > *limits.deadline;
 }
 
+Dollars highest_cost(const Result& plan) {
+  return Rent{*plan.price, plan.availability, plan.min_term}.cost_of(plan.whole_run->time() *
+                                                                     plan.range_factor);
+}
+
 bool budget_at_risk(const Result& plan, const Limits& limits) {
-  return limits.budget && plan.price && *plan.whole_cost() * plan.range_factor > *limits.budget;
+  return limits.budget && plan.price && highest_cost(plan) > *limits.budget;
 }
 
-std::optional<std::string> porting_to(const Cluster& cluster, const Workload& workload) {
-  const Accelerator& device = accelerator_of(cluster);
-
-  if (device.kind == DeviceKind::tpu) {
-    if (framework_of(workload).devices[DeviceKind::tpu]) return std::nullopt;
-    return workload.names_framework ? "the code has to be ported to XLA"
-                                    : "PyTorch code has to be ported to JAX or PyTorch/XLA";
-  }
-  if (std::ranges::count(workload.needs, Need::custom_ops) == 0) return std::nullopt;
-  if (device.kind == DeviceKind::cpu) return "custom GPU kernels have to be rewritten for CPUs";
-  if (device.architecture.starts_with("cdna")) return "CUDA kernels have to be ported to ROCm";
-  return std::nullopt;
-}
-
-Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
+Advice advise(const Scenario& scenario, SearchOptions options, const Context& context,
               const std::vector<Question>& why_not) {
-  require_searchable(scenario);
   // A search that has no plan at the deadline gets this long to find one.
-  constexpr std::chrono::milliseconds kGrace{60};
+  constexpr std::chrono::milliseconds kGrace{100};
   Host host = context.host;
-  SearchOptions ranking = options;
-  ranking.shows_best = true;
-  std::atomic<bool> is_refused = false;
   host.is_cancelled = [&] {
     if (options.deadline && has_passed(*options.deadline + kGrace)) throw OutOfTime();
-    return is_refused || (context.host.is_cancelled && context.host.is_cancelled());
+    return context.host.is_cancelled && context.host.is_cancelled();
   };
-  // The other half is for the plan to launch.
-  if (options.deadline && host.threads == 1)
-    *ranking.deadline -= (*options.deadline - std::chrono::steady_clock::now()) / 2;
   const Context limited{context.catalog, context.coefficients, host};
-  std::optional<Shortlist> ranked;
-  std::optional<PlanToLaunch> launch;
-  context.host.for_each(2, [&](std::size_t part) {
-    try {
-      if (part == 0) ranked = shortlist(scenario, ranking, limited);
-      if (part == 1)
-        launch = plan_to_launch(scenario,
-                                {.objective = options.objective,
-                                 .exhaustive = options.exhaustive,
-                                 .deadline = options.deadline},
-                                limited);
-    } catch (const OutOfTime&) {
-      // The other part may have an answer.
-    } catch (...) {
-      // Only the first part stops the other, so that its error is the one that is reported.
-      if (part == 0) is_refused = true;
-      throw;
-    }
-  });
+  options.also = goals_of_alternatives(scenario, options.objective);
 
   Advice advice;
-  if (ranked) static_cast<Shortlist&>(advice) = std::move(*ranked);
-  if (launch) advice.launch = std::move(*launch);
-  advice.limits = scenario.limits;
-  advice.chose_hardware = !scenario.cluster;
+  advice.scenario = scenario;
   advice.objective = options.objective;
-  advice.counts += advice.launch.counts;
-  advice.gap = std::max(advice.gap, advice.launch.gap);
-  if (!ranked || !launch) advice.counts.complete = false;
-  if (!advice.counts.complete && advice.plans.empty() && (!launch || !advice.launch.plan))
-    advice.gap = std::numeric_limits<double>::infinity();
-  add_cheap_plans(advice);
-  // These run to their end, or not at all.
-  ranking.deadline.reset();
-  ranking.shows_best = false;
   try {
-    if (advice.counts.complete) add_follow_ups(advice, scenario, ranking, limited, why_not);
+    const SearchResult found = search(scenario, options, limited);
+    advice.own_code = found.field.own_code;
+    advice.max_devices = found.max_devices;
+    advice.rejected = found.offers.rejected;
+    advice.counts = found.counts;
+    advice.gap = found.gap;
+    Results results(context);
+    advice.plans = results.of(found.plans);
+    if (!advice.plans.empty()) note_size_of_run(advice.plans.front(), scenario);
+    // What was cut short may not have the merit that it would be shown for.
+    if (!advice.counts.complete) return advice;
+    for (const Question& question : why_not)
+      advice.ruled_out.push_back(answer(question, options.objective, limited));
+    if (advice.plans.empty()) {
+      static_cast<NoPlan&>(advice) = why_no_plan(found, scenario, options.objective, limited);
+    } else {
+      add_views(advice, found, results, limited);
+      add_changes(advice, limited);
+    }
   } catch (const OutOfTime&) {
     advice.counts.complete = false;
+    if (advice.plans.empty()) advice.gap = std::numeric_limits<double>::infinity();
   }
   return advice;
 }

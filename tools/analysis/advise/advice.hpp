@@ -1,30 +1,47 @@
 #pragma once
 
 #include "tools/analysis/advise/alternatives.hpp"
-#include "tools/analysis/advise/recommendation.hpp"
-#include "tools/analysis/advise/remedies.hpp"
+#include "tools/analysis/advise/no_plan.hpp"
 #include "tools/analysis/advise/scaling.hpp"
+#include "tools/analysis/advise/suggestions.hpp"
 
 namespace rehearse {
 
-struct Advice : Shortlist {
-  PlanToLaunch launch;
-  Limits limits;
-  /// Whether the hardware was the advisor's to choose.
-  bool chose_hardware = false;
+/// Views of one search, and what a change of the question would give.
+struct Advice : NoPlan {
+  Scenario scenario;
+  Objective objective = Objective::value;
+  OwnCode own_code = OwnCode::none;
+  /// The limit that held, which may be assumed. Absent for a cluster without one.
+  std::optional<Count> max_devices;
+  /// By the objective, the recommended one first.
+  std::vector<Result> plans;
+  std::vector<Result> frontier;
   std::optional<Result> cheapest;
-  /// The fastest that costs at most 1.25 times the cheapest.
   std::optional<Result> best_value;
-  /// Set where the first plan means porting the code, and some other does not.
+  /// Set where the recommended plan needs a port, and some other does not.
   std::optional<Result> without_porting;
-  /// Set where the whole run of the first plan breaks a limit, and that of some other does not.
-  std::optional<Result> within_limits_in_all;
-  /// Of the plans found, the one whose whole run costs least: start-up can overturn short runs.
-  std::optional<Result> cheapest_in_all;
-  std::optional<Scaling> scaling;
   std::vector<Alternative> alternatives;
-  /// With no plans: the smallest changes that give one.
-  std::vector<Remedy> remedies;
+  std::vector<RuledOut> ruled_out;
+  /// Hardware that the workload rules out before speed counts.
+  std::vector<Rejection> rejected;
+  std::optional<Scaling> scaling;
+  std::vector<Suggestion> also_try;
+  /// For a tight plan: the smallest changes that make it safe.
+  std::vector<Remedy> safe_if;
+  SearchCounts counts;
+  /// As in `SearchResult`; infinite where nothing is known.
+  double gap = 0;
+
+  /// Whether the hardware was the advisor's to choose.
+  [[nodiscard]] bool chose_hardware() const { return !scenario.cluster; }
+  [[nodiscard]] const Result* recommended() const {
+    return plans.empty() ? nullptr : &plans.front();
+  }
+  /// Null where no hardware can run the workload.
+  [[nodiscard]] const Result* best_or_nearest() const {
+    return plans.empty() && !near_misses.empty() ? &near_misses.front() : recommended();
+  }
 };
 
 /// Whether the model cannot tell a plan from the best by the objective. Errors on the same
@@ -35,13 +52,11 @@ bool is_tied(const Result& plan, const Result& best, Objective objective);
 /// Whether the limit lies below the top of the range of the whole run.
 bool deadline_at_risk(const Result& plan, const Limits& limits);
 bool budget_at_risk(const Result& plan, const Limits& limits);
-
-/// What has to be rewritten to run the workload there. Unless it names its framework, it is taken
-/// to be PyTorch for NVIDIA's GPUs.
-std::optional<std::string> porting_to(const Cluster& cluster, const Workload& workload);
+/// The cost of the whole run at the top of its range. The plan must have one.
+Dollars highest_cost(const Result& plan);
 
 /// Throws `InputError` where the pinned keys allow no strategy at all.
-Advice advise(const Scenario& scenario, const SearchOptions& options, const Context& context,
+Advice advise(const Scenario& scenario, SearchOptions options, const Context& context,
               const std::vector<Question>& why_not = {});
 
 }  // namespace rehearse

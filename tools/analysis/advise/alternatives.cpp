@@ -2,83 +2,198 @@
 
 #include <algorithm>
 
-#include "tools/analysis/advise/plan_choice.hpp"
+#include "tools/analysis/predict/prediction.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 namespace {
 
-Alternative alternative_from(std::string option, bool asked, const Shortlist& found) {
-  if (const Result* plan = found.best_or_nearest()) return {std::move(option), asked, *plan, {}};
-  return {std::move(option), asked, std::nullopt,
-          found.rejected.empty() ? "nothing in the catalog offers it within the limits"
-                                 : found.rejected.front().reason};
+template <DeviceKind kKind>
+bool is_kind(const Cluster& its) {
+  return kind_of(its) == kKind;
+}
+bool is_amd(const Cluster& its) { return needs_rocm(accelerator_of(its)); }
+bool is_arm(const Cluster& its) { return accelerator_of(its).arm_host; }
+bool is_priced(const Cluster& its) { return price_of(its).has_value(); }
+bool has_servers(const Cluster& its) { return its.servers.has_value(); }
+bool lacks_servers(const Cluster& its) { return !its.servers; }
+bool is_one_gpu(const Cluster& its) {
+  return kind_of(its) == DeviceKind::gpu && device_count(its) == 1;
 }
 
-void add_other_kinds(const Shortlist& list, FollowUpSearch& follow_up,
-                     std::vector<Alternative>& found) {
-  const Cluster& best = *list.plans.front().job.cluster;
-  const auto add = [&](std::string option, const HardwareFilter& filter) {
-    if (!filter(best))
-      found.push_back(
-          alternative_from(std::move(option), false, follow_up.among(filter, list.plans)));
-  };
-  for (const DeviceKind kind : all_of<DeviceKind>())
-    add(std::string(name_of(kind)), [=](const Cluster& its) { return kind_of(its) == kind; });
-  add("one gpu",
-      [](const Cluster& its) { return kind_of(its) == DeviceKind::gpu && device_count(its) == 1; });
+constexpr std::array<std::pair<const char*, bool (*)(const Cluster&)>, 6> kUsualOptions{
+    {{"gpu", is_kind<DeviceKind::gpu>},
+     {"tpu", is_kind<DeviceKind::tpu>},
+     {"cpu", is_kind<DeviceKind::cpu>},
+     {"one gpu", is_one_gpu},
+     {"reducers", has_servers},
+     {"no reducers", lacks_servers}}};
+
+/// On a given cluster, all plans cost the same by the hour.
+Objective applied(Objective objective, const Scenario& scenario) {
+  return scenario.cluster && objective == Objective::value ? Objective::time : objective;
 }
 
-Alternative other_sync(const Result& best, FollowUpSearch& follow_up) {
-  const Cluster& cluster = *best.job.cluster;
-  const bool has_servers = best.job.strategy.sync != Sync::all_reduce;
-  const auto other = [&](const Cluster& its) {
-    return its.servers.has_value() != has_servers && node_count(its) == node_count(cluster) &&
-           its.pools.front().machine.name == cluster.pools.front().machine.name;
-  };
-  return alternative_from(has_servers ? "no reducers" : "reducers", false,
-                          follow_up.search(follow_up.scenario(), other));
-}
-
-void add_narrow_miss(const Result& cheapest, FollowUpSearch& follow_up,
-                     std::vector<Alternative>& found) {
-  Scenario later = follow_up.scenario();
-  const Seconds deadline = *later.limits.deadline;
-  later.limits.deadline = deadline * cheapest.range_factor;
-  for (const Result& plan : follow_up.search(later, {}, Objective::cost).plans) {
-    if (*plan.total_time() > deadline && *plan.total_time() / plan.range_factor <= deadline)
-      found.push_back({"a narrow miss", false, plan, {}});
-  }
+/// The fastest on the same machines, if it is clearly faster and may run out of memory.
+std::optional<Result> faster_but_tight(const SearchResult& found, Scenario scenario,
+                                       const Context& context) {
+  const RankedPlan& plan = *found.plans.front();
+  if (found.field.fit == Fit::tight) return std::nullopt;
+  scenario.cluster = plan.job.cluster;
+  scenario.strategy.sync = plan.job.strategy.sync;
+  auto faster = chosen_plan(scenario, {.field = Field{found.field.own_code, Fit::tight}}, context);
+  return faster && faster->memory.fit() == Fit::tight && faster->time_in_all() * 1.05 < plan.time
+             ? faster
+             : std::nullopt;
 }
 
 }  // namespace
 
-Alternative answer(const Question& question, Objective objective, FollowUpSearch& follow_up) {
+std::vector<Result> Results::of(const std::vector<const RankedPlan*>& plans) {
+  std::vector<Result> results(plans.size());
+  context_.host.for_each(plans.size(), [&](std::size_t index) {
+    const auto known = known_.find(plans[index]);
+    results[index] = known != known_.end() ? known->second : predict(plans[index]->job, context_);
+  });
+  for (std::size_t index = 0; index < plans.size(); ++index)
+    known_.try_emplace(plans[index], results[index]);
+  return results;
+}
+
+std::optional<Result> Results::of(const RankedPlan* plan) {
+  return plan != nullptr ? std::optional(of(std::vector{plan}).front()) : std::nullopt;
+}
+
+Extremes extremes_of(const SearchResult& found) {
+  const RankedPlan* chosen = found.plans.front();
+  Extremes ends{found.unbeaten(Objective::time), found.unbeaten(Objective::cost)};
+  if (!ends.cheapest->rent) ends.cheapest = nullptr;
+  // A simpler plan may rank first by one of these and yet be behind a plan that is shown beside it.
+  for (const RankedPlan* plan : {found.best({Objective::value, found.usual}), chosen}) {
+    if (plan != nullptr && plan->time <= ends.fastest->time) ends.fastest = plan;
+    if (plan != nullptr && plan->rent && plan->cost() <= ends.cheapest->cost())
+      ends.cheapest = plan;
+  }
+  return ends;
+}
+
+Goal without_port(const Scenario& scenario, Objective objective) {
+  return {objective, [workload = scenario.workload](const Cluster& its) {
+            return kind_of(its) != DeviceKind::cpu && port_to(its, *workload) == Port::none;
+          }};
+}
+
+std::vector<Goal> goals_of_alternatives(const Scenario& scenario, Objective objective) {
+  objective = applied(objective, scenario);
+  std::vector<Goal> goals{{objective, is_amd},
+                          {objective, is_arm},
+                          {objective, is_priced},
+                          without_port(scenario, objective)};
+  for (const auto& [option, among] : kUsualOptions) goals.push_back({objective, among});
+  // Among these is the fastest, however few plans are asked for.
+  if (scenario.cluster) goals.push_back({Objective::time, {}, 5});
+  return goals;
+}
+
+std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenario& scenario,
+                                         Objective objective, Results& results,
+                                         const Context& context) {
+  objective = applied(objective, scenario);
+  const RankedPlan* chosen = found.plans.front();
+  const Cluster& cluster = *chosen->job.cluster;
+  const bool needs_port = port_to(cluster, *scenario.workload) != Port::none;
+  std::vector<const RankedPlan*> shown{chosen};
+  std::vector<Alternative> rows;
+  const auto add = [&](Merit merit, const RankedPlan* plan) {
+    // These three are always named, even where one plan is two of them.
+    if (plan == nullptr ||
+        (merit > Merit::best_value ? std::ranges::count(shown, plan) > 0 : plan == chosen))
+      return;
+    shown.push_back(plan);
+    rows.push_back({merit, *results.of(plan)});
+  };
+  const Extremes ends = scenario.cluster ? Extremes{} : extremes_of(found);
+  const auto measure = [&](const RankedPlan* its) {
+    return measure_of(objective, its->time, its->cost());
+  };
+  const auto add_if_better = [&](Merit merit, const HardwareFilter& among) {
+    const RankedPlan* plan = found.best({objective, among});
+    if (plan != nullptr && chosen->rent && ends.hold(*plan) && !among(cluster) &&
+        measure(plan) < measure(chosen))
+      add(merit, plan);
+  };
+  if (scenario.cluster) {
+    const RankedPlan* fastest =
+        std::ranges::min(found.ranking->best({Objective::time, {}, 5}), {}, &RankedPlan::time);
+    if (fastest->time * 1.01 < chosen->time) add(Merit::about_as_fast, fastest);
+  } else {
+    add(Merit::fastest, ends.fastest);
+    if (found.best({objective, is_priced}) != nullptr) {
+      add(Merit::cheapest, ends.cheapest);
+      add(Merit::best_value, found.best({Objective::value, found.usual}));
+      add(Merit::priced, chosen->rent ? nullptr : found.best({objective, is_priced}));
+    }
+    add(cluster.torus ? Merit::on_gpus : Merit::on_nvidia,
+        needs_port ? found.best(without_port(scenario, objective)) : nullptr);
+    add_if_better(Merit::on_tpus, is_kind<DeviceKind::tpu>);
+    add_if_better(Merit::on_amd, is_amd);
+    add_if_better(Merit::on_arm, is_arm);
+  }
+  if (cluster.servers) add(Merit::without_reducers, found.best({objective, lacks_servers}));
+  if (auto tight = faster_but_tight(found, scenario, context))
+    rows.push_back({Merit::tight, std::move(*tight)});
+  if (!scenario.cluster && scenario.workload->names_framework &&
+      !framework_of(*scenario.workload).devices[DeviceKind::tpu]) {
+    const Scenario ported =
+        Change("workload.software.framework", "null").applied_to(scenario, context.catalog);
+    if (auto plan = chosen_plan(ported, {.objective = objective, .only = is_kind<DeviceKind::tpu>},
+                                context);
+        plan && !plan->runs_with.empty() &&
+        plan->time_in_all() <= std::max(kLongRun, scenario.limits.deadline.value_or(kLongRun)))
+      rows.push_back({Merit::ported, std::move(*plan)});
+  }
+  return rows;
+}
+
+std::vector<RuledOut> usual_options(const SearchResult& found, const Scenario& scenario,
+                                    Objective objective, Results& results, const Context& context) {
+  std::vector<RuledOut> options;
+  for (const auto& [option, among] : kUsualOptions) {
+    if (among(*found.plans.front()->job.cluster)) continue;
+    // What the limits or the workload rule out needs no second mention.
+    if (auto plan = results.of(found.best({applied(objective, scenario), among})))
+      options.push_back({option, false, std::move(plan), {}, scenario.limits});
+  }
+  const std::optional<Seconds> deadline = scenario.limits.deadline;
+  if (scenario.cluster || !deadline) return options;
+  Scenario later = scenario;
+  later.limits.deadline = *deadline * results.of(found.plans.front())->range_factor;
+  auto miss = chosen_plan(later, {Objective::cost}, context);
+  if (miss && miss->time_in_all() > *deadline)
+    options.push_back({"a narrow miss", false, std::move(miss), {}, scenario.limits});
+  return options;
+}
+
+RuledOut answer(const Question& question, Objective objective, const Context& context) {
   const auto has_count = [&](const Cluster& its) {
     return question.devices.value_or(device_count(its)) == device_count(its);
   };
-  Alternative found{question.option, true, {}, {}};
+  RuledOut ruled{question.option,
+                 true,
+                 {},
+                 "nothing in the catalog offers it within the limits",
+                 question.scenario.limits};
   try {
-    found.plan = chosen_plan(question.scenario, {objective, has_count}, follow_up.context());
-  } catch (const InputError&) {
-    // The search below says why the option allows no strategy.
+    const SearchResult found =
+        search(question.scenario, {.objective = objective, .only = has_count}, context);
+    if (!found.offers.rejected.empty()) ruled.obstacle = found.offers.rejected.front().reason;
+    ruled.plan = best_or_nearest(found, question.scenario, context);
+  } catch (const InputError& error) {
+    ruled.obstacle = error.diagnostics().front().message;
+  } catch (const sim::LimitExceeded& limit) {
+    ruled.obstacle = limit.what();
   }
-  if (!found.plan)
-    found = alternative_from(question.option, true, follow_up.search(question.scenario, has_count));
-  found.limits = question.scenario.limits;
-  return found;
-}
-
-std::vector<Alternative> usual_alternatives(const Shortlist& list, FollowUpSearch& follow_up) {
-  const Scenario& scenario = follow_up.scenario();
-  std::vector<Alternative> found;
-  if (!scenario.cluster) add_other_kinds(list, follow_up, found);
-  if (!scenario.strategy.sync) found.push_back(other_sync(list.plans.front(), follow_up));
-  if (!scenario.cluster && scenario.limits.deadline && !list.frontier.empty())
-    add_narrow_miss(list.frontier.back(), follow_up, found);
-  // What the limits or the workload rule out needs no second mention.
-  std::erase_if(found, [](const Alternative& each) { return !each.plan; });
-  for (Alternative& each : found) each.limits = scenario.limits;
-  return found;
+  return ruled;
 }
 
 }  // namespace rehearse

@@ -17,7 +17,7 @@ constexpr int kSmallestWave = 16;
 constexpr int kLargestWave = 256;
 
 bool comes_later(const Branch& a, const Branch& b) {
-  return std::tie(a.bound, a.order) > std::tie(b.bound, b.order);
+  return std::tie(a.promise, a.order) > std::tie(b.promise, b.order);
 }
 
 class Search {
@@ -26,30 +26,30 @@ class Search {
       : tree_(tree), ranking_(ranking), plans_(tree, ranking, siblings) {}
 
   SearchEnd run(const Host& host) && {
-    for (std::uint32_t index = 0; index < tree_.roots.size(); ++index)
-      push({tree_.roots[index].bound, Level::root, {index}, nullptr});
+    for (std::uint32_t index = 0; index < ranking_.roots().size(); ++index)
+      push({ranking_.roots()[index].bound, Level::root, {index}, nullptr});
     if (tree_.exhaustive) plans_.check_exhaustible();
     for (bool dives = false; first_queue() != nullptr; dives = !dives) {
       if (must_stop()) return cut_short();
-      const bool wants_plan = tree_.deadline || ranking_.best_so_far().job == nullptr;
+      const bool wants_plan = tree_.deadline || ranking_.leader() == nullptr;
       std::vector<Branch> wave = next_wave(dives && wants_plan);
       const SearchCounts before = counts_;
       visit(wave, host);
+      const RankedPlan* best = tree_.shows_best ? ranking_.leader() : nullptr;
       if (host.on_progress)
         host.on_progress({counts_.candidates - before.candidates,
                           counts_.simulated - before.simulated,
-                          tree_.shows_best ? ranking_.best_so_far() : BestSoFar{}});
+                          best != nullptr ? BestSoFar{&best->job, best->step_time} : BestSoFar{}});
     }
     return {counts_};
   }
 
  private:
-  /// A heap, with the least bound first.
+  /// A heap, with the best promise first.
   using Queue = std::vector<Branch>;
 
   [[nodiscard]] bool must_stop() const {
-    return has_passed(tree_.deadline) &&
-           (!tree_.needs_plan || ranking_.best_so_far().job != nullptr);
+    return has_passed(tree_.deadline) && ranking_.leader() != nullptr;
   }
 
   void visit(std::vector<Branch>& wave, const Host& host) {
@@ -73,8 +73,8 @@ class Search {
   }
 
   SearchEnd cut_short() {
-    SearchEnd end{
-        counts_, std::vector(tree_.roots.size(), Seconds{std::numeric_limits<double>::infinity()})};
+    SearchEnd end{counts_, std::vector(ranking_.roots().size(),
+                                       Seconds{std::numeric_limits<double>::infinity()})};
     end.counts.complete = false;
     for (const Queue& queue : queues_) {
       for (const Branch& branch : queue)
@@ -84,13 +84,15 @@ class Search {
   }
 
   void push(Branch branch) {
-    if (!plans_.is_alive(branch)) return;
+    const std::optional<Score> promise = plans_.promise_of(branch);
+    if (!promise) return;
+    branch.promise = *promise;
     Queue& queue = queues_[static_cast<std::size_t>(branch.level)];
     queue.push_back(std::move(branch));
     std::ranges::push_heap(queue, comes_later);
   }
 
-  /// The one with the least bound; null once all are empty.
+  /// The one with the best promise; null once all are empty.
   Queue* first_queue() {
     Queue* first = nullptr;
     for (Queue& queue : queues_) {
@@ -108,12 +110,11 @@ class Search {
     for (Count weight = 0; weight < most;) {
       Queue* queue = first_queue();
       if (queue == nullptr) break;
-      if (wave.empty()) ranking_.settle(queue->front().bound);
       if (dives)
         queue = &*std::find_if(queues_.rbegin(), queues_.rend(),
                                [](const Queue& its) { return !its.empty(); });
       std::ranges::pop_heap(*queue, comes_later);
-      if (plans_.is_alive(queue->back())) {
+      if (plans_.promise_of(queue->back())) {
         const int its_weight = traits_of(queue->back().level).weight;
         weight += its_weight;
         spent_ += its_weight;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,8 +9,7 @@
 #include <vector>
 
 #include "models/training/simulator.hpp"
-#include "tools/analysis/advise/offers.hpp"
-#include "tools/analysis/advise/strategy_space.hpp"
+#include "tools/analysis/advise/ranking.hpp"
 #include "tools/io/host.hpp"
 
 namespace rehearse {
@@ -32,45 +29,6 @@ struct SearchCounts {
   }
 };
 
-/// A place in the order of enumeration, which settles exact ties: the root, then the index among
-/// its siblings at each level.
-using PlanOrder = std::array<std::uint32_t, 8>;
-
-/// One workload on one offer: the root of a tree of plans.
-struct SearchRoot {
-  std::shared_ptr<const Workload> workload;
-  Offer offer;
-  SpaceRules rules{};
-  /// No plan of it has a shorter step.
-  Seconds bound{};
-};
-
-/// What is known of all the plans below one branch.
-struct Prospect {
-  Seconds bound;
-  PlanOrder order;
-  /// Null at a root. Keys that are still to be chosen are at their defaults.
-  const Strategy* strategy;
-  /// Only recomputation and offload may be left.
-  bool has_layout;
-};
-
-/// What a search is after. It is asked from several threads, and changed only between waves.
-class Ranking {
- public:
-  Ranking() = default;
-  Ranking(const Ranking&) = delete;
-  Ranking& operator=(const Ranking&) = delete;
-  virtual ~Ranking() = default;
-
-  [[nodiscard]] virtual bool could_matter(const Prospect& prospect) const = 0;
-  virtual void enter(Job job, Seconds step_time, const PlanOrder& order) = 0;
-  /// No plan still to come is faster than this.
-  virtual void settle(Seconds step_time) = 0;
-  /// Its job is null until a plan is accepted.
-  [[nodiscard]] virtual BestSoFar best_so_far() const = 0;
-};
-
 /// One simulator for each workload and device, whose layer costs all clusters of that device share.
 class SiblingSimulators {
  public:
@@ -86,14 +44,11 @@ class SiblingSimulators {
 };
 
 struct SearchTree {
-  std::vector<SearchRoot> roots;
   StrategyRequest pinned;
   /// Simulates every plan that fits.
   bool exhaustive = false;
   /// From then on, the search stops as soon as it has a plan.
   std::optional<Deadline> deadline{};
-  /// False where it may stop without one.
-  bool needs_plan = true;
   /// Its best plan so far is that of the whole command.
   bool shows_best = false;
 };

@@ -5,22 +5,21 @@
 
 #include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/advise/remedies.hpp"
-#include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
 namespace {
 
-Job job_as_given(const Scenario& scenario) {
+std::optional<ValidationError> fault_of(const Scenario& scenario) {
   const SoftwareStack stack = stack_for(*scenario.workload, *scenario.cluster);
-  return {scenario.workload, scenario.cluster, stack,
-          with_defaults(scenario.strategy, stack, device_count(*scenario.cluster))};
+  return validate_strategy(
+      {scenario.workload, scenario.cluster, stack,
+       with_defaults(scenario.strategy, stack, device_count(*scenario.cluster))});
 }
 
-/// Leaves open each key that an error points at. Returns how many; nothing if an error remains.
-std::optional<int> open_illegal_keys(Scenario& scenario) {
-  for (int opened = 0;; ++opened) {
-    const auto invalid = validate_strategy(job_as_given(scenario));
-    if (!invalid) return opened;
+/// Leaves open each key that an error points at. Nothing if an error remains.
+std::optional<Change> opening_illegal_keys(Scenario scenario) {
+  Change change;
+  while (const auto invalid = fault_of(scenario)) {
     bool was_pinned = false;
     for_each_key(
         [&](const auto& key, auto& pinned) {
@@ -32,21 +31,23 @@ std::optional<int> open_illegal_keys(Scenario& scenario) {
         },
         scenario.strategy);
     if (!was_pinned) return std::nullopt;
+    change = change + Change(invalid->key, "null");
   }
+  return change;
 }
 
 double doublings_between(Count a, Count b) {
   return std::abs(std::log2(static_cast<double>(a) / static_cast<double>(b)));
 }
 
-Scenario nearest_legal(const Scenario& asked) {
+Change to_nearest_legal(const Scenario& asked) {
   // Another batch changes what is trained, so it counts as much as this many doublings.
   constexpr double kOtherBatch = 3;
   const Count devices = device_count(*asked.cluster);
   const Count batch = asked.workload->global_batch;
   const Count asked_tensor = asked.strategy.tensor.value_or(1);
   const Count asked_pipeline = asked.strategy.pipeline.value_or(1);
-  Scenario nearest = asked;
+  Change nearest;
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](Count tensor, Count pipeline, Count its_batch) {
     double distance =
@@ -56,12 +57,16 @@ Scenario nearest_legal(const Scenario& asked) {
     Scenario other = asked;
     other.strategy.tensor = tensor;
     other.strategy.pipeline = pipeline;
-    if (its_batch != batch)
-      change_workload(other, [&](Workload& its) { its.global_batch = its_batch; });
-    const std::optional<int> opened = open_illegal_keys(other);
-    if (!opened || distance + *opened >= least) return;
-    least = distance + *opened;
-    nearest = std::move(other);
+    auto workload = std::make_shared<Workload>(*asked.workload);
+    workload->global_batch = its_batch;
+    other.workload = workload;
+    const std::optional<Change> opened = opening_illegal_keys(other);
+    if (!opened || distance + opened->settings().size() >= least) return;
+    least = distance + opened->settings().size();
+    nearest = (its_batch != batch ? Change("workload.global_batch", its_batch) : Change()) +
+              (tensor != asked_tensor ? Change("strategy.tensor", tensor) : Change()) +
+              (pipeline != asked_pipeline ? Change("strategy.pipeline", pipeline) : Change()) +
+              *opened;
   };
   for (const Count tensor : divisors_of(devices)) {
     for (const Count pipeline : divisors_of(devices / tensor)) {
@@ -74,67 +79,37 @@ Scenario nearest_legal(const Scenario& asked) {
 }
 
 /// Other hardware and other training come last.
-Result made_to_fit(const Result& plan, Scenario scenario, const Context& context) {
-  const std::vector<Remedy> remedies = remedies_for(plan.job, context);
+NearestPlan made_to_fit(const NearestPlan& legal, const Scenario& scenario,
+                        const Context& context) {
+  const Job& job = legal.result.job;
+  const std::vector<Remedy> remedies = remedies_for(scenario, legal.result, context);
   for (const Remedy& remedy : remedies) {
-    const Job& job = remedy.result.job;
-    if (job.cluster == plan.job.cluster &&
-        job.workload->finetune.method == plan.job.workload->finetune.method)
-      return remedy.result;
+    const Job& its = remedy.result.job;
+    if (device_count(*its.cluster) == device_count(*job.cluster) &&
+        its.workload->finetune.method == job.workload->finetune.method)
+      return {remedy.result, legal.change + remedy.change};
   }
-  scenario.strategy = {};
-  scenario.limits = {};
-  if (!too_large_to_search(scenario)) {
-    if (std::optional<Result> searched = chosen_plan(scenario, {}, context)) return *searched;
-  }
-  return remedies.empty() ? plan : remedies.front().result;
-}
-
-/// Without the keys that follow from the others, unless the scenario pins them to these values.
-Json written_briefly(const Job& job, const StrategyRequest& pinned) {
-  Json written = write_scenario(job);
-  const Strategy& s = job.strategy;
-  Json& strategy = written["strategy"];
-  if (pinned.data != s.data) strategy.erase("data");
-  if (pinned.shard_group != s.shard_group && s.shard_group == replica_count(s))
-    strategy.erase("shard_group");
-  if (pinned.expert_tensor != s.expert_tensor && s.expert_tensor == s.tensor)
-    strategy.erase("expert_tensor");
-  if (pinned.expert_dispatch != s.expert_dispatch) strategy.erase("expert_dispatch");
-  return written;
-}
-
-void add_differences(const Json& from, const Json& to, const std::string& key,
-                     std::vector<std::string>& settings) {
-  if (from == to) return;
-  if (!from.is_object() || !to.is_object())
-    return settings.push_back(key + "=" + (to.is_null() ? "null" : flow_text(to)));
-  Json either = from;
-  either.update(to);
-  for (const auto& entry : either.items()) {
-    add_differences(from.value(entry.key(), Json()), to.value(entry.key(), Json()),
-                    key.empty() ? entry.key() : key + "." + entry.key(), settings);
-  }
+  const Change opening("strategy", "null");
+  Result searched = plan_on_cluster(opening.applied_to(scenario, context.catalog), context);
+  if (searched.memory.fits()) return {std::move(searched), legal.change + opening};
+  return remedies.empty()
+             ? legal
+             : NearestPlan{remedies.front().result, legal.change + remedies.front().change};
 }
 
 }  // namespace
 
 NearestPlan nearest_plan(const Scenario& scenario, const Context& context) {
-  if (!scenario.cluster) return {predict_training(scenario, context), {}};
-  Job asked = job_as_given(scenario);
-  const Scenario legal = validate_strategy(asked) ? nearest_legal(scenario) : scenario;
-  NearestPlan nearest{plan_on_cluster(legal, context), {}};
-  if (nearest.result.memory.fits()) {
-    if (!validate_strategy(asked)) return nearest;
-    // It would be chosen again.
-    if (!scenario.strategy.micro_batch)
-      asked.strategy.micro_batch = nearest.result.job.strategy.micro_batch;
-  } else {
-    nearest.result = made_to_fit(nearest.result, legal, context);
-  }
-  add_differences(written_briefly(asked, scenario.strategy),
-                  written_briefly(nearest.result.job, scenario.strategy), "", nearest.changes);
-  return nearest;
+  // Open keys that are searched may make it legal.
+  const bool is_legal = !scenario.cluster || !fault_of(scenario) ||
+                        (!scenario.describes_strategy && chosen_plan(scenario, {}, context));
+  Change change = is_legal ? Change() : to_nearest_legal(scenario);
+  const Scenario legal = change.applied_to(scenario, context.catalog);
+  Result result = plan_on_cluster(legal, context);
+  if (!result.memory.fits()) return made_to_fit({std::move(result), change}, legal, context);
+  if (scenario.strategy.micro_batch && !legal.strategy.micro_batch)
+    change = change + Change("strategy.micro_batch", result.job.strategy.micro_batch);
+  return {std::move(result), change};
 }
 
 }  // namespace rehearse

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "models/training/result.hpp"
 #include "tools/analysis/predict/context.hpp"
-#include "tools/io/scenario/scenario.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 
 struct NearestPlan {
   /// It does not fit only where no change was found that does.
   Result result;
-  /// The settings that lead to it from the scenario; none if that runs as it is.
-  std::vector<std::string> changes;
+  /// It is empty if the scenario runs as it is.
+  Change change;
 };
 
 /// The legal plan whose degrees are closest to the scenario's, with the first remedy that makes it

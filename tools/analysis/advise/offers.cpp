@@ -16,7 +16,7 @@ namespace rehearse {
 namespace {
 
 /// Vertex AI's default quota of 2,200 vCPUs allows 137; far more than that is no real option.
-constexpr Count kMostReducers = 512;
+constexpr Count kMostServers = 512;
 
 template <class Value>
 bool allows(const std::vector<Value>& allowed, const Value& value) {
@@ -35,6 +35,7 @@ class OfferBuilder {
     }
     for (const Machine& machine : catalog_.machines.entries()) add_machine(machine);
     for (const Accelerator& chip : catalog_.accelerators.entries()) add_slices(chip);
+    drop_unpriced();
     for (const Rejection& named : off_platform_) {
       const auto has_it = [&](const Offer& offer) {
         return accelerator_of(*offer.cluster).name == named.option;
@@ -73,6 +74,31 @@ class OfferBuilder {
         available_.rejected.end()) {
       available_.rejected.push_back({option, reason});
     }
+  }
+
+  /// What has no price cannot be rented. It is kept where it is the user's own or is asked for,
+  /// unless the same devices have a price elsewhere.
+  void drop_unpriced() {
+    const Limits& limits = scenario_.limits;
+    const bool is_named = !limits.accelerators.empty() || !limits.machines.empty();
+    const auto devices_of = [](const Cluster& its) {
+      return std::pair(accelerator_of(its).name, device_count(its));
+    };
+    std::set<std::pair<std::string, Count>> priced;
+    for (const Offer& offer : available_.offers) {
+      if (price_of(*offer.cluster)) priced.insert(devices_of(*offer.cluster));
+    }
+    std::erase_if(available_.offers, [&](const Offer& offer) {
+      const Cluster& its = *offer.cluster;
+      if (price_of(its)) return false;
+      const Machine& machine = its.pools.front().machine;
+      if (machine.price.availability == Availability::spot) return limits.machines.empty();
+      // A provider that is named may have no prices, or none for its clusters.
+      const bool is_providers =
+          !limits.providers.empty() && (priced.empty() || machine.price.on_demand);
+      return priced.contains(devices_of(its)) ||
+             !(is_named || is_providers || !machine.provenance.built_in);
+    });
   }
 
   void add_given(const Cluster& cluster) {
@@ -137,6 +163,7 @@ class OfferBuilder {
 
   void add_priced(Cluster cluster) {
     cluster.pricing = scenario_.limits.pricing;
+    if (exceeded_node_limit(cluster)) return;
     if (scenario_.limits.platform) move_to_vertex(cluster);
     if (const auto invalid = validate_platform(cluster)) {
       if (!scenario_.limits.accelerators.empty() || !scenario_.limits.machines.empty())
@@ -153,34 +180,47 @@ class OfferBuilder {
     }
     const DeviceKind kind = kind_of(cluster);
     const Framework& framework = framework_named(scenario_.workload->frameworks[kind]->name);
-    if (!scenario_.cluster && !framework.devices[kind] && !framework.ports_to[kind]) {
+    if (!scenario_.cluster && !framework.devices[kind]) {
       return reject(
           accelerator_of(cluster.pools.front()).name,
           fmt::format("{} does not run on {}", framework.name, cluster.torus ? "TPUs" : "CPUs"));
     }
-    if (!scenario_.cluster && kind != DeviceKind::gpu &&
-        scenario_.workload->finetune.method == FinetuneMethod::qlora) {
+    if (kind != DeviceKind::gpu && scenario_.workload->finetune.method == FinetuneMethod::qlora) {
       return reject(accelerator_of(cluster).name, "QLoRA's 4-bit weights need GPU kernels");
     }
     const std::optional<Sync> sync = scenario_.strategy.sync;
-    const auto offer = [&](const Cluster& hardware, bool adds_reducers) {
-      available_.offers.push_back({std::make_shared<const Cluster>(hardware), workers_,
-                                   adds_reducers && !hardware.platform, adds_reducers});
-    };
-    ++workers_;
     // An all-reduce has no use for servers, and need not pay for them, unless links are drawn to
     // them.
     Cluster plain = cluster;
     if (!plain.network) plain.servers.reset();
-    if (sync == Sync::all_reduce || (!sync && !plain.servers)) offer(plain, false);
+    if (sync == Sync::all_reduce || (!sync && !plain.servers)) offer(std::move(plain), false);
     if (sync == Sync::all_reduce) return;
-    const bool adds_servers = !cluster.servers && can_take_servers(cluster);
-    if (adds_servers) cluster.servers = servers_to_try(cluster);
-    const bool too_many =
-        adds_servers && cluster.platform &&
-        cluster.servers->nodes < matching_server_count(cluster, cluster.servers->machine);
-    if (cluster.servers && !too_many)
-      offer(cluster, adds_servers && sync != Sync::parameter_server);
+    if (cluster.servers) return offer(std::move(cluster), false);
+    if (can_take_servers(cluster)) add_with_servers(std::move(cluster));
+  }
+
+  void offer(Cluster cluster, bool only_reducers) {
+    available_.offers.push_back(
+        {std::make_shared<const Cluster>(std::move(cluster)), only_reducers});
+  }
+
+  void add_with_servers(Cluster cluster) {
+    const std::optional<Sync> sync = scenario_.strategy.sync;
+    Servers& servers = cluster.servers.emplace(usual_servers(cluster, catalog_));
+    if (sync == Sync::parameter_server) {
+      // Whole tensors fill servers unevenly, so that they get twice the 16 bytes of a parameter.
+      const Bytes state = Bytes{32} * facts_of(*scenario_.workload).trainable_parameters;
+      const auto to_hold =
+          static_cast<Count>(std::ceil(state / servers.machine.host_memory.value_or(state)));
+      servers.nodes = std::min(kMostServers, std::max(servers.nodes, to_hold));
+      return offer(std::move(cluster), false);
+    }
+    // Reducers are a service of Vertex AI, to which a given cluster moves only when asked.
+    if (servers.nodes > kMostServers || (scenario_.cluster && !cluster.platform && !sync)) return;
+    Cluster managed = cluster;
+    move_to_vertex(managed);
+    if (!validate_platform(managed)) return offer(std::move(managed), true);
+    if (scenario_.cluster) offer(std::move(cluster), true);
   }
 
   [[nodiscard]] bool can_take_servers(const Cluster& cluster) const {
@@ -193,27 +233,12 @@ class OfferBuilder {
            (asked_for || (on_google_gpus && node_count(cluster) > 1));
   }
 
-  /// Twice Google's rule, so that the search can see where more reducers stop helping. On Google's
-  /// own platform the rule holds.
-  [[nodiscard]] Servers servers_to_try(const Cluster& cluster) const {
-    const Machine& server = *catalog_.machines.find(kUsualServer);
-    const Count matching = matching_server_count(cluster, server);
-    Count count = cluster.platform ? matching : 2 * matching;
-    if (scenario_.strategy.sync == Sync::parameter_server && server.host_memory) {
-      // Whole tensors fill servers unevenly, so that they get twice the 16 bytes of a parameter.
-      const Bytes state = Bytes{32} * facts_of(*scenario_.workload).trainable_parameters;
-      count = std::max(matching, static_cast<Count>(std::ceil(state / *server.host_memory)));
-    }
-    return {server, std::min(kMostReducers, count), false};
-  }
-
   const Scenario& scenario_;
   const Catalog& catalog_;
   Count max_devices_;
   Offers available_;
   /// Hardware that the limits name, in a form that the platform lacks.
   std::vector<Rejection> off_platform_;
-  std::size_t workers_ = 0;
 };
 
 }  // namespace

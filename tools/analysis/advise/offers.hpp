@@ -11,10 +11,6 @@ namespace rehearse {
 /// Hardware that could be rented: a machine type at one count, with or without servers.
 struct Offer {
   std::shared_ptr<const Cluster> cluster;
-  /// Offers of the same workers have the same number.
-  std::size_t workers;
-  /// Its reducers are as many as could help, and a plan keeps only those that it needs.
-  bool sizes_reducers = false;
   /// Its servers were added as reducers, and are no parameter servers.
   bool only_reducers = false;
 };

@@ -2,53 +2,69 @@
 
 #include <algorithm>
 
-#include "tools/analysis/advise/shortlist.hpp"
 #include "tools/analysis/predict/prediction.hpp"
-#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
-PlanChoice::PlanChoice(const Scenario& scenario, const ChoiceOptions& options,
-                       const Context& context)
-    : max_devices(scenario.limits.max_devices) {
-  require_searchable(scenario);
-  const auto finds = [&](Fit fit, Readiness readiness) {
-    rules = {fit, readiness, options.target, options.exhaustive, options.deadline};
-    plans = std::make_unique<LaunchablePlans>(scenario, max_devices, rules, context);
-    chosen = plans->best(options.objective, options.only);
-    counts += plans->counts();
-    return chosen != nullptr;
-  };
-  const bool assumes_limit = !scenario.cluster && !max_devices;
-  if (assumes_limit) {
-    max_devices = kUsualMaxDevices;
-    for (const auto& [accelerator, most] : scenario.limits.quota)
-      max_devices = std::max(*max_devices, most);
+namespace {
+
+double overflow(const MemoryReport& memory) {
+  double worst = 0;
+  for (const Occupancy& part : {memory.device, memory.host, memory.server}) {
+    if (part.capacity) worst = std::max(worst, part.needed / *part.capacity);
   }
-  if (finds(Fit::safe, Readiness::exported)) return;
-  if (assumes_limit) {
-    // Where the model barely fits the most devices that are usual, it gets more.
-    const Shortlist open = shortlist(scenario, SearchOptions().for_one(options.only), context);
-    if (open.assumed_max_devices > max_devices ||
-        (!open.plans.empty() && open.plans.front().memory.fit() != Fit::safe)) {
-      max_devices = std::max(*max_devices, 2 * *open.assumed_max_devices);
-      if (finds(Fit::safe, Readiness::exported)) return;
-    }
-  }
-  const bool is_for_software = options.target && !is_launcher(*options.target);
-  for (const Fit fit : {Fit::safe, Fit::tight}) {
-    if (fit == Fit::tight && finds(fit, Readiness::exported)) return;
-    if (is_for_software) continue;
-    if (!scenario.workload->names_framework && finds(fit, Readiness::needs_model)) return;
-    if (finds(fit, Readiness::needs_program)) return;
-  }
+  return worst;
 }
 
-std::optional<Result> chosen_plan(const Scenario& scenario, const ChoiceOptions& options,
+/// The legal plan that overflows its memory least.
+Job nearest_to_fitting(const Scenario& scenario, const std::vector<Offer>& offers,
+                       const Coefficients& coefficients) {
+  SiblingSimulators siblings(coefficients);
+  std::optional<Job> nearest;
+  double least = 0;
+  for (const Offer& offer : offers) {
+    const Simulator simulator(siblings.of(scenario.workload, offer.cluster), offer.cluster);
+    const StrategySpace space(simulator, scenario.strategy);
+    for (const Job& parallelism : space.parallelisms()) {
+      if (parallelism.strategy.micro_batch != scenario.strategy.micro_batch.value_or(1)) continue;
+      const Job job = space.most_frugal(parallelism);
+      const double its = overflow(simulator.memory(job));
+      if (nearest && its >= least) continue;
+      nearest = job;
+      least = its;
+    }
+  }
+  if (nearest) return *nearest;
+  const Job job =
+      Simulator(scenario.workload, offers.back().cluster, coefficients).job(scenario.strategy);
+  ValidationError invalid = validate_strategy(job).value_or(
+      ValidationError{"strategy", "", "pin fewer keys of `strategy`"});
+  invalid.message = invalid.key.starts_with("workload.")
+                        ? "no strategy is legal: " + invalid.message
+                        : "no legal strategy has the pinned keys" +
+                              (invalid.message.empty()
+                                   ? ""
+                                   : "; with the others at their defaults, " + invalid.message);
+  scenario.refuse(invalid);
+}
+
+}  // namespace
+
+std::optional<Result> chosen_plan(const Scenario& scenario, const SearchOptions& options,
                                   const Context& context) {
   if (!scenario.workload) return std::nullopt;
-  const PlanChoice choice(scenario, options, context);
-  return choice.chosen != nullptr ? std::optional(predict(choice.chosen->plan->job, context))
-                                  : std::nullopt;
+  const SearchResult found = search(scenario, options, context);
+  if (found.plans.empty()) return std::nullopt;
+  return predict(found.plans.front()->job, context);
+}
+
+std::optional<Result> best_or_nearest(const SearchResult& found, const Scenario& scenario,
+                                      const Context& context) {
+  if (!found.plans.empty()) return predict(found.plans.front()->job, context);
+  if (found.obstacle == Obstacle::hardware) return std::nullopt;
+  return predict(found.nearest
+                     ? *found.nearest
+                     : nearest_to_fitting(scenario, found.offers.offers, context.coefficients),
+                 context);
 }
 
 Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold) {

@@ -1,36 +1,21 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "models/training/result.hpp"
-#include "tools/analysis/advise/launchable_plans.hpp"
+#include "tools/analysis/advise/search.hpp"
 
 namespace rehearse {
-struct ChoiceOptions {
-  Objective objective = Objective::time;
-  HardwareFilter only{};
-  std::optional<Target> target{};
-  bool exhaustive = false;
-  std::optional<Deadline> deadline{};
-};
 
-/// The one plan that every command takes for a scenario with open keys: safe before tight, and then
-/// the one that leaves least to write.
-struct PlanChoice {
-  PlanChoice(const Scenario& scenario, const ChoiceOptions& options, const Context& context);
-
-  /// Those that it was chosen from.
-  std::unique_ptr<LaunchablePlans> plans;
-  LaunchRules rules;
-  /// Null where no real software has a plan within the limits.
-  const LaunchablePlans::Entry* chosen = nullptr;
-  std::optional<Count> max_devices;
-  SearchCounts counts;
-};
-
-std::optional<Result> chosen_plan(const Scenario& scenario, const ChoiceOptions& options,
+/// The plan that `advise` recommends.
+std::optional<Result> chosen_plan(const Scenario& scenario, const SearchOptions& options,
                                   const Context& context);
+
+/// That of a search or, without one, the plan that comes nearest. Nothing where no hardware can run
+/// the workload. Throws `InputError` where the pinned keys allow no strategy at all.
+std::optional<Result> best_or_nearest(const SearchResult& found, const Scenario& scenario,
+                                      const Context& context);
+
 /// For a scenario with a cluster: the job that its `strategy` describes, and without one, the
 /// chosen plan. Throws `InputError` as `predict_training` does.
 Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold = true);

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace rehearse {
 namespace {
-
-/// Reducers are kept only while they save more than this.
-constexpr double kReducerTolerance = 1.01;
 
 /// In passes through a layer: about a quarter of an hour of one core.
 constexpr double kMostExhaustive = 4e8;
@@ -77,32 +73,13 @@ double work_in(const StrategySpace& space, const Job& parallelism, Count layers)
   return work;
 }
 
-/// Leaves the job with the fewest reducers that are within the tolerance, and returns its time.
-Seconds trim_reducers(const Simulator& simulator, Seconds best, Job& job, SearchCounts& counts) {
-  Seconds time = best;
-  for (Count too_few = 0; job.cluster->servers->nodes - too_few > 1; ++counts.simulated) {
-    auto cluster = std::make_shared<Cluster>(*job.cluster);
-    cluster->servers->nodes = std::midpoint(too_few, cluster->servers->nodes);
-    Job fewer = job;
-    fewer.cluster = cluster;
-    const Seconds its_time = Simulator(simulator, cluster).step_time(fewer);
-    if (its_time > best * kReducerTolerance) {
-      too_few = cluster->servers->nodes;
-    } else {
-      job = std::move(fewer);
-      time = its_time;
-    }
-  }
-  return time;
-}
-
 }  // namespace
 
-bool PlanTree::is_alive(const Branch& branch) const {
+std::optional<Score> PlanTree::promise_of(const Branch& branch) const {
+  if (tree_.exhaustive) return Score{};
   // The other keys of a split are not its plans'.
   const Strategy* strategy = branch.level > Level::split ? branch.strategy.get() : nullptr;
-  return tree_.exhaustive || ranking_.could_matter({branch.bound, branch.order, strategy,
-                                                    branch.level >= Level::layout});
+  return ranking_.promise_of(branch.bound, branch.order, strategy, branch.level >= Level::layout);
 }
 
 /// Judges the size of the whole from one parallelism in a hundred or so.
@@ -113,7 +90,7 @@ void PlanTree::check_exhaustible() {
   for (std::size_t root = 0; root < roots_.size(); ++root) {
     open(root);
     const StrategySpace& space = *roots_[root].space;
-    const Count layers = layer_count(tree_.roots[root].workload->model);
+    const Count layers = layer_count(roots_[root].job.workload->model);
     for (const Job& parallelism : space.parallelisms()) {
       if (++seen % kStride != 0) continue;
       work += kStride * layers;
@@ -127,10 +104,10 @@ void PlanTree::check_exhaustible() {
 }
 
 void PlanTree::open(std::size_t root) {
-  const SearchRoot& given = tree_.roots[root];
+  const SearchRoot& given = ranking_.roots()[root];
   OpenRoot& made = roots_[root];
-  made.simulator = std::make_unique<Simulator>(siblings_.of(given.workload, given.offer.cluster),
-                                               given.offer.cluster);
+  made.simulator = std::make_unique<Simulator>(siblings_.of(given.job.workload, given.job.cluster),
+                                               given.job.cluster);
   made.space = std::make_unique<StrategySpace>(*made.simulator, tree_.pinned, given.rules);
   made.job = made.simulator->job(tree_.pinned);
 }
@@ -197,7 +174,10 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
     case Level::followed_plan:
       return add(Level::laid_out_plan, {job});
     default:
-      return simulate(branch, root, std::move(job), expansion);
+      expansion.counts.simulated = 1;
+      expansion.step_time = root.simulator->step_time(job);
+      expansion.simulated = std::move(job);
+      expansion.order = branch.order;
   }
 }
 
@@ -211,7 +191,7 @@ void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> 
                  std::make_unique<Strategy>(jobs[index].strategy)};
     // From 1, so that a choice that is not made comes first.
     if (place > 0) child.order[place] = index + 1;
-    if (!is_alive(child)) continue;
+    if (!promise_of(child)) continue;
     // A plan that saves no memory is its layout.
     const bool is_known = level == Level::plan && !child.strategy->offload[Offload::activations] &&
                           child.strategy->recompute == parent.strategy->recompute &&
@@ -222,25 +202,8 @@ void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> 
     } catch (const sim::LimitExceeded&) {
       continue;
     }
-    if (is_alive(child)) expansion.branches.push_back(std::move(child));
+    if (promise_of(child)) expansion.branches.push_back(std::move(child));
   }
-}
-
-void PlanTree::simulate(const Branch& branch, const OpenRoot& root, Job job,
-                        Expansion& expansion) const {
-  expansion.counts.simulated = 1;
-  Seconds time = root.simulator->step_time(job);
-  if (branch.level == Level::timed_plan) {
-    time = trim_reducers(*root.simulator, time, job, expansion.counts);
-  } else if (tree_.roots[branch.order[0]].offer.sizes_reducers) {
-    // Fewer reducers are not faster, so that this time bounds the plan's.
-    expansion.branches.push_back({std::max(branch.bound, time * (1 - 1e-3)), Level::timed_plan,
-                                  branch.order, std::make_unique<Strategy>(job.strategy)});
-    return;
-  }
-  expansion.simulated = std::move(job);
-  expansion.step_time = time;
-  expansion.order = branch.order;
 }
 
 }  // namespace rehearse

@@ -17,11 +17,9 @@ enum class Level : std::uint8_t {
   offloaded_layout,
   plan,
   followed_plan,
-  laid_out_plan,
-  /// Simulated with all its reducers, which are still to be trimmed.
-  timed_plan
+  laid_out_plan
 };
-inline constexpr std::size_t kLevels = static_cast<std::size_t>(Level::timed_plan) + 1;
+inline constexpr std::size_t kLevels = static_cast<std::size_t>(Level::laid_out_plan) + 1;
 
 struct LevelTraits {
   /// Where its choice stands in a `PlanOrder`; zero for a level that makes none.
@@ -31,18 +29,8 @@ struct LevelTraits {
 };
 
 constexpr LevelTraits traits_of(Level level) {
-  constexpr auto kTraits = std::to_array<LevelTraits>({{0, 2},
-                                                       {1, 4},
-                                                       {2, 1},
-                                                       {3, 1},
-                                                       {4, 1},
-                                                       {0, 1},
-                                                       {5, 1},
-                                                       {6, 1},
-                                                       {7, 1},
-                                                       {0, 4},
-                                                       {0, 8},
-                                                       {0, 32}});
+  constexpr auto kTraits = std::to_array<LevelTraits>(
+      {{0, 2}, {1, 4}, {2, 1}, {3, 1}, {4, 1}, {0, 1}, {5, 1}, {6, 1}, {7, 1}, {0, 4}, {0, 8}});
   static_assert(kTraits.size() == kLevels);
   return kTraits[static_cast<std::size_t>(level)];
 }
@@ -53,6 +41,7 @@ struct Branch {
   Level level;
   PlanOrder order;
   std::unique_ptr<Strategy> strategy;
+  Score promise{};
 };
 
 struct Expansion {
@@ -67,10 +56,10 @@ struct Expansion {
 class PlanTree {
  public:
   PlanTree(const SearchTree& tree, const Ranking& ranking, SiblingSimulators& siblings)
-      : tree_(tree), ranking_(ranking), siblings_(siblings), roots_(tree.roots.size()) {}
+      : tree_(tree), ranking_(ranking), siblings_(siblings), roots_(ranking.roots().size()) {}
 
-  /// Whether the ranking could still take one of its plans.
-  [[nodiscard]] bool is_alive(const Branch& branch) const;
+  /// Nothing where the ranking could take none of its plans.
+  [[nodiscard]] std::optional<Score> promise_of(const Branch& branch) const;
   /// Different branches may be visited at once.
   Expansion visit(const Branch& branch);
   /// Throws `InputError` where there are too many plans to simulate them all.
@@ -87,7 +76,6 @@ class PlanTree {
   void expand(const Branch& branch, const OpenRoot& root, Job job, Expansion& expansion) const;
   void add_children(const Branch& parent, Level level, std::vector<Job> jobs,
                     Expansion& expansion) const;
-  void simulate(const Branch& branch, const OpenRoot& root, Job job, Expansion& expansion) const;
 
   const SearchTree& tree_;
   const Ranking& ranking_;

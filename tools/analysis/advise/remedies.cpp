@@ -1,207 +1,271 @@
 #include "tools/analysis/advise/remedies.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include <boost/algorithm/string.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "models/training/simulator.hpp"
+#include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/trainer_settings.hpp"
-#include "tools/io/framework/frameworks.hpp"
-#include "tools/io/framework/supports.hpp"
-#include "tools/io/scenario/validation.hpp"
 
 namespace rehearse {
 namespace {
 
-struct Change {
-  std::string words;
-  Job job;
-};
-/// Ever larger changes of one kind.
-using Escalation = std::vector<Change>;
+constexpr Count kMostGrowth = 64;
 
-Escalation smaller_micro_batches(const Job& given) {
-  Job job = given;
+template <class Enum>
+Escalation values_above(Enum current, const char* key, const Change& with = {}) {
   Escalation steps;
-  const Count current = job.strategy.micro_batch;
+  for (const Enum value : all_of<Enum>()) {
+    if (value > current) steps.push_back(Change(key, name_of(value)) + with);
+  }
+  return steps;
+}
+
+Escalation smaller_micro_batches(const Job& job) {
+  Escalation steps;
   for (const Count size : divisors_of(job.workload->global_batch / job.strategy.data)) {
-    job.strategy.micro_batch = size;
-    if (size < current) steps.insert(steps.begin(), {fmt::format("micro_batch: {}", size), job});
+    if (size < job.strategy.micro_batch) steps.emplace(steps.begin(), "strategy.micro_batch", size);
   }
   return steps;
 }
 
-Escalation more_recompute(const Job& given) {
-  Job job = given;
-  Escalation steps;
-  const Recompute current =
-      job.strategy.recompute_layers ? Recompute::selective : job.strategy.recompute;
-  job.strategy.recompute_layers.reset();
-  for (const Recompute level : all_of<Recompute>()) {
-    job.strategy.recompute = level;
-    if (level > current) steps.push_back({fmt::format("recompute: {}", name_of(level)), job});
-  }
+Escalation more_sharding(const Job& job) {
+  const Strategy& s = job.strategy;
+  if (job.workload->model.recommender() != nullptr && s.embeddings != Embeddings::host)
+    return values_above(s.embeddings, "strategy.embeddings");
+  Escalation steps = values_above(s.sharding, "strategy.sharding");
+  // A pipeline would shard only the optimizer.
+  if (s.pipeline > 1) steps.resize(s.sharding == Sharding::none ? 1 : 0);
   return steps;
 }
 
-Escalation more_sharding(const Job& given) {
-  Job job = given;
-  Escalation steps;
-  if (job.workload->model.recommender() != nullptr) {
-    for (const Embeddings place : all_of<Embeddings>()) {
-      job.strategy.embeddings = place;
-      if (place > given.strategy.embeddings)
-        steps.push_back({fmt::format("embeddings: {}", name_of(place)), job});
-    }
-    if (!steps.empty()) return steps;
-  }
-  if (replica_count(job.strategy) == 1) return steps;
-  const Sharding current = job.strategy.sharding;
-  for (const Sharding level : all_of<Sharding>()) {
-    job.strategy.sharding = level;
-    if (level > current && effective_sharding(job.strategy) == level) {
-      steps.push_back({fmt::format("sharding: {}", name_of(level)), job});
-    }
-  }
-  return steps;
-}
-
-Escalation more_offload(const Job& given) {
-  Job job = given;
+Escalation more_offload(const Job& job) {
   Escalation steps;
   std::vector<std::string_view> parts;
   for (const Offload part : all_of<Offload>()) {
     parts.push_back(name_of(part));
-    if (std::exchange(job.strategy.offload[part], true)) continue;
-    steps.push_back({fmt::format("offload: [{}]", fmt::join(parts, ", ")), job});
+    if (!job.strategy.offload[part])
+      steps.emplace_back("strategy.offload", fmt::format("[{}]", fmt::join(parts, ",")));
   }
   return steps;
 }
 
-Escalation liger(const Job& given) {
-  if (!could_use_liger(given)) return {};
-  auto workload = std::make_shared<Workload>(*given.workload);
-  add_liger(*workload);
-  return {{"software: {loss: fused, fused_kernels: true}",
-           {workload, given.cluster, stack_for(*workload, *given.cluster), given.strategy}}};
+Escalation liger(const Job& job) {
+  return could_use_liger(job) ? Escalation{with_liger()} : Escalation{};
 }
 
-Escalation adapters(const Job& given) {
-  Job job = given;
-  Escalation steps;
-  Workload workload = *job.workload;
-  for (const FinetuneMethod method : all_of<FinetuneMethod>()) {
-    if (method <= workload.finetune.method || workload.model.layer_stack == nullptr) continue;
-    set_method(workload, method);
-    job.workload = std::make_shared<const Workload>(workload);
-    job.stack = stack_for(workload, *job.cluster);
-    steps.push_back({fmt::format("finetune: {{method: {}}}", name_of(method)), job});
+Escalation adapters(const Workload& workload) {
+  return workload.model.layer_stack
+             ? values_above(workload.finetune.method, "workload.finetune.method")
+             : Escalation{};
+}
+
+/// The provider's machine with that many of the same devices.
+const Machine* larger_machine(const Machine& own, Count devices, const Catalog& catalog) {
+  for (const Machine& other : catalog.machines.entries()) {
+    if (other.provider == own.provider && !other.retired && other.accelerator &&
+        other.accelerator->name == own.accelerator->name && other.devices == devices)
+      return &other;
   }
-  return steps;
+  return nullptr;
 }
 
-/// More replicas hold less each only when the state is sharded over them.
-Escalation more_devices(const Job& job) {
+Escalation larger_clusters(const Scenario& scenario, const Catalog& catalog) {
+  const Cluster& cluster = *scenario.cluster;
+  if (cluster.pools.size() > 1 || cluster.network) return {};
+  const Machine& machine = cluster.pools.front().machine;
   Escalation steps;
-  const Cluster& given = *job.cluster;
-  if (given.pools.size() > 1 || given.network) return steps;
-  for (Count factor = 2; factor <= 64 && device_count(given) * factor <= kMaxDevices; factor *= 2) {
-    Cluster cluster = given;
-    Pool& pool = cluster.pools.front();
-    std::string words;
+  for (Count factor = 2; factor <= kMostGrowth; factor *= 2) {
+    const Count devices = machine.devices * factor;
+    const Count nodes = node_count(cluster) * factor;
+    const Machine* larger = machine.provider.empty() || nodes > factor
+                                ? nullptr
+                                : larger_machine(machine, devices, catalog);
     if (cluster.torus) {
-      words = fmt::format("slices: {}", cluster.torus->slices *= factor);
-      pool.nodes *= factor;
-    } else if (pool.machine.nics) {
-      words = fmt::format("nodes: {}", pool.nodes *= factor);
-    } else {
-      if (pool.machine.devices * factor > (pool.machine.provider.empty() ? 16 : 8)) break;
-      words = fmt::format("devices: {}", pool.machine.devices *= factor);
-      for (auto* price : {&pool.machine.price.on_demand, &pool.machine.price.spot}) {
-        if (*price) **price *= factor;
-      }
+      steps.emplace_back("cluster.tpu.slices", cluster.torus->slices * factor);
+    } else if (larger != nullptr && machine.provenance.built_in) {
+      steps.emplace_back("cluster.machine", flow_text(larger->name));
+    } else if (machine.nics && nodes <= machine.price.max_nodes.value_or(nodes)) {
+      steps.emplace_back("cluster.nodes", nodes);
+    } else if (machine.provider.empty() && devices <= 16) {
+      steps.emplace_back("cluster.machine.devices", devices);
     }
-    Change change{words, job};
-    change.job.cluster = std::make_shared<const Cluster>(std::move(cluster));
-    Strategy& strategy = change.job.strategy;
-    set_data_degree(strategy, strategy.data * factor, strategy.context, job.workload->global_batch);
-    strategy.shard_group = replica_count(strategy);
+  }
+  for (Change& step : steps) step = step + Change::opening(scenario, {"data", "shard_group"});
+  return steps;
+}
+
+Escalation higher_limits(const Limits& limits, Count max_devices) {
+  Escalation steps;
+  for (Count factor = 2; factor <= kMostGrowth; factor *= 2) {
+    Change change;
+    Count largest_quota = 0;
+    for (const auto& [accelerator, most] : limits.quota) {
+      if (most > 0) change = change + Change("limits.quota." + accelerator, most * factor);
+      largest_quota = std::max(largest_quota, most * factor);
+    }
+    if (largest_quota == 0 || largest_quota > max_devices)
+      change = change + Change("limits.max_devices", max_devices * factor);
     steps.push_back(change);
-    for (const Change& sharded : more_sharding(change.job))
-      steps.push_back({words + ", " + sharded.words, sharded.job});
   }
   return steps;
 }
 
-constexpr std::array<Escalation (*)(const Job&), 7> kEscalations{
-    smaller_micro_batches, more_sharding, more_recompute, liger,
-    more_offload,          more_devices,  adapters};
-/// The first ones change neither the hardware nor what is trained.
+/// More replicas hold less each only when the state is sharded over them, and each has less of the
+/// batch.
+Escalation more_replicas(const Scenario& scenario, const Job& job, const Catalog& catalog) {
+  Escalation steps;
+  for (const Change& larger : larger_clusters(scenario, catalog)) {
+    steps.push_back(larger);
+    for (const Change& sharded : more_sharding(job)) steps.push_back(larger + sharded);
+  }
+  return steps;
+}
+
+/// The first of these change neither the hardware nor what is trained.
 constexpr std::size_t kPlainEscalations = 4;
-
-/// Without the steps that the job's library cannot take.
-Escalation steps_of(std::size_t kind, const Job& job) {
-  Escalation steps = kEscalations.at(kind)(job);
-  if (job.stack.framework->library == Library::none) return steps;
-  const Support support = Support::for_search(job);
-  if (support.supports(job))
-    std::erase_if(steps, [&](const Change& its) { return !support.supports(its.job); });
-  return steps;
+std::vector<Escalation> changes_of_strategy(const Scenario& scenario, const Job& job,
+                                            const Catalog& catalog) {
+  const Strategy& s = job.strategy;
+  return {smaller_micro_batches(job),
+          replica_count(s) > 1 || job.workload->model.recommender() != nullptr ? more_sharding(job)
+                                                                               : Escalation{},
+          values_above(s.recompute_layers ? Recompute::selective : s.recompute,
+                       "strategy.recompute", Change::opening(scenario, {"recompute_layers"})),
+          liger(job),
+          more_offload(job),
+          more_replicas(scenario, job, catalog),
+          adapters(*job.workload)};
 }
 
-std::optional<Remedy> first_that_fits(const Escalation& steps, const std::string& before,
-                                      const Context& context, Fit wanted) {
-  for (const Change& change : steps) {
-    if (validate_strategy(change.job)) continue;
-    const Simulator simulator(change.job.workload, change.job.cluster, context.coefficients);
-    if (simulator.memory(change.job).fit() > wanted) continue;
-    try {
-      // A micro-batch of 1 is often only what was left when none fitted.
-      const Job job = change.job.strategy.micro_batch == 1
-                          ? simulator.with_best_micro_batch(change.job)
-                          : change.job;
-      const bool grew = job.strategy.micro_batch > change.job.strategy.micro_batch;
-      std::string words = before + change.words;
-      if (grew)
-        words = boost::erase_first_copy(words, "micro_batch: 1, ") +
-                fmt::format(", micro_batch: {}", job.strategy.micro_batch);
-      return Remedy{words, predict(job, context)};
-    } catch (const sim::LimitExceeded&) {
+std::vector<Remedy> remedies_as_described(const Scenario& scenario, const Job& job,
+                                          const Context& context) {
+  // A job in a library stays in it.
+  const Support support = Support::for_search(job);
+  const bool is_bound = job.stack.framework->library != Library::none && support.supports(job);
+  const auto job_after = [&](const Scenario& changed) {
+    const Job its = described_job(changed, context.coefficients);
+    return !is_bound || support.supports(its) ? std::optional(its) : std::nullopt;
+  };
+  const Solver fitting = [&](const Scenario& changed) -> std::optional<Result> {
+    const std::optional<Job> its = job_after(changed);
+    if (!its ||
+        !Simulator(its->workload, its->cluster, context.coefficients).fits(*its, Fit::tight))
       return std::nullopt;
+    return predict(*its, context);
+  };
+  const Solver legal = [&](const Scenario& changed) {
+    return job_after(changed) ? std::optional(Result{}) : std::nullopt;
+  };
+
+  const std::vector<Escalation> kinds = changes_of_strategy(scenario, job, context.catalog);
+  std::vector<Remedy> remedies;
+  std::vector<bool> is_found(kinds.size());
+  Change piled;
+  for (std::size_t next = 0;; ++next) {
+    std::vector<std::vector<Remedy>> found(kinds.size());
+    context.host.for_each(kinds.size(), [&](std::size_t kind) {
+      if (kind < next || is_found[kind]) return;
+      Escalation steps = kinds[kind];
+      for (Change& step : steps) step = piled + step;
+      found[kind] = first_of_each({steps}, scenario, &job, fitting, context);
+    });
+    for (std::size_t kind = next; kind < kinds.size(); ++kind) {
+      is_found[kind] = is_found[kind] || !found[kind].empty();
+      std::ranges::move(found[kind], std::back_inserter(remedies));
     }
+    if (next == kPlainEscalations ||
+        std::count(is_found.begin(), is_found.begin() + kPlainEscalations, true) > 0)
+      break;
+    const auto largest =
+        std::find_if(kinds[next].rbegin(), kinds[next].rend(), [&](const Change& its) {
+          return outcome_of(piled + its, scenario, legal, context.catalog).has_value();
+        });
+    if (largest != kinds[next].rend()) piled = piled + *largest;
   }
-  return std::nullopt;
+  // A micro-batch of 1 is often only what was left when none fitted.
+  for (Remedy& remedy : remedies) {
+    if (job.strategy.micro_batch == 1 || remedy.result.job.strategy.micro_batch > 1) continue;
+    auto larger = outcome_of(remedy.change + Change("strategy.micro_batch", "null"), scenario,
+                             fitting, context.catalog);
+    if (!larger || larger->job.strategy.micro_batch == 1) continue;
+    remedy = {remedy.change + Change("strategy.micro_batch", larger->job.strategy.micro_batch),
+              *larger, trainer_changes(job, *larger)};
+  }
+  return remedies;
 }
 
 }  // namespace
 
-std::vector<Remedy> remedies_for(const Job& job, const Context& context, Fit wanted) {
-  std::vector<Remedy> remedies;
-  Change piled{"", job};
-  std::array<bool, kEscalations.size()> found{};
-  for (std::size_t next = 0; next <= kPlainEscalations; ++next) {
-    std::array<std::optional<Remedy>, kEscalations.size()> fitting;
-    context.host.for_each(kEscalations.size(), [&](std::size_t kind) {
-      if (kind >= next && !found[kind])
-        fitting[kind] = first_that_fits(steps_of(kind, piled.job), piled.words, context, wanted);
-    });
-    for (std::size_t kind = next; kind < kEscalations.size(); ++kind) {
-      found[kind] = found[kind] || fitting[kind].has_value();
-      if (fitting[kind]) remedies.push_back(std::move(*fitting[kind]));
-    }
-    if (next == kPlainEscalations ||
-        std::ranges::any_of(std::span(found).first(kPlainEscalations), std::identity()))
-      break;
-    const Escalation steps = steps_of(next, piled.job);
-    if (!steps.empty() && !validate_strategy(steps.back().job)) {
-      piled = {piled.words + steps.back().words + ", ", steps.back().job};
-    }
+std::optional<Result> outcome_of(const Change& change, const Scenario& scenario,
+                                 const Solver& solve, const Catalog& catalog) {
+  try {
+    return solve(change.applied_to(scenario, catalog));
+  } catch (const InputError&) {
+    return std::nullopt;
+  } catch (const sim::LimitExceeded&) {
+    return std::nullopt;
   }
-  for (Remedy& remedy : remedies) remedy.in_library = trainer_changes(job, remedy.result);
+}
+
+std::vector<Remedy> first_of_each(const std::vector<Escalation>& escalations,
+                                  const Scenario& scenario, const Job* from, const Solver& solve,
+                                  const Context& context) {
+  std::vector<std::optional<Remedy>> found(escalations.size());
+  context.host.for_each(escalations.size(), [&](std::size_t kind) {
+    for (const Change& change : escalations[kind]) {
+      const std::optional<Result> result =
+          change.settings().empty() ? std::nullopt
+                                    : outcome_of(change, scenario, solve, context.catalog);
+      if (!result) continue;
+      found[kind] = {
+          change, *result,
+          from != nullptr ? trainer_changes(*from, *result) : std::vector<std::string>{}};
+      return;
+    }
+  });
+  std::vector<Remedy> remedies;
+  for (std::optional<Remedy>& its : found) {
+    if (its) remedies.push_back(std::move(*its));
+  }
   return remedies;
+}
+
+std::vector<Escalation> ways_to_speed_up(const Scenario& scenario, Count max_devices,
+                                         const Catalog& catalog) {
+  std::vector<Escalation> ways;
+  for (const char* key : {"micro_batch", "sharding", "recompute", "offload", "embeddings"})
+    ways.push_back({Change::opening(scenario, {key})});
+  ways.push_back(scenario.cluster ? larger_clusters(scenario, catalog)
+                                  : higher_limits(scenario.limits, max_devices));
+  return ways;
+}
+
+std::vector<Escalation> ways_to_fit(const Scenario& scenario, const Result& plan, Count max_devices,
+                                    const Catalog& catalog) {
+  std::vector<Escalation> ways{liger(plan.job)};
+  // The search offloads only to a host whose memory is known.
+  if (!scenario.strategy.offload && !plan.memory.host.capacity) {
+    ways.push_back(more_offload(plan.job));
+    // The last step moves the activations, which no library does.
+    if (plan.job.stack.framework->library != Library::none) ways.back().pop_back();
+  }
+  std::ranges::move(ways_to_speed_up(scenario, max_devices, catalog), std::back_inserter(ways));
+  ways.push_back(adapters(*scenario.workload));
+  return ways;
+}
+
+std::vector<Remedy> remedies_for(const Scenario& scenario, const Result& plan,
+                                 const Context& context) {
+  if (scenario.describes_strategy || too_large_to_search(scenario))
+    return remedies_as_described(scenario, plan.job, context);
+  const Solver fitting = [&](const Scenario& changed) {
+    Result result = plan_on_cluster(changed, context);
+    return result.memory.fits() ? std::optional(std::move(result)) : std::nullopt;
+  };
+  return first_of_each(ways_to_fit(scenario, plan, 0, context.catalog), scenario, &plan.job,
+                       fitting, context);
 }
 
 }  // namespace rehearse

@@ -16,21 +16,24 @@ bool is_same_machine(const Cluster& a, const Cluster& b) {
 
 }  // namespace
 
-std::optional<Scaling> scaling_of(const Result& plan, FollowUpSearch& follow_up) {
-  Scenario fewer = follow_up.scenario();
-  fewer.limits.budget.reset();
-  fewer.limits.deadline.reset();
+std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Context& context) {
+  scenario.limits.budget.reset();
+  scenario.limits.deadline.reset();
   const auto same = [&](const Cluster& other) { return is_same_machine(other, *plan.job.cluster); };
-  Scaling scaling{{plan}};
+  const SearchOptions fastest{.objective = Objective::time, .only = same};
+  Scaling scaling{{chosen_plan(scenario, fastest, context).value_or(plan)}};
+  const bool could_grow =
+      2 * device_count(*scaling.points.front().job.cluster) <= scenario.limits.max_devices &&
+      scaling.points.front().job.cluster->pools.front().machine.nics;
   std::vector<Result>& points = scaling.points;
   while (scaling.last_paying == 0) {
-    fewer.limits.max_devices = device_count(*points.front().job.cluster) / 2;
-    const Shortlist found = follow_up.search(fewer, same, Objective::time);
-    if (found.plans.empty()) break;
-    points.insert(points.begin(), found.plans.front());
+    scenario.limits.max_devices = device_count(*points.front().job.cluster) / 2;
+    const auto fewer = chosen_plan(scenario, fastest, context);
+    if (!fewer) break;
+    points.insert(points.begin(), *fewer);
     if (device_time(points[1]) <= kPayingPremium * device_time(points[0])) scaling.last_paying = 1;
   }
-  if (points.size() == 1) return std::nullopt;
+  if (points.size() == 1 && !could_grow) return std::nullopt;
   return scaling;
 }
 

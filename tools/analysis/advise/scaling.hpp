@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/follow_up_search.hpp"
+#include "tools/analysis/advise/plan_choice.hpp"
 
 namespace rehearse {
 
@@ -12,7 +12,8 @@ struct Scaling {
   std::size_t last_paying = 0;
 };
 
-/// Halves the devices of a plan until it finds a doubling that pays.
-std::optional<Scaling> scaling_of(const Result& plan, FollowUpSearch& follow_up);
+/// Halves the devices of the fastest plan on this one's machine until it finds a doubling that
+/// pays.
+std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Context& context);
 
 }  // namespace rehearse

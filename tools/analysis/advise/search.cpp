@@ -1,119 +1,283 @@
 #include "tools/analysis/advise/search.hpp"
 
-#include <vector>
+#include <algorithm>
+
+#include <fmt/format.h>
 
 #include "models/training/whole_run.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
-class ParetoRanking : public Ranking {
+bool is_unpriced(const Cluster& cluster) { return !price_of(cluster); }
+
+/// GPUs that need no port, and any other hardware that the scenario asks for.
+HardwareFilter usual_hardware(const Scenario& scenario) {
+  const Limits& limits = scenario.limits;
+  if (scenario.cluster || !limits.accelerators.empty() || !limits.machines.empty()) return {};
+  return [kinds = limits.kinds, workload = scenario.workload](const Cluster& its) {
+    const DeviceKind kind = kind_of(its);
+    if (kind != DeviceKind::gpu && std::ranges::count(kinds, kind) > 0) return true;
+    return kind != DeviceKind::cpu && port_to(its, *workload) == Port::none;
+  };
+}
+
+class Searcher {
  public:
-  ParetoRanking(const Scenario& scenario, const std::vector<Offer>& offers,
-                const SearchOptions& options, const ModelFacts& facts)
+  Searcher(const Scenario& scenario, const SearchOptions& options, const Context& context)
       : scenario_(scenario),
-        offers_(offers),
         options_(options),
-        facts_(facts),
-        steps_(step_count(*scenario.workload).value_or(1)),
-        pareto_(options.objective, options.top, options.frontier) {
-    for (const Offer& offer : offers) {
-      Cluster leanest = *offer.cluster;
-      if (offer.sizes_reducers) leanest.servers->nodes = 1;
-      least_prices_.push_back(price_of(leanest));
-    }
+        context_(context),
+        objective_(scenario.cluster && options.objective == Objective::value ? Objective::time
+                                                                             : options.objective),
+        facts_(facts_of(*scenario.workload)),
+        siblings_(context.coefficients) {}
+
+  SearchResult run() && {
+    found_.usual = usual_hardware(scenario_);
+    list_offers();
+    if (found_.offers.offers.empty()) return stopped_by(Obstacle::hardware);
+    const std::vector<Field> fields = fields_to_try();
+    if (settles(fields.front())) return std::move(found_);
+    if (pass(kAnyStrategy, {{{Objective::time}}, {}}, true).first->leader() == nullptr)
+      return stopped_by(Obstacle::memory);
+    if (std::any_of(fields.begin() + 1, fields.end(), [&](Field its) { return settles(its); }))
+      return std::move(found_);
+    // The usual hardware has no plan at all.
+    if (std::exchange(found_.usual, {}) &&
+        std::ranges::any_of(fields, [&](Field its) { return settles(its); }))
+      return std::move(found_);
+    const auto fastest = pass(kAnyStrategy, {{{Objective::time}}, {}}).first;
+    found_.nearest = fastest->leader()->job;
+    return stopped_by(!has_horizon() || fastest->leader()->time <= horizon() ? Obstacle::software
+                                                                             : Obstacle::length);
   }
-
-  [[nodiscard]] bool could_matter(const Prospect& prospect) const override {
-    const std::optional<DollarsPerSecond>& price = least_prices_[prospect.order[0]];
-    const bool knows_slot = !scenario_.cluster || prospect.has_layout;
-    return pareto_.could_place(prospect.bound,
-                               price ? std::optional(*price * prospect.bound) : std::nullopt) &&
-           scenario_.limits.are_met_by(prospect.bound * steps_, price) &&
-           (!knows_slot || pareto_.could_hold(slot_of(prospect.order, prospect.strategy),
-                                              prospect.bound, prospect.order));
-  }
-
-  void enter(Job job, Seconds step_time, const PlanOrder& order) override {
-    const auto price = price_of(*job.cluster);
-    const auto run =
-        options_.counts_overheads ? whole_run_of(job, facts_, step_time) : std::nullopt;
-    if (!scenario_.limits.are_met_by(run ? run->time() : step_time * steps_, price)) return;
-    const PlanSlot slot = slot_of(order, &job.strategy);
-    pareto_.enter({std::move(job), slot, step_time,
-                   price ? std::optional(*price * step_time) : std::nullopt, order});
-  }
-
-  void settle(Seconds step_time) override { pareto_.settle(step_time); }
-
-  [[nodiscard]] BestSoFar best_so_far() const override {
-    const Candidate* best = pareto_.best();
-    return best != nullptr ? BestSoFar{&best->job, best->step_time} : BestSoFar{};
-  }
-
-  /// By the objective, between the first plan and the least that was left unsearched.
-  [[nodiscard]] double gap(const std::vector<Seconds>& open_bounds) const {
-    if (open_bounds.empty()) return 0;
-    const Candidate& best = *pareto_.plans().front();
-    const bool by_cost = options_.objective == Objective::cost && best.step_cost;
-    double ratio = 1;
-    for (std::size_t root = 0; root < open_bounds.size(); ++root) {
-      // Any plan with a price would come before one without.
-      if (options_.objective == Objective::cost && !by_cost && least_prices_[root] &&
-          std::isfinite(open_bounds[root].count()))
-        return std::numeric_limits<double>::infinity();
-      if (!by_cost) {
-        ratio = std::max(ratio, best.step_time / open_bounds[root]);
-      } else if (least_prices_[root]) {
-        ratio = std::max(ratio, *best.step_cost / (*least_prices_[root] * open_bounds[root]));
-      }
-    }
-    return ratio - 1;
-  }
-
-  ParetoSet take() { return std::move(pareto_); }
 
  private:
-  [[nodiscard]] PlanSlot slot_of(const PlanOrder& order, const Strategy* s) const {
-    const Offer& offer = offers_[order[0]];
-    const bool with_servers = offer.cluster->servers.has_value();
-    if (!scenario_.cluster) return {{static_cast<Count>(offer.workers)}, with_servers};
-    // A lone replica is called sharded only where that lets it offload.
-    const Sharding sharding =
-        replica_count(*s) > 1 || expert_replica_count(*s) > 1 ? s->sharding : Sharding::none;
-    return {{s->tensor, s->context, s->pipeline, s->expert, static_cast<Count>(sharding),
-             static_cast<Count>(s->sync), static_cast<Count>(s->embeddings)},
-            with_servers};
+  SearchResult stopped_by(Obstacle obstacle) {
+    found_.obstacle = obstacle;
+    return std::move(found_);
+  }
+
+  [[nodiscard]] bool has_horizon() const {
+    return !scenario_.cluster && scenario_.workload->length && !options_.field;
+  }
+  [[nodiscard]] Seconds horizon() const {
+    return std::max(kLongestRun, scenario_.limits.deadline.value_or(kLongestRun));
+  }
+
+  /// Whether it holds twice the state, and would end in time at two thirds of its bound's speed.
+  bool is_ample(const Offer& offer) {
+    const Cluster& cluster = *offer.cluster;
+    if (found_.usual && !found_.usual(cluster)) return false;
+    const Bytes state = usual_state(facts_);
+    const Bytes memory =
+        device_memory(cluster.pools.front().machine).value_or(state) * device_count(cluster);
+    return 2 * state <= memory &&
+           1.5 * siblings_.of(scenario_.workload, offer.cluster).compute_bound(cluster) *
+                   step_count(*scenario_.workload).value_or(0) <=
+               kLongRun;
+  }
+
+  /// A limit that is not given doubles until some hardware is ample, or no more is sold.
+  void list_offers() {
+    constexpr Count kUsualMaxDevices = 256;
+    constexpr Count kMostDevices = 65536;
+    std::optional<Count>& most = found_.max_devices = scenario_.limits.max_devices;
+    const bool is_assumed = !most && !scenario_.cluster;
+    if (is_assumed) {
+      most = kUsualMaxDevices;
+      for (const auto& [accelerator, quota] : scenario_.limits.quota) most = std::max(*most, quota);
+    }
+    std::vector<Offer>& offers =
+        (found_.offers = offers_for(scenario_, context_.catalog, most)).offers;
+    const auto is_usual = [&](const Offer& its) { return found_.usual(*its.cluster); };
+    if (found_.usual && std::ranges::none_of(offers, is_usual)) found_.usual = {};
+    while (is_assumed && *most < kMostDevices &&
+           std::ranges::none_of(offers, [&](const Offer& its) { return is_ample(its); })) {
+      Offers more = offers_for(scenario_, context_.catalog, 2 * *most);
+      if (more.offers.size() <= offers.size()) break;
+      found_.offers = std::move(more);
+      *most *= 2;
+    }
+    if (options_.only)
+      std::erase_if(offers, [&](const Offer& its) { return !options_.only(*its.cluster); });
+  }
+
+  [[nodiscard]] std::vector<Field> fields_to_try() const {
+    if (options_.field) return {*options_.field};
+    const bool is_for_software = options_.target && !is_launcher(*options_.target);
+    std::vector<Field> fields;
+    for (const Fit fit : {Fit::safe, Fit::tight}) {
+      fields.push_back({OwnCode::none, fit});
+      if (is_for_software || is_open(framework_of(*scenario_.workload))) continue;
+      if (!scenario_.workload->names_framework) fields.push_back({OwnCode::model, fit});
+      fields.push_back({OwnCode::program, fit});
+    }
+    return fields;
+  }
+
+  std::vector<SearchRoot> roots_of(Field field) {
+    const auto [listed, is_new] = software_.try_emplace(field.own_code);
+    if (is_new) listed->second = software_for(scenario_, field.own_code, options_.target);
+    const bool is_any = field.own_code == OwnCode::framework;
+    std::map<std::pair<const Software*, std::string>, bool> runs;
+    std::vector<SearchRoot> roots;
+    for (std::size_t index = 0; index < found_.offers.offers.size(); ++index) {
+      const Offer& offer = found_.offers.offers[index];
+      const DeviceKind kind = kind_of(*offer.cluster);
+      for (const Software& software : listed->second) {
+        const auto [known, is_first] =
+            runs.try_emplace({&software, accelerator_of(*offer.cluster).name});
+        if (is_first)
+          known->second = is_any || software.runs_on(offer.cluster, scenario_, context_.catalog);
+        if (!known->second) continue;
+        const Simulator& sibling = siblings_.of(software.workload, offer.cluster);
+        Job job = sibling.job({});
+        job.cluster = offer.cluster;
+        roots.push_back(
+            {std::move(job),
+             index,
+             {offer.only_reducers, is_any ? nullptr : software.support_on(kind), field.fit},
+             sibling.compute_bound(*offer.cluster),
+             software.is_usual_for(*scenario_.workload, kind),
+             [this, &software, is_any](const Job& its) { return is_any || takes(software, its); }});
+      }
+    }
+    return roots;
+  }
+
+  [[nodiscard]] bool takes(const Software& software, const Job& job) const {
+    return (!options_.target || refusals_of(*options_.target, job, context_.catalog).empty()) &&
+           software.takes(job, scenario_, context_.catalog);
+  }
+
+  /// With `any_plan`, it ends at the first.
+  std::pair<std::unique_ptr<Ranking>, SearchEnd> pass(Field field, RankingRules rules,
+                                                      bool any_plan = false) {
+    rules.by_degrees = scenario_.cluster != nullptr;
+    rules.has_handicaps = field.own_code != OwnCode::framework;
+    auto ranking = std::make_unique<Ranking>(roots_of(field), std::move(rules), facts_);
+    const SearchTree tree{scenario_.strategy, options_.exhaustive && !any_plan,
+                          any_plan ? std::optional(Deadline{}) : options_.deadline,
+                          !options_.also.empty()};
+    SearchEnd end = branch_and_bound(tree, *ranking, siblings_, context_.host);
+    end.counts.complete = end.counts.complete || any_plan;
+    found_.counts += end.counts;
+    return {std::move(ranking), std::move(end)};
+  }
+
+  /// Returns whether the usual hardware has a plan.
+  bool rank(Field field, const Limits& limits) {
+    const Goal leading{objective_, objective_ == Objective::value ? found_.usual : HardwareFilter{},
+                       options_.top};
+    const Goal on_usual{objective_, found_.usual};
+    const bool is_survey = !options_.also.empty();
+    const bool needs_frontier = !scenario_.cluster && (is_survey || objective_ != Objective::value);
+    RankingRules rules{{leading, on_usual}, limits, needs_frontier};
+    if (needs_frontier) rules.goals.push_back({Objective::time, is_unpriced});
+    if (is_survey)
+      rules.goals.insert(rules.goals.end(), {{Objective::cost}, {Objective::value, found_.usual}});
+    std::ranges::copy(options_.also, std::back_inserter(rules.goals));
+    SearchEnd end;
+    std::tie(found_.ranking, end) = pass(field, std::move(rules));
+    std::vector<const RankedPlan*>& plans = found_.plans = found_.ranking->best(leading);
+    if (plans.empty()) return false;
+    if (needs_frontier && objective_ != Objective::value) {
+      const RankedPlan* first = found_.unbeaten(objective_);
+      if (std::erase(plans, first) == 0) plans.pop_back();
+      plans.insert(plans.begin(), first);
+    }
+    found_.gap = found_.ranking->gap_of(*plans.front(), end.open_bounds);
+    return found_.best(on_usual) != nullptr || !end.counts.complete;
+  }
+
+  /// Whether the field has a plan, within the budget and the deadline or not.
+  bool settles(Field field) {
+    found_.field = field;
+    Limits limits = scenario_.limits;
+    const bool assumes_deadline = has_horizon() && !limits.deadline;
+    if (assumes_deadline) limits.deadline = kLongRun;
+    if (rank(field, limits)) return true;
+    Limits loose;
+    if (has_horizon()) loose.deadline = horizon();
+    const auto unlimited = limits.deadline || limits.budget
+                               ? pass(field, {{{Objective::time, found_.usual}}, loose}).first
+                               : nullptr;
+    const RankedPlan* fastest = unlimited ? unlimited->leader() : nullptr;
+    if (fastest == nullptr) {
+      found_.plans.clear();
+      found_.ranking.reset();
+      return false;
+    }
+    if (assumes_deadline && fastest->time > kLongRun && found_.plans.empty()) {
+      limits.deadline = fastest->time;
+      rank(field, limits);
+    }
+    if (!found_.plans.empty()) return true;
+    found_.obstacle = Obstacle::limits;
+    found_.nearest = fastest->job;
+    return true;
   }
 
   const Scenario& scenario_;
-  const std::vector<Offer>& offers_;
   const SearchOptions& options_;
-  const ModelFacts& facts_;
-  double steps_;
-  std::vector<std::optional<DollarsPerSecond>> least_prices_;
-  ParetoSet pareto_;
+  const Context& context_;
+  Objective objective_;
+  ModelFacts facts_;
+  SiblingSimulators siblings_;
+  std::map<OwnCode, std::vector<Software>> software_;
+  SearchResult found_;
 };
 
 }  // namespace
 
-SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
-                     const SearchOptions& options, const Coefficients& coefficients,
-                     const Host& host) {
-  const ModelFacts facts = facts_of(*scenario.workload);
+const RankedPlan* SearchResult::best(const Goal& goal) const {
+  const auto found = ranking ? ranking->best(goal) : std::vector<const RankedPlan*>{};
+  return found.empty() ? nullptr : found.front();
+}
 
-  SiblingSimulators siblings(coefficients);
-  SearchTree tree{{},   scenario.strategy, options.exhaustive, options.deadline,
-                  true, options.shows_best};
-  for (const Offer& offer : offers) {
-    const Simulator& sibling = siblings.of(scenario.workload, offer.cluster);
-    tree.roots.push_back(
-        {scenario.workload, offer, {offer.only_reducers}, sibling.compute_bound(*offer.cluster)});
+const RankedPlan* SearchResult::unbeaten(Objective objective) const {
+  const std::vector<const RankedPlan*> frontier = ranking->frontier();
+  for (const RankedPlan* plan : ranking->best({objective, {}, SIZE_MAX})) {
+    // Without the handicaps, too.
+    const auto beats_it = [&](const RankedPlan* its) {
+      return its->time < plan->time && its->cost() < plan->cost();
+    };
+    if (!plan->rent ||
+        (std::ranges::count(frontier, plan) > 0 && std::ranges::none_of(frontier, beats_it)))
+      return plan;
   }
-  ParetoRanking ranking(scenario, offers, options, facts);
-  const SearchEnd end = branch_and_bound(tree, ranking, siblings, host);
-  const double gap = ranking.gap(end.open_bounds);
-  return {ranking.take(), end.counts, gap};
+  return nullptr;
+}
+
+SearchResult search(const Scenario& scenario, const SearchOptions& options,
+                    const Context& context) {
+  if (!scenario.workload)
+    scenario.refuse({"collective", "this command needs a `workload`",
+                     "time a lone collective with `rehearse simulate`"});
+  if (const auto too_large = too_large_to_search(scenario)) scenario.refuse(*too_large);
+  return Searcher(scenario, options, context).run();
+}
+
+std::optional<ValidationError> too_large_to_search(const Scenario& scenario) {
+  constexpr Count kMostLayers = 4096;
+  constexpr Count kMostLinks = 10'000;
+  const auto refusal = [](const char* key, std::string_view what, Count most, Count count) {
+    return ValidationError{key,
+                           fmt::format("a search takes up to {} {}, and this scenario has {}",
+                                       exact_text(most), what, exact_text(count)),
+                           "give a `cluster` and a `strategy`, and use `rehearse simulate`"};
+  };
+  if (const Count layers = scenario.workload ? layer_count(scenario.workload->model) : 0;
+      layers > kMostLayers)
+    return refusal("workload.model", "layers", kMostLayers, layers);
+  if (scenario.cluster && scenario.cluster->network &&
+      std::ssize(scenario.cluster->network->links) > kMostLinks)
+    return refusal("cluster.network", "drawn links", kMostLinks,
+                   std::ssize(scenario.cluster->network->links));
+  return std::nullopt;
 }
 
 }  // namespace rehearse

@@ -1,47 +1,87 @@
 #pragma once
 
-#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
 
 #include "tools/analysis/advise/branch_and_bound.hpp"
 #include "tools/analysis/advise/offers.hpp"
-#include "tools/analysis/advise/pareto_set.hpp"
-#include "tools/io/host.hpp"
+#include "tools/analysis/advise/software.hpp"
+#include "tools/analysis/predict/context.hpp"
 
 namespace rehearse {
 
+/// Without a deadline, a search of the catalog keeps to the first, or where nothing does, to the
+/// fastest plan. Beyond the second there is no plan.
+inline constexpr Seconds kLongRun = 90 * kDay;
+inline constexpr Seconds kLongestRun = 365 * kDay;
+
+/// Which plans compete. It is decided before the budget and the deadline, which only filter.
+struct Field {
+  OwnCode own_code = OwnCode::none;
+  Fit fit = Fit::safe;
+};
+inline constexpr Field kAnyStrategy{OwnCode::framework, Fit::tight};
+
 struct SearchOptions {
-  Objective objective = Objective::time;
-  std::size_t top = 5;
+  Objective objective = Objective::value;
+  std::size_t top = 1;
   /// Simulates every plan that fits. The answer is the same.
   bool exhaustive = false;
-
-  /// Without it, the search ends once the best plans are known.
-  bool frontier = true;
-  /// Keeps the search to some of the hardware.
-  std::function<bool(const Cluster&)> only{};
-  /// Holds the whole run to the budget and the deadline, and not its steps alone.
-  bool counts_overheads = false;
   /// From then on, the search stops as soon as it has a plan.
   std::optional<Deadline> deadline{};
-  /// Reports its best plan with its progress.
-  bool shows_best = false;
-
-  /// The same, for the one best plan.
-  [[nodiscard]] SearchOptions for_one(std::function<bool(const Cluster&)> among = {}) const {
-    return {objective, 1, exhaustive, false, std::move(among)};
-  }
+  HardwareFilter only{};
+  /// Keeps to the plans that it takes.
+  std::optional<Target> target{};
+  /// Absent for the first that has a plan: safe before tight, and then the least code to write.
+  std::optional<Field> field{};
+  /// With any, it also finds the frontier, and the fastest, cheapest and best value.
+  std::vector<Goal> also{};
 };
 
-struct SearchOutcome {
-  ParetoSet pareto;
-  SearchCounts counts;
-  /// How much better than the first plan the best could be; zero for a complete search.
+/// Why there is no plan. `limits` stands for the budget and the deadline, or for both together.
+enum class Obstacle : std::uint8_t {
+  none,
+  hardware,
+  memory,
+  software,
+  length,
+  limits,
+  deadline,
+  budget
+};
+constexpr auto names_of(Obstacle /*tag*/) {
+  return spelled("none", "hardware", "memory", "software", "length", "limits", "deadline",
+                 "budget");
+}
+
+struct SearchResult {
+  /// Null where no field has a plan.
+  std::unique_ptr<Ranking> ranking{};
+  /// By the objective, the recommended one first.
+  std::vector<const RankedPlan*> plans{};
+  Field field{};
+  /// The hardware that leads by default.
+  HardwareFilter usual{};
+  std::optional<Count> max_devices{};
+  Offers offers{};
+  Obstacle obstacle = Obstacle::none;
+  /// With an obstacle other than hardware or memory: the fastest plan but for it.
+  std::optional<Job> nearest{};
+  SearchCounts counts{};
+  /// How much better the first plan could be, where a time limit cut the search short.
   double gap = 0;
+
+  /// For a goal that was searched for; null where it has no plan.
+  [[nodiscard]] const RankedPlan* best(const Goal& goal) const;
+  /// The best by time or by cost that no plan of the frontier beats on both.
+  [[nodiscard]] const RankedPlan* unbeaten(Objective objective) const;
 };
 
-/// The best plans by the time and the cost of their steps.
-SearchOutcome search(const Scenario& scenario, const std::vector<Offer>& offers,
-                     const SearchOptions& options, const Coefficients& coefficients,
-                     const Host& host);
+/// Throws `InputError` for a lone collective, and for what is too large to search.
+SearchResult search(const Scenario& scenario, const SearchOptions& options, const Context& context);
+
+/// Each layer adds ways to cut a pipeline, and each drawn link slows every simulation.
+std::optional<ValidationError> too_large_to_search(const Scenario& scenario);
 
 }  // namespace rehearse

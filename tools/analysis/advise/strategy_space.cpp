@@ -306,6 +306,14 @@ void StrategySpace::add_least_recompute(Job job, Table<Recompute, bool>& found,
     jobs.push_back(job);
     return found[kind] = true;
   };
+  // Where recomputation is pinned and also needed, its layers are searched as if it were not
+  // pinned.
+  if (pinned_.recompute == Recompute::full && !pinned_.recompute_layers &&
+      !found[Recompute::full] && fits(job)) {
+    Job without = job;
+    without.strategy.recompute = Recompute::none;
+    if (!fits(without)) job.strategy.recompute_layers = least_recomputed_layers(job);
+  }
   const bool fits_as_it_is = add_if_fitting(job.strategy.recompute);
   // What is recomputed need not cross to the host, which can be slower than recomputing it.
   const bool moves_activations = job.strategy.offload[Offload::activations];

@@ -3,19 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "models/training/result.hpp"
-#include "tools/analysis/advise/pareto_set.hpp"
-#include "tools/analysis/predict/context.hpp"
-#include "tools/io/scenario/scenario.hpp"
+#include "tools/analysis/advise/objective.hpp"
+#include "tools/analysis/advise/remedies.hpp"
 
 namespace rehearse {
-/// A change that no search makes, simulated with the plan's own strategy.
+/// A change that no search makes, and the plan that the same command then gives.
 struct Suggestion {
   /// "fp8", "bf16 gradients".
   std::string what;
-  /// As `--set` takes it, with spaces between several.
-  std::string change;
-  /// What it saves, and how much of it.
+  Change change;
+  /// The time or the cost, and the share of it.
   Objective saves;
   double gain;
   Result result;
@@ -23,6 +20,7 @@ struct Suggestion {
 
 /// Those that gain more than the error and can still be launched, the largest gain first.
 std::vector<Suggestion> suggestions_for(const Result& plan, const Scenario& scenario,
+                                        Objective objective, const Solver& solve,
                                         const Context& context);
 
 }  // namespace rehearse

@@ -97,8 +97,11 @@ WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
   const Option& runner_up = options[working[1]];
   result.gap = gap_between(*winner.result, *runner_up.result, result.unit, context);
   Result alike = *runner_up.result;
+  alike.whole_run.reset();
   alike.step_time = winner.result->step_time + result.gap->total;
-  result.tie = is_tied(alike, *winner.result, Objective::time);
+  Result best = *winner.result;
+  best.whole_run.reset();
+  result.tie = is_tied(alike, best, Objective::time);
   if (how.searches && result.same_work) {
     const auto as_given = clear_winner_as_given(variants, context);
     if (as_given != result.winner || result.tie) result.winner_as_given = as_given;

@@ -27,7 +27,7 @@ struct WhatIf {
   WorkUnit unit = WorkUnit::sample;
   bool tie = false;
   std::optional<Gap> gap;
-  std::vector<Flip> flips;
+  Flips flips;
   /// What the options' positions are values of.
   std::optional<Variation> curve;
 };

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/io/scenario/cluster_defaults.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 namespace {
@@ -24,7 +24,10 @@ struct SweptKey {
   Grain grain;
   /// Nothing where the option has no such thing, or no use for it.
   std::optional<double> (*value_in)(const Job&);
-  void (*set)(Scenario&, double, const Catalog&);
+
+  [[nodiscard]] std::string text_of(double value) const {
+    return fmt::format("{:.12g}{}", value, unit);
+  }
 };
 
 const Machine* lone_machine(const Job& job) {
@@ -44,62 +47,31 @@ constexpr std::array<SweptKey, 6> kSweptKeys{{
        const auto& servers = job.cluster->servers;
        const bool used = servers && !servers->colocated && job.strategy.sync != Sync::all_reduce;
        return only_if(used && !job.cluster->network, used ? servers->nodes : 0);
-     },
-     [](Scenario& scenario, double value, const Catalog& catalog) {
-       change_cluster(scenario, [&](Cluster& its) {
-         // Reducers that the search added are of the usual kind.
-         if (!its.servers) its.servers = usual_servers(its, catalog);
-         its.servers->nodes = std::llround(value);
-       });
      }},
     {"cluster.machine.nics.bandwidth", "per NIC", " Gbit/s", Grain::two_digits,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        const bool used = machine != nullptr && machine->nics && node_count(*job.cluster) > 1;
        return only_if(used, used ? machine->nics->bandwidth / kGigabitPerSecond : 0);
-     },
-     [](Scenario& scenario, double value, const Catalog&) {
-       change_cluster(scenario, [=](Cluster& its) {
-         std::optional<Nics>& nics = its.pools.front().machine.nics;
-         if (!nics) nics.emplace();
-         nics->bandwidth = value * kGigabitPerSecond;
-       });
      }},
     {"workload.input.storage_bandwidth", "of storage", " GB/s", Grain::two_digits,
      [](const Job& job) {
        const auto& bandwidth = job.workload->input.storage_bandwidth;
        return only_if(bandwidth.has_value(),
                       bandwidth.value_or(BytesPerSecond{}) / kGigabytePerSecond);
-     },
-     [](Scenario& scenario, double value, const Catalog&) {
-       change_workload(scenario, [=](Workload& its) {
-         its.input.storage_bandwidth = value * kGigabytePerSecond;
-       });
      }},
     {"workload.global_batch", "samples per step", "", Grain::doubling,
-     [](const Job& job) { return only_if(true, job.workload->global_batch); },
-     [](Scenario& scenario, double value, const Catalog&) {
-       change_workload(scenario, [=](Workload& its) { its.global_batch = std::llround(value); });
-     }},
+     [](const Job& job) { return only_if(true, job.workload->global_batch); }},
     {"cluster.nodes", "nodes", "", Grain::doubling,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        return only_if(machine != nullptr && machine->nics, node_count(*job.cluster));
-     },
-     [](Scenario& scenario, double value, const Catalog&) {
-       change_cluster(scenario,
-                      [=](Cluster& its) { its.pools.front().nodes = std::llround(value); });
      }},
     {"cluster.machine.interconnect.bandwidth", "between devices", " GB/s", Grain::two_digits,
      [](const Job& job) {
        const Machine* machine = lone_machine(job);
        const bool used = machine != nullptr && machine->devices > 1;
        return only_if(used, used ? machine->interconnect.bandwidth / kGigabytePerSecond : 0);
-     },
-     [](Scenario& scenario, double value, const Catalog&) {
-       change_cluster(scenario, [=](Cluster& its) {
-         its.pools.front().machine.interconnect.bandwidth = value * kGigabytePerSecond;
-       });
      }},
 }};
 
@@ -122,23 +94,38 @@ class FlipSearch {
     const bool differ = winner && other && *winner != *other;
     // Where the key is what sets the two apart, the question is how much of it the slower needs.
     turns_ = {winner && !differ, other.has_value()};
-    if (swept.grain != Grain::doubling || (turns_[0] && turns_[1])) start_ = other ? other : winner;
+    start_ = other ? other : winner;
   }
 
-  [[nodiscard]] std::optional<Flip> toward(bool upward) const {
+  /// Widens `tried` by each value at which both options run.
+  [[nodiscard]] std::optional<Flip> toward(bool upward,
+                                           std::optional<std::pair<double, double>>& tried) const {
     if (!start_) return std::nullopt;
-    double far = *start_;
+    const auto lead_by = [&](double reach, double& value) -> std::optional<double> {
+      value = upward ? *start_ * reach : *start_ / reach;
+      if (swept_.grain == Grain::doubling && value != std::floor(value)) return std::nullopt;
+      value = rounded_to(swept_.grain, value);
+      const std::optional<double> its = lead_at(value);
+      const auto [least, most] = tried.value_or(std::pair(*start_, *start_));
+      if (its) tried = {std::min(least, value), std::max(most, value)};
+      return its;
+    };
+    double near = *start_;
+    double far = near;
     std::optional<double> lead;
-    for (double reach = kReach; reach >= 2 && !lead; reach /= 2) {
-      far = upward ? *start_ * reach : *start_ / reach;
-      if (swept_.grain == Grain::doubling && far != std::floor(far)) continue;
-      far = rounded_to(swept_.grain, far);
-      lead = lead_at(far);
+    if (swept_.grain == Grain::doubling) {
+      // Nodes and batches help only up to a point, so that a flip may lie anywhere.
+      for (double reach = 2; reach <= kReach && !(lead && *lead <= kFlipTie); reach *= 2) {
+        if (lead) near = far;
+        lead = lead_by(reach, far);
+      }
     }
+    for (double reach = kReach; swept_.grain != Grain::doubling && reach >= 2 && !lead; reach /= 2)
+      lead = lead_by(reach, far);
     if (!lead || *lead > kFlipTie) return std::nullopt;
     const bool only_ties = *lead >= 1 / kFlipTie;
-    double near = *start_;
-    for (double middle = between(near, far); middle != near && middle != far;
+    for (double middle = between(near, far);
+         swept_.grain != Grain::doubling && middle != near && middle != far;
          middle = between(near, far)) {
       const std::optional<double> its = lead_at(middle);
       if (!its) return std::nullopt;
@@ -147,7 +134,8 @@ class FlipSearch {
     // That the slower catches up once it has just what the winner has, is no news.
     if (only_ties && !turns_[0] && swept_.value_in(pair_[0]->result->job) == far)
       return std::nullopt;
-    Flip flip{swept_.key, swept_.noun, text_of(near), text_of(far), upward, only_ties, {}};
+    Flip flip{swept_.key, swept_.noun, swept_.text_of(near), swept_.text_of(far), upward,
+              only_ties,  {}};
     if (swept_.grain == Grain::whole &&
         pair_[turns_[0] ? 0 : 1]->result->job.strategy.sync == Sync::reduction_server)
       flip.noun = "reducers";
@@ -161,12 +149,7 @@ class FlipSearch {
   }
 
  private:
-  [[nodiscard]] std::string text_of(double value) const {
-    return fmt::format("{:.12g}{}", value, swept_.unit);
-  }
-
   [[nodiscard]] double between(double a, double b) const {
-    if (swept_.grain == Grain::doubling) return a * std::exp2(std::trunc(std::log2(b / a) / 2));
     const double middle = rounded_to(swept_.grain, std::sqrt(a * b));
     const bool inside =
         middle > std::min(a, b) * (1 + 1e-9) && middle < std::max(a, b) * (1 - 1e-9);
@@ -199,7 +182,9 @@ class FlipSearch {
       Option option = *pair_[side];
       try {
         if (turns_[side]) {
-          swept_.set(option.variant.scenario, value, context_.catalog);
+          Scenario& scenario = option.variant.scenario;
+          scenario =
+              Change(swept_.key, swept_.text_of(value)).applied_to(scenario, context_.catalog);
           option =
               option_of(option.variant,
                         rules_.searches ? OpenKeys::recommended : OpenKeys::defaults, context_);
@@ -226,18 +211,22 @@ class FlipSearch {
 
 }  // namespace
 
-std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
-                                const FlipRules& rules, const Context& context) {
-  std::vector<Flip> flips;
+Flips flips_between(const Option& winner, const Option& runner_up, const FlipRules& rules,
+                    const Context& context) {
+  Flips flips;
   const auto time_of = [&](const Option& its) { return unit_time(*its.result, rules.unit); };
   if (time_of(runner_up) <= kFlipTie * time_of(winner)) return flips;
   for (const SweptKey& swept : kSweptKeys) {
     if (!rules.only_key.empty() && rules.only_key != swept.key) continue;
     const FlipSearch search(swept, {&winner, &runner_up}, rules, context);
+    std::optional<std::pair<double, double>> tried;
     for (const bool upward : {false, true}) {
-      if (flips.size() == kMostFlips) return flips;
-      if (auto flip = search.toward(upward)) flips.push_back(std::move(*flip));
+      if (flips.found.size() == kMostFlips) break;
+      if (auto flip = search.toward(upward, tried)) flips.found.push_back(std::move(*flip));
     }
+    if (tried)
+      flips.tried.push_back(
+          {swept.key, swept.noun, swept.text_of(tried->first), swept.text_of(tried->second)});
   }
   return flips;
 }

@@ -41,8 +41,22 @@ struct FlipRules {
   bool draws = false;
 };
 
-/// Tries each key far out on both sides, and where the verdict is another there, bisects.
-std::vector<Flip> flips_between(const Option& winner, const Option& runner_up,
-                                const FlipRules& rules, const Context& context);
+struct Flips {
+  /// The values between which a key was moved.
+  struct Range {
+    std::string key;
+    std::string noun;
+    std::string from;
+    std::string to;
+  };
+
+  std::vector<Flip> found;
+  std::vector<Range> tried;
+};
+
+/// Tries each doubling of the nodes and of the batch. Other keys are tried far out on both sides,
+/// and bisected where the verdict is another there.
+Flips flips_between(const Option& winner, const Option& runner_up, const FlipRules& rules,
+                    const Context& context);
 
 }  // namespace rehearse

@@ -16,16 +16,12 @@ Result best_result(Scenario scenario, OpenKeys open_keys, const Context& context
       scenario.refuse(*invalid);
     scenario.limits = {};
   }
-  if (open_keys != OpenKeys::fastest) {
-    if (std::optional<Result> plan = chosen_plan(scenario, {}, context)) return *plan;
-  }
-  // The hardware is what is being compared, so that reducers come only when they are asked for.
-  const auto as_given = [&](const Cluster& offered) {
-    return !scenario.cluster || !offered.servers || scenario.cluster->servers ||
-           scenario.strategy.sync;
-  };
-  const Shortlist list = shortlist(scenario, SearchOptions().for_one(as_given), context);
-  if (const Result* best = list.best_or_nearest()) return *best;
+  const SearchOptions options =
+      open_keys == OpenKeys::fastest
+          ? SearchOptions{.objective = Objective::time, .field = kAnyStrategy}
+          : SearchOptions{};
+  if (auto plan = best_or_nearest(search(scenario, options, context), scenario, context))
+    return *plan;
   // Only the plain simulation can say what is wrong with a cluster that is offered in no form.
   if (scenario.cluster) return predict_training(scenario, context);
   scenario.refuse({"limits", "no hardware within the limits can run this workload",

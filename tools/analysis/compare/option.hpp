@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tools/analysis/advise/shortlist.hpp"
+#include "models/training/result.hpp"
+#include "tools/analysis/predict/context.hpp"
 #include "tools/io/what_if/variants.hpp"
 
 namespace rehearse {

@@ -10,17 +10,52 @@ namespace {
 
 Result result_to_explain(const Scenario& scenario, Objective objective, const Context& context) {
   if (scenario.workload && scenario.cluster) return plan_on_cluster(scenario, context);
-  std::optional<Result> plan = chosen_plan(scenario, {objective}, context);
-  if (!plan) {
-    const Shortlist list = shortlist(scenario, SearchOptions{objective}.for_one(), context);
-    if (list.best_or_nearest() == nullptr)
-      scenario.refuse({"workload", "no hardware within the limits can run this workload",
-                       "`rehearse advise` says why"});
-    plan = *list.best_or_nearest();
-  }
+  std::optional<Result> plan =
+      best_or_nearest(search(scenario, {objective}, context), scenario, context);
+  if (!plan)
+    scenario.refuse({"workload", "no hardware within the limits can run this workload",
+                     "`rehearse advise` says why"});
   plan->notes.mention(NoteKind::cluster,
                       "no `cluster` is given, so this is the plan that `advise` finds");
   return *plan;
+}
+
+/// Where `explain` chose the plan, a change that helps makes it choose again, and that is what
+/// counts.
+std::vector<Trial> strategy_trials(const Scenario& scenario, const Result& result,
+                                   Objective objective, const Context& context) {
+  const bool is_described = scenario.cluster && scenario.describes_strategy;
+  const Job& job = result.job;
+  const Scenario described = is_described ? scenario : scenario_of(job, context.catalog);
+  const std::vector<Change> changes = nearby_strategies(described, job, context.coefficients);
+  std::vector<std::optional<Trial>> tried(changes.size());
+  context.host.for_each(changes.size(), [&](std::size_t index) {
+    const Change& change = changes[index];
+    try {
+      Trial trial{
+          change.text(),
+          {},
+          described_job(change.applied_to(described, context.catalog), context.coefficients)};
+      const Strategy& its = trial.job.strategy;
+      trial.rebalances =
+          !its.layers_per_stage.empty() && its.layers_per_stage != job.strategy.layers_per_stage &&
+          its.pipeline == job.strategy.pipeline && its.schedule == job.strategy.schedule;
+      const auto helps = [](const Sensitivity& found) {
+        return found.gain >= kLeastGain && found.fits && found.supported;
+      };
+      if (!is_described && std::ranges::any_of(sensitivities_of(result, {trial}, context), helps))
+        trial.job =
+            result_to_explain(change.applied_to(scenario, context.catalog), objective, context).job;
+      tried[index] = std::move(trial);
+    } catch (const InputError&) {
+      // It is no legal strategy.
+    }
+  });
+  std::vector<Trial> trials;
+  for (std::optional<Trial>& trial : tried) {
+    if (trial) trials.push_back(std::move(*trial));
+  }
+  return trials;
 }
 
 /// Two resources that gain far more together than the two apart.
@@ -43,7 +78,8 @@ std::optional<Sensitivity> limiting_pair(const Result& result,
 Explanation explain(const Scenario& scenario, Objective objective, const Context& context) {
   const Result result = result_to_explain(scenario, objective, context);
   std::vector<Trial> trials = resource_trials(result.job);
-  std::ranges::move(strategy_trials(result.job, context.coefficients), std::back_inserter(trials));
+  std::ranges::move(strategy_trials(scenario, result, objective, context),
+                    std::back_inserter(trials));
   std::vector<Sensitivity> sensitivities = sensitivities_of(result, trials, context);
   const Bottleneck bottleneck = bottleneck_of(result, sensitivities);
   if (const auto pair = limiting_pair(result, sensitivities, context)) {
@@ -51,7 +87,8 @@ Explanation explain(const Scenario& scenario, Objective objective, const Context
     std::ranges::stable_sort(sensitivities, std::greater<>(), &Sensitivity::gain);
   }
   return {result, bottleneck, estimates_of(result), sensitivities,
-          result.memory.fits() ? std::vector<Remedy>{} : remedies_for(result.job, context)};
+          result.memory.fits() || !scenario.cluster ? std::vector<Remedy>{}
+                                                    : remedies_for(scenario, result, context)};
 }
 
 }  // namespace rehearse

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/pareto_set.hpp"
+#include "tools/analysis/advise/objective.hpp"
 #include "tools/analysis/advise/remedies.hpp"
 #include "tools/analysis/explain/bottleneck.hpp"
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "tools/analysis/advise/shortlist.hpp"
+#include "models/training/result.hpp"
+#include "tools/analysis/predict/context.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 
@@ -33,8 +35,9 @@ constexpr auto names_of(Limit /*tag*/) {
                  "small_kernels", "memory");
 }
 
-/// One change to a job.
+/// A job with one thing changed.
 struct Trial {
+  /// Words for a resource, which no scenario need be able to state; else the text of a `Change`.
   std::string change;
   /// Absent for a change of strategy.
   std::optional<Limit> resource;
@@ -48,8 +51,9 @@ struct Trial {
 std::vector<Trial> resource_trials(const Job& job);
 /// Pairs of resources that lie in series, doubled together. `resource` is the first of the two.
 std::vector<Trial> paired_trials(const Job& job);
-/// The strategies that are one step away.
-std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficients);
+/// The strategies that are one step away from the job that a scenario describes.
+std::vector<Change> nearby_strategies(const Scenario& scenario, const Job& job,
+                                      const Coefficients& coefficients);
 
 /// A change, simulated.
 struct Sensitivity {

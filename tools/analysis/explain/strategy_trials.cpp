@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "models/training/cost/stages.hpp"
 #include "models/training/simulator.hpp"
@@ -9,66 +9,48 @@
 namespace rehearse {
 namespace {
 
-class StrategyTrials {
+class Neighbours {
  public:
-  explicit StrategyTrials(const Job& job) : job_(job), given_(job.strategy) {}
+  Neighbours(const Scenario& scenario, const Job& job)
+      : scenario_(scenario), job_(job), given_(job.strategy) {}
 
-  std::vector<Trial> list() && {
-    for (const Count size : {given_.micro_batch * 2, given_.micro_batch / 2}) {
-      if (size > 0) add(fmt::format("micro_batch={}", size)).micro_batch = size;
-    }
-    add_degree("tensor", &Strategy::tensor);
-    add_degree("pipeline", &Strategy::pipeline);
-    add_degree("context", &Strategy::context);
-    add_experts();
+  std::vector<Change> list() && {
+    add_double_and_half("micro_batch", given_.micro_batch, {});
+    add_double_and_half("tensor", given_.tensor, {"data", "shard_group", "expert_tensor"});
+    add_double_and_half("pipeline", given_.pipeline, {"data", "shard_group", "layers_per_stage"});
+    add_double_and_half("context", given_.context, {"data"});
+    if (experts_of(job_.workload->model) != nullptr)
+      add_double_and_half("expert", given_.expert, {});
     add_schedules();
-    add_each_other("recompute", &Strategy::recompute);
+    add_each_other("recompute", given_.recompute, {"recompute_layers"});
     add_state_traffic();
-    add_tensor_traffic();
-    add_workloads();
-    return std::move(trials_);
+    if (given_.tensor > 1 && job_.workload->model.layer_stack &&
+        !(given_.sequence_parallel && given_.overlap_tensor))
+      add(given_.sequence_parallel ? "overlap_tensor" : "sequence_parallel", true);
+    if (!job_.stack.compiled) changes_.emplace_back("workload.software.compiled", true);
+    changes_.emplace_back("workload.global_batch", 2 * job_.workload->global_batch);
+    return std::move(changes_);
   }
 
  private:
-  Strategy& add(const std::string& setting) {
-    trials_.push_back({"strategy." + setting, std::nullopt, job_});
-    return trials_.back().job.strategy;
+  using Keys = std::initializer_list<const char*>;
+
+  /// `following` are the keys that have to change with it.
+  template <class Value>
+  void add(const std::string& key, const Value& value, Keys following = {}) {
+    changes_.push_back(Change("strategy." + key, value) + Change::opening(scenario_, following));
   }
 
   template <class Enum>
-  void add_each_other(std::string_view key, Enum Strategy::*field) {
+  void add_each_other(const char* key, Enum own, Keys following = {}) {
     for (const Enum value : all_of<Enum>()) {
-      if (value == given_.*field) continue;
-      Strategy& strategy = add(fmt::format("{}={}", key, name_of(value)));
-      strategy.*field = value;
-      if (strategy.recompute != Recompute::full) strategy.recompute_layers.reset();
+      if (value != own) add(key, name_of(value), following);
     }
   }
 
-  /// The data degree takes what is left.
-  void add_degree(std::string_view key, Count Strategy::*field) {
-    const Count now = given_.*field;
-    for (const bool up : {true, false}) {
-      if ((up ? given_.data : now) % 2 != 0) continue;
-      const Count degree = up ? now * 2 : now / 2;
-      Strategy& strategy = add(fmt::format("{}={}", key, degree));
-      set_data_degree(strategy, given_.data * now / degree,
-                      field == &Strategy::context ? degree : given_.context,
-                      job_.workload->global_batch);
-      strategy.*field = degree;
-      if (given_.expert_tensor == given_.tensor) strategy.expert_tensor = strategy.tensor;
-      if (field == &Strategy::pipeline) strategy.layers_per_stage.clear();
-    }
-  }
-
-  void add_experts() {
-    if (experts_of(job_.workload->model) == nullptr) return;
-    for (const Count degree : {given_.expert * 2, given_.expert / 2}) {
-      if (degree == 0) continue;
-      Strategy& strategy = add(fmt::format("expert={}", degree));
-      strategy.expert = degree;
-      if (given_.expert == 1) strategy.expert_dispatch = job_.stack.expert_dispatch;
-    }
+  void add_double_and_half(const char* key, Count own, Keys following) {
+    add(key, own * 2, following);
+    if (own > 1) add(key, own / 2, following);
   }
 
   void add_schedules() {
@@ -78,76 +60,46 @@ class StrategyTrials {
       if (schedule->superseded_by != nullptr ||
           (!schedule->searched_by_default && std::ranges::count(own, schedule) == 0))
         continue;
-      const bool deepens = schedule->chunks == kAnyChunks &&
-                           (schedule == given_.schedule || given_.virtual_stages == 1);
-      if (schedule == given_.schedule && !deepens) continue;
-      const Count chunks = schedule->chunks != kAnyChunks
-                               ? schedule->chunks
-                               : given_.virtual_stages * (deepens ? 2 : 1);
-      Strategy& strategy = add(deepens ? fmt::format("virtual_stages={}", chunks)
-                                       : fmt::format("schedule={}", name_of(schedule)));
-      strategy.schedule = schedule;
-      strategy.virtual_stages = chunks;
-      if (chunks != given_.virtual_stages) strategy.layers_per_stage.clear();
+      if (schedule->chunks == kAnyChunks &&
+          (schedule == given_.schedule || given_.virtual_stages == 1)) {
+        add("virtual_stages", given_.virtual_stages * 2, {"schedule", "layers_per_stage"});
+      } else if (schedule != given_.schedule && schedule->chunks == given_.virtual_stages) {
+        add("schedule", name_of(schedule));
+      } else if (schedule != given_.schedule) {
+        add("schedule", name_of(schedule), {"virtual_stages", "layers_per_stage"});
+      }
     }
   }
 
   void add_state_traffic() {
-    if (offloads(given_)) add("offload=none").offload = {};
+    if (offloads(given_)) add("offload", "none");
     if (replica_count(given_) == 1) return;
-    add_each_other("sharding", &Strategy::sharding);
-    if (job_.cluster->servers) add_each_other("sync", &Strategy::sync);
+    add_each_other("sharding", given_.sharding);
+    if (job_.cluster->servers) add_each_other("sync", given_.sync);
     if (job_.workload->model.recommender() != nullptr)
-      add_each_other("embeddings", &Strategy::embeddings);
-    if (!given_.overlap_gradients) add("overlap_gradients=true").overlap_gradients = true;
-    const Precision narrow =
-        job_.stack.precision == Precision::fp16 ? Precision::fp16 : Precision::bf16;
+      add_each_other("embeddings", given_.embeddings);
+    if (!given_.overlap_gradients) add("overlap_gradients", true);
     if (given_.gradient_precision == Precision::fp32)
-      add(fmt::format("gradient_precision={}", name_of(narrow))).gradient_precision = narrow;
+      add("gradient_precision", job_.stack.precision == Precision::fp16 ? "fp16" : "bf16");
   }
 
-  void add_tensor_traffic() {
-    if (given_.tensor == 1 || job_.workload->model.layer_stack == nullptr) return;
-    if (!given_.sequence_parallel) {
-      add("sequence_parallel=true").sequence_parallel = true;
-    } else if (!given_.overlap_tensor) {
-      add("overlap_tensor=true").overlap_tensor = true;
-    }
-  }
-
-  void add_workloads() {
-    const auto add_workload = [&](std::string change, const Workload& workload) {
-      trials_.push_back({std::move(change), std::nullopt,
-                         Job{std::make_shared<const Workload>(workload), job_.cluster,
-                             stack_for(workload, *job_.cluster), given_}});
-    };
-    Workload changed = *job_.workload;
-    changed.compiled = true;
-    if (!job_.stack.compiled) add_workload("workload.software.compiled=true", changed);
-    changed = *job_.workload;
-    changed.global_batch *= 2;
-    add_workload(fmt::format("workload.global_batch={}", changed.global_batch), changed);
-  }
-
+  const Scenario& scenario_;
   const Job& job_;
   const Strategy& given_;
-  std::vector<Trial> trials_;
+  std::vector<Change> changes_;
 };
 
 }  // namespace
 
-std::vector<Trial> strategy_trials(const Job& job, const Coefficients& coefficients) {
-  std::vector<Trial> trials = StrategyTrials(job).list();
-  const Strategy& given = job.strategy;
-  if (given.pipeline == 1 || given.virtual_stages > 1) return trials;
-  const Simulator simulator(job.workload, job.cluster, coefficients);
-  const std::vector<Count> split = balanced_split(job, simulator.costs(job));
-  if (split != layers_per_chunk(job)) {
-    trials.push_back(
-        {fmt::format("strategy.layers_per_stage=[{}]", fmt::join(split, ",")), {}, job, true});
-    trials.back().job.strategy.layers_per_stage = split;
-  }
-  return trials;
+std::vector<Change> nearby_strategies(const Scenario& scenario, const Job& job,
+                                      const Coefficients& coefficients) {
+  std::vector<Change> changes = Neighbours(scenario, job).list();
+  if (job.strategy.pipeline == 1 || job.strategy.virtual_stages > 1) return changes;
+  const std::vector<Count> split =
+      balanced_split(job, Simulator(job.workload, job.cluster, coefficients).costs(job));
+  if (split != layers_per_chunk(job))
+    changes.emplace_back("strategy.layers_per_stage", fmt::format("[{}]", fmt::join(split, ",")));
+  return changes;
 }
 
 }  // namespace rehearse

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/advise/follow_up_search.hpp"
 #include "tools/analysis/advise/plan_choice.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/interop/launch/export_builder.hpp"
@@ -163,9 +162,8 @@ class Exporter {
     }
     if (refusals_of(target_, job, context_.catalog).empty()) {
       const Result same = predict(job, context_);
-      const bool is_as_good =
-          same.memory.fit() <= advised.memory.fit() &&
-          scenario_.limits.are_met_by(whole_time(job, same.facts, same.step_time), same.price);
+      const bool is_as_good = same.memory.fit() <= advised.memory.fit() &&
+                              scenario_.limits.are_met_by(same.time_in_all(), same.cost_in_all());
       if (is_as_good)
         return noted(same,
                      keeps_framework
@@ -177,10 +175,11 @@ class Exporter {
              accelerator_of(its).name == accelerator_of(*job.cluster).name &&
              its.pools.front().machine.name == job.cluster->pools.front().machine.name;
     };
-    std::optional<Result> own =
-        chosen_plan(scenario_, {objective_, has_its_hardware, target_}, context_);
+    std::optional<Result> own = chosen_plan(
+        scenario_, {.objective = objective_, .only = has_its_hardware, .target = target_},
+        context_);
     if (!own && !scenario_.cluster)
-      own = chosen_plan(scenario_, {objective_, {}, target_}, context_);
+      own = chosen_plan(scenario_, {.objective = objective_, .target = target_}, context_);
     if (!own) return std::nullopt;
     return noted(
         *own,
@@ -190,16 +189,13 @@ class Exporter {
 
   /// The best that the target takes, else the fastest, whose refusal says what is in the way.
   [[nodiscard]] std::optional<Result> best_plan(const Scenario& scenario) const {
-    if (auto plan = chosen_plan(scenario, {objective_, {}, target_}, context_)) return plan;
-    const SearchOptions options = SearchOptions().for_one([&](const Cluster& cluster) {
+    if (auto plan = chosen_plan(scenario, {.objective = objective_, .target = target_}, context_))
+      return plan;
+    const auto is_plain = [&](const Cluster& cluster) {
       return scenario.cluster || (!cluster.servers && kind_of(cluster) == DeviceKind::gpu);
-    });
-    const Shortlist list = FollowUpSearch(scenario, {}, options, context_).top_plans();
-    if (list.plans.empty()) return std::nullopt;
-    const Result& fastest = list.plans.front();
-    const bool meets_limits = scenario.limits.are_met_by(
-        whole_time(fastest.job, fastest.facts, fastest.step_time), fastest.price);
-    return meets_limits ? std::optional(fastest) : std::nullopt;
+    };
+    return chosen_plan(scenario, {.objective = objective_, .only = is_plain, .field = kAnyStrategy},
+                       context_);
   }
 
   void search_open_keys() {

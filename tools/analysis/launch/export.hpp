@@ -1,7 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/pareto_set.hpp"
-#include "tools/analysis/advise/shortlist.hpp"
+#include "tools/analysis/advise/search.hpp"
 #include "tools/interop/targets.hpp"
 
 namespace rehearse {

@@ -204,12 +204,15 @@ SpecCheck check_spec(const JobSpec& job, const Scenario& workload, const Context
   if (const auto& result = check.written ? check.written : check.corrected)
     check_run(job, *result, check.findings);
   if (const auto& result = check.corrected ? check.corrected : check.written) {
-    Scenario on_spec = workload;
-    on_spec.cluster = result->job.cluster;
-    for (const Suggestion& its : suggestions_for(*result, on_spec, context)) {
+    const Solver as_described = [&](const Scenario& changed) {
+      return predict_training(changed, context);
+    };
+    for (const Suggestion& its : suggestions_for(*result, scenario_of(result->job, context.catalog),
+                                                 Objective::time, as_described, context)) {
       if (its.saves == Objective::time)
         check.findings.notes.push_back(fmt::format("{} would cut the time by about {} (`{}`).",
-                                                   its.what, percent_text(its.gain), its.change));
+                                                   its.what, percent_text(its.gain),
+                                                   its.change.text()));
     }
   }
   check.findings.sort_by_place();

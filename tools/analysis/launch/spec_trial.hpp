@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/advise/shortlist.hpp"
+#include "tools/analysis/predict/context.hpp"
 #include "tools/interop/vertex/spec_check.hpp"
 
 namespace rehearse {

@@ -40,6 +40,22 @@ auto within_limits(const Scenario& scenario, bool fold, Predict predict) {
   }
 }
 
+Simulator simulator_for(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
+  check_cluster(scenario, fold);
+  if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
+    scenario.refuse(*invalid);
+  return {scenario.workload, scenario.cluster, coefficients};
+}
+
+Job job_for(const Scenario& scenario, const Simulator& simulator) {
+  Job job = simulator.job(scenario.strategy);
+  if (const auto invalid = validate_strategy(job)) scenario.refuse(*invalid);
+  if (job.strategy.layers_per_stage.empty() && balances_stages(job))
+    job.strategy.layers_per_stage = balanced_split(job, simulator.costs(job));
+  if (scenario.strategy.micro_batch) return job;
+  return within_limits(scenario, true, [&] { return simulator.with_best_micro_batch(job); });
+}
+
 Result with_notes(Result result, const Coefficients& coefficients) {
   result.notes = notes_on(
       result, coefficients.for_architecture(accelerator_of(*result.job.cluster).architecture));
@@ -68,20 +84,15 @@ Result predict_training(const Scenario& scenario, const Context& context, bool f
   return in_context(predict_training(scenario, context.coefficients, fold), context);
 }
 
+Job described_job(const Scenario& scenario, const Coefficients& coefficients) {
+  return job_for(scenario, simulator_for(scenario, coefficients, true));
+}
+
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients, bool fold) {
-  check_cluster(scenario, fold);
-  if (const auto invalid = validate_hardware(*scenario.workload, *scenario.cluster))
-    scenario.refuse(*invalid);
-  const Simulator simulator(scenario.workload, scenario.cluster, coefficients);
-  Job job = simulator.job(scenario.strategy);
-  if (const auto invalid = validate_strategy(job)) scenario.refuse(*invalid);
-  if (job.strategy.layers_per_stage.empty() && balances_stages(job))
-    job.strategy.layers_per_stage = balanced_split(job, simulator.costs(job));
+  const Simulator simulator = simulator_for(scenario, coefficients, fold);
+  const Job job = job_for(scenario, simulator);
   return within_limits(scenario, fold, [&] {
-    Result result = with_notes(
-        simulator.simulate(
-            scenario.strategy.micro_batch ? job : simulator.with_best_micro_batch(job), fold),
-        coefficients);
+    Result result = with_notes(simulator.simulate(job, fold), coefficients);
     const Node* limits = scenario.document->find("limits");
     if (limits != nullptr && limits->children.size() > (scenario.limits.memory_headroom ? 1U : 0U))
       result.notes.mention(NoteKind::unused_key,

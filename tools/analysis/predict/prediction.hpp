@@ -12,6 +12,7 @@ namespace rehearse {
 Result predict(const Job& job, const Context& context);
 
 /// Each throws `InputError` for a scenario that cannot run as it is written, or is too large.
+Job described_job(const Scenario& scenario, const Coefficients& coefficients);
 Result predict_training(const Scenario& scenario, const Coefficients& coefficients,
                         bool fold = true);
 /// The same, with the exports that take it.

@@ -41,9 +41,11 @@ Node& child_to_set(Node& parent, std::string_view word, const Location& at) {
   if (parent.is_scalar()) {
     const bool is_name = parent.key == "machine" || parent.key == "accelerator" ||
                          parent.key == "model" || parent.key == "tpu";
-    if (!is_name) fail(at, fmt::format("`{}` has no keys of its own", parent.key), "set it whole");
+    const bool is_method = parent.key == "finetune";
+    if (!is_name && !is_method)
+      fail(at, fmt::format("`{}` has no keys of its own", parent.key), "set it whole");
     Node base = parent;
-    base.key = "base";
+    base.key = is_method ? "method" : "base";
     parent.children = {std::move(base)};
   }
   parent.kind = Node::Kind::map;

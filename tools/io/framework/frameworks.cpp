@@ -244,21 +244,23 @@ const Framework& software_of(const FrameworkProfile& profile) {
              : export_named(fmt::format("{}-{}", name_of(profile.library), profile.name));
 }
 
-void set_method(Workload& workload, FinetuneMethod method) {
-  workload.finetune.method = method;
-  set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
+Library usual_library(const Workload& workload) {
+  // The Trainer's export takes text alone.
+  const bool is_text = workload.model.layer_stack && workload.images == 0 &&
+                       has_tokens(workload.model) && kind_of(workload.model) != ModelKind::speech;
+  return is_text && (workload.finetune.is_given || workload.task == Task::dpo)
+             ? Library::transformers
+             : Library::none;
 }
 
 void set_framework(Workload& workload, const Framework* framework) {
   static Memo<std::tuple<const Framework*, Library, Count>, FrameworkProfile> profiles;
   workload.names_framework = framework != nullptr;
-  // The Trainer's export takes text alone.
-  const bool is_text = workload.model.layer_stack && workload.images == 0 &&
-                       has_tokens(workload.model) && kind_of(workload.model) != ModelKind::speech;
-  const bool is_tuning =
-      workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo;
+  // A full fine-tune may split the model, which no library sets up.
+  const bool is_plain =
+      workload.finetune.method == FinetuneMethod::full && workload.task != Task::dpo;
   const Library wanted = workload.library.value_or(
-      is_text && is_tuning && framework == nullptr ? Library::transformers : Library::none);
+      framework == nullptr && !is_plain ? usual_library(workload) : Library::none);
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const Framework* own = framework != nullptr
                                ? framework

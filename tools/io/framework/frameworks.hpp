@@ -76,7 +76,7 @@ inline Library library_of(const Workload& workload) {
 }
 
 inline constexpr const char* kAssumedLibrary =
-    "Hugging Face Transformers and PEFT, since no framework is named";
+    "Hugging Face Transformers and PEFT, since no library is named";
 /// These two are for a library other than `none`.
 std::vector<std::string> frameworks_under(Library library);
 std::vector<std::string> aliases_of(Library library);
@@ -88,7 +88,7 @@ const Framework& software_of(const FrameworkProfile& profile);
 /// its default, and adapters are taken to be those of Transformers.
 void set_framework(Workload& workload, const Framework* framework);
 
-/// With the software that follows from it.
-void set_method(Workload& workload, FinetuneMethod method);
+/// The library that someone would train it with who named no software.
+Library usual_library(const Workload& workload);
 
 }  // namespace rehearse

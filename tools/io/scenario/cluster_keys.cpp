@@ -241,12 +241,8 @@ Json write_cluster(const Cluster& cluster) {
 
 Format cluster_format() { return map_format(pool_keys(), cluster_keys()); }
 
-Cluster read_cluster_as_given(const Node& node, const Catalog& catalog) {
-  return ClusterReader(node, catalog).read();
-}
-
 Cluster read_cluster(const Node& node, const Catalog& catalog) {
-  return with_defaults(read_cluster_as_given(node, catalog), node);
+  return with_defaults(ClusterReader(node, catalog).read(), node);
 }
 
 }  // namespace rehearse

@@ -8,8 +8,6 @@
 namespace rehearse {
 
 Cluster read_cluster(const Node& node, const Catalog& catalog);
-/// Without its defaults.
-Cluster read_cluster_as_given(const Node& node, const Catalog& catalog);
 Json write_cluster(const Cluster& cluster);
 Format cluster_format();
 

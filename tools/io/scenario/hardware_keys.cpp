@@ -121,6 +121,8 @@ const Keys<Accelerator>& accelerator_keys() {
           key("cores", &Accelerator::cores, count_type(1, 1'000'000)),
           key("attention", &Accelerator::best_attention, enum_type<AttentionKernel>()),
           key("switch_reduction", &Accelerator::switch_reduction, flag_type()),
+          key("arm_host", &Accelerator::arm_host, flag_type())
+              .written_if([](const Accelerator& its) { return its.arm_host; }),
           key("interconnect", &Accelerator::interconnect, map_type(interconnect_keys)),
           key("host_bandwidth", &Accelerator::host_bandwidth, bandwidth_type()),
           key("matrix_size", &Accelerator::matrix_size, count_type(1, 4096)).written_if(is_tpu),

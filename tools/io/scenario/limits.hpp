@@ -33,9 +33,8 @@ struct Limits {
   [[nodiscard]] bool meets_budget(std::optional<Dollars> cost) const {
     return !budget || (cost && *cost <= *budget);
   }
-  [[nodiscard]] bool are_met_by(Seconds time, std::optional<DollarsPerSecond> price) const {
-    return meets_deadline(time) &&
-           meets_budget(price ? std::optional(*price * time) : std::nullopt);
+  [[nodiscard]] bool are_met_by(Seconds time, std::optional<Dollars> cost) const {
+    return meets_deadline(time) && meets_budget(cost);
   }
 };
 

@@ -179,7 +179,7 @@ void settle_samples(Workload& workload, Fields& fields) {
 
 /// Published runs use half a million tokens a step below 1B parameters, and four million from 7B.
 Count usual_batch(const Workload& workload, Count parameters) {
-  if (workload.finetune.method != FinetuneMethod::full || workload.task == Task::dpo ||
+  if (workload.finetune.is_given || workload.task == Task::dpo ||
       library_of(workload) != Library::none)
     return 32;
   if (workload.model.usual_batch) return *workload.model.usual_batch;
@@ -197,9 +197,16 @@ void suit_batch(Workload& workload, Count least) {
   constexpr double kEnoughSteps = 500;
   constexpr double kFewSteps = 100;
   Count& batch = workload.global_batch;
-  // Beyond its usual batch a model is split instead, unless its library cannot do that.
-  const bool is_shared = least <= batch || library_of(workload) != Library::none;
   const bool has_data = workload.length && workload.length->unit != LengthUnit::steps;
+  // A fine-tune's usual batch is for little data.
+  constexpr double kManySteps = 10'000;
+  constexpr Count kLargeBatch = 512;
+  while (has_data && workload.finetune.is_given && batch < kLargeBatch &&
+         step_count(workload) > kManySteps)
+    batch *= 2;
+  // Beyond its usual batch a model is split instead, unless its library cannot do that.
+  const bool is_shared =
+      least <= batch || workload.finetune.is_given || library_of(workload) != Library::none;
   while (has_data && is_shared && batch > 1 && step_count(workload) < kEnoughSteps) batch /= 2;
   if (is_shared)
     batch = std::max<Count>(1, std::llround(static_cast<double>(batch) / least)) * least;

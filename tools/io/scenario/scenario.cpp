@@ -63,12 +63,6 @@ const Keys<Measurement>& measured_keys() {
   return kKeys;
 }
 
-void set_cluster(Scenario& scenario, Cluster given) {
-  scenario.cluster =
-      std::make_shared<const Cluster>(with_defaults(given, *scenario.document->find("cluster")));
-  scenario.cluster_as_given = std::make_shared<const Cluster>(std::move(given));
-}
-
 Format any_format() { return {}; }
 
 const Keys<Scenario>& scenario_keys() {
@@ -83,17 +77,11 @@ const Keys<Scenario>& scenario_keys() {
           key("collective", &Scenario::collective, map_type(collective_keys)),
           {"cluster", cluster_format,
            [](const Node& node, Scenario& its, const Catalog& catalog) {
-             set_cluster(its, read_cluster_as_given(node, catalog));
+             its.cluster = std::make_shared<const Cluster>(read_cluster(node, catalog));
            }},
           {"strategy", strategy_format,
            [](const Node& node, Scenario& its, const Catalog& catalog) {
              its.strategy = read_strategy(node, catalog);
-             // No search changes these, so that they leave the plan open.
-             its.describes_strategy =
-                 node.children.empty() || std::ranges::any_of(node.children, [](const Node& key) {
-                   return normalised(key.key) != "gradientprecision" &&
-                          normalised(key.key) != "expertdispatch";
-                 });
            }},
           {"limits", limits_format,
            [](const Node& node, Scenario& its, const Catalog& catalog) {
@@ -153,22 +141,26 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   read_keys(fields, scenario_keys(), scenario, catalog);
   fields.finish();
 
-  if (scenario.workload &&
-      std::ranges::count(scenario.workload->notes.list, NoteKind::batch, &Note::kind) > 0)
-    change_workload(scenario, [&](Workload& its) { suit_batch(its, least_batch(scenario)); });
-  Limits& limits = scenario.limits;
-  if (scenario.workload && scenario.document->find("limits") != nullptr) {
-    auto noted = std::make_shared<Workload>(*scenario.workload);
-    noted->notes.append(limits.notes);
+  scenario.describes_strategy = describes_strategy(*scenario.document);
+  const Limits& limits = scenario.limits;
+  if (scenario.workload) {
+    auto workload = std::make_shared<Workload>(*scenario.workload);
+    if (std::ranges::count(workload->notes.list, NoteKind::batch, &Note::kind) > 0)
+      suit_batch(*workload, least_batch(scenario));
+    workload->notes.append(limits.notes);
     if (scenario.cluster && limits.pricing != Pricing::on_demand &&
         scenario.cluster->pricing != limits.pricing)
-      noted->notes.warn(
+      workload->notes.warn(
           NoteKind::unused_key,
           "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");
-    noted->memory_headroom = limits.memory_headroom;
-    scenario.workload = noted;
+    workload->memory_headroom = limits.memory_headroom;
+    scenario.workload = workload;
   }
-  if (scenario.cluster && limits.platform) change_cluster(scenario, move_to_vertex);
+  if (scenario.cluster && limits.platform) {
+    auto cluster = std::make_shared<Cluster>(*scenario.cluster);
+    move_to_vertex(*cluster);
+    scenario.cluster = cluster;
+  }
   if ((limits.budget || limits.deadline) && !(scenario.workload && scenario.workload->length)) {
     const char* key = limits.budget ? "budget" : "deadline";
     scenario.refuse({fmt::format("limits.{}", key),
@@ -178,18 +170,14 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
   return scenario;
 }
 
-void change_cluster(Scenario& scenario, const std::function<void(Cluster&)>& change) {
-  Cluster cluster = *scenario.cluster_as_given;
-  change(cluster);
-  set_cluster(scenario, std::move(cluster));
-}
-
-void change_workload(Scenario& scenario, const std::function<void(Workload&)>& change) {
-  auto workload = std::make_shared<Workload>(*scenario.workload);
-  change(*workload);
-  if (workload->global_batch > kMaxBatch)
-    scenario.refuse({"workload.global_batch", "the batch is too large", "use a smaller one"});
-  scenario.workload = std::move(workload);
+bool describes_strategy(const Node& document) {
+  const Node* strategy = document.is_map() ? Fields(document).find("strategy") : nullptr;
+  if (strategy == nullptr) return false;
+  // No search changes these, so that they leave the plan open.
+  return strategy->children.empty() || std::ranges::any_of(strategy->children, [](const Node& its) {
+           return normalised(its.key) != "gradientprecision" &&
+                  normalised(its.key) != "expertdispatch";
+         });
 }
 
 }  // namespace rehearse

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -33,8 +32,6 @@ struct Scenario {
   std::shared_ptr<const Workload> workload;
   /// Null when the hardware is left to `advise`.
   std::shared_ptr<const Cluster> cluster;
-  /// The same without its defaults, which `change_cluster` works out anew.
-  std::shared_ptr<const Cluster> cluster_as_given;
   StrategyRequest strategy;
   /// It has a `strategy` that says how the job runs, so that a key that is left out is off.
   bool describes_strategy = false;
@@ -54,8 +51,6 @@ Scenario read_scenario(Node document, const Catalog& catalog);
 Json write_scenario(const Job& job);
 Format scenario_format();
 
-/// Each leaves the scenario as if it had been written so, and throws as the reader would.
-void change_cluster(Scenario& scenario, const std::function<void(Cluster&)>& change);
-void change_workload(Scenario& scenario, const std::function<void(Workload&)>& change);
+bool describes_strategy(const Node& document);
 
 }  // namespace rehearse

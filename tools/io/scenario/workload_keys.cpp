@@ -254,7 +254,8 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   if (fields.find("epochs") != nullptr) fields.expect("dataset_samples");
   fields.finish();
 
-  set_method(workload, workload.finetune.method);
+  workload.finetune.is_given = fields.find("finetune") != nullptr;
+  set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
   settle_samples(workload, fields);
   const ModelFacts facts = checked_facts(node, workload);
   Notes& notes = workload.notes;
@@ -272,7 +273,14 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
                "Without `mean_seq_len`, each packed sequence is timed as one sample.");
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
     notes.warn(NoteKind::unused_key, "`weights` has no effect without 16-bit precision.");
-  if (fields.find("optimizer") == nullptr) notes.assume(NoteKind::workload, "the Adam optimizer");
+  if (fields.find("optimizer") == nullptr) notes.mention(NoteKind::workload, "the Adam optimizer");
+  // Nobody pre-trains on fewer tokens than there are parameters.
+  if (!workload.finetune.is_given && workload.length &&
+      workload.length->unit == LengthUnit::tokens &&
+      workload.length->amount < static_cast<double>(facts.active_parameters) &&
+      !workload.names_framework && library_of(workload) == Library::none)
+    notes.assume(NoteKind::workload,
+                 "training from random weights (`--finetune full` starts from trained ones)");
   if (has_tokens(workload.model)) {
     const Stack& stack = workload.model.layer_stack->stack;
     if (stack.max_positions > 0 && length_of(stack, workload) > stack.max_positions)

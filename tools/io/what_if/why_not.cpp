@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/short_keys.hpp"
+#include "tools/io/what_if/change.hpp"
 
 namespace rehearse {
 namespace {
@@ -86,17 +86,15 @@ Changes changes_for(const std::string& option, const Scenario& scenario, const C
 }
 
 /// A batch that was chosen for the model stays as it is.
-Scenario with_settings(const Scenario& scenario, const std::vector<std::string>& settings,
-                       const Catalog& catalog) {
-  Node document = *scenario.document;
-  const auto changes_finetune = [](const std::string& setting) {
-    return setting.starts_with("workload.finetune");
-  };
-  if (scenario.workload && std::ranges::any_of(settings, changes_finetune))
-    apply_setting(document,
-                  fmt::format("workload.global_batch={}", scenario.workload->global_batch));
-  for (const std::string& setting : settings) apply_setting(document, setting, "--why-not");
-  return read_scenario(std::move(document), catalog);
+Scenario changed_by(const Changes& changes, const Scenario& scenario, const Catalog& catalog) {
+  std::vector<Setting> settings;
+  for (const std::string& change : changes) {
+    if (scenario.workload && change.starts_with("workload.finetune"))
+      settings.push_back(
+          {fmt::format("workload.global_batch={}", scenario.workload->global_batch)});
+    settings.push_back({change, "--why-not"});
+  }
+  return with_settings(scenario, settings, catalog);
 }
 
 }  // namespace
@@ -104,7 +102,7 @@ Scenario with_settings(const Scenario& scenario, const std::vector<std::string>&
 Question read_question(const std::string& option, const Scenario& scenario,
                        const Catalog& catalog) {
   Question question{
-      option, with_settings(scenario, changes_for(option, scenario, catalog), catalog), {}};
+      option, changed_by(changes_for(option, scenario, catalog), scenario, catalog), {}};
   if (option.starts_with("devices=")) question.devices = question.scenario.limits.max_devices;
   return question;
 }

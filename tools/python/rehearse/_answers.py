@@ -38,6 +38,8 @@ class Rejection(Document):
 
 
 class Search(Document):
+    objective: str
+    max_devices: int | None
     candidates: int
     simulated: int
     complete: bool
@@ -53,17 +55,16 @@ class Advice(Answer):
     best_value: Plan | None
     cheapest: Plan | None
     without_porting: Plan | None
-    within_limits_in_all: Plan | None
-    cheapest_in_all: Plan | None
     frontier: Table[Plan]
     scaling: dict[str, Any] | None
     rejected: Table[Rejection]
+    no_plan: dict[str, str] | None
     near_misses: Table[Plan]
     remedies: Table[Remedy]
     search: Search
 
     def to_pandas(self) -> pandas.DataFrame:
-        """The ranked `plans`. The column `recommended` marks that plan, if it is among them."""
+        """The ranked `plans`. The column `recommended` marks the first."""
         chosen = self.recommended and self.recommended.scenario
         return self.plans.to_pandas().assign(recommended=[plan.scenario == chosen for plan in self.plans])
 
@@ -99,6 +100,7 @@ class Comparison(Answer):
     because: dict[str, float]
     bottleneck: Bottleneck | None
     flips: Table[Flip]
+    tried: list[dict[str, str]]
 
     def to_pandas(self) -> pandas.DataFrame:
         """The `options`."""

@@ -13,7 +13,7 @@ from ._errors import error_of, refusal
 from ._input import CommandLine, Duration, Model, Path, Paths, Scenario, Settings, each_of
 from ._results import Result
 
-Objective: TypeAlias = Literal["time", "cost"]
+Objective: TypeAlias = Literal["value", "time", "cost"]
 Runs: TypeAlias = "Path | Sequence[Path] | Sequence[Mapping[str, Any]]"
 Kind = TypeVar("Kind", bound=Answer)
 
@@ -52,6 +52,7 @@ def advise(
     scenario: Scenario | None = None,
     *,
     model: Model | None = None,
+    finetune: Literal["full", "lora", "qlora"] | None = None,
     tokens: str | float | None = None,
     max_devices: int | None = None,
     budget: str | float | None = None,
@@ -76,6 +77,7 @@ def simulate(
     scenario: Scenario | None = None,
     *,
     model: Model | None = None,
+    finetune: Literal["full", "lora", "qlora"] | None = None,
     tokens: str | float | None = None,
     search: bool = False,
     as_given: bool = False,
@@ -96,6 +98,7 @@ def explain(
     scenario: Scenario | None = None,
     *,
     model: Model | None = None,
+    finetune: Literal["full", "lora", "qlora"] | None = None,
     tokens: str | float | None = None,
     max_devices: int | None = None,
     budget: str | float | None = None,
@@ -175,6 +178,7 @@ def export(
     *,
     to: str,
     model: Model | None = None,
+    finetune: Literal["full", "lora", "qlora"] | None = None,
     tokens: str | float | None = None,
     max_devices: int | None = None,
     budget: str | float | None = None,

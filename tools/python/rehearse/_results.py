@@ -25,6 +25,7 @@ _BRIEF = (
 
 class WholeRun(Document):
     time: float
+    time_range: tuple[float, float]
     cost: float | None
     startup: float
     checkpoints: float
@@ -68,6 +69,7 @@ class Result(Answer):
     breakdown: dict[str, float]
     peak_memory: float
     memory_needed: float
+    memory_shown: float
     memory_range: tuple[float, float]
     memory_capacity: float | None
     memory: dict[str, float]

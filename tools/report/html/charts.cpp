@@ -88,23 +88,20 @@ Json frontier_figure(const Advice& advice) {
     const auto is_same = [&](const auto& its) { return is_same_plan(*its.second, plan); };
     if (plan.price && std::ranges::none_of(plans, is_same)) plans.emplace_back(role, &plan);
   };
-  if (advice.launch.plan) add("recommended", *advice.launch.plan);
-  for (const RunnerUp& other : advice.launch.others) add("alternative", other.plan);
+  if (const Result* plan = advice.recommended()) add("recommended", *plan);
+  for (const Alternative& other : advice.alternatives) add("alternative", other.plan);
   for (const Result& plan : advice.frontier) add("other", plan);
   if (plans.size() < 2) return {};
-  const auto time_of = [](const Result& plan) {
-    return plan.whole_run ? plan.whole_run->time() : plan.step_time;
-  };
   const bool whole_run = plans.front().second->whole_run.has_value();
-  const TimeUnit unit(time_of(*plans.front().second));
+  const TimeUnit unit(plans.front().second->time_in_all());
   Json points;
   for (const auto& [role, plan] : plans) {
-    const Seconds time = time_of(*plan);
-    const Dollars cost = *plan->price * time * (whole_run ? 1 : 1000);
+    const Seconds time = plan->time_in_all();
+    const Dollars cost = *plan->cost_in_all() * (whole_run ? 1 : 1000);
     const Cluster& cluster = *plan->job.cluster;
     points.push_back(
         {{"role", role},
-         {"name", advice.chose_hardware ? hardware_cell(cluster) : strategy_cell(plan->job)},
+         {"name", advice.chose_hardware() ? hardware_cell(cluster) : strategy_cell(plan->job)},
          {"time", unit.of(time)},
          {"low", unit.of(time / plan->range_factor)},
          {"high", unit.of(time * plan->range_factor)},

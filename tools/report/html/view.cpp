@@ -114,12 +114,9 @@ View result_view(std::string title, const Result& result) {
 
 View advice_view(const AdviceOnScenario& answer) {
   const Advice& advice = answer.advice;
-  View view{"How to train " + answer.scenario.workload->model.name};
+  View view{"How to train " + advice.scenario.workload->model.name};
   view.add(frontier_figure(advice));
-  // It follows the first ranked plan, whose hardware need not be the recommended one.
-  if (advice.scaling &&
-      (!advice.launch.plan || accelerator_name(*advice.launch.plan->job.cluster) ==
-                                  accelerator_name(*advice.scaling->points.back().job.cluster))) {
+  if (advice.scaling) {
     Curve curve;
     for (const Result& plan : advice.scaling->points)
       curve.points.emplace_back(device_count(*plan.job.cluster), &plan);
@@ -127,26 +124,26 @@ View advice_view(const AdviceOnScenario& answer) {
         {curve}, accelerator_title(*advice.scaling->points.back().job.cluster) + " devices"));
   }
   const auto name = [&](const Result& plan) {
-    return (advice.chose_hardware ? hardware_cell(*plan.job.cluster) + ", " : "") +
+    return (advice.chose_hardware() ? hardware_cell(*plan.job.cluster) + ", " : "") +
            strategy_cell(plan.job);
   };
   std::vector<Named> plans;
-  if (advice.launch.plan) {
-    view.summary = summary_of(*advice.launch.plan);
-    plans.push_back({"Recommended: " + name(*advice.launch.plan), &*advice.launch.plan});
-    for (const RunnerUp& other : advice.launch.others)
-      plans.push_back({name(other.plan), &other.plan});
-  } else {
-    for (const Result& plan : advice.plans.empty() ? advice.near_misses : advice.plans)
-      plans.push_back({name(plan), &plan});
+  if (const Result* plan = advice.recommended()) {
+    view.summary = summary_of(*plan);
+    plans.push_back({"Recommended: " + name(*plan), plan});
   }
+  for (const Alternative& other : advice.alternatives) {
+    if (!is_same_plan(other.plan, *plans.back().result))
+      plans.push_back({name(other.plan), &other.plan});
+  }
+  for (const Result& miss : advice.near_misses) plans.push_back({name(miss), &miss});
   // Steps on other hardware differ too much to share an axis.
   view.add(
-      time_figure(advice.chose_hardware && !plans.empty() ? std::vector{plans.front()} : plans));
+      time_figure(advice.chose_hardware() && !plans.empty() ? std::vector{plans.front()} : plans));
   view.add(memory_figure(plans));
   if (!plans.empty())
-    view.add(step_figure(*plans.front().result,
-                         advice.launch.plan ? " of the recommended plan" : " of the first plan"));
+    view.add(step_figure(*plans.front().result, advice.plans.empty() ? " of the nearest plan"
+                                                                     : " of the recommended plan"));
   Page page(kAsBlocks);
   if (!advice.plans.empty()) add_ranked_plans(page, advice);
   add_rejections(page, advice, false);
@@ -157,7 +154,7 @@ View advice_view(const AdviceOnScenario& answer) {
 
 View comparison_view(const WhatIf& comparison) {
   View view{"Options compared"};
-  for (const Flip& flip : comparison.flips) view.add(flip_figure(flip, comparison));
+  for (const Flip& flip : comparison.flips.found) view.add(flip_figure(flip, comparison));
   if (comparison.curve) {
     std::vector<Curve> curves;
     for (const std::vector<const Option*>& series : series_of(comparison)) {

@@ -11,7 +11,7 @@ const FIRST_VISIT = {
   question: FIRST_QUESTION,
   job: FIRST_JOB,
   step: STEPS.Ring,
-  objective: "time",
+  objective: "value",
   target: "",
   /** The text of each config.json that was dropped. A pinned option may name an earlier one. */
   config: [] as string[],

@@ -57,7 +57,11 @@ export function AdviceView(props: ViewProps) {
   const { state, update } = props;
   const form = useForm(props, "question");
   const catalog = useCatalog();
-  const words = ["advise", "job.yaml", ...(state.objective === "cost" ? ["--objective", "cost"] : [])];
+  const words = [
+    "advise",
+    "job.yaml",
+    ...(["time", "cost"].includes(state.objective) ? ["--objective", state.objective] : []),
+  ];
   const asked = useReply<{ recommended: Result | null }>({ arguments: words, files: filesWith(state, state.question) });
   return (
     <>
@@ -71,7 +75,8 @@ export function AdviceView(props: ViewProps) {
               name="workload.finetune.method"
               within="workload.finetune"
               options={[
-                ["full", "Full training"],
+                ["", "Pre-training"],
+                ["full", "Full fine-tuning"],
                 ["lora", "LoRA"],
                 ["qlora", "QLoRA"],
               ]}
@@ -91,6 +96,7 @@ export function AdviceView(props: ViewProps) {
                 label="Aim for"
                 value={state.objective}
                 options={[
+                  ["value", "Best value"],
                   ["time", "Least time"],
                   ["cost", "Least cost"],
                 ]}

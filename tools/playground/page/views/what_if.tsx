@@ -33,9 +33,12 @@ function Comparison({ state, update, present }: ViewProps & { present: string | 
     files[`${stem}.yaml`] = scenario;
     return `${stem}.yaml`;
   });
-  const asked = useReply<{ flips: unknown[]; runner_up: string | null; tie: boolean }>(
-    all.length > 1 ? { arguments: ["compare", "--as-given", "--", ...paths], files, timelines: true } : undefined,
-  );
+  const asked = useReply<{
+    flips: unknown[];
+    tried: { noun: string; from: string; to: string }[];
+    runner_up: string | null;
+    tie: boolean;
+  }>(all.length > 1 ? { arguments: ["compare", "--as-given", "--", ...paths], files, timelines: true } : undefined);
   const names = options.map((option) => option.name);
   return (
     <>
@@ -68,9 +71,10 @@ function Comparison({ state, update, present }: ViewProps & { present: string | 
                 <section class="card comparison">
                   <h2>Side by side</h2>
                   <Blocks blocks={view.text.slice(0, verdictEnd(view.text))} without={["Flips", ""]} />
-                  {answer?.flips.length === 0 && answer.runner_up && !answer.tie && (
+                  {answer?.flips.length === 0 && answer.tried.length > 0 && !answer.tie && (
                     <p class="hint">
-                      No change of the nodes, batch, bandwidths or reducers alone was found to flip the verdict.
+                      These were tried one at a time, and none flips the verdict:{" "}
+                      {answer.tried.map((its) => `${its.from} to ${its.to} ${its.noun}`).join("; ")}.
                     </p>
                   )}
                 </section>

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tools/analysis/advise/remedies.hpp"
+#include "tools/analysis/advise/search.hpp"
+
+namespace rehearse {
+
+/// Why a search found nothing, and what would change that.
+struct NoPlan {
+  Obstacle obstacle = Obstacle::none;
+  /// The plans that come nearest to the limits, or to fitting.
+  std::vector<Result> near_misses{};
+  /// The smallest change of each kind after which `advise` has a plan.
+  std::vector<Remedy> remedies{};
+};
+
+/// Throws `InputError` where the pinned keys allow no strategy at all.
+NoPlan why_no_plan(const SearchResult& found, const Scenario& scenario, Objective objective,
+                   const Context& context);
+
+}  // namespace rehearse

@@ -1,0 +1,174 @@
+#include "tools/analysis/advise/ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "models/training/whole_run.hpp"
+
+namespace rehearse {
+namespace {
+
+std::optional<Dollars> cost_at(const std::optional<Rent>& rent, Seconds time) {
+  return rent ? std::optional(rent->cost_of(time)) : std::nullopt;
+}
+
+Dollars ranked_cost(const RankedPlan& plan) { return plan.rent->cost_of(plan.ranked_time); }
+
+}  // namespace
+
+Ranking::Ranking(std::vector<SearchRoot> roots, RankingRules rules, const ModelFacts& facts)
+    : roots_(std::move(roots)),
+      rules_(std::move(rules)),
+      facts_(facts),
+      places_(rules_.goals.size()) {
+  for (const SearchRoot& root : roots_) {
+    const Cluster& cluster = *root.job.cluster;
+    RootTerms terms{rent_of(cluster),
+                    device_count(cluster),
+                    2 * usual_state(facts) < device_memory(cluster.pools.front().machine),
+                    {}};
+    if (terms.rent && !root.job.workload->length) terms.rent->min_term = {};
+    for (std::size_t goal = 0; goal < rules_.goals.size(); ++goal) {
+      if (const HardwareFilter& among = rules_.goals[goal].among; !among || among(cluster))
+        terms.goals.push_back(goal);
+    }
+    terms_.push_back(std::move(terms));
+  }
+}
+
+Seconds Ranking::time_of(const Job& job, Seconds step_time) const {
+  if (step_time == Seconds{}) return step_time;
+  const std::optional<WholeRun> run = whole_run_of(job, facts_, step_time);
+  return run ? run->time() : step_time;
+}
+
+Seconds Ranking::ranked(Seconds time, std::size_t root, const Strategy* strategy) const {
+  if (!rules_.has_handicaps) return time;
+  constexpr double kOtherSoftware = 1.05;
+  return time * (roots_[root].is_usual ? 1 : kOtherSoftware) *
+         handicap_of(strategy != nullptr ? complexity_of(*strategy) : 0, terms_[root].is_small);
+}
+
+Ranking::Slot Ranking::slot_of(std::size_t root, const Strategy* s) const {
+  const auto offer = static_cast<Count>(roots_[root].offer);
+  if (!rules_.by_degrees) return {offer};
+  // A lone replica is called sharded only where that lets it offload.
+  const Sharding sharding =
+      replica_count(*s) > 1 || expert_replica_count(*s) > 1 ? s->sharding : Sharding::none;
+  return {offer,
+          s->tensor,
+          s->context,
+          s->pipeline,
+          s->expert,
+          static_cast<Count>(sharding),
+          static_cast<Count>(s->sync),
+          static_cast<Count>(s->embeddings)};
+}
+
+bool Ranking::is_wanted(Seconds time, Seconds ranked_time, const PlanOrder& order,
+                        const Strategy* layout) const {
+  const RootTerms& terms = terms_[order[0]];
+  if (!rules_.limits.are_met_by(time, cost_at(terms.rent, time))) return false;
+  if (layout != nullptr || !rules_.by_degrees) {
+    const auto holder = holders_.find(slot_of(order[0], layout));
+    if (holder != holders_.end() &&
+        std::tie(holder->second.ranked_time, holder->second.order) < std::tie(ranked_time, order))
+      return false;
+  }
+  for (const std::size_t index : terms.goals) {
+    const Goal& goal = rules_.goals[index];
+    if (places_[index].size() < goal.count) return true;
+    const Score score = score_of(goal.objective, ranked_time, terms.rent, terms.devices);
+    const Place& last = places_[index].back();
+    if (std::tie(score, order) <= std::tie(last.score, last.order)) return true;
+  }
+  if (!rules_.keeps_frontier || !terms.rent) return false;
+  const Dollars cost = terms.rent->cost_of(ranked_time);
+  return std::ranges::none_of(frontier_, [&](const RankedPlan* its) {
+    return its->ranked_time <= ranked_time && ranked_cost(*its) <= cost &&
+           (its->ranked_time < ranked_time || ranked_cost(*its) < cost || its->order < order);
+  });
+}
+
+std::optional<Score> Ranking::promise_of(Seconds bound, const PlanOrder& order,
+                                         const Strategy* strategy, bool has_layout) const {
+  const Seconds time = time_of(roots_[order[0]].job, bound);
+  const Seconds ranked_time = ranked(time, order[0], strategy);
+  if (!is_wanted(time, ranked_time, order, has_layout ? strategy : nullptr)) return std::nullopt;
+  const RootTerms& terms = terms_[order[0]];
+  return score_of(rules_.goals.front().objective, ranked_time, terms.rent, terms.devices);
+}
+
+void Ranking::enter(Job job, Seconds step_time, const PlanOrder& order) {
+  const Seconds time = time_of(job, step_time);
+  const Seconds ranked_time = ranked(time, order[0], &job.strategy);
+  if (!is_wanted(time, ranked_time, order, &job.strategy) || !roots_[order[0]].takes(job)) return;
+  const RootTerms& terms = terms_[order[0]];
+  RankedPlan& plan = holders_[slot_of(order[0], &job.strategy)];
+  plan = {std::move(job), step_time, time, ranked_time, terms.rent, order};
+  for (const std::size_t index : terms.goals) {
+    const Goal& goal = rules_.goals[index];
+    std::vector<Place>& places = places_[index];
+    std::erase_if(places, [&](const Place& its) { return its.plan == &plan; });
+    places.push_back(
+        {score_of(goal.objective, ranked_time, terms.rent, terms.devices), order, &plan});
+    std::ranges::sort(places, {}, [](const Place& its) { return std::tie(its.score, its.order); });
+    if (places.size() > goal.count) places.pop_back();
+  }
+  if (rules_.keeps_frontier) frontier_ = frontier();
+}
+
+const RankedPlan* Ranking::leader() const {
+  return places_.front().empty() ? nullptr : places_.front().front().plan;
+}
+
+std::vector<const RankedPlan*> Ranking::best(const Goal& goal) const {
+  std::vector<const RankedPlan*> plans;
+  for (const auto& [slot, plan] : holders_) {
+    if (!goal.among || goal.among(*plan.job.cluster)) plans.push_back(&plan);
+  }
+  std::ranges::sort(plans, {}, [&](const RankedPlan* its) {
+    return std::pair(
+        score_of(goal.objective, its->ranked_time, its->rent, terms_[its->order[0]].devices),
+        its->order);
+  });
+  plans.resize(std::min(plans.size(), goal.count));
+  return plans;
+}
+
+std::vector<const RankedPlan*> Ranking::frontier() const {
+  std::vector<const RankedPlan*> priced;
+  for (const auto& [slot, plan] : holders_) {
+    if (plan.rent) priced.push_back(&plan);
+  }
+  std::ranges::sort(priced, {}, [](const RankedPlan* its) {
+    return std::tuple(its->ranked_time, ranked_cost(*its), its->order);
+  });
+  std::vector<const RankedPlan*> plans;
+  for (const RankedPlan* plan : priced) {
+    if (plans.empty() || ranked_cost(*plan) < ranked_cost(*plans.back())) plans.push_back(plan);
+  }
+  return plans;
+}
+
+double Ranking::gap_of(const RankedPlan& plan, const std::vector<Seconds>& open_bounds) const {
+  const Objective objective = plan.rent ? rules_.goals.front().objective : Objective::time;
+  const double own = measure_of(objective, plan.time, cost_at(plan.rent, plan.time));
+  double least = own;
+  for (std::size_t root = 0; root < open_bounds.size(); ++root) {
+    const RootTerms& terms = terms_[root];
+    if (std::isinf(open_bounds[root].count()) || terms.goals.empty() || terms.goals.front() != 0)
+      continue;
+    // Any plan with a price would come before one without.
+    if (objective != rules_.goals.front().objective && terms.rent)
+      return std::numeric_limits<double>::infinity();
+    if (objective != Objective::time && !terms.rent) continue;
+    const Seconds time = time_of(roots_[root].job, open_bounds[root]);
+    least = std::min(least, measure_of(objective, time, cost_at(terms.rent, time)));
+  }
+  return own / least - 1;
+}
+
+}  // namespace rehearse

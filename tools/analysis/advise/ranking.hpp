@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "tools/analysis/advise/objective.hpp"
+#include "tools/analysis/advise/strategy_space.hpp"
+#include "tools/io/scenario/limits.hpp"
+
+namespace rehearse {
+
+/// An empty one allows all hardware.
+using HardwareFilter = std::function<bool(const Cluster&)>;
+
+/// A place in the order of enumeration, which settles exact ties: the root, then the index among
+/// its siblings at each level.
+using PlanOrder = std::array<std::uint32_t, 8>;
+
+/// One software on one offer: the root of a tree of plans.
+struct SearchRoot {
+  /// Its strategy means nothing.
+  Job job;
+  std::size_t offer;
+  SpaceRules rules;
+  /// No plan of it has a shorter step.
+  Seconds bound;
+  /// Whether the job would run in this software anyway.
+  bool is_usual = true;
+  /// The last word on a plan.
+  std::function<bool(const Job&)> takes;
+};
+
+/// The best `count` plans by an objective, on part of the hardware.
+struct Goal {
+  Objective objective;
+  HardwareFilter among{};
+  std::size_t count = 1;
+};
+
+struct RankedPlan {
+  Job job;
+  Seconds step_time;
+  /// Of the whole run, or of a step where the workload has no length; and with its handicap.
+  Seconds time;
+  Seconds ranked_time;
+  std::optional<Rent> rent;
+  PlanOrder order;
+
+  [[nodiscard]] std::optional<Dollars> cost() const {
+    return rent ? std::optional(rent->cost_of(time)) : std::nullopt;
+  }
+};
+
+struct RankingRules {
+  /// The search is led by the first.
+  std::vector<Goal> goals;
+  Limits limits;
+  bool keeps_frontier = false;
+  /// One plan is kept for each offer or, with this, for each set of its degrees.
+  bool by_degrees = false;
+  bool has_handicaps = true;
+};
+
+/// The best plans so far. It is asked from several threads, and changed only between waves.
+class Ranking {
+ public:
+  Ranking(std::vector<SearchRoot> roots, RankingRules rules, const ModelFacts& facts);
+
+  [[nodiscard]] const std::vector<SearchRoot>& roots() const { return roots_; }
+  /// The best score of any plan with this bound on its step; nothing if no goal could want one.
+  /// `strategy` may be null, and has the keys that are still to be chosen at their defaults.
+  [[nodiscard]] std::optional<Score> promise_of(Seconds bound, const PlanOrder& order,
+                                                const Strategy* strategy, bool has_layout) const;
+  void enter(Job job, Seconds step_time, const PlanOrder& order);
+
+  /// The best for the first goal; null until there is one.
+  [[nodiscard]] const RankedPlan* leader() const;
+  /// Exact for a goal of the rules.
+  [[nodiscard]] std::vector<const RankedPlan*> best(const Goal& goal) const;
+  /// The plans with a price that no other beats on both time and cost, from the fastest on.
+  [[nodiscard]] std::vector<const RankedPlan*> frontier() const;
+  /// How much better by the first goal than `plan` one could be, given a bound for each root.
+  [[nodiscard]] double gap_of(const RankedPlan& plan,
+                              const std::vector<Seconds>& open_bounds) const;
+
+ private:
+  /// Plans with the same slot compete for one place.
+  using Slot = std::array<Count, 8>;
+  struct Place {
+    Score score;
+    PlanOrder order;
+    const RankedPlan* plan;
+  };
+  struct RootTerms {
+    std::optional<Rent> rent;
+    Count devices;
+    bool is_small;
+    /// The goals that its hardware counts for.
+    std::vector<std::size_t> goals;
+  };
+
+  [[nodiscard]] Seconds time_of(const Job& job, Seconds step_time) const;
+  [[nodiscard]] Seconds ranked(Seconds time, std::size_t root, const Strategy* strategy) const;
+  [[nodiscard]] Slot slot_of(std::size_t root, const Strategy* strategy) const;
+  [[nodiscard]] bool is_wanted(Seconds time, Seconds ranked_time, const PlanOrder& order,
+                               const Strategy* layout) const;
+
+  std::vector<SearchRoot> roots_;
+  RankingRules rules_;
+  ModelFacts facts_;
+  std::vector<RootTerms> terms_;
+  std::map<Slot, RankedPlan> holders_;
+  /// For each goal, the best first.
+  std::vector<std::vector<Place>> places_;
+  std::vector<const RankedPlan*> frontier_;
+};
+
+}  // namespace rehearse
