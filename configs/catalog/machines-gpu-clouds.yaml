@@ -3,7 +3,8 @@
 # Names and shapes are from SkyPilot's catalog. Where it has none, a machine is named PROVIDER-Nx-ACCELERATOR, and
 # where only the price of a GPU is known, its `devices` are unverified.
 # A machine is sold as one node unless its cloud documents a fabric for it. A cluster without a price is a product of its
-# own, whose price was not found. Lambda's cluster prices are from a third party's table of 2026-09-19.
+# own, whose price was not found. Lambda's cluster prices and DigitalOcean's MI350X contract are from a third
+# party's table of 2026-09-19.
 version: 1
 machines:
   - <<: &lambda
@@ -282,10 +283,12 @@ machines:
      max_nodes: 1}
   - {<<: *digitalocean, name: digitalocean-8x-mi325x, accelerator: mi325x, devices: 8, price_per_hour: 30.4,
      unverified: [devices], max_nodes: 1}
-  - {<<: *digitalocean, name: digitalocean-1x-mi350x, accelerator: mi350x, devices: 1, price_per_hour: 6.16,
-     availability: contract, max_nodes: 1}
-  - {<<: *digitalocean, name: digitalocean-8x-mi350x, accelerator: mi350x, devices: 8, price_per_hour: 49.28,
-     unverified: [devices], availability: contract, max_nodes: 1}
+  - {<<: *digitalocean, name: digitalocean-1x-mi350x, accelerator: mi350x, devices: 1, price_per_hour: 4.76,
+     availability: contract,
+     min_term: 365 days, max_nodes: 1}
+  - {<<: *digitalocean, name: digitalocean-8x-mi350x, accelerator: mi350x, devices: 8, price_per_hour: 38.08,
+     unverified: [devices], availability: contract,
+     min_term: 365 days, max_nodes: 1}
   - <<: &gmicloud
       provider: gmicloud
       price_date: 2026-08-22

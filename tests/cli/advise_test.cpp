@@ -321,7 +321,8 @@ TEST_CASE("no choice of offload beats the search where recomputation alone is no
       "g2-standard-48}}";
   const Host host = local_host(2);
   const auto fastest = [&](const Settings& pins) {
-    return chosen_plan(scenario(job, pins), {.field = kAnyStrategy}, {catalog(), shipped(), host})
+    return chosen_plan(scenario(job, pins), {.eligible = kAnyStrategy},
+                       {catalog(), shipped(), host})
         .value()
         .step_time;
   };

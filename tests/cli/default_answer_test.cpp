@@ -95,6 +95,34 @@ TEST_CASE("the reason for no plan is the true one") {
                  "GPU"));
 }
 
+TEST_CASE("a higher device limit keeps the node counts of a lower one") {
+  const std::string job =
+      "{workload: {model: llama-3-8b, tokens: 20B}, limits: {accelerators: [b200]}}";
+  const auto days_with = [&](const char* most) {
+    return days_of(
+        asked(job, {"--objective", "time", "--max-devices", most}).json()["recommended"]);
+  };
+  CHECK(days_with("88") <= days_with("80"));
+}
+
+TEST_CASE("CPUs are no way out for a model that fits no GPU") {
+  const Json advice = asked("workload: {model: llama-3-70b, finetune: full, tokens: 100M}",
+                            {"--max-devices", "1", "--set", "limits.providers=gcp"})
+                          .json();
+  CHECK(advice["no_plan"]["cause"] == "memory");
+  for (const Json& remedy : advice["remedies"]) CHECK(remedy["result"]["kind"] == "gpu");
+}
+
+TEST_CASE("naming the framework that was chosen gives the same plan") {
+  const std::string job =
+      "{workload: {model: bert-base, global_batch: 48, seq_len: 512, samples: 100M}, cluster: "
+      "{machine: g6e.12xlarge, nodes: 4}}";
+  const Json plan = asked(job).json()["recommended"]["scenario"];
+  CHECK(asked(job, {"--set", "workload.software.framework=" +
+                                 plan["workload"]["software"]["framework"].get<std::string>()})
+            .json()["recommended"]["scenario"] == plan);
+}
+
 TEST_CASE("a key that is set on an open strategy leaves the others open") {
   const std::string job =
       "{workload: {model: llama-3-8b, global_batch: 8}, cluster: {machine: dgx-h100}}";

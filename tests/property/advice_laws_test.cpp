@@ -81,7 +81,9 @@ void check_cause(const Json& advice, const Settings& words) {
   const std::string cause = advice["no_plan"]["cause"];
   const std::string no_limits = "limits.budget=null limits.deadline=null";
   RC_ASSERT(has_plan(no_limits) == (cause == "budget" || cause == "deadline" || cause == "limits"));
-  if (cause == "budget") RC_ASSERT(!has_plan("limits.deadline=null"));
+  if (cause == "budget")
+    RC_ASSERT(!has_plan(contains(boost::join(words, " "), "--deadline") ? "limits.deadline=365d"
+                                                                        : "limits.deadline=null"));
   if (cause == "deadline") RC_ASSERT(!has_plan("limits.budget=null"));
   if (cause == "memory") RC_ASSERT(advice["near_misses"][0]["fits"] == false);
 }

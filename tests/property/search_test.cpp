@@ -13,7 +13,7 @@ double fastest_step(const std::string& yaml, const Settings& pins = {}) {
   const Host host = local_host(1);
   try {
     const auto plan =
-        chosen_plan(scenario(yaml, pins), {.objective = Objective::time, .field = kAnyStrategy},
+        chosen_plan(scenario(yaml, pins), {.objective = Objective::time, .eligible = kAnyStrategy},
                     {catalog(), shipped(), host});
     // A pin may go beyond the framework, which the search never does.
     if (plan && Support::for_search(plan->job).supports(plan->job)) return plan->step_time.count();
@@ -69,8 +69,9 @@ TEST_CASE("with little memory and a pinned key, the search still gives the exhau
           scenario(yaml, {fmt::format("strategy={{context: 1, micro_batch: 1, {}}}", pin)});
       const auto best = [&](bool exhaustive) {
         try {
-          const auto plan = chosen_plan(question, {.exhaustive = exhaustive, .field = kAnyStrategy},
-                                        {catalog(), shipped(), host});
+          const auto plan =
+              chosen_plan(question, {.exhaustive = exhaustive, .eligible = kAnyStrategy},
+                          {catalog(), shipped(), host});
           return plan ? plan->step_time.count() : 0;
         } catch (const InputError&) {
           return -1.0;

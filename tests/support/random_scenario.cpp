@@ -207,7 +207,7 @@ std::string random_everyday_question(std::uint64_t seed) {
         "workload: {{{}}}\ncluster: {{machine: {}}}\n", work,
         dice.word({"a2-highgpu-4g", "a3-highgpu-8g", "g2-standard-24", "g6e.12xlarge, nodes: 2",
                    "runpod-2x-rtx-4090", "runpod-1x-h200", "gpu_8x_h100_sxm5"}));
-  std::string limits = "max_devices: " + dice.word({"1", "2", "4", "8"});
+  std::string limits = "max_devices: " + dice.word({"1", "2", "4", "8", "8", "44"});
   limits += dice.key(2, "providers", {"[gcp]", "[aws]", "[lambda, nebius]"});
   return fmt::format("workload: {{{}}}\nlimits: {{{}}}\n", work, limits);
 }

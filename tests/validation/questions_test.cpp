@@ -13,7 +13,7 @@ namespace {
 Result best(const std::string& yaml, const Settings& settings = {}) {
   const Host host = local_host(2);
   return chosen_plan(scenario(yaml, settings),
-                     {.objective = Objective::time, .field = kAnyStrategy},
+                     {.objective = Objective::time, .eligible = kAnyStrategy},
                      {catalog(), shipped(), host})
       .value();
 }

@@ -66,17 +66,10 @@ std::string limits_sentence(const Advice& advice) {
     wanted.push_back("the deadline of " + time_text(*limits.deadline));
   if (limits.budget && advice.obstacle != Obstacle::deadline)
     wanted.push_back("the budget of " + money_text(*limits.budget));
-  const auto is_offered = [&](const char* key) {
-    return std::ranges::any_of(
-        advice.remedies, [&](const Remedy& its) { return its.change.text().starts_with(key); });
-  };
-  return fmt::format(
-      "Nothing{}{} meets {}{}, with start-up and checkpoints counted.",
-      advice.near_misses.front().memory.fit() == Fit::safe && is_offered("limits.memory_headroom")
-          ? " that fits safely"
-          : "",
-      is_offered("limits.accelerators") ? " without a port" : "", fmt::join(wanted, " and "),
-      !limits.deadline && is_offered("limits.deadline") ? " within " + time_text(kLongRun) : "");
+  return fmt::format("Nothing{}{} meets {}{}, with start-up and checkpoints counted.",
+                     advice.has_tight_plan ? " that fits safely" : "",
+                     advice.has_ported_plan ? " without a port" : "", fmt::join(wanted, " and "),
+                     advice.has_longer_plan ? " within " + time_text(*advice.deadline, 2) : "");
 }
 
 }  // namespace
@@ -92,8 +85,11 @@ std::string obstacle_sentence(const Advice& advice) {
           advice.chose_hardware() ? "The hardware within the limits" : "This cluster",
           advice.rejected.front().reason);
     case Obstacle::memory:
-      return advice.chose_hardware() ? "Nothing within the limits fits in memory."
-                                     : "Nothing fits in the memory of this cluster.";
+      return advice.chose_hardware()
+                 ? (kind_of(*advice.near_misses.front().job.cluster) == DeviceKind::cpu
+                        ? "Nothing within the limits fits in memory."
+                        : "Nothing fits in the memory of the accelerators within the limits.")
+                 : "Nothing fits in the memory of this cluster.";
     case Obstacle::software:
       return software_sentence(advice.near_misses.front().job);
     case Obstacle::length:
@@ -136,10 +132,7 @@ void add_ranked_plans(Page& page, const Advice& advice) {
       rows.push_back(ranked_row(plan->time_in_all() < first.time_in_all() ? "Faster" : "Cheaper",
                                 *plan, with_hardware));
   }
-  page.paragraph(
-      fmt::format("The best plans by {}:",
-                  name_of(with_hardware || advice.objective == Objective::cost ? advice.objective
-                                                                               : Objective::time)));
+  page.paragraph(fmt::format("The best plans by {}:", name_of(advice.objective)));
   page.table(rows, "l~~~rrl");
   page.blank_line();
   if (advice.scaling) page.item("Scale", scaling_sentence(*advice.scaling));

@@ -69,9 +69,7 @@ Json advice_json(const Advice& advice) {
   Json plans = plans_json(advice.plans, advice);
   for (std::size_t place = 0; place < plans.size(); ++place) {
     plans[place]["tied_with_best"] =
-        is_tied(advice.plans[place], advice.plans.front(),
-                advice.chose_hardware() || advice.objective == Objective::cost ? advice.objective
-                                                                               : Objective::time);
+        is_tied(advice.plans[place], advice.plans.front(), advice.objective);
   }
   Json others = Json::array();
   for (const Alternative& its : advice.alternatives)

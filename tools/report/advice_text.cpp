@@ -55,6 +55,9 @@ class FirstScreen {
       if (with_hardware && !rows.back().back().empty()) rows.front().back() = "Needs";
     }
     if (rows.size() == 1) return;
+    if (with_hardware && !Page::has_room_for(rows)) {
+      for (Page::Row& row : rows) row[2].clear();
+    }
     page_.blank_line();
     page_.table(rows, with_hardware ? "l~~rr~" : "l~~rrr");
   }
@@ -75,7 +78,7 @@ class FirstScreen {
     if (budget_at_risk(plan, limits))
       page_.item("At risk",
                  fmt::format("The budget of {} is at risk: the run may cost {}.",
-                             money_text(*limits.budget), money_text(highest_cost(plan), 2)));
+                             money_text(*limits.budget), money_text(highest_cost(plan))));
     for (std::size_t index = 0; index < std::min(most_suggestions, advice_.also_try.size());
          ++index)
       page_.item(index == 0 ? "Also try" : "", suggestion_sentence(advice_.also_try[index], plan));
@@ -169,8 +172,11 @@ class FirstScreen {
     std::vector<std::string> needs;
     if (port != Port::none)
       needs.push_back(kPorts[port] + (port == Port::xla ? framework_of(plan.job).title : ""));
-    if (plan.price && plan.availability > Availability::spot)
+    if (plan.min_term > Seconds{}) {
+      needs.push_back("a term of " + time_text(plan.min_term));
+    } else if (plan.price && plan.availability > Availability::spot) {
       needs.push_back(fmt::format("a {}", name_of(plan.availability)));
+    }
     if (std::ranges::any_of(plan.notes.list, [](const Note& its) {
           return its.kind == NoteKind::input && its.weight == NoteWeight::warning;
         }))
@@ -229,11 +235,14 @@ class FirstScreen {
           other.cost_in_all() > plan.cost_in_all() && !porting_of(other, advice_))
         next = &other;
     }
-    if (next == nullptr) return "Whatever is faster needs a port, or is not worth its price.";
+    if (next == nullptr) return "No faster plan without a port is clearly worth its price.";
     return fmt::format(
-        "{} would take {}{}, and be {}.", hardware_cell(*next->job.cluster),
+        "{} would take {}{}, and be {}{}.", hardware_cell(*next->job.cluster),
         time_text(next->time_in_all(), 2), plan.whole_run ? "" : " a step",
-        ratio_phrase(*next->cost_in_all() / *plan.cost_in_all(), "more expensive", ""));
+        ratio_phrase(*next->cost_in_all() / *plan.cost_in_all(), "more expensive", ""),
+        next->min_term > next->time_in_all()
+            ? ", since it is rented for " + time_text(next->min_term)
+            : "");
   }
 
   [[nodiscard]] std::string why_sentence() const {
@@ -247,13 +256,23 @@ class FirstScreen {
       return text + (shows(Merit::about_as_fast)
                          ? " It is the simplest of the plans that are too close to call."
                          : "");
-    if (plan.price && !shows(Merit::cheapest)) text += " It is the cheapest plan.";
-    if (!shows(Merit::fastest)) {
+    if (plan.price && !shows(Merit::cheapest))
+      text += advice_.deadline ? fmt::format(" Nothing that ends within {} is clearly cheaper.",
+                                             time_text(*advice_.deadline, 2))
+                               : " Nothing is clearly cheaper.";
+    const auto is_faster = [&](const Alternative& its) {
+      return its.plan.time_in_all() < plan.time_in_all();
+    };
+    if (plan.job.strategy.data == plan.job.workload->global_batch) {
+      text +=
+          fmt::format(" The batch of {} has no room for more replicas.", plan.job.strategy.data);
+    } else if (std::ranges::none_of(advice_.alternatives, is_faster)) {
       text += 2 * device_count(*plan.job.cluster) > *advice_.max_devices
                   ? fmt::format(" Nothing within {} is clearly faster.",
                                 plural(*advice_.max_devices, "device"))
                   : " Nothing within the limits is clearly faster.";
-    } else if (advice_.objective == Objective::value && plan.price > DollarsPerSecond{}) {
+    } else if (shows(Merit::fastest) && advice_.objective == Objective::value &&
+               plan.price > DollarsPerSecond{}) {
       text += " " + price_of_speed();
     }
     return text + (plan.whole_run ? ""
@@ -270,10 +289,7 @@ std::string stop_sentence(const Advice& advice) {
   if (advice.gap == 0)
     return "at the time limit. This plan stands, but some alternatives are left out.";
   if (!std::isfinite(advice.gap)) return "at the time limit. A much better plan may be left.";
-  const Objective objective =
-      advice.plans.front().price && (advice.chose_hardware() || advice.objective == Objective::cost)
-          ? advice.objective
-          : Objective::time;
+  const Objective objective = advice.plans.front().price ? advice.objective : Objective::time;
   return fmt::format(
       "at the time limit, with the best plan so far. By {}, it is within {} of the best one.",
       name_of(objective), percent_text(advice.gap));
@@ -328,18 +344,17 @@ std::string suggestion_sentence(const Suggestion& suggestion, const Result& plan
   std::vector<std::string> settings = suggestion.change.settings();
   std::ranges::transform(settings, settings.begin(), shell_word);
   const Result& then = suggestion.result;
-  const std::string hardware = hardware_cell(*then.job.cluster);
-  std::string but = hardware == hardware_cell(*plan.job.cluster) ? "" : ", on " + hardware;
-  if (const std::string provider = provider_title(*then.job.cluster);
-      provider != provider_title(*plan.job.cluster) && !then.job.cluster->platform)
-    but += (but.empty() ? ", at " : " at ") + provider;
-  if (then.time_in_all() > 1.1 * plan.time_in_all())
-    but += ", and take " + time_text(then.time_in_all(), 2);
-  if (plan.price && *then.cost_in_all() > 1.1 * *plan.cost_in_all() && then.whole_run)
-    but += ", and cost " + money_text(*then.whole_cost(), 2);
-  return fmt::format("{} would cut the {} by about {}{} (--set {}).", suggestion.what,
-                     name_of(suggestion.saves), percent_text(suggestion.gain), but,
-                     fmt::join(settings, " --set "));
+  const std::string change = fmt::format("(--set {})", fmt::join(settings, " --set "));
+  const std::string provider = provider_title(*then.job.cluster);
+  const bool moves = provider != provider_title(*plan.job.cluster) && !then.job.cluster->platform;
+  if (!moves && hardware_cell(*then.job.cluster) == hardware_cell(*plan.job.cluster))
+    return fmt::format("{} would cut the {} by about {} {}.", suggestion.what,
+                       name_of(suggestion.saves), percent_text(suggestion.gain), change);
+  // On other hardware, a share would be credited to the wrong cause.
+  return fmt::format("{} would give {}{}: {}{}{} {}.", suggestion.what,
+                     hardware_cell(*then.job.cluster), moves ? " at " + provider : "",
+                     time_text(then.time_in_all(), 2), then.whole_run ? "" : " a step",
+                     then.whole_cost() ? " for " + money_text(*then.whole_cost(), 2) : "", change);
 }
 
 std::string advice_text(const AdviceOnScenario& answer, TextStyle style) {

@@ -90,6 +90,11 @@ std::string verdict_on(const RuledOut& option, const Advice& advice) {
   if (is_same_plan(plan, best) && strategy_phrase(plan.job) == strategy_phrase(best.job))
     return "nothing defeats it: it is the recommended plan";
   if (option.asked && plan.memory.fit() == Fit::tight) its += ", which is tight on memory";
+  if (!porting_of(plan, advice) &&
+      complexity_of(plan.job.strategy) > complexity_of(best.job.strategy) &&
+      measure_of(advice.objective, plan.time_in_all(), plan.cost_in_all()) <
+          measure_of(advice.objective, best.time_in_all(), best.cost_in_all()))
+    its += ", which is more complex";
   if (option.asked && plan.runs_with.empty() && !is_open(framework_of(plan.job)))
     its += ", which no known software runs";
   return fmt::format(

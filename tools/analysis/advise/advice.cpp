@@ -43,14 +43,14 @@ void note_size_of_run(Result& plan, const Scenario& scenario) {
                     scenario.cluster ? "on this cluster" : "of its kind within the limits"));
 }
 
-/// The ranking's own is by times with their handicaps.
+/// The ranking's frontier counts handicaps. This is the part of it that holds without them.
 std::vector<const RankedPlan*> frontier_of(const SearchResult& found, const Extremes& ends,
                                            bool has_cluster) {
   // On a given cluster, only servers change the price.
   std::vector<const RankedPlan*> plans =
       has_cluster ? std::vector<const RankedPlan*>{} : found.ranking->frontier();
   plans.insert(plans.end(), {found.plans.front(), ends.fastest, ends.cheapest});
-  std::erase_if(plans, [&](const RankedPlan* its) { return !ends.hold(*its); });
+  std::erase_if(plans, [&](const RankedPlan* its) { return !ends.contains(*its); });
   std::ranges::stable_sort(plans, {},
                            [](const RankedPlan* its) { return std::pair(its->time, its->cost()); });
   std::vector<const RankedPlan*> frontier;
@@ -75,18 +75,18 @@ void add_views(Advice& advice, const SearchResult& found, Results& results,
   }
   if (port_to(*chosen->job.cluster, *scenario.workload) != Port::none && !scenario.cluster)
     advice.without_porting = results.of(found.best(without_port(scenario, objective)));
-  advice.alternatives = alternatives_in(found, scenario, objective, results, context);
-  std::ranges::move(usual_options(found, scenario, objective, results, context),
+  advice.alternatives = alternatives_in(found, scenario, results, context);
+  std::ranges::move(usual_options(found, scenario, results, context),
                     std::back_inserter(advice.ruled_out));
 }
 
-void add_changes(Advice& advice, const Context& context) {
+void add_changes(Advice& advice, Objective objective, const Context& context) {
   // `advise` searches whatever is left open.
   Scenario scenario = advice.scenario;
   scenario.describes_strategy = false;
   Result& plan = advice.plans.front();
   const Solver advised = [&](const Scenario& changed) {
-    return chosen_plan(changed, {advice.objective}, context);
+    return chosen_plan(changed, {objective}, context);
   };
   if (plan.memory.fit() == Fit::tight) {
     const Solver safe = [&](const Scenario& changed) {
@@ -141,6 +141,7 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
     return context.host.is_cancelled && context.host.is_cancelled();
   };
   const Context limited{context.catalog, context.coefficients, host};
+  options.is_survey = true;
   options.also = goals_of_alternatives(scenario, options.objective);
 
   Advice advice;
@@ -148,7 +149,9 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
   advice.objective = options.objective;
   try {
     const SearchResult found = search(scenario, options, limited);
-    advice.own_code = found.field.own_code;
+    advice.objective = found.objective;
+    advice.deadline = found.deadline;
+    advice.own_code = found.eligible.own_code;
     advice.max_devices = found.max_devices;
     advice.rejected = found.offers.rejected;
     advice.counts = found.counts;
@@ -156,7 +159,7 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
     Results results(context);
     advice.plans = results.of(found.plans);
     if (!advice.plans.empty()) note_size_of_run(advice.plans.front(), scenario);
-    // What was cut short may not have the merit that it would be shown for.
+    // After a search that was cut short, the fastest plan found need not be the fastest.
     if (!advice.counts.complete) return advice;
     for (const Question& question : why_not)
       advice.ruled_out.push_back(answer(question, options.objective, limited));
@@ -164,7 +167,7 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
       static_cast<NoPlan&>(advice) = why_no_plan(found, scenario, options.objective, limited);
     } else {
       add_views(advice, found, results, limited);
-      add_changes(advice, limited);
+      add_changes(advice, options.objective, limited);
     }
   } catch (const OutOfTime&) {
     advice.counts.complete = false;

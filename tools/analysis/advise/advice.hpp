@@ -10,9 +10,11 @@ namespace rehearse {
 /// Views of one search, and what a change of the question would give.
 struct Advice : NoPlan {
   Scenario scenario;
+  /// On a given cluster, value is time.
   Objective objective = Objective::value;
   OwnCode own_code = OwnCode::none;
-  /// The limit that held, which may be assumed. Absent for a cluster without one.
+  /// The limits that held, which may be assumed.
+  std::optional<Seconds> deadline;
   std::optional<Count> max_devices;
   /// By the objective, the recommended one first.
   std::vector<Result> plans;

@@ -29,19 +29,15 @@ constexpr std::array<std::pair<const char*, bool (*)(const Cluster&)>, 6> kUsual
      {"reducers", has_servers},
      {"no reducers", lacks_servers}}};
 
-/// On a given cluster, all plans cost the same by the hour.
-Objective applied(Objective objective, const Scenario& scenario) {
-  return scenario.cluster && objective == Objective::value ? Objective::time : objective;
-}
-
 /// The fastest on the same machines, if it is clearly faster and may run out of memory.
 std::optional<Result> faster_but_tight(const SearchResult& found, Scenario scenario,
                                        const Context& context) {
   const RankedPlan& plan = *found.plans.front();
-  if (found.field.fit == Fit::tight) return std::nullopt;
+  if (found.eligible.fit == Fit::tight) return std::nullopt;
   scenario.cluster = plan.job.cluster;
   scenario.strategy.sync = plan.job.strategy.sync;
-  auto faster = chosen_plan(scenario, {.field = Field{found.field.own_code, Fit::tight}}, context);
+  auto faster =
+      chosen_plan(scenario, {.eligible = Eligible{found.eligible.own_code, Fit::tight}}, context);
   return faster && faster->memory.fit() == Fit::tight && faster->time_in_all() * 1.05 < plan.time
              ? faster
              : std::nullopt;
@@ -70,7 +66,8 @@ Extremes extremes_of(const SearchResult& found) {
   if (!ends.cheapest->rent) ends.cheapest = nullptr;
   // A simpler plan may rank first by one of these and yet be behind a plan that is shown beside it.
   for (const RankedPlan* plan : {found.best({Objective::value, found.usual}), chosen}) {
-    if (plan != nullptr && plan->time <= ends.fastest->time) ends.fastest = plan;
+    if (plan != nullptr && plan->time <= ends.fastest->time * (plan == chosen ? 1.02 : 1))
+      ends.fastest = plan;
     if (plan != nullptr && plan->rent && plan->cost() <= ends.cheapest->cost())
       ends.cheapest = plan;
   }
@@ -84,7 +81,6 @@ Goal without_port(const Scenario& scenario, Objective objective) {
 }
 
 std::vector<Goal> goals_of_alternatives(const Scenario& scenario, Objective objective) {
-  objective = applied(objective, scenario);
   std::vector<Goal> goals{{objective, is_amd},
                           {objective, is_arm},
                           {objective, is_priced},
@@ -96,9 +92,8 @@ std::vector<Goal> goals_of_alternatives(const Scenario& scenario, Objective obje
 }
 
 std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenario& scenario,
-                                         Objective objective, Results& results,
-                                         const Context& context) {
-  objective = applied(objective, scenario);
+                                         Results& results, const Context& context) {
+  const Objective objective = found.objective;
   const RankedPlan* chosen = found.plans.front();
   const Cluster& cluster = *chosen->job.cluster;
   const bool needs_port = port_to(cluster, *scenario.workload) != Port::none;
@@ -118,7 +113,7 @@ std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenar
   };
   const auto add_if_better = [&](Merit merit, const HardwareFilter& among) {
     const RankedPlan* plan = found.best({objective, among});
-    if (plan != nullptr && chosen->rent && ends.hold(*plan) && !among(cluster) &&
+    if (plan != nullptr && chosen->rent && ends.contains(*plan) && !among(cluster) &&
         measure(plan) < measure(chosen))
       add(merit, plan);
   };
@@ -149,19 +144,20 @@ std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenar
     if (auto plan = chosen_plan(ported, {.objective = objective, .only = is_kind<DeviceKind::tpu>},
                                 context);
         plan && !plan->runs_with.empty() &&
-        plan->time_in_all() <= std::max(kLongRun, scenario.limits.deadline.value_or(kLongRun)))
+        measure_of(objective, plan->time_in_all(), plan->cost_in_all()) < 1.5 * measure(chosen) &&
+        plan->time_in_all() <= found.deadline.value_or(plan->time_in_all()))
       rows.push_back({Merit::ported, std::move(*plan)});
   }
   return rows;
 }
 
 std::vector<RuledOut> usual_options(const SearchResult& found, const Scenario& scenario,
-                                    Objective objective, Results& results, const Context& context) {
+                                    Results& results, const Context& context) {
   std::vector<RuledOut> options;
   for (const auto& [option, among] : kUsualOptions) {
     if (among(*found.plans.front()->job.cluster)) continue;
     // What the limits or the workload rule out needs no second mention.
-    if (auto plan = results.of(found.best({applied(objective, scenario), among})))
+    if (auto plan = results.of(found.best({found.objective, among})))
       options.push_back({option, false, std::move(plan), {}, scenario.limits});
   }
   const std::optional<Seconds> deadline = scenario.limits.deadline;

@@ -66,7 +66,7 @@ struct Extremes {
   const RankedPlan* cheapest;
 
   /// Whether a plan with a price lies between them, and so can be shown beside them.
-  [[nodiscard]] bool hold(const RankedPlan& plan) const {
+  [[nodiscard]] bool contains(const RankedPlan& plan) const {
     return plan.rent && plan.time >= fastest->time && plan.cost() >= cheapest->cost();
   }
 };
@@ -78,12 +78,11 @@ Goal without_port(const Scenario& scenario, Objective objective);
 std::vector<Goal> goals_of_alternatives(const Scenario& scenario, Objective objective);
 /// The rows of the screen. The search must have a plan.
 std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenario& scenario,
-                                         Objective objective, Results& results,
-                                         const Context& context);
+                                         Results& results, const Context& context);
 /// Other kinds of device, one GPU, the other choice about reducers, and a narrow miss of the
 /// deadline.
 std::vector<RuledOut> usual_options(const SearchResult& found, const Scenario& scenario,
-                                    Objective objective, Results& results, const Context& context);
+                                    Results& results, const Context& context);
 
 /// With the plan that `advise` would recommend under that option.
 RuledOut answer(const Question& question, Objective objective, const Context& context);

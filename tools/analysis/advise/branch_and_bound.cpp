@@ -129,7 +129,8 @@ class Search {
     counts_ += expansion.counts;
     for (Branch& branch : expansion.branches) push(std::move(branch));
     if (expansion.simulated)
-      ranking_.enter(std::move(*expansion.simulated), expansion.step_time, expansion.order);
+      ranking_.enter(std::move(*expansion.simulated), expansion.step_time, expansion.order,
+                     tree_.takes);
   }
 
   const SearchTree& tree_;

@@ -45,6 +45,7 @@ class SiblingSimulators {
 
 struct SearchTree {
   StrategyRequest pinned;
+  Acceptance takes;
   /// Simulates every plan that fits.
   bool exhaustive = false;
   /// From then on, the search stops as soon as it has a plan.

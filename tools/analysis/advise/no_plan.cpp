@@ -32,14 +32,20 @@ std::vector<Escalation> looser_limits(NoPlan& why, const SearchResult& found,
                                       const Scenario& scenario, Objective objective,
                                       const Context& context) {
   const Limits& limits = scenario.limits;
-  const auto without = [&](const char* limit, Objective by) {
+  const auto without = [&](const Change& looser, Objective by) {
     const SearchOptions options{
         .objective = by, .only = objective == Objective::value ? found.usual : HardwareFilter{}};
-    return chosen_plan(Change(limit, "null").applied_to(scenario, context.catalog), options,
-                       context);
+    return chosen_plan(looser.applied_to(scenario, context.catalog), options, context);
   };
-  const auto late = limits.deadline ? without("limits.deadline", Objective::time) : std::nullopt;
-  const auto costly = limits.budget ? without("limits.budget", Objective::cost) : std::nullopt;
+  const auto late =
+      limits.deadline
+          ? without(
+                {"limits.deadline",
+                 fmt::format("{:.0f}d", std::ceil(std::max(kLongestRun, *limits.deadline) / kDay))},
+                Objective::time)
+          : std::nullopt;
+  const auto costly =
+      limits.budget ? without({"limits.budget", "null"}, Objective::cost) : std::nullopt;
   const bool misses_deadline = limits.deadline && !costly;
   const bool misses_budget = limits.budget && !late;
   if (misses_deadline != misses_budget)
@@ -60,13 +66,24 @@ std::vector<Escalation> looser_limits(NoPlan& why, const SearchResult& found,
     ways.push_back({deadline_for(fastest) + (limits.budget ? budget_for(fastest) : Change())});
   if (limits.budget && fastest.job.cluster->pricing != Pricing::spot)
     ways.push_back({{scenario.cluster ? "cluster.pricing" : "limits.pricing", "spot"}});
-  if (limits.budget && !limits.deadline && !scenario.cluster)
-    ways.push_back({{"limits.deadline", "180d"}, {"limits.deadline", "365d"}});
-  if (found.field.fit == Fit::safe) ways.push_back({{"limits.memory_headroom", 0}});
-  // It is on hardware that does not lead unasked.
-  if (const RankedPlan* other = found.best({Objective::value}))
-    ways.push_back({{"limits.accelerators", flow_text(accelerator_of(*other->job.cluster).name)}});
   return ways;
+}
+
+void add_plans_left_out(NoPlan& why, const SearchResult& found, const Scenario& scenario,
+                        const Solver& advised, const Context& context) {
+  const auto helps = [&](const Escalation& changes) {
+    const std::vector<Remedy> remedies =
+        first_of_each({changes}, scenario, nullptr, advised, context);
+    std::ranges::copy(remedies, std::back_inserter(why.remedies));
+    return !remedies.empty();
+  };
+  why.has_longer_plan = !scenario.limits.deadline && !scenario.cluster &&
+                        helps({{"limits.deadline", "180d"}, {"limits.deadline", "365d"}});
+  why.has_tight_plan = found.eligible.fit == Fit::safe && helps({{"limits.memory_headroom", 0}});
+  const RankedPlan* other = found.best({Objective::value});
+  why.has_ported_plan =
+      other != nullptr &&
+      helps({{"limits.accelerators", flow_text(accelerator_of(*other->job.cluster).name)}});
 }
 
 }  // namespace
@@ -98,9 +115,15 @@ NoPlan why_no_plan(const SearchResult& found, const Scenario& scenario, Objectiv
     ways.push_back({Change("cluster", "null") +
                     Change("limits.max_devices",
                            scenario.limits.max_devices.value_or(device_count(*scenario.cluster)))});
-  why.remedies = first_of_each(
-      ways, scenario, is_too_big ? &why.near_misses.front().job : nullptr,
-      [&](const Scenario& changed) { return chosen_plan(changed, {objective}, context); }, context);
+  if (is_too_big && !scenario.cluster && !scenario.workload->model.layer_stack)
+    ways.push_back({{"limits.kinds", "cpu"}});
+  const Solver advised = [&](const Scenario& changed) {
+    return chosen_plan(changed, {objective}, context);
+  };
+  why.remedies = first_of_each(ways, scenario, is_too_big ? &why.near_misses.front().job : nullptr,
+                               advised, context);
+  if (found.obstacle == Obstacle::limits)
+    add_plans_left_out(why, found, scenario, advised, context);
   return why;
 }
 

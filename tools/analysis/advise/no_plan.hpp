@@ -12,6 +12,10 @@ struct NoPlan {
   std::vector<Result> near_misses{};
   /// The smallest change of each kind after which `advise` has a plan.
   std::vector<Remedy> remedies{};
+  /// What would meet the limits as they are, and does not compete unasked.
+  bool has_tight_plan = false;
+  bool has_ported_plan = false;
+  bool has_longer_plan = false;
 };
 
 /// Throws `InputError` where the pinned keys allow no strategy at all.

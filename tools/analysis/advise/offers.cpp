@@ -57,10 +57,11 @@ class OfferBuilder {
     return quota == limits.quota.end() ? max_devices_ : std::min(max_devices_, quota->second);
   }
 
-  /// Powers of two, one and a half times them, what divides the batch, and the most allowed.
+  /// One, three and five times a power of two, and what divides the batch. A higher limit keeps
+  /// them all.
   [[nodiscard]] std::set<Count> unit_counts(Count most, Count devices_each) const {
-    std::set<Count> counts{most};
-    for (Count power = 1; power <= most; power *= 2) counts.insert({power, 3 * power});
+    std::set<Count> counts;
+    for (Count power = 1; power <= most; power *= 2) counts.insert({power, 3 * power, 5 * power});
     for (const Count replicas : divisors_of(scenario_.workload->global_batch)) {
       counts.insert(replicas);
       if (replicas % devices_each == 0) counts.insert(replicas / devices_each);
@@ -90,7 +91,13 @@ class OfferBuilder {
     }
     std::erase_if(available_.offers, [&](const Offer& offer) {
       const Cluster& its = *offer.cluster;
-      if (price_of(its)) return false;
+      if (const std::optional<Rent> rent = rent_of(its)) {
+        // A contract without a known term has no known cost.
+        const bool is_by_quote =
+            rent->availability == Availability::contract && rent->min_term == Seconds{};
+        return is_by_quote && its.pools.front().machine.provenance.built_in &&
+               limits.machines.empty() && limits.providers.empty();
+      }
       const Machine& machine = its.pools.front().machine;
       if (machine.price.availability == Availability::spot) return limits.machines.empty();
       // A provider that is named may have no prices, or none for its clusters.

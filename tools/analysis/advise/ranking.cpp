@@ -101,10 +101,10 @@ std::optional<Score> Ranking::promise_of(Seconds bound, const PlanOrder& order,
   return score_of(rules_.goals.front().objective, ranked_time, terms.rent, terms.devices);
 }
 
-void Ranking::enter(Job job, Seconds step_time, const PlanOrder& order) {
+void Ranking::enter(Job job, Seconds step_time, const PlanOrder& order, const Acceptance& takes) {
   const Seconds time = time_of(job, step_time);
   const Seconds ranked_time = ranked(time, order[0], &job.strategy);
-  if (!is_wanted(time, ranked_time, order, &job.strategy) || !roots_[order[0]].takes(job)) return;
+  if (!is_wanted(time, ranked_time, order, &job.strategy) || !takes(roots_[order[0]], job)) return;
   const RootTerms& terms = terms_[order[0]];
   RankedPlan& plan = holders_[slot_of(order[0], &job.strategy)];
   plan = {std::move(job), step_time, time, ranked_time, terms.rent, order};

@@ -21,17 +21,20 @@ using PlanOrder = std::array<std::uint32_t, 8>;
 
 /// One software on one offer: the root of a tree of plans.
 struct SearchRoot {
-  /// Its strategy means nothing.
+  /// The workload and the cluster, with a strategy of defaults.
   Job job;
+  /// Places in the search's lists.
   std::size_t offer;
+  std::size_t software;
   SpaceRules rules;
   /// No plan of it has a shorter step.
   Seconds bound;
-  /// Whether the job would run in this software anyway.
+  /// Whether the job would run in this software anyway, and needs no port.
   bool is_usual = true;
-  /// The last word on a plan.
-  std::function<bool(const Job&)> takes;
 };
+
+/// The last word on a plan, which is asked for only if the plan would be kept.
+using Acceptance = std::function<bool(const SearchRoot&, const Job&)>;
 
 /// The best `count` plans by an objective, on part of the hardware.
 struct Goal {
@@ -74,7 +77,7 @@ class Ranking {
   /// `strategy` may be null, and has the keys that are still to be chosen at their defaults.
   [[nodiscard]] std::optional<Score> promise_of(Seconds bound, const PlanOrder& order,
                                                 const Strategy* strategy, bool has_layout) const;
-  void enter(Job job, Seconds step_time, const PlanOrder& order);
+  void enter(Job job, Seconds step_time, const PlanOrder& order, const Acceptance& takes);
 
   /// The best for the first goal; null until there is one.
   [[nodiscard]] const RankedPlan* leader() const;

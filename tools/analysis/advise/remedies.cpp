@@ -246,7 +246,7 @@ std::vector<Escalation> ways_to_fit(const Scenario& scenario, const Result& plan
                                     const Catalog& catalog) {
   std::vector<Escalation> ways{liger(plan.job)};
   // The search offloads only to a host whose memory is known.
-  if (!scenario.strategy.offload && !plan.memory.host.capacity) {
+  if (scenario.cluster && !scenario.strategy.offload && !plan.memory.host.capacity) {
     ways.push_back(more_offload(plan.job));
     // The last step moves the activations, which no library does.
     if (plan.job.stack.framework->library != Library::none) ways.back().pop_back();

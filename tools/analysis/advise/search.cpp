@@ -35,19 +35,26 @@ class Searcher {
         siblings_(context.coefficients) {}
 
   SearchResult run() && {
+    found_.objective = objective_;
     found_.usual = usual_hardware(scenario_);
     list_offers();
     if (found_.offers.offers.empty()) return stopped_by(Obstacle::hardware);
-    const std::vector<Field> fields = fields_to_try();
-    if (settles(fields.front())) return std::move(found_);
+    const std::vector<Eligible> sets = sets_to_try();
+    const auto has_plan = [&](Eligible its) { return search_among(its); };
+    if (has_plan(sets.front())) return std::move(found_);
+    // Nobody turns to CPUs because no GPU will do.
+    const HardwareFilter usual = found_.usual;
+    const auto is_spare_cpu = [&](const Offer& its) {
+      return kind_of(*its.cluster) == DeviceKind::cpu && !usual(*its.cluster);
+    };
+    if (usual && !std::ranges::all_of(found_.offers.offers, is_spare_cpu))
+      std::erase_if(found_.offers.offers, is_spare_cpu);
     if (pass(kAnyStrategy, {{{Objective::time}}, {}}, true).first->leader() == nullptr)
       return stopped_by(Obstacle::memory);
-    if (std::any_of(fields.begin() + 1, fields.end(), [&](Field its) { return settles(its); }))
-      return std::move(found_);
+    if (std::any_of(sets.begin() + 1, sets.end(), has_plan)) return std::move(found_);
     // The usual hardware has no plan at all.
-    if (std::exchange(found_.usual, {}) &&
-        std::ranges::any_of(fields, [&](Field its) { return settles(its); }))
-      return std::move(found_);
+    found_.usual = {};
+    if (usual && std::ranges::any_of(sets, has_plan)) return std::move(found_);
     const auto fastest = pass(kAnyStrategy, {{{Objective::time}}, {}}).first;
     found_.nearest = fastest->leader()->job;
     return stopped_by(!has_horizon() || fastest->leader()->time <= horizon() ? Obstacle::software
@@ -61,7 +68,7 @@ class Searcher {
   }
 
   [[nodiscard]] bool has_horizon() const {
-    return !scenario_.cluster && scenario_.workload->length && !options_.field;
+    return !scenario_.cluster && scenario_.workload->length && !options_.eligible;
   }
   [[nodiscard]] Seconds horizon() const {
     return std::max(kLongestRun, scenario_.limits.deadline.value_or(kLongestRun));
@@ -105,23 +112,23 @@ class Searcher {
       std::erase_if(offers, [&](const Offer& its) { return !options_.only(*its.cluster); });
   }
 
-  [[nodiscard]] std::vector<Field> fields_to_try() const {
-    if (options_.field) return {*options_.field};
+  [[nodiscard]] std::vector<Eligible> sets_to_try() const {
+    if (options_.eligible) return {*options_.eligible};
     const bool is_for_software = options_.target && !is_launcher(*options_.target);
-    std::vector<Field> fields;
+    std::vector<Eligible> sets;
     for (const Fit fit : {Fit::safe, Fit::tight}) {
-      fields.push_back({OwnCode::none, fit});
+      sets.push_back({OwnCode::none, fit});
       if (is_for_software || is_open(framework_of(*scenario_.workload))) continue;
-      if (!scenario_.workload->names_framework) fields.push_back({OwnCode::model, fit});
-      fields.push_back({OwnCode::program, fit});
+      if (!scenario_.workload->names_framework) sets.push_back({OwnCode::model, fit});
+      sets.push_back({OwnCode::program, fit});
     }
-    return fields;
+    return sets;
   }
 
-  std::vector<SearchRoot> roots_of(Field field) {
-    const auto [listed, is_new] = software_.try_emplace(field.own_code);
-    if (is_new) listed->second = software_for(scenario_, field.own_code, options_.target);
-    const bool is_any = field.own_code == OwnCode::framework;
+  std::vector<SearchRoot> roots_of(Eligible eligible) {
+    const auto [listed, is_new] = software_.try_emplace(eligible.own_code);
+    if (is_new) listed->second = software_for(scenario_, eligible.own_code, options_.target);
+    const bool is_any = eligible.own_code == OwnCode::framework;
     std::map<std::pair<const Software*, std::string>, bool> runs;
     std::vector<SearchRoot> roots;
     for (std::size_t index = 0; index < found_.offers.offers.size(); ++index) {
@@ -136,13 +143,15 @@ class Searcher {
         const Simulator& sibling = siblings_.of(software.workload, offer.cluster);
         Job job = sibling.job({});
         job.cluster = offer.cluster;
+        const bool needs_port =
+            !scenario_.cluster && port_to(*offer.cluster, *scenario_.workload) != Port::none;
         roots.push_back(
             {std::move(job),
              index,
-             {offer.only_reducers, is_any ? nullptr : software.support_on(kind), field.fit},
+             static_cast<std::size_t>(&software - listed->second.data()),
+             {offer.only_reducers, is_any ? nullptr : software.support_on(kind), eligible.fit},
              sibling.compute_bound(*offer.cluster),
-             software.is_usual_for(*scenario_.workload, kind),
-             [this, &software, is_any](const Job& its) { return is_any || takes(software, its); }});
+             software.is_usual_for(*scenario_.workload, kind) && !needs_port});
       }
     }
     return roots;
@@ -154,14 +163,18 @@ class Searcher {
   }
 
   /// With `any_plan`, it ends at the first.
-  std::pair<std::unique_ptr<Ranking>, SearchEnd> pass(Field field, RankingRules rules,
+  std::pair<std::unique_ptr<Ranking>, SearchEnd> pass(Eligible eligible, RankingRules rules,
                                                       bool any_plan = false) {
     rules.by_degrees = scenario_.cluster != nullptr;
-    rules.has_handicaps = field.own_code != OwnCode::framework;
-    auto ranking = std::make_unique<Ranking>(roots_of(field), std::move(rules), facts_);
-    const SearchTree tree{scenario_.strategy, options_.exhaustive && !any_plan,
+    rules.has_handicaps = eligible.own_code != OwnCode::framework;
+    auto ranking = std::make_unique<Ranking>(roots_of(eligible), std::move(rules), facts_);
+    const auto accepts = [&](const SearchRoot& root, const Job& job) {
+      return eligible.own_code == OwnCode::framework ||
+             takes(software_.at(eligible.own_code)[root.software], job);
+    };
+    const SearchTree tree{scenario_.strategy, accepts, options_.exhaustive && !any_plan,
                           any_plan ? std::optional(Deadline{}) : options_.deadline,
-                          !options_.also.empty()};
+                          options_.is_survey};
     SearchEnd end = branch_and_bound(tree, *ranking, siblings_, context_.host);
     end.counts.complete = end.counts.complete || any_plan;
     found_.counts += end.counts;
@@ -169,19 +182,23 @@ class Searcher {
   }
 
   /// Returns whether the usual hardware has a plan.
-  bool rank(Field field, const Limits& limits) {
+  bool rank(Eligible eligible, const Limits& limits) {
     const Goal leading{objective_, objective_ == Objective::value ? found_.usual : HardwareFilter{},
                        options_.top};
     const Goal on_usual{objective_, found_.usual};
-    const bool is_survey = !options_.also.empty();
+    const bool is_survey = options_.is_survey;
     const bool needs_frontier = !scenario_.cluster && (is_survey || objective_ != Objective::value);
     RankingRules rules{{leading, on_usual}, limits, needs_frontier};
     if (needs_frontier) rules.goals.push_back({Objective::time, is_unpriced});
     if (is_survey)
       rules.goals.insert(rules.goals.end(), {{Objective::cost}, {Objective::value, found_.usual}});
-    std::ranges::copy(options_.also, std::back_inserter(rules.goals));
+    for (Goal goal : options_.also) {
+      if (goal.objective == options_.objective) goal.objective = objective_;
+      rules.goals.push_back(std::move(goal));
+    }
+    found_.deadline = limits.deadline;
     SearchEnd end;
-    std::tie(found_.ranking, end) = pass(field, std::move(rules));
+    std::tie(found_.ranking, end) = pass(eligible, std::move(rules));
     std::vector<const RankedPlan*>& plans = found_.plans = found_.ranking->best(leading);
     if (plans.empty()) return false;
     if (needs_frontier && objective_ != Objective::value) {
@@ -193,17 +210,17 @@ class Searcher {
     return found_.best(on_usual) != nullptr || !end.counts.complete;
   }
 
-  /// Whether the field has a plan, within the budget and the deadline or not.
-  bool settles(Field field) {
-    found_.field = field;
+  /// Whether there is such a plan, within the budget and the deadline or not.
+  bool search_among(Eligible eligible) {
+    found_.eligible = eligible;
     Limits limits = scenario_.limits;
     const bool assumes_deadline = has_horizon() && !limits.deadline;
     if (assumes_deadline) limits.deadline = kLongRun;
-    if (rank(field, limits)) return true;
+    if (rank(eligible, limits)) return true;
     Limits loose;
     if (has_horizon()) loose.deadline = horizon();
     const auto unlimited = limits.deadline || limits.budget
-                               ? pass(field, {{{Objective::time, found_.usual}}, loose}).first
+                               ? pass(eligible, {{{Objective::time, found_.usual}}, loose}).first
                                : nullptr;
     const RankedPlan* fastest = unlimited ? unlimited->leader() : nullptr;
     if (fastest == nullptr) {
@@ -212,8 +229,9 @@ class Searcher {
       return false;
     }
     if (assumes_deadline && fastest->time > kLongRun && found_.plans.empty()) {
-      limits.deadline = fastest->time;
-      rank(field, limits);
+      // Within a tenth, the simulation cannot tell which is quicker.
+      limits.deadline = std::min(1.1 * fastest->time, horizon());
+      rank(eligible, limits);
     }
     if (!found_.plans.empty()) return true;
     found_.obstacle = Obstacle::limits;

@@ -11,17 +11,17 @@
 
 namespace rehearse {
 
-/// Without a deadline, a search of the catalog keeps to the first, or where nothing does, to the
-/// fastest plan. Beyond the second there is no plan.
+/// The deadline that a search of the catalog assumes, and what it stretches to where no plan meets
+/// it.
 inline constexpr Seconds kLongRun = 90 * kDay;
 inline constexpr Seconds kLongestRun = 365 * kDay;
 
 /// Which plans compete. It is decided before the budget and the deadline, which only filter.
-struct Field {
+struct Eligible {
   OwnCode own_code = OwnCode::none;
   Fit fit = Fit::safe;
 };
-inline constexpr Field kAnyStrategy{OwnCode::framework, Fit::tight};
+inline constexpr Eligible kAnyStrategy{OwnCode::framework, Fit::tight};
 
 struct SearchOptions {
   Objective objective = Objective::value;
@@ -34,8 +34,10 @@ struct SearchOptions {
   /// Keeps to the plans that it takes.
   std::optional<Target> target{};
   /// Absent for the first that has a plan: safe before tight, and then the least code to write.
-  std::optional<Field> field{};
-  /// With any, it also finds the frontier, and the fastest, cheapest and best value.
+  std::optional<Eligible> eligible{};
+  /// It also finds the frontier, the best by each objective and these goals, and shows its
+  /// progress.
+  bool is_survey = false;
   std::vector<Goal> also{};
 };
 
@@ -56,11 +58,15 @@ constexpr auto names_of(Obstacle /*tag*/) {
 }
 
 struct SearchResult {
-  /// Null where no field has a plan.
+  /// Null where no software has a plan.
   std::unique_ptr<Ranking> ranking{};
   /// By the objective, the recommended one first.
   std::vector<const RankedPlan*> plans{};
-  Field field{};
+  /// On a given cluster, value is time.
+  Objective objective = Objective::value;
+  /// The one that held, which may be assumed.
+  std::optional<Seconds> deadline{};
+  Eligible eligible{};
   /// The hardware that leads by default.
   HardwareFilter usual{};
   std::optional<Count> max_devices{};

@@ -105,7 +105,11 @@ std::vector<Software> software_for(const Scenario& scenario, OwnCode own_code,
                    : !is_current_software(each) || library_of(each) != Library::none)
       continue;
     if (given.names_framework) {
-      if (is_for(each, usual)) found.push_back({scenario.workload, each});
+      if (!is_for(each, usual)) continue;
+      // It keeps its framework, and has the kernels of the export's model.
+      auto workload = std::make_shared<Workload>(given);
+      workload->fused_kernels = workload_for(each, given).fused_kernels;
+      found.push_back({workload, each});
     } else if (has_chosen || own_code == OwnCode::model ||
                support_of(each, usual)->has_models[kind_of(given.model)]) {
       found.push_back({std::make_shared<const Workload>(workload_for(each, given)), each,

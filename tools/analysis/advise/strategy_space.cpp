@@ -377,7 +377,7 @@ bool StrategySpace::could_fit(const Job& parallelism) const {
 
 Job StrategySpace::most_frugal(Job parallelism) const {
   Strategy& strategy = parallelism.strategy;
-  if (!pinned_.sharding && strategy.sync == Sync::all_reduce)
+  if (!pinned_.sharding && strategy.sync == Sync::all_reduce && replica_count(strategy) > 1)
     strategy.sharding =
         support_.lacks(Feature::zero3)
             ? (support_.lacks(Feature::zero1) ? Sharding::none : Sharding::optimizer)

@@ -18,7 +18,7 @@ Result best_result(Scenario scenario, OpenKeys open_keys, const Context& context
   }
   const SearchOptions options =
       open_keys == OpenKeys::fastest
-          ? SearchOptions{.objective = Objective::time, .field = kAnyStrategy}
+          ? SearchOptions{.objective = Objective::time, .eligible = kAnyStrategy}
           : SearchOptions{};
   if (auto plan = best_or_nearest(search(scenario, options, context), scenario, context))
     return *plan;

@@ -194,8 +194,8 @@ class Exporter {
     const auto is_plain = [&](const Cluster& cluster) {
       return scenario.cluster || (!cluster.servers && kind_of(cluster) == DeviceKind::gpu);
     };
-    return chosen_plan(scenario, {.objective = objective_, .only = is_plain, .field = kAnyStrategy},
-                       context_);
+    return chosen_plan(
+        scenario, {.objective = objective_, .only = is_plain, .eligible = kAnyStrategy}, context_);
   }
 
   void search_open_keys() {

@@ -195,6 +195,8 @@ void note_price(const Result& result, Notes& notes) {
     return;
   }
   const bool spot = cluster.pricing == Pricing::spot;
+  if (result.availability >= Availability::reservation && result.min_term == Seconds{})
+    notes.assume(NoteKind::price, "no minimum term, since none is known");
   const bool is_reserved = cluster.pricing == Pricing::reserved && machine.price.reserved;
   const std::string& date = spot ? machine.price.spot_date : machine.price.date;
   if (is_unverified(is_reserved ? "reserved" : "clusters") && (is_reserved || is_cluster)) {
