@@ -17,7 +17,10 @@ add_custom_command(OUTPUT "${embedded}"
   VERBATIM)
 
 # These layers take most of a build's time and little of a command's. GCC's -Og halves the first.
-set(lightly_optimised $<$<CONFIG:Release>:$<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O1>>)
+# At -O1, Emscripten 4.0.9 writes a call that no browser accepts.
+if(NOT EMSCRIPTEN)
+  set(lightly_optimised $<$<CONFIG:Release>:$<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O1>>)
+endif()
 
 file(CONFIGURE OUTPUT headers.cpp CONTENT "")
 add_library(rehearse_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp")
