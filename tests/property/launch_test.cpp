@@ -107,9 +107,11 @@ TEST_CASE("every plan for Megatron or DeepSpeed exports, and imports back to the
       if (reduces) continue;
       std::vector<std::string> words{"import", scratch.path("job"), "--json"};
       if (framework == "deepspeed") {
-        words.insert(words.end(), {"--model", given["workload"]["model"].dump(), "--machine",
-                                   given["cluster"]["machine"], "--set",
-                                   "workload.seq_len=" + given["workload"]["seq_len"].dump()});
+        words.insert(
+            words.end(),
+            {"--model", given["workload"]["model"].dump(), "--machine", given["cluster"]["machine"],
+             "--set", "workload.seq_len=" + given["workload"]["seq_len"].dump(), "--set",
+             "workload.software=" + given["workload"]["software"].dump()});
       }
       const Json imported = run(words).json();
       RC_ASSERT(imported["unmapped"].dump() == "[]");

@@ -47,7 +47,9 @@ Seconds Ranking::time_of(const Job& job, Seconds step_time) const {
 Seconds Ranking::ranked(Seconds time, std::size_t root, const Strategy* strategy) const {
   if (!rules_.has_handicaps) return time;
   constexpr double kOtherSoftware = 1.05;
+  constexpr double kPort = 1.05;
   return time * (roots_[root].is_usual ? 1 : kOtherSoftware) *
+         (roots_[root].needs_port ? kPort : 1) *
          handicap_of(strategy != nullptr ? complexity_of(*strategy) : 0, terms_[root].is_small);
 }
 

@@ -29,8 +29,9 @@ struct SearchRoot {
   SpaceRules rules;
   /// No plan of it has a shorter step.
   Seconds bound;
-  /// Whether the job would run in this software anyway, and needs no port.
+  /// Whether the job would run in this software anyway.
   bool is_usual = true;
+  bool needs_port = false;
 };
 
 /// The last word on a plan, which is asked for only if the plan would be kept.

@@ -151,7 +151,8 @@ class Searcher {
              static_cast<std::size_t>(&software - listed->second.data()),
              {offer.only_reducers, is_any ? nullptr : software.support_on(kind), eligible.fit},
              sibling.compute_bound(*offer.cluster),
-             software.is_usual_for(*scenario_.workload, kind) && !needs_port});
+             software.is_usual_for(*scenario_.workload, kind),
+             needs_port});
       }
     }
     return roots;
