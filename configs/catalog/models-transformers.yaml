@@ -57,9 +57,18 @@ models:
   - {name: llama-3.2-3b, aliases: [llama-3-3b], base: llama-3.2-1b, layers: 28, hidden: 3072, heads: 24, head_dim: 128,
      source: "https://huggingface.co/meta-llama/Llama-3.2-3B"}
 
+  - {name: tinyllama-1.1b, base: llama-2-7b, layers: 22, hidden: 2048, kv_heads: 4, head_dim: 64, ffn: 5632,
+     usual_seq_len: 2048, source: "https://arxiv.org/abs/2401.02385"}
+  - {name: smollm2-1.7b, base: llama-2-7b, layers: 24, hidden: 2048, head_dim: 64, vocab: 49152, ffn: 8192,
+     tied_embeddings: true, usual_seq_len: 2048, rope_theta: 130000, source: "https://arxiv.org/abs/2502.02737"}
+  - {name: smollm2-360m, base: smollm2-1.7b, layers: 32, hidden: 960, heads: 15, kv_heads: 5, ffn: 2560, rope_theta: 100000}
+  - {name: smollm2-135m, base: smollm2-360m, layers: 30, hidden: 576, heads: 9, kv_heads: 3, ffn: 1536}
+
   - {name: mistral-7b, aliases: [mistral-7b-v0.2], base: llama-3-8b, vocab: 32000,
      source: "https://arxiv.org/abs/2310.06825", note: "Version 0.2, which has no sliding window.",
      rope_theta: 1000000, family: mistral}
+  - {name: mistral-7b-v0.1, base: mistral-7b, sliding_window: 4096, rope_theta: 10000, note: ""}
+  - {name: mistral-7b-v0.3, base: mistral-7b, vocab: 32768, note: "", source: "https://huggingface.co/mistralai/Mistral-7B-v0.3"}
   - {name: mistral-nemo-12b, aliases: [mistral-nemo], base: mistral-7b, layers: 40, hidden: 5120, vocab: 131072,
      source: "https://huggingface.co/mistralai/Mistral-Nemo-Base-2407", note: ""}
   - {name: mixtral-8x7b, base: llama-3-8b, vocab: 32000, experts: 8, experts_per_token: 2, usual_seq_len: 4096,
@@ -72,7 +81,8 @@ models:
      rope_theta: 1000000, norm_epsilon: 1.0e-6, family: qwen2}
   - {name: qwen2.5-0.5b, base: qwen2.5-7b, layers: 24, hidden: 896, heads: 14, kv_heads: 2, head_dim: 64,
      vocab: 151936, ffn: 4864, tied_embeddings: true}
-  - {name: qwen2.5-1.5b, base: qwen2.5-0.5b, layers: 28, hidden: 1536, heads: 12, head_dim: 128, ffn: 8960}
+  - {name: qwen2.5-1.5b, aliases: [qwen2-1.5b], base: qwen2.5-0.5b, layers: 28, hidden: 1536, heads: 12, head_dim: 128, ffn: 8960}
+  - {name: qwen2.5-3b, base: qwen2.5-1.5b, layers: 36, hidden: 2048, heads: 16, ffn: 11008}
   - {name: qwen2.5-14b, base: qwen2.5-7b, layers: 48, hidden: 5120, heads: 40, kv_heads: 8, ffn: 13824, norm_epsilon: 1.0e-5}
   - {name: qwen2.5-32b, base: qwen2.5-14b, layers: 64, ffn: 27648}
   - {name: qwen2.5-72b, base: qwen2.5-14b, layers: 80, hidden: 8192, heads: 64, ffn: 29568}
@@ -80,10 +90,11 @@ models:
      vocab: 151936, ffn: 12288, gated_ffn: true, qk_norm: shared, usual_seq_len: 4096,
      source: "https://arxiv.org/abs/2505.09388", rope_theta: 1000000, norm_epsilon: 1.0e-6, family: qwen3}
   - {name: qwen3-0.6b, base: qwen3-8b, layers: 28, hidden: 1024, heads: 16, ffn: 3072, tied_embeddings: true}
+  - {name: qwen3-1.7b, base: qwen3-0.6b, hidden: 2048, ffn: 6144}
   - {name: qwen3-4b, base: qwen3-8b, hidden: 2560, ffn: 9728, tied_embeddings: true}
   - {name: qwen3-14b, base: qwen3-8b, layers: 40, hidden: 5120, heads: 40, ffn: 17408}
   - {name: qwen3-32b, base: qwen3-8b, layers: 64, hidden: 5120, heads: 64, ffn: 25600}
-  - {name: qwen3-30b-a3b, base: qwen3-8b, layers: 48, hidden: 2048, kv_heads: 4, ffn: 6144, experts: 128,
+  - {name: qwen3-30b-a3b, aliases: [qwen3-coder-30b-a3b], base: qwen3-8b, layers: 48, hidden: 2048, kv_heads: 4, ffn: 6144, experts: 128,
      experts_per_token: 8, expert_ffn: 768, family: qwen3_moe, router: {aux_loss: 0.001}}
   - {name: qwen3-235b-a22b, base: qwen3-30b-a3b, layers: 94, hidden: 4096, heads: 64, ffn: 12288, expert_ffn: 1536}
 
@@ -99,7 +110,15 @@ models:
   - {name: gemma-2-27b, base: gemma-2-9b, layers: 46, hidden: 4608, heads: 32, kv_heads: 16, head_dim: 128, ffn: 36864}
   - {name: gemma-3-4b, base: gemma-2-2b, layers: 34, hidden: 2560, vocab: 262208, ffn: 10240, qk_norm: shared,
      sliding_window: 1024, full_attention_every: 6, source: "https://arxiv.org/abs/2503.19786",
-     note: The language model alone., softcapped_logits: false, family: gemma3, rope_theta: 1000000}
+     softcapped_logits: false, family: gemma3, rope_theta: 1000000,
+     vision: {layers: 27, hidden: 1152, norm: layernorm, learned_positions: true, patches: {image: 896, patch: 14},
+       layer_types: [{name: full, mlp: {ffn: 4304, bias: true},
+         attention: {heads: 16, causal: false, rotary: false, qkv_bias: true, projection_bias: true}}],
+       output_parameters: 1152, merge: 4, projector: [1152]}}
+  - {name: gemma-3-1b, base: gemma-2-2b, layers: 26, hidden: 1152, heads: 4, kv_heads: 1, vocab: 262144, ffn: 6912,
+     qk_norm: shared, sliding_window: 512, full_attention_every: 6, source: "https://arxiv.org/abs/2503.19786",
+     softcapped_logits: false, family: gemma3_text, rope_theta: 1000000}
+  - {name: gemma-3-12b, base: gemma-3-4b, layers: 48, hidden: 3840, heads: 16, kv_heads: 8, ffn: 15360}
   - {name: gemma-3-27b, base: gemma-3-4b, layers: 62, hidden: 5376, heads: 32, kv_heads: 16, head_dim: 128, ffn: 21504}
 
   - {name: phi-2, kind: transformer, layers: 32, hidden: 2560, heads: 32, vocab: 51200, bias: true,
@@ -128,7 +147,7 @@ models:
      source: "https://arxiv.org/abs/2405.04434", rope_theta: 10000, norm_epsilon: 1.0e-6, family: deepseek_v2,
      yarn: {factor: 40, mscale: 0.707, mscale_all_dim: 0.707},
      router: {normalized: false, aux_loss: 0.001, sequence_aux_loss: true}}
-  - {name: deepseek-v3, base: deepseek-v2-lite, layers: 61, hidden: 7168, heads: 128, vocab: 129280, ffn: 18432,
+  - {name: deepseek-v3, aliases: [deepseek-v3.1, deepseek-r1], base: deepseek-v2-lite, layers: 61, hidden: 7168, heads: 128, vocab: 129280, ffn: 18432,
      experts: 256, experts_per_token: 8, expert_ffn: 2048, shared_expert_ffn: 2048, dense_layers: 3,
      mla: {q_rank: 1536}, usual_batch: 4096, source: "https://arxiv.org/abs/2412.19437",
      note: Without the multi-token prediction layer., family: deepseek_v3, yarn: {mscale: 1, mscale_all_dim: 1},

@@ -170,7 +170,7 @@ TEST_CASE("LoRA targets are matched as PEFT matches them") {
 TEST_CASE("a name on the Hub is found without its version, date or tuning") {
   for (const auto& its : std::vector<std::pair<std::string, std::string>>{
            {"mistralai/Mixtral-8x22B-v0.1", "mixtral-8x22b"},
-           {"mistralai/Mistral-7B-v0.1", "mistral-7b"},
+           {"mistralai/Mistral-7B-v0.1", "mistral-7b-v0.1"},
            {"mistralai/Mistral-Nemo-Instruct-2407", "mistral-nemo-12b"},
            {"NousResearch/Meta-Llama-3.1-8B", "llama-3-8b"},
            {"microsoft/Phi-3-mini-4k-instruct", "phi-3.5-mini"}})

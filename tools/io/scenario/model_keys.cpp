@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "models/workload/workload.hpp"
 #include "tools/io/scenario/detail_keys.hpp"
 #include "tools/io/scenario/entry_keys.hpp"
+#include "tools/io/scenario/hub_names.hpp"
 #include "tools/io/scenario/hugging_face.hpp"
 #include "tools/io/scenario/stack_keys.hpp"
 #include "tools/io/text/text_file.hpp"
@@ -202,22 +201,6 @@ Format model_format() {
   return either(std::move(forms));
 }
 
-/// A name on the Hugging Face Hub starts with its owner, and may end in words that leave the shape
-/// as it is: a tuning, a version, a date, a context length or a 16-bit type.
-std::string name_without_release(const std::string& hub_name, const Catalog& catalog) {
-  static const std::regex kRelease(
-      R"(hf|base|instruct|chat|it|pt|sft|dpo|thinking|v[01]\.\d|(0\d|1[0-2]|2\d)\d\d|\d+k|bf16|fp16)",
-      std::regex::icase);
-  std::string name = hub_name.substr(hub_name.rfind('/') + 1);
-  if (boost::istarts_with(name, "meta-llama")) name.erase(0, name.find('-') + 1);
-  while (catalog.models.find(name) == nullptr) {
-    const std::size_t last = name.rfind('-');
-    if (last == std::string::npos || !std::regex_match(name.substr(last + 1, 16), kRelease)) break;
-    name.resize(last);
-  }
-  return name;
-}
-
 /// A model that was written out under a catalog's name, without saying what family it is of.
 void adopt_known_details(Model& model, const Catalog& catalog) {
   if (!model.details.family.empty() || !model.provenance.sources.empty()) return;
@@ -238,6 +221,12 @@ Model read_named_model(const Node& node, const Catalog& catalog) {
   const bool is_path = path.extension() == ".json" || files.kind_of(path) != Files::Kind::missing;
   if (!node.text.empty() && is_path)
     return read_hugging_face(read_document(files, path, node.at), catalog);
+  if (const auto config = cached_config(node.text, files)) {
+    Model model = read_hugging_face(read_document(files, *config, node.at), catalog);
+    model.name = node.text.substr(node.text.find('/') + 1);
+    model.notes.mention(NoteKind::model, "the config.json in your Hugging Face cache");
+    return model;
+  }
   Node name = node;
   name.text = name_without_release(node.text, catalog);
   return catalog.models.at(

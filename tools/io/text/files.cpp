@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -27,6 +28,19 @@ std::unique_ptr<std::istream> LocalFiles::open(const std::filesystem::path& path
 std::vector<std::filesystem::path> LocalFiles::list(const std::filesystem::path& folder) const {
   std::error_code ignored;
   return {std::filesystem::directory_iterator(folder, ignored), {}};
+}
+
+std::filesystem::path LocalFiles::hub_cache() const {
+  // In the order of huggingface_hub's `constants.py`.
+  for (const auto& [variable, below] : {std::pair{"HF_HUB_CACHE", ""},
+                                        {"HUGGINGFACE_HUB_CACHE", ""},
+                                        {"HF_HOME", "hub"},
+                                        {"XDG_CACHE_HOME", "huggingface/hub"},
+                                        {"HOME", ".cache/huggingface/hub"}}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
+    if (const char* folder = std::getenv(variable)) return std::filesystem::path(folder) / below;
+  }
+  return {};
 }
 
 bool LocalFiles::has_read(const std::filesystem::path& path) const {

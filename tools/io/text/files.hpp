@@ -27,6 +27,8 @@ class Files {
   /// In any order; nothing for what is no folder.
   [[nodiscard]] virtual std::vector<std::filesystem::path> list(
       const std::filesystem::path& folder) const = 0;
+  /// Where Hugging Face's libraries keep what they download; empty for nowhere.
+  [[nodiscard]] virtual std::filesystem::path hub_cache() const { return {}; }
 };
 
 /// Those of this machine. It notes which were read, so that none is overwritten.
@@ -37,6 +39,7 @@ class LocalFiles : public Files {
       const std::filesystem::path& path) const override;
   [[nodiscard]] std::vector<std::filesystem::path> list(
       const std::filesystem::path& folder) const override;
+  [[nodiscard]] std::filesystem::path hub_cache() const override;
 
   [[nodiscard]] bool has_read(const std::filesystem::path& path) const;
 
@@ -57,6 +60,9 @@ class MemoryFiles : public Files {
       const std::filesystem::path& path) const override;
   [[nodiscard]] std::vector<std::filesystem::path> list(
       const std::filesystem::path& folder) const override;
+  [[nodiscard]] std::filesystem::path hub_cache() const override {
+    return below_ ? below_->hub_cache() : std::filesystem::path();
+  }
 
  private:
   std::map<std::string, std::string> texts_;
