@@ -54,7 +54,7 @@ target_include_directories(rehearse_configs PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE rehearse_configs Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
-target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}")
+target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}" "${TOML_INCLUDE}")
 target_include_directories(rehearse_io SYSTEM PUBLIC "${FAST_FLOAT_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_arguments PRIVATE CLI11::CLI11)

@@ -15,6 +15,7 @@ cache=${REHEARSE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rehearse}
     nlohmann-json3-dev:nlohmann/json.hpp libmimalloc-dev:mimalloc.h
     libcsv-dev:csv.h libmuparser-dev:muParser.h rapidjson-dev:rapidjson/encodedstream.h
     libfast-float-dev:fast_float/fast_float.h libcpp-httplib-dev:httplib.h pkg-config:pkg-config
+    libtomlplusplus-dev:toml++/toml.h
   )
   test_needs=(
     doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
@@ -72,16 +73,17 @@ quietly() {
   }
 }
 
-# Installs packages from conda-forge in $cache/NAME, unless it has the program already.
+# Installs packages from conda-forge in $cache/NAME, unless it has these already.
 conda_environment() {
   local folder=$cache/$1 program=$2
   shift 2
-  [[ -x $folder/bin/$program ]] && return 0
+  [[ -x $folder/bin/$program && -f $folder/packages && $(<"$folder/packages") == "$*" ]] && return 0
   if ! command -v micromamba >/dev/null; then
     echo "This needs $* from conda-forge. Install micromamba, or put $program on the PATH." >&2
     return 1
   fi
-  quietly micromamba create -y -p "$folder" -c conda-forge "$@"
+  rm -rf "$folder"
+  quietly micromamba create -y -p "$folder" -c conda-forge "$@" && echo "$*" >"$folder/packages"
 }
 
 # What the checks of CI need beside Debian's packages, for the version of the python3 on the path.
@@ -89,7 +91,7 @@ conda_environment() {
 python_home=$cache/python keras_home=$cache/keras
 python_environment() {
   conda_environment python accelerate "python=$(python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')" \
-    pytorch-cpu transformers peft accelerate datasets \
+    pytorch-cpu transformers peft accelerate datasets pillow torchvision pysoundfile soxr-python \
     pip scikit-build-core pytest dask-core nbclient ipykernel ruff mypy pandas-stubs
   conda_environment keras python python=3.11 tensorflow-cpu jax optax orbax-checkpoint
 }

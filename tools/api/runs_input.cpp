@@ -81,7 +81,8 @@ std::optional<Node> take_scenario(const RunsInput& input, std::vector<SharedSour
 SharedSource take_trainer_state(std::vector<SharedSource>& sources) {
   const auto is_state = [](const SharedSource& its) { return is_trainer_state(*its); };
   const auto is_output = [&](const SharedSource& its) {
-    return is_log(its) && !is_state(its) && !is_megatron_log(*its) && !is_torchtitan_log(*its);
+    return is_log(its) && !is_state(its) && !is_megatron_log(*its) && !is_torchtitan_log(*its) &&
+           !is_step_log(*its);
   };
   if (std::ranges::count_if(sources, is_state) != 1 ||
       std::ranges::count_if(sources, is_output) != 1)

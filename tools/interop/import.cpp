@@ -1,6 +1,7 @@
 #include "tools/interop/import.hpp"
 
 #include <numeric>
+#include <set>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -13,6 +14,7 @@
 #include "tools/io/document/settings.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/hardware_keys.hpp"
+#include "tools/io/scenario/hub_names.hpp"
 #include "tools/io/scenario/scenario.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -36,31 +38,96 @@ Imported from_hint(const Source& source, std::size_t at) {
   return job;
 }
 
-/// The formats that are YAML, each with a key that tells it.
-using ConfigImport = Imported (*)(const Node&, const Catalog&);
-constexpr std::array<std::pair<std::string_view, ConfigImport>, 4> kConfigImports{
-    {{"base_model", from_axolotl},
-     {"model_name_or_path", from_llama_factory},
-     {"distributed_type", from_accelerate},
-     {"compute_environment", from_accelerate}}};
+/// The formats that are YAML or JSON. Each is told by one of its keys, and has another beside it
+/// where that one is common.
+struct ConfigFormat {
+  std::vector<std::string_view> keys;
+  std::vector<std::string_view> beside;
+  Imported (*read)(const Node&, const Catalog&);
+};
+
+template <class HasKey>
+const ConfigFormat* format_with(HasKey has_key) {
+  static const std::vector<ConfigFormat> kFormats{
+      {{"base_model"}, {}, from_axolotl},
+      {{"model_name_or_path"},
+       {"stage", "finetuning_type", "template", "cutoff_len", "lora_rank"},
+       from_llama_factory},
+      {{"model_name_or_path"},
+       {"dataset_name", "dataset_mixture", "dataset_mixer", "datasets", "use_peft", "max_length",
+        "max_seq_length"},
+       from_trl},
+      {{"model"},
+       {"model_class", "dist_config", "cutoff_len", "peft_config"},
+       from_llama_factory_v1},
+      {{"distributed_type", "compute_environment"}, {}, from_accelerate},
+      {{"train_batch_size", "train_micro_batch_size_per_gpu", "zero_optimization"},
+       {},
+       [](const Node& config, const Catalog&) { return from_deepspeed(config); }}};
+  const auto found = std::ranges::find_if(kFormats, [&](const ConfigFormat& its) {
+    return std::ranges::any_of(its.keys, has_key) &&
+           (its.beside.empty() || std::ranges::any_of(its.beside, has_key));
+  });
+  return found != kFormats.end() ? &*found : nullptr;
+}
 
 bool is_yaml_config(const Source& source) {
   // A script may hold one in a here-document.
   if (source.text.starts_with("#!") || source.text.find("<<'") != std::string::npos ||
       source.text.find("<<E") != std::string::npos)
     return false;
-  return std::ranges::any_of(lines_of(source), [](const auto& line) {
-    const std::string key =
-        boost::trim_copy_if(line->text.substr(0, line->text.find(':')), boost::is_any_of(" \"'"));
-    return std::ranges::any_of(kConfigImports, [&](const auto& its) { return its.first == key; });
-  });
+  std::set<std::string, std::less<>> keys;
+  for (const auto& line : lines_of(source))
+    keys.insert(
+        boost::trim_copy_if(line->text.substr(0, line->text.find(':')), boost::is_any_of(" \"'")));
+  return format_with([&](std::string_view key) { return keys.contains(key); }) != nullptr;
 }
 
-Imported from_config(const Node& config, const Catalog& catalog) {
-  for (const auto& [key, read] : kConfigImports) {
-    if (config.find(key) != nullptr) return read(config, catalog);
-  }
-  return from_deepspeed(config);
+std::optional<Imported> from_config(const Node& config, const Catalog& catalog) {
+  if (const auto* format =
+          format_with([&](std::string_view key) { return config.find(key) != nullptr; }))
+    return format->read(config, catalog);
+  // Other tools have these as flags.
+  const auto is_section = [&](std::string_view key) {
+    return config.find(key) != nullptr && config.find(key)->is_map();
+  };
+  if (is_section("bf16") || is_section("fp16")) return from_deepspeed(config);
+  return std::nullopt;
+}
+
+bool is_torchtitan_config(const Source& source) {
+  const Lines lines = lines_of(source);
+  const auto has_section = [&](std::string_view name) {
+    return std::ranges::any_of(lines, [&](const auto& line) {
+      return boost::trim_left_copy(line->text).starts_with(name);
+    });
+  };
+  return !source.text.starts_with("#!") && has_section("[model]") &&
+         (has_section("[training]") || has_section("[parallelism]"));
+}
+
+std::optional<Imported> job_in(const std::shared_ptr<const Source>& source,
+                               const Catalog& catalog) {
+  const std::size_t first = source->text.find_first_not_of(" \t\r\n");
+  const bool is_json = first != std::string::npos &&
+                       (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
+                        source->text.compare(first, 2, "/*") == 0);
+  if (is_json) return from_config(parse_document(source), catalog);
+  if (const std::size_t hint = source->text.rfind("\n" + std::string(kScenarioHint));
+      hint != std::string::npos)
+    return from_hint(*source, hint + 1);
+  if (is_torchtitan_config(*source)) return from_torchtitan(parse_toml(source), catalog);
+  if (is_yaml_config(*source)) return from_config(parse_document(source), catalog);
+  auto job = from_trainer_command(source, catalog);
+  return job ? job : from_megatron(source, catalog);
+}
+
+/// A near miss is offered, and never taken.
+std::string unknown_model_note(const std::string& name, const Catalog& catalog) {
+  const auto near = likely_meant(name_without_release(name, catalog), catalog.models.names());
+  return fmt::format(
+      "no model, since `{}` is not in the catalog; add `--model` with its config.json{}", name,
+      near ? fmt::format(", or `--model {}` if it has that shape", *near) : "");
 }
 
 void settle_shard_group(Node& document, Imported& job, const Catalog& catalog) {
@@ -192,21 +259,19 @@ void settle_model_path(const Node& document, Json& scenario, const Catalog& cata
 
 Imported import_job(const std::shared_ptr<const Source>& source,
                     const std::vector<Setting>& settings, const Catalog& catalog) {
-  if (is_megatron_log(*source) || is_torchtitan_log(*source)) {
+  if (is_megatron_log(*source) || is_torchtitan_log(*source) || is_step_log(*source)) {
     TrainingLog log = read_training_log(source, nullptr, catalog);
     return job_in_log(log, source, nullptr, settings, catalog);
   }
-  const std::size_t first = source->text.find_first_not_of(" \t\r\n");
-  const bool is_json = first != std::string::npos &&
-                       (source->text[first] == '{' || source->text.compare(first, 2, "//") == 0 ||
-                        source->text.compare(first, 2, "/*") == 0);
-  const std::size_t hint = source->text.rfind("\n" + std::string(kScenarioHint));
-  Imported job = is_json                     ? from_config(parse_document(source), catalog)
-                 : hint != std::string::npos ? from_hint(*source, hint + 1)
-                 : is_yaml_config(*source)   ? from_config(parse_document(source), catalog)
-                                             : from_megatron(source, catalog);
-
-  return settle_import(std::move(job), *source, nullptr, settings, catalog);
+  std::optional<Imported> job = job_in(source, catalog);
+  if (!job)
+    fail({source}, "this file is of no tool that `import` reads",
+         "it reads commands of Megatron, LLaMA-Factory and TRL; configurations of DeepSpeed, "
+         "Accelerate, Axolotl, LLaMA-Factory, TRL and torchtitan 0.2; and rehearse's exports. For "
+         "`accelerate launch`, give the recipe that it runs. A "
+         "model's config.json goes to `--model`, a Vertex AI spec to `check`, and a log to "
+         "`validate`");
+  return settle_import(std::move(*job), *source, nullptr, settings, catalog);
 }
 
 Imported settle_import(Imported job, const Source& source, const Node* beside,
@@ -232,9 +297,7 @@ Imported settle_import(Imported job, const Source& source, const Node* beside,
     job.assumed.push_back(
         job.unknown_model.empty()
             ? "no model, since the file names none; add `--model` and `--set workload.seq_len=N`"
-            : fmt::format(
-                  "no model, since `{}` is not in the catalog; add `--model` with its config.json",
-                  job.unknown_model));
+            : unknown_model_note(job.unknown_model, catalog));
     // Any model will do to check the other keys.
     apply_setting(document, "workload.model=gpt-2");
   }

@@ -37,8 +37,9 @@ void refuse_other_batch(const Json& logged, const Node& beside, const std::strin
   }
 }
 
-/// What torchtitan calls `tps`, turned round.
-double tokens_per_device(const Json& scenario, const Source& log, const Catalog& catalog) {
+/// Those of a step that its rate counts.
+double tokens_in_rate(const Json& scenario, const Source& log, bool is_total,
+                      const Catalog& catalog) {
   const Node document = reread(scenario, log);
   const auto count_of = [&](std::string_view key) {
     const Node* value = document.find("workload")->find(key);
@@ -52,7 +53,8 @@ double tokens_per_device(const Json& scenario, const Source& log, const Catalog&
     return static_cast<double>(read_count(*value, 1, 1'000'000'000));
   };
   const double tokens = count_of("global_batch") * count_of("seq_len");
-  return tokens / device_count(read_cluster(*document.find("cluster"), catalog));
+  return is_total ? tokens
+                  : tokens / device_count(read_cluster(*document.find("cluster"), catalog));
 }
 
 void refuse_untimed(const TrainingLog& log, const std::shared_ptr<const Source>& source) {
@@ -116,6 +118,7 @@ bool gives_machine(const Node* beside, const std::vector<Setting>& settings) {
 TrainingLog read_training_log(const std::shared_ptr<const Source>& source,
                               const std::shared_ptr<const Source>& state, const Catalog& catalog) {
   if (is_trainer_state(*source)) return read_trainer_log(nullptr, source);
+  if (is_step_log(*source)) return read_step_log(source);
   if (is_megatron_log(*source)) return read_megatron_log(source, catalog);
   return is_torchtitan_log(*source) ? read_torchtitan_log(source) : read_trainer_log(source, state);
 }
@@ -152,7 +155,7 @@ Imported job_in_log(TrainingLog& log, const std::shared_ptr<const Source>& sourc
         fmt::format("it fits, since it took steady steps before it ran out of memory on line {}",
                     line_of(*log.out_of_memory)));
   if (log.per_token) {
-    const double tokens = tokens_per_device(job.scenario, *source, catalog);
+    const double tokens = tokens_in_rate(job.scenario, *source, log.has_total_rate, catalog);
     for (StepSpan& span : log.steps.spans()) span.step_time *= tokens;
     log.per_token = false;
   }

@@ -28,8 +28,8 @@ if [[ ! -d $sources/include ]]; then
     mv "$name"-*/ "../$name"
   done
   mkdir ../include
-  ln -s /usr/include/{boost,CLI,eigen3/Eigen,fast_float,fmt,nlohmann,rapidjson} ../include
 fi
+ln -sf /usr/include/{boost,CLI,eigen3/Eigen,fast_float,fmt,nlohmann,rapidjson,toml++} "$sources/include"
 
 build=$root/build-wasm
 echo "Building the simulator as WebAssembly, which takes a few minutes the first time." >&2

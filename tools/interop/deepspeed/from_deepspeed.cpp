@@ -14,18 +14,6 @@ class DeepSpeedImport : ConfigReader {
   explicit DeepSpeedImport(const Node& config) : ConfigReader(config) {}
 
   Imported run() && {
-    constexpr auto kSigns =
-        spelled("train_batch_size", "train_micro_batch_size_per_gpu", "zero_optimization",
-                "gradient_accumulation_steps", "bf16", "fp16");
-    if (std::ranges::none_of(kSigns,
-                             [&](std::string_view key) { return config_.find(key) != nullptr; })) {
-      fail(config_.at,
-           "this is no DeepSpeed configuration: it has no batch size, precision or "
-           "`zero_optimization`",
-           "give a job of DeepSpeed, Megatron, Accelerate, Axolotl or LLaMA-Factory; a model's "
-           "config.json goes to `--model`, "
-           "and a Vertex AI spec to `check`");
-    }
     workload_["software"]["framework"] = "deepspeed";
     read_precision();
     read_optimizer();

@@ -48,10 +48,17 @@ struct Imported {
   bool machine_is_named = false;
 };
 
-Imported from_megatron(const std::shared_ptr<const Source>& source, const Catalog& catalog);
+/// These two give nothing for a script without such a command.
+std::optional<Imported> from_megatron(const std::shared_ptr<const Source>& source,
+                                      const Catalog& catalog);
+std::optional<Imported> from_trainer_command(const std::shared_ptr<const Source>& source,
+                                             const Catalog& catalog);
 Imported from_deepspeed(const Node& config);
 Imported from_accelerate(const Node& config, const Catalog& catalog);
 Imported from_axolotl(const Node& config, const Catalog& catalog);
 Imported from_llama_factory(const Node& config, const Catalog& catalog);
+Imported from_llama_factory_v1(const Node& config, const Catalog& catalog);
+Imported from_trl(const Node& config, const Catalog& catalog);
+Imported from_torchtitan(const Node& config, const Catalog& catalog);
 
 }  // namespace rehearse

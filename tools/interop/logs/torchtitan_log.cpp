@@ -183,9 +183,8 @@ class TorchtitanLog {
         !line.text.ends_with(size))
       return false;
     log_.job.unknown_model = family->text + " " + size;
-    for (const Flavor& flavor : kFlavors) {
-      if (family->text == flavor.family && size == flavor.size) workload()["model"] = flavor.model;
-    }
+    if (const std::string_view name = model_of_flavor(family->text, size); !name.empty())
+      workload()["model"] = name;
     return true;
   }
 

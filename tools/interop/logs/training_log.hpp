@@ -22,6 +22,8 @@ struct TrainingLog {
   LoggedSteps steps;
   /// The times of `steps` are those of one token on one device.
   bool per_token = false;
+  /// With `per_token`: they are those of one token on all devices together.
+  bool has_total_rate = false;
   /// What the time holds beside steps, where the log has a total alone.
   std::string caveat;
   /// Where its rates leave a choice of global batches.
@@ -38,12 +40,14 @@ struct TrainingLog {
 
 bool is_megatron_log(const Source& source);
 bool is_torchtitan_log(const Source& source);
+/// Of LLaMA-Factory, NeMo or NeMo AutoModel.
+bool is_step_log(const Source& source);
 bool is_trainer_output(const Source& source);
 bool is_trainer_state(const Source& source);
 
 inline bool is_training_log(const Source& source) {
-  return is_megatron_log(source) || is_torchtitan_log(source) || is_trainer_state(source) ||
-         is_trainer_output(source);
+  return is_megatron_log(source) || is_torchtitan_log(source) || is_step_log(source) ||
+         is_trainer_state(source) || is_trainer_output(source);
 }
 
 /// A job that starts again may have other settings, so only one start is read: the last that
@@ -53,6 +57,7 @@ TrainingLog read_last_start(const std::shared_ptr<const Source>& source, std::st
 
 TrainingLog read_megatron_log(const std::shared_ptr<const Source>& source, const Catalog& catalog);
 TrainingLog read_torchtitan_log(const std::shared_ptr<const Source>& source);
+TrainingLog read_step_log(const std::shared_ptr<const Source>& source);
 /// Either may be null. Together they are one run.
 TrainingLog read_trainer_log(const std::shared_ptr<const Source>& output,
                              const std::shared_ptr<const Source>& state);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "tools/interop/launch/unread_settings.hpp"
+#include "tools/interop/megatron/megatron_hybrid.hpp"
 #include "tools/interop/megatron/megatron_job.hpp"
 #include "tools/interop/megatron/script_context.hpp"
 #include "tools/io/document/fields.hpp"
@@ -99,7 +100,11 @@ std::string read_program(const ShellWord& program, const Flags& flags, Imported&
          fmt::format("`{}` trains nothing, and only training is simulated", program.text),
          "give the command that trains the model, such as `pretrain_gpt.py` with `--train-iters`");
   }
-  if (!name.starts_with("pretrain_gpt") && !name.starts_with("pretrain_bert"))
+  const bool has_pattern = std::ranges::any_of(flags.all(), [](const Flags::Flag& its) {
+    return std::ranges::count(kPatternFlags, its.name) > 0;
+  });
+  if (!name.starts_with("pretrain_gpt") && !name.starts_with("pretrain_bert") &&
+      !(has_pattern && (name == "pretrain_hybrid" || name == "pretrain_mamba")))
     report_unread(job, "megatron", {name, "true", program.text, program.at});
   return name;
 }
@@ -117,17 +122,12 @@ ShellCommand with_last_batch_step(ShellCommand command) {
 
 }  // namespace
 
-Imported from_megatron(const std::shared_ptr<const Source>& source, const Catalog& catalog) {
+std::optional<Imported> from_megatron(const std::shared_ptr<const Source>& source,
+                                      const Catalog& catalog) {
   ShellScript script = read_shell_script(source, HereDocuments::skip);
   // A job may be handed to `sbatch`, `ssh` or a container as a here-document.
   if (training_command(script) == nullptr) script = read_shell_script(source, HereDocuments::read);
-  if (training_command(script) == nullptr) {
-    fail({source},
-         "this is neither a Megatron command nor a configuration of DeepSpeed, Accelerate, "
-         "Axolotl or LLaMA-Factory: no command in it has flags "
-         "such as `--num-layers`",
-         "give the script or the command line that starts `pretrain_gpt.py`");
-  }
+  if (training_command(script) == nullptr) return std::nullopt;
   const ShellCommand& command = *training_command(script);
   MegatronCommand launch{.at = command.front().at};
   launch.flags.add(with_last_batch_step(command));

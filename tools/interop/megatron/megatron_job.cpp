@@ -9,6 +9,7 @@
 
 #include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/unread_settings.hpp"
+#include "tools/interop/megatron/megatron_hybrid.hpp"
 #include "tools/interop/megatron/megatron_model.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/scenario/model_keys.hpp"
@@ -28,6 +29,10 @@ class MegatronImport {
   Imported run() && {
     model_ = megatron_model(flags_, job_);
     if (is_bert_ && !model_.is_null()) model_["causal"] = false;
+    const auto pattern = model_.is_null() ? std::nullopt : hybrid_pattern(flags_);
+    if (pattern) model_["layers"] = pattern->layers.size();
+    if (pattern) pattern_split_ = pattern->layers_per_chunk;
+    const Json hybrid = pattern ? hybrid_model(*pattern, model_, flags_) : Json();
     read_training();
     read_intervals();
     read_precision();
@@ -41,6 +46,7 @@ class MegatronImport {
     job_.format = "megatron";
     Json workload = Json::object();
     if (!model_.is_null()) workload["model"] = named_if_known();
+    if (pattern) workload["model"] = hybrid;
     workload.update(workload_);
     job_.scenario = {{"version", 1}, {"workload", workload}, {"strategy", strategy_}};
     return std::move(job_);
@@ -233,9 +239,11 @@ class MegatronImport {
     const Count layers = model_.is_null() ? 0 : model_.value("layers", Count{0});
     if (stages_ == 1 || layers == 0) return;
     const Node* layout = flags_.find("pipeline-model-parallel-layout");
-    const std::vector<Count> split =
-        layout != nullptr ? read_pipeline_layout(*layout) : layers_from_ends(layers);
-    if (layout != nullptr) chunks_ = std::max<Count>(1, std::ssize(split) / stages_);
+    const std::vector<Count> split = layout != nullptr         ? read_pipeline_layout(*layout)
+                                     : !pattern_split_.empty() ? pattern_split_
+                                                               : layers_from_ends(layers);
+    if (layout != nullptr || !pattern_split_.empty())
+      chunks_ = std::max<Count>(1, std::ssize(split) / stages_);
     strategy_["schedule"] = chunks_ > 1 ? "interleaved" : "1f1b";
     strategy_["virtual_stages"] = chunks_;
     const bool is_even =
@@ -363,6 +371,7 @@ class MegatronImport {
   bool is_bert_;
   Flags flags_;
   Json model_;
+  std::vector<Count> pattern_split_;
   Json workload_ = Json::object();
   Json strategy_ = Json::object();
   Count stages_ = 1;

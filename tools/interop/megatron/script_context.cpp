@@ -23,13 +23,6 @@ std::vector<std::string> program_words(const ShellCommand& command) {
 
 }  // namespace
 
-std::optional<Count> visible_devices(const ShellScript& script) {
-  const auto found = script.variables.find("CUDA_VISIBLE_DEVICES");
-  if (found == script.variables.end() || found->second.size() != 1 || !found->second.front().known)
-    return std::nullopt;
-  return std::ranges::count(found->second.front().text, ',') + 1;
-}
-
 void report_context(const ShellScript& script, const ShellCommand& command, Imported& job) {
   const std::vector<std::string> own = program_words(command);
   for (const ShellCommand& other : script.commands) {

@@ -5,9 +5,6 @@
 
 namespace rehearse {
 
-/// The GPUs of a node that CUDA_VISIBLE_DEVICES leaves to the script.
-std::optional<Count> visible_devices(const ShellScript& script);
-
 /// Lists what the rest of the script does to its training `command`: the files that it sources, and
 /// the variables that the framework reads. Throws `InputError` if it trains a second, unlike job.
 void report_context(const ShellScript& script, const ShellCommand& command, Imported& job);

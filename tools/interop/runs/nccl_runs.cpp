@@ -86,6 +86,11 @@ class NcclReader {
 
   std::vector<Node> documents(std::vector<Diagnostic>& warnings) && {
     warn_of_unmapped(settings_.unmapped, warnings);
+    if (bare_row_)
+      warnings.push_back({*bare_row_,
+                          "this table has no `Rank` lines, so it is taken to have run on all "
+                          "devices of the cluster that is given",
+                          "see that `cluster.machine` and `cluster.nodes` are those of the test"});
     return std::move(documents_);
   }
 
@@ -155,7 +160,8 @@ class NcclReader {
         operation_named_in(std::filesystem::path(row.front().at.source->name).filename().string());
     if (!named.empty() || index_of(row, "sum") == row.size()) return named;
     const double count = read_number(row[1], 0, 1e18);
-    const double ranks = static_cast<double>(ranks_.size() * ranks_.begin()->second.size());
+    const double ranks =
+        ranks_.empty() ? 0 : static_cast<double>(ranks_.size() * ranks_.begin()->second.size());
     const double width = row[2].text == "double"                              ? 8
                          : row[2].text == "half" || row[2].text == "bfloat16" ? 2
                                                                               : 4;
@@ -166,10 +172,6 @@ class NcclReader {
 
   void read_row(const LineWords& row) {
     refuse_other_test(row);
-    if (ranks_.empty() || device_.text.empty()) {
-      fail(row.front().at, "this output lacks the `Rank` lines that name its devices",
-           "give the whole output of the test");
-    }
     for (const auto& [node, ranks] : ranks_) {
       if (ranks.size() == ranks_.begin()->second.size()) continue;
       fail(row.front().at,
@@ -182,9 +184,14 @@ class NcclReader {
     const auto set = [&](const char* key, const std::string& text) {
       set_key(document, key, at, {Node::Kind::scalar, text, at});
     };
-    set_key(document, "cluster.machine.accelerator", device_.at, device_);
-    set("cluster.machine.devices", std::to_string(ranks_.begin()->second.size()));
-    set("cluster.nodes", std::to_string(ranks_.size()));
+    if (!device_.text.empty())
+      set_key(document, "cluster.machine.accelerator", device_.at, device_);
+    if (ranks_.empty()) {
+      bare_row_ = bare_row_.value_or(row.front().at);
+    } else {
+      set("cluster.machine.devices", std::to_string(ranks_.begin()->second.size()));
+      set("cluster.nodes", std::to_string(ranks_.size()));
+    }
     if (const std::string operation = operation_of(row); !operation.empty())
       set("collective.op", operation);
     set_key(document, "collective.bytes", at, row.front());
@@ -206,6 +213,7 @@ class NcclReader {
   std::set<std::string> reported_;
   std::map<std::string, std::set<std::string>> ranks_;
   std::optional<std::string> group_;
+  std::optional<Location> bare_row_;
   Node device_;
   LineWords heading_;
   std::vector<Node> documents_;

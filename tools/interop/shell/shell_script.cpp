@@ -267,4 +267,11 @@ ShellScript read_shell_script(const std::shared_ptr<const Source>& source,
   return ShellReader(source, here_documents).read();
 }
 
+std::optional<Count> visible_devices(const ShellScript& script) {
+  const auto found = script.variables.find("CUDA_VISIBLE_DEVICES");
+  if (found == script.variables.end() || found->second.size() != 1 || !found->second.front().known)
+    return std::nullopt;
+  return std::ranges::count(found->second.front().text, ',') + 1;
+}
+
 }  // namespace rehearse

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "models/names.hpp"
 #include "tools/io/text/diagnostic.hpp"
 
 namespace rehearse {
@@ -34,5 +36,8 @@ enum class HereDocuments : bool { skip, read };
 /// even inside quotes, since launch scripts pass whole commands in them.
 ShellScript read_shell_script(const std::shared_ptr<const Source>& source,
                               HereDocuments here_documents);
+
+/// The GPUs of a node that CUDA_VISIBLE_DEVICES leaves to the script.
+std::optional<Count> visible_devices(const ShellScript& script);
 
 }  // namespace rehearse

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -29,6 +30,24 @@ inline constexpr std::array<Flavor, 12> kFlavors{{{"llama-3-8b", "llama3", "8B",
                                                   {"qwen3-235b-a22b", "qwen3", "235B-A22B"},
                                                   {"deepseek-v2-lite", "deepseek_v3", "16B", 16384},
                                                   {"deepseek-v3", "deepseek_v3", "671B", 16384}}};
+
+/// The catalog's name, also for the flavors that no export writes; empty where it has none.
+constexpr std::string_view model_of_flavor(std::string_view family, std::string_view size) {
+  constexpr std::array<Flavor, 7> kOthers{{{"llama-3.2-1b", "llama3", "1B"},
+                                           {"llama-3.2-3b", "llama3", "3B"},
+                                           {"llama-4-scout-17b-16e", "llama4", "17bx16e"},
+                                           {"llama-4-maverick-17b-128e", "llama4", "17bx128e"},
+                                           {"qwen3-1.7b", "qwen3", "1.7B"},
+                                           {"gpt-oss-20b", "gpt_oss", "20b"},
+                                           {"gpt-oss-120b", "gpt_oss", "120b"}}};
+  for (const auto& flavors :
+       {std::span<const Flavor>(kFlavors), std::span<const Flavor>(kOthers)}) {
+    for (const Flavor& its : flavors) {
+      if (its.family == family && its.size == size) return its.model;
+    }
+  }
+  return {};
+}
 
 /// Each schedule, and its class in `torch.distributed.pipelining`.
 inline constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kPyTorchSchedules{

@@ -31,7 +31,7 @@ class AxolotlImport : TrainerImport {
     read_optimizer("optimizer");
     read_kernels();
     read_recompute();
-    read_sharding();
+    read_parallelism();
     read_precision();
     if (const std::string ids = word("gpu_ids"); !ids.empty() && ids != "all")
       job_.devices = job_.devices_per_node = std::ranges::count(ids, ',') + 1;
@@ -94,7 +94,7 @@ class AxolotlImport : TrainerImport {
     for (const char* key : {"gradient_checkpointing", "activation_offloading"}) mark_read(key);
   }
 
-  void read_sharding() {
+  void read_parallelism() {
     read_deepspeed("deepspeed");
     const Node* config = at("fsdp_config");
     if (const auto level = read_fsdp_options(); level || config != nullptr)

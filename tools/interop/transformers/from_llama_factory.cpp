@@ -50,20 +50,11 @@ class LlamaFactoryImport : TrainerImport {
         is_on("disable_gradient_checkpointing") && !is_asked_for ? "none" : "full";
     if (is_on("use_unsloth_gc")) add_offload("activations");
     read_sharding();
+    if (const auto workers = count("ray_num_workers")) job_.devices = workers;
     return std::move(*this).finish("llama-factory");
   }
 
  private:
-  void read_sharding() {
-    read_deepspeed("deepspeed");
-    if (const auto workers = count("ray_num_workers")) job_.devices = workers;
-    if (const auto level = read_fsdp_options()) return read_fsdp(*level);
-    ignore("fsdp_config");
-    if (at("deepspeed") == nullptr)
-      job_.assumed.emplace_back(
-          "no sharding; if Accelerate starts it with FSDP, give `strategy.sharding`");
-  }
-
   void read_method() {
     const Node* type = find("finetuning_type");
     if (type != nullptr) refuse_unmodelled(*type, spelled("freeze", "oft"), "`lora` and `full`");

@@ -9,6 +9,7 @@
 #include "tools/interop/transformers/quantized_checkpoint.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/scenario/hub_names.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 
 namespace rehearse {
@@ -41,10 +42,17 @@ void TrainerImport::read_model(const std::string& key) {
         quantization_in_config(read_document(*catalog_.files, beside / "config.json", name->at));
     return;
   }
+  if (const auto cached = cached_config(name->text, *catalog_.files)) {
+    workload_["model"] = name->text;
+    quantization_ = quantization_in_config(read_document(*catalog_.files, *cached, name->at));
+    return;
+  }
   Node plain = *name;
   quantization_ = quantization_in_name(plain.text);
   try {
-    const std::string known = rehearse::read_model(plain, catalog_).name;
+    const Model model = rehearse::read_model(plain, catalog_);
+    const std::string& known = model.name;
+    has_tower_ = model.vision.has_value();
     workload_["model"] = known;
     job_.assumed.push_back(fmt::format("`{}` has the shape of {}", name->text, known));
   } catch (const InputError&) {
@@ -163,13 +171,23 @@ void TrainerImport::read_intervals(const std::string& evaluation_key) {
 }
 
 void TrainerImport::note_images(std::initializer_list<std::string_view> keys) {
-  if (std::ranges::any_of(keys, [&](std::string_view key) { return at(key) != nullptr; }))
+  if (has_tower_ ||
+      std::ranges::any_of(keys, [&](std::string_view key) { return at(key) != nullptr; }))
     job_.assumed.emplace_back(
         "samples of text alone, since only the data knows its images; give `workload.images`");
 }
 
-void TrainerImport::read_adapter_dropout() {
-  const Node* given = find("lora_dropout");
+void TrainerImport::read_sharding() {
+  read_deepspeed("deepspeed");
+  if (const auto level = read_fsdp_options()) return read_fsdp(*level);
+  ignore("fsdp_config");
+  if (at("deepspeed") == nullptr)
+    job_.assumed.emplace_back(
+        "no sharding; if Accelerate starts it with FSDP, give `strategy.sharding`");
+}
+
+void TrainerImport::read_adapter_dropout(const std::string& key) {
+  const Node* given = find(key);
   const double dropout = given != nullptr ? read_number(*given, 0, 1) : 0;
   if (dropout > 0) workload_["finetune"]["dropout"] = dropout;
 }

@@ -12,7 +12,7 @@ namespace rehearse {
 inline constexpr std::array kFsdpLevels{Sharding::full, Sharding::gradients, Sharding::none,
                                         Sharding::full, Sharding::gradients};
 
-/// What the configurations of Accelerate, Axolotl and LLaMA-Factory have in common.
+/// What the configurations of Accelerate, Axolotl, LLaMA-Factory and TRL have in common.
 class TrainerImport : protected ConfigReader {
  protected:
   TrainerImport(const Node& config, const Catalog& catalog);
@@ -35,7 +35,9 @@ class TrainerImport : protected ConfigReader {
   void read_quantized_base();
   /// `evaluation_key` has the size of the validation set.
   void read_intervals(const std::string& evaluation_key);
-  void read_adapter_dropout();
+  void read_adapter_dropout(const std::string& key = "lora_dropout");
+  /// The Trainer's `deepspeed` and `fsdp`.
+  void read_sharding();
   /// `fsdp_config`, whose keys may start with `fsdp_`. `level` is in `kFsdpLevels`.
   void read_fsdp(std::size_t level = 0);
   /// The Trainer's `fsdp`: a flag, a list of options, or their names with spaces between. Returns
@@ -45,7 +47,7 @@ class TrainerImport : protected ConfigReader {
   void set_degrees(Count tensor, Count context, std::optional<Count> shards,
                    std::optional<Count> copies);
   void add_offload(std::string_view what);
-  /// Says that images are left out, if the file has one of these keys.
+  /// Says that images are left out, if the model takes them or the file has one of these keys.
   void note_images(std::initializer_list<std::string_view> keys);
   /// A DeepSpeed configuration in place, or its path.
   void read_deepspeed(const std::string& key);
@@ -61,6 +63,7 @@ class TrainerImport : protected ConfigReader {
 
   const Catalog& catalog_;
   std::string model_key_;
+  bool has_tower_ = false;
   /// Of the checkpoint, as `quantization_in_name` gives it.
   std::string quantization_;
 };

@@ -37,6 +37,7 @@ std::string_view take_word(std::string_view& dotted);
 Node parse_document(const std::shared_ptr<const Source>& source);
 /// JSON only, which may have `//` and `/* */` comments.
 Node parse_json(const std::shared_ptr<const Source>& source);
+Node parse_toml(const std::shared_ptr<const Source>& source);
 
 /// A whole file, which must hold something. `named_at` is where the path was given.
 Node read_document(const Files& files, const std::filesystem::path& path,
