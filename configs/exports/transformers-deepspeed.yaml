@@ -10,4 +10,4 @@ supports:
   gradient_precisions: [fp32, fp16, bf16]
   optimizers: [adam, sgd, adagrad]
   weights: [master]
-  models: [decoder, encoder, encoder_decoder]
+  models: [decoder, encoder, encoder_decoder, vision_language, vision_transformer, speech]

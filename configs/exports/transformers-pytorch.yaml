@@ -10,4 +10,4 @@ supports:
     offloaded_qlora, sharded_gptq, lone_replica]
   precisions: [bf16, fp16, fp32, tf32]
   optimizers: [adam, adam_8bit, sgd, adagrad, adafactor]
-  models: [decoder, encoder, encoder_decoder]
+  models: [decoder, encoder, encoder_decoder, vision_language, vision_transformer, speech]

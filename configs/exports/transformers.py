@@ -1,14 +1,13 @@
-"""Fine-tunes MODEL on DATA with Hugging Face's Trainer and the settings beside this file.
+"""Trains MODEL on DATA with Hugging Face's Trainer and the settings beside this file.
 
-DATA is a JSON Lines file or the name of a dataset, with one of the sets of COLUMNS for its task.
-Without DATA, it tries the job on random tokens of the longest length and saves nothing.
+DATA is a JSON Lines file, a folder or the name of a dataset, with one of the sets of COLUMNS for its task.
+Without DATA, it tries the job on random samples of the longest length and saves nothing.
 """
 
 import argparse
 import contextlib
 import json
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,30 +16,27 @@ import datasets
 import torch
 import transformers
 
-from .checks import GLOBAL_BATCH, MOST_PASSES, OUTPUT_DIR, STEPS, check_passes, claim_folder, require
+from .checks import OUTPUT_DIR, claim_folder, require
 from .torch_checks import check_devices
-from .transformers_models import configure_for_training, freeze_vision_tower, modules_for
+from .transformers_data import (
+    COLUMNS,
+    MEDIA_TASKS,
+    Row,
+    add_job_arguments,
+    check_size,
+    load_data,
+    load_tokenizer,
+    text_samples,
+)
+from .transformers_media import media_collator
+from .transformers_models import TOWER, check_shape, configure_for_training, freeze_vision_tower, modules_for
 
-LAYERS: int | None = None
-HIDDEN: int = 1
-MEAN_SEQ_LEN: int | None = None
-TOKENS: float | None = None
-SAMPLES: float | None = None
-EPOCH_SAMPLES: int | None = None
 PACKS: list[str] = []
+TRAINS_TOWER: bool = False
 TRIAL_STEPS = 10
-MEDIA = ("image", "img", "pixel_values", "video", "audio")
-COLUMNS = {
-    "causal_lm": [{"messages"}, {"prompt", "completion"}, {"instruction", "output"}, {"text"}],
-    "seq2seq": [{"prompt", "completion"}],
-    "masked_lm": [{"text"}],
-    "classification": [{"text", "label"}],
-    "dpo": [{"chosen", "rejected"}],
-}
 HERE = Path(__file__).parent
 # All at once, since the next job that starts in this folder writes them again.
 SETTINGS = {path.name: json.loads(path.read_text()) for path in HERE.glob("*.json")}
-Row = dict[str, Any]
 
 
 def settings(name: str) -> Row:
@@ -53,6 +49,8 @@ def parse() -> tuple[Any, argparse.Namespace]:
     own.add_argument("--seq_len", type=int)
     own.add_argument("--target_len", type=int)
     own.add_argument("--packing", action="store_true")
+    own.add_argument("--language", help="of the speech, for a model that knows several")
+    add_job_arguments(own)
     kind = transformers.TrainingArguments
     if own.parse_known_args()[0].task == "dpo":
         import trl
@@ -70,15 +68,7 @@ def parse() -> tuple[Any, argparse.Namespace]:
 
 
 def check_model(config: Any, job: argparse.Namespace, arguments: Any) -> None:
-    text = config.get_text_config()
-    layers, hidden = getattr(text, "num_hidden_layers", LAYERS), getattr(text, "hidden_size", HIDDEN)
-    size = (layers / LAYERS if layers and LAYERS else 1) * (hidden / HIDDEN) ** 2
-    require(
-        0.8 < size < 1.25,
-        "model",
-        f"the plan is for {LAYERS or 'its'} layers of width {HIDDEN}, and {job.model} has {layers} of width {hidden}. "
-        "Export again with its config.json as the model.",
-    )
+    check_shape(config, job.model)
     require(
         not job.packing or config.model_type in PACKS,
         "model",
@@ -94,29 +84,42 @@ def check_model(config: Any, job: argparse.Namespace, arguments: Any) -> None:
         )
 
 
-def load_model(job: argparse.Namespace, arguments: Any, **options: Any) -> Any:
-    options.update(settings("model_args.json"))
+def load_model(job: argparse.Namespace, arguments: Any, **head: Any) -> Any:
+    options = {**settings("model_args.json"), "trust_remote_code": job.trust_remote_code}
     if "quantization_config" in options:
         options["quantization_config"] = transformers.BitsAndBytesConfig(**options["quantization_config"])
     kind = {
         "seq2seq": transformers.AutoModelForSeq2SeqLM,
         "masked_lm": transformers.AutoModelForMaskedLM,
         "classification": transformers.AutoModelForSequenceClassification,
+        "image_text_to_text": transformers.AutoModelForImageTextToText,
+        "image_classification": transformers.AutoModelForImageClassification,
+        "speech": transformers.AutoModelForSpeechSeq2Seq,
     }.get(job.task, transformers.AutoModelForCausalLM)
-    config = transformers.AutoConfig.from_pretrained(job.model)
+    config = transformers.AutoConfig.from_pretrained(job.model, trust_remote_code=job.trust_remote_code, **head)
     check_model(config, job, arguments)
-    if kind is transformers.AutoModelForCausalLM and type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+    is_text_alone = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or not hasattr(config, "vision_config")
+    if kind is transformers.AutoModelForCausalLM and not is_text_alone:
         kind = transformers.AutoModelForImageTextToText
-    model = kind.from_pretrained(job.model, **options)
+    if job.from_scratch:
+        model = kind.from_config(config, **options)
+    else:
+        # A checkpoint may have a head for other classes.
+        model = kind.from_pretrained(job.model, ignore_mismatched_sizes=bool(head), **head, **options)
     if adapters := settings("lora_config.json"):
         import peft
 
-        if isinstance(adapters["target_modules"], list):
-            adapters["target_modules"] = modules_for(adapters["target_modules"], model)
+        has_tower = hasattr(model.config, "vision_config")
+        if isinstance(targets := adapters["target_modules"], list):
+            # A tower has names of its own.
+            parts = [".*", TOWER] if has_tower and TRAINS_TOWER else [".*"]
+            adapters["target_modules"] = sorted({name for it in parts for name in modules_for(targets, model, it)})
+        if has_tower and not TRAINS_TOWER:
+            adapters["exclude_modules"] = TOWER
         widens = arguments.bf16 or arguments.fp16
         model = peft.get_peft_model(model, peft.LoraConfig(**adapters), autocast_adapter_dtype=widens)
-    # No image reaches a vision tower here.
-    freeze_vision_tower(model)
+    if not TRAINS_TOWER:
+        freeze_vision_tower(model)
     return model
 
 
@@ -126,112 +129,8 @@ def configured_for_training(trainer: Any, job: argparse.Namespace) -> contextlib
     if trainer.model_accepts_loss_kwargs:
         processes = arguments.world_size if arguments.average_tokens_across_devices else 1
         terms = arguments.gradient_accumulation_steps * processes
-    trains_router = job.task == "causal_lm" and not settings("lora_config.json")
+    trains_router = job.task in ("causal_lm", "image_text_to_text") and not settings("lora_config.json")
     return configure_for_training(trainer.model, trains_router, terms)
-
-
-def has_media(row: Row) -> bool:
-    turns = [turn for value in row.values() if isinstance(value, list) for turn in value if isinstance(turn, dict)]
-    parts = [part for turn in turns if isinstance(turn.get("content"), list) for part in turn["content"]]
-    return any(it and key.lower().startswith(MEDIA) for key, it in row.items()) or any(
-        it.get("type") != "text" for it in parts if isinstance(it, dict)
-    )
-
-
-def load_data(job: argparse.Namespace) -> Any:
-    path = Path(job.data)
-    is_file = path.is_file() or path.suffix in {".json", ".jsonl"}
-    if is_file and not path.is_file():
-        sys.exit(f"There is no file {path}")
-    data = datasets.load_dataset(
-        "json" if is_file else job.data, data_files=job.data if is_file else None, split="train"
-    )
-    if not any(columns <= set(data.column_names) for columns in COLUMNS[job.task]):
-        wanted = ", or ".join(" and ".join(sorted(columns)) for columns in COLUMNS[job.task])
-        sys.exit(f"{job.data} has the columns {', '.join(data.column_names)}, and needs {wanted}")
-    require(
-        not any(has_media(data[index]) for index in range(0, len(data), len(data) // 1000 + 1)),
-        "data",
-        f"{job.data} has images, video or audio, and this job would train on its text alone. "
-        "Give the scenario `workload.images`, and export it with `--to pytorch`.",
-    )
-    if job.task == "classification" and isinstance(data[0]["label"], str):
-        return data.class_encode_column("label")
-    return data
-
-
-def prompt_and_whole(row: Row, tokenizer: Any) -> tuple[list[int], list[int]]:
-    """The tokens that take no part in the loss, and all of them."""
-
-    def chat(messages: list[Row], **options: Any) -> list[int]:
-        return tokenizer.apply_chat_template(messages, return_dict=True, **options)["input_ids"]
-
-    if "messages" in row:
-        return [], chat(row["messages"])
-    if "instruction" in row and "output" in row:
-        prompt = "".join(f"{row[key]}\n\n" for key in ("instruction", "input") if row.get(key))
-        row = {"prompt": prompt, "completion": row["output"]}
-    if "prompt" not in row or "completion" not in row:
-        return [], [*tokenizer(row["text"])["input_ids"], tokenizer.eos_token_id]
-    if isinstance(row["prompt"], list):
-        return chat(row["prompt"], add_generation_prompt=True), chat(row["prompt"] + row["completion"])
-    ids = tokenizer(row["prompt"])["input_ids"]
-    return ids, [*ids, *tokenizer(row["completion"], add_special_tokens=False)["input_ids"], tokenizer.eos_token_id]
-
-
-def tokenized(row: Row, tokenizer: Any, job: argparse.Namespace) -> Row:
-    """`length` is that of the sample before it is cut."""
-    if job.task == "causal_lm":
-        prompt, ids = prompt_and_whole(row, tokenizer)
-        labels = [-100] * len(prompt) + ids[len(prompt) :]
-        return {"input_ids": ids[: job.seq_len], "labels": labels[: job.seq_len], "length": len(ids)}
-    text = row["prompt" if job.task == "seq2seq" else "text"]
-    sample = {
-        "input_ids": tokenizer(text, truncation=True, max_length=job.seq_len)["input_ids"],
-        "length": len(tokenizer(text, verbose=False)["input_ids"]),
-    }
-    if job.task == "seq2seq":
-        sample["labels"] = tokenizer(row["completion"], truncation=True, max_length=job.target_len)["input_ids"]
-    if job.task == "classification":
-        sample["labels"] = row["label"]
-    return sample
-
-
-def check_size(samples: int, job: argparse.Namespace) -> None:
-    if EPOCH_SAMPLES:
-        require(
-            0.5 < samples / EPOCH_SAMPLES < 1.1,
-            "data",
-            f"the plan is for {EPOCH_SAMPLES} samples, and {job.data} has {samples}. "
-            f"Export again with `--set workload.dataset_samples={samples}`.",
-        )
-    if SAMPLES:
-        check_passes(SAMPLES / samples, job.data)
-    elif STEPS and STEPS * GLOBAL_BATCH > MOST_PASSES * samples and not (TOKENS or EPOCH_SAMPLES):
-        print(f"Warning: the run goes over {job.data} at least {STEPS * GLOBAL_BATCH // samples} times.")
-
-
-def check_lengths(lengths: list[int], job: argparse.Namespace, arguments: Any) -> None:
-    kept = sum(min(it, job.seq_len) for it in lengths)
-    require(
-        kept > 0.8 * sum(lengths),
-        "data",
-        f"{1 - kept / sum(lengths):.0%} of the tokens of {job.data} lie beyond the planned {job.seq_len} of a sample, "
-        f"and would be lost. Split the samples, or export again with a `workload.seq_len` of up to {max(lengths)}.",
-    )
-    mean, planned = kept / len(lengths), MEAN_SEQ_LEN or job.seq_len
-    # A packed sequence has the same tokens in any case, but an epoch has not.
-    is_slower = mean > 1.25 * planned and bool(EPOCH_SAMPLES or not job.packing)
-    is_shorter = mean < 0.75 * planned and bool(TOKENS) and not job.packing and arguments.max_steps == STEPS
-    require(
-        not is_slower and not is_shorter,
-        "data",
-        f"the plan is for samples of {planned} tokens on average, and those of {job.data} have {mean:.0f}, so that the "
-        f"run would {'cost more' if is_slower else 'see fewer tokens'} than planned. "
-        f"Export again with `--set workload.mean_seq_len={mean:.0f}`.",
-    )
-    if TOKENS and arguments.max_steps == STEPS:
-        check_passes(TOKENS / kept, job.data)
 
 
 def packed(batch: Row, length: int) -> Row:
@@ -259,12 +158,6 @@ def collator(tokenizer: Any, job: argparse.Namespace) -> Callable[[list[Row]], A
     return transformers.DataCollatorForSeq2Seq(tokenizer, pad_to_multiple_of=8)
 
 
-def load_tokenizer(job: argparse.Namespace) -> Any:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(job.model)
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    return tokenizer
-
-
 def dpo_trainer(model: Any, data: Any, job: argparse.Namespace, arguments: Any) -> Any:
     import trl
 
@@ -276,8 +169,11 @@ def dpo_trainer(model: Any, data: Any, job: argparse.Namespace, arguments: Any) 
 def trial(job: argparse.Namespace, arguments: Any) -> None:
     model = load_model(job, arguments)
     batch = arguments.per_device_train_batch_size * arguments.gradient_accumulation_steps * arguments.world_size
-    ids = torch.randint(1, model.config.get_text_config().vocab_size, (batch, job.seq_len))
-    if job.task == "dpo":
+    ids = torch.randint(1, getattr(model.config.get_text_config(), "vocab_size", 2), (batch, job.seq_len))
+    if job.task in MEDIA_TASKS:
+        collate = media_collator(job)
+        trainer = transformers.Trainer(model, arguments, collate, [collate.random_row()] * batch)
+    elif job.task == "dpo":
         texts = load_tokenizer(job).batch_decode(ids.repeat(1, 2))
         pairs = [{"prompt": "Go on: ", "chosen": it, "rejected": it} for it in texts]
         trainer = dpo_trainer(model, datasets.Dataset.from_list(pairs), job, arguments)
@@ -290,22 +186,6 @@ def trial(job: argparse.Namespace, arguments: Any) -> None:
         trainer.train()
     if torch.cuda.is_available():
         print(f"Peak memory: {torch.cuda.max_memory_allocated() / 2**30:.1f} GiB")
-
-
-def prepared(data: Any, tokenizer: Any, job: argparse.Namespace, arguments: Any) -> Any:
-    workers = min(os.cpu_count() or 1, len(data) // 20_000) or None
-    options = {"tokenizer": tokenizer, "job": job}
-    data = data.map(tokenized, fn_kwargs=options, remove_columns=data.column_names, num_proc=workers)
-    check_lengths(list(data["length"]), job, arguments)
-    if job.task == "causal_lm":
-        labels = [data[index]["labels"] for index in range(0, len(data), len(data) // 1000 + 1)]
-        idle = sum(it[-1] == -100 for it in labels) / len(labels)
-        message = f"in {idle:.0%} of the samples, the prompt fills all {job.seq_len} tokens and leaves none to learn."
-        require(idle < 0.2, "data", f"{message} Export again with a longer `workload.seq_len`.")
-    data = data.remove_columns("length")
-    if job.packing:
-        data = data.map(packed, batched=True, fn_kwargs={"length": job.seq_len}, remove_columns=data.column_names)
-    return data
 
 
 def last_checkpoint(folder: Path) -> str | None:
@@ -321,25 +201,45 @@ def is_finished(folder: Path) -> bool:
     return state["global_step"] >= state["max_steps"] and any(folder.glob("*.safetensors"))
 
 
+def head_for(data: Any, job: argparse.Namespace) -> Row:
+    if not job.task.endswith("classification"):
+        return {}
+    names = getattr(data.features["label"], "names", None) or [str(it) for it in range(max(data["label"]) + 1)]
+    return {"id2label": dict(enumerate(names)), "label2id": {name: index for index, name in enumerate(names)}}
+
+
+def text_trainer(data: Any, job: argparse.Namespace, arguments: Any) -> Any:
+    tokenizer, head = load_tokenizer(job), head_for(data, job)
+    with arguments.main_process_first():
+        if job.task != "dpo":
+            data = text_samples(data, tokenizer, job, arguments.max_steps)
+        if job.packing:
+            data = data.map(packed, batched=True, fn_kwargs={"length": job.seq_len}, remove_columns=data.column_names)
+    model = load_model(job, arguments, **head)
+    model.config.pad_token_id = tokenizer.pad_token_id
+    if job.task == "dpo":
+        return dpo_trainer(model, data, job, arguments)
+    return transformers.Trainer(model, arguments, collator(tokenizer, job), data, processing_class=tokenizer)
+
+
+def media_trainer(data: Any, job: argparse.Namespace, arguments: Any) -> Any:
+    """Images and audio are decoded batch by batch, since they would fill the disk."""
+    collate = media_collator(job)
+    data = collate.checked(data, arguments.max_steps)
+    model = load_model(job, arguments, **head_for(data, job))
+    return transformers.Trainer(model, arguments, collate, data, processing_class=collate.processor)
+
+
 def train(job: argparse.Namespace, arguments: Any) -> None:
     folder = Path(arguments.output_dir)
     claim_folder(folder, ["checkpoint-*", "*.safetensors"], arguments.process_index == 0)
     # Under REHEARSE_ALLOW, the arguments may ask for a longer run than the checkpoint's.
     if is_finished(folder) and "output" not in os.environ.get("REHEARSE_ALLOW", ""):
         return print(f"The job has finished, and its model is in {folder}.")
-    tokenizer = load_tokenizer(job)
     with arguments.main_process_first():
         data = load_data(job)
-        check_size(len(data), job)
-        head = {"num_labels": max(data["label"]) + 1} if job.task == "classification" else {}
-        if job.task != "dpo":
-            data = prepared(data, tokenizer, job, arguments)
-    model = load_model(job, arguments, **head)
-    model.config.pad_token_id = tokenizer.pad_token_id
-    if job.task == "dpo":
-        trainer = dpo_trainer(model, data, job, arguments)
-    else:
-        trainer = transformers.Trainer(model, arguments, collator(tokenizer, job), data, processing_class=tokenizer)
+    check_size(len(data), job)
+    trainer = (media_trainer if job.task in MEDIA_TASKS else text_trainer)(data, job, arguments)
     with configured_for_training(trainer, job):
         trainer.train(resume_from_checkpoint=arguments.resume_from_checkpoint or last_checkpoint(folder))
     if trainer.is_fsdp_enabled:

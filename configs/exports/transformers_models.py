@@ -1,30 +1,58 @@
 """Prepares a model of Transformers as the plan has it."""
 
 import contextlib
+import re
 import sys
 from typing import Any
 
+from .checks import require
+
+LAYERS: int | None = None
+HIDDEN: int = 1
+TOWER = r".*(visual\.|vision|multi_modal_projector).*"
 # What other families call Llama's projections.
-FUSED_QKV = ["qkv_proj", "c_attn", "query_key_value", "Wqkv", "in_proj_qkv", "in_proj_qkvz"]
+FUSED_QKV = ["qkv_proj", "c_attn", "query_key_value", "Wqkv", "in_proj_qkv", "in_proj_qkvz", "attn.qkv"]
 MODULES = {
     "q_proj": [*FUSED_QKV, "query", "q", "q_a_proj", "q_b_proj", "to_q"],
     "k_proj": [*FUSED_QKV, "key", "k", "to_k", "kv_a_proj_with_mqa", "kv_b_proj"],
     "v_proj": [*FUSED_QKV, "value", "v", "to_v", "kv_a_proj_with_mqa", "kv_b_proj"],
     "o_proj": [
-        *["out_proj", "o", "to_out.0", "attn.c_proj"],
+        *["out_proj", "o", "to_out.0", "attn.c_proj", "attn.proj"],
         *["attention.dense", "self_attention.dense", "self_attn.dense", "attention.output.dense"],
     ],
     "gate_proj": ["gate_up_proj", "wi_0"],
-    "up_proj": ["gate_up_proj", "c_fc", "dense_h_to_4h", "fc1", "fc_in", "intermediate.dense", "wi", "wi_1"],
-    "down_proj": ["mlp.c_proj", "dense_4h_to_h", "fc2", "fc_out", "output.dense", "wo"],
+    "up_proj": [
+        "gate_up_proj",
+        "c_fc",
+        "dense_h_to_4h",
+        "fc1",
+        "fc_in",
+        "intermediate.dense",
+        "wi",
+        "wi_1",
+        "linear_fc1",
+    ],
+    "down_proj": ["mlp.c_proj", "dense_4h_to_h", "fc2", "fc_out", "output.dense", "wo", "linear_fc2"],
 }
 
 
-def modules_for(targets: list[str], model: Any) -> list[str]:
+def check_shape(config: Any, name: str) -> None:
+    text = config.get_text_config()
+    layers, hidden = getattr(text, "num_hidden_layers", LAYERS), getattr(text, "hidden_size", HIDDEN)
+    size = (layers / LAYERS if layers and LAYERS else 1) * (hidden / HIDDEN) ** 2
+    require(
+        0.8 < size < 1.25,
+        "model",
+        f"the plan is for {LAYERS or 'its'} layers of width {HIDDEN}, and {name} has {layers} of width {hidden}. "
+        "Export again with its config.json as the model.",
+    )
+
+
+def modules_for(targets: list[str], model: Any, within: str = ".*") -> list[str]:
     has_weights = {path: hasattr(it, "weight") or hasattr(it, "qweight") for path, it in model.named_modules()}
 
     def matching(name: str) -> list[str]:
-        paths = [path for path in has_weights if f".{path}".endswith(f".{name}")]
+        paths = [path for path in has_weights if f".{path}".endswith(f".{name}") and re.fullmatch(within, path)]
         usable = [path for path in paths if has_weights[path]]
         # A tower may give the same name to a module that PEFT cannot adapt.
         return [name] if paths and paths == usable else usable
@@ -42,7 +70,7 @@ def modules_for(targets: list[str], model: Any) -> list[str]:
 
 def freeze_vision_tower(model: Any) -> None:
     for name, parameter in model.named_parameters():
-        if any(part in name for part in ("visual.", "vision", "multi_modal_projector")):
+        if re.fullmatch(TOWER, name):
             parameter.requires_grad = False
 
 

@@ -134,6 +134,8 @@ struct Workload {
   std::optional<Count> dataset_samples;
   Optimizer optimizer = Optimizer::adam;
   Finetune finetune;
+  /// The scenario names neither a fine-tune nor a library, whose users start from trained weights.
+  bool is_pretraining = false;
   std::vector<Need> needs;
   InputPipeline input;
   Overheads overheads;

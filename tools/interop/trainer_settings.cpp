@@ -61,8 +61,9 @@ std::vector<std::string> trainer_changes(const Job& from, const Result& to) {
 bool could_use_liger(const Job& job) {
   const Model& model = job.workload->model;
   return uses_trainer(job) && kind_of(*job.cluster) == DeviceKind::gpu &&
-         kind_of(model) == ModelKind::decoder && predicts_tokens(model) &&
-         job.workload->task == Task::language_modeling && job.stack.loss != Loss::fused &&
+         (kind_of(model) == ModelKind::decoder || job.workload->images > 0) &&
+         predicts_tokens(model) && job.workload->task == Task::language_modeling &&
+         job.stack.loss != Loss::fused &&
          serves_family(job.stack.framework->fuses_loss_of, model.details.family);
 }
 

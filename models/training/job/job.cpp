@@ -98,6 +98,7 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
       serves_family(stack.framework->fuses_kernels_of, family);
   if (workload.loss != Loss::fused || serves_family(stack.framework->fuses_loss_of, family))
     stack.loss = workload.loss;
+  if (stack.loss == Loss::plain && stack.framework->chunks_loss) stack.loss = Loss::chunked;
   stack.weights = workload.weights.value_or(usual_weights(workload, *stack.framework));
   if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
   return stack;

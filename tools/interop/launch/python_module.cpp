@@ -97,6 +97,37 @@ Json plan_constants(const ExportBuilder& builder) {
           {"COMPILE", builder.job.stack.compiled}};
 }
 
+Json data_constants(const ExportBuilder& builder) {
+  const Workload& workload = builder.workload;
+  const LayerStack& model = *workload.model.layer_stack;
+  const auto amount_in = [&](LengthUnit unit) {
+    return workload.length && workload.length->unit == unit ? number_json(workload.length->amount)
+                                                            : Json();
+  };
+  const bool has_epochs = !amount_in(LengthUnit::epochs).is_null();
+  Json constants = plan_constants(builder);
+  constants.update(
+      {{"LAYERS", model.encoder ? Json() : Json(model.stack.layers)},
+       {"HIDDEN", model.stack.hidden},
+       {"MEAN_SEQ_LEN", workload.mean_seq_len.value_or(workload.seq_len)},
+       {"TOKENS", amount_in(LengthUnit::tokens)},
+       {"SAMPLES", amount_in(LengthUnit::samples)},
+       {"EPOCH_SAMPLES", has_epochs ? Json(workload.dataset_samples.value_or(0)) : Json()}});
+  return constants;
+}
+
+std::string example_arguments(const Workload& workload) {
+  if (workload.finetune.method != FinetuneMethod::full) return "MODEL DATA --learning_rate 1e-4";
+  return workload.is_pretraining ? "MODEL DATA --from_scratch --learning_rate 3e-4"
+                                 : "MODEL DATA --learning_rate 1e-5";
+}
+
+std::string model_need(const Workload& workload) {
+  return fmt::format(
+      "MODEL, a folder or a name on the Hub, with HF_TOKEN if it is gated.{}",
+      workload.is_pretraining ? " With --from_scratch, its weights are not read." : "");
+}
+
 std::string python_program(std::string_view name, const Json& constants) {
   std::set<std::string> included;
   std::string text;

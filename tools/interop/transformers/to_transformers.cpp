@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -16,7 +18,8 @@ class TrainerJob {
         workload_(builder.workload),
         strategy_(builder.strategy),
         stack_(job_.stack),
-        model_(*workload_.model.layer_stack) {}
+        model_(*workload_.model.layer_stack),
+        kind_(kind_of(workload_.model)) {}
 
   void check() const {
     const Weights weights = stack_.weights;
@@ -30,10 +33,10 @@ class TrainerJob {
                      "use bf16, or `weights: autocast`");
     builder_.require(stack_.loss != Loss::chunked, "workload.software.loss", "a chunked loss",
                      "use `plain` or `fused`");
-    builder_.require(stack_.loss != Loss::fused || task() == "causal_lm", "workload.software.loss",
+    builder_.require(stack_.loss != Loss::fused || is_causal_lm(), "workload.software.loss",
                      "a fused loss for this task", "remove it");
     builder_.require(
-        !uses_liger() || (on_gpus() && kind_of(workload_.model) == ModelKind::decoder),
+        !uses_liger() || (on_gpus() && (kind_ == ModelKind::decoder || has_images())),
         stack_.fused_kernels ? "workload.software.fused_kernels" : "workload.software.loss",
         "Liger's kernels but for a decoder on GPUs", "remove it");
     builder_.require(!workload_.model.details.lacks_sdpa || attention() == "eager" ||
@@ -44,6 +47,14 @@ class TrainerJob {
                      "a classifier after a decoder", "use `--to pytorch`");
     builder_.require(!packs() || task() == "causal_lm", "workload.packing", "packing for this task",
                      "remove it");
+    builder_.require_written(workload_.frames == 1, "workload.frames", "video",
+                             "use `--to pytorch`");
+    builder_.require_written(
+        (kind_ != ModelKind::vision_language || (has_images() && model_.predicts_tokens())) &&
+            (kind_ != ModelKind::speech || model_.encoder),
+        "workload.model", "this arrangement of towers and heads", "use `--to pytorch`");
+    builder_.require_written(workload_.task != Task::dpo || !has_images(), "workload.task",
+                             "DPO with images", "use `--to pytorch`");
     builder_.require(workload_.optimizer != Optimizer::adam_8bit || on_gpus(), "workload.optimizer",
                      "an 8-bit optimizer without a GPU", "use adam");
     builder_.require(!uses_deepspeed() || strategy_.shard_group == replica_count(strategy_),
@@ -74,37 +85,49 @@ class TrainerJob {
         R"("$JOB_FOLDER/train.py" --task {} --seq_len {}{}{})", task(), workload_.seq_len,
         workload_.target_len ? fmt::format(" --target_len {}", *workload_.target_len) : "",
         packs() ? " --packing" : "")};
-    start.example = workload_.finetune.method == FinetuneMethod::full
-                        ? "MODEL DATA --learning_rate 1e-5"
-                        : "MODEL DATA --learning_rate 1e-4";
+    start.example =
+        example_arguments(workload_) + (task() == "speech" ? " --language english" : "");
     start.packages = packages();
     return start;
   }
 
   void add_needs() const {
     const bool is_gptq = workload_.finetune.method == FinetuneMethod::qlora && !has_nf4();
-    builder_.needs.emplace_back(
-        "MODEL, a folder or a name on the Hub, with HF_TOKEN if it is gated.");
+    builder_.needs.push_back(model_need(workload_));
     if (is_gptq)
       builder_.need_and_note("As MODEL, a checkpoint that is already quantized with GPTQ.");
-    const std::string_view fields = task() == "dpo" ? "`prompt`, `chosen` and `rejected`"
-                                    : task() == "classification" ? "`text` and `label`"
-                                    : task() == "seq2seq"        ? "`prompt` and `completion`"
-                                    : task() == "masked_lm"
-                                        ? "`text`"
-                                        : "`text`, `messages`, or `prompt` and `completion`";
-    builder_.needs.push_back(
-        fmt::format("DATA, a file of JSON Lines or a dataset on the Hub, with {}. Without it, the "
-                    "job tries a few steps on random tokens.",
-                    fields));
-    builder_.needs.push_back(
-        fmt::format("The learning rate{}. Any argument of the Trainer may follow.",
-                    workload_.length
-                        ? ""
-                        : ", and --max_steps or --num_train_epochs, since the plan has no length"));
+    builder_.needs.push_back(fmt::format(
+        "DATA, a file of JSON Lines or a dataset on the Hub, with {}. Without it, the job tries a "
+        "few steps on random {}.",
+        columns(), has_media() ? "samples" : "tokens"));
+    builder_.needs.push_back(fmt::format(
+        "The learning rate{}. Any argument of the Trainer may follow{}.",
+        workload_.length ? ""
+                         : ", and --max_steps or --num_train_epochs, since the plan has no length",
+        is_causal_lm() ? ", and --assistant_only_loss, to learn the assistant's turns alone" : ""));
   }
 
  private:
+  [[nodiscard]] std::string columns() const {
+    if (has_images())
+      return fmt::format("`messages` and `images`, whose paths count from that file{}",
+                         scales_images() ? fmt::format(". Larger images are scaled down to the "
+                                                       "planned {} x {} pixels",
+                                                       image_size().width, image_size().height)
+                                         : "");
+    static const std::map<std::string_view, std::string> kColumns{
+        {"dpo", "`prompt`, `chosen` and `rejected`"},
+        {"classification", "`text` and `label`"},
+        {"seq2seq", "`prompt` and `completion`"},
+        {"masked_lm", "`text`"},
+        {"causal_lm", "`text`, `messages`, or `prompt` and `completion`"},
+        {"image_classification",
+         "`image` and `label`; or a folder with one folder of images for each class. The images "
+         "are not augmented"},
+        {"speech", "`audio`, a recording of at most 30 s, and its `text`"}};
+    return kColumns.at(task());
+  }
+
   [[nodiscard]] std::vector<std::string> packages() const {
     std::vector<std::string> names{framework_package(job_), "transformers", "accelerate",
                                    "datasets"};
@@ -116,6 +139,7 @@ class TrainerJob {
     add(has_nf4() || workload_.optimizer == Optimizer::adam_8bit, "bitsandbytes");
     add(is_quantized && !has_nf4(), "optimum gptqmodel");
     add(workload_.task == Task::dpo, "trl");
+    add(has_media(), kind_ == ModelKind::speech ? "soundfile soxr" : "pillow torchvision");
     std::ranges::move(kernel_packages(job_), std::back_inserter(names));
     add(uses_deepspeed(), "deepspeed");
     add(uses_liger(), "liger-kernel");
@@ -123,26 +147,29 @@ class TrainerJob {
     return names;
   }
 
-  /// What the program holds the model and the data to.
   [[nodiscard]] Json constants() const {
-    Json constants = plan_constants(builder_);
-    const auto amount_in = [&](LengthUnit unit) {
-      return workload_.length && workload_.length->unit == unit
-                 ? number_json(workload_.length->amount)
-                 : Json();
-    };
-    const bool has_epochs = !amount_in(LengthUnit::epochs).is_null();
+    Json constants = data_constants(builder_);
     constants.update(
-        {{"LAYERS", model_.encoder ? Json() : Json(layer_count(workload_.model))},
-         {"HIDDEN", model_.stack.hidden},
-         {"MEAN_SEQ_LEN", workload_.mean_seq_len.value_or(workload_.seq_len)},
-         {"TOKENS", amount_in(LengthUnit::tokens)},
-         {"SAMPLES", amount_in(LengthUnit::samples)},
-         {"EPOCH_SAMPLES", has_epochs ? Json(workload_.dataset_samples.value_or(0)) : Json()},
-         {"PACKS", packs() ? Json(stack_.framework->packs_samples_of) : Json::array()}});
+        {{"PACKS", packs() ? Json(stack_.framework->packs_samples_of) : Json::array()},
+         {"IMAGES", workload_.images},
+         {"SCALES_IMAGES", scales_images()},
+         {"TRAINS_TOWER", kind_ == ModelKind::vision_transformer ||
+                              (has_images() && workload_.vision_tower == TowerTraining::trained)}});
+    if (patches()) constants["IMAGE_SIZE"] = {image_size().width, image_size().height};
     return constants;
   }
 
+  [[nodiscard]] const std::optional<Patches>& patches() const {
+    return has_images() ? model_.vision->stack.patches : model_.stack.patches;
+  }
+  [[nodiscard]] bool scales_images() const { return has_images() && !patches()->fixed_size; }
+  [[nodiscard]] ImageSize image_size() const {
+    const ImageSize own{patches()->image, patches()->image};
+    return scales_images() ? workload_.image_size.value_or(own) : own;
+  }
+  [[nodiscard]] bool has_images() const { return model_.vision.has_value(); }
+  [[nodiscard]] bool has_media() const { return patches() || kind_ == ModelKind::speech; }
+  [[nodiscard]] bool is_causal_lm() const { return task() == "causal_lm" || has_images(); }
   [[nodiscard]] bool uses_deepspeed() const { return rehearse::uses_deepspeed(job_); }
   [[nodiscard]] bool uses_fsdp() const {
     return !uses_deepspeed() && strategy_.sharding != Sharding::none && processes() > 1;
@@ -163,6 +190,9 @@ class TrainerJob {
 
   [[nodiscard]] std::string_view task() const {
     if (workload_.task == Task::dpo) return "dpo";
+    if (has_images()) return "image_text_to_text";
+    if (kind_ == ModelKind::vision_transformer) return "image_classification";
+    if (kind_ == ModelKind::speech) return "speech";
     if (model_.head == Head::classification) return "classification";
     if (model_.encoder) return "seq2seq";
     return is_causal(model_.stack) ? "causal_lm" : "masked_lm";
@@ -257,6 +287,13 @@ class TrainerJob {
     if (recomputes) arguments["gradient_checkpointing_kwargs"] = {{"use_reentrant", false}};
     if (stack_.precision == Precision::tf32) arguments["tf32"] = true;
     if (!on_gpus()) arguments["use_cpu"] = true;
+    // Without workers, a device waits while its own process decodes.
+    if (has_media() && on_gpus())
+      arguments["dataloader_num_workers"] = std::clamp<Count>(
+          std::llround(cores_per_device(builder_.cluster.pools.front().machine)) - 1, 1, 16);
+    // A tower may have layers that no output passes through.
+    if (has_images() && workload_.vision_tower == TowerTraining::trained)
+      arguments["ddp_find_unused_parameters"] = true;
     if (workload_.task == Task::dpo) arguments["max_length"] = workload_.seq_len;
     // Otherwise every device holds whole gradients while it accumulates them.
     if (uses_fsdp())
@@ -297,7 +334,8 @@ class TrainerJob {
                                        ? Json("all-linear")
                                        : names_set_in(finetune.targets)}};
     if (finetune.dropout > 0) config["lora_dropout"] = finetune.dropout;
-    if (task() != "masked_lm")
+    if (task() == "image_classification") config["modules_to_save"] = {"classifier"};
+    if (task() != "masked_lm" && (!has_media() || has_images()))
       config["task_type"] = task() == "classification" ? "SEQ_CLS"
                             : task() == "seq2seq"      ? "SEQ_2_SEQ_LM"
                                                        : "CAUSAL_LM";
@@ -310,6 +348,7 @@ class TrainerJob {
   const Strategy& strategy_;
   const SoftwareStack& stack_;
   const LayerStack& model_;
+  ModelKind kind_;
 };
 
 }  // namespace

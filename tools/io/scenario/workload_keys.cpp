@@ -256,6 +256,8 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
 
   workload.finetune.is_given = fields.find("finetune") != nullptr;
   set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
+  workload.is_pretraining = !workload.finetune.is_given && library_of(workload) == Library::none &&
+                            workload.task != Task::dpo;
   settle_samples(workload, fields);
   const ModelFacts facts = checked_facts(node, workload);
   Notes& notes = workload.notes;
@@ -275,10 +277,9 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
     notes.warn(NoteKind::unused_key, "`weights` has no effect without 16-bit precision.");
   if (fields.find("optimizer") == nullptr) notes.mention(NoteKind::workload, "the Adam optimizer");
   // Nobody pre-trains on fewer tokens than there are parameters.
-  if (!workload.finetune.is_given && workload.length &&
-      workload.length->unit == LengthUnit::tokens &&
+  if (workload.is_pretraining && workload.length && workload.length->unit == LengthUnit::tokens &&
       workload.length->amount < static_cast<double>(facts.active_parameters) &&
-      !workload.names_framework && library_of(workload) == Library::none)
+      !workload.names_framework)
     notes.assume(NoteKind::workload,
                  "training from random weights (`--finetune full` starts from trained ones)");
   if (has_tokens(workload.model)) {
