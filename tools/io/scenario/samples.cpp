@@ -180,8 +180,13 @@ void settle_samples(Workload& workload, Fields& fields) {
 /// Published runs use half a million tokens a step below 1B parameters, and four million from 7B.
 Count usual_batch(const Workload& workload, Count parameters) {
   if (workload.finetune.is_given || workload.task == Task::dpo ||
-      library_of(workload) != Library::none)
-    return 32;
+      library_of(workload) != Library::none) {
+    // Each device needs a sample, and holds the training state of this many parameters.
+    constexpr Count kParametersPerDevice = 4'000'000'000;
+    const Count trained = workload.finetune.method == FinetuneMethod::full ? parameters : 0;
+    return std::max<Count>(32, static_cast<Count>(std::bit_ceil(
+                                   static_cast<std::uint64_t>(trained / kParametersPerDevice))));
+  }
   if (workload.model.usual_batch) return *workload.model.usual_batch;
   if (!has_tokens(workload.model) || workload.model.layer_stack->encoder)
     return workload.model.recommender() != nullptr ? 8192 : 256;
