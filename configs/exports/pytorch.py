@@ -26,7 +26,7 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import CPUOffloadPolicy, MixedPrecisionPolicy, OffloadPolicy, fully_shard
 from torch.nn.parallel import DistributedDataParallel
 
-from .checks import DEVICE, WORLD_SIZE, warn_of_own_loop
+from .checks import DEVICE, WORLD_SIZE, require, warn_of_own_loop
 from .torch_checks import check_devices
 from .torch_loop import local_device, run_steps
 from .transformers_models import configure_for_training, freeze_vision_tower, modules_for
@@ -39,6 +39,7 @@ SHARD_GROUP: int = 1
 OFFLOAD: bool = False
 ACTIVATION_CHECKPOINTING: bool = False
 ATTENTION: str | None = None
+HAS_OWN_LAYERS: bool = False
 COMPILE: bool = False
 METHOD: str = "full"
 FREEZE_VISION_TOWER: bool = False
@@ -63,6 +64,12 @@ def start() -> torch.device:
 
 def pretrained_options() -> dict[str, Any]:
     """Keywords for `from_pretrained`. Weights that are trained stay in fp32."""
+    require(
+        not HAS_OWN_LAYERS,
+        "model",
+        "the plan is timed for model code of your own, and that of Transformers needs more time and memory. "
+        "Export again with `--set workload.software.library=transformers`.",
+    )
     options: dict[str, Any] = {
         "dtype": torch.float32 if MIXED and METHOD == "full" else DTYPE,
         "attn_implementation": ATTENTION,

@@ -40,6 +40,7 @@ traits:
   frees_gradients: false        # without a master copy, gradients are freed after each update
   copies_gradients: false       # unsharded gradients are copied into the buckets that are sent
   shifts_logits: false          # some releases hold the 16-bit logits beside a shifted fp32 copy
+  chunks_loss: false            # a `plain` loss is taken as `chunked`
   keeps_frozen_inputs: false    # a sharded frozen layer that is recomputed keeps its input and that gradient until the pass ends
   optimizer_kernel: like_layers # or foreach, or fused
   plain_modules: false          # each projection is a module, attention keeps its result, and the vocabulary is not padded
@@ -82,4 +83,6 @@ supports:
   # The kinds of model that come ready to train with it. It is advised for those to people who name no framework.
   # has_models: []
   # usual_on: [tpu]             # and only on these devices: elsewhere, PyTorch code needs no porting
+  # families: []                # the `model_type`s that it has code for; it then trains Hugging Face's checkpoints
+  # pipelined_families: []      # those of them that it can cut into stages
   # has_fused_models: false     # those models have hand-fused kernels

@@ -82,6 +82,7 @@ struct FrameworkProfile {
   bool frees_gradients = false;
   bool copies_gradients = false;
   bool shifts_logits = false;
+  bool chunks_loss = false;
   bool keeps_frozen_inputs = false;
   OptimizerKernel optimizer_kernel = OptimizerKernel::like_layers;
   LayerCode layers;

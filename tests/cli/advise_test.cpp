@@ -201,7 +201,7 @@ TEST_CASE("small models get plain data parallelism, and a recommender sharded ta
     const Advice advice =
         advise(fmt::format("{{workload: {{model: {}}}, cluster: {{machine: dgx-h100}}}}", model));
     CHECK(complexity_of(advice.recommended()->job.strategy) == 0);
-    CHECK(advice.recommended()->runs_with.front() == "pytorch");
+    CHECK(std::ranges::count(advice.recommended()->runs_with, "pytorch") == 1);
   }
   const Result tables = *advise(example("recommender"), {"strategy=null"}).recommended();
   CHECK(tables.job.strategy.embeddings == Embeddings::sharded);

@@ -193,7 +193,7 @@ srun torchrun --nnodes $SLURM_NNODES --nproc_per_node 8 --master_addr "$(hostnam
   CHECK(contains(job["ignored"].dump(), "--lr"));
   CHECK(contains(imported("python pretrain_gpt.py --num-layers 2 --hidden-size $WIDTH").dump(),
                  "job:1:53: error: `--hidden-size` is `$WIDTH`"));
-  CHECK(contains(imported("echo hello").dump(), "neither a Megatron command nor"));
+  CHECK(contains(imported("echo hello").dump(), "no tool that `import` reads"));
   const Json laid_out = imported(
       "x --num-layers 61 --hidden-size 128 --num-attention-heads 2 --pipeline-model-parallel-size "
       "16 "

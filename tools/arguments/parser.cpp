@@ -288,8 +288,7 @@ class CommandLine {
     add_question(exporter);
     add_left_out(exporter);
     CLI::App& importer =
-        add("import",
-            "Turn a Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory job into a scenario",
+        add("import", "Turn the command, configuration or log of a job into a scenario",
             "pretrain.sh --machine dgx-h100 -o imported.yaml");
     importer
         .add_option("file", arguments_.subject,

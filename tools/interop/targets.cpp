@@ -30,6 +30,7 @@ constexpr Table<Target, TargetTraits> kTargets{
       {write_pytorch, "PyTorch", "pytorch", true, ModelCode::any},
       {write_torchrec, "TorchRec", "torchrec", true},
       {write_megatron, "Megatron-LM", "megatron"},
+      {write_automodel, "NeMo AutoModel", "automodel"},
       {write_deepspeed, "DeepSpeed", "deepspeed", false, ModelCode::any},
       {write_maxtext, "MaxText", "jax"},
       {write_tensorflow, "TensorFlow", "tensorflow", true},
@@ -130,20 +131,34 @@ bool is_for(Target target, const FrameworkProfile& software) {
     return false;
   const Framework& own = framework_of(target);
   return library_of(target) != Library::none || own.name == software.name ||
-         own.base == software.name;
+         (own.base == software.name && !own.has_own_traits);
 }
 
+bool builds_on(Target target, const FrameworkProfile& software) {
+  return is_for(target, software) || framework_of(target).base == software.name;
+}
+
+bool wraps_any_model(Target target) { return kTargets[target].model_code == ModelCode::any; }
+
 Workload workload_for(Target target, Workload workload) {
-  const Framework* framework = &framework_of(target);
+  // A module's model is loaded from Transformers, unless the user pre-trains in a framework that
+  // they name.
+  const bool is_loaded = usual_library(workload) != Library::none ||
+                         (is_in_transformers(workload.model) && !workload.names_framework);
   const Library library =
-      kTargets[target].model_code == ModelCode::any ? library_of(workload) : library_of(target);
-  if (library_of(target) != Library::none &&
-      std::ranges::count(frameworks_under(library), framework_of(workload).name) > 0)
-    framework = &framework_of(workload);
-  if (library != Library::none && library == library_of(workload) && !workload.library)
-    workload.notes.assume(NoteKind::software, kAssumedLibrary);
+      wraps_any_model(target)
+          ? workload.library.value_or(is_loaded ? Library::transformers : library_of(workload))
+          : library_of(target);
+  const Framework& given = framework_of(workload);
+  const bool keeps_framework =
+      library_of(target) != Library::none
+          ? std::ranges::count(frameworks_under(library), given.name) > 0
+          : workload.names_framework && is_for(target, *workload.frameworks[DeviceKind::gpu]);
+  if (library != Library::none && !workload.library &&
+      (wraps_any_model(target) || library == library_of(workload)))
+    workload.notes.assume(NoteKind::software, assumed_library(workload));
   workload.library = library;
-  set_framework(workload, framework);
+  set_framework(workload, keeps_framework ? &given : &framework_of(target));
   if (!workload.fused_kernels && library == Library::none)
     workload.fused_kernels = file_of(target).has_fused_models;
   return workload;
@@ -156,9 +171,10 @@ bool is_current_software(Target target) {
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
 std::string_view file_name_of(Target target) {
-  constexpr Table<Target, std::string_view> kNames{
-      {"train.sh", "plan.py", "plan.py", "plan.py", "pretrain.sh", "ds_config.json", "pretrain.sh",
-       "plan.py", "plan.py", "job.toml", "train.sbatch", "config.yaml", "task.yaml"}};
+  constexpr Table<Target, std::string_view> kNames{{"train.sh", "plan.py", "plan.py", "plan.py",
+                                                    "pretrain.sh", "train.sh", "ds_config.json",
+                                                    "pretrain.sh", "plan.py", "plan.py", "job.toml",
+                                                    "train.sbatch", "config.yaml", "task.yaml"}};
   return kNames[target];
 }
 

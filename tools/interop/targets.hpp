@@ -13,6 +13,7 @@ enum class Target : std::uint8_t {
   pytorch,
   torchrec,
   megatron,
+  automodel,
   deepspeed,
   maxtext,
   tensorflow,
@@ -23,21 +24,26 @@ enum class Target : std::uint8_t {
   skypilot
 };
 constexpr auto names_of(Target /*tag*/) {
-  return spelled("transformers", "torchtitan", "pytorch", "torchrec", "megatron", "deepspeed",
-                 "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex", "skypilot");
+  return spelled("transformers", "torchtitan", "pytorch", "torchrec", "megatron", "automodel",
+                 "deepspeed", "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex",
+                 "skypilot");
 }
 
 /// What it can run with that software or, where it is not for that, with its own. Null for a
 /// launcher, which starts any program.
 const Framework* support_of(Target target, const FrameworkProfile& software);
 bool is_launcher(Target target);
-/// Whether it is that software, is built on it, or leaves the model to it.
+/// Whether a job that was timed for that software runs as it was timed.
 bool is_for(Target target, const FrameworkProfile& software);
+/// The same, or it is built on that framework and has traits of its own.
+bool builds_on(Target target, const FrameworkProfile& software);
+/// Whether the user brings the model's code, which may be a library's.
+bool wraps_any_model(Target target);
 /// The library whose models it trains.
 Library library_of(Target target);
 /// False for a launcher, and for the form that an older release reads.
 bool is_current_software(Target target);
-/// The workload as the target would train it, for someone who named no framework or another.
+/// The workload on the code that the target runs. Every plan for it is timed so.
 Workload workload_for(Target target, Workload workload);
 /// "Megatron-LM", without a version.
 std::string_view title_of(Target target);

@@ -28,6 +28,34 @@ void warn_of_uneven_batch(Result& plan, const Scenario& scenario, const Context&
                                 devices, batch, below, below + devices));
 }
 
+/// Says what a plan loses because no export splits this model's experts, and whose gap that is.
+void warn_of_whole_experts(Result& plan, const Scenario& scenario, const Context& context) {
+  constexpr double kLeastSaving = 0.1;
+  const Job& job = plan.job;
+  if (experts_of(job.workload->model) == nullptr || job.strategy.expert > 1 ||
+      scenario.strategy.expert || kind_of(*job.cluster) != DeviceKind::gpu ||
+      device_count(*job.cluster) == 1 || job.workload->finetune.method == FinetuneMethod::qlora)
+    return;
+  Scenario split = scenario;
+  Workload workload = workload_for(Target::automodel, *scenario.workload);
+  workload.model.details.runs_all_experts = false;
+  split.workload = std::make_shared<const Workload>(std::move(workload));
+  split.cluster = job.cluster;
+  split.limits = {};
+  const auto best = chosen_plan(split, {.eligible = Eligible{OwnCode::framework}}, context);
+  if (!best || best->step_time > plan.step_time * (1 - kLeastSaving)) return;
+  const std::vector<ValidationError> gaps =
+      refusals_of(Target::automodel, best->job, context.catalog);
+  const Workload& given = *scenario.workload;
+  if (gaps.empty() && !given.names_framework && !given.library) return;
+  plan.notes.warn(
+      NoteKind::software,
+      fmt::format("With expert parallelism a step would take {}, not {}. {}.",
+                  time_text(best->step_time), time_text(plan.step_time),
+                  gaps.empty() ? "NeMo AutoModel has it, and competes if you name no software"
+                               : "But " + gaps.front().message));
+}
+
 void note_size_of_run(Result& plan, const Scenario& scenario) {
   const Cluster& cluster = *plan.job.cluster;
   if (!scenario.cluster && plan.price && device_count(cluster) > 8)
@@ -100,6 +128,7 @@ void add_changes(Advice& advice, Objective objective, const Context& context) {
   advice.also_try = suggestions_for(plan, scenario, advice.objective, advised, context);
   if (!scenario.cluster) advice.scaling = scaling_of(plan, scenario, context);
   warn_of_uneven_batch(plan, scenario, context);
+  warn_of_whole_experts(plan, scenario, context);
 }
 
 }  // namespace

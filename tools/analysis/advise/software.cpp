@@ -31,7 +31,8 @@ std::vector<Software> software_of(Library library, const Workload& given) {
   for (const std::string& name : frameworks_under(library)) {
     if (given.names_framework && name != framework_of(given).name) continue;
     Workload workload = workload_for(export_of(library), given);
-    if (library != library_of(given)) workload.notes.assume(NoteKind::software, kAssumedLibrary);
+    if (library != library_of(given))
+      workload.notes.assume(NoteKind::software, assumed_library(given));
     set_framework(workload, &framework_named(name));
     found.push_back({std::make_shared<const Workload>(std::move(workload)), export_of(library)});
   }
@@ -80,7 +81,7 @@ bool Software::is_usual_for(const Workload& given, DeviceKind kind) const {
   const FrameworkProfile& own = *workload->frameworks[kind];
   const FrameworkProfile& usual = *given.frameworks[kind];
   return !target ||
-         (own.library != Library::none ? own.name == usual.name : is_for(*target, usual));
+         (own.library != Library::none ? own.name == usual.name : builds_on(*target, usual));
 }
 
 std::vector<Software> software_for(const Scenario& scenario, OwnCode own_code,
@@ -95,26 +96,25 @@ std::vector<Software> software_for(const Scenario& scenario, OwnCode own_code,
   const Library library = given.library || splits || kind == DeviceKind::tpu
                               ? given.frameworks[kind]->library
                               : usual_library(given);
-  if (library != Library::none && (!has_chosen || library_of(*target) != Library::none)) {
-    if (std::vector<Software> found = software_of(library, given); !found.empty()) return found;
-  }
-  const FrameworkProfile& usual = *given.frameworks[kind];
   std::vector<Software> found;
+  if (library != Library::none && (!has_chosen || library_of(*target) != Library::none))
+    found = software_of(library, given);
+  // Beside an assumed library, only software competes that starts from the same checkpoints.
+  const bool has_library = !found.empty();
+  if (has_library && (has_chosen || given.library)) return found;
+  const FrameworkProfile& usual = *given.frameworks[kind];
   for (const Target each : all_of<Target>()) {
     if (has_chosen ? each != target
                    : !is_current_software(each) || library_of(each) != Library::none)
       continue;
-    if (given.names_framework) {
-      if (!is_for(each, usual)) continue;
-      // It keeps its framework, and has the kernels of the export's model.
-      auto workload = std::make_shared<Workload>(given);
-      workload->fused_kernels = workload_for(each, given).fused_kernels;
-      found.push_back({workload, each});
-    } else if (has_chosen || own_code == OwnCode::model ||
-               support_of(each, usual)->has_models[kind_of(given.model)]) {
+    const Framework& support = *support_of(each, usual);
+    if (has_library && support.families.empty()) continue;
+    const bool competes = given.names_framework ? builds_on(each, usual)
+                                                : has_chosen || own_code == OwnCode::model ||
+                                                      support.has_models[kind_of(given.model)];
+    if (competes)
       found.push_back({std::make_shared<const Workload>(workload_for(each, given)), each,
-                       !has_chosen && own_code == OwnCode::none});
-    }
+                       !given.names_framework && !has_chosen && own_code == OwnCode::none});
   }
   return found;
 }

@@ -85,7 +85,8 @@ class Exporter {
     Workload workload = *scenario_.workload;
     const FrameworkProfile& named = *workload.frameworks[DeviceKind::gpu];
     const bool was_named = workload.names_framework || named.library != Library::none;
-    if (!is_launcher(target_) && !(was_named && is_for(target_, named))) {
+    if (!is_launcher(target_) &&
+        (wraps_any_model(target_) || !was_named || !is_for(target_, named))) {
       workload = workload_for(target_, workload);
       const FrameworkProfile& own = *workload.frameworks[DeviceKind::gpu];
       if (scenario_.workload->names_framework && named.fitted_as != own.fitted_as) {
@@ -93,7 +94,8 @@ class Exporter {
                                           named.name, own.name));
       } else if (named.library != own.library) {
         done_.notes.push_back(
-            fmt::format("The prediction here is for the model code of {}.", title_of(target_)));
+            fmt::format("The prediction here is for the model code of {}.",
+                        own.library != Library::none ? "Transformers" : title_of(target_)));
       }
     }
     if (target_ == Target::maxtext && !std::exchange(workload.compiled, true).value_or(true))
@@ -152,7 +154,9 @@ class Exporter {
       move_to_vertex(*cluster);
       job.cluster = cluster;
     }
-    const bool keeps_framework = is_for(target_, *job.stack.framework);
+    const bool keeps_framework =
+        is_for(target_, *job.stack.framework) &&
+        (!wraps_any_model(target_) || library_of(*job.workload) == library_of(*scenario_.workload));
     if (!keeps_framework) {
       job.workload = scenario_.workload;
       job.stack = stack_for(*job.workload, *job.cluster);

@@ -21,7 +21,7 @@ void note_software(const Job& job, Notes& notes) {
   std::vector<std::string> guessed;
   const Library library = stack.framework->library;
   if (library != Library::none && !workload.library)
-    notes.assume(NoteKind::software, kAssumedLibrary);
+    notes.assume(NoteKind::software, assumed_library(workload));
   if (!workload.names_framework) guessed.emplace_back(stack.framework->name);
   if (!workload.compiled) guessed.emplace_back(stack.compiled ? "compiled" : "not compiled");
   if (!workload.precision) guessed.emplace_back(name_of(stack.precision));

@@ -38,7 +38,8 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   };
   if (job.workload->fused_kernels == true && !job.stack.fused_kernels)
     add(true, "fused_kernels", skipped());
-  if (job.workload->loss != job.stack.loss) add(true, "loss", skipped());
+  if (job.workload->loss == Loss::fused && job.stack.loss != Loss::fused)
+    add(true, "loss", skipped());
   add(effective_sync(job) != s.sync, "sync", "on one node, whose reducers stand idle");
   add(cluster.servers && s.sync == Sync::all_reduce && !cluster.network, "servers",
       "under `sync: all_reduce`: they stand idle, and are paid for");

@@ -68,8 +68,11 @@ Result in_context(Result result, const Context& context) {
                          ? price_age_warning(*result.job.cluster, *context.host.today)
                          : std::nullopt)
     result.notes.warn(NoteKind::price, std::move(*warning));
-  for (const Target target : targets_for(result.job, context.catalog))
-    result.runs_with.emplace_back(name_of(target));
+  const std::vector<Target> targets = targets_for(result.job, context.catalog);
+  for (const Target target : targets) result.runs_with.emplace_back(name_of(target));
+  if (!targets.empty() && wraps_any_model(targets.front()) && has_own_layers(result.job))
+    result.notes.assume(NoteKind::software,
+                        fmt::format("your own model code, with {}", kOwnLayers));
   return result;
 }
 

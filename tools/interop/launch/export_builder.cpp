@@ -18,6 +18,13 @@ void ExportBuilder::require(bool holds, const std::string& key, std::string_view
   if (!holds) errors.push_back(cannot_express(software, what, key, std::move(help)));
 }
 
+void ExportBuilder::require_written(bool holds, const std::string& key, std::string_view what,
+                                    std::string help) {
+  if (!holds)
+    errors.push_back(
+        cannot_express("rehearse's export for " + software, what, key, std::move(help)));
+}
+
 void ExportBuilder::require_support() {
   std::ranges::move(Support::for_export(support).refusals(job, software),
                     std::back_inserter(errors));
@@ -84,10 +91,11 @@ const Transformer* plain_transformer(ExportBuilder& builder) {
   const Model& model = builder.workload.model;
   if (kind_of(model) == ModelKind::decoder && model.transformer() == nullptr) {
     const std::vector<std::string_view> layers = special_layers(*model.layer_stack);
-    builder.require(
+    builder.require_written(
         false, "workload.model",
         layers.empty() ? "layers of several shapes" : fmt::format("`{}` layers", layers.front()),
-        "`--to transformers`, `--to pytorch` and `--to slurm` take any layers");
+        "`--to transformers`, `--to pytorch` and `--to slurm` take any layers, and `--to "
+        "automodel` has expert parallelism for most");
   }
   if (const std::string& other = model.details.other_operations; !other.empty())
     builder.require(false, "workload.model", "this model with " + other,

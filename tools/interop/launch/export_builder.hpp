@@ -33,6 +33,8 @@ struct ExportBuilder {
 
   /// Records an error unless the target can express what `holds` is about.
   void require(bool holds, const std::string& key, std::string_view what, std::string help);
+  /// The same for what the software has, but its export does not write.
+  void require_written(bool holds, const std::string& key, std::string_view what, std::string help);
   /// Records one for each thing in the job that its framework does not support.
   void require_support();
   /// Records one for a pipeline whose schedule the writer has no words for.
@@ -92,6 +94,7 @@ struct ExportBuilder {
 void write_vertex(ExportBuilder& builder);
 void write_transformers(ExportBuilder& builder);
 void write_megatron(ExportBuilder& builder);
+void write_automodel(ExportBuilder& builder);
 void write_deepspeed(ExportBuilder& builder);
 void write_torchtitan(ExportBuilder& builder);
 void write_torchtitan_toml(ExportBuilder& builder);
@@ -118,6 +121,13 @@ std::vector<std::string> kernel_packages(const Job& job);
 
 /// For software whose options describe `kind: transformer` alone. Refuses any other decoder.
 const Transformer* plain_transformer(ExportBuilder& builder);
+
+/// Whether the job is timed on layers that no library supplies, and what they are taken to have.
+inline bool has_own_layers(const Job& job) {
+  return job.workload->model.layer_stack && job.stack.framework->library == Library::none;
+}
+inline constexpr std::string_view kOwnLayers =
+    "fused projections and the fastest kernels (for Hugging Face's, add `library: transformers`)";
 
 /// Adds to `needs` what the prediction assumed of a model that the user brings.
 void need_assumed_model(ExportBuilder& builder);

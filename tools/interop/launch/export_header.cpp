@@ -85,6 +85,9 @@ void need_assumed_model(ExportBuilder& builder) {
   const auto need = [&](bool holds, std::string what) {
     if (holds) builder.needs.push_back(std::move(what));
   };
+  need(has_own_layers(builder.job), fmt::format("Model code with {}.", kOwnLayers));
+  need(stack.framework->library != Library::none,
+       "The model as Transformers has it, for which the plan is timed.");
   need(stack.fused_kernels,
        "Fused kernels for norms and activations in the model, such as Liger's; else set "
        "`workload.software.fused_kernels` to false.");

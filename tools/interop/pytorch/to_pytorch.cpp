@@ -18,6 +18,7 @@ void write_pytorch(ExportBuilder& builder) {
     const AttentionKernel kernel = builder.job.stack.attention;
     const bool needs_cudnn = kernel == AttentionKernel::flash3 &&
                              accelerator_of(builder.cluster).architecture != "hopper";
+    constants["HAS_OWN_LAYERS"] = has_own_layers(builder.job);
     constants["ATTENTION"] = needs_cudnn ? "sdpa" : kKernels[kernel];
     if (kernel == AttentionKernel::flash3 && !needs_cudnn)
       builder.need_and_note(

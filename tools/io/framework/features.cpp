@@ -84,6 +84,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
   {Feature::expert, "expert", kCapability,
      "expert", "expert parallelism", "use `expert: 1`",
      [](const FeatureSubject& u) { return u.s.expert > 1; }},
+    {Feature::whole_experts, "whole_experts", kCombination,
+     "expert", "a plan without expert parallelism in this export", "set `expert` above 1, or use `--to transformers`",
+     [](const FeatureSubject& u) { return u.s.expert == 1; }},
     {Feature::fp16_experts, "fp16_experts", kCombination,
      "expert", "expert parallelism in fp16", "use bf16, or `expert: 1`",
      [](const FeatureSubject& u) { return u.s.expert > 1 && u.job.stack.precision == Precision::fp16; }},
@@ -277,6 +280,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
        const Count experts = std::max<Count>(1, u.s.expert * u.s.expert_tensor / u.s.tensor);
        return u.s.sharding != Sharding::none && (u.s.shard_group % u.s.context != 0 || u.s.shard_group % experts != 0);
      }},
+    {Feature::hybrid_sharding, "hybrid_sharding", kCombination,
+     "shard_group", "a shard group of fewer than all replicas", "remove it",
+     [](const FeatureSubject& u) { return u.s.sharding != Sharding::none && u.s.shard_group < replica_count(u.s); }},
     {Feature::recompute, "recompute", kCombination, "recompute",
    "recomputation", "use `recompute: none`",
    [](const FeatureSubject& u) { return u.s.recompute != Recompute::none; }},

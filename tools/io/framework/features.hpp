@@ -20,6 +20,7 @@ enum class Feature : std::uint8_t {
   odd_context,
   unfused_context,
   expert,
+  whole_experts,
   fp16_experts,
   biased_expert_tensor,
   expert_tensor,
@@ -69,6 +70,7 @@ enum class Feature : std::uint8_t {
   unsharded_context,
   partial_shard_group,
   shard_group_in_context,
+  hybrid_sharding,
   // These save memory.
   recompute,
   selective,

@@ -92,6 +92,8 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("has_models", framework.has_models, read_set<ModelKind>);
   fields.read("usual_on", framework.usual_on, list_of(read_enum<DeviceKind>));
   fields.read("has_fused_models", framework.has_fused_models, read_flag);
+  fields.read("families", framework.families, list_of(read_text));
+  fields.read("pipelined_families", framework.pipelined_families, list_of(read_text));
   fields.read("not_on", framework.not_on, list_of(read_text));
   fields.finish();
 }
@@ -108,7 +110,8 @@ Framework read_framework(const std::string& name, const Node& file) {
   Node supports;
   fields.require("supports", supports, [](const Node& node) { return node; });
   fields.read("base", framework.base, read_text);
-  for (const char* key : {"traits", "before"}) fields.find(key);
+  framework.has_own_traits = fields.find("traits") != nullptr;
+  fields.find("before");
   fields.finish();
   read_supports(supports, framework);
   return framework;
@@ -148,6 +151,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("weights", profile.weights, read_enum<Weights>);
   fields.read("frees_gradients", profile.frees_gradients, read_flag);
   fields.read("copies_gradients", profile.copies_gradients, read_flag);
+  fields.read("chunks_loss", profile.chunks_loss, read_flag);
   fields.read("shifts_logits", profile.shifts_logits, read_flag);
   fields.read("keeps_frozen_inputs", profile.keeps_frozen_inputs, read_flag);
   fields.read("optimizer_kernel", profile.optimizer_kernel, read_enum<OptimizerKernel>);
@@ -245,12 +249,17 @@ const Framework& software_of(const FrameworkProfile& profile) {
 }
 
 Library usual_library(const Workload& workload) {
-  // The Trainer's export takes text alone.
-  const bool is_text = workload.model.layer_stack && workload.images == 0 &&
-                       has_tokens(workload.model) && kind_of(workload.model) != ModelKind::speech;
-  return is_text && (workload.finetune.is_given || workload.task == Task::dpo)
+  // The Trainer's export takes neither video nor diffusion.
+  const bool has_job = workload.model.layer_stack && workload.frames == 1 &&
+                       kind_of(workload.model) != ModelKind::diffusion;
+  return has_job && (workload.finetune.is_given || workload.task == Task::dpo)
              ? Library::transformers
              : Library::none;
+}
+
+std::string assumed_library(const Workload& workload) {
+  return fmt::format("Hugging Face Transformers{}, since no library is named",
+                     workload.finetune.method != FinetuneMethod::full ? " and PEFT" : "");
 }
 
 void set_framework(Workload& workload, const Framework* framework) {

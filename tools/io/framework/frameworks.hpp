@@ -24,6 +24,7 @@ struct Framework {
   std::string software;
   /// The framework whose traits it has, if they are not its own.
   std::string base;
+  bool has_own_traits = false;
   std::vector<std::string> aliases;
   Launcher launcher = Launcher::none;
   /// Where a scenario names no framework.
@@ -52,6 +53,10 @@ struct Framework {
   std::vector<DeviceKind> usual_on;
   /// Whether the models that it has come with hand-fused kernels.
   bool has_fused_models = false;
+  /// The `model_type`s that it has code for, and those of them that it can cut into stages. Empty
+  /// for any.
+  std::vector<std::string> families;
+  std::vector<std::string> pipelined_families;
 };
 
 const std::vector<Framework>& frameworks();
@@ -75,8 +80,12 @@ inline Library library_of(const Workload& workload) {
   return workload.frameworks[DeviceKind::gpu]->library;
 }
 
-inline constexpr const char* kAssumedLibrary =
-    "Hugging Face Transformers and PEFT, since no library is named";
+/// The clause that says so.
+std::string assumed_library(const Workload& workload);
+inline bool is_in_transformers(const Model& model) {
+  return model.layer_stack && !model.details.family.empty() &&
+         kind_of(model) != ModelKind::diffusion;
+}
 /// These two are for a library other than `none`.
 std::vector<std::string> frameworks_under(Library library);
 std::vector<std::string> aliases_of(Library library);

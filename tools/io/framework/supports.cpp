@@ -27,6 +27,13 @@ bool mixes_packed_samples(const Job& job) {
          !serves_family(job.stack.framework->packs_samples_of, job.workload->model.details.family);
 }
 
+Features lacking_for(const Framework& framework, const Job& job) {
+  Features lacking = framework.lacking;
+  if (!serves_family(framework.pipelined_families, job.workload->model.details.family))
+    lacking.add(Feature::pipeline);
+  return lacking;
+}
+
 /// Collects what is refused.
 struct Refusals {
   std::string_view software;
@@ -74,15 +81,30 @@ struct Refusals {
     const FinetuneMethod method = job.workload->finetune.method;
     require(framework.models.empty() || std::ranges::count(framework.models, kind) > 0,
             "workload.model", fmt::format("a model of the kind `{}` in this export", name_of(kind)),
-            "`--to pytorch` and `--to slurm` take any model");
+            "`--to transformers` takes most models, and `--to pytorch` and `--to slurm` any");
     require(framework.methods.empty() || std::ranges::count(framework.methods, method) > 0,
             "workload.finetune", name_of(method), "use full training, or `--to pytorch`");
     require(method != FinetuneMethod::qlora || kind_of(*job.cluster) == DeviceKind::gpu,
             "workload.finetune", "4-bit weights without a GPU", "use GPUs");
     if (is_mixed(job.stack.precision))
       require_among(job.stack.weights, framework.weights, "workload.weights");
+    check_family(job, framework);
     check_packing(job);
     if (framework.pretraining_only) check_pretraining(*job.workload);
+  }
+
+  void check_family(const Job& job, const Framework& framework) {
+    if (framework.families.empty()) return;
+    const std::string& family = job.workload->model.details.family;
+    const bool has_family = std::ranges::count(framework.families, family) > 0;
+    require(has_family, "workload.model",
+            family.empty() ? "a model of no known family, since it builds each from its config.json"
+                           : fmt::format("expert parallelism for `{}` models", family),
+            "use `--to transformers`");
+    require(!has_family || job.strategy.pipeline == 1 ||
+                serves_family(framework.pipelined_families, family),
+            "strategy.pipeline", fmt::format("a pipeline for `{}` models in this export", family),
+            "use `pipeline: 1`");
   }
 
   void check_packing(const Job& job) {
@@ -149,7 +171,7 @@ Support Support::for_search(const Job& job, const StrategyRequest& pinned) {
                                          : &software_of(*job.stack.framework);
   Support support(framework, false);
   Features lacking;
-  if (framework != nullptr) lacking = framework->lacking | framework->only_if_pinned;
+  if (framework != nullptr) lacking = lacking_for(*framework, job) | framework->only_if_pinned;
   if (framework != nullptr && !framework->schedules.empty()) lacking.add(Feature::schedule);
   // Google documents its servers for plain data parallelism alone.
   if (job.cluster->platform) lacking.add(Feature::split_beside_servers);
@@ -166,7 +188,7 @@ Support Support::for_search(const Job& job, const StrategyRequest& pinned) {
 Support Support::for_advice(const Framework& software, const Job& job,
                             const StrategyRequest& pinned) {
   Support support(&software, false);
-  support.lacking_ = software.lacking;
+  support.lacking_ = lacking_for(software, job);
   if (!software.schedules.empty()) support.lacking_.add(Feature::schedule);
   if (job.cluster->servers) support.lacking_.add(Feature::split_beside_servers);
   for (const FeatureDefinition& its : feature_definitions()) {

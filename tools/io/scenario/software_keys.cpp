@@ -28,7 +28,12 @@ Key<Workload> library_key() {
             workload.library = static_cast<Library>(read_choice(node, kNames, library_aliases()));
           },
           [](const Workload& its) {
-            return library_of(its) == Library::none ? Json() : Json(name_of(library_of(its)));
+            // Left out, a module's export would take the model from Transformers.
+            const bool is_told = library_of(its) != Library::none ||
+                                 (its.library && is_in_transformers(its.model) &&
+                                  std::ranges::count(frameworks_under(Library::transformers),
+                                                     framework_of(its).name) > 0);
+            return is_told ? Json(name_of(library_of(its))) : Json();
           }};
 }
 

@@ -207,7 +207,7 @@ def import_(
     profile: Path | None = None,
     threads: int | None = None,
 ) -> _answers.ImportedJob:
-    """A job of Megatron, DeepSpeed, Accelerate, Axolotl or LLaMA-Factory as a scenario."""
+    """The command, configuration or log of a job as a scenario."""
     return _run(_answers.ImportedJob, _line("import", locals(), "file"))
 
 
