@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/checks.hpp"
+#include "tools/interop/launch/start_command.hpp"
 
 namespace rehearse::testing {
 
@@ -201,7 +202,7 @@ TEST_CASE("small models get plain data parallelism, and a recommender sharded ta
     const Advice advice =
         advise(fmt::format("{{workload: {{model: {}}}, cluster: {{machine: dgx-h100}}}}", model));
     CHECK(complexity_of(advice.recommended()->job.strategy) == 0);
-    CHECK(std::ranges::count(advice.recommended()->runs_with, "pytorch") == 1);
+    CHECK(takes_torchrun(advice.recommended()->job));
   }
   const Result tables = *advise(example("recommender"), {"strategy=null"}).recommended();
   CHECK(tables.job.strategy.embeddings == Embeddings::sharded);

@@ -141,10 +141,11 @@ bool builds_on(Target target, const FrameworkProfile& software) {
 bool wraps_any_model(Target target) { return kTargets[target].model_code == ModelCode::any; }
 
 Workload workload_for(Target target, Workload workload) {
-  // A module's model is loaded from Transformers, unless the user pre-trains in a framework that
-  // they name.
-  const bool is_loaded = usual_library(workload) != Library::none ||
-                         (is_in_transformers(workload.model) && !workload.names_framework);
+  // A module's model is loaded from Transformers, unless the user pre-trains a decoder in a
+  // framework that they name.
+  const bool is_own = workload.names_framework && kind_of(workload.model) == ModelKind::decoder;
+  const bool is_loaded =
+      usual_library(workload) != Library::none || (is_in_transformers(workload.model) && !is_own);
   const Library library =
       wraps_any_model(target)
           ? workload.library.value_or(is_loaded ? Library::transformers : library_of(workload))
