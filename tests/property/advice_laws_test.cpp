@@ -45,6 +45,17 @@ bool is_no_worse(const Result& a, const Result& b, Objective objective, bool has
   return cost * std::pow(time, objective == Objective::value ? 0.32 : 0.01) <= 1;
 }
 
+/// `time` and `cost` pass over a plan that another beats in both. A pin can rule that other one
+/// out.
+bool was_beaten(const Result& plan, const std::string& yaml, Objective objective) {
+  if (objective == Objective::value || contains(yaml, "cluster")) return false;
+  return std::ranges::any_of(advise(yaml, {}, {objective, 1}).frontier, [&](const Result& its) {
+    return is_no_worse(its, plan, Objective::time, false) &&
+           is_no_worse(its, plan, Objective::cost, false) &&
+           write_scenario(its.job) != write_scenario(plan.job);
+  });
+}
+
 Settings with(Settings words, const std::string& change) {
   Settings settings;
   boost::split(settings, change, boost::is_space());
@@ -177,7 +188,9 @@ TEST_CASE("faster hardware never gives a worse plan, and pinning a chosen value 
       RC_LOG() << pin << '\n';
       const std::optional<Result> pinned = advised(yaml, {pin}, objective);
       RC_ASSERT(pinned.has_value());
-      RC_ASSERT(Json::diff(chosen, write_scenario(pinned->job)).dump() == "[]");
+      const std::string difference = Json::diff(chosen, write_scenario(pinned->job)).dump();
+      RC_LOG() << difference << '\n';
+      RC_ASSERT(difference == "[]" || was_beaten(*pinned, yaml, objective));
     }
     const Machine& machine = plan->job.cluster->pools.front().machine;
     if (plan->job.cluster->torus) return;
