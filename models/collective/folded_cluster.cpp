@@ -31,7 +31,7 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
     graph_.add_resource(found.links[link].capacity);
   }
   fold_groups(found, folding);
-  find_worst_costs(found);
+  find_worst_costs(found, folding);
 }
 
 void FoldedCluster::fold_groups(const LinkLoads& found, const sim::Folding& folding) {
@@ -67,7 +67,7 @@ void FoldedCluster::fold_groups(const LinkLoads& found, const sim::Folding& fold
   }
 }
 
-void FoldedCluster::find_worst_costs(const LinkLoads& found) {
+void FoldedCluster::find_worst_costs(const LinkLoads& found, const sim::Folding& folding) {
   worst_costs_.resize(methods_.size());
   std::vector<std::vector<double>> totals(methods_.size());
   for (const sim::Structure::Load& load : found.structure.loads) {
@@ -76,6 +76,14 @@ void FoldedCluster::find_worst_costs(const LinkLoads& found) {
     total[load.resource] += load.weight;
     Seconds& worst = worst_costs_[load.pattern].per_byte;
     worst = std::max(worst, Bytes{total[load.resource]} / found.links[load.resource].capacity);
+  }
+  for (GroupClass& group : groups_) group.shared_per_byte.resize(group.costs.size());
+  for (const sim::Structure::Load& load : found.structure.loads) {
+    if (load.weight <= 0) continue;
+    GroupClass& group = groups_[folding.groups.class_of[load.group]];
+    Seconds& own = group.shared_per_byte[load.pattern - group.first_method];
+    own = std::max(
+        own, Bytes{totals[load.pattern][load.resource]} / found.links[load.resource].capacity);
   }
   for (const GroupClass& group : groups_) {
     for (std::size_t i = 0; i < group.costs.size(); ++i) {
@@ -106,7 +114,8 @@ FoldedCluster::Choice FoldedCluster::choose(GroupId group, const Transfer& trans
   if (best_protocol == nullptr) throw std::logic_error("an operation that the process group lacks");
   return {methods_[folded.first_method + best].algorithm,
           timing_.task(folded.costs[best], *best_protocol, transfer),
-          timing_.idle_time(folded.costs[best], *best_protocol, transfer), best_time};
+          timing_.idle_time(folded.costs[best], *best_protocol, transfer), best_time,
+          folded.shared_per_byte[best]};
 }
 
 std::pair<Link, double> FoldedCluster::busiest_link(sim::DemandId demand) const {

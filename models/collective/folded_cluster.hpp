@@ -23,6 +23,8 @@ class FoldedCluster {
     Seconds idle_time;
     /// The same with all groups of that kind running at once, which no folding changes.
     Seconds shared_time;
+    /// What a byte then takes on the busiest of this group's own links.
+    Seconds shared_per_byte{};
   };
 
   FoldedCluster(const Network& network, Period period,
@@ -54,9 +56,10 @@ class FoldedCluster {
   struct GroupClass {
     std::size_t first_method;
     std::vector<PassTiming> costs;
+    std::vector<Seconds> shared_per_byte{};
   };
 
-  void find_worst_costs(const LinkLoads& found);
+  void find_worst_costs(const LinkLoads& found, const sim::Folding& folding);
   void fold_groups(const LinkLoads& found, const sim::Folding& folding);
 
   std::size_t kind_count_;

@@ -156,7 +156,7 @@ StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
   double appended = 0;
   double own_tasks = 0;
   for (const RankClass& rank : layout.ranks) {
-    const PassProgramWriter writer(plan, layout.cluster, rank);
+    const PassProgramWriter writer(plan, layout, rank);
     std::vector<Table<Phase, std::array<std::optional<PassProgram>, 2>>> programs(shape.chunks);
     GraphBuilder builder(step.graph, shared_tasks);
     StepGraph::Track track = builder.empty_track();

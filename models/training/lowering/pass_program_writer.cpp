@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace rehearse {
@@ -31,6 +32,25 @@ CommCall PassProgramWriter::call(const CommOp& op, int seat) const {
   return made;
 }
 
+/// Replicas wait for the one behind a faulty link. To run ahead of it gains nothing, and would only
+/// put their traffic out of step.
+CommCall PassProgramWriter::paced_call(const CommOp& op) const {
+  CommCall made = call(op);
+  const auto slows_link = [](const Fault& fault) { return fault.bandwidth_factor != 1; };
+  if (std::ranges::none_of(plan_.job.cluster->faults, slows_link)) return made;
+  const Seconds own = made.choice.shared_per_byte;
+  Seconds slowest = own;
+  std::set<FoldedCluster::GroupId> seen;
+  for (const RankClass& peer : ranks_) {
+    const auto group = cluster_.group_of(peer.index, static_cast<std::size_t>(op.group_kind));
+    if (peer.stage != rank_.stage || peer.pool != rank_.pool || !seen.insert(group).second)
+      continue;
+    slowest = std::max(slowest, cluster_.choose(group, op.transfer).shared_per_byte);
+  }
+  if (own > Seconds{}) made.choice.task.work *= slowest / own;
+  return made;
+}
+
 std::vector<CommCall> PassProgramWriter::calls(const CommOps& ops) const {
   std::vector<CommCall> made;
   made.reserve(ops.size());
@@ -52,7 +72,15 @@ void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
 
   Seconds alone = cost.compute / rank_.speed;
   const double lag = rank_.speed / rank_.pace - 1;
-  PassCost uncovered = cost;
+  // Exchanges that hide behind the same work share it.
+  const auto cover_for = [&](const LayerComm& comm) {
+    const auto sharing = std::ranges::count_if(all_of<Exchange>(), [&](Exchange other) {
+      if (cost.traffic[other].calls == 0) return false;
+      const LayerComm its = layer_comm_of(plan_.job, constants, other);
+      return its.hidden > 0 && its.cover == comm.cover;
+    });
+    return cost.*comm.cover / static_cast<double>(sharing);
+  };
   std::vector<std::pair<CommOp, double>> exposed;
   for (const Exchange exchange : all_of<Exchange>()) {
     const Volume& volume = cost.traffic[exchange];
@@ -62,8 +90,8 @@ void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
       return comm_op_of(plan_.job, exchange, {volume.calls * share, volume.bytes * share});
     };
     if (comm.hidden > 0) {
-      const Seconds work = std::exchange(uncovered.*comm.cover, {}) / rank_.speed;
-      const CommCall hidden = call(part(comm.hidden));
+      const Seconds work = cover_for(comm) / rank_.speed;
+      const CommCall hidden = paced_call(part(comm.hidden));
       alone -= work;
       segment.steps.push_back(
           {work, category, hidden, constants.interference * hidden.choice.shared_time, work * lag});
@@ -72,7 +100,7 @@ void PassProgramWriter::add_steps(const PassCost& cost, TimeCategory category,
   }
   if (alone > Seconds{}) segment.steps.push_back({alone, category, {}, {}, alone * lag});
   for (const auto& [op, skew] : exposed) {
-    const CommCall awaited = call(op);
+    const CommCall awaited = paced_call(op);
     if (skew > 0)
       segment.steps.push_back({awaited.choice.shared_time * skew, category_of(op.group_kind)});
     segment.steps.push_back({{}, category, awaited});

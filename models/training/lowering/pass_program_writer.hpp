@@ -7,8 +7,8 @@ namespace rehearse {
 /// Writes the pass programs of one rank class.
 class PassProgramWriter {
  public:
-  PassProgramWriter(const Plan& plan, const FoldedCluster& cluster, const RankClass& rank)
-      : plan_(plan), cluster_(cluster), rank_(rank) {}
+  PassProgramWriter(const Plan& plan, const Layout& layout, const RankClass& rank)
+      : plan_(plan), cluster_(layout.cluster), ranks_(layout.ranks), rank_(rank) {}
 
   /// Whether the pass is the one that differs from the others of its phase and chunk: the first
   /// forward pass, or the last that makes gradients.
@@ -19,6 +19,7 @@ class PassProgramWriter {
 
  private:
   [[nodiscard]] CommCall call(const CommOp& op, int seat = 0) const;
+  [[nodiscard]] CommCall paced_call(const CommOp& op) const;
   [[nodiscard]] std::vector<CommCall> calls(const CommOps& ops) const;
 
   void add_steps(const PassCost& cost, TimeCategory category, Segment& segment) const;
@@ -27,6 +28,7 @@ class PassProgramWriter {
 
   const Plan& plan_;
   const FoldedCluster& cluster_;
+  const std::vector<RankClass>& ranks_;
   const RankClass& rank_;
 };
 

@@ -71,7 +71,7 @@ class TransferTotals {
 }  // namespace
 
 std::vector<TransferSummary> summarise_transfers(const Plan& plan, const Layout& layout) {
-  const PassProgramWriter writer(plan, layout.cluster, layout.ranks.front());
+  const PassProgramWriter writer(plan, layout, layout.ranks.front());
   const Count count = plan.shape.micro_batches;
   TransferTotals totals(plan.job, layout.cluster);
   for (Count chunk = 0; chunk < plan.shape.chunks; ++chunk) {
