@@ -11,9 +11,9 @@ matmul.efficiency:
   prior: 0.95
   range: [0.6, 1.1]
 matmul.efficiency.gpu:
-  meaning: The same on a GPU's matrix units
+  meaning: The same on a GPU's matrix units; the short bursts of the measured operators run about 15% above training
   unit: share
-  prior: 1.0
+  prior: 0.87
   range: [0.6, 1.15]
   spread: 0.1
 matmul.efficiency.half_rate:
@@ -119,12 +119,19 @@ matmul.fp8:
   prior: 0.9
   range: [0.55, 1]
   spread: 0.1
+matmul.fp8.tpu:
+  meaning: The same on a TPU, whose scales are applied by the vector unit
+  unit: share
+  prior: 0.8
+  range: [0.5, 1]
+  spread: 0.15
 matmul.wave_tail:
   meaning: The part of a wave of tiles that a kernel loses in filling and draining the cores
   unit: waves
-  prior: 0.3
+  prior: 0.25
   range: [0.05, 1.5]
-  spread: 0.4
+  spread: 0.15
+  site_spread: 0.4
 matmul.wave_rounding:
   meaning: How much of the loss to a part-filled last wave shows; libraries pick among more tiles than are modelled
   unit: exponent
@@ -140,7 +147,7 @@ matmul.wave_rounding.split:
 matmul.exposed_traffic:
   meaning: The part of a matmul's memory time that its arithmetic does not hide
   unit: share
-  prior: 0.5
+  prior: 0.3
   range: [0.05, 1]
   site_spread: 0.3
 matmul.exposed_traffic.tpu:
@@ -160,12 +167,25 @@ matmul.grouped:
   unit: factor
   prior: 1
   range: [0.2, 1]
+matmul.grouped.gpu:
+  meaning: The same on a GPU, where each group has its own part-filled tiles
+  unit: factor
+  prior: 0.8
+  range: [0.2, 1]
+  spread: 0.15
 matmul.grouped.tpu:
   meaning: The same on a TPU, where groups of unknown size are padded to large tiles
   unit: factor
   prior: 0.6
   range: [0.2, 1]
   spread: 0.3
+routing.scatter:
+  meaning: Under learned routing, the standard deviation of an expert's tokens over their mean, if each token took half the experts
+  unit: share
+  prior: 0.14
+  range: [0.005, 1]
+  spread: 0.3
+  site_spread: 0.6
 convolution.efficiency:
   meaning: A convolution over the equal matmul
   unit: factor
@@ -214,13 +234,15 @@ attention.efficiency.flash2:
   unit: share
   prior: 0.9
   range: [0.4, 1.1]
-  spread: 0.15
+  spread: 0.08
+  site_spread: 0.15
 attention.efficiency.flash3:
   meaning: The same for FlashAttention 3 and cuDNN
   unit: share
-  prior: 0.95
-  range: [0.4, 1.15]
-  spread: 0.15
+  prior: 1.0
+  range: [0.4, 1.25]
+  spread: 0.08
+  site_spread: 0.15
 attention.efficiency.tpu:
   meaning: The same for splash attention
   unit: share
@@ -237,6 +259,12 @@ attention.length_ramp:
   meaning: The number of keys at which fused attention reaches half its rate
   unit: keys
   prior: 200
+  range: [30, 1500]
+  site_spread: 0.4
+attention.length_ramp.flash3:
+  meaning: The same for FlashAttention 3 and cuDNN, whose tiles are larger; from the measured operators
+  unit: keys
+  prior: 570
   range: [30, 1500]
   site_spread: 0.4
 attention.head_ramp:
@@ -347,12 +375,12 @@ loss.traffic:
   prior: 3
   range: [0.8, 15]
   spread: 0.4
-loss.traffic.nanotron:
-  meaning: The same in Nanotron, which writes out each of its steps
+loss.traffic.16bit:
+  meaning: The same where the logits are never widened
   unit: factor
-  prior: 7
+  prior: 1.5
   range: [0.8, 15]
-  site_spread: 0.4
+  spread: 0.4
 loss.traffic.modules:
   meaning: The same in plain modules like those of Transformers, which widen, shift and normalise the logits in turn
   unit: factor
@@ -428,6 +456,12 @@ elementwise.uncached.ada:
   prior: 0.6
   range: [0.2, 1]
   spread: 0.25
+elementwise.tuned:
+  meaning: What a tuned job leaves of that traffic, by fusing more
+  unit: share
+  prior: 0.8
+  range: [0.3, 1]
+  spread: 0.2
 elementwise.age:
   meaning: What each year before 2024, up to four, adds to that traffic
   unit: share
@@ -471,17 +505,6 @@ gather.from_host:
   prior: 0.5
   range: [0.05, 1]
   site_spread: 0.5
-selective.matmuls:
-  meaning: The forward matmuls that selective recomputation repeats beside fused attention
-  unit: share
-  prior: 0
-  range: [0, 1]
-selective.matmuls.pytorch:
-  meaning: The same in PyTorch, which keeps the result of every second one
-  unit: share
-  prior: 0.4
-  range: [0.01, 1]
-  site_spread: 0.3
 gradient.traffic:
   meaning: The values moved to add one new gradient to those of earlier micro-batches
   unit: values
@@ -523,6 +546,19 @@ kernel.floor.cpu:
   unit: us
   prior: 10
   range: [1, 200]
+kernel.tuned:
+  meaning: The speed of matrix work in a tuned job, over that in an ordinary one
+  unit: factor
+  prior: 1.08
+  range: [1, 1.5]
+  spread: 0.05
+kernel.young:
+  meaning: The speed of all kernels in an ordinary job on hardware of the last two years, on ROCm, or in PyTorch on XLA
+  unit: factor
+  prior: 0.85
+  range: [0.3, 1]
+  spread: 0.1
+  site_spread: 0.25
 device.scatter:
   meaning: The standard deviation of speed among healthy devices, from silicon, heat and noise
   unit: share
@@ -543,17 +579,18 @@ host.launch:
   range: [3, 300]
   site_spread: 0.4
 host.launch.megatron:
-  meaning: The same in Megatron and DeepSpeed, whose layers are wrapped in more Python
+  meaning: The same in DeepSpeed, and in Megatron before 2024, whose layers are wrapped in more Python
   unit: us
   prior: 60
   range: [3, 300]
   spread: 0.4
-host.launch.nanotron:
-  meaning: The same in Nanotron
+host.launch.transformer_engine:
+  meaning: The same where modules check, cast and start kernels in Python, as Transformer Engine's and Triton's do
   unit: us
-  prior: 80
-  range: [3, 300]
-  spread: 0.4
+  prior: 110
+  range: [3, 400]
+  spread: 0.3
+  site_spread: 0.4
 host.launch.transformers:
   meaning: The same in Transformers
   unit: us
@@ -561,12 +598,30 @@ host.launch.transformers:
   range: [3, 300]
   spread: 0.3
   site_spread: 0.4
+host.launch.inductor:
+  meaning: The same under torch.compile, which launches its fewer kernels from Python
+  unit: us
+  prior: 15
+  range: [1, 200]
+  spread: 0.5
 host.launch.compiled:
-  meaning: The same under a compiler or CUDA graphs
+  meaning: The same under XLA or CUDA graphs
   unit: us
   prior: 3
   range: [0.3, 50]
   site_spread: 0.4
+host.arm:
+  meaning: The time of Python on NVIDIA's Grace, over that on a server's x86 core
+  unit: factor
+  prior: 1.3
+  range: [0.5, 3]
+  spread: 0.2
+host.jitter:
+  meaning: The mean pause of one untuned process, from Python's collector, logging and its loader, over its time of work
+  unit: share
+  prior: 0.006
+  range: [0.0001, 0.1]
+  spread: 0.5
 host.exposed:
   meaning: The part of a launch that the device waits out even while the host is ahead
   unit: share
@@ -586,7 +641,7 @@ host.collective:
   range: [5, 900]
   spread: 0.4
 host.collective.compiled:
-  meaning: The same under a compiler
+  meaning: The same under XLA or CUDA graphs
   unit: us
   prior: 5
   range: [1, 200]
@@ -596,6 +651,20 @@ host.sharded_tensor:
   prior: 400
   range: [20, 3000]
   site_spread: 0.5
+host.sharded_unit:
+  meaning: The host's time in FSDP's hooks to gather, unpack and free one unit, in each pass
+  unit: us
+  prior: 700
+  range: [20, 10000]
+  spread: 0.4
+  site_spread: 0.6
+host.allocator:
+  meaning: What freeing and asking for memory again adds to a step's work, where the allocator has no room for its cache
+  unit: share
+  prior: 0.1
+  range: [0.001, 2]
+  spread: 0.5
+  site_spread: 0.7
 host.negotiation:
   meaning: What Horovod's coordinator adds to a step on several nodes, for each layer's gradient
   unit: us
@@ -622,7 +691,7 @@ host.step:
   range: [100, 50000]
   site_spread: 0.5
 host.step.compiled:
-  meaning: The same under a compiler
+  meaning: The same under XLA or CUDA graphs
   unit: us
   prior: 300
   range: [50, 50000]
@@ -810,6 +879,13 @@ collective.ring_step.tcpxo:
   prior: 0.15
   range: [0.05, 4]
   site_spread: 0.5
+collective.loaded_step:
+  meaning: What each doubling of a shard group's nodes adds to those waits, in a step of an untuned job
+  unit: share
+  prior: 0.2
+  range: [0.001, 3]
+  spread: 0.5
+  site_spread: 0.7
 collective.serial_pacing:
   meaning: The part of that waiting that the data cannot hide
   unit: share
@@ -839,6 +915,13 @@ collective.crowding.dcn:
   unit: share
   prior: 0.3
   range: [0.001, 3]
+  site_spread: 0.7
+collective.shared_fabric:
+  meaning: What each doubling of a shard group's nodes adds to the time of its data, in a step of an untuned job
+  unit: share
+  prior: 0.06
+  range: [0.001, 1]
+  spread: 0.5
   site_spread: 0.7
 collective.skew:
   meaning: The wait for the last member of a tensor group, over the time of its collective
@@ -961,6 +1044,12 @@ overlap.unasked:
   prior: 0.5
   range: [0.05, 0.95]
   spread: 0.4
+overlap.experts:
+  meaning: The part of the traffic to experts that `overlap_experts` hides behind another micro-batch
+  unit: share
+  prior: 0.7
+  range: [0.1, 1]
+  site_spread: 0.2
 server.sum_rate:
   meaning: The gradients that one core of a server receives and adds
   unit: GB/s
@@ -991,12 +1080,6 @@ kept.activations.eager:
   prior: 1.0
   range: [0.6, 2]
   spread: 0.12
-kept.activations.nanotron:
-  meaning: The same in Nanotron
-  unit: factor
-  prior: 1.1
-  range: [0.6, 2]
-  spread: 0.15
 kept.activations.modules:
   meaning: The same in plain modules like those of Transformers, whose saved tensors are counted one by one
   unit: factor
@@ -1015,18 +1098,18 @@ kept.activations.tpu:
   prior: 0.75
   range: [0.4, 2]
   spread: 0.15
+kept.tuned:
+  meaning: What a tuned job keeps of that, by freeing and remaking single tensors
+  unit: share
+  prior: 0.85
+  range: [0.4, 1]
+  spread: 0.1
 kept.selective:
   meaning: What selective recomputation keeps beside fused attention, once cheap results are dropped
   unit: share
   prior: 0.8
   range: [0.3, 1]
   spread: 0.2
-kept.selective.pytorch:
-  meaning: The same in PyTorch
-  unit: share
-  prior: 0.7
-  range: [0.3, 1]
-  site_spread: 0.2
 kept.logits:
   meaning: The peak for each logit, of the 16-bit value, its fp32 copy and their gradients
   unit: bytes
@@ -1037,12 +1120,6 @@ kept.logits.eager:
   meaning: The same in eager frameworks
   unit: bytes
   prior: 8
-  range: [2, 20]
-  site_spread: 0.25
-kept.logits.nanotron:
-  meaning: The same in Nanotron
-  unit: bytes
-  prior: 10
   range: [2, 20]
   site_spread: 0.25
 kept.logits.modules:
@@ -1069,6 +1146,18 @@ kept.logits.chunked:
   prior: 3.5
   range: [2, 20]
   spread: 0.25
+kept.logits.16bit:
+  meaning: The same where they stay in 16 bits, of the logits, their log-softmax and a gradient
+  unit: bytes
+  prior: 6
+  range: [2, 20]
+  spread: 0.25
+kept.logits.in_place:
+  meaning: The same where a kernel writes their gradient over them
+  unit: bytes
+  prior: 2
+  range: [2, 20]
+  site_spread: 0.25
 kept.logits.tpu:
   meaning: The same on a TPU, where XLA fuses the softmax and writes the gradient over the logits
   unit: bytes
@@ -1078,15 +1167,10 @@ kept.logits.tpu:
 kept.exchanges:
   meaning: The whole buffers of tensor-parallel collectives that are alive at the peak
   unit: buffers
-  prior: 1
+  prior: 2
   range: [0.1, 20]
   site_spread: 0.5
-kept.exchanges.nanotron:
-  meaning: The same in Nanotron, whose overlapped collectives hold theirs longer
-  unit: buffers
-  prior: 5
-  range: [0.1, 40]
-  spread: 0.7
+  spread: 0.5
 kept.fp8_weights:
   meaning: What fp8 adds to each weight
   unit: bytes
@@ -1120,12 +1204,6 @@ allocator.slack.cpu:
   prior: 0.2
   range: [0.005, 1]
   site_spread: 0.5
-allocator.slack.nanotron:
-  meaning: The same under Nanotron
-  unit: share
-  prior: 0.08
-  range: [0.005, 0.4]
-  site_spread: 0.6
 allocator.cache:
   meaning: What it holds beyond them while there is room
   unit: share
@@ -1139,6 +1217,12 @@ allocator.exchanges:
   range: [0.1, 100]
   spread: 0.3
   site_spread: 0.7
+allocator.expandable:
+  meaning: What expandable segments leave of those holes and of that cache
+  unit: share
+  prior: 0.35
+  range: [0.02, 1]
+  spread: 0.4
 runtime.memory:
   meaning: The driver's own share, the context, the kernels and their workspaces
   unit: GiB
@@ -1158,12 +1242,6 @@ runtime.memory.cpu:
   prior: 2
   range: [0.1, 8]
   site_spread: 0.5
-runtime.memory.nanotron:
-  meaning: The same in Nanotron, which makes every group whatever the degrees, and never reserves above 70 of 80 GB
-  unit: GiB
-  prior: 8
-  range: [0.1, 16]
-  spread: 0.2
 runtime.communicator:
   meaning: NCCL's buffers for each group that a device belongs to
   unit: GiB
@@ -1178,10 +1256,15 @@ runtime.communicator.pcie:
   site_spread: 0.5
 
 # Ranges
-range.width:
-  meaning: Half the 80% range of a compute-bound job that many runs resemble
+range.below:
+  meaning: How far the 80% range reaches below the time of a tuned, compute-bound job that many runs resemble
   unit: logarithm
-  prior: 0.12
+  prior: 0.1
+  range: [0.01, 1]
+range.above:
+  meaning: How far it reaches above
+  unit: logarithm
+  prior: 0.15
   range: [0.01, 1]
 range.calibrated:
   meaning: Half the 80% range of a job like those of a calibration

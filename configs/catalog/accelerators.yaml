@@ -9,6 +9,7 @@ accelerators:
     aliases: [tesla-k80, nvidia-tesla-k80, NVIDIA_TESLA_K80]
     kind: gpu
     architecture: kepler
+    year: 2012
     flops: {fp64: 1.46 TFLOP/s, fp32: 4.37 TFLOP/s}
     sustained: 0.8
     memory: 11.17 GiB
@@ -26,6 +27,7 @@ accelerators:
     aliases: [tesla-p100, nvidia-tesla-p100, NVIDIA_TESLA_P100, p100-pcie]
     kind: gpu
     architecture: pascal
+    year: 2016
     flops: {fp64: 4.7 TFLOP/s, fp32: 9.3 TFLOP/s, fp16: 18.7 TFLOP/s}
     sustained: 0.85
     memory: 16 GiB
@@ -44,6 +46,7 @@ accelerators:
     aliases: [v100, tesla-v100, v100-sxm2, v100-sxm2-16gb, nvidia-tesla-v100, NVIDIA_TESLA_V100]
     kind: gpu
     architecture: volta
+    year: 2017
     flops: {fp64: 7.8 TFLOP/s, fp32: 15.7 TFLOP/s, fp16: 125 TFLOP/s}
     sustained: 0.85
     memory: 16 GiB
@@ -64,6 +67,7 @@ accelerators:
     aliases: [v100-32, v100-sxm2-32gb, v100-sxm3, tesla-v100-32gb]
     kind: gpu
     architecture: volta
+    year: 2017
     flops: {fp64: 7.8 TFLOP/s, fp32: 15.7 TFLOP/s, fp16: 125 TFLOP/s}
     sustained: 0.85
     memory: 32 GiB
@@ -85,6 +89,7 @@ accelerators:
     aliases: [tesla-t4, nvidia-t4, nvidia-tesla-t4, NVIDIA_TESLA_T4]
     kind: gpu
     architecture: turing
+    year: 2018
     flops: {fp64: 0.25 TFLOP/s, fp32: 8.1 TFLOP/s, fp16: 65 TFLOP/s}
     sustained: 0.42
     memory: 15 GiB
@@ -104,6 +109,7 @@ accelerators:
     aliases: [nvidia-l4, NVIDIA_L4]
     kind: gpu
     architecture: ada
+    year: 2022
     flops: {fp64: 0.49 TFLOP/s, fp32: 30.3 TFLOP/s, tf32: 60 TFLOP/s, fp16: 121 TFLOP/s, bf16: 121 TFLOP/s, fp8: 242 TFLOP/s}
     sustained: 0.55
     memory: 22.49 GiB
@@ -124,6 +130,7 @@ accelerators:
     aliases: [nvidia-a10g]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 0.5 TFLOP/s, fp32: 35 TFLOP/s, tf32: 35 TFLOP/s, fp16: 70 TFLOP/s, bf16: 70 TFLOP/s}
     sustained: 0.9
     memory: 22.49 GiB
@@ -141,6 +148,7 @@ accelerators:
     aliases: [nvidia-l40s]
     kind: gpu
     architecture: ada
+    year: 2022
     flops: {fp64: 1.4 TFLOP/s, fp32: 91.6 TFLOP/s, tf32: 183 TFLOP/s, fp16: 362 TFLOP/s, bf16: 362 TFLOP/s, fp8: 733 TFLOP/s}
     sustained: 0.65
     memory: 44.99 GiB
@@ -160,6 +168,7 @@ accelerators:
     aliases: [nvidia-rtx-pro-6000, NVIDIA_RTX_PRO_6000]
     kind: gpu
     architecture: blackwell_workstation
+    year: 2025
     flops: {fp32: 117 TFLOP/s, tf32: 233.9 TFLOP/s, fp16: 467.8 TFLOP/s, bf16: 467.8 TFLOP/s, fp8: 935.6 TFLOP/s}
     sustained: 0.75
     memory: 95.59 GiB
@@ -178,6 +187,7 @@ accelerators:
     aliases: [a100, a100-40, a100-sxm4-40gb, nvidia-tesla-a100, NVIDIA_TESLA_A100]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 19.5 TFLOP/s, fp32: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s}
     sustained: 0.87
     memory: 40 GiB
@@ -199,6 +209,7 @@ accelerators:
     aliases: [a100-80, a100-sxm4-80gb, a100-sxm, nvidia-a100-80gb, NVIDIA_A100_80GB]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 19.5 TFLOP/s, fp32: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s}
     sustained: 0.87
     memory: 80 GiB
@@ -220,6 +231,7 @@ accelerators:
     aliases: [a100-pcie, a100-40gb-pcie]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 19.5 TFLOP/s, fp32: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s}
     sustained: 0.78
     memory: 40 GiB
@@ -239,6 +251,7 @@ accelerators:
     aliases: [a100-80gb-pcie]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 19.5 TFLOP/s, fp32: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s}
     sustained: 0.81
     memory: 80 GiB
@@ -258,6 +271,7 @@ accelerators:
     aliases: [a800, a800-sxm4-80gb]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 19.5 TFLOP/s, fp32: 19.5 TFLOP/s, tf32: 156 TFLOP/s, fp16: 312 TFLOP/s, bf16: 312 TFLOP/s}
     sustained: 0.87
     memory: 80 GiB
@@ -275,6 +289,7 @@ accelerators:
     aliases: [h100, h100-80gb, h100-sxm5, h100-80gb-hbm3, h100-mega, nvidia-h100-80gb, nvidia-h100-mega-80gb, NVIDIA_H100_80GB, NVIDIA_H100_MEGA_80GB]
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp64: 67 TFLOP/s, fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
     sustained: 0.8
     memory: 79.65 GiB
@@ -297,6 +312,7 @@ accelerators:
     aliases: [h100-pcie-80gb]
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp64: 51 TFLOP/s, fp32: 51.2 TFLOP/s, tf32: 378 TFLOP/s, fp16: 756 TFLOP/s, bf16: 756 TFLOP/s, fp8: 1513 TFLOP/s}
     sustained: 0.62
     memory: 79.65 GiB
@@ -317,6 +333,7 @@ accelerators:
     title: NVIDIA H100 NVL
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp32: 60 TFLOP/s, tf32: 417.5 TFLOP/s, fp16: 835.5 TFLOP/s, bf16: 835.5 TFLOP/s, fp8: 1670.5 TFLOP/s}
     sustained: 0.6
     memory: 93.58 GiB
@@ -334,6 +351,7 @@ accelerators:
     aliases: [h800-sxm, h800-80gb]
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp64: 1 TFLOP/s, fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
     sustained: 0.8
     memory: 79.65 GiB
@@ -355,6 +373,7 @@ accelerators:
     aliases: [h200-sxm, h200-141gb, nvidia-h200-141gb, NVIDIA_H200_141GB]
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp64: 67 TFLOP/s, fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
     sustained: 0.8
     memory: 140.4 GiB
@@ -377,6 +396,7 @@ accelerators:
     kind: gpu
     arm_host: true
     architecture: hopper
+    year: 2022
     flops: {fp32: 67 TFLOP/s, tf32: 494.5 TFLOP/s, fp16: 989 TFLOP/s, bf16: 989 TFLOP/s, fp8: 1979 TFLOP/s}
     sustained: 0.82
     memory: 96 GiB
@@ -394,8 +414,10 @@ accelerators:
     title: NVIDIA H20
     kind: gpu
     architecture: hopper
+    year: 2022
     flops: {fp32: 44 TFLOP/s, tf32: 74 TFLOP/s, fp16: 148 TFLOP/s, bf16: 148 TFLOP/s, fp8: 296 TFLOP/s}
     sustained: 0.93
+    half_rate: true
     memory: 96 GiB
     memory_bandwidth: 4096 GB/s
     cores: 78
@@ -412,6 +434,7 @@ accelerators:
     aliases: [b200-sxm, hgx-b200, b200-180gb, nvidia-b200, NVIDIA_B200]
     kind: gpu
     architecture: blackwell
+    year: 2025
     flops: {fp64: 37 TFLOP/s, fp32: 75 TFLOP/s, tf32: 1125 TFLOP/s, fp16: 2250 TFLOP/s, bf16: 2250 TFLOP/s, fp8: 4500 TFLOP/s}
     sustained: 0.78
     memory: 179.06 GiB
@@ -434,6 +457,7 @@ accelerators:
     kind: gpu
     arm_host: true
     architecture: blackwell
+    year: 2025
     flops: {fp64: 40 TFLOP/s, fp32: 80 TFLOP/s, tf32: 1250 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
     sustained: 0.73
     memory: 185.03 GiB
@@ -454,6 +478,7 @@ accelerators:
     aliases: [hgx-b300]
     kind: gpu
     architecture: blackwell
+    year: 2025
     flops: {fp32: 80 TFLOP/s, tf32: 1125 TFLOP/s, fp16: 2250 TFLOP/s, bf16: 2250 TFLOP/s, fp8: 4500 TFLOP/s}
     sustained: 0.79
     memory: 268.59 GiB
@@ -475,6 +500,7 @@ accelerators:
     kind: gpu
     arm_host: true
     architecture: blackwell
+    year: 2025
     flops: {fp32: 80 TFLOP/s, tf32: 1250 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
     sustained: 0.73
     memory: 277.55 GiB
@@ -495,6 +521,7 @@ accelerators:
     aliases: [mi250-x, instinct-mi250x, amd-mi250x]
     kind: gpu
     architecture: cdna2
+    year: 2021
     flops: {fp64: 95.7 TFLOP/s, fp32: 47.9 TFLOP/s, fp16: 383 TFLOP/s, bf16: 383 TFLOP/s}
     sustained: 0.6
     memory: 127.97 GiB
@@ -514,6 +541,7 @@ accelerators:
     aliases: [mi300, instinct-mi300x, amd-mi300x]
     kind: gpu
     architecture: cdna3
+    year: 2023
     flops: {fp64: 163.4 TFLOP/s, fp32: 163.4 TFLOP/s, tf32: 653.7 TFLOP/s, fp16: 1307 TFLOP/s, bf16: 1307 TFLOP/s, fp8: 2615 TFLOP/s}
     sustained: 0.51
     memory: 191.98 GiB
@@ -532,6 +560,7 @@ accelerators:
     title: AMD MI325X
     kind: gpu
     architecture: cdna3
+    year: 2023
     flops: {fp32: 163.4 TFLOP/s, tf32: 653.7 TFLOP/s, fp16: 1300 TFLOP/s, bf16: 1300 TFLOP/s, fp8: 2610 TFLOP/s}
     sustained: 0.6
     memory: 256 GiB
@@ -549,6 +578,7 @@ accelerators:
     title: AMD MI350X
     kind: gpu
     architecture: cdna4
+    year: 2025
     flops: {fp32: 144.2 TFLOP/s, fp16: 2300 TFLOP/s, bf16: 2300 TFLOP/s, fp8: 4600 TFLOP/s}
     sustained: 0.55
     memory: 288 GiB
@@ -565,6 +595,7 @@ accelerators:
     title: AMD MI355X
     kind: gpu
     architecture: cdna4
+    year: 2025
     flops: {fp32: 157.3 TFLOP/s, fp16: 2500 TFLOP/s, bf16: 2500 TFLOP/s, fp8: 5000 TFLOP/s}
     sustained: 0.63
     memory: 288 GiB
@@ -582,6 +613,7 @@ accelerators:
     title: NVIDIA A40
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp32: 37.4 TFLOP/s, tf32: 74.8 TFLOP/s, fp16: 149.7 TFLOP/s, bf16: 149.7 TFLOP/s}
     sustained: 0.75
     memory: 44.99 GiB
@@ -600,6 +632,7 @@ accelerators:
     aliases: [a6000]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp32: 38.7 TFLOP/s, tf32: 77.4 TFLOP/s, fp16: 154.8 TFLOP/s, bf16: 154.8 TFLOP/s}
     sustained: 0.75
     memory: 47.99 GiB
@@ -616,6 +649,7 @@ accelerators:
     title: NVIDIA RTX 6000 Ada
     kind: gpu
     architecture: ada
+    year: 2022
     flops: {fp32: 91.1 TFLOP/s, tf32: 182.1 TFLOP/s, fp16: 364.2 TFLOP/s, bf16: 364.2 TFLOP/s, fp8: 728.5 TFLOP/s}
     sustained: 0.55
     memory: 47.99 GiB
@@ -633,6 +667,7 @@ accelerators:
     aliases: [3090, rtx3090, geforce-rtx-3090]
     kind: gpu
     architecture: ampere
+    year: 2020
     flops: {fp64: 0.56 TFLOP/s, fp32: 35.6 TFLOP/s, tf32: 35.6 TFLOP/s, fp16: 71 TFLOP/s, bf16: 71 TFLOP/s}
     sustained: 1
     half_rate: true
@@ -653,6 +688,7 @@ accelerators:
     aliases: [4090, rtx4090, geforce-rtx-4090]
     kind: gpu
     architecture: ada
+    year: 2022
     flops: {fp64: 1.29 TFLOP/s, fp32: 82.6 TFLOP/s, tf32: 82.6 TFLOP/s, fp16: 165.2 TFLOP/s, bf16: 165.2 TFLOP/s, fp8: 330.3 TFLOP/s}
     sustained: 1
     half_rate: true
@@ -672,6 +708,7 @@ accelerators:
     aliases: [5090]
     kind: gpu
     architecture: blackwell_workstation
+    year: 2025
     flops: {fp32: 104.8 TFLOP/s, tf32: 104.8 TFLOP/s, fp16: 209.5 TFLOP/s, bf16: 209.5 TFLOP/s, fp8: 419 TFLOP/s}
     sustained: 1
     half_rate: true
@@ -690,6 +727,7 @@ accelerators:
     aliases: [v2, tpuv2, TPU_V2]
     kind: tpu
     architecture: v2
+    year: 2018
     flops: {bf16: 46 TFLOP/s}
     sustained: 0.85
     memory: 16 GiB
@@ -711,6 +749,7 @@ accelerators:
     aliases: [v3, tpuv3, TPU_V3]
     kind: tpu
     architecture: v3
+    year: 2018
     flops: {bf16: 123 TFLOP/s}
     sustained: 0.85
     memory: 32 GiB
@@ -734,6 +773,7 @@ accelerators:
     aliases: [v4, tpuv4, v4p, tpu-v4-podslice, TPU_V4_POD]
     kind: tpu
     architecture: v4
+    year: 2021
     flops: {bf16: 275 TFLOP/s}
     sustained: 0.85
     memory: 32 GiB
@@ -755,6 +795,7 @@ accelerators:
     aliases: [v5e, tpuv5e, v5litepod, v5lite, tpu-v5-lite-podslice, TPU_V5_LITEPOD]
     kind: tpu
     architecture: v5e
+    year: 2023
     flops: {bf16: 197 TFLOP/s}
     sustained: 0.85
     memory: 16 GiB
@@ -776,6 +817,7 @@ accelerators:
     aliases: [v5p, tpuv5p, tpu-v5, tpu-v5p-slice]
     kind: tpu
     architecture: v5p
+    year: 2023
     flops: {bf16: 459 TFLOP/s, fp8: 459 TFLOP/s}
     sustained: 0.85
     memory: 95 GiB
@@ -797,6 +839,7 @@ accelerators:
     aliases: [v6e, tpuv6e, trillium, tpu-v6, tpu-v6e-slice]
     kind: tpu
     architecture: trillium
+    year: 2024
     flops: {bf16: 918 TFLOP/s, fp8: 918 TFLOP/s}
     sustained: 0.85
     memory: 32 GiB
@@ -818,6 +861,7 @@ accelerators:
     aliases: [v7, v7x, tpu7x, tpu7, tpu-v7x, ironwood]
     kind: tpu
     architecture: ironwood
+    year: 2025
     flops: {bf16: 2307 TFLOP/s, fp8: 4614 TFLOP/s}
     sustained: 0.85
     memory: 192 GiB

@@ -10,7 +10,7 @@ supports:
   schedules: [gpipe, 1f1b, interleaved, zero_bubble_v]
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
-    offload_parameters, pipeline_flushes]
+    selective, offload_parameters, pipeline_flushes]
   except: [overlap_without_nvlink,
     latent_context, latent_fp8_tensor, qk_norm_pipeline, expert_within_context, lone_replica,
     odd_context, bare_tensor, eager_overlap_tensor, unsharded_split, shard_group_in_context,

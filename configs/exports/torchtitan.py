@@ -8,7 +8,7 @@ from typing import Any
 from torchtitan.components.loss import CrossEntropyLoss
 from torchtitan.components.quantization import Float8GroupedExpertsConverter, Float8LinearConverter
 from torchtitan.config import CompileConfig, ParallelismConfig, TrainingConfig
-from torchtitan.distributed.activation_checkpoint import FullAC
+from torchtitan.distributed.activation_checkpoint import FullAC, SelectiveAC
 from torchtitan.models.common.config_utils import decoder_vocab_size
 from torchtitan.trainer import Trainer
 
@@ -22,7 +22,7 @@ ATTENTION: str = "flex"
 ROPE: dict[str, Any] = {}
 FLOAT8: bool = False
 EXPERTS: bool = False
-ACTIVATION_CHECKPOINTING: bool = False
+RECOMPUTE: str = "none"
 TRAINING: dict[str, Any] = {}
 PARALLELISM: dict[str, Any] = {}
 COMPILE: dict[str, Any] = {}
@@ -36,7 +36,7 @@ def job() -> Trainer.Config:
     config.training = TrainingConfig(**TRAINING)
     config.parallelism = ParallelismConfig(**PARALLELISM)
     config.compile = CompileConfig(**COMPILE)
-    config.activation_checkpoint = FullAC.Config() if ACTIVATION_CHECKPOINTING else None
+    config.activation_checkpoint = {"none": None, "selective": SelectiveAC.Config(), "full": FullAC.Config()}[RECOMPUTE]
     config.dump_folder = OUTPUT_DIR
     config.checkpoint.enable = True
     config.checkpoint.interval = SAVE_STEPS

@@ -16,8 +16,11 @@ traits:
   gathers_by_tensor: true
   slices_sends: true
   kernels: fused
+  compiles_to_graphs: false
+  expandable_segments: true
 
 before:
+  2024: {expandable_segments: false}
   2022: {prefetches: false}
 
 supports:

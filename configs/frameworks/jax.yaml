@@ -15,6 +15,7 @@ traits:
   slices_sends: true
   kernels: compiled
   compiles: true
+  offloads_projections: true    # MaxText's `qkv_proj_offloaded`, and the `custom` policies of its recipes
   recompute_stops_early: true
 
 supports:
@@ -22,10 +23,11 @@ supports:
   ports_to: [cpu]
   schedules: [gpipe]
   features: [pipeline, context, expert, sequence_parallel, reduction_server, zero1, zero3,
-    selective, offload_parameters]
+    selective, offload_parameters, offload_activations]
   except: [fp8_accumulation, uneven_chip_batch, split_layer_pairs,
     zero1_beyond_llama, zero1_on_split_chips,   # ZeRO-1 needs `shard_mode=explicit`, and its tests skip TPU v7
-    odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context]
+    odd_context, zero23_in_pipeline, unsharded_context, shard_group_in_context, offload_without_recompute]
+  only_if_pinned: [offload_activations]
   precisions: [bf16, fp8, fp32]
   gradient_precisions: [fp32, bf16]
   optimizers: [adam, sgd]

@@ -4,7 +4,8 @@ launcher: torchrun
 traits:
   fitted_as: nanotron
   sends_fp32_gradients: [fp16, bf16, fp8]
-  host_fitted_as: nanotron
+  host_fitted_as: transformer_engine
+  communicators: 7              # `parallel/context.py` opens them all
   expert_dispatch: all_to_all
   stores_gradients_as_sent: true
   kernels: fused

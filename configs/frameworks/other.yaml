@@ -19,6 +19,9 @@ traits:
   overlaps_gather: false        # updated weights are gathered beside the next forward pass
   gathers_by_tensor: false      # ZeRO 3 moves each parameter on its own
   prefetches: true              # ZeRO 3 moves state beside the layers' work
+  overlaps_in_pipeline: true    # a stage's gradients and weights move beside its passes
+  hooks_sharded_units: false    # as in FSDP, Python gathers and frees each sharded layer
+  communicators: 0              # process groups that it opens whatever the degrees
   slices_sends: false           # each device of a tensor group sends only its slice to the next stage
   flat_rings: false             # large all-reduces never use trees or switches
   negotiates: false             # as in Horovod, a coordinator agrees on each tensor before it is all-reduced
@@ -31,9 +34,14 @@ traits:
   stream_k: true                # cuBLAS shares a matmul's last wave out over all cores
   recompute_stops_early: false  # recomputation ends once the gradients have all that they need
   recomputes_dense_mlp: false   # beside fused attention, `selective` repeats a dense layer's whole MLP
-  selective_by_operator: false  # `selective` repeats cheap operators whatever the attention kernel
+  selective_by_operator: false  # `selective` keeps only the results of attention and of every second matmul
   offloads_gradients: true      # an offloaded optimizer takes the gradients off the device too
+  offloads_projections: false   # under full recomputation, offloaded activations include attention's projections
   compiles: false               # the default of `software.compiled`, but on TPUs
+  compiles_loss: true           # the loss is compiled with the layers
+  compiles_to_graphs: true      # when compiled, one launch starts a whole pass, as with XLA or CUDA graphs
+  expandable_segments: false    # its exports turn on that mode of PyTorch's allocator
+  tunes_fp8_weights: false      # its tuned fp8 jobs have `software.fp8_weights`
   autocasts: false              # unsharded weights may stay in fp32, beside 16-bit copies
 
   weights: master               # the default of `workload.weights` for full training
@@ -46,6 +54,7 @@ traits:
   plain_modules: false          # each projection is a module, attention keeps its result, and the vocabulary is not padded
   loops_over_experts: false     # each expert is a module of its own, which a Python loop calls
   skips_masked_work: true       # sparse and chunked attention have kernels of their own, and no model runs all its experts
+  gathers_logits: false         # each device of a tensor group takes the loss over the whole vocabulary
   quantizes_experts: true       # QLoRA holds the experts in 4 bits too
 
   # Lists of `model_type`s.
@@ -76,6 +85,7 @@ supports:
   # only_if_pinned: []          # features that `export` takes, but that are not searched
   # These are held only against an export. Without them, it takes any.
   # precisions, gradient_precisions, optimizers, methods, weights: lists
+  # low_precision_state: false  # it takes `optimizer_precision` and `fp8_weights`
   # pretraining_only: true      # its own program trains, with a plain loss over whole sequences
   # models: [decoder, encoder, convnet, recommender, layers, encoder_decoder, vision_transformer, speech, diffusion,
   #   vision_language]

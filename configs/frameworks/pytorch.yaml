@@ -9,13 +9,18 @@ traits:
   sends_fp32_gradients: [fp16, bf16, fp8]
   host_fitted_as: pytorch
   overlaps_gather: true
+  overlaps_in_pipeline: false   # `perform_reduce_grad` of version 2.13 runs after the last pass, and is waited for
+  hooks_sharded_units: true
+  compiles_to_graphs: false     # Inductor launches each kernel from Python
+  expandable_segments: true
   autocasts: true
   frees_gradients: true
   selective_by_operator: true
   recompute_stops_early: true
 
 before:
-  2024: {recompute_stops_early: false}   # checkpoints stop early since version 2.1
+  2025: {compiles_loss: false}   # under FSDP, each layer was compiled by itself
+  2024: {recompute_stops_early: false, expandable_segments: false}   # both came with version 2.1
 
 supports:
   devices: [gpu, cpu]

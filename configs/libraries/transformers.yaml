@@ -6,10 +6,11 @@ aliases: [trl, huggingface, axolotl, llama-factory]
 traits:
   host_fitted_as: transformers
   kernels: eager
-  newest_attention: flash2      # `sdpa`, the default since version 4.36
+  newest_attention: flash3      # `sdpa`, the default since version 4.36, takes cuDNN from Hopper on in PyTorch 2.13
   autocasts: false              # `weights` says how they are stored
   plain_modules: true
   skips_masked_work: false
+  gathers_logits: true          # the plan of `lm_head` gathers its output
   recompute_stops_early: true
   quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
 
@@ -30,7 +31,8 @@ traits:
 
 before:
   # Until version 5, checkpoints were reentrant, and so ran a layer to its end.
-  2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false, shifts_logits: true}
+  2026: {loops_over_experts: true, quantizes_experts: true, recompute_stops_early: false, shifts_logits: true,
+    newest_attention: flash2}
   2024: {newest_attention: unfused, shifts_logits: false}
 
 frameworks:

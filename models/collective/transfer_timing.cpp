@@ -30,10 +30,12 @@ TransferTiming::Parts TransferTiming::parts(const Latency& latency, const Protoc
   constexpr double kLeastPacing = 0.25;
   const double paced = std::clamp(transfer.bytes / latency.slices / window_,
                                   kLeastPacing * transfer.calls, transfer.calls);
-  const Seconds waits = std::max(Seconds{}, latency.pacing * paced - path);
+  const Seconds waits =
+      std::max(Seconds{}, latency.pacing * transfer.congestion.waits * paced - path);
   // Part of the waiting hides behind the data, since slices follow one another round the ring.
   return {launch_ * transfer.calls + passes * (path + waits * serial_share_),
-          passes * waits * (1 - serial_share_), transfer.bytes * passes / protocol.bandwidth_share};
+          passes * waits * (1 - serial_share_),
+          transfer.bytes * passes * transfer.congestion.data / protocol.bandwidth_share};
 }
 
 sim::Task TransferTiming::task(const PassTiming& pass, const Protocol& protocol,

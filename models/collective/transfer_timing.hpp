@@ -9,11 +9,20 @@
 
 namespace rehearse {
 
+/// By what factors other work lengthens the waits of a ring, and the time of its data.
+struct Congestion {
+  double waits = 1;
+  double data = 1;
+
+  bool operator==(const Congestion&) const = default;
+};
+
 /// `calls` operations in a row, whose buffers add up to `bytes`, timed as one task.
 struct Transfer {
   Operation operation = Operation::all_reduce;
   Bytes bytes{};
   double calls = 1;
+  Congestion congestion{};
 
   bool operator==(const Transfer&) const = default;
 };

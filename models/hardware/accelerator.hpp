@@ -80,6 +80,8 @@ struct Accelerator {
   DeviceKind kind = DeviceKind::gpu;
   /// Selects the coefficients of a generation.
   std::string architecture;
+  /// When that generation came to market.
+  std::optional<Count> year;
   /// Dense peaks; zero where the precision is not supported.
   Table<Precision, FlopsPerSecond> flops;
   /// The share of the matrix-unit peak that power and clocks let the best matmul reach.

@@ -37,6 +37,7 @@ struct LayerCode {
   bool loops_over_experts = false;
   bool quantizes_experts = true;
   bool skips_masked_work = true;
+  bool gathers_logits = false;
 
   auto operator<=>(const LayerCode&) const = default;
 };
@@ -61,6 +62,9 @@ struct FrameworkProfile {
   bool overlaps_gather = false;
   bool gathers_by_tensor = false;
   bool prefetches = true;
+  bool overlaps_in_pipeline = true;
+  bool hooks_sharded_units = false;
+  Count communicators = 0;
   bool slices_sends = false;
   bool flat_rings = false;
   bool negotiates = false;
@@ -75,7 +79,12 @@ struct FrameworkProfile {
   bool recomputes_dense_mlp = false;
   bool selective_by_operator = false;
   bool offloads_gradients = true;
+  bool offloads_projections = false;
   bool compiles = false;
+  bool compiles_loss = true;
+  bool compiles_to_graphs = false;
+  bool expandable_segments = false;
+  bool tunes_fp8_weights = false;
   bool autocasts = false;
 
   Weights weights = Weights::master;

@@ -9,6 +9,7 @@
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/memory/memory.hpp"
+#include "models/training/time_range.hpp"
 #include "models/training/whole_run.hpp"
 
 namespace rehearse {
@@ -17,8 +18,7 @@ struct Result {
   Job job;
   ModelFacts facts;
   Seconds step_time;
-  /// Four times in five, the real step time is within this factor.
-  double range_factor = 1;
+  TimeRange range;
   Breakdown breakdown;
   MemoryReport memory;
   std::vector<TransferSummary> transfers;

@@ -66,6 +66,18 @@ const Layout& Simulator::layout(const Job& job) const {
 
 Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
 
+Plan Simulator::timed_plan(const Job& job) const {
+  Plan timed = plan(job);
+  const double pressure = memory(job).pressure;
+  if (pressure == 0) return timed;
+  Seconds work;
+  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
+    work += timed.costs.total(phase, 0).compute;
+  timed.allocator_stall = work * micro_batch_count(job) / job.strategy.pipeline *
+                          coefficients_("host.allocator") * pressure * pressure;
+  return timed;
+}
+
 const std::vector<double>& Simulator::shares_of(const Job& job) const {
   static const std::vector<double> kNone;
   if (job.strategy.sync != Sync::parameter_server) return kNone;
@@ -106,7 +118,7 @@ Seconds Simulator::compute_bound(const Cluster& cluster) const {
     per_sample = facts_of(*workload_).flops_per_sample / devices_.front().top_rate();
   }
   const Seconds work = per_sample * workload_->global_batch / device_count(cluster);
-  return (work / pace_of(cluster, coefficients_) + constants_.per_step) * (1 - 1e-6);
+  return (work / pace_of(stack_, cluster, coefficients_) + constants_.per_step) * (1 - 1e-6);
 }
 
 Seconds Simulator::split_bound(Job job) const {
@@ -182,7 +194,7 @@ Seconds Simulator::bound(const Job& job) const {
 }
 
 Seconds Simulator::step_time(const Job& job) const {
-  return std::max(run_step(plan(job), layout(job), true).time(), input_time(job));
+  return std::max(run_step(timed_plan(job), layout(job), true).time(), input_time(job));
 }
 
 Job Simulator::with_best_micro_batch(Job job) const {
@@ -207,7 +219,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
     if (best && least > best->first) break;
     job.strategy.micro_batch = size;
     if (fitting.size() == 1) return job;
-    const std::pair timed{run_step(plan(job), layout(job), true).time(), size};
+    const std::pair timed{run_step(timed_plan(job), layout(job), true).time(), size};
     if (!best || timed < *best) best = timed;
   }
   job.strategy.micro_batch = best ? best->second : 1;
@@ -216,12 +228,13 @@ Job Simulator::with_best_micro_batch(Job job) const {
 
 StepTrace Simulator::trace(const Job& job, bool fold) const {
   return trace_step(
-      plan(job), layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold),
+      timed_plan(job),
+      layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold),
       input_time(job));
 }
 
 Result Simulator::simulate(const Job& job, bool fold) const {
-  const Plan planned = plan(job);
+  const Plan planned = timed_plan(job);
   std::optional<Layout> unfolded;
   if (!fold)
     unfolded = layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, false);
@@ -242,7 +255,7 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   // pace.
   result.step_time = std::max(run.time(), input_time(job));
   result.breakdown[TimeCategory::input] = result.step_time - run.time();
-  result.range_factor = range_factor(job, result.breakdown, coefficients_);
+  result.range = range_of(job, result.breakdown, coefficients_);
   result.memory = memory(job);
   result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);

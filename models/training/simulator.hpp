@@ -54,6 +54,8 @@ class Simulator {
  private:
   [[nodiscard]] const LayerCosts& costs(const Split& split) const;
   [[nodiscard]] Plan plan(const Job& job) const;
+  /// With what depends on its memory.
+  [[nodiscard]] Plan timed_plan(const Job& job) const;
   /// Empty without parameter servers.
   [[nodiscard]] const std::vector<double>& shares_of(const Job& job) const;
   [[nodiscard]] MemoryReport memory(const Job& job, Fit worst) const;

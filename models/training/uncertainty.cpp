@@ -61,7 +61,10 @@ std::vector<JobProperty> properties_of(const Job& job) {
 }
 
 double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
-  double variance = 1;
+  // No number of studies tells how well this job's own software is tuned.
+  const SoftwareStack& stack = job.stack;
+  double variance = 1 + (stack.tuned ? 0 : 0.5) + (stack.young ? 2 : 0) +
+                    (stack.framework->fitted_as == "other" ? 1 : 0);
   for (const JobProperty& property : properties_of(job)) {
     variance +=
         property.weight / std::pow(1 + value_or_zero(coefficients, evidence_key(property)), 2);
@@ -72,13 +75,17 @@ double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficient
   return std::sqrt(variance) * (2 - steady / step);
 }
 
-double range_factor(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
+TimeRange range_of(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
   const bool calibrated = std::ranges::all_of(properties_of(job), [&](const JobProperty& property) {
     return value_or_zero(coefficients, calibrated_key(property)) > 0;
   });
-  return std::exp(calibrated
-                      ? coefficients("range.calibrated")
-                      : coefficients("range.width") * doubt_about(job, breakdown, coefficients));
+  if (calibrated && !coefficients.is_outdated()) {
+    const double factor = std::exp(coefficients("range.calibrated"));
+    return {factor, factor};
+  }
+  const double doubt = doubt_about(job, breakdown, coefficients);
+  return {std::exp(coefficients("range.below") * doubt),
+          std::exp(coefficients("range.above") * doubt)};
 }
 
 }  // namespace rehearse

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/training/lowering/step_run.hpp"
+#include "models/training/time_range.hpp"
 
 namespace rehearse {
 
@@ -27,7 +28,6 @@ inline std::string calibrated_key(const JobProperty& property) {
 /// share, and with the part of the step that is not arithmetic.
 double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
 
-/// The 80% range is the step time divided and multiplied by this.
-double range_factor(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
+TimeRange range_of(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients);
 
 }  // namespace rehearse

@@ -92,6 +92,8 @@ void BlockWriter::add_linear(const Linear& linear) {
   op.launches = modules + (is_grouped ? linear.experts * kLaunchesPerGroupedExpert : 0);
   op.tensors = modules * (linear.bias && split_.code.plain_modules ? 2 : 1);
   op.in_fp8 = split_.precision == Precision::fp8;
+  if (split_.fp8_weights) op.frozen_width = width_of(Precision::fp8);
+  if (!is_grouped) op.result = linear.rows * columns * width_;
   op.dropped = linear.source <= LinearInput::activated && split_.selective_by_operator;
   op.saved_activations =
       linear.input * saved_inputs(linear, matrices, adapters) / (op.in_fp8 ? 2 : 1);
@@ -107,9 +109,11 @@ void BlockWriter::add_linear(const Linear& linear) {
          .native = true});
   }
   if (op.in_fp8) {
+    // The input is read for its scale and again for the cast, and written in both layouts. The
+    // same befalls the output's gradient. Tuned kernels cast as they write.
     add({.name = "cast to fp8",
-         .moved = 1.5 * linear.input,
-         .backward_factor = 1,
+         .moved = (workload_.tuned ? 1 : 3) * linear.input,
+         .backward_factor = columns / linear.depth,
          .eager_passes = 3});
   }
   add_matmul(op, weights + (linear.bias ? copies * columns : 0));

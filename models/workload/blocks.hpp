@@ -57,11 +57,15 @@ struct Operator {
   Bytes saved_activations{};
   /// Alive only while it runs, beyond the ends of a matmul.
   Bytes temporary{};
+  /// What it gives, if selective recomputation by operator may keep that.
+  Bytes result{};
   /// What the scores that a mask hides would add.
   Flops masked_flops{};
   /// The work of the backward pass over that of the forward, for kinds that have no `shape`.
   double backward_factor = 1.5;
   double launches = 1;
+  /// The launches that the device waits out in the forward pass, since the host needs its result.
+  double stalls = 0;
   /// How many times `moved` a framework moves that builds it from simpler kernels.
   double eager_passes = 1;
 
@@ -81,6 +85,8 @@ struct Operator {
   bool dropped = false;
   /// No gradient needs its result, so that a full recomputation could stop before it.
   bool trailing = false;
+  /// Full recomputation keeps its `result`, and skips it.
+  bool kept = false;
   bool in_fp8 = false;
   /// A 3 x 3 or 5 x 5 convolution of stride 1, which Winograd's method does with fewer
   /// multiplications.
@@ -110,12 +116,13 @@ enum class Exchange : std::uint8_t {
   expert_dispatch,
   expert_gather,
   embedding_dispatch,
-  embedding_gather
+  embedding_gather,
+  logit_gather
 };
 constexpr auto names_of(Exchange /*tag*/) {
   return spelled("tensor all-reduce", "tensor gather and scatter", "context ring",
                  "expert dispatch", "expert gather and scatter", "embedding vectors",
-                 "embedding gradients");
+                 "embedding gradients", "logits");
 }
 
 struct Volume {
@@ -192,7 +199,12 @@ struct Split {
   bool recomputes_dense_mlp = false;
   /// Selective recomputation repeats cheap operators, and not the attention scores alone.
   bool selective_by_operator = true;
+  /// It keeps only a layer's input and the results of attention and of every second matmul.
+  bool keeps_matmul_results = false;
+  /// Full recomputation keeps the results of attention's projections.
+  bool keeps_projections = false;
   Precision precision = Precision::bf16;
+  bool fp8_weights = false;
   AttentionKernel attention = AttentionKernel::flash2;
   /// The size of a stored gradient.
   Bytes gradient_width{};
@@ -205,6 +217,8 @@ struct Split {
   /// Norms and activation functions are PyTorch operations, each of which keeps its input.
   bool unfused_modules = false;
   bool fused_loss = false;
+  /// The coefficient `routing.scatter`; zero for even routing.
+  double routing_scatter = 0;
 
   auto operator<=>(const Split&) const = default;
 

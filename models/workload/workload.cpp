@@ -61,7 +61,8 @@ double longest_of(const Workload& workload, Count sequences) {
 
 double attention_span(const Workload& workload) {
   const auto longest = static_cast<double>(workload.seq_len);
-  const auto mean = static_cast<double>(workload.mean_seq_len.value_or(workload.seq_len));
+  const double mean = workload.mean_seq_len ? static_cast<double>(*workload.mean_seq_len)
+                                            : longest * (workload.packing ? kUsualPackedShare : 1);
   return 2 * longest * mean / (longest + mean);
 }
 

@@ -58,9 +58,18 @@ struct Finetune {
   bool is_given = false;
 };
 
-/// `chunked` widens the logits a slice at a time, and `fused` never holds them all.
-enum class Loss : std::uint8_t { plain, chunked, fused };
-constexpr auto names_of(Loss /*tag*/) { return spelled("plain", "chunked", "fused"); }
+/// `chunked` widens the logits a slice at a time, `sixteen_bit` never widens them, and `fused`
+/// never holds them all.
+enum class Loss : std::uint8_t { plain, chunked, fused, sixteen_bit };
+constexpr auto names_of(Loss /*tag*/) { return spelled("plain", "chunked", "fused", "16bit"); }
+
+/// Benchmarks force every expert to get the same number of tokens.
+enum class Routing : std::uint8_t { learned, even };
+constexpr auto names_of(Routing /*tag*/) { return spelled("learned", "even"); }
+
+/// The type of the optimizer's moments, beside 16-bit weights.
+enum class OptimizerPrecision : std::uint8_t { fp32, bf16 };
+constexpr auto names_of(OptimizerPrecision /*tag*/) { return spelled("fp32", "bf16"); }
 
 enum class Task : std::uint8_t { language_modeling, dpo };
 constexpr auto names_of(Task /*tag*/) { return spelled("language_modeling", "dpo"); }
@@ -133,6 +142,8 @@ struct Workload {
   std::optional<RunLength> length;
   std::optional<Count> dataset_samples;
   Optimizer optimizer = Optimizer::adam;
+  OptimizerPrecision optimizer_precision = OptimizerPrecision::fp32;
+  Routing routing = Routing::learned;
   Finetune finetune;
   /// The scenario names neither a fine-tune nor a library, whose users start from trained weights.
   bool is_pretraining = false;
@@ -153,6 +164,11 @@ struct Workload {
   std::optional<bool> compiled;
   std::optional<bool> fused_kernels;
   Loss loss = Loss::plain;
+  /// By experts, for its hardware, as vendors' benchmarks are.
+  bool tuned = false;
+  std::optional<bool> expandable_segments;
+  /// The weights of fp8 matmuls have no 16-bit copy.
+  std::optional<bool> fp8_weights;
 
   Notes notes;
 };
@@ -186,6 +202,8 @@ Count context_length(const Workload& workload);
 /// The expected length of the longest of that many sequences.
 double longest_of(const Workload& workload, Count sequences);
 
+/// What packed samples are taken to fill of a sequence, where their length is not given.
+inline constexpr double kUsualPackedShare = 0.25;
 /// The mean length of the sample that a token belongs to, which bounds its attention.
 double attention_span(const Workload& workload);
 

@@ -139,7 +139,7 @@ TEST_CASE("a batch answers line by line, and goes on after a bad one") {
                          R"({"workload": {"model": "alexnet"}, "cluster": {"machine": "dgx-2"}}
 {"workload": {"model": "alexnet"}, "cluster": {"machine": "dgx-3"}}
 {"collective": {"op": "all_reduce", "bytes": 1024}, "cluster": {"machine": "dgx-2"}}
-{"workload": {"model": "alexnet"}, "cluster": {"machine": "dgx-2"}, "id": "a", "suite": "b", "measured": {"step_time": 9}}
+{"workload": {"model": "alexnet", "software": {"expandable_segments": true}}, "cluster": {"machine": "dgx-2"}, "id": "a", "suite": "b", "measured": {"step_time": 9}}
 )")});
   CHECK(outcome.status == 2);
   const auto lines = lines_of(outcome.out);
@@ -150,7 +150,7 @@ TEST_CASE("a batch answers line by line, and goes on after a bad one") {
 }
 
 TEST_CASE("a batch takes every published run" * doctest::test_suite("shared")) {
-  const auto folder = shared("runs");
+  const auto folder = shared("studies");
   if (!folder) return;
   for (const auto& entry : std::filesystem::directory_iterator(*folder)) {
     if (entry.path().extension() != ".jsonl") continue;

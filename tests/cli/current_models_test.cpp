@@ -7,13 +7,6 @@
 namespace rehearse::testing {
 namespace {
 
-Outcome command_on(const std::string& command, const std::string& yaml, const Settings& more = {}) {
-  const Scratch scratch;
-  Settings words{command, scratch.write("job.yaml", yaml)};
-  words.insert(words.end(), more.begin(), more.end());
-  return run(words);
-}
-
 std::string model_named(const std::string& name) {
   return scenario("workload: {model: " + name + "}").workload->model.name;
 }

@@ -89,8 +89,7 @@ TEST_CASE("every command in the docs runs, and prints the text that follows it")
       for (std::string line; std::getline(lines, line);) {
         line = std::regex_replace(line, std::regex(" +#.*"), "");
         if (line.starts_with("rehearse ")) {
-          line = std::regex_replace(line, std::regex(R"( \.\./shared/runs-new\S*)"), "");
-          printed = check_runs(boost::replace_all_copy(line, "../shared/runs", "runs"), folder);
+          printed = check_runs(line, folder);
         } else {
           CHECK_MESSAGE(contains(elsewhere, line), line);
         }

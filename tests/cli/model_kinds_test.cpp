@@ -53,7 +53,7 @@ TEST_CASE("unlike layers are balanced by cost, and the range says that no run ha
   CHECK(balanced.step_time.count() < 0.8 * step(kHybrid, {"strategy.layers_per_stage=[8, 8]"}));
   CHECK(simulate(result_json(balanced)["scenario"].dump()).step_time == balanced.step_time);
   CHECK(contains(Json(balanced.notes.assumptions()).dump(), "no measured run has mamba2"));
-  CHECK(balanced.range_factor > simulate(kHybrid, {"workload.model.pattern=heavy"}).range_factor);
+  CHECK(balanced.range.width() > simulate(kHybrid, {"workload.model.pattern=heavy"}).range.width());
   CHECK(std::ranges::count(balanced.runs_with, "megatron") == 0);
 }
 

@@ -41,6 +41,9 @@ const Coefficients& ideal() {
              "host.collective", "host.sharded_tensor", "host.negotiation", "kernel.floor",
              "overlap.interference", "optimizer.traffic", "gradient.traffic", "collective.skew"},
             0);
+    set_all({"host.jitter", "host.sharded_unit", "host.allocator", "collective.loaded_step",
+             "collective.shared_fabric", "routing.scatter"},
+            0);
     set_all({"server.sum_rate", "host.update_rate"}, 1e9);
     return coefficients;
   }();
@@ -125,6 +128,13 @@ std::string Scratch::write(const std::string& name, const std::string& text) con
   std::filesystem::create_directories((folder_ / name).parent_path());
   std::ofstream(folder_ / name, std::ios::binary) << text;
   return path(name);
+}
+
+Outcome command_on(const std::string& command, const std::string& yaml, const Settings& more) {
+  const Scratch scratch;
+  Settings words{command, scratch.write("job.yaml", yaml)};
+  words.insert(words.end(), more.begin(), more.end());
+  return run(words);
 }
 
 bool contains(std::string_view text, std::string_view part) {

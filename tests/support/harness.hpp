@@ -50,6 +50,8 @@ struct Outcome {
 };
 Outcome run(const std::vector<std::string>& arguments);
 
+/// Runs a command on a scenario that is written to a file for it.
+Outcome command_on(const std::string& command, const std::string& yaml, const Settings& more = {});
 /// Runs bash in a folder, with the built program first on the path.
 Outcome run_in_shell(const std::string& script, const std::string& folder = ".");
 

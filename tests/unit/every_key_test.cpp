@@ -74,6 +74,13 @@ strategy: {tensor: 2, pipeline: 2, expert: 4, micro_batch: 1, sharding: optimize
        "workload.software.year=2021",
        "workload.software.attention=flash2",
        "workload.software.compiled=true",
+       "workload.software.tuned=true",
+       "workload.software.loss=16bit",
+       "workload.software.expandable_segments=false",
+       "workload.optimizer_precision=bf16",
+       "workload.routing=even",
+       "strategy.overlap_experts=true",
+       "cluster.machine.accelerator={base: h100-sxm, year: 2026}",
        "workload.input.cpu_per_sample=10 s",
        "cluster.nodes=16",
        "cluster.pricing=spot",
@@ -119,7 +126,6 @@ strategy: {tensor: 2, pipeline: 2, expert: 4, micro_batch: 1, sharding: optimize
        "strategy.offload=parameters",
        "strategy.offload=activations",
        "strategy.gradient_precision=bf16",
-       "strategy.overlap_gradients=false",
        "strategy.overlap_tensor=true"});
 }
 
@@ -136,7 +142,8 @@ TEST_CASE("every key of latent attention, adapters, offload and a TPU changes th
   check_each_matters(
       "{workload: {model: llama-2-7b, global_batch: 1}, cluster: {machine: a2-ultragpu-1g}, "
       "strategy: {offload: optimizer}}",
-      {"cluster.machine.host_memory=64 GiB", "cluster.machine.cpu_cores=48"});
+      {"strategy.overlap_gradients=false", "cluster.machine.host_memory=64 GiB",
+       "cluster.machine.cpu_cores=48"});
 }
 
 TEST_CASE("every key of a recommender, of plain layers and of servers changes the result") {

@@ -69,7 +69,8 @@ TEST_CASE("two cards are clearly faster with NVLink than through the host") {
   const std::string job =
       "workload: {model: gpt-2, seq_len: 1024, global_batch: 8, precision: fp32, software: "
       "{framework: pytorch, year: 2021}}\n"
-      "cluster: {machine: {accelerator: {base: t4, flops: {fp32: 16.3 TFLOP/s}, memory: 24 GiB, "
+      "cluster: {machine: {accelerator: {base: t4, sustained: 0.8, flops: {fp32: 16.3 TFLOP/s}, "
+      "memory: 24 GiB, "
       "memory_bandwidth: 672 GB/s, cores: 72}, "
       "devices: 2, interconnect: {kind: nvlink, bandwidth: 50 GB/s}}}\nstrategy: {micro_batch: "
       "4}\n";

@@ -88,7 +88,7 @@ TEST_CASE("R09: a card that few runs resemble gets a wider range") {
   const auto range_on = [](const char* cluster) {
     return simulate(job("model: {base: llama-3-8b, layers: 8}, seq_len: 4096, global_batch: 32",
                         cluster, "tensor: 2"))
-        .range_factor;
+        .range.width();
   };
   const double usual = range_on("machine: {base: dgx-a100, devices: 4}");
   CHECK(range_on("machine: {accelerator: a100-pcie-80gb, devices: 4, interconnect: {kind: pcie, "
@@ -229,6 +229,21 @@ TEST_CASE("R39: colocated servers send 1.5 gradients a node, and separate ones 1
   // On the workers, the push and the pull each send 3/4 out of a node. Apart, only the push does.
   CHECK(2 * on_the_nic("cluster.servers={colocated: true}") == near(1.5));
   CHECK(on_the_nic("cluster.servers={nodes: 4}") == near(1));
+}
+
+TEST_CASE("R56 to R58 and R66: ordinary jobs on current software" * doctest::test_suite("shared")) {
+  const auto folder = shared("users/cases/reports");
+  if (!folder) return;
+  const auto of = [&](const std::string& name) {
+    return simulate(file(*folder / (name + ".yaml")));
+  };
+  CHECK(of("R56").step_time.count() == near(10.36, 0.2));
+  const double ratio = of("R57b").step_time / of("R57").step_time;
+  CHECK(ratio > 6);
+  CHECK(ratio < 14);
+  CHECK(of("R58").memory.fits());
+  CHECK(of("R58").step_time.count() == near(364, 0.2));
+  CHECK(of("R66").step_time.count() == near(0.671, 0.2));
 }
 
 }  // namespace rehearse::testing

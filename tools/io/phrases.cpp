@@ -133,6 +133,7 @@ std::string strategy_phrase(const Job& job) {
     words.push_back(fmt::format("expert tensor parallel {}", s.expert_tensor));
   if (s.sequence_parallel && s.tensor > 1) words.emplace_back("sequence parallel");
   if (s.overlap_tensor && s.tensor > 1) words.emplace_back("overlapped tensor traffic");
+  if (overlaps_experts(s)) words.emplace_back("overlapped expert traffic");
   add_pipeline_words(s, words);
   add_memory_words(s, words);
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
@@ -163,10 +164,10 @@ std::string strategy_cell(const Job& job) {
   return words.empty() ? "one device" : joined(words, ", ");
 }
 
-std::string ranged_time(Seconds time, double factor) {
-  const int digits = factor < 1.05 ? 3 : 2;
+std::string ranged_time(Seconds time, TimeRange range) {
+  const int digits = range.width() < 1.05 ? 3 : 2;
   const std::string middle = time_text(time, digits);
-  std::array ends{time_text(time / factor, digits), time_text(time * factor, digits)};
+  std::array ends{time_text(range.low(time), digits), time_text(range.high(time), digits)};
   const std::string unit = middle.substr(middle.find(' '));
   if (ends[0].ends_with(unit) && ends[1].ends_with(unit)) {
     for (std::string& end : ends) end.resize(end.size() - unit.size());
@@ -245,7 +246,7 @@ std::string fit_sentence(const Result& result) {
 
 std::string outcome_phrase(const Result& result) {
   const auto& total = result.whole_run;
-  std::string text = ranged_time(total ? total->time() : result.step_time, result.range_factor) +
+  std::string text = ranged_time(total ? total->time() : result.step_time, result.range) +
                      (total ? " in all" : " per step");
   if (!result.price) return text + ", no known price";
   return text + ", " +

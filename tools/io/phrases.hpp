@@ -20,7 +20,7 @@ std::string strategy_phrase(const Job& job);
 std::string strategy_cell(const Job& job);
 
 /// "8.4 h (likely 7.3 to 9.7)". A range of 10% or so justifies two digits.
-std::string ranged_time(Seconds time, double factor);
+std::string ranged_time(Seconds time, TimeRange range);
 
 /// "all-reduce", "sum by reducers".
 std::string_view operation_phrase(Operation operation);

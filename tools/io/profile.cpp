@@ -1,6 +1,7 @@
 #include "tools/io/profile.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,8 +12,17 @@
 namespace rehearse {
 namespace {
 
+/// Profiles of version 1 may hold these, which the models no longer read.
+constexpr std::array<std::string_view, 11> kRetired{
+    "allocator.slack.nanotron",  "host.launch.nanotron",
+    "kept.activations.nanotron", "kept.exchanges.nanotron",
+    "kept.logits.nanotron",      "kept.selective.pytorch",
+    "loss.traffic.nanotron",     "range.width",
+    "runtime.memory.nanotron",   "selective.matmuls",
+    "selective.matmuls.pytorch"};
+
 Coefficients::Values read_values(const Node& node, const std::vector<CoefficientSpec>& specs,
-                                 bool outdated) {
+                                 bool& outdated) {
   Coefficients::Values values;
   Fields fields(node);
   const auto read = [&](std::string_view name, double least, double most) {
@@ -20,6 +30,10 @@ Coefficients::Values read_values(const Node& node, const std::vector<Coefficient
             fields.optional(name, outdated ? number_in(0, 1e18) : number_in(least, most)))
       values[std::string(name)] = std::clamp(*value, least, most);
   };
+  for (const std::string_view name : kRetired) outdated = fields.find(name) != nullptr || outdated;
+  // The range used to be symmetric.
+  if (const auto width = fields.optional("range.width", number_in(0, 1e18)))
+    values["range.below"] = values["range.above"] = std::clamp(*width, 0.01, 1.0);
   for (const CoefficientSpec& spec : specs) read(spec.name, spec.least, spec.most);
   for (const Node& entry : node.children) {
     if (entry.key.starts_with("evidence.") || entry.key.starts_with("calibrated."))

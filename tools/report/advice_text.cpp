@@ -29,7 +29,7 @@ class FirstScreen {
     page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
     if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
-    page_.item("  Time", ranged_time(plan.time_in_all(), plan.range_factor) +
+    page_.item("  Time", ranged_time(plan.time_in_all(), plan.range) +
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
     page_.item("  Cost", cost_sentence());
     page_.item("  Memory", fit_sentence(plan));
@@ -74,7 +74,7 @@ class FirstScreen {
     if (deadline_at_risk(plan, limits))
       page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
                                         time_text(*limits.deadline),
-                                        time_text(plan.time_in_all() * plan.range_factor, 2)));
+                                        time_text(plan.time_in_all() * plan.range.above, 2)));
     if (budget_at_risk(plan, limits))
       page_.item("At risk",
                  fmt::format("The budget of {} is at risk: the run may cost {}.",

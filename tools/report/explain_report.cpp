@@ -181,7 +181,7 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
   page.paragraph(workload_sentence(*result.job.workload, result.facts));
   page.blank_line();
   page.item("Question", fmt::format("Why does a step take {} on {}? The plan is {}, in {}.",
-                                    ranged_time(result.step_time, result.range_factor),
+                                    ranged_time(result.step_time, result.range),
                                     hardware_phrase(*result.job.cluster),
                                     strategy_phrase(result.job), software_title(result)));
   if (!result.memory.fits()) {

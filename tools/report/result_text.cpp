@@ -21,9 +21,8 @@ std::string run_sentence(const Result& result) {
     return fmt::format("{}. The length of the run is not given.",
                        result.price ? price : "Not known");
   if (!result.cost())
-    return fmt::format("{}; {}.", ranged_time(*result.total_time(), result.range_factor), price);
-  return fmt::format("{} and about {}, at {}.",
-                     ranged_time(*result.total_time(), result.range_factor),
+    return fmt::format("{}; {}.", ranged_time(*result.total_time(), result.range), price);
+  return fmt::format("{} and about {}, at {}.", ranged_time(*result.total_time(), result.range),
                      money_text(*result.cost(), 2), price);
 }
 
@@ -140,7 +139,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
     add_remedies(page, remedies);
   }
   page.item("Step", fmt::format("{}{}: {} of the dense {} peak of {}/s per device.",
-                                ranged_time(result.step_time, result.range_factor),
+                                ranged_time(result.step_time, result.range),
                                 result.memory.fits() ? "" : " if it did fit",
                                 percent_text(result.mfu()), name_of(job.stack.precision),
                                 flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));

@@ -60,6 +60,19 @@ BytesPerSecond streaming_rate(const Accelerator& device, const Coefficients& c) 
   return std::min(rate, kGigabytePerSecond * c("memory.core_rate") * device.cores);
 }
 
+/// The speed of its kernels, over that in an ordinary job on mature software.
+double kernel_speed(const SoftwareStack& stack, const Coefficients& c) {
+  return stack.tuned ? c("kernel.tuned") : stack.young ? c("kernel.young") : 1;
+}
+
+/// The variant of `loss.traffic`.
+std::string_view loss_kernel_of(const SoftwareStack& stack) {
+  if (stack.loss == Loss::sixteen_bit) return name_of(stack.loss);
+  return stack.framework->layers.plain_modules && fusion_of(stack) != "eager"
+             ? "kernel"
+             : layer_style_of(stack);
+}
+
 /// Plain modules have their detours through fp32 counted, which is most of what age stands for.
 double native_work(const SoftwareStack& stack, const Coefficients& c) {
   return layer_style_of(stack) == "modules" ? 1 : unfused_work(stack, c);
@@ -87,8 +100,12 @@ std::string_view optimizer_style_of(const SoftwareStack& stack) {
 }
 
 std::string_view host_style_of(const SoftwareStack& stack) {
-  if (fusion_of(stack) == "compiled") return "compiled";
-  return stack.framework->host_fitted_as;
+  if (stack.runs_graphs) return "compiled";
+  return stack.compiled ? "inductor" : std::string_view(stack.framework->host_fitted_as);
+}
+
+double host_slowdown(const Accelerator& device, const Coefficients& c) {
+  return device.arm_host ? c("host.arm") : 1;
 }
 
 DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& c)
@@ -96,15 +113,16 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
       cores_(static_cast<double>(machine.accelerator->cores)),
       matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),
       eager_(fusion_of(stack) == "eager"),
-      bandwidth_(streaming_rate(*machine.accelerator, c) * machine.device_share),
+      bandwidth_(streaming_rate(*machine.accelerator, c) * machine.device_share *
+                 std::min(kernel_speed(stack, c), 1.0)),
       kernel_floor_(kMicrosecond * c("kernel.floor", name_of(kind_))),
-      launch_(kMicrosecond * c("host.launch", host_style_of(stack))),
+      launch_(kMicrosecond * c("host.launch", host_style_of(stack)) *
+              host_slowdown(*machine.accelerator, c)),
       wave_tail_(c("matmul.wave_tail")),
       exposed_traffic_(kind_ == DeviceKind::cpu ? 0 : c("matmul.exposed_traffic", name_of(kind_))),
       grouped_(c("matmul.grouped", name_of(kind_))),
       wave_rounding_(c("matmul.wave_rounding", stack.framework->stream_k ? "split" : "")),
       misaligned_(c("matmul.misaligned")),
-      attention_ramp_(c("attention.length_ramp")),
       attention_head_ramp_(c("attention.head_ramp")),
       attention_backward_(c("attention.backward")),
       scan_efficiency_(c("scan.efficiency")),
@@ -115,10 +133,7 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
                       native_work(stack, c)),
       scores_traffic_(c("scores.traffic", layer_style_of(stack), fusion_of(stack)) *
                       native_work(stack, c)),
-      loss_traffic_(c("loss.traffic", stack.framework->layers.plain_modules && !eager_
-                                          ? "kernel"
-                                          : layer_style_of(stack)) *
-                    age_factor(stack, c)),
+      loss_traffic_(c("loss.traffic", loss_kernel_of(stack)) * age_factor(stack, c)),
       gather_efficiency_(c("gather.efficiency", name_of(kind_))),
       distinct_rows_(c("gather.distinct")),
       host_gather_rate_(machine.accelerator->host_bandwidth * c("gather.from_host")),
@@ -128,36 +143,41 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
   kernel_floor_ += launch_ * c("host.exposed");
   const Accelerator& device = *machine.accelerator;
   for (double* traffic : {&elementwise_traffic_, &native_traffic_})
-    *traffic *= c("elementwise.uncached", device.architecture);
+    *traffic *=
+        c("elementwise.uncached", device.architecture) * (stack.tuned ? c("elementwise.tuned") : 1);
   const Precision working = stack.precision == Precision::fp8 && peak_of(device, Precision::bf16)
                                 ? Precision::bf16
                                 : stack.precision;
   const FlopsPerSecond peak = peak_of(device, working).value_or(FlopsPerSecond{});
-  // Ordinary cores reach nearly their peak; matrix units run into the power limit.
+  // Matrix units run into the power limit, and so do ordinary cores on the most limited cards.
+  constexpr double kUsualSustained = 0.8;
   needs_alignment_ = working >= Precision::tf32;
   const bool on_cores = kind_ == DeviceKind::gpu && !needs_alignment_;
   const double reach = on_cores
-                           ? c("matmul.vector", device.architecture)
+                           ? c("matmul.vector", device.architecture) *
+                                 std::min(1.0, device.sustained / kUsualSustained)
                            : device.sustained * c("matmul.efficiency",
                                                   device.half_rate ? "half_rate" : name_of(kind_));
-  rate_ = peak * machine.device_share *
-          std::min(reach * c("matmul.generation", device.architecture), 1.0);
+  rate_ =
+      peak * machine.device_share *
+      std::min(reach * c("matmul.generation", device.architecture) * kernel_speed(stack, c), 1.0);
   convolution_ = c("convolution.efficiency", on_cores ? "vector" : name_of(kind_));
 
   if (kind_ == DeviceKind::gpu)
     convolution_ /= 1 + c("convolution.age") * stack.framework->convolution_age;
   if (on_cores) winograd_ = c("convolution.winograd");
   const double fp8_gain = device.flops[Precision::fp8] / peak;
-  fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8"));
+  fp8_rate_ = rate_ * std::max(1.0, fp8_gain * c("matmul.fp8", name_of(kind_)));
 
   const AttentionKernel kernel = std::min(stack.attention, device.best_attention);
-  // Kernels before FlashAttention 3 do not use the asynchronous matrix units of Hopper.
+  // Kernels before FlashAttention 3 do not use the asynchronous matrix units of Hopper. Where
+  // those are held back, they gain nothing.
   const bool outdated = kind_ == DeviceKind::gpu && kernel < AttentionKernel::flash3 &&
-                        device.best_attention == AttentionKernel::flash3;
+                        !device.half_rate && device.best_attention == AttentionKernel::flash3;
+  const std::string_view variant = kind_ == DeviceKind::gpu ? name_of(kernel) : name_of(kind_);
+  attention_ramp_ = c("attention.length_ramp", variant);
   attention_rate_ =
-      rate_ *
-      c("attention.efficiency", kind_ == DeviceKind::gpu ? name_of(kernel) : name_of(kind_)) *
-      (outdated ? c("attention.outdated") : 1);
+      rate_ * c("attention.efficiency", variant) * (outdated ? c("attention.outdated") : 1);
 }
 
 FlopsPerSecond DeviceModel::top_rate() const {
@@ -175,10 +195,12 @@ double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
     return filled(shape.columns, 16) * saturation(shape.rows, 8) * saturation(shape.depth, 16);
   }
   const double side = needs_alignment_ ? kTileSide : kTileSide / 2;
-  const double tiles = shape.batch * shape.rows * shape.columns / (side * side) *
+  const double used =
+      filled(shape.rows, kSmallestTileSide) * filled(shape.columns, kSmallestTileSide);
+  const double tiles = shape.batch * shape.rows * shape.columns / used / (side * side) *
                        std::max(1.0, shape.depth / kSplitDepth);
-  return filled(shape.rows, kSmallestTileSide) * filled(shape.columns, kSmallestTileSide) *
-         saturation(tiles, wave_tail_ * cores_) *
+  // Less than a wave is cut into smaller tiles, which fill and drain the cores sooner.
+  return used * saturation(tiles, wave_tail_ * cores_ * std::cbrt(std::min(1.0, tiles / cores_))) *
          (tiles > cores_ ? std::pow(whole_waves(shape, cores_), wave_rounding_) : 1);
 }
 
@@ -219,7 +241,8 @@ OperatorTime DeviceModel::time(const Operator& op) const {
   const Seconds floor = kernel_floor_ * launches(op);
   const Bytes moved = op.moved * (eager_ ? op.eager_passes : 1);
   const auto both_ways = [&](Seconds forward, double backward_factor) {
-    return OperatorTime{forward + floor, forward * backward_factor + floor, {}};
+    return OperatorTime{
+        forward + floor + launch_ * op.stalls, forward * backward_factor + floor, {}};
   };
   switch (op.kind) {
     case OperatorKind::fused_attention:

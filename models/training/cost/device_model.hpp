@@ -11,6 +11,8 @@ std::string_view fusion_of(const SoftwareStack& stack);
 /// What sets the host's costs: the framework, unless a compiler takes it out of the loop.
 std::string_view host_style_of(const SoftwareStack& stack);
 
+/// How much longer than usual the host takes for the same Python.
+double host_slowdown(const Accelerator& device, const Coefficients& coefficients);
 /// Whose code the layers are: plain `modules`, one operation after the other, or the framework's.
 std::string_view layer_style_of(const SoftwareStack& stack);
 

@@ -3,9 +3,24 @@
 namespace rehearse {
 namespace {
 
+/// PyTorch's selective checkpoints wrap the layers, and neither end of the model.
+bool is_checkpointed_by_operator(const Block& block, const Split& split) {
+  return split.keeps_matmul_results && block.logits == 0 &&
+         std::ranges::any_of(block.operators,
+                             [](const Operator& op) { return op.result > Bytes{}; });
+}
+
+/// The share of an operator's results that they keep, and so need not make again.
+double kept_share(const Operator& op) {
+  return op.result == Bytes{} ? 0 : op.kind == OperatorKind::linear ? 0.5 : 1;
+}
+
 /// `selective_share` is what selective recomputation keeps of all that it does not plainly drop.
-Footprint footprint_of(const Block& block, Bytes width, double selective_share) {
+Footprint footprint_of(const Block& block, const Split& split, double selective_share) {
+  const Bytes width = split.width();
   Footprint sum;
+  Bytes results;
+  Bytes projections;
   for (const Operator& op : block.operators) {
     sum.trainable[op.group] += op.trainable;
     sum.frozen[op.group] += op.frozen;
@@ -15,6 +30,8 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
     sum.largest_tensor = std::max(sum.largest_tensor, op.trainable / op.tensors);
     sum.saved_activations += op.saved_activations;
     if (!op.dropped) sum.saved_selective += op.saved_activations * selective_share;
+    results += op.result * kept_share(op);
+    if (op.kept) projections += op.result;
     sum.largest_trainable += op.trainable;
     sum.largest_frozen += op.frozen * op.frozen_width;
     sum.largest_temporary = std::max(sum.largest_temporary, op.temporary);
@@ -30,7 +47,9 @@ Footprint footprint_of(const Block& block, Bytes width, double selective_share) 
   sum.units = std::min(sum.tensors, 1.0);
   sum.tables = block.tables;
   sum.logits = block.logits;
-  sum.saved_input = std::min(block.input, sum.saved_activations);
+  sum.saved_input = std::min(block.input + projections, sum.saved_activations);
+  if (is_checkpointed_by_operator(block, split))
+    sum.saved_selective = std::min(block.input + results, sum.saved_activations);
   sum.largest_saved = sum.saved_activations;
   sum.largest_selective = sum.saved_selective;
   sum.largest_input = sum.saved_input;
@@ -55,14 +74,13 @@ void add_operator(PassCost& cost, const Operator& op, double launches, Seconds t
 struct Extras {
   /// The traffic of adding one new gradient value to those of earlier passes.
   Bytes accumulation;
-  /// The share of the matmuls that selective recomputation repeats.
-  double repeated_matmuls;
   /// Full recomputation stops once it has all that the gradients need.
   bool stops_early;
 };
 
-Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
+Table<Phase, PassCost> costs_of(const Block& block, const Split& split, const DeviceModel& device,
                                 const Extras& extras) {
+  const bool by_operator = is_checkpointed_by_operator(block, split);
   Table<Phase, PassCost> costs;
   bool stopped = false;
   bool has_reference = false;
@@ -81,12 +99,15 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
       add(Phase::backward, time.backward);
       add(Phase::weight_gradient, time.weight_gradient);
     }
-    if (op.repeated) add(Phase::selective, time.forward);
-    stopped = stopped || (op.trailing && extras.stops_early);
-    if (!stopped) add(Phase::repeat, time.forward);
-    if (op.kind == OperatorKind::linear && block.logits == 0 && !block.selective_traffic) {
-      costs[Phase::selective].compute += time.forward * extras.repeated_matmuls;
+    if (by_operator) {
+      // Sorting the tokens is repeated, though their exchange is not.
+      add(Phase::selective,
+          time.forward * (op.kind == OperatorKind::elementwise ? 1 : 1 - kept_share(op)));
+    } else if (op.repeated) {
+      add(Phase::selective, time.forward);
     }
+    stopped = stopped || (op.trailing && extras.stops_early);
+    if (!stopped && !op.kept) add(Phase::repeat, time.forward);
     costs[Phase::weight_gradient].compute += device.stream(op.trainable * extras.accumulation);
   }
   costs[Phase::forward].traffic = costs[Phase::repeat].traffic = block.forward_traffic;
@@ -97,7 +118,16 @@ Table<Phase, PassCost> costs_of(const Block& block, const DeviceModel& device,
   if (is_frozen) costs[Phase::repeat].traffic = {};
   // Its weights are still there from the backward pass.
   costs[Phase::weight_gradient].tensors = 0;
+  for (const Phase phase : {Phase::forward, Phase::backward})
+    costs[phase].units = std::min(costs[phase].tensors, 1.0);
   costs[Phase::backward].traffic = block.backward_traffic;
+  if (by_operator && !is_frozen) {
+    // Of a tensor group's exchanges, only the scatters' results are kept.
+    const Volume& both = block.forward_traffic[Exchange::tensor_gather];
+    costs[Phase::selective].traffic[Exchange::tensor_gather] = {both.calls / 2, both.bytes / 2};
+    costs[Phase::selective].traffic[Exchange::tensor_reduce] =
+        block.forward_traffic[Exchange::tensor_reduce];
+  }
   if (block.selective_traffic && !is_frozen)
     costs[Phase::selective].traffic = *block.selective_traffic;
   for (const Exchange closing : {Exchange::tensor_reduce, Exchange::tensor_gather}) {
@@ -143,41 +173,42 @@ void PassCost::add(const PassCost& other, double times) {
   linear += other.linear * times;
   launches += other.launches * times;
   tensors += other.tensors * times;
+  units += other.units * times;
   for (const Exchange exchange : all_of<Exchange>()) {
     traffic[exchange].calls += other.traffic[exchange].calls * times;
     traffic[exchange].bytes += other.traffic[exchange].bytes * times;
   }
 }
 
-LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, const Split& split,
-                       const std::vector<DeviceModel>& devices, const Coefficients& coefficients)
-    : blocks_(blocks_of(workload, split)) {
+LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, Split split,
+                       const std::vector<DeviceModel>& devices, const Coefficients& coefficients) {
+  if (workload.routing == Routing::learned && split.expert > 1)
+    split.routing_scatter = coefficients("routing.scatter");
+  blocks_ = blocks_of(workload, split);
   Count end = 0;
   for (const Blocks::Run& run : blocks_.runs) run_ends_.push_back(end += run.count);
 
   // With no score matrix to drop, each framework has its own idea of what is selective.
   const bool framework_defines_selective =
-      workload.model.layer_stack && split.selective_by_operator;
+      workload.model.layer_stack && split.selective_by_operator && !split.keeps_matmul_results;
   const std::string_view framework = stack.framework->fitted_as;
-  const double selective_share =
-      framework_defines_selective ? coefficients("kept.selective", framework) : 1;
-  const double repeated_matmuls =
-      framework_defines_selective ? coefficients("selective.matmuls", framework) : 0;
+  const double selective_share = framework_defines_selective ? coefficients("kept.selective") : 1;
   // Time goes by the usual padded length, and memory by the longest.
   Split longest = split;
   longest.length = 0;
   const Blocks fullest = split.length > 0 ? blocks_of(workload, longest) : Blocks{};
   for (const Block& block : (split.length > 0 ? fullest : blocks_).kinds)
     footprints_.push_back(
-        footprint_of(block, split.width(), block.selective_traffic ? 1 : selective_share));
+        footprint_of(block, split, block.selective_traffic ? 1 : selective_share));
   // On a TPU, XLA drops the end of a recomputation as dead code.
   const Extras extras{
-      split.gradient_width * coefficients("gradient.traffic", framework), repeated_matmuls,
+      split.gradient_width * coefficients("gradient.traffic", framework),
       stack.framework->recompute_stops_early || devices.front().kind() == DeviceKind::tpu};
   for (const DeviceModel& device : devices) {
     auto& of_pool = costs_.emplace_back();
     of_pool.reserve(blocks_.kinds.size());
-    for (const Block& block : blocks_.kinds) of_pool.push_back(costs_of(block, device, extras));
+    for (const Block& block : blocks_.kinds)
+      of_pool.push_back(costs_of(block, split, device, extras));
     auto& totals = totals_.emplace_back();
     for (const Phase phase : all_of<Phase>())
       totals[phase] = cost({0, end}, phase, costs_.size() - 1);

@@ -55,8 +55,9 @@ struct PassCost {
   Seconds attention;
   Seconds linear;
   double launches = 0;
-  /// The parameter tensors that it uses.
+  /// The parameter tensors that it uses, and the blocks that hold them.
   double tensors = 0;
+  double units = 0;
   Table<Exchange, Volume> traffic;
 
   void add(const PassCost& other, double times = 1);
@@ -66,7 +67,7 @@ struct PassCost {
 /// the machines, so that many strategies share one.
 class LayerCosts {
  public:
-  LayerCosts(const Workload& workload, const SoftwareStack& stack, const Split& split,
+  LayerCosts(const Workload& workload, const SoftwareStack& stack, Split split,
              const std::vector<DeviceModel>& devices, const Coefficients& coefficients);
 
   [[nodiscard]] Count block_count() const { return run_ends_.back(); }

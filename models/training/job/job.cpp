@@ -17,10 +17,14 @@ Precision best_precision(const Cluster& cluster) {
   return Precision::fp32;
 }
 
-AttentionKernel best_attention(const Cluster& cluster, const SoftwareStack& stack) {
+AttentionKernel best_attention(const Workload& workload, const Cluster& cluster,
+                               const SoftwareStack& stack) {
   // The fused kernels take 16-bit inputs.
   if (!is_mixed(stack.precision) && !cluster.torus) return AttentionKernel::unfused;
   AttentionKernel best = stack.framework->newest_attention;
+  // Padded or packed samples need a mask, or FlashAttention 2's kernel for unequal lengths.
+  if (stack.framework->layers.plain_modules && (workload.packing || workload.mean_seq_len))
+    best = std::min(best, AttentionKernel::flash2);
   for (const Pool& pool : cluster.pools) best = std::min(best, accelerator_of(pool).best_attention);
   return best;
 }
@@ -79,6 +83,14 @@ bool can_run_deepep(const Cluster& cluster) {
          transport == Transport::efa;
 }
 
+/// A generation's kernels take about two years to reach ordinary jobs. ROCm and PyTorch on XLA run
+/// code that was tuned for other hardware.
+bool is_young(const Workload& workload, const Accelerator& device, const SoftwareStack& stack) {
+  if (workload.tuned) return false;
+  return (device.year && workload.year < *device.year + 2) || needs_rocm(device) ||
+         (device.kind == DeviceKind::tpu && !stack.framework->compiles_to_graphs);
+}
+
 }  // namespace
 
 SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
@@ -89,8 +101,8 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   stack.framework = workload.frameworks[kind];
   const bool falls_back =
       stack.framework->layers.plain_modules && workload.model.details.lacks_sdpa;
-  stack.attention = workload.attention.value_or(falls_back ? AttentionKernel::unfused
-                                                           : best_attention(cluster, stack));
+  stack.attention = workload.attention.value_or(
+      falls_back ? AttentionKernel::unfused : best_attention(workload, cluster, stack));
   stack.compiled = workload.compiled.value_or(kind == DeviceKind::tpu || stack.framework->compiles);
   const std::string& family = workload.model.details.family;
   stack.fused_kernels =
@@ -101,6 +113,20 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   if (stack.loss == Loss::plain && stack.framework->chunks_loss) stack.loss = Loss::chunked;
   stack.weights = workload.weights.value_or(usual_weights(workload, *stack.framework));
   if (can_run_deepep(cluster)) stack.expert_dispatch = stack.framework->expert_dispatch;
+  stack.tuned = workload.tuned;
+  stack.young = is_young(workload, accelerator_of(cluster), stack);
+  stack.runs_graphs = kind == DeviceKind::tpu
+                          ? stack.compiled
+                          : (stack.compiled || stack.framework->kernels == Fusion::compiled) &&
+                                stack.framework->compiles_to_graphs;
+  stack.expandable_segments = kind == DeviceKind::gpu && workload.expandable_segments.value_or(
+                                                             stack.framework->expandable_segments);
+  stack.fp8_weights =
+      stack.precision == Precision::fp8 && workload.finetune.method != FinetuneMethod::qlora &&
+      workload.fp8_weights.value_or(workload.tuned && stack.framework->tunes_fp8_weights);
+  stack.bf16_moments = workload.optimizer_precision == OptimizerPrecision::bf16 &&
+                       workload.optimizer == Optimizer::adam && is_mixed(stack.precision) &&
+                       stack.weights != Weights::pure;
   return stack;
 }
 
@@ -165,7 +191,11 @@ Split split_of(const Job& job) {
           .recomputes_dense_mlp = job.stack.framework->recomputes_dense_mlp,
           .selective_by_operator =
               stack.framework->selective_by_operator || stack.attention != AttentionKernel::unfused,
+          .keeps_matmul_results = stack.framework->selective_by_operator,
+          .keeps_projections =
+              stack.framework->offloads_projections && strategy.offload[Offload::activations],
           .precision = job.stack.precision,
+          .fp8_weights = stack.fp8_weights,
           .attention = job.stack.attention,
           .gradient_width = gradient_width(job),
           .length = padded_length(job),
@@ -206,7 +236,7 @@ StateWidths state_widths(const Job& job) {
   const Optimizer optimizer = job.workload->optimizer == Optimizer::rowwise_adagrad
                                   ? Optimizer::adagrad
                                   : job.workload->optimizer;
-  const Bytes state =
+  Bytes state =
       state_per_parameter(optimizer, layers ? static_cast<double>(layers->stack.hidden) : 512);
   const Bytes weight = working_width(job.stack.precision);
   const Bytes wide = width_of(Precision::fp32);
@@ -215,6 +245,7 @@ StateWidths state_widths(const Job& job) {
   if (job.stack.weights == Weights::pure)
     return {weight, weight, optimizer == Optimizer::adam_8bit ? state : state * (weight / wide),
             weight};
+  if (job.stack.bf16_moments) state *= weight / wide;
   // Where only the optimizer is sharded, the fp32 weights are sharded with it.
   const Sharding sharding = effective_sharding(job.strategy);
   if (job.stack.weights == Weights::autocast &&

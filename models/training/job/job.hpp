@@ -20,6 +20,15 @@ struct SoftwareStack {
   Loss loss = Loss::plain;
   Weights weights = Weights::master;
   ExpertDispatch expert_dispatch = ExpertDispatch::all_to_all;
+  bool tuned = false;
+  /// Its kernels have had little time, or few users, to be tuned for the hardware.
+  bool young = false;
+  /// One launch starts a whole pass.
+  bool runs_graphs = false;
+  bool expandable_segments = false;
+  bool fp8_weights = false;
+  /// Adam's moments are in bf16, beside wider weights.
+  bool bf16_moments = false;
 };
 
 /// Without a master copy, nothing stands between the user's modules and the framework: gradients

@@ -70,6 +70,8 @@ struct StrategyKeys {
   Value<Precision> gradient_precision{};
   Value<bool> overlap_gradients{};
   Value<bool> overlap_tensor{};
+  /// Absent for no.
+  std::optional<bool> overlap_experts{};
   Value<Embeddings> embeddings{};
   Value<ExpertDispatch> expert_dispatch{};
 };
@@ -124,6 +126,7 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(StrategyKey<Precision>{"gradient_precision"}, s.gradient_precision...);
   visit(Flag{"overlap_gradients", true}, s.overlap_gradients...);
   visit(Flag{"overlap_tensor", false}, s.overlap_tensor...);
+  visit(Flag{"overlap_experts", false}, s.overlap_experts...);
   visit(StrategyKey<Embeddings>{"embeddings", Embeddings::replicated}, s.embeddings...);
   visit(StrategyKey<ExpertDispatch>{"expert_dispatch", ExpertDispatch::all_to_all},
         s.expert_dispatch...);
@@ -131,6 +134,10 @@ void for_each_key(Visit visit, Strategies&... s) {
 
 inline bool offloads(const Strategy& strategy) {
   return std::ranges::count(strategy.offload.values, true) > 0;
+}
+
+inline bool overlaps_experts(const Strategy& strategy) {
+  return strategy.expert > 1 && strategy.overlap_experts.value_or(false);
 }
 
 /// Tables in host memory are sharded too.

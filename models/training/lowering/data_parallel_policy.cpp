@@ -26,21 +26,40 @@ Seconds negotiation_time(const SoftwareStack& stack, const Cluster& cluster,
   return kMicrosecond * c("host.negotiation", name_of(nics->transport));
 }
 
+/// A ring moves at the pace of its slowest hop. In a step, unlike in a test of the network, each
+/// rank's proxy thread and each link has other work, so that more nodes have a slower one. An
+/// all-reduce escapes this, since it goes by trees and in a few large pieces.
+Congestion congestion_of(const Job& job, Count members, Count stride,
+                         const StepConstants& constants) {
+  const auto size = static_cast<double>(members);
+  const double domains = std::min(
+      size, size * stride / scale_up_domain_size(*job.cluster, job.cluster->pools.front()));
+  const double doublings = std::log2(std::max(domains / 2, 1.0));
+  return {1 + constants.loaded_step * doublings, 1 + constants.shared_fabric * doublings};
+}
+
 }  // namespace
 
-double pace_of(const Cluster& cluster, const Coefficients& c) {
-  // The largest of n normal draws lies about sqrt(2 ln n) deviations out.
-  return 1 / (1 + c("device.scatter", name_of(kind_of(cluster))) *
-                      std::sqrt(2 * std::log(device_count(cluster))));
+double pace_of(const SoftwareStack& stack, const Cluster& cluster, const Coefficients& c) {
+  // The largest of n draws lies about sqrt(2 ln n) deviations out if they are normal, as speeds
+  // are, and ln n if they are exponential, as pauses are.
+  const double draws = std::log(device_count(cluster));
+  return 1 / (1 + c("device.scatter", name_of(kind_of(cluster))) * std::sqrt(2 * draws) +
+              (stack.tuned || cluster.torus ? 0 : c("host.jitter") * draws));
 }
 
 StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
                              const Coefficients& c)
-    : pace(pace_of(cluster, c)),
-      per_step(kMicrosecond * c("host.step", fusion_of(stack))),
+    : pace(pace_of(stack, cluster, c)),
+      per_step(kMicrosecond * c("host.step", stack.runs_graphs ? "compiled" : "")),
       per_pass(kMicrosecond * c("host.pass")),
-      per_collective(kMicrosecond * c("host.collective", host_style_of(stack))),
+      per_collective(kMicrosecond * c("host.collective", host_style_of(stack)) *
+                     host_slowdown(accelerator_of(cluster), c)),
       per_sharded_tensor(kMicrosecond * c("host.sharded_tensor")),
+      per_sharded_unit(stack.framework->hooks_sharded_units && !stack.runs_graphs
+                           ? kMicrosecond * c("host.sharded_unit") *
+                                 host_slowdown(accelerator_of(cluster), c)
+                           : Seconds{}),
       per_negotiated_tensor(negotiation_time(stack, cluster, c)),
       host_sharpness(c("host.sharpness")),
       optimizer_traffic(c("optimizer.traffic", optimizer_style_of(stack))),
@@ -49,6 +68,9 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
                      copies_through_host(cluster) ? "through_host" : name_of(kind_of(cluster)))),
       hidden_tensor_share(c("overlap.tensor", cluster.torus ? "tpu" : stack.framework->fitted_as)),
       unasked_tensor_share(cluster.torus ? c("overlap.unasked") * hidden_tensor_share : 0),
+      hidden_expert_share(c("overlap.experts")),
+      loaded_step(stack.tuned || cluster.torus ? 0 : c("collective.loaded_step")),
+      shared_fabric(stack.tuned || cluster.torus ? 0 : c("collective.shared_fabric")),
       skew_in_domain(c("collective.skew")),
       skew_across_domains(c("collective.skew", "network")) {}
 
@@ -67,14 +89,23 @@ DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& cons
   fetches_every_pass_ = gathers_every_pass_ || strategy.offload[Offload::parameters];
   reduces_every_pass_ = sharding >= Sharding::gradients || offloads_gradients(job);
   gathers_updates_ = sharded && !gathers_every_pass_;
-  gather_overlaps_ =
-      strategy.overlap_gradients && framework.overlaps_gather && !fetches_every_pass_;
+  overlaps_ =
+      strategy.overlap_gradients && (strategy.pipeline == 1 || framework.overlaps_in_pipeline);
+  gather_overlaps_ = overlaps_ && framework.overlaps_gather && !fetches_every_pass_;
 
   // What crosses between TPU slices goes through the hosts, and XLA does not fetch it ahead.
   const bool crosses_slices = job.cluster->torus && strategy.shard_group * strategy.tensor >
                                                         product_of(job.cluster->torus->shape);
+  // DeepSpeed prefetches by the order of the last pass, which a loop over experts changes.
+  const bool changes_order = framework.gathers_by_tensor && framework.layers.loops_over_experts &&
+                             experts_of(job.workload->model) != nullptr;
   blocks_ = !strategy.overlap_gradients ||
-            (gathers_every_pass_ && (!framework.prefetches || crosses_slices));
+            (gathers_every_pass_ && (!framework.prefetches || crosses_slices || changes_order));
+  for (const ParameterGroup group : all_of<ParameterGroup>()) {
+    const Count stride =
+        group == ParameterGroup::dense ? strategy.tensor : strategy.expert * strategy.expert_tensor;
+    among_shards_[group] = congestion_of(job, replication_[group].shards, stride, constants);
+  }
   // XLA sums the slices' shards after its loop over the layers.
   sums_copies_late_ = sharded && strategy.sync == Sync::all_reduce && job.cluster->torus &&
                       job.cluster->torus->slices > 1;
@@ -103,13 +134,20 @@ Transfer DataParallelPolicy::in_buckets(Operation operation, Bytes bytes,
   return {operation, bytes, std::clamp(std::floor(bytes / bucket_), 1.0, most)};
 }
 
+CommOp DataParallelPolicy::among_shards(ParameterGroup group, Operation operation, Bytes bytes,
+                                        const Footprint& blocks) const {
+  CommOp op{kShardGroups[group], in_buckets(operation, bytes, blocks)};
+  op.transfer.congestion = among_shards_[group];
+  return op;
+}
+
 void DataParallelPolicy::add_gathers(const Footprint& blocks, bool with_frozen,
                                      CommOps& ops) const {
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     const Bytes bytes = blocks.trainable[group] * widths_.working +
                         (with_frozen ? blocks.frozen_bytes[group] : Bytes{});
     if (replication_[group].shards == 1 || bytes == Bytes{}) continue;
-    ops.push_back({kShardGroups[group], in_buckets(Operation::all_gather, bytes, blocks)});
+    ops.push_back(among_shards(group, Operation::all_gather, bytes, blocks));
   }
 }
 
@@ -139,7 +177,7 @@ void DataParallelPolicy::add_reduction(const Footprint& blocks, bool last, CommO
       ops.push_back({group_kind, in_buckets(operation, amount, blocks)});
     };
     if (replication.shards > 1 && scatters)
-      add(kShardGroups[group], Operation::reduce_scatter, bytes);
+      ops.push_back(among_shards(group, Operation::reduce_scatter, bytes, blocks));
     offloaded += bytes / (scatters ? replication.shards : 1);
     if (!last) continue;
     if (sync == Sync::parameter_server) {

@@ -6,7 +6,7 @@
 namespace rehearse {
 
 /// The speed of the slowest healthy device, as a share of the usual.
-double pace_of(const Cluster& cluster, const Coefficients& c);
+double pace_of(const SoftwareStack& stack, const Cluster& cluster, const Coefficients& c);
 
 /// The coefficients of a step that belong to no operator and no link.
 struct StepConstants {
@@ -19,6 +19,7 @@ struct StepConstants {
   Seconds per_pass;
   Seconds per_collective;
   Seconds per_sharded_tensor;
+  Seconds per_sharded_unit;
   Seconds per_negotiated_tensor;
 
   double host_sharpness;
@@ -29,6 +30,11 @@ struct StepConstants {
   /// With `overlap_tensor`, and without it.
   double hidden_tensor_share;
   double unasked_tensor_share;
+  double hidden_expert_share;
+  /// What each doubling of a shard group's nodes adds to the waits of its rings, and to
+  /// their data's time.
+  double loaded_step;
+  double shared_fabric;
   double skew_in_domain;
   double skew_across_domains;
 };
@@ -52,9 +58,7 @@ class DataParallelPolicy {
   [[nodiscard]] bool fetches_first_pass() const { return gathers_updates_ && gather_overlaps_; }
   [[nodiscard]] bool reduces_every_pass() const { return reduces_every_pass_; }
   /// Otherwise the gradients are reduced when the step closes.
-  [[nodiscard]] bool reduces_in_last_pass() const {
-    return reduces_every_pass_ || job_.strategy.overlap_gradients;
-  }
+  [[nodiscard]] bool reduces_in_last_pass() const { return reduces_every_pass_ || overlaps_; }
   /// Whether the device waits while state moves.
   [[nodiscard]] bool blocks() const { return blocks_; }
   /// State moves in pieces of at least this size.
@@ -80,18 +84,22 @@ class DataParallelPolicy {
   [[nodiscard]] double shard_of(const Table<ParameterGroup, double>& amounts) const;
   [[nodiscard]] Transfer in_buckets(Operation operation, Bytes bytes,
                                     const Footprint& blocks) const;
+  [[nodiscard]] CommOp among_shards(ParameterGroup group, Operation operation, Bytes bytes,
+                                    const Footprint& blocks) const;
   void add_gathers(const Footprint& blocks, bool with_frozen, CommOps& ops) const;
 
   const Job& job_;
   const StepConstants& constants_;
   Table<ParameterGroup, Replication> replication_;
   StateWidths widths_;
+  Table<ParameterGroup, Congestion> among_shards_;
   Bytes bucket_;
   bool gathers_every_pass_;
   bool fetches_every_pass_;
   bool reduces_every_pass_;
   bool gathers_updates_;
   bool gather_overlaps_;
+  bool overlaps_;
   bool blocks_;
   bool sums_copies_late_;
 };

@@ -19,13 +19,19 @@ double dispatched_share(const Job& job) {
   const auto chosen = static_cast<double>(experts.per_token);
   // With one expert in each place, no two of a token's experts share one.
   if (places >= experts.count) return 1;
-  return places * (1 - std::pow(1 - 1 / places, chosen)) / chosen;
+  const double share = places * (1 - std::pow(1 - 1 / places, chosen)) / chosen;
+  // Over EFA a thread of the host sends for it, which costs about half of that gain.
+  const std::optional<Nics>& nics = job.cluster->pools.front().machine.nics;
+  return domains > 1 && nics && nics->transport == Transport::efa ? std::sqrt(share) : share;
 }
 
 }  // namespace
 
 LayerComm layer_comm_of(const Job& job, const StepConstants& constants, Exchange exchange) {
   if (exchange == Exchange::context_ring) return {1, &PassCost::attention};
+  if (exchange == Exchange::expert_dispatch && overlaps_experts(job.strategy) &&
+      micro_batch_count(job) > 1)
+    return {constants.hidden_expert_share, &PassCost::linear};
   if (exchange != Exchange::tensor_reduce && exchange != Exchange::tensor_gather) return {};
   // Overlap cuts the matmul into pieces that write straight into the peers' memory.
   if (job.strategy.tensor > scale_up_domain_size(*job.cluster, job.cluster->pools.front()))
@@ -44,6 +50,7 @@ CommOp comm_op_of(const Job& job, Exchange exchange, const Volume& volume) {
       {ProcessGroupKind::expert_tensor, Operation::all_gather},
       {ProcessGroupKind::embedding, Operation::all_to_all},
       {ProcessGroupKind::embedding, Operation::all_gather},
+      {ProcessGroupKind::tensor, Operation::all_gather},
   }}};
   const double share = exchange == Exchange::expert_dispatch ? dispatched_share(job) : 1;
   return {kCarriers[exchange].first,
@@ -54,6 +61,8 @@ void add_launch_time(const PassCost& cost, const Job& job, const DeviceModel& de
                      const StepConstants& constants, Seconds& time) {
   time += device.launch() * cost.launches;
   if (gathers_by_tensor(job)) time += constants.per_sharded_tensor * cost.tensors;
+  if (effective_sharding(job.strategy) >= Sharding::gradients)
+    time += constants.per_sharded_unit * cost.units;
   for (const Volume& volume : cost.traffic.values) time += constants.per_collective * volume.calls;
 }
 

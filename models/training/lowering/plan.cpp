@@ -75,7 +75,7 @@ Closing Plan::closing(const RankClass& rank) const {
                   data_parallel.optimizer_time(held, job.cluster->pools[rank.pool].machine,
                                                devices[rank.pool]) /
                       rank.speed,
-                  constants.per_step,
+                  constants.per_step + allocator_stall,
                   {}};
   if (effective_sync(job) == Sync::all_reduce && replica_count(job.strategy) > 1)
     closing.host += constants.per_negotiated_tensor * held.tensors;
@@ -94,7 +94,7 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
                  bool fold) {
   const Cluster& cluster = network.cluster();
   const Placement placement(grid, cluster);
-  const double pace = pace_of(cluster, coefficients);
+  const double pace = pace_of(stack, cluster, coefficients);
   const Period period = fold ? placement.period(network) : placement.no_period();
   if (period.listed(network.devices()) > kMostListedDevices)
     throw sim::LimitExceeded("the plan has over 262,144 devices that no symmetry stands for");

@@ -46,6 +46,8 @@ struct Plan {
   DataParallelPolicy data_parallel;
   PipelineShape shape;
   std::vector<Chunk> chunks;
+  /// What a nearly full allocator adds to a step. Bounds leave it out.
+  Seconds allocator_stall;
 
   /// The segments of a pass, in the order of work: one, or one for each bucket of state.
   [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;

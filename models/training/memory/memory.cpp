@@ -171,10 +171,11 @@ void keep_one_device(const Job& job, const Footprint& held, Count devices, Memor
 }
 
 /// State is counted, and all else estimated. docs/accuracy.md has how often real runs stay inside.
-Bytes error_of(const MemoryReport& stage) {
+Bytes error_of(const SoftwareStack& stack, const MemoryReport& stage) {
+  const double share = stack.young || stack.framework->fitted_as == "other" ? 0.3 : 0.2;
   const Bytes state = stage.parts[MemoryPart::weights] + stage.parts[MemoryPart::gradients] +
                       stage.parts[MemoryPart::optimizer];
-  return 0.05 * state + 0.2 * (stage.peak - state) + 0.5 * stage.parts[MemoryPart::runtime];
+  return 0.05 * state + share * (stage.peak - state) + 0.5 * stage.parts[MemoryPart::runtime];
 }
 
 /// Autocast holds fp32 gradients, where 16-bit ones are counted.
@@ -200,7 +201,8 @@ bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {}
 }
 
 /// NCCL has buffers for each group that a device belongs to.
-Count communicator_count(const Strategy& strategy) {
+Count communicator_count(const Job& job) {
+  const Strategy& strategy = job.strategy;
   const Replication dense = replication_of(strategy, ParameterGroup::dense);
   const Count own_expert_replicas = strategy.expert > 1 ? expert_replica_count(strategy) : 1;
   const auto groups = std::ranges::count_if(
@@ -208,13 +210,22 @@ Count communicator_count(const Strategy& strategy) {
                  strategy.expert, own_expert_replicas},
       [](Count size) { return size > 1; });
   // Beside several, there is the group of all devices.
-  return groups + (groups > 1 ? 1 : 0);
+  return groups == 0
+             ? 0
+             : std::max<Count>(groups + (groups > 1 ? 1 : 0), job.stack.framework->communicators);
+}
+
+/// Expandable segments map freed pages anew, and so leave few holes.
+double hole_factor(const SoftwareStack& stack, const Coefficients& coefficients) {
+  return stack.expandable_segments ? coefficients("allocator.expandable") : 1;
 }
 
 /// The variant of `kept.logits`.
 std::string_view loss_style_of(const SoftwareStack& stack) {
+  if (stack.loss == Loss::sixteen_bit && fusion_of(stack) != "eager") return "in_place";
   if (stack.loss != Loss::plain) return name_of(stack.loss);
   if (stack.framework->layers.plain_modules && fusion_of(stack) == "fused") return "kernel";
+  if (stack.compiled && !stack.framework->compiles_loss) return "eager";
   return stack.framework->shifts_logits ? "shifted" : layer_style_of(stack);
 }
 
@@ -236,22 +247,22 @@ Bytes least_state(Job job, const Footprint& model) {
 
 MemoryModel::MemoryModel(const SoftwareStack& stack, bool on_tpu, const Coefficients& coefficients)
     : activation_factor_(coefficients("kept.activations", on_tpu ? "tpu" : layer_style_of(stack),
-                                      fusion_of(stack))),
+                                      fusion_of(stack)) *
+                         (stack.tuned ? coefficients("kept.tuned") : 1)),
       per_logit_(coefficients("kept.logits",
                               on_tpu && stack.loss == Loss::plain ? "tpu" : loss_style_of(stack),
                               stack.loss == Loss::plain ? fusion_of(stack) : "")),
       communicator_{kGiB * coefficients("runtime.communicator", "pcie"),
                     kGiB * coefficients("runtime.communicator")},
-      cache_(coefficients("allocator.cache", stack.framework->fitted_as)),
-      live_exchanges_(coefficients("kept.exchanges", stack.framework->fitted_as)),
-      cached_exchanges_(coefficients("allocator.exchanges", stack.framework->fitted_as)),
-      fp8_copies_(coefficients("kept.fp8_weights")),
+      cache_(coefficients("allocator.cache") * hole_factor(stack, coefficients)),
+      live_exchanges_(coefficients("kept.exchanges")),
+      cached_exchanges_(coefficients("allocator.exchanges") * hole_factor(stack, coefficients)),
+      fp8_copies_(stack.fp8_weights ? 0 : coefficients("kept.fp8_weights")),
       pinned_(coefficients("kept.offloaded", stack.framework->fitted_as)) {
   for (const DeviceKind kind : all_of<DeviceKind>()) {
-    const std::string_view own =
-        kind == DeviceKind::gpu ? stack.framework->fitted_as : std::string_view();
-    slack_[kind] = coefficients("allocator.slack", own, name_of(kind));
-    runtime_[kind] = kGiB * coefficients("runtime.memory", own, name_of(kind));
+    slack_[kind] =
+        coefficients("allocator.slack", name_of(kind)) * hole_factor(stack, coefficients);
+    runtime_[kind] = kGiB * coefficients("runtime.memory", name_of(kind));
   }
 }
 
@@ -291,6 +302,8 @@ void MemoryModel::add_activations(const Job& job, const LayerCosts& costs,
         std::max(Bytes{}, recomputed.saved_selective * activation_factor_ - recomputed.saved_input);
   }
   Bytes in_flight = passes.peak(stage.stage, saved);
+  // The pass that hides the experts' traffic is one more of the warm-up.
+  if (overlaps_experts(job.strategy) && shape.stages > 1) in_flight += saved.front();
   if (job.strategy.offload[Offload::activations]) {
     stage.host.needed += in_flight;
     Bytes largest;
@@ -333,7 +346,7 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
   if (kind == DeviceKind::gpu) {
     parts[MemoryPart::runtime] +=
         communicator_[machine.interconnect.kind == InterconnectKind::pcie ? 0 : 1] *
-        communicator_count(strategy);
+        communicator_count(job);
     // Where there is room, the allocator also keeps freed blocks, above all those that another
     // stream has used. It gives them back before it fails.
     constexpr double kFullestWithCache = 0.96;
@@ -347,6 +360,9 @@ void MemoryModel::add_overheads(const Job& job, const Machine& machine, const Fo
     const Bytes wanted = churning * cache_ + gathered * cached_exchanges_ + weights;
     stage.cache = std::max(Bytes{}, std::min(room, wanted) - parts[MemoryPart::allocator]);
     parts[MemoryPart::allocator] += stage.cache;
+    // A graph has its memory planned beforehand.
+    if (stage.device.capacity && !job.stack.runs_graphs)
+      stage.pressure = std::clamp(1 - room / wanted, 0.0, 1.0);
   }
   stage.device.needed = stage.peak + parts[MemoryPart::allocator] + parts[MemoryPart::runtime];
   stage.tables_on_host = held.tables.on_host * machine.devices;
@@ -382,7 +398,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
     if (const Count devices = accelerator_of(cluster.pools[pool]).devices_per_chip; devices > 1)
       keep_one_device(job, held, devices, stage);
     add_overheads(job, cluster.pools[pool].machine, held, exchanged, stage);
-    stage.error_below = error_of(stage);
+    stage.error_below = error_of(job.stack, stage);
     stage.error = stage.error_below + autocast_margin(job, held);
     has_margin =
         has_margin && leaves_margin(job, {stage.held(), stage.device.capacity}, stage.error);

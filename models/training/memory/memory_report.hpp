@@ -47,6 +47,8 @@ struct MemoryReport {
   Bytes peak;
   /// The part of `allocator` that it would give back before it failed.
   Bytes cache;
+  /// The share of the cache that it wants and has no room for, and so frees and asks for again.
+  double pressure = 0;
   Occupancy device;
   /// What is offloaded to one node, and what one parameter server holds.
   Occupancy host;

@@ -19,6 +19,7 @@ void write_projections(const Attention& attention, LayerWriter& out) {
                   attention.qkv_bias,
                   out.stream,
                   LinearInput::normed});
+  out.block.operators.back().kept = out.split.keeps_projections;
   write_qk_norm(attention.qk_norm, attention.head_dim, out.tokens * (queries + keys) * out.width,
                 queries + keys, out);
 }
@@ -100,6 +101,7 @@ void write(const Attention& attention, LayerWriter& out) {
                   attention.projection_bias,
                   result,
                   is_saved ? LinearInput::saved : LinearInput::other});
+  out.block.operators.back().kept = out.split.keeps_projections;
   out.add_tensor_sum(1, 1);
   out.add_residual();
 }

@@ -88,6 +88,7 @@ void write(const AttentionCore& core, LayerWriter& out) {
              .saved_activations = queries + keys_and_values +
                                   ((is_plain ? result : Bytes{}) + core.also_saved) +
                                   out.tokens * core.heads * kFloat,
+             .result = result,
              .masked_flops = flops * (core.keys / core.visible - 1),
              .launches = static_cast<double>(split.context)});
   }

@@ -54,7 +54,10 @@ void write_language_head(const LayerStack& model, LayerWriter& out) {
   head.borrowed_trainable = borrows_weights && !out.is_frozen();
   out.add_matmul(
       head, (borrows_weights ? 0 : vocabulary_matrix(model, out)) + out.stack.output_parameters);
-  write_loss(rows, columns, depth, out);
+  const bool gathers = split.code.gathers_logits && split.tensor > 1;
+  const double scored = gathers ? columns * split.tensor : columns;
+  if (gathers) out.block.forward_traffic[Exchange::logit_gather].add(1, rows * scored * out.width);
+  write_loss(rows, scored, depth, out);
   out.add_tensor_sum(0, 1);
 }
 

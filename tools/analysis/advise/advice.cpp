@@ -138,7 +138,7 @@ bool is_tied(const Result& plan, const Result& best, Objective objective) {
   const bool alike =
       accelerator_of(*plan.job.cluster).name == accelerator_of(*best.job.cluster).name;
   const double margin =
-      std::pow(std::max(plan.range_factor, best.range_factor), alike ? 0.25 : 0.5);
+      std::pow(std::max(plan.range.width(), best.range.width()), alike ? 0.25 : 0.5);
   const auto measure = [&](const Result& its, double factor) {
     return measure_of(
         objective, its.time_in_all() * factor,
@@ -148,12 +148,12 @@ bool is_tied(const Result& plan, const Result& best, Objective objective) {
 }
 
 bool deadline_at_risk(const Result& plan, const Limits& limits) {
-  return limits.deadline && plan.whole_run->time() * plan.range_factor > *limits.deadline;
+  return limits.deadline && plan.whole_run->time() * plan.range.above > *limits.deadline;
 }
 
 Dollars highest_cost(const Result& plan) {
   return Rent{*plan.price, plan.availability, plan.min_term}.cost_of(plan.whole_run->time() *
-                                                                     plan.range_factor);
+                                                                     plan.range.above);
 }
 
 bool budget_at_risk(const Result& plan, const Limits& limits) {

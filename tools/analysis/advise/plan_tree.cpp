@@ -15,6 +15,7 @@ Seconds bound_at(Level level, const Simulator& simulator, const Job& job) {
   if (level < Level::plan && job.strategy.offload[Offload::activations]) {
     Job kept = job;
     kept.strategy.offload[Offload::activations] = false;
+    if (job.stack.framework->offloads_projections) kept.strategy.recompute = Recompute::none;
     return bound_at(level, simulator, kept);
   }
   switch (level) {

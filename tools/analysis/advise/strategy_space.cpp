@@ -328,10 +328,36 @@ void StrategySpace::add_least_recompute(Job job, Table<Recompute, bool>& found,
   add_if_fitting(Recompute::selective);
 }
 
+void StrategySpace::add_more_recompute(std::vector<Job>& jobs) const {
+  if (pinned_.recompute_layers || pinned_.recompute.value_or(Recompute::full) != Recompute::full)
+    return;
+  const auto is_nearly_full = [&](const Job& job) { return simulator_.memory(job).pressure > 0; };
+  const auto least = std::ranges::find_if(jobs, [](const Job& job) {
+    return job.strategy.recompute == Recompute::none || job.strategy.recompute_layers;
+  });
+  if (least == jobs.end() || !is_nearly_full(*least)) return;
+  Job job = *least;
+  Strategy& strategy = job.strategy;
+  const auto add = [&] {
+    if (support_.supports(job) && fits(job)) jobs.push_back(job);
+  };
+  if (std::exchange(strategy.recompute, Recompute::selective) == Recompute::none) add();
+  strategy.recompute = Recompute::full;
+  const Count all = ceil_div(layer_count(job.workload->model), strategy.pipeline);
+  const Count step = support_.lacks(Feature::partial_chunk_recompute) ? strategy.virtual_stages : 1;
+  if (support_.lacks(Feature::partial_recompute)) return;
+  for (Count layers = strategy.recompute_layers.value_or(0) + step; layers < all; layers += step) {
+    strategy.recompute_layers = layers;
+    add();
+    if (!is_nearly_full(job)) return;
+  }
+}
+
 StrategySpace::Savings StrategySpace::fitting(const Job& layout) const {
   Savings savings;
   Table<Recompute, bool> found;
   add_least_recompute(layout, found, savings.plans);
+  if (!layout.strategy.offload[Offload::activations]) add_more_recompute(savings.plans);
   if (found[layout.strategy.recompute] || !may_offload()) return savings;
   const auto is_legal = [&](const Job& job) {
     return !validate_strategy(job) && support_.supports(job);

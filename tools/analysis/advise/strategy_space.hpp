@@ -64,6 +64,8 @@ class StrategySpace {
   [[nodiscard]] bool may_offload() const {
     return !pinned_.offload && base_.cluster->pools.front().machine.host_memory.has_value();
   }
+  /// A nearly full allocator can cost more than a little more recomputation.
+  void add_more_recompute(std::vector<Job>& jobs) const;
   /// Marks the kinds that it finds, and skips those that are marked.
   void add_least_recompute(Job job, Table<Recompute, bool>& found, std::vector<Job>& jobs) const;
   [[nodiscard]] Bytes room_for_state() const;

@@ -72,7 +72,10 @@ Accuracy accuracy_of(std::string study, const Rows& rows) {
     if (measured.peak_memory) memory.push_back(std::abs(row->memory / *measured.peak_memory - 1));
     if (!error) continue;
     errors.push_back(*error);
-    in_range.push_back(std::abs(std::log1p(*error)) <= std::log(row->range_factor) ? 1 : 0);
+    in_range.push_back(row->range.low(row->time) <= *measured.time &&
+                               *measured.time <= row->range.high(row->time)
+                           ? 1
+                           : 0);
   }
   const Values regrets = regrets_of(rows);
   const auto count = [](const auto& items) { return static_cast<Count>(items.size()); };
@@ -197,7 +200,7 @@ std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& co
     const Result result = predict_training(row.run->scenario, coefficients);
     row = {row.run,
            result.step_time,
-           result.range_factor,
+           result.range,
            doubt_about(result.job, result.breakdown, coefficients),
            result.memory.fit(),
            memory_as_measured(result.memory, row.run->measured().memory_kind)};

@@ -11,7 +11,7 @@ struct Comparison {
   const MeasuredRun* run = nullptr;
   Seconds time;
   /// Of a training run only.
-  double range_factor = 1;
+  TimeRange range{};
   double doubt = 1;
   Fit fit = Fit::safe;
   Bytes memory;

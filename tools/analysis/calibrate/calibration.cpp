@@ -65,7 +65,7 @@ double calibrated_width(const Calibration& calibration) {
   double count = 0;
   double old_width = 0;
   for (const Comparison& row : calibration.before)
-    old_width = std::max(old_width, std::log(row.range_factor));
+    old_width = std::max(old_width, std::log(row.range.width()));
   for (const Comparison& row : calibration.left_out) {
     if (row.is_collective() || !row.time_error()) continue;
     squares += std::pow(kNormalQuantile * std::log1p(*row.time_error()), 2);

@@ -1,8 +1,11 @@
 #include "tools/analysis/calibrate/fitting.hpp"
 
 #include <cmath>
+#include <random>
 
 #include <Eigen/Cholesky>
+#include <Eigen/SparseCore>
+#include <boost/random/normal_distribution.hpp>
 
 #include "models/training/simulator.hpp"
 #include "tools/analysis/predict/prediction.hpp"
@@ -100,6 +103,8 @@ struct Fitter::State {
   /// At the centres, where they owe nothing to any measurement.
   Eigen::MatrixXd central_slopes{};
   Vector central_errors{};
+  /// Where the priors pull.
+  Vector pulled_to{};
 
   [[nodiscard]] Eigen::Index size() const { return static_cast<Eigen::Index>(unknowns.size()); }
 
@@ -162,7 +167,8 @@ struct Fitter::State {
     return weights;
   }
 
-  [[nodiscard]] Vector stiffness(const Vector& at) const {
+  [[nodiscard]] Vector stiffness(const Vector& position) const {
+    const Vector at = position - pulled_to;
     return Vector::NullaryExpr(size(), [&](Eigen::Index i) {
       return 1 /
              (std::pow(unknowns[i].spread, 2) + (unknowns[i].has_outliers ? at[i] * at[i] / 2 : 0));
@@ -172,7 +178,7 @@ struct Fitter::State {
   [[nodiscard]] double prior_loss(const Vector& at) const {
     double sum = 0;
     for (Eigen::Index i = 0; i < size(); ++i) {
-      const double square = std::pow(at[i] / unknowns[i].spread, 2);
+      const double square = std::pow((at[i] - pulled_to[i]) / unknowns[i].spread, 2);
       sum += unknowns[i].has_outliers ? 2 * std::log1p(square / 2) : square;
     }
     return sum;
@@ -209,18 +215,22 @@ struct Fitter::State {
 
   /// The best position if the errors were linear, by reweighted least squares. An unknown that
   /// leaves its range is held at the edge.
-  [[nodiscard]] Vector linear_best(const Eigen::MatrixXd& slopes, const Vector& from,
+  [[nodiscard]] Vector linear_best(const Eigen::MatrixXd& all_slopes, const Vector& from,
                                    const Vector& its_errors, const Vector& weights,
                                    double damping) const {
+    // A run depends on few of the unknowns.
+    const Eigen::SparseMatrix<double> slopes = all_slopes.sparseView();
     Vector at = from;
     Vector hold = holds(weights);
     for (int pass = 0; pass < 8; ++pass) {
       const Vector expected = its_errors + slopes * (at - from);
       const Vector pull = weights.array() / softening(expected);
-      Eigen::MatrixXd curvature = slopes.transpose() * pull.asDiagonal() * slopes;
+      const Eigen::SparseMatrix<double> pulled = pull.asDiagonal() * slopes;
+      Eigen::MatrixXd curvature = slopes.transpose() * pulled;
       curvature.diagonal() += (1 + damping) * stiffness(at) + hold;
-      at -= curvature.ldlt().solve(slopes.transpose() * pull.cwiseProduct(expected) +
-                                   stiffness(at).cwiseProduct(at + damping * (at - from)));
+      at -= curvature.ldlt().solve(
+          slopes.transpose() * pull.cwiseProduct(expected) +
+          stiffness(at).cwiseProduct(at - pulled_to + damping * (at - from)));
       for (Eigen::Index i = 0; i < size(); ++i) {
         const Unknown& unknown = unknowns[i];
         const double inside = std::clamp(at[i], std::log(unknown.least / unknown.centre),
@@ -248,8 +258,8 @@ struct Fitter::State {
   }
 
   [[nodiscard]] Vector best_by_central_slopes(const Vector& weights, int steps) const {
-    Vector at = Vector::Zero(size());
-    Vector errors = (weights.array() > 0).select(central_errors, 0);
+    Vector at = pulled_to;
+    Vector errors = (weights.array() > 0).select(central_errors + central_slopes * at, 0);
     for (int step = 0; step < steps && descend(central_slopes, at, errors, weights);) ++step;
     return at;
   }
@@ -291,6 +301,7 @@ Fitter::Fitter(std::vector<Weighted> runs, std::vector<Unknown> unknowns, const 
     if (scenario.workload) state_->jobs[run] = predict_training(scenario, base).job;
   });
   const Vector centre = Vector::Zero(state_->size());
+  state_->pulled_to = centre;
   state_->central_slopes = state_->slopes_at(centre);
   state_->central_errors =
       state_->errors_at(centre, Vector::Ones(kErrorsPerRun * state_->runs.size()));
@@ -322,9 +333,25 @@ Coefficients::Values Fitter::fit(int rounds) const {
 }
 
 Coefficients::Values Fitter::fit_without(const std::function<bool(const MeasuredRun&)>& left_out,
-                                         int steps) const {
-  return state_->values_at(
-      state_->best_by_central_slopes(state_->weights_without(left_out), steps));
+                                         int steps, const std::string& seed) const {
+  State shaken = *state_;
+  const Vector kept = shaken.weights_without(left_out);
+  const Vector all = shaken.weights_without([](const MeasuredRun& /*run*/) { return false; });
+  // Unlike the standard library's, Boost's draws are the same on every machine.
+  std::seed_seq letters(seed.begin(), seed.end());
+  std::mt19937_64 random(letters);
+  boost::random::normal_distribution<> normal;
+  for (Eigen::Index i = 0; i < shaken.size(); ++i) {
+    const Unknown& unknown = shaken.unknowns[i];
+    const Vector told = shaken.central_slopes.col(i).cwiseAbs2();
+    const double draw = normal(random);
+    if (unknown.least_sources == 0 || told.dot(all) == 0) continue;
+    const double share = std::max(0.0, 1 - told.dot(kept) / told.dot(all));
+    shaken.pulled_to[i] = std::clamp(draw * unknown.spread * std::sqrt(share),
+                                     std::log(unknown.least / unknown.centre),
+                                     std::log(unknown.most / unknown.centre));
+  }
+  return shaken.values_at(shaken.best_by_central_slopes(kept, steps));
 }
 
 Coefficients::Values Fitter::fit_cautiously(const std::function<bool(const MeasuredRun&)>& left_out,

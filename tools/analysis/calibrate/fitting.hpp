@@ -53,9 +53,11 @@ class Fitter {
   /// Returns the coefficients that moved.
   [[nodiscard]] Coefficients::Values fit(int rounds) const;
   /// Fits without some runs, which have no say at all. To be quick, every step keeps the slopes of
-  /// the priors.
+  /// the priors. Those were chosen with all runs in view, so each is first moved at random: by its
+  /// spread if only these runs tell of it, and by less the more the others do.
   [[nodiscard]] Coefficients::Values fit_without(
-      const std::function<bool(const MeasuredRun&)>& left_out, int steps) const;
+      const std::function<bool(const MeasuredRun&)>& left_out, int steps,
+      const std::string& seed) const;
 
   /// The same from few runs: times move only as far as that predicts each run better from the
   /// others.

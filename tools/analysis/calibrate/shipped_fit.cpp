@@ -20,7 +20,7 @@ constexpr double kStudyOutlier = 0.06;
 /// How far the level of a whole study may lie from the model, as a standard deviation.
 constexpr double kStudySpread = 0.07;
 /// An even sample of a large study fits as well as the whole, in far less time.
-constexpr std::size_t kMostRunsFitted = 60;
+constexpr std::size_t kMostRunsFitted = 40;
 constexpr Count kMostPassesFitted = 30'000;
 /// What one study alone tells of may be peculiar to it.
 constexpr Count kLeastSources = 2;
@@ -95,22 +95,29 @@ Coefficients::Values with_evidence(Coefficients::Values values, const std::vecto
   return values;
 }
 
-/// The width that holds 80% of the step times, with each study weighed alike.
-double range_width(const std::vector<Comparison>& comparisons) {
+/// By how much, for each unit of doubt, that share of the runs is at most slower than predicted.
+/// Each study is weighed alike.
+double slowdown_quantile(const std::vector<Comparison>& comparisons, double share) {
   std::map<std::string, double> counts;
   std::vector<std::pair<double, const std::string*>> scores;
   for (const Comparison& row : comparisons) {
     if (row.is_collective() || !row.time_error()) continue;
     ++counts[row.run->study];
-    scores.emplace_back(std::abs(std::log1p(*row.time_error())) / row.doubt, &row.run->study);
+    scores.emplace_back(-std::log1p(*row.time_error()) / row.doubt, &row.run->study);
   }
   std::ranges::sort(scores, {}, [](const auto& score) { return score.first; });
   double covered = 0;
   for (const auto& [score, study] : scores) {
     covered += 1 / counts[*study] / counts.size();
-    if (covered >= 0.8) return std::clamp(score, 0.01, 1.0);
+    if (covered >= share) return score;
   }
-  return 1;
+  return 0;
+}
+
+/// The values of `range.below` and `range.above`, beyond each of which a tenth of the runs lie.
+std::pair<double, double> range_ends(const std::vector<Comparison>& comparisons) {
+  return {std::clamp(-slowdown_quantile(comparisons, 0.1), 0.01, 1.0),
+          std::clamp(slowdown_quantile(comparisons, 0.9), 0.01, 1.0)};
 }
 
 std::optional<FiveRunErrors> error_after_five(RunList study,
@@ -163,7 +170,7 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
     const std::string& name = study.front()->study;
     const StudyNames related = with_the_same_source(study, runs);
     const auto values = fitter.fit_without(
-        [&](const MeasuredRun& run) { return related.contains(run.study); }, kFitRounds);
+        [&](const MeasuredRun& run) { return related.contains(run.study); }, kFitRounds, name);
     const Coefficients without =
         with_profile(priors, {{}, with_evidence(values, studies, related)});
     std::ranges::copy(compare_runs(study, without, host), std::back_inserter(fit.left_out));
@@ -171,14 +178,16 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
                                               : std::nullopt)
       fit.after_five_runs[name] = *error;
   }
-  fit.profile.values["range.width"] = range_width(fit.left_out);
+  std::tie(fit.profile.values["range.below"], fit.profile.values["range.above"]) =
+      range_ends(fit.left_out);
   for (const RunList& study : studies) {
     std::vector<Comparison> others = fit.left_out;
     std::erase_if(others,
                   [&](const Comparison& row) { return row.run->study == study.front()->study; });
-    const double width = range_width(others);
+    const auto [below, above] = range_ends(others);
     for (Comparison& row : fit.left_out) {
-      if (row.run->study == study.front()->study) row.range_factor = std::exp(width * row.doubt);
+      if (row.run->study == study.front()->study)
+        row.range = {std::exp(below * row.doubt), std::exp(above * row.doubt)};
     }
   }
   return fit;

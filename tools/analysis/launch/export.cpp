@@ -274,7 +274,17 @@ class Exporter {
 Export export_to(Target target, Scenario scenario, Objective objective, const Context& context) {
   if (!scenario.workload)
     scenario.refuse({"collective", "a lone collective cannot be launched", "give a `workload`"});
-  return Exporter(target, std::move(scenario), objective, context).run();
+  // An export's job is an ordinary one, which needs more memory than a benchmark.
+  auto ordinary = std::make_shared<Workload>(*scenario.workload);
+  const bool was_even = std::exchange(ordinary->routing, Routing::learned) == Routing::even;
+  const bool was_tuned = std::exchange(ordinary->tuned, false);
+  scenario.workload = ordinary;
+  Export made = Exporter(target, std::move(scenario), objective, context).run();
+  if (was_tuned || (was_even && experts_of(ordinary->model) != nullptr))
+    made.notes.emplace_back(
+        "An exported job is not tuned, and learns its routing. Its time and memory are predicted "
+        "so.");
+  return made;
 }
 
 }  // namespace rehearse

@@ -39,7 +39,17 @@ void note_software(const Job& job, Notes& notes) {
   if (job.cluster->torus && stack.precision == Precision::fp32)
     notes.mention(NoteKind::software, "fp32 matmuls run as one bf16 pass, as XLA does by default");
   const bool has_experts = experts_of(workload.model) != nullptr;
-  if (has_experts) notes.mention(NoteKind::software, "tokens are routed evenly to experts");
+  if (job.strategy.expert > 1)
+    notes.mention(NoteKind::software,
+                  workload.routing == Routing::even
+                      ? "tokens are routed evenly to experts"
+                      : "routing is learned, so the fullest device of the experts sets the pace");
+  if (stack.young)
+    notes.assume(NoteKind::software,
+                 "kernels that are not yet tuned for this hardware, so the range is wider");
+  notes.mention(NoteKind::software,
+                stack.tuned ? "a job tuned by experts"
+                            : "an ordinary job, not a tuned benchmark (`software.tuned`)");
   if (has_experts && workload.finetune.method == FinetuneMethod::qlora &&
       !stack.framework->layers.quantizes_experts)
     notes.warn(NoteKind::software,

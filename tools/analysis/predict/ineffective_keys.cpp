@@ -20,6 +20,9 @@ std::vector<std::string> ineffective_keys(const Job& job) {
       "sharding", "without data-parallel replicas");
   add(!s.overlap_gradients && replica_count(s) == 1 && !offloads(s), "overlap_gradients",
       "without data-parallel replicas");
+  add(!s.overlap_gradients && s.pipeline > 1 && !job.stack.framework->overlaps_in_pipeline &&
+          !offloads(s),
+      "overlap_gradients", "in this framework's pipelines, which never overlap them");
   add(s.collective != Algorithm::automatic && device_count(cluster) == 1, "collective",
       "on one device");
   add(s.pipeline == 1 && s.virtual_stages > 1, "virtual_stages", "without a pipeline");
@@ -30,6 +33,17 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(s.sequence_parallel && (s.tensor == 1 || !has_sequence), "sequence_parallel",
       "without tensor parallelism of a transformer");
   add(s.overlap_tensor && s.tensor == 1, "overlap_tensor", "without tensor parallelism");
+  add(s.overlap_experts == true && s.expert == 1, "overlap_experts", "without expert parallelism");
+  add(job.workload->routing == Routing::even && experts_of(job.workload->model) == nullptr,
+      "routing", "without experts");
+  add(job.workload->fp8_weights == true && !job.stack.fp8_weights, "fp8_weights",
+      "without `precision: fp8`, or on 4-bit weights");
+  add(job.workload->optimizer_precision != OptimizerPrecision::fp32 && !job.stack.bf16_moments,
+      "optimizer_precision", "but for Adam beside fp32 weights, under 16-bit precision");
+  add(job.workload->expandable_segments == true && !job.stack.expandable_segments,
+      "expandable_segments", "without GPUs");
+  add(overlaps_experts(s) && micro_batch_count(job) == 1, "overlap_experts",
+      "with one micro-batch");
   add(s.expert_dispatch == ExpertDispatch::deepep && s.expert == 1, "expert_dispatch",
       "without expert parallelism");
   const auto skipped = [&] {

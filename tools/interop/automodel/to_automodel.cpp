@@ -27,8 +27,8 @@ class AutoModelJob {
                              "remove it, and each sample is a sequence of its own");
     builder_.require_written(!job_.stack.compiled, "workload.software.compiled", "a compiled model",
                              "remove it");
-    builder_.require_written(job_.stack.loss != Loss::fused, "workload.software.loss",
-                             "a fused loss", "remove it");
+    builder_.require_written(job_.stack.loss == Loss::chunked, "workload.software.loss",
+                             fmt::format("a {} loss", name_of(job_.stack.loss)), "remove it");
     builder_.require(peak_of(accelerator_of(builder_.cluster), Precision::bf16).has_value(),
                      "cluster.machine", "training without bf16", "use newer GPUs");
     builder_.require(!dispatcher().empty(), "strategy.expert",

@@ -85,6 +85,9 @@ void write_deepspeed(ExportBuilder& builder) {
   builder.start.last_arguments = R"(--deepspeed_config "$JOB_FOLDER/ds_config.json")";
   builder.start.packages = {framework_package(builder.job), "deepspeed"};
   builder.need_setup();
+  if (builder.purpose == Purpose::file && builder.job.stack.expandable_segments)
+    builder.needs.push_back(
+        fmt::format("{}={} in the environment.", kAllocatorVariable, kExpandableSegments));
   // JSON has no comments for a header.
   if (builder.purpose == Purpose::file)
     for (const std::string& need : builder.needs) builder.notes.push_back("You supply: " + need);

@@ -77,7 +77,7 @@ std::string ExportBuilder::script(std::string_view name) const {
          comment_lines(fmt::format("  bash {} {}", name, start.example)) +
          comment_lines(
              "Each start writes the files below into rehearse-job/ again, so change them here.") +
-         script_prelude() + start.setup() + start.command(job);
+         script_prelude() + start.setup(job) + start.command(job);
 }
 
 void need_assumed_model(ExportBuilder& builder) {

@@ -13,14 +13,19 @@ void StartCommand::add_file(std::string_view name, const std::string& text) {
   files += fmt::format("save {} <<'END'\n{}END\n", name, text);
 }
 
-std::string StartCommand::setup() const {
-  if (files.empty()) return environment;
+std::string StartCommand::setup(const Job& job) const {
+  const std::string variables =
+      (job.stack.expandable_segments
+           ? fmt::format("export {0}=${{{0}:-{1}}}\n", kAllocatorVariable, kExpandableSegments)
+           : "") +
+      environment;
+  if (files.empty()) return variables;
   return R"(mkdir -p "$JOB_FOLDER"
 # In one step, since nodes may share the folder.
 save() { cat >"$JOB_FOLDER/$1.$HOSTNAME.$$" && mv "$JOB_FOLDER/$1.$HOSTNAME.$$" "$JOB_FOLDER/$1"; }
 
 )" + files +
-         "\n" + environment;
+         "\n" + variables;
 }
 
 std::vector<std::string> StartCommand::arguments() const {

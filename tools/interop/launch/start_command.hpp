@@ -8,13 +8,17 @@
 
 namespace rehearse {
 
+/// PyTorch reads it from version 2.1 to 2.13, under ROCm too.
+inline constexpr std::string_view kAllocatorVariable = "PYTORCH_CUDA_ALLOC_CONF";
+inline constexpr std::string_view kExpandableSegments = "expandable_segments:True";
+
 /// How an export starts on each node, where NODE_RANK and MASTER_ADDR are set. An export's own
 /// script, a Slurm job and a SkyPilot task are all made of it.
 struct StartCommand {
   /// Adds a file that is written into the job's folder first. `text` holds no line `END`.
   void add_file(std::string_view name, const std::string& text);
   /// Shell lines that write the files, and set the variables.
-  [[nodiscard]] std::string setup() const;
+  [[nodiscard]] std::string setup(const Job& job) const;
   /// The lines after the launcher's. They end with the user's arguments.
   [[nodiscard]] std::vector<std::string> arguments() const;
   [[nodiscard]] std::string command(const Job& job) const;

@@ -168,7 +168,14 @@ class MaxTextKeys {
       return precision == Precision::fp32 ? "float32" : "bfloat16";
     };
     constexpr Table<Recompute, std::string_view> kPolicies{{"none", "minimal", "full"}};
-    add("remat_policy", kPolicies[s_.recompute_layers == 0 ? Recompute::none : s_.recompute]);
+    if (s_.offload[Offload::activations]) {
+      add("remat_policy", "custom");
+      for (const char* kept :
+           {"decoder_layer_input", "query_proj", "key_proj", "value_proj", "out_proj"})
+        add(kept, "offload");
+    } else {
+      add("remat_policy", kPolicies[s_.recompute_layers == 0 ? Recompute::none : s_.recompute]);
+    }
     add("dtype", type(stack.precision));
     if (stack.precision == Precision::fp8) add("quantization", "fp8");
     add("grad_dtype", type(s_.gradient_precision));

@@ -147,7 +147,10 @@ std::optional<Imported> from_megatron(const std::shared_ptr<const Source>& sourc
   report_context(script, command, job);
   if (const ShellWord* program = program_of(command))
     launch.is_bert = read_program(*program, launch.flags, job).starts_with("pretrain_bert");
-  return megatron_job(std::move(launch), std::move(job), catalog);
+  Imported imported = megatron_job(std::move(launch), std::move(job), catalog);
+  if (!sets_expandable_segments(script))
+    imported.scenario["workload"]["software"]["expandable_segments"] = false;
+  return imported;
 }
 
 }  // namespace rehearse

@@ -117,6 +117,11 @@ class MegatronImport {
            "keep one of the two");
     const bool fp8 = flags_.has("fp8-format") || flags_.has("fp8-hybrid") || flags_.has("fp8-e4m3");
     workload_["precision"] = fp8 ? "fp8" : bf16 ? "bf16" : fp16 ? "fp16" : "fp32";
+    if (flags_.text("exp-avg-dtype") == "bf16" && flags_.text("exp-avg-sq-dtype") == "bf16") {
+      workload_["optimizer_precision"] = "bf16";
+    } else {
+      for (const char* flag : {"exp-avg-dtype", "exp-avg-sq-dtype"}) flags_.give_back(flag);
+    }
   }
 
   /// After the sharding.
@@ -160,6 +165,12 @@ class MegatronImport {
     if (flags_.text("cuda-graph-impl", flags_.has("enable-cuda-graph") ? "local" : "none") !=
         "none")
       software["compiled"] = true;
+    if (flags_.has("fp8-param-gather")) software["fp8_weights"] = true;
+    if (flags_.has("fp16-lm-cross-entropy") || (flags_.has("cross-entropy-loss-fusion") &&
+                                                flags_.text("cross-entropy-fusion-impl") == "te"))
+      software["loss"] = "16bit";
+    if (flags_.has("moe-router-force-load-balancing")) workload_["routing"] = "even";
+    if (flags_.has("dataloader-inter-document-masking")) workload_["packing"] = true;
     workload_["software"] = software;
   }
 
@@ -203,6 +214,7 @@ class MegatronImport {
     } else if (model_.contains("experts") || model_.is_null()) {
       degree("expert-model-parallel-size", "expert");
       flags_.has("moe-enable-deepep");
+      if (flags_.has("overlap-moe-expert-parallel-comm")) strategy_["overlap_experts"] = true;
       strategy_["expert_dispatch"] =
           flags_.text("moe-token-dispatcher-type") == "flex" ? "deepep" : "all_to_all";
       if (const auto inside = flags_.count("expert-tensor-parallel-size"))

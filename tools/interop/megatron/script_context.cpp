@@ -51,4 +51,12 @@ void report_context(const ShellScript& script, const ShellCommand& command, Impo
   }
 }
 
+bool sets_expandable_segments(const ShellScript& script) {
+  return std::ranges::any_of(script.variables, [](const auto& variable) {
+    const auto& [name, value] = variable;
+    return name.starts_with("PYTORCH_") && !value.empty() &&
+           value.front().text.find("expandable_segments:True") != std::string::npos;
+  });
+}
+
 }  // namespace rehearse

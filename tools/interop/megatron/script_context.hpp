@@ -9,4 +9,6 @@ namespace rehearse {
 /// the variables that the framework reads. Throws `InputError` if it trains a second, unlike job.
 void report_context(const ShellScript& script, const ShellCommand& command, Imported& job);
 
+bool sets_expandable_segments(const ShellScript& script);
+
 }  // namespace rehearse

@@ -171,6 +171,7 @@ class MegatronFlags {
     // DeepEP takes its probabilities in fp32 only, and many experts' scores are too close in bf16.
     if (deepep || model_.experts >= 32) add("moe-router-dtype", "fp32");
     add_if(true, "moe-grouped-gemm");
+    add_if(overlaps_experts(s_), "overlap-moe-expert-parallel-comm");
     add("expert-model-parallel-size", s_.expert);
     add("expert-tensor-parallel-size", s_.expert_tensor);
   }
@@ -225,6 +226,11 @@ class MegatronFlags {
     const Precision narrow = stack.precision == Precision::fp8 ? Precision::bf16 : stack.precision;
     add_if(narrow != Precision::fp32, name_of(narrow));
     if (stack.precision == Precision::fp8) add("fp8-format", "hybrid");
+    add_if(stack.fp8_weights, "fp8-param-gather");
+    if (stack.bf16_moments) {
+      add("exp-avg-dtype", "bf16");
+      add("exp-avg-sq-dtype", "bf16");
+    }
     const bool in_fp32 = s_.gradient_precision == Precision::fp32;
     builder_.require(
         in_fp32 || s_.gradient_precision == narrow, "strategy.gradient_precision",
@@ -298,7 +304,8 @@ class MegatronFlags {
       add_if(true, "no-gradient-accumulation-fusion");
     }
     add_if(s_.offload[Offload::optimizer], "optimizer-cpu-offload");
-    add_if(s_.offload[Offload::optimizer], "use-precision-aware-optimizer");
+    add_if(s_.offload[Offload::optimizer] || builder_.job.stack.bf16_moments,
+           "use-precision-aware-optimizer");
     if (s_.recompute == Recompute::none || s_.recompute_layers == 0) return;
     add("recompute-granularity", name_of(s_.recompute));
     if (s_.recompute == Recompute::selective) return add_recomputed_modules();
@@ -337,9 +344,12 @@ void write_megatron(ExportBuilder& builder) {
                     {"PARALLEL_RESIDUAL", details.parallel_residual},
                     {"SCALED_EMBEDDINGS", details.scaled_embeddings}});
   start.add_file("train.py", python_program("megatron", constants));
-  // Its tensor and context parallelism insist on one queue, and its FSDP on more.
-  if (builder.strategy.sharding <= Sharding::optimizer)
+  // Its tensor and context parallelism insist on one queue, and its FSDP and overlapped experts on
+  // more.
+  if (builder.strategy.sharding <= Sharding::optimizer && !overlaps_experts(builder.strategy))
     start.environment = "export CUDA_DEVICE_MAX_CONNECTIONS=1\n";
+  // Its CUDA graphs insist on this beside expandable segments.
+  if (builder.job.stack.compiled) start.environment += "export NCCL_GRAPH_REGISTER=0\n";
   start.environment += machine_hint(builder.cluster);
   start.example =
       "--data-path PREFIX --tokenizer-type HuggingFaceTokenizer --tokenizer-model FOLDER --lr 3e-4";

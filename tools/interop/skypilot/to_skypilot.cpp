@@ -196,7 +196,7 @@ void write_skypilot(ExportBuilder& builder) {
               "MASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\n"
               "export MASTER_ADDR NODE_HOSTS=$SKYPILOT_NODE_IPS NODE_RANK=$SKYPILOT_NODE_RANK\n"
               "set -- $ARGS\n" +
-              start.setup() + start.command(builder.job)) +
+              start.setup(builder.job) + start.command(builder.job)) +
       builder.scenario_hint();
 }
 

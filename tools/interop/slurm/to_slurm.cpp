@@ -19,7 +19,7 @@ std::string directives(const ExportBuilder& builder) {
   if (const auto& run = builder.plan.whole_run) {
     // Past the top of the range, since Slurm ends a job at its limit.
     const Count hours = std::llround(
-        std::ceil(std::min(1.1 * builder.plan.range_factor * run->time() / kHour, 24.0 * 3650)));
+        std::ceil(std::min(1.1 * builder.plan.range.above * run->time() / kHour, 24.0 * 3650)));
     options.push_back(fmt::format("time={}-{:02}:00:00", hours / 24, hours % 24));
   }
   return fmt::format("#SBATCH --{}\n", fmt::join(options, "\n#SBATCH --"));
@@ -82,7 +82,7 @@ MASTER_ADDR=$(sed -n 1p <<<"$NODE_HOSTS")
 export NODE_HOSTS MASTER_ADDR
 
 )" + own_program +
-                 start.setup() + on_every_node(builder, start) +
+                 start.setup(builder.job) + on_every_node(builder, start) +
                  (has_flags ? "" : builder.scenario_hint());
 }
 

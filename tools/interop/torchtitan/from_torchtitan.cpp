@@ -91,6 +91,7 @@ class TorchtitanImport : ConfigReader {
       strategy_["expert_dispatch"] =
           text("parallelism.expert_parallel_comm_backend", "") == "deepep" ? "deepep"
                                                                            : "all_to_all";
+    if (is_on("debug.moe_force_load_balance")) workload_["routing"] = "even";
     if (is_on("parallelism.enable_async_tensor_parallel") && tensor > 1)
       strategy_["overlap_tensor"] = true;
     if (shards) replicas_ = *shards * copies;

@@ -142,6 +142,7 @@ void write_torchtitan(ExportBuilder& builder) {
        {"RECIPE", kRecipes.at(flavor->family)},
        {"ATTENTION", stack.attention == AttentionKernel::flash3 ? "flex_flash" : "flex"},
        {"ROPE", rope_settings(builder.workload.model.details, *flavor)},
+       {"RECOMPUTE", s.recompute_layers == 0 ? "none" : name_of(s.recompute)},
        {"FLOAT8", stack.precision == Precision::fp8},
        {"EXPERTS", builder.workload.model.transformer()->experts > 0},
        {"TRAINING", training_section(builder)},
@@ -206,7 +207,8 @@ void write_torchtitan_toml(ExportBuilder& builder) {
       {"training", training_section(builder)},
       {"parallelism", parallelism_section(builder.job, "output")},
       {"activation_checkpoint",
-       {{"mode", s.recompute_layers == 0 ? "none" : name_of(s.recompute)}}},
+       {{"mode", s.recompute_layers == 0 ? "none" : name_of(s.recompute)},
+        {"selective_ac_option", "op"}}},
       {"compile", {{"enable", builder.job.stack.compiled}}}};
   if (builder.job.stack.precision == Precision::fp8)
     config["model"]["converters"] = Json::array({"quantize.linear.float8"});
@@ -234,6 +236,9 @@ void write_torchtitan_toml(ExportBuilder& builder) {
   builder.need_setup();
   builder.text = builder.heading() + builder.instructions() +
                  comment_lines("Start it on every node with:") +
+                 (builder.job.stack.expandable_segments
+                      ? fmt::format("#   export {}={}\n", kAllocatorVariable, kExpandableSegments)
+                      : "") +
                  comment_lines("  " + torchrun_command(builder.job) +
                                " -m torchtitan.train --job.config_file job.toml") +
                  toml_text(config) + builder.scenario_hint();

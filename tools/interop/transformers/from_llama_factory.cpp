@@ -31,6 +31,9 @@ class LlamaFactoryImport : TrainerImport {
     }
     const bool packs = at("packing") != nullptr ? is_on("packing") : stage == "pt";
     read_length("cutoff_len", 2048, is_on("neat_packing") || packs);
+    // Only neat packing keeps the samples of a sequence from attending to each other.
+    if (workload_.contains("packing") && !is_on("neat_packing"))
+      workload_["mean_seq_len"] = workload_["seq_len"];
     read_batch("per_device_train_batch_size", 8);
     read_epochs("num_train_epochs", 3);
     read_intervals("val_size");

@@ -31,7 +31,8 @@ class TrainerJob {
     builder_.require(weights != Weights::pure || stack_.precision != Precision::fp16,
                      "workload.weights", "pure fp16, which has no loss scaling",
                      "use bf16, or `weights: autocast`");
-    builder_.require(stack_.loss != Loss::chunked, "workload.software.loss", "a chunked loss",
+    builder_.require(stack_.loss == Loss::plain || stack_.loss == Loss::fused,
+                     "workload.software.loss", fmt::format("a {} loss", name_of(stack_.loss)),
                      "use `plain` or `fused`");
     builder_.require(stack_.loss != Loss::fused || is_causal_lm(), "workload.software.loss",
                      "a fused loss for this task", "remove it");
@@ -198,11 +199,13 @@ class TrainerJob {
     return is_causal(model_.stack) ? "causal_lm" : "masked_lm";
   }
 
-  /// PyTorch's own kernel is FlashAttention 2, but not under the mask that keeps packed samples
-  /// apart.
+  /// PyTorch's own kernel is cuDNN's or FlashAttention 2, but not under the mask that keeps packed
+  /// samples apart.
   [[nodiscard]] std::string_view attention() const {
     if (stack_.attention == AttentionKernel::unfused) return "eager";
-    if (stack_.attention == AttentionKernel::flash3 &&
+    const bool is_plain =
+        !packs() && !workload_.mean_seq_len && !workload_.model.details.lacks_sdpa;
+    if (stack_.attention == AttentionKernel::flash3 && !is_plain &&
         accelerator_of(builder_.cluster).architecture == "hopper")
       return "kernels-community/vllm-flash-attn3";
     if (!packs() || !on_gpus() || stack_.attention < AttentionKernel::flash2) return "sdpa";

@@ -90,8 +90,9 @@ void TrainerImport::read_epochs(const std::string& key, double usual) {
 void TrainerImport::read_length(const std::string& key, Count usual, bool packs) {
   workload_["seq_len"] = count(key).value_or(usual);
   if (packs && !workload_.contains("task")) workload_["packing"] = true;
-  job_.assumed.push_back(fmt::format(
-      "every sample is as long as `{}`; give their mean as `workload.mean_seq_len`", key));
+  job_.assumed.push_back(
+      fmt::format("every {} is as long as `{}`; give the samples' mean as `workload.mean_seq_len`",
+                  packs ? "pack" : "sample", key));
 }
 
 void TrainerImport::read_optimizer(const std::string& key) {

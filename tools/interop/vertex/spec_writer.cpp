@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include "tools/interop/launch/start_command.hpp"
 #include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
@@ -63,6 +64,8 @@ Json spec_for(const Result& plan) {
   if (plan.job.strategy.sync == Sync::parameter_server)
     container["env"].push_back(
         {{"name", "DISTRIBUTION_STRATEGY"}, {"value", "ParameterServerStrategy"}});
+  if (plan.job.stack.expandable_segments)
+    container["env"].push_back({{"name", kAllocatorVariable}, {"value", kExpandableSegments}});
   const VmShape& worker = *worker_shape(cluster);
   Json pools = Json::array(
       {pool_json(cluster.torus ? worker : *shape_of(cluster.pools.front().machine), 1, container)});
@@ -147,7 +150,7 @@ std::optional<Seconds> timeout_for(const Result& plan) {
   constexpr double kMargin = 1.25;
   constexpr Seconds kLongest = 3650 * kDay;
   if (!plan.whole_run) return std::nullopt;
-  const Seconds longest = plan.whole_run->time() * plan.range_factor;
+  const Seconds longest = plan.whole_run->time() * plan.range.above;
   if (longest <= vertex_rules().default_timeout) return std::nullopt;
   return std::min(kLongest, kDay * std::ceil(kMargin * longest / kDay));
 }

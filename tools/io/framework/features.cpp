@@ -260,6 +260,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "use `sharding: optimizer`",
      [](const FeatureSubject& u) { return effective_sharding(u.s) != u.s.sharding; }},
     
+    {Feature::unsharded_low_precision_state, "unsharded_low_precision_state", kCombination, "sharding",
+     "weights in fp8 alone, or optimizer state in bf16, without sharding", "use `sharding: optimizer`",
+     [](const FeatureSubject& u) { return (u.job.stack.fp8_weights || u.job.stack.bf16_moments) && u.s.sharding == Sharding::none; }},
     {Feature::unsharded_split, "unsharded_split", kCombination,
      "sharding", "replicas of a split model without sharding",
      "use `sharding: gradients` or `full`",
@@ -300,6 +303,13 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "recompute", "recomputation under CUDA graphs",
      "set `workload.software.compiled` to false",
      [](const FeatureSubject& u) { return u.job.stack.compiled && u.s.recompute != Recompute::none; }},
+    {Feature::overlap_experts_conflict, "overlap_experts_conflict", kCombination, "overlap_experts",
+     "overlapped expert traffic with full recomputation, in fp32, or in a pipeline that is not interleaved",
+     "remove it",
+     [](const FeatureSubject& u) {
+       return overlaps_experts(u.s) && (u.s.recompute == Recompute::full ||
+              !is_mixed(u.job.stack.precision) || (u.s.pipeline > 1 && u.chunks() == 1));
+     }},
     {Feature::offload, "offload", kCombination, "offload",
    "offload", "remove it",
    [](const FeatureSubject& u) { return offloads(u.s); }},
@@ -309,6 +319,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
     {Feature::offload_activations, "offload_activations", kCapability,
      "offload", "offloaded activations", "use `recompute` instead",
      [](const FeatureSubject& u) { return u.s.offload[Offload::activations]; }},
+    {Feature::offload_without_recompute, "offload_without_recompute", kCombination, "offload",
+     "offloaded activations without full recomputation", "use `recompute: full`",
+     [](const FeatureSubject& u) { return u.s.offload[Offload::activations] && u.s.recompute != Recompute::full; }},
     {Feature::offload_unsharded, "offload_unsharded", kCombination,
      "offload", "offload of what is not sharded",
      "add `sharding: optimizer` for the optimizer, or `full` for the parameters",
@@ -338,6 +351,9 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
      "collective", "the choice of a collective algorithm",
      "use `collective: auto`; NCCL takes its own choice from `NCCL_ALGO`",
      [](const FeatureSubject& u) { return u.s.collective != Algorithm::automatic; }},
+    {Feature::overlap_experts, "overlap_experts", kCapability,
+     "overlap_experts", "overlapped expert traffic", "remove it",
+     [](const FeatureSubject& u) { return overlaps_experts(u.s); }},
     {Feature::serial_gradients, "serial_gradients", kCapability,
      "overlap_gradients", "gradient traffic that waits for the backward pass", "remove it",
      [](const FeatureSubject& u) { return !u.s.overlap_gradients && replica_count(u.s) > 1; }},

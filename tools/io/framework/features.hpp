@@ -65,7 +65,7 @@ enum class Feature : std::uint8_t {
   sharded_on_cpus,
   sharded_odd_optimizer,
   zero23_in_pipeline,
-
+  unsharded_low_precision_state,
   unsharded_split,
   unsharded_context,
   partial_shard_group,
@@ -77,9 +77,11 @@ enum class Feature : std::uint8_t {
   partial_recompute,
   partial_chunk_recompute,
   compiled_recompute,
+  overlap_experts_conflict,
   offload,
   offload_parameters,
   offload_activations,
+  offload_without_recompute,
   offload_unsharded,
   offload_unlike_parts,
   offloaded_qlora,
@@ -87,6 +89,7 @@ enum class Feature : std::uint8_t {
   lone_replica,
   // These are never searched.
   collective,
+  overlap_experts,
   serial_gradients
 };
 

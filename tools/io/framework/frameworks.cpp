@@ -86,6 +86,7 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("optimizers", framework.optimizers, list_of(read_enum<Optimizer>));
   fields.read("fused_attention_only", framework.fused_attention_only, read_flag);
   fields.read("weights", framework.weights, list_of(read_enum<Weights>));
+  fields.read("low_precision_state", framework.low_precision_state, read_flag);
   fields.read("pretraining_only", framework.pretraining_only, read_flag);
   fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));
   fields.read("models", framework.models, list_of(read_enum<ModelKind>));
@@ -132,6 +133,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("keeps_narrow_gradients", profile.keeps_narrow_gradients, read_flag);
   fields.read("overlaps_gather", profile.overlaps_gather, read_flag);
   fields.read("gathers_by_tensor", profile.gathers_by_tensor, read_flag);
+  fields.read("communicators", profile.communicators, count_in(0, 20));
   fields.read("prefetches", profile.prefetches, read_flag);
   fields.read("slices_sends", profile.slices_sends, read_flag);
   fields.read("flat_rings", profile.flat_rings, read_flag);
@@ -147,10 +149,17 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("selective_by_operator", profile.selective_by_operator, read_flag);
   fields.read("offloads_gradients", profile.offloads_gradients, read_flag);
   fields.read("compiles", profile.compiles, read_flag);
+  fields.read("overlaps_in_pipeline", profile.overlaps_in_pipeline, read_flag);
+  fields.read("hooks_sharded_units", profile.hooks_sharded_units, read_flag);
+  fields.read("offloads_projections", profile.offloads_projections, read_flag);
+  fields.read("compiles_to_graphs", profile.compiles_to_graphs, read_flag);
+  fields.read("expandable_segments", profile.expandable_segments, read_flag);
+  fields.read("tunes_fp8_weights", profile.tunes_fp8_weights, read_flag);
   fields.read("autocasts", profile.autocasts, read_flag);
   fields.read("weights", profile.weights, read_enum<Weights>);
   fields.read("frees_gradients", profile.frees_gradients, read_flag);
   fields.read("copies_gradients", profile.copies_gradients, read_flag);
+  fields.read("compiles_loss", profile.compiles_loss, read_flag);
   fields.read("chunks_loss", profile.chunks_loss, read_flag);
   fields.read("shifts_logits", profile.shifts_logits, read_flag);
   fields.read("keeps_frozen_inputs", profile.keeps_frozen_inputs, read_flag);
@@ -158,6 +167,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("plain_modules", profile.layers.plain_modules, read_flag);
   fields.read("loops_over_experts", profile.layers.loops_over_experts, read_flag);
   fields.read("skips_masked_work", profile.layers.skips_masked_work, read_flag);
+  fields.read("gathers_logits", profile.layers.gathers_logits, read_flag);
   fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
   fields.read("fuses_kernels_of", profile.fuses_kernels_of, list_of(read_text));
   fields.read("fuses_loss_of", profile.fuses_loss_of, list_of(read_text));

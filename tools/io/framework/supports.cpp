@@ -88,6 +88,10 @@ struct Refusals {
             "workload.finetune", "4-bit weights without a GPU", "use GPUs");
     if (is_mixed(job.stack.precision))
       require_among(job.stack.weights, framework.weights, "workload.weights");
+    require(framework.low_precision_state || !job.stack.bf16_moments,
+            "workload.optimizer_precision", "optimizer state in bf16", "remove it");
+    require(framework.low_precision_state || !job.stack.fp8_weights,
+            "workload.software.fp8_weights", "weights in fp8 alone", "set it to false");
     check_family(job, framework);
     check_packing(job);
     if (framework.pretraining_only) check_pretraining(*job.workload);
@@ -120,7 +124,8 @@ struct Refusals {
     require(workload.task == Task::language_modeling, "workload.task", name_of(workload.task),
             help);
     require(workload.loss == Loss::plain, "workload.software.loss",
-            fmt::format("a {} loss", name_of(workload.loss)), help);
+            fmt::format("a {} loss", name_of(workload.loss)),
+            workload.loss == Loss::fused ? help : "remove it");
     require(filled_length(workload) == workload.seq_len, "workload.mean_seq_len",
             "samples of unequal length", "add `packing: true`, or use `--to transformers`");
     require(!has_tokens(workload.model) || predicts_tokens(workload.model), "workload.model.head",

@@ -109,6 +109,7 @@ const Keys<Accelerator>& accelerator_keys() {
       Keys<Accelerator>{
           key("kind", &Accelerator::kind, enum_type<DeviceKind>()).read_apart(),
           key("architecture", &Accelerator::architecture, text_type()),
+          key("year", &Accelerator::year, count_type(2000, 2100)),
           key("flops", &Accelerator::flops, with_reader(map_type(peak_keys), read_peaks))
               .required(),
           key("sustained", &Accelerator::sustained, number_type(0.01, 1)),

@@ -153,6 +153,9 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
       workload->notes.warn(
           NoteKind::unused_key,
           "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");
+    // Our exports turn it on, and PyTorch by itself does not.
+    if (fields.find("measured") != nullptr && !workload->expandable_segments)
+      workload->expandable_segments = false;
     workload->memory_headroom = limits.memory_headroom;
     scenario.workload = workload;
   }

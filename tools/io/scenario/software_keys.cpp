@@ -65,7 +65,10 @@ const Keys<Workload>& software_keys() {
       key("attention", &Workload::attention, enum_type<AttentionKernel>()).shortened(),
       key("compiled", &Workload::compiled, flag_type()).shortened(),
       key("fused_kernels", &Workload::fused_kernels, flag_type()).shortened(),
-      key("loss", &Workload::loss, enum_type<Loss>()).shortened()};
+      key("loss", &Workload::loss, enum_type<Loss>()).shortened(),
+      key("tuned", &Workload::tuned, flag_type()).shortened(),
+      key("expandable_segments", &Workload::expandable_segments, flag_type()).shortened(),
+      key("fp8_weights", &Workload::fp8_weights, flag_type()).shortened()};
   return kKeys;
 }
 

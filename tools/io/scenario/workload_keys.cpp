@@ -190,6 +190,14 @@ const Keys<Workload>& workload_keys() {
       key("precision", &Workload::precision, enum_type<Precision>()).shortened(),
       key("weights", &Workload::weights, enum_type<Weights>()).shortened(),
       key("optimizer", &Workload::optimizer, enum_type<Optimizer>()).shortened(),
+      key("optimizer_precision", &Workload::optimizer_precision, enum_type<OptimizerPrecision>())
+          .shortened()
+          .written_if([](const Workload& its) {
+            return its.optimizer_precision != OptimizerPrecision::fp32;
+          }),
+      key("routing", &Workload::routing, enum_type<Routing>())
+          .shortened()
+          .written_if([](const Workload& its) { return experts_of(its.model) != nullptr; }),
       key("finetune", &Workload::finetune, finetune_type()).shortened(),
       software_key(),
       key("needs", &Workload::needs, list_type(enum_type<Need>()))
@@ -241,6 +249,10 @@ Json write_workload(Workload workload, const SoftwareStack& stack) {
   workload.compiled = stack.compiled;
   workload.fused_kernels = stack.fused_kernels;
   workload.loss = stack.loss;
+  if (workload.expandable_segments || stack.expandable_segments)
+    workload.expandable_segments = stack.expandable_segments;
+  workload.fp8_weights =
+      stack.precision == Precision::fp8 ? std::optional(stack.fp8_weights) : std::nullopt;
   workload.weights = is_mixed(stack.precision) ? std::optional(stack.weights) : std::nullopt;
   return write_keys(workload_keys(), workload);
 }
@@ -271,8 +283,11 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   if (workload.dataset_samples && fields.find("epochs") == nullptr)
     notes.warn(NoteKind::unused_key, "`dataset_samples` has no effect without `epochs`.");
   if (workload.packing && !workload.mean_seq_len)
-    notes.warn(NoteKind::workload,
-               "Without `mean_seq_len`, each packed sequence is timed as one sample.");
+    notes.assume(
+        NoteKind::workload,
+        fmt::format(
+            "packed samples of {:.0f} tokens in the mean, which bound attention (`mean_seq_len`)",
+            kUsualPackedShare * workload.seq_len));
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
     notes.warn(NoteKind::unused_key, "`weights` has no effect without 16-bit precision.");
   if (fields.find("optimizer") == nullptr) notes.mention(NoteKind::workload, "the Adam optimizer");

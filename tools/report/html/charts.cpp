@@ -103,11 +103,11 @@ Json frontier_figure(const Advice& advice) {
         {{"role", role},
          {"name", advice.chose_hardware() ? hardware_cell(cluster) : strategy_cell(plan->job)},
          {"time", unit.of(time)},
-         {"low", unit.of(time / plan->range_factor)},
-         {"high", unit.of(time * plan->range_factor)},
+         {"low", unit.of(time / plan->range.below)},
+         {"high", unit.of(time * plan->range.above)},
          {"cost", cost.count()},
          {"text", fmt::format("{}; {}: {}, {}", hardware_phrase(cluster), strategy_cell(plan->job),
-                              ranged_time(time, plan->range_factor), money_text(cost, 2))}});
+                              ranged_time(time, plan->range), money_text(cost, 2))}});
   }
   return {
       {"kind", "frontier"},
