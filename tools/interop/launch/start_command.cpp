@@ -14,7 +14,7 @@ void StartCommand::add_file(std::string_view name, const std::string& text) {
 }
 
 std::string StartCommand::setup(const Job& job) const {
-  const std::string variables =
+  std::string variables =
       (job.stack.expandable_segments
            ? fmt::format("export {0}=${{{0}:-{1}}}\n", kAllocatorVariable, kExpandableSegments)
            : "") +
