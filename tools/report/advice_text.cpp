@@ -74,7 +74,7 @@ class FirstScreen {
     if (deadline_at_risk(plan, limits))
       page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
                                         time_text(*limits.deadline),
-                                        time_text(plan.time_in_all() * plan.range.above, 2)));
+                                        time_text(plan.range.high(plan.time_in_all()), 2)));
     if (budget_at_risk(plan, limits))
       page_.item("At risk",
                  fmt::format("The budget of {} is at risk: the run may cost {}.",

@@ -14,8 +14,8 @@ std::string missed_limit(const Result& plan, const Limits& limits) {
   if (!limits.meets_deadline(time)) {
     return fmt::format(
         "takes {} and misses the deadline of {}{}", time_text(time), time_text(*limits.deadline),
-        time / plan.range.below <= *limits.deadline ? " by less than the error of the prediction"
-                                                    : "");
+        plan.range.low(time) <= *limits.deadline ? " by less than the error of the prediction"
+                                                 : "");
   }
   if (limits.meets_budget(plan.whole_cost())) return {};
   if (!plan.price) return "has no known price to hold against the budget";

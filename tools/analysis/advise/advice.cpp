@@ -148,12 +148,12 @@ bool is_tied(const Result& plan, const Result& best, Objective objective) {
 }
 
 bool deadline_at_risk(const Result& plan, const Limits& limits) {
-  return limits.deadline && plan.whole_run->time() * plan.range.above > *limits.deadline;
+  return limits.deadline && plan.range.high(plan.whole_run->time()) > *limits.deadline;
 }
 
 Dollars highest_cost(const Result& plan) {
-  return Rent{*plan.price, plan.availability, plan.min_term}.cost_of(plan.whole_run->time() *
-                                                                     plan.range.above);
+  return Rent{*plan.price, plan.availability, plan.min_term}.cost_of(
+      plan.range.high(plan.whole_run->time()));
 }
 
 bool budget_at_risk(const Result& plan, const Limits& limits) {

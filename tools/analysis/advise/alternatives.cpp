@@ -163,7 +163,7 @@ std::vector<RuledOut> usual_options(const SearchResult& found, const Scenario& s
   const std::optional<Seconds> deadline = scenario.limits.deadline;
   if (scenario.cluster || !deadline) return options;
   Scenario later = scenario;
-  later.limits.deadline = *deadline * results.of(found.plans.front())->range.above;
+  later.limits.deadline = results.of(found.plans.front())->range.high(*deadline);
   auto miss = chosen_plan(later, {Objective::cost}, context);
   if (miss && miss->time_in_all() > *deadline)
     options.push_back({"a narrow miss", false, std::move(miss), {}, scenario.limits});

@@ -162,8 +162,9 @@ void check_run(const JobSpec& job, const Result& result, Findings& findings) {
   const Node* given = job.scheduling().find("timeout");
   const Seconds timeout = (given != nullptr ? api_duration(*given) : std::nullopt)
                               .value_or(vertex_rules().default_timeout);
-  if (!result.whole_run || result.whole_run->time() * result.range.above <= timeout) return;
-  const Seconds longest = result.whole_run->time() * result.range.above;
+  if (!result.whole_run) return;
+  const Seconds longest = result.range.high(result.whole_run->time());
+  if (longest <= timeout) return;
   findings.warn("timeout", given != nullptr ? given->at : job.pools_at,
                 fmt::format("the run takes {} and perhaps {}, and the {}timeout stops it after {}",
                             time_text(result.whole_run->time(), 2), time_text(longest, 2),

@@ -150,7 +150,7 @@ std::optional<Seconds> timeout_for(const Result& plan) {
   constexpr double kMargin = 1.25;
   constexpr Seconds kLongest = 3650 * kDay;
   if (!plan.whole_run) return std::nullopt;
-  const Seconds longest = plan.whole_run->time() * plan.range.above;
+  const Seconds longest = plan.range.high(plan.whole_run->time());
   if (longest <= vertex_rules().default_timeout) return std::nullopt;
   return std::min(kLongest, kDay * std::ceil(kMargin * longest / kDay));
 }

@@ -103,8 +103,8 @@ Json frontier_figure(const Advice& advice) {
         {{"role", role},
          {"name", advice.chose_hardware() ? hardware_cell(cluster) : strategy_cell(plan->job)},
          {"time", unit.of(time)},
-         {"low", unit.of(time / plan->range.below)},
-         {"high", unit.of(time * plan->range.above)},
+         {"low", unit.of(plan->range.low(time))},
+         {"high", unit.of(plan->range.high(time))},
          {"cost", cost.count()},
          {"text", fmt::format("{}; {}: {}, {}", hardware_phrase(cluster), strategy_cell(plan->job),
                               ranged_time(time, plan->range), money_text(cost, 2))}});

@@ -33,8 +33,8 @@ Json summary_of(const Result& result) {
   const auto add_time = [&](const char* label, Seconds time, int digits) {
     add(label, time_text(time, digits),
         !memory.fits() ? "if it did fit"
-                       : fmt::format("likely {} to {}", time_text(time / result.range.below, 2),
-                                     time_text(time * result.range.above, 2)));
+                       : fmt::format("likely {} to {}", time_text(result.range.low(time), 2),
+                                     time_text(result.range.high(time), 2)));
   };
   if (result.whole_run) add_time("Whole run", result.whole_run->time(), 2);
   if (result.price) {
