@@ -25,6 +25,16 @@ FlopsPerSecond total_peak(const Job& job) {
   return peak;
 }
 
+Plan with_allocator_stall(Plan plan, double pressure, const Coefficients& coefficients) {
+  if (pressure == 0) return plan;
+  Seconds work;
+  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
+    work += plan.costs.total(phase, 0).compute;
+  plan.allocator_stall = work * micro_batch_count(plan.job) / plan.job.strategy.pipeline *
+                         coefficients("host.allocator") * pressure * pressure;
+  return plan;
+}
+
 }  // namespace
 
 Simulator::Simulator(std::shared_ptr<const Workload> workload,
@@ -67,15 +77,7 @@ const Layout& Simulator::layout(const Job& job) const {
 Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
 
 Plan Simulator::timed_plan(const Job& job) const {
-  Plan timed = plan(job);
-  const double pressure = memory(job).pressure;
-  if (pressure == 0) return timed;
-  Seconds work;
-  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
-    work += timed.costs.total(phase, 0).compute;
-  timed.allocator_stall = work * micro_batch_count(job) / job.strategy.pipeline *
-                          coefficients_("host.allocator") * pressure * pressure;
-  return timed;
+  return with_allocator_stall(plan(job), memory(job).pressure, coefficients_);
 }
 
 const std::vector<double>& Simulator::shares_of(const Job& job) const {
@@ -234,14 +236,15 @@ StepTrace Simulator::trace(const Job& job, bool fold) const {
 }
 
 Result Simulator::simulate(const Job& job, bool fold) const {
-  const Plan planned = timed_plan(job);
+  Result result;
+  result.memory = memory(job);
+  const Plan planned = with_allocator_stall(plan(job), result.memory.pressure, coefficients_);
   std::optional<Layout> unfolded;
   if (!fold)
     unfolded = layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, false);
   const Layout& laid = fold ? layout(job) : *unfolded;
   const StepRun run = run_step(planned, laid, fold);
 
-  Result result;
   result.job = job;
   result.facts = facts_of(*workload_);
   result.breakdown = run.breakdown();
@@ -256,7 +259,6 @@ Result Simulator::simulate(const Job& job, bool fold) const {
   result.step_time = std::max(run.time(), input_time(job));
   result.breakdown[TimeCategory::input] = result.step_time - run.time();
   result.range = range_of(job, result.breakdown, coefficients_);
-  result.memory = memory(job);
   result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);
   if (const std::optional<Rent> rent = rent_of(*cluster_)) {
