@@ -7,9 +7,8 @@ namespace rehearse::testing {
 namespace {
 
 Outcome asked(const std::string& yaml, Settings words = {}, const char* command = "advise") {
-  const Scratch scratch;
-  words.insert(words.begin(), {command, scratch.write("job.yaml", yaml), "--json"});
-  return run(words);
+  words.insert(words.begin(), "--json");
+  return command_on(command, yaml, words);
 }
 
 double days_of(const Json& plan) { return plan["whole_run"]["time"].get<double>() / 86400; }

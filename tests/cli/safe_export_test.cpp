@@ -8,10 +8,9 @@ namespace {
 
 Outcome export_of(const std::string& yaml, const std::string& target,
                   const Settings& settings = {}) {
-  const Scratch scratch;
-  Settings words{"export", scratch.write("job.yaml", yaml), "--to", target};
+  Settings words{"--to", target};
   for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-  return run(words);
+  return command_on("export", yaml, words);
 }
 
 void check_export(const Outcome& outcome, const Settings& has, const Settings& lacks = {}) {
