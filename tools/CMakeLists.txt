@@ -53,9 +53,13 @@ set_target_properties(rehearse_configs PROPERTIES UNITY_BUILD OFF)
 target_include_directories(rehearse_configs PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(rehearse_io
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE rehearse_configs Threads::Threads muparser::muparser yaml-cpp::yaml-cpp "${CSV_LIBRARY}")
+  PRIVATE rehearse_configs Threads::Threads muparser::muparser yaml-cpp::yaml-cpp ZLIB::ZLIB "${CSV_LIBRARY}")
 target_include_directories(rehearse_io SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}" "${CSV_INCLUDE}" "${TOML_INCLUDE}")
 target_include_directories(rehearse_io SYSTEM PUBLIC "${FAST_FLOAT_INCLUDE}")
+# A trace has gigabytes.
+set_source_files_properties(interop/traces/trace_events.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+target_include_directories(rehearse_interop SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_arguments PRIVATE CLI11::CLI11)
 target_compile_definitions(rehearse_arguments PUBLIC REHEARSE_VERSION="${PROJECT_VERSION}")

@@ -15,7 +15,7 @@ cache=${REHEARSE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rehearse}
     nlohmann-json3-dev:nlohmann/json.hpp libmimalloc-dev:mimalloc.h
     libcsv-dev:csv.h libmuparser-dev:muParser.h rapidjson-dev:rapidjson/encodedstream.h
     libfast-float-dev:fast_float/fast_float.h libcpp-httplib-dev:httplib.h pkg-config:pkg-config
-    libtomlplusplus-dev:toml++/toml.h
+    libtomlplusplus-dev:toml++/toml.h zlib1g-dev:zlib.h
   )
   test_needs=(
     doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h

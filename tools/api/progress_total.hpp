@@ -16,6 +16,8 @@ class ProgressTotal {
     const std::lock_guard lock(lock_);
     total_.candidates += more.candidates;
     total_.simulated += more.simulated;
+    total_.read += more.read;
+    total_.to_read += more.to_read;
     if (more.best.job != nullptr) total_.best = {&(best_ = *more.best.job), more.best.step_time};
     host_.on_progress(total_);
   }

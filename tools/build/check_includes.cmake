@@ -8,8 +8,8 @@ set(folders
   models/workload models/workload/layers models/training/job models/training/cost models/training/memory
   models/training/lowering models/training/bound models/training
   tools/io/text tools/io/document tools/io/framework tools/io/scenario tools/io tools/io/what_if
-  tools/interop/shell tools/interop/launch tools/interop/* tools/interop/logs tools/interop
-  tools/analysis/predict tools/analysis/advise tools/analysis/explain tools/analysis/compare
+  tools/interop/shell tools/interop/traces tools/interop/launch tools/interop/* tools/interop/logs tools/interop
+  tools/analysis/predict tools/analysis/measured tools/analysis/advise tools/analysis/diagnose tools/analysis/explain tools/analysis/compare
   tools/analysis/* tools/analysis
   tools/report tools/report/html
   tools/api tools/arguments tools/playground tools/cli tools/library tools/python)

@@ -20,11 +20,13 @@ struct BestSoFar {
   Seconds step_time{};
 };
 
-/// How far the searches of a command have come.
+/// How far the searches of a command have come, and the reading of its traces.
 struct Progress {
   Count candidates = 0;
   Count simulated = 0;
   BestSoFar best{};
+  Bytes read{};
+  Bytes to_read{};
 };
 
 using Deadline = std::chrono::steady_clock::time_point;

@@ -12,7 +12,7 @@ fi
 
 # The Debian sources of the libraries that the native build links, and the headers of the others.
 sources=$cache/wasm-sources
-if [[ ! -d $sources/include ]]; then
+if [[ ! -d $sources/include || ! -d $sources/zlib ]]; then
   rm -rf "$sources"
   mkdir -p "$sources"/apt/{lists/partial,parts}
   cd "$sources/apt"
@@ -23,7 +23,7 @@ if [[ ! -d $sources/include ]]; then
   apt=(apt-get -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD/parts"
     -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o APT::Sandbox::User=root)
   quietly "${apt[@]}" update
-  for name in yaml-cpp muparser libcsv; do
+  for name in yaml-cpp muparser libcsv zlib; do
     quietly "${apt[@]}" source "$name"
     mv "$name"-*/ "../$name"
   done
