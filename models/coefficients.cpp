@@ -30,6 +30,16 @@ void Coefficients::override_for(const std::string& architecture, Coefficients ca
   overrides_[architecture] = std::make_shared<const Coefficients>(std::move(calibrated));
 }
 
+void Coefficients::set_measurements(const std::shared_ptr<const Measurements>& runs,
+                                    bool on_all_hardware) {
+  if (on_all_hardware) measurements_ = runs;
+  for (auto& [architecture, shared] : overrides_) {
+    auto own = std::make_shared<Coefficients>(*shared);
+    own->measurements_ = runs;
+    shared = std::move(own);
+  }
+}
+
 const Coefficients& Coefficients::for_architecture(const std::string& architecture) const {
   const auto found = overrides_.find(architecture);
   return found == overrides_.end() ? *this : *found->second;

@@ -8,6 +8,8 @@
 
 namespace rehearse {
 
+class Measurements;
+
 /// The named constants of the time and memory models. `configs/coefficients.yaml` gives each its
 /// meaning, unit and range.
 class Coefficients {
@@ -37,6 +39,11 @@ class Coefficients {
   [[nodiscard]] bool is_calibrated() const { return calibrated_; }
   [[nodiscard]] bool passes_calibration_over() const { return !overrides_.empty(); }
 
+  /// Runs that predictions are to follow, on all hardware or on the calibrated generations. Null
+  /// removes them.
+  void set_measurements(const std::shared_ptr<const Measurements>& runs, bool on_all_hardware);
+  [[nodiscard]] const Measurements* measurements() const { return measurements_.get(); }
+
   /// The calibration started from another release's fit.
   void mark_outdated() { outdated_ = true; }
   [[nodiscard]] bool is_outdated() const { return outdated_; }
@@ -47,6 +54,7 @@ class Coefficients {
  private:
   Values values_;
   std::map<std::string, std::shared_ptr<const Coefficients>> overrides_;
+  std::shared_ptr<const Measurements> measurements_;
   bool calibrated_ = false;
   bool outdated_ = false;
   Names* read_ = nullptr;

@@ -20,6 +20,9 @@ struct Result {
   Seconds step_time;
   TimeRange range;
   Breakdown breakdown;
+  /// The measured runs that bear on it, and whether one of them is of this very plan.
+  Count measured_runs = 0;
+  bool is_measured = false;
   MemoryReport memory;
   std::vector<TransferSummary> transfers;
   /// The dense peak of all devices together, against which `mfu` is measured.

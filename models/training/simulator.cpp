@@ -47,8 +47,11 @@ Simulator::Simulator(std::shared_ptr<const Workload> workload,
       memory_model_(stack_, cluster_->torus.has_value(), coefficients_),
       constants_(stack_, *cluster_, coefficients_),
       comm_bound_(*cluster_, coefficients_) {
+  if (const Measurements* runs = coefficients_.measurements())
+    correction_ = runs->correction_for(job({}));
   for (const Pool& pool : cluster_->pools)
-    devices_.emplace_back(pool.machine, stack_, coefficients_);
+    devices_.emplace_back(pool.machine, stack_, coefficients_,
+                          correction_ ? correction_->slowdown() : 1);
 }
 
 Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster)
@@ -90,8 +93,11 @@ const std::vector<double>& Simulator::shares_of(const Job& job) const {
 
 MemoryReport Simulator::memory(const Job& job, Fit worst) const {
   const std::vector<double>& shares = shares_of(job);
-  return memory_model_.report(job, costs(job), chunks_of(job),
-                              shares.empty() ? 0 : std::ranges::max(shares), worst);
+  MemoryReport report = memory_model_.report(job, costs(job), chunks_of(job),
+                                             shares.empty() ? 0 : std::ranges::max(shares),
+                                             correction_ ? Fit::too_big : worst);
+  if (correction_) correction_->correct(job, report);
+  return report;
 }
 
 MemoryReport Simulator::memory(const Job& job) const { return memory(job, Fit::too_big); }
@@ -120,7 +126,8 @@ Seconds Simulator::compute_bound(const Cluster& cluster) const {
     per_sample = facts_of(*workload_).flops_per_sample / devices_.front().top_rate();
   }
   const Seconds work = per_sample * workload_->global_batch / device_count(cluster);
-  return (work / pace_of(stack_, cluster, coefficients_) + constants_.per_step) * (1 - 1e-6);
+  return corrected((work / pace_of(stack_, cluster, coefficients_) + constants_.per_step) *
+                   (1 - 1e-6));
 }
 
 Seconds Simulator::split_bound(Job job) const {
@@ -147,15 +154,15 @@ Seconds Simulator::split_bound(Job job) const {
       }
     }
   }
-  return *least;
+  return corrected(*least);
 }
 
 Seconds Simulator::degrees_bound(const Job& job) const {
   if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
   const double share = static_cast<double>(workload_->global_batch) / kHugeBatch /
                        job.strategy.data / job.strategy.pipeline;
-  return work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
-                    devices_.front(), constants_, comm_bound_);
+  return corrected(work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
+                              devices_.front(), constants_, comm_bound_));
 }
 
 Seconds Simulator::input_time(const Job& job) const {
@@ -173,29 +180,31 @@ Seconds Simulator::input_time(const Job& job) const {
 
 Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
   if (!scope.any_sharding)
-    return std::max(step_bound(plan(job), comm_bound_, scope), input_time(job));
+    return corrected(std::max(step_bound(plan(job), comm_bound_, scope), input_time(job)));
   // This one has the least to update and to cast.
   Job sharded = job;
   if (job.strategy.sync == Sync::all_reduce) sharded.strategy.sharding = Sharding::optimizer;
   sharded.strategy.shard_group = replica_count(job.strategy);
   // Traffic that is free need not be cut into buckets.
   if (!offloads(job.strategy)) sharded.strategy.overlap_gradients = false;
-  return std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job));
+  return corrected(std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job)));
 }
 
 Seconds Simulator::parallelism_bound(const Job& job) const {
   // Sharding, which is still open, would spare the casts.
   Split split = split_of(job);
   split.casts = false;
-  return std::max(rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_),
-                  input_time(job));
+  return corrected(
+      std::max(rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_),
+               input_time(job)));
 }
 
 Seconds Simulator::bound(const Job& job) const {
-  return std::max(step_bound(plan(job), layout(job)), input_time(job));
+  return corrected(std::max(step_bound(plan(job), layout(job)), input_time(job)));
 }
 
 Seconds Simulator::step_time(const Job& job) const {
+  if (correction_) return simulate(job).step_time;
   return std::max(run_step(timed_plan(job), layout(job), true).time(), input_time(job));
 }
 
@@ -209,7 +218,8 @@ Job Simulator::with_best_micro_batch(Job job) const {
       if (fit < best_fit) fitting.clear();
       best_fit = std::min(best_fit, fit);
       // Input time is left out, since a slow loader would make every size tie.
-      if (fit == best_fit) fitting.emplace_back(step_bound(plan(job), layout(job)), size);
+      if (fit == best_fit)
+        fitting.emplace_back(corrected(step_bound(plan(job), layout(job))), size);
     } catch (const sim::LimitExceeded&) {
       // A larger micro-batch has fewer passes.
       if (size == workload_->global_batch / job.strategy.data) throw;
@@ -221,7 +231,8 @@ Job Simulator::with_best_micro_batch(Job job) const {
     if (best && least > best->first) break;
     job.strategy.micro_batch = size;
     if (fitting.size() == 1) return job;
-    const std::pair timed{run_step(timed_plan(job), layout(job), true).time(), size};
+    const std::pair timed{
+        correction_ ? step_time(job) : run_step(timed_plan(job), layout(job), true).time(), size};
     if (!best || timed < *best) best = timed;
   }
   job.strategy.micro_batch = best ? best->second : 1;
@@ -266,6 +277,7 @@ Result Simulator::simulate(const Job& job, bool fold) const {
     result.availability = rent->availability;
     result.min_term = rent->min_term;
   }
+  if (correction_) correction_->correct(result);
   result.whole_run = whole_run_of(job, result.facts, result.step_time);
   return result;
 }

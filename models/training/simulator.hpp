@@ -6,6 +6,7 @@
 
 #include "models/memo.hpp"
 #include "models/training/bound/step_bound.hpp"
+#include "models/training/correction.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/result.hpp"
 
@@ -60,6 +61,10 @@ class Simulator {
   [[nodiscard]] const std::vector<double>& shares_of(const Job& job) const;
   [[nodiscard]] MemoryReport memory(const Job& job, Fit worst) const;
   [[nodiscard]] const LayerCosts& least_costs(const Job& job) const;
+  /// A bound on the simulation as one on the prediction, which measured runs may lower.
+  [[nodiscard]] Seconds corrected(Seconds bound) const {
+    return correction_ ? bound * correction_->least_factor() : bound;
+  }
   [[nodiscard]] const Layout& layout(const Job& job) const;
 
   std::shared_ptr<const Workload> workload_;
@@ -68,6 +73,7 @@ class Simulator {
   SoftwareStack stack_;
   Network network_;
   std::vector<DeviceModel> devices_;
+  std::unique_ptr<const Correction> correction_;
   MemoryModel memory_model_;
   StepConstants constants_;
   CommLowerBound comm_bound_;

@@ -18,7 +18,7 @@ struct JobProperty {
 std::vector<JobProperty> properties_of(const Job& job);
 
 /// The coefficient that counts the studies with a property, and the one that marks it as seen in a
-/// calibration.
+/// profile of release 1.
 inline std::string evidence_key(const JobProperty& property) { return "evidence." + property.name; }
 inline std::string calibrated_key(const JobProperty& property) {
   return "calibrated." + property.name;

@@ -235,6 +235,9 @@ std::string fit_sentence(const Result& result) {
     text += fmt::format(", and {}{} per host", memory_text(memory.host.needed),
                         memory.host.capacity ? " of " + memory_text(*memory.host.capacity) : "");
   if (memory.fit() == Fit::safe) return text;
+  if (memory.is_beyond_failure)
+    return text + ". This is tight: a plan that should need no more has run out of memory.";
+  if (memory.did_fit) return text + ". This is tight: it has run, with little to spare.";
   if (const auto headroom = result.job.workload->memory_headroom)
     return fmt::format("{}. This is tight: it leaves less than {} free.", text,
                        percent_text(*headroom));
@@ -293,6 +296,9 @@ std::string shortfall_sentence(const Result& result) {
     return fmt::format("{} needs {} and has {}: {} short", place, memory_text(its.needed),
                        memory_text(*its.capacity), memory_text(its.needed - *its.capacity));
   };
+  if (memory.device.fits() && memory.host.fits() && memory.server.fits())
+    return fmt::format("It ran out of memory in a measured run, though {} is predicted.",
+                       memory_phrase(result));
   if (!memory.host.fits() && memory.device.fits())
     return overflow("What is offloaded to a host", memory.host) + ".";
   if (memory.device.fits()) return overflow("The fullest parameter server", memory.server) + ".";

@@ -76,6 +76,7 @@ Json result_json(const Result& result) {
       {"step_time", result.step_time.count()},
       {"step_time_range",
        {result.range.low(result.step_time).count(), result.range.high(result.step_time).count()}},
+      {"measured", result.is_measured},
       {"breakdown", breakdown},
       {"peak_memory", memory.peak / kGiB},
       {"memory_needed", memory.device.needed / kGiB},

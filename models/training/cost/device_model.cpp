@@ -108,8 +108,10 @@ double host_slowdown(const Accelerator& device, const Coefficients& c) {
   return device.arm_host ? c("host.arm") : 1;
 }
 
-DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& c)
-    : kind_(machine.accelerator->kind),
+DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& c,
+                         double slowdown)
+    : slowdown_(slowdown),
+      kind_(machine.accelerator->kind),
       cores_(static_cast<double>(machine.accelerator->cores)),
       matrix_size_(static_cast<double>(machine.accelerator->matrix_size)),
       eager_(fusion_of(stack) == "eager"),
@@ -181,7 +183,8 @@ DeviceModel::DeviceModel(const Machine& machine, const SoftwareStack& stack, con
 }
 
 FlopsPerSecond DeviceModel::top_rate() const {
-  return std::max({rate_ * std::max(convolution_ * winograd_, 1.0), fp8_rate_, attention_rate_});
+  return std::max({rate_ * std::max(convolution_ * winograd_, 1.0), fp8_rate_, attention_rate_}) /
+         slowdown_;
 }
 
 double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
@@ -238,6 +241,11 @@ Seconds DeviceModel::attention_time(const Operator& op) const {
 }
 
 OperatorTime DeviceModel::time(const Operator& op) const {
+  const OperatorTime usual = usual_time(op);
+  return {usual.forward * slowdown_, usual.backward * slowdown_, usual.weight_gradient * slowdown_};
+}
+
+OperatorTime DeviceModel::usual_time(const Operator& op) const {
   const Seconds floor = kernel_floor_ * launches(op);
   const Bytes moved = op.moved * (eager_ ? op.eager_passes : 1);
   const auto both_ways = [&](Seconds forward, double backward_factor) {

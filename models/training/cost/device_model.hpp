@@ -31,7 +31,9 @@ struct OperatorTime {
 /// and memory time, each at an efficiency that depends on the shape.
 class DeviceModel {
  public:
-  DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& coefficients);
+  /// `slowdown` is what measured runs show of its operators.
+  DeviceModel(const Machine& machine, const SoftwareStack& stack, const Coefficients& coefficients,
+              double slowdown = 1);
 
   [[nodiscard]] OperatorTime time(const Operator& op) const;
   [[nodiscard]] DeviceKind kind() const { return kind_; }
@@ -52,10 +54,12 @@ class DeviceModel {
   [[nodiscard]] FlopsPerSecond top_rate() const;
 
  private:
+  [[nodiscard]] OperatorTime usual_time(const Operator& op) const;
   [[nodiscard]] double shape_efficiency(const MatrixShape& shape) const;
   [[nodiscard]] Seconds matmul_time(const Operator& op, const MatrixShape& shape) const;
   [[nodiscard]] Seconds attention_time(const Operator& op) const;
 
+  double slowdown_;
   DeviceKind kind_;
   double cores_;
   double matrix_size_;

@@ -61,6 +61,10 @@ struct MemoryReport {
   Bytes error_below;
   /// Whether every device, host and server has its margin to spare.
   bool has_margin = true;
+  /// Whether this very plan did fit when it was run, which overrules the prediction.
+  std::optional<bool> did_fit;
+  /// A plan that was predicted to need no more has run out of memory.
+  bool is_beyond_failure = false;
 
   /// What the device cannot do without.
   [[nodiscard]] Bytes held() const { return device.needed - cache; }
@@ -70,7 +74,9 @@ struct MemoryReport {
     return !fits() ? Fit::too_big : has_margin ? Fit::safe : Fit::tight;
   }
 
-  [[nodiscard]] bool fits() const { return device.fits() && host.fits() && server.fits(); }
+  [[nodiscard]] bool fits() const {
+    return did_fit.value_or(device.fits() && host.fits() && server.fits());
+  }
 };
 
 }  // namespace rehearse

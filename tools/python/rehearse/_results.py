@@ -65,6 +65,7 @@ class Result(Answer):
     fits: bool
     fit: Literal["safe", "tight", "too_big"]
     step_time: float
+    measured: bool
     step_time_range: tuple[float, float]
     breakdown: dict[str, float]
     peak_memory: float
