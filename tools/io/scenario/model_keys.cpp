@@ -79,7 +79,7 @@ const Keys<PlainLayers>& plain_layer_keys() {
   static const Keys<PlainLayers> kKeys{
       key("count", &PlainLayers::count, count_type(1, kMaxLayers)),
       key("parameters", &PlainLayers::parameters, count_type(0, kMaxParameters)).required(),
-      key("flops", &PlainLayers::flops, amount_type(Measure::flops, read_flops)).required(),
+      key("flops", &PlainLayers::flops, amount_type(Measure::flops, read_flops)),
       key("bytes_moved", &PlainLayers::bytes_moved, amount_type(Measure::size, read_size)),
       key("activation_bytes", &PlainLayers::activation_bytes,
           amount_type(Measure::size, read_size)),
@@ -93,6 +93,7 @@ PlainLayers read_plain_layers(const Node& node, const PlainLayers* /*old*/,
   Fields fields(node);
   read_keys(fields, plain_layer_keys(), layers, catalog);
   fields.finish();
+  if (fields.find("flops") == nullptr) layers.flops = Flops{2} * layers.parameters;
   // Whichever of the two is given is the best guess at the other.
   if (fields.find("output_bytes") == nullptr) layers.output_bytes = layers.activation_bytes;
   if (fields.find("activation_bytes") == nullptr) layers.activation_bytes = layers.output_bytes;
@@ -111,6 +112,12 @@ const Keys<LayerList>& layer_list_keys() {
 void read_layer_list(Fields& fields, Model& model, bool based, const Catalog& catalog) {
   LayerList& shape = std::get<LayerList>(model.shape);
   read_keys(fields, layer_list_keys(), shape, catalog, based);
+  const auto lacks_flops = [](const Node& its) {
+    return its.is_map() && Fields(its).find("flops") == nullptr;
+  };
+  if (const Node* layers = fields.find("layers");
+      layers != nullptr && std::ranges::any_of(layers->children, lacks_flops))
+    model.notes.warn(NoteKind::model, std::string(kUnknownFlops));
   fields.finish();
   if (std::ranges::max(shape.layers, {}, &PlainLayers::activation_bytes).activation_bytes ==
       Bytes{}) {

@@ -5,6 +5,11 @@
 
 namespace rehearse {
 
+inline constexpr std::string_view kUnknownFlops =
+    "Without `flops`, each parameter is taken to be used once for a sample, which is far too "
+    "little "
+    "for images and text. Give `flops`, or one step time with `--measured`.";
+
 /// A catalog name, the path of a `config.json` or of its folder, or a map.
 Model read_model(const Node& node, const Catalog& catalog);
 /// In the form that a scenario or a catalog file takes.
