@@ -58,7 +58,7 @@ Timer timer_for_slopes(const std::optional<Job>& job, const Coefficients& coeffi
 
 /// Without a timer, the error of the time stays zero.
 Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
-                 const Coefficients& coefficients, Timer timer = &Simulator::step_time) {
+                 const Coefficients& coefficients, Timer timer) {
   const Measurement& measured = run.measured();
   Errors errors = Errors::Zero();
   if (!job) {
@@ -85,12 +85,6 @@ Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
 }
 
 }  // namespace
-
-Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind) {
-  if (kind == MemoryKind::device) return memory.device.needed;
-  return memory.peak +
-         (kind == MemoryKind::reserved ? memory.parts[MemoryPart::allocator] : Bytes{});
-}
 
 /// A position holds, for each unknown, the logarithm of its value over its centre.
 struct Fitter::State {
@@ -125,7 +119,9 @@ struct Fitter::State {
     host.for_each(runs.size(), [&](std::size_t run) {
       const Eigen::Index row = kErrorsPerRun * run;
       if (weights[row] > 0)
-        all.segment<kErrorsPerRun>(row) = errors_of(*runs[run].run, jobs[run], coefficients);
+        all.segment<kErrorsPerRun>(row) =
+            errors_of(*runs[run].run, jobs[run], coefficients,
+                      runs[run].fits_step_time ? &Simulator::step_time : nullptr);
     });
     return all;
   }
@@ -134,7 +130,7 @@ struct Fitter::State {
     const Coefficients here = with_profile(base, {{}, values_at(position)});
     Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(kErrorsPerRun * runs.size(), size());
     host.for_each(runs.size(), [&](std::size_t run) {
-      const Timer timer = timer_for_slopes(jobs[run], here);
+      const Timer timer = runs[run].fits_step_time ? timer_for_slopes(jobs[run], here) : nullptr;
       Coefficients probe = here;
       Coefficients::Names read;
       probe.record_into(&read);
@@ -142,7 +138,9 @@ struct Fitter::State {
       probe.record_into(nullptr);
       for (Eigen::Index i = 0; i < size(); ++i) {
         const Unknown& unknown = unknowns[i];
-        if (!read.contains(unknown.name)) continue;
+        if (!read.contains(unknown.name) ||
+            (jobs[run] && timer == nullptr && !is_of_memory(unknown.name)))
+          continue;
         const double value = here(unknown.name);
         const double step = value * std::exp(kProbe) > unknown.most ? -kProbe : kProbe;
         probe.set(unknown.name, value * std::exp(step));

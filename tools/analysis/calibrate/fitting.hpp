@@ -3,17 +3,10 @@
 #include <memory>
 #include <span>
 
-#include "models/training/result.hpp"
-#include "tools/interop/runs/measured_runs.hpp"
-#include "tools/io/host.hpp"
+#include "tools/analysis/measured/measurements.hpp"
 #include "tools/io/profile.hpp"
 
 namespace rehearse {
-
-using RunList = std::vector<const MeasuredRun*>;
-
-/// The prediction that corresponds to a measured `peak_memory` of that kind.
-Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind);
 
 /// A coefficient that may move, with a log-normal prior around `centre`.
 struct Unknown {
@@ -41,6 +34,8 @@ class Fitter {
     double weight;
     /// Runs that share their errors have the same number.
     std::size_t source = 0;
+    /// Without it, only the memory of a training run counts.
+    bool fits_step_time = true;
   };
 
   /// Errors well beyond `outlier`, as a logarithm, pull less and less.

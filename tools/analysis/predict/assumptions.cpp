@@ -10,6 +10,7 @@
 #include "tools/analysis/predict/ineffective_keys.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/hardware_phrases.hpp"
+#include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -222,6 +223,24 @@ void note_price(const Result& result, Notes& notes) {
                               percent_text(cluster.premium)));
 }
 
+void note_measurements(const Result& result, const Coefficients& coefficients, Notes& notes) {
+  if (result.measured_runs > 0)
+    std::erase_if(notes.list, [](const Note& its) { return its.text == kUnknownFlops; });
+  if (result.is_measured) {
+    notes.assume(NoteKind::profile, "the step time is the one measured for this plan");
+  } else if (result.measured_runs > 0) {
+    notes.assume(
+        NoteKind::profile,
+        fmt::format("this plan was not measured, and its time follows {} as far as {} like it",
+                    plural(result.measured_runs, "run"),
+                    result.measured_runs > 1 ? "they are" : "that is"));
+  } else if (coefficients.measurements() != nullptr) {
+    notes.assume(NoteKind::profile, "no measured run is on this kind of device");
+  } else if (coefficients.is_calibrated()) {
+    notes.assume(NoteKind::profile, "calibrated by the profile");
+  }
+}
+
 }  // namespace
 
 Notes notes_on(const Result& result, const Coefficients& coefficients) {
@@ -247,11 +266,11 @@ Notes notes_on(const Result& result, const Coefficients& coefficients) {
   note_overheads(result, notes);
   note_hardware(result, notes);
   note_price(result, notes);
-  if (coefficients.is_calibrated()) notes.assume(NoteKind::profile, "calibrated by the profile");
+  note_measurements(result, coefficients, notes);
   if (coefficients.is_outdated())
     notes.assume(NoteKind::profile,
                  "the profile is from a release with another fit, so calibrate again");
-  if (coefficients.passes_calibration_over()) {
+  if (coefficients.passes_calibration_over() && coefficients.measurements() == nullptr) {
     notes.assume(NoteKind::profile,
                  fmt::format("the profile has not seen the generation of {}, and is not applied",
                              accelerator_of(*job.cluster).name));

@@ -12,9 +12,8 @@
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
-namespace {
 
-void check_run(const Scenario& scenario, bool from_nccl) {
+void check_run(const Scenario& scenario) {
   const Measurement& measured = scenario.measured;
   if (!measured.time && !measured.peak_memory && scenario.document->find("measured") == nullptr) {
     scenario.refuse({"measured", "this run has nothing `measured`",
@@ -31,7 +30,15 @@ void check_run(const Scenario& scenario, bool from_nccl) {
                      "a bare number is GiB on the fullest device; add a unit, as in `20000 MiB` or "
                      "the heading `peak_memory (MiB)`"});
   }
-  if (from_nccl && !scenario.cluster->notes.list.empty() && node_count(*scenario.cluster) > 1) {
+  if (measured.idle && !(measured.idle < measured.time))
+    scenario.refuse({"measured.idle", "the idle time has to be less than the `step_time`",
+                     "give both in seconds for one step"});
+}
+
+namespace {
+
+void check_nccl_network(const Scenario& scenario) {
+  if (!scenario.cluster->notes.list.empty() && node_count(*scenario.cluster) > 1) {
     scenario.refuse({"", "nccl-tests does not say what network joins these nodes",
                      "add `--set cluster.machine=NAME`, or `--set 'cluster.machine.nics={count: 8, "
                      "bandwidth: 400 Gbit/s, transport: infiniband}'`"});
@@ -81,14 +88,20 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
   const std::string study = std::filesystem::path(source->name).stem().string();
   std::vector<MeasuredRun> runs;
   std::vector<Diagnostic> errors;
+  bool has_failed_run = false;
   const auto add = [&](const auto& document, bool from_nccl) {
     if (errors.size() > kMostErrors) return;
     try {
       Scenario scenario = read(document());
-      check_run(scenario, from_nccl);
+      check_run(scenario);
+      if (from_nccl) check_nccl_network(scenario);
       std::string& id = scenario.measured.id;
       if (id.empty()) id = fmt::format("{}:{}", study, line_of(scenario.document->at));
       const Location at = scenario.document->locate("workload");
+      if (const std::string& failure = scenario.measured.failure; !failure.empty()) {
+        has_failed_run = true;
+        return warnings.push_back({{}, fmt::format("{} is skipped: {}", id, failure)});
+      }
       runs.push_back({study, std::move(scenario)});
       warn_of_defaults(runs.back(), at, warnings);
     } catch (const InputError& error) {
@@ -115,7 +128,7 @@ std::vector<MeasuredRun> read_runs(const std::shared_ptr<const Source>& source,
       add([&] { return document; }, nccl);
   }
   if (!errors.empty()) throw InputError(std::move(errors));
-  if (runs.empty())
+  if (runs.empty() && !has_failed_run)
     fail({source}, "this file holds no run",
          "docs/calibration.md shows the forms that runs can take");
   return runs;

@@ -59,7 +59,9 @@ const Keys<Measurement>& measured_keys() {
       key("time", &Measurement::time, measured_time_type()).shortened(),
       key("fits", &Measurement::fits, flag_type()).shortened(),
       key("peak_memory", &Measurement::peak_memory, measured_memory_type()).shortened(),
-      key("memory_kind", &Measurement::memory_kind, enum_type<MemoryKind>()).shortened()};
+      key("memory_kind", &Measurement::memory_kind, enum_type<MemoryKind>()).shortened(),
+      key("idle", &Measurement::idle, measured_time_type()),
+      key("failure", &Measurement::failure, text_type())};
   return kKeys;
 }
 
@@ -129,6 +131,17 @@ Json write_scenario(const Job& job) {
   if (const auto headroom = job.workload->memory_headroom)
     whole["limits"] = {{"memory_headroom", *headroom}};
   return whole;
+}
+
+Json write_run(const Job& job, const Measurement& measured) {
+  Json run = write_scenario(job);
+  Json& keys = run["measured"] = {{"fits", measured.fits}};
+  if (measured.time) keys["step_time"] = measured.time->count();
+  if (measured.idle) keys["idle"] = measured.idle->count();
+  if (measured.peak_memory)
+    keys.update({{"peak_memory", *measured.peak_memory / kGiB},
+                 {"memory_kind", name_of(measured.memory_kind)}});
+  return run;
 }
 
 Scenario read_scenario(Node document, const Catalog& catalog) {

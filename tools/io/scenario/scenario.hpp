@@ -14,7 +14,7 @@ namespace rehearse {
 enum class MemoryKind : std::uint8_t { allocated, reserved, device };
 constexpr auto names_of(MemoryKind /*tag*/) { return spelled("allocated", "reserved", "device"); }
 
-/// The keys of a measured run. Nothing that predicts may look at them.
+/// The keys of a measured run. They never change the prediction of their own scenario.
 struct Measurement {
   std::string id;
   std::string suite;
@@ -25,6 +25,10 @@ struct Measurement {
   bool fits = true;
   std::optional<Bytes> peak_memory;
   MemoryKind memory_kind = MemoryKind::allocated;
+  /// The part of a step in which the device did nothing, as a trace shows it.
+  std::optional<Seconds> idle;
+  /// Why a run measured nothing, other than for lack of memory.
+  std::string failure;
 };
 
 struct Scenario {
@@ -49,6 +53,8 @@ struct Scenario {
 Scenario read_scenario(Node document, const Catalog& catalog);
 /// With every choice filled in, so that it needs no other file to give the same result.
 Json write_scenario(const Job& job);
+/// The same as a measured run.
+Json write_run(const Job& job, const Measurement& measured);
 Format scenario_format();
 
 bool describes_strategy(const Node& document);
