@@ -166,6 +166,9 @@ struct Model {
   Provenance provenance;
   ModelDetails details{};
   std::optional<VisionTower> vision{};
+  /// The text of the config.json that it was read from, if any. Other keys may have changed it
+  /// since.
+  std::shared_ptr<const std::string> config_json{};
   /// From `list_layers`. Null for recommenders, convnets and plain layers.
   std::shared_ptr<const LayerStack> layer_stack{};
   /// Its layers as a few sizes, however they were written. Null where no sizes describe them.

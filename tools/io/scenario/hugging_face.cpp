@@ -166,6 +166,8 @@ Model read_hugging_face(const Node& config, const Catalog& catalog) {
   Model model = read_model(keys, catalog);
   model.name = name_of_file(*config.at.source, type.text);
   model.details.family = type.text;
+  model.config_json = std::make_shared<const std::string>(
+      config.key.empty() ? config.at.source->text : json_text(json_of(config), false));
   if (text != nullptr && !model.vision)
     notes.insert(notes.begin(), "only the language model is counted, not the vision tower");
   for (std::string& note : notes) model.notes.assume(NoteKind::model, std::move(note));
