@@ -172,7 +172,7 @@ def trial(job: argparse.Namespace, arguments: Any) -> None:
     ids = torch.randint(1, getattr(model.config.get_text_config(), "vocab_size", 2), (batch, job.seq_len))
     if job.task in MEDIA_TASKS:
         collate = media_collator(job)
-        trainer = transformers.Trainer(model, arguments, collate, [collate.random_row()] * batch)
+        trainer = transformers.Trainer(model, arguments, collate, [collate.random_row()] * batch * TRIAL_STEPS)
     elif job.task == "dpo":
         texts = load_tokenizer(job).batch_decode(ids.repeat(1, 2))
         pairs = [{"prompt": "Go on: ", "chosen": it, "rejected": it} for it in texts]

@@ -188,6 +188,10 @@ ExportBuilder build_export(Target target, const Result& plan, const Catalog& cat
   return builder;
 }
 
+ExportBuilder export_part(Target target, const Result& plan, const Catalog& catalog) {
+  return built(target, plan, catalog, Purpose::part);
+}
+
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog) {
   Result plan;
   plan.job = job;

@@ -52,6 +52,8 @@ std::string_view title_of(Target target);
 std::string_view file_name_of(Target target);
 
 ExportBuilder build_export(Target target, const Result& plan, const Catalog& catalog);
+/// For a script around it. The target must take the plan.
+ExportBuilder export_part(Target target, const Result& plan, const Catalog& catalog);
 /// Why it would refuse the job.
 std::vector<ValidationError> refusals_of(Target target, const Job& job, const Catalog& catalog);
 /// The targets that take the job unchanged, the best first.

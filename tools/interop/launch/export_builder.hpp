@@ -106,6 +106,15 @@ void write_jax(ExportBuilder& builder);
 void write_slurm(ExportBuilder& builder);
 void write_skypilot(ExportBuilder& builder);
 
+/// A task that runs the script of a trial, with the builder's packages and image.
+void write_skypilot_trial(ExportBuilder& builder, const std::string& heading,
+                          const std::string& script);
+/// The `#SBATCH` lines for one task on each node. A job that `resumes` may be started again.
+std::string slurm_directives(const std::string& name, const Cluster& cluster,
+                             std::optional<Seconds> limit, bool resumes);
+/// A list with dashes, as `#` lines.
+std::string comment_list(const std::vector<std::string>& items);
+
 /// The `zero_optimization` of a DeepSpeed configuration.
 Json zero_section(const Strategy& strategy);
 /// The class of `tf.distribute` that goes with the hardware.

@@ -65,9 +65,14 @@ std::string ExportBuilder::instructions() const {
       when, checks_data ? "and the data " : "");
   std::string text = "#\n" + comment_lines(saving.empty() ? usual : saving);
   if (!needs.empty()) text += "#\n# You supply:\n";
-  for (const std::string& need : needs)
-    text += boost::replace_all_copy("# - " + comment_lines(need).substr(2), "\n# ", "\n#   ");
-  return text + "#\n";
+  return text + comment_list(needs) + "#\n";
+}
+
+std::string comment_list(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items)
+    text += boost::replace_all_copy("# - " + comment_lines(item).substr(2), "\n# ", "\n#   ");
+  return text;
 }
 
 std::string ExportBuilder::script(std::string_view name) const {

@@ -131,9 +131,7 @@ std::string setup_script(const ExportBuilder& builder) {
          "if [ -f requirements.txt ]; then pip install -r requirements.txt; fi\n";
 }
 
-}  // namespace
-
-void write_skypilot(ExportBuilder& builder) {
+void check_task(ExportBuilder& builder) {
   const Cluster& cluster = builder.cluster;
   if (auto unlike = refuse_unlike_machines(builder.job, builder.software))
     builder.errors.push_back(std::move(*unlike));
@@ -142,21 +140,63 @@ void write_skypilot(ExportBuilder& builder) {
   builder.require(!cluster.platform, "cluster.platform", "a job on Vertex AI",
                   "remove it, or use `--to vertex`");
   check_rental(builder);
-  if (!builder.has_text()) return;
+}
 
+/// Settles the image, and returns the lines that choose the Python.
+std::string choose_python(ExportBuilder& builder) {
   StartCommand& start = builder.start;
-  if (needs_rocm(accelerator_of(cluster)))
+  if (needs_rocm(accelerator_of(builder.cluster)))
     start.image = takes_torchrun(builder.job)
                       ? "rocm/pytorch:latest"
                       : fmt::format("rocm/{}:latest", framework_of(builder.job).name);
   // The image's own Python has the build for its devices. MaxText needs a newer one than
   // SkyPilot's.
   const bool needs_python = start.image.empty() && builder.inner_target == "maxtext";
-  const std::string python = !start.image.empty() ? "conda deactivate || true\n"
-                             : needs_python
-                                 ? "[ -d ~/rehearse-python ] || uv venv --seed --python 3.12 "
-                                   "~/rehearse-python\nsource ~/rehearse-python/bin/activate\n"
-                                 : "";
+  return !start.image.empty() ? "conda deactivate || true\n"
+         : needs_python       ? "[ -d ~/rehearse-python ] || uv venv --seed --python 3.12 "
+                                "~/rehearse-python\nsource ~/rehearse-python/bin/activate\n"
+                              : "";
+}
+
+constexpr const char* kSkyPilotPeers =
+    "MASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\n"
+    "export MASTER_ADDR NODE_HOSTS=$SKYPILOT_NODE_IPS NODE_RANK=$SKYPILOT_NODE_RANK\n"
+    "set -- $ARGS\n";
+
+}  // namespace
+
+void write_skypilot_trial(ExportBuilder& builder, const std::string& heading,
+                          const std::string& script) {
+  check_task(builder);
+  if (!builder.has_text()) return;
+  const std::string python = choose_python(builder);
+  const Rental rental(builder.cluster);
+  add_rental_needs(builder, rental);
+  const Json task{{"name", "trial"},
+                  {"num_nodes", node_count(builder.cluster)},
+                  {"resources", skypilot_resources(builder, rental)},
+                  {"workdir", "."},
+                  {"envs", {{"ARGS", ""}}}};
+  builder.text =
+      heading + comment_list(builder.needs) +
+      comment_lines(
+          "Start it in your working folder, with any arguments of run.sh in `--env ARGS=...`. "
+          "The machines are billed until the last command.") +
+      "#   sky launch -c trial task.yaml\n#   rsync trial:trial/results.jsonl .\n#   sky down "
+      "trial\n" +
+      yaml_text(task) + literal_block("setup", python + setup_script(builder)) +
+      literal_block("run", python + "set -euo pipefail\n" + kSkyPilotPeers +
+                               "mkdir -p ~/trial\ncat >~/trial/run.sh <<'END_OF_TRIAL'\n" + script +
+                               "END_OF_TRIAL\nbash ~/trial/run.sh \"$@\"\n");
+}
+
+void write_skypilot(ExportBuilder& builder) {
+  check_task(builder);
+  if (!builder.has_text()) return;
+
+  const Cluster& cluster = builder.cluster;
+  StartCommand& start = builder.start;
+  const std::string python = choose_python(builder);
   const Rental rental(cluster);
   add_rental_needs(builder, rental);
   const std::string name = boost::to_lower_copy(job_name(builder.workload.model));
@@ -190,13 +230,8 @@ void write_skypilot(ExportBuilder& builder) {
                      "The machines are billed until `sky down train`{}.",
                      has_bucket ? "" : ", which also deletes their disks: fetch output/ first"))) +
       yaml_text(task) + literal_block("setup", python + setup_script(builder)) +
-      literal_block(
-          "run",
-          python + script_prelude() +
-              "MASTER_ADDR=$(head -n 1 <<<\"$SKYPILOT_NODE_IPS\")\n"
-              "export MASTER_ADDR NODE_HOSTS=$SKYPILOT_NODE_IPS NODE_RANK=$SKYPILOT_NODE_RANK\n"
-              "set -- $ARGS\n" +
-              start.setup(builder.job) + start.command(builder.job)) +
+      literal_block("run", python + script_prelude() + kSkyPilotPeers + start.setup(builder.job) +
+                               start.command(builder.job)) +
       builder.scenario_hint();
 }
 

@@ -10,19 +10,11 @@ namespace rehearse {
 namespace {
 
 std::string directives(const ExportBuilder& builder) {
-  const bool gpus = kind_of(builder.cluster) == DeviceKind::gpu;
-  std::vector<std::string> options{"job-name=" + job_name(builder.workload.model),
-                                   fmt::format("nodes={}", node_count(builder.cluster)),
-                                   "ntasks-per-node=1"};
-  if (gpus) options.push_back(fmt::format("gpus-per-node={}", builder.devices_per_node()));
-  options.insert(options.end(), {"exclusive", "mem=0", "requeue", "open-mode=append"});
-  if (const auto& run = builder.plan.whole_run) {
-    // Past the top of the range, since Slurm ends a job at its limit.
-    const Count hours = std::llround(
-        std::ceil(std::min(1.1 * builder.plan.range.above * run->time() / kHour, 24.0 * 3650)));
-    options.push_back(fmt::format("time={}-{:02}:00:00", hours / 24, hours % 24));
-  }
-  return fmt::format("#SBATCH --{}\n", fmt::join(options, "\n#SBATCH --"));
+  const auto& run = builder.plan.whole_run;
+  // Past the top of the range, since Slurm ends a job at its limit.
+  return slurm_directives(
+      job_name(builder.workload.model), builder.cluster,
+      run ? std::optional(1.1 * builder.plan.range.above * run->time()) : std::nullopt, true);
 }
 
 /// Runs it once on every node. One that fails ends the others, which would wait for it.
@@ -43,6 +35,21 @@ std::string on_every_node(const ExportBuilder& builder, const StartCommand& star
 }
 
 }  // namespace
+
+std::string slurm_directives(const std::string& name, const Cluster& cluster,
+                             std::optional<Seconds> limit, bool resumes) {
+  std::vector<std::string> options{"job-name=" + name, fmt::format("nodes={}", node_count(cluster)),
+                                   "ntasks-per-node=1"};
+  if (kind_of(cluster) == DeviceKind::gpu)
+    options.push_back(fmt::format("gpus-per-node={}", cluster.pools.front().machine.devices));
+  options.insert(options.end(), {"exclusive", "mem=0"});
+  if (resumes) options.insert(options.end(), {"requeue", "open-mode=append"});
+  if (limit) {
+    const Count hours = std::llround(std::ceil(std::min(*limit / kHour, 24.0 * 3650)));
+    options.push_back(fmt::format("time={}-{:02}:00:00", hours / 24, hours % 24));
+  }
+  return fmt::format("#SBATCH --{}\n", fmt::join(options, "\n#SBATCH --"));
+}
 
 void write_slurm(ExportBuilder& builder) {
   builder.require(!builder.cluster.torus, "cluster.tpu", "a TPU slice",
