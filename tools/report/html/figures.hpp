@@ -3,6 +3,7 @@
 #include "models/training/lowering/step_trace.hpp"
 #include "tools/analysis/advise/advice.hpp"
 #include "tools/analysis/compare/comparison.hpp"
+#include "tools/analysis/diagnose/diagnosis.hpp"
 
 namespace rehearse {
 
@@ -27,6 +28,9 @@ Json curve_figure(const std::vector<Curve>& curves, const std::string& axis);
 
 /// The timeline and the cluster. `of` says whose they are, where a page has several results.
 Json step_figure(const Result& result, const std::string& of);
+
+Json step_parts_figure(const Diagnosis& diagnosis);
+Json traced_step_figure(const Diagnosis& diagnosis);
 
 /// A round unit in which a time reads well.
 struct TimeUnit {
