@@ -7,6 +7,9 @@
 
 namespace rehearse {
 
+/// The file, then each flag with its value, that ask another command the same question.
+using QuestionArguments = std::vector<std::pair<std::string, std::string>>;
+
 /// Views of one search, and what a change of the question would give.
 struct Advice : NoPlan {
   Scenario scenario;
