@@ -8,6 +8,7 @@
 
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
+#include "tools/report/diagnosis_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -135,6 +136,15 @@ void add_sensitivities(Page& page, const Explanation& explanation) {
   page.blank_line();
 }
 
+bool has_suspects(const Explanation& explanation) {
+  return explanation.gap && !explanation.gap->suspects.empty();
+}
+
+std::string gap_takeaway(const Diagnosis& gap) {
+  return fmt::format("First find the {} of a step that the simulation does not explain.",
+                     time_text(gap.suspects.front().time, 2));
+}
+
 }  // namespace
 
 Json bottleneck_json(const Bottleneck& bottleneck, const Result& result) {
@@ -170,7 +180,9 @@ Json explanation_json(const Explanation& explanation) {
                    {"estimates", estimates},
                    {"would_help", sensitivities[1]},
                    {"would_not_help", sensitivities[0]},
-                   {"takeaway", takeaway(explanation)},
+                   {"takeaway", has_suspects(explanation) ? gap_takeaway(*explanation.gap)
+                                                          : takeaway(explanation)},
+                   {"suspects", explanation.gap ? suspects_json(*explanation.gap) : Json::array()},
                    {"remedies", remedies_json(explanation.remedies)}});
   return document;
 }
@@ -189,9 +201,19 @@ std::string explanation_text(const Explanation& explanation, TextStyle style) {
     add_remedies(page, explanation.remedies);
   }
   if (result.memory.fit() == Fit::tight) page.item("Memory", fit_sentence(result));
+  if (explanation.gap) page.item("Measured", gap_sentence(*explanation.gap));
+  if (has_suspects(explanation)) {
+    page.blank_line();
+    add_suspects(page, *explanation.gap);
+    page.paragraph(result.is_measured ? "The rest of this page stretches the simulation to the "
+                                        "measured time. That is no evidence of where the time goes."
+                                      : "The rest of this page explains the predicted step.");
+    page.blank_line();
+  }
   page.item("Answer", bottleneck_sentence(explanation));
   add_estimates(page, explanation);
-  page.item("Takeaway", takeaway(explanation));
+  page.item("Takeaway",
+            has_suspects(explanation) ? gap_takeaway(*explanation.gap) : takeaway(explanation));
   page.blank_line();
   add_sensitivities(page, explanation);
   add_time_table(page, result);

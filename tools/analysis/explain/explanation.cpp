@@ -73,6 +73,21 @@ std::optional<Sensitivity> limiting_pair(const Result& result,
   return std::nullopt;
 }
 
+std::optional<Diagnosis> gap_of(const Scenario& scenario, const Result& result,
+                                const Context& context) {
+  if (!result.is_measured && !(scenario.cluster && scenario.measured.time)) return std::nullopt;
+  Coefficients plain = context.coefficients;
+  plain.set_measurements(nullptr, true);
+  MeasuredRun run{{}, scenario};
+  run.scenario.workload = result.job.workload;
+  run.scenario.cluster = result.job.cluster;
+  run.scenario.measured.time = scenario.measured.time.value_or(result.step_time);
+  Diagnosis gap{run, *run.measured().time};
+  gap.predicted = predict(result.job, {context.catalog, plain, context.host});
+  gap.suspects = suspects_for_gap(run, *gap.predicted);
+  return gap;
+}
+
 }  // namespace
 
 Explanation explain(const Scenario& scenario, Objective objective, const Context& context) {
@@ -86,9 +101,13 @@ Explanation explain(const Scenario& scenario, Objective objective, const Context
     sensitivities.push_back(*pair);
     std::ranges::stable_sort(sensitivities, std::greater<>(), &Sensitivity::gain);
   }
-  return {result, bottleneck, estimates_of(result), sensitivities,
+  return {result,
+          bottleneck,
+          estimates_of(result),
+          sensitivities,
           result.memory.fits() || !scenario.cluster ? std::vector<Remedy>{}
-                                                    : remedies_for(scenario, result, context)};
+                                                    : remedies_for(scenario, result, context),
+          gap_of(scenario, result, context)};
 }
 
 }  // namespace rehearse

@@ -2,6 +2,7 @@
 
 #include "tools/analysis/advise/objective.hpp"
 #include "tools/analysis/advise/remedies.hpp"
+#include "tools/analysis/diagnose/diagnosis.hpp"
 #include "tools/analysis/explain/bottleneck.hpp"
 
 namespace rehearse {
@@ -23,6 +24,8 @@ struct Explanation {
   std::vector<Sensitivity> sensitivities;
   /// Where it does not fit.
   std::vector<Remedy> remedies;
+  /// Where the plan was measured: its time beside the simulation alone.
+  std::optional<Diagnosis> gap{};
 };
 
 /// A change that gains less than this is said not to help.
