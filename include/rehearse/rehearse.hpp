@@ -31,10 +31,11 @@ class Error : public std::runtime_error {
 };
 
 struct ReadOptions {
-  /// As `--set`, `--catalog` and `--profile`.
+  /// As `--set`, `--catalog`, `--profile` and `--measured`.
   std::vector<std::string> settings{};
   std::vector<std::filesystem::path> catalogs{};
   std::filesystem::path profile{};
+  std::vector<std::filesystem::path> measured{};
 };
 
 /// A scenario that has been read and checked, with its catalog and profile. Copies are cheap.
@@ -117,6 +118,8 @@ Report advise(const Job& job, const Flags& flags = {});
 Report simulate(const Job& job, const Flags& flags = {});
 Report explain(const Job& job, const Flags& flags = {});
 Report export_to(const std::string& target, const Job& job, const Flags& flags = {});
+Report trial(const Job& job, const std::filesystem::path& folder, const Flags& flags = {});
+Report diagnose(const Paths& files, const Flags& flags = {});
 Report compare(const Paths& files, const Flags& flags = {});
 Report learn(const std::string& lesson = {}, const Flags& flags = {});
 Report check(const std::filesystem::path& spec, const Flags& flags = {});

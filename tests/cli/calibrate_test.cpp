@@ -61,7 +61,7 @@ TEST_CASE("a wrong unit or a cut profile is refused, and a profile says where it
     return run({"simulate", "--json", "--set", "workload.model=gpt-2", "--set",
                 "cluster.machine=" + machine, "--profile", path});
   };
-  CHECK(contains(simulate_on("dgx-a100", profile).out, "calibrated by the profile"));
+  CHECK(contains(simulate_on("dgx-a100", profile).out, "this plan was not measured"));
   CHECK(contains(simulate_on("dgx-h100", profile).out, "is not applied"));
   const std::string whole = file(profile);
   const std::string cut = whole.substr(0, whole.rfind(",\n", whole.size() - 5) + 2);
@@ -90,14 +90,14 @@ TEST_CASE("five runs recover a slow site, and leave other hardware alone") {
   CHECK(file(scratch.path("same.yaml")) == file(profile));
 }
 
-TEST_CASE("a single run moves the prediction most of the way") {
+TEST_CASE("a profile predicts the single run that it was made from") {
   const Scratch scratch;
   Json line = write_scenario(simulate(kSiteJob).job);
   line["measured"]["step_time"] = site_time(1, 1);
   const Outcome outcome =
       run({"calibrate", scratch.write("one.jsonl", line.dump()), "-o", scratch.path("p.yaml")});
   CHECK(contains(outcome.out, "none can be left out"));
-  CHECK(step_with(scratch, kSiteJob, scratch.path("p.yaml")) == near(site_time(1, 1), 0.05));
+  CHECK(step_with(scratch, kSiteJob, scratch.path("p.yaml")) == near(site_time(1, 1)));
 }
 
 TEST_CASE("the output of nccl-tests is read as it is, and calibrates the network") {

@@ -10,10 +10,12 @@
 #include "tools/analysis/calibrate/calibration.hpp"
 #include "tools/analysis/calibrate/shipped_fit.hpp"
 #include "tools/analysis/compare/comparison.hpp"
+#include "tools/analysis/diagnose/diagnosis.hpp"
 #include "tools/analysis/explain/explanation.hpp"
 #include "tools/analysis/launch/export.hpp"
 #include "tools/analysis/learn/lesson.hpp"
 #include "tools/analysis/predict/model_summary.hpp"
+#include "tools/analysis/trial/trial.hpp"
 #include "tools/interop/import.hpp"
 #include "tools/interop/vertex/spec_check.hpp"
 
@@ -28,7 +30,7 @@ enum class Status : std::uint8_t {
   cancelled
 };
 
-/// A catalog and a profile, read once for any number of requests.
+/// A catalog, a profile and measured runs, read once for any number of requests.
 struct Environment {
   Catalog catalog;
   Coefficients coefficients;
@@ -57,8 +59,9 @@ struct CollectiveSimulation {
 
 struct AdviceOnScenario {
   Advice advice;
-  /// The file, then each flag with its value, that ask another command the same question.
-  std::vector<std::pair<std::string, std::string>> arguments;
+  QuestionArguments arguments;
+  /// Where it is small beside the run.
+  std::optional<TrialCost> trial{};
 };
 
 struct CatalogListing {
@@ -75,7 +78,7 @@ struct Validation {
   /// How the runs were predicted, in words.
   std::string method;
   /// These come from `fit` alone.
-  ErrorsAfterFive after_five_runs{};
+  MeasuredChecks measuring{};
   std::optional<Profile> fitted{};
   std::vector<std::string> held_at_prior{};
 };
@@ -96,10 +99,11 @@ struct ScenarioSchema {
 };
 
 /// Nothing after an error.
-using Answer = std::variant<std::monostate, Loaded, Simulation, CollectiveSimulation,
-                            AdviceOnScenario, WhatIf, Explanation, std::vector<Lesson>, LessonRun,
-                            SpecCheck, Export, Imported, ModelSummary, CatalogListing, Validation,
-                            CalibrationOnRuns, StarterFile, ScenarioSchema>;
+using Answer =
+    std::variant<std::monostate, Loaded, Simulation, CollectiveSimulation, AdviceOnScenario, WhatIf,
+                 Explanation, std::vector<Lesson>, LessonRun, SpecCheck, Export, TrialRun,
+                 Diagnosis, Imported, ModelSummary, CatalogListing, Validation, CalibrationOnRuns,
+                 StarterFile, ScenarioSchema>;
 
 /// All that a report needs.
 // NOLINTNEXTLINE(bugprone-exception-escape): as above.

@@ -39,4 +39,19 @@ void Call::trace(Result& result, Detail from) const {
   result.trace = std::make_shared<const StepTrace>(trace_of(result.job, coefficients()));
 }
 
+QuestionArguments arguments_of(const ScenarioInput& input, Objective objective,
+                               const Request& whole) {
+  QuestionArguments arguments;
+  if (input.loaded || input.file.is_given())
+    arguments.emplace_back("", input.file.path.empty() ? "FILE" : input.file.path);
+  for (const Setting& its : input.settings)
+    arguments.emplace_back(
+        its.origin, its.origin == "--set" ? its.text : its.text.substr(its.text.find('=') + 1));
+  if (objective != Objective::value) arguments.emplace_back("--objective", name_of(objective));
+  for (const std::string& path : whole.catalogs) arguments.emplace_back("--catalog", path);
+  if (!whole.profile.empty()) arguments.emplace_back("--profile", whole.profile);
+  for (const std::string& path : whole.measured) arguments.emplace_back("--measured", path);
+  return arguments;
+}
+
 }  // namespace rehearse

@@ -27,6 +27,9 @@ struct Call {
   void trace(Result& result, Detail from = Detail::html) const;
 };
 
+QuestionArguments arguments_of(const ScenarioInput& input, Objective objective,
+                               const Request& whole);
+
 inline Status yes_or_no(bool yes) { return yes ? Status::answered : Status::answer_is_no; }
 
 Response respond(const LoadRequest& request, const Call& call);
@@ -37,6 +40,8 @@ Response respond(const ExplainRequest& request, const Call& call);
 Response respond(const LearnRequest& request, const Call& call);
 Response respond(const CheckRequest& request, const Call& call);
 Response respond(const ExportRequest& request, const Call& call);
+Response respond(const TrialRequest& request, const Call& call);
+Response respond(const DiagnoseRequest& request, const Call& call);
 Response respond(const ImportRequest& request, const Call& call);
 Response respond(const ModelRequest& request, const Call& call);
 Response respond(const CatalogRequest& request, const Call& call);

@@ -20,6 +20,14 @@ Response respond(const ExportRequest& request, const Call& call) {
   return {status, std::move(exported)};
 }
 
+Response respond(const TrialRequest& request, const Call& call) {
+  TrialRun trial =
+      trial_of(call.scenario(request.scenario), request.objective, request.options, call.context());
+  trial.arguments = arguments_of(request.scenario, request.objective, call.request);
+  const Status status = yes_or_no(!trial.plans.empty());
+  return {status, std::move(trial)};
+}
+
 Response respond(const ImportRequest& request, const Call& call) {
   return {Status::answered,
           import_job(call.source(request.file), request.settings, call.catalog())};

@@ -3,36 +3,41 @@
 #include "tools/io/built_in.hpp"
 
 namespace rehearse {
-namespace {
-
-RunList list_of_runs(const SharedRuns& runs) {
-  RunList list;
-  for (const MeasuredRun& run : *runs) list.push_back(&run);
-  return list;
-}
-
-}  // namespace
 
 Response respond(const ValidateRequest& request, const Call& call) {
   const SharedRuns runs = runs_of(request.runs, call);
-  return {Status::answered,
-          Validation{
-              runs, assess(compare_runs(list_of_runs(runs), call.coefficients(), call.host)),
-              call.environment->has_profile ? "with a profile" : "with the shipped coefficients"}};
+  return {
+      Status::answered,
+      Validation{runs, assess(compare_runs(list_of_runs(*runs), call.coefficients(), call.host)),
+                 call.environment->has_profile ? "with a profile or measured runs"
+                                               : "with the shipped coefficients"}};
+}
+
+Response respond(const DiagnoseRequest& request, const Call& call) {
+  if (request.runs.paths.empty() && !request.runs.scenario.is_given())
+    fail({}, "nothing is given to diagnose",
+         "name a log or profiler traces, or a scenario with `--step-time SECONDS`");
+  const SharedRuns runs = runs_of(request.runs, call);
+  if (runs->size() > 1)
+    fail({}, fmt::format("these files hold {} runs, and `diagnose` looks into one", runs->size()),
+         "give one job's log or traces; `rehearse validate` checks many");
+  Diagnosis diagnosis = diagnose(runs->front(), call.context());
+  if (diagnosis.predicted) call.trace(*diagnosis.predicted);
+  return {Status::answered, std::move(diagnosis)};
 }
 
 Response respond(const FitRequest& request, const Call& call) {
   const SharedRuns runs = runs_of(request.runs, call);
-  ShippedFit fit = fit_from_priors(list_of_runs(runs), request.checks_calibration, call.host);
+  ShippedFit fit = fit_from_priors(list_of_runs(*runs), request.checks_calibration, call.host);
   return {Status::answered, Validation{runs, assess(std::move(fit.left_out)),
                                        "each predicted by a fit that leaves its family out",
-                                       fit.after_five_runs, fit.profile, fit.held_at_prior}};
+                                       fit.measuring, fit.profile, fit.held_at_prior}};
 }
 
 Response respond(const CalibrateRequest& request, const Call& call) {
   const SharedRuns runs = runs_of(request.runs, call);
   const Coefficients base = built_in_coefficients();
-  Calibration calibration = calibrate(list_of_runs(runs), base, call.host);
+  Calibration calibration = calibrate(list_of_runs(*runs), base, call.host);
   calibration.profile.fit = fingerprint_of(base);
   return {Status::answered, CalibrationOnRuns{runs, std::move(calibration), base}};
 }

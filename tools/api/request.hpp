@@ -32,8 +32,11 @@ struct ScenarioInput {
 struct RunsInput {
   std::vector<std::string> paths{};
   std::vector<Setting> settings{};
-  /// The job of the training logs among them. It may also stand in `paths`.
+  /// The job of the logs and traces among them, as a scenario or a script. It may also stand in
+  /// `paths`.
   InputFile scenario{};
+  /// Without it, a log or a trace of an unknown job is a run too.
+  bool needs_job = true;
 };
 
 /// What becomes of the keys of `strategy` that a scenario leaves out: chosen if it has no
@@ -97,6 +100,16 @@ struct ExportRequest {
   LeftOut left_out = LeftOut::by_scenario;
 };
 
+struct TrialRequest {
+  ScenarioInput scenario;
+  Objective objective = Objective::value;
+  TrialOptions options{};
+};
+
+struct DiagnoseRequest {
+  RunsInput runs;
+};
+
 struct ImportRequest {
   InputFile file;
   std::vector<Setting> settings{};
@@ -129,10 +142,11 @@ struct InitRequest {};
 
 struct SchemaRequest {};
 
-using Command = std::variant<LoadRequest, SimulateRequest, AdviseRequest, CompareRequest,
-                             ExplainRequest, LearnRequest, CheckRequest, ExportRequest,
-                             ImportRequest, ModelRequest, CatalogRequest, ValidateRequest,
-                             CalibrateRequest, FitRequest, InitRequest, SchemaRequest>;
+using Command =
+    std::variant<LoadRequest, SimulateRequest, AdviseRequest, CompareRequest, ExplainRequest,
+                 LearnRequest, CheckRequest, ExportRequest, TrialRequest, DiagnoseRequest,
+                 ImportRequest, ModelRequest, CatalogRequest, ValidateRequest, CalibrateRequest,
+                 FitRequest, InitRequest, SchemaRequest>;
 
 /// The richest report that the response has to serve. Timelines cost a second simulation.
 enum class Detail : std::uint8_t { json, text, html };
@@ -140,10 +154,11 @@ enum class Detail : std::uint8_t { json, text, html };
 struct Request {
   Command command;
   Detail detail = Detail::json;
-  /// As `--catalog` and `--profile`, unless `environment` holds them already.
+  /// As `--catalog`, `--profile` and `--measured`, unless `environment` holds them already.
   std::vector<std::string> catalogs{};
   std::string profile{};
   std::shared_ptr<const Environment> environment{};
+  std::vector<std::string> measured{};
 };
 
 }  // namespace rehearse

@@ -4,27 +4,12 @@
 
 #include "sim/task_graph.hpp"
 #include "tools/api/commands.hpp"
+#include "tools/api/environment.hpp"
 #include "tools/api/progress_total.hpp"
-#include "tools/io/built_in.hpp"
-#include "tools/io/inputs.hpp"
 
 namespace rehearse {
 
 namespace {
-
-std::shared_ptr<const Environment> environment_for(const Request& request,
-                                                   const std::shared_ptr<const Files>& files) {
-  if (!request.catalogs.empty() || !request.profile.empty()) {
-    return std::make_shared<const Environment>(
-        Environment{catalog_with(files, request.catalogs),
-                    coefficients_with(*files, request.profile), !request.profile.empty()});
-  }
-  // Reading the catalog takes longer than most simulations.
-  static const Environment kShipped{built_in_catalog(nullptr), built_in_coefficients()};
-  auto environment = std::make_shared<Environment>(kShipped);
-  environment->catalog.files = files;
-  return environment;
-}
 
 Response answer(const Request& request, const Host& host, std::vector<Diagnostic>& warnings) {
   const auto failure = [](Status status, std::string message, std::string help = {}) {
@@ -33,7 +18,7 @@ Response answer(const Request& request, const Host& host, std::vector<Diagnostic
   if (!host.files) return failure(Status::internal_error, "the host has no `files`");
   try {
     Call call{host, request.environment, request.detail, request, warnings};
-    if (!call.environment) call.environment = environment_for(request, host.files);
+    if (!call.environment) call.environment = environment_for(request, host, warnings);
     host.stop_if_cancelled();
     return std::visit([&](const auto& command) { return respond(command, call); }, request.command);
   } catch (const InputError& error) {

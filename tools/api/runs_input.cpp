@@ -5,31 +5,91 @@
 
 #include <fmt/format.h>
 
+#include "tools/interop/import.hpp"
 #include "tools/interop/logged_run.hpp"
 #include "tools/io/inputs.hpp"
 #include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/text_file.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
 using SharedSource = std::shared_ptr<const Source>;
 
-/// A folder stands for its runs and logs.
-std::vector<SharedSource> sources_of(const RunsInput& input, const Files& files) {
-  if (input.paths.empty()) return embedded_sources("runs/");
-  std::vector<SharedSource> sources;
+struct RunFiles {
+  std::vector<SharedSource> texts;
+  /// They are too large to hold.
+  std::vector<std::filesystem::path> traces;
+};
+
+/// Profilers write into a folder, or into one for each time that they record.
+std::vector<std::filesystem::path> traces_in(const Files& files,
+                                             const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> found = files_in(files, folder, {".json", ".gz"});
+  if (found.empty()) {
+    for (const std::filesystem::path& inner : files.list(folder))
+      std::ranges::move(files_in(files, inner, {".json", ".gz"}), std::back_inserter(found));
+    std::ranges::sort(found);
+  }
+  std::erase_if(found, [&](const std::filesystem::path& its) {
+    return (its.extension() == ".gz" && its.stem().extension() != ".json") || !is_trace(files, its);
+  });
+  return found;
+}
+
+/// A folder stands for its runs, else its logs, and for `diagnose` or without those its traces.
+RunFiles files_of(const RunsInput& input, const Files& files) {
+  if (input.paths.empty() && input.needs_job) return {embedded_sources("runs/"), {}};
+  RunFiles all;
   for (const std::string& path : input.paths) {
-    std::vector<std::filesystem::path> found = files_in(files, path, {".jsonl", ".csv"});
+    std::vector<std::filesystem::path> found;
+    if (!input.needs_job) found = traces_in(files, path);
+    if (found.empty()) found = files_in(files, path, {".jsonl", ".csv"});
+    // The folder of a trial also lists its plans.
+    if (files.kind_of(std::filesystem::path(path) / "results.jsonl") == Files::Kind::file)
+      std::erase_if(found, [](const auto& its) { return its.filename() == "plans.jsonl"; });
     if (found.empty()) {
       found = files_in(files, path, {".log", ".out"});
       const std::filesystem::path state = std::filesystem::path(path) / "trainer_state.json";
       if (files.kind_of(state) != Files::Kind::missing) found.push_back(state);
     }
+    if (found.empty()) found = traces_in(files, path);
+    if (found.empty() && files.kind_of(path) == Files::Kind::folder)
+      fail({}, fmt::format("the folder `{}` has no measured runs, log or profiler trace", path),
+           "name the file itself");
     if (found.empty()) found.emplace_back(path);
-    for (const std::filesystem::path& file : found) sources.push_back(read_source(files, file));
+    for (const std::filesystem::path& file : found) {
+      if (is_trace(files, file)) {
+        all.traces.push_back(file);
+      } else {
+        all.texts.push_back(read_source(files, file));
+      }
+    }
   }
-  return sources;
+  return all;
+}
+
+bool is_script(const SharedSource& source) {
+  const std::string extension = std::filesystem::path(source->name).extension().string();
+  return extension == ".sh" || extension == ".sbatch" || extension == ".slurm" ||
+         extension == ".toml";
+}
+
+/// The launch script among the files, which may tell the job, and what it sets that is not
+/// simulated.
+std::optional<Imported> take_script(const RunsInput& input, std::vector<SharedSource>& sources,
+                                    const Call& call) {
+  const auto found = std::ranges::find_if(sources, is_script);
+  if (found == sources.end()) return std::nullopt;
+  Imported script = import_job(*found, input.settings, call.catalog());
+  sources.erase(found);
+  return script;
+}
+
+Node document_of(const Json& scenario, const std::string& origin) {
+  return parse_json(
+      std::make_shared<const Source>(Source{"the scenario from " + origin, scenario.dump()}));
 }
 
 bool is_yaml(const Source& source) {
@@ -48,13 +108,11 @@ bool is_scenario(const SharedSource& source) {
                               source->text.find("\"measured\"") == std::string::npos);
 }
 
-/// Takes the scenario out of the files, where they hold a log that it can be for.
-std::optional<Node> take_scenario(const RunsInput& input, std::vector<SharedSource>& sources,
-                                  const Call& call) {
-  SharedSource found = input.scenario.is_given() ? call.source(input.scenario) : nullptr;
-  if (std::ranges::none_of(sources, is_log)) {
+/// Takes the scenario out of the files: that of their logs or traces, or one that is a run itself.
+std::optional<Node> take_scenario(SharedSource found, std::vector<SharedSource>& sources) {
+  if (!std::ranges::all_of(sources, is_scenario) && std::ranges::none_of(sources, is_log)) {
     if (found)
-      fail({found}, "a scenario goes with a training log, and none is given",
+      fail({found}, "a scenario goes with a training log or a trace, and none is given",
            "add the log; for what other runs share, use `--set`");
     return std::nullopt;
   }
@@ -117,11 +175,9 @@ MeasuredRun run_in_log(TrainingLog& log, const SharedSource& source, const Node*
     call.warnings.push_back({{}, fmt::format("assumed for {}: {}", source->name, guess)});
   warn_of_unmapped(job.unmapped, call.warnings);
   const std::string study = std::filesystem::path(source->name).stem().string();
-  Scenario scenario = call.scenario(parse_json(std::make_shared<const Source>(Source{
-                                        "the scenario from " + source->name, job.scenario.dump()})),
-                                    {});
+  Scenario scenario = call.scenario(document_of(job.scenario, source->name), {});
   scenario.measured.id = study;
-  MeasuredRun run{study, std::move(scenario), {}, log.caveat};
+  MeasuredRun run{study, std::move(scenario), {}, log.caveat, {}, job.unmapped, job.format};
   if (run.measured().time) run.steps = joined(log.steps.spans());
   warn_of_defaults(run, file, call.warnings);
   return run;
@@ -167,36 +223,132 @@ std::optional<MeasuredRun> run_among_logs(TrainingLog& log, const SharedSource& 
   }
 }
 
-}  // namespace
+MeasuredRun run_of_unknown_job(const std::string& name, Seconds step_time) {
+  MeasuredRun run{std::filesystem::path(name).stem().string(), {}};
+  run.scenario.measured.id = run.study;
+  run.scenario.measured.time = step_time;
+  return run;
+}
 
-SharedRuns runs_of(const RunsInput& input, const Call& call) {
+/// The times of a log stand even where it does not tell the job.
+MeasuredRun run_or_times_in_log(TrainingLog& log, const SharedSource& source, const Node* beside,
+                                const RunsInput& input, const Call& call) {
+  const std::optional<Seconds> time = log.per_token ? std::nullopt : log.steps.steady_time();
+  if (input.needs_job || beside != nullptr || !input.settings.empty() || !time)
+    return run_in_log(log, source, beside, input, call);
+  MeasuredRun run = run_of_unknown_job(source->name, *time);
+  run.steps = joined(log.steps.spans());
+  run.caveat = log.caveat;
+  run.unmapped = log.job.unmapped;
+  run.format = log.job.format;
+  try {
+    return run_in_log(log, source, beside, input, call);
+  } catch (const InputError& error) {
+    const Diagnostic& cause = error.diagnostics().front();
+    call.warnings.push_back({{}, "nothing is predicted, since " + cause.message, cause.help});
+    return run;
+  }
+}
+
+/// With traces, the scenario need have no `measured`.
+MeasuredRun run_in_scenario(const Node& document, const std::vector<RankTrace>& ranks,
+                            const RunsInput& input, const Call& call) {
+  const std::string& name = document.at.source->name;
+  std::vector<Setting> settings = input.settings;
+  if (!ranks.empty() && document.find("measured") == nullptr)
+    settings.insert(settings.begin(),
+                    {fmt::format("measured.step_time={}", step_time_of(ranks).count())});
+  MeasuredRun run{std::filesystem::path(name).stem().string(), call.scenario(document, settings)};
+  if (run.scenario.document->find("measured") == nullptr)
+    run.scenario.refuse(
+        {"", "this scenario has nothing `measured`",
+         "add `measured: {step_time: SECONDS}`, or give the job's log or traces too"});
+  check_run(run.scenario);
+  if (run.measured().id.empty()) run.scenario.measured.id = run.study;
+  warn_of_defaults(run, run.scenario.document->locate("workload"), call.warnings);
+  return run;
+}
+
+void add_traces(MeasuredRun& run, std::vector<RankTrace> ranks) {
+  const RankTrace& first = ranks.front();
+  if (const auto& cluster = run.scenario.cluster;
+      cluster && first.world_size.value_or(device_count(*cluster)) != device_count(*cluster))
+    run.scenario.refuse(
+        {"cluster",
+         fmt::format("{} is of a job with {}, and this cluster has {}", first.file,
+                     plural(*first.world_size, "rank"), plural(device_count(*cluster), "device")),
+         "give the scenario of the job that was traced"});
+  // All ranks wait for the one that idles most. The profiler adds to idle time, and not to work.
+  Seconds busy = first.step_time;
+  for (const RankTrace& its : ranks) busy = std::min(busy, its.step_time - idle_in(its.activities));
+  Measurement& measured = run.scenario.measured;
+  measured.time = measured.time.value_or(step_time_of(ranks));
+  if (busy > Seconds{} && *measured.time > busy) measured.idle = *measured.time - busy;
+  run.ranks = std::move(ranks);
+}
+
+std::vector<MeasuredRun> runs_in_texts(std::vector<SharedSource> sources, const Node* scenario,
+                                       const RunsInput& input, const Call& call) {
   const ScenarioReader read = [&](Node document) {
     return call.scenario(std::move(document), input.settings);
   };
-  std::vector<SharedSource> sources = sources_of(input, call.files());
-  const std::optional<Node> beside = take_scenario(input, sources, call);
   const SharedSource state = take_trainer_state(sources);
-  auto runs = std::make_shared<std::vector<MeasuredRun>>();
-  const Node* scenario = beside ? &*beside : nullptr;
+  std::vector<MeasuredRun> runs;
   const bool is_alone = sources.size() == 1;
   for (const SharedSource& source : sources) {
     if (is_log(source)) {
       TrainingLog log = read_training_log(source, state, call.catalog());
       std::optional<MeasuredRun> run = is_alone
-                                           ? run_in_log(log, source, scenario, input, call)
+                                           ? run_or_times_in_log(log, source, scenario, input, call)
                                            : run_among_logs(log, source, scenario, input, call);
-      if (run) runs->push_back(std::move(*run));
+      if (run) runs.push_back(std::move(*run));
+    } else if (is_yaml(*source)) {
+      runs.push_back(run_in_scenario(document_in(source), {}, input, call));
     } else if (!is_alone && is_empty_output(source, call.catalog())) {
       warn_of_skipped(source, "it has no measurement in a form that is read", call);
     } else {
       std::ranges::move(read_runs(source, call.catalog(), read, call.warnings),
-                        std::back_inserter(*runs));
+                        std::back_inserter(runs));
     }
+  }
+  return runs;
+}
+
+}  // namespace
+
+SharedRuns runs_of(const RunsInput& input, const Call& call) {
+  auto [sources, traces] = files_of(input, call.files());
+  SharedSource given = input.scenario.is_given() ? call.source(input.scenario) : nullptr;
+  if (given && is_script(given)) sources.push_back(std::exchange(given, nullptr));
+  const std::optional<Imported> script = take_script(input, sources, call);
+  // Scenarios by themselves are each a run.
+  const bool are_runs =
+      !given && traces.empty() && sources.size() > 1 && std::ranges::all_of(sources, is_scenario);
+  std::optional<Node> beside = are_runs ? std::nullopt : take_scenario(given, sources);
+  if (script && !beside) beside = document_of(script->scenario, "the script");
+  std::vector<RankTrace> ranks = read_traces(traces, call.host, call.warnings);
+  auto runs = std::make_shared<std::vector<MeasuredRun>>(
+      runs_in_texts(sources, beside ? &*beside : nullptr, input, call));
+  if (sources.empty() && beside) runs->push_back(run_in_scenario(*beside, ranks, input, call));
+  if (!ranks.empty()) {
+    if (runs->empty() && !input.needs_job)
+      runs->push_back(run_of_unknown_job(ranks.front().file, step_time_of(ranks)));
+    if (runs->size() != 1)
+      fail({}, ranks.front().file + " is a trace, which does not say what job it is of",
+           "give it beside that job's scenario or log, and no other run");
+    add_traces(runs->front(), std::move(ranks));
   }
   if (runs->empty())
     fail({}, "none of these files has a measured run",
          "give one by itself to see what it lacks; docs/calibration.md shows the forms");
+  if (script) std::ranges::copy(script->unmapped, std::back_inserter(runs->front().unmapped));
   return runs;
+}
+
+RunList list_of_runs(const std::vector<MeasuredRun>& runs) {
+  RunList list;
+  for (const MeasuredRun& run : runs) list.push_back(&run);
+  return list;
 }
 
 }  // namespace rehearse

@@ -7,22 +7,6 @@ namespace rehearse {
 
 namespace {
 
-std::vector<std::pair<std::string, std::string>> arguments_of(const AdviseRequest& request,
-                                                              const Request& whole) {
-  std::vector<std::pair<std::string, std::string>> arguments;
-  const ScenarioInput& input = request.scenario;
-  if (input.loaded || input.file.is_given())
-    arguments.emplace_back("", input.file.path.empty() ? "FILE" : input.file.path);
-  for (const Setting& its : input.settings)
-    arguments.emplace_back(
-        its.origin, its.origin == "--set" ? its.text : its.text.substr(its.text.find('=') + 1));
-  if (request.objective != Objective::value)
-    arguments.emplace_back("--objective", name_of(request.objective));
-  for (const std::string& path : whole.catalogs) arguments.emplace_back("--catalog", path);
-  if (!whole.profile.empty()) arguments.emplace_back("--profile", whole.profile);
-  return arguments;
-}
-
 Deadline deadline_after(const std::string& limit) {
   // The clock's count would overflow within centuries.
   constexpr Seconds kLongest{1e9};
@@ -91,8 +75,10 @@ Response respond(const AdviseRequest& request, const Call& call) {
   Advice advice = advise(scenario, options, call.context(), questions);
   const bool found = !advice.plans.empty();
   if (found) call.trace(advice.plans.front());
+  const auto trial = found ? trial_worth_offering(advice.plans.front()) : std::nullopt;
   return {yes_or_no(found),
-          AdviceOnScenario{std::move(advice), arguments_of(request, call.request)}};
+          AdviceOnScenario{std::move(advice),
+                           arguments_of(request.scenario, request.objective, call.request), trial}};
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {

@@ -19,6 +19,7 @@ struct Arguments {
   std::vector<Setting> shortcuts;
   std::vector<std::string> catalogs;
   std::string profile;
+  std::vector<std::string> measured;
   unsigned threads = 0;
   /// From a caller that has read the scenario already.
   Loaded loaded{};
@@ -33,6 +34,7 @@ struct Arguments {
   bool no_flips = false;
   std::string workload;
   Target target = Target::vertex;
+  TrialOptions trial{};
   bool checks_calibration = false;
 
   int port = 0;

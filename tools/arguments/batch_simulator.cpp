@@ -8,8 +8,9 @@ namespace rehearse {
 
 BatchSimulator::BatchSimulator(const Arguments& arguments, const Host& host)
     : host_(host), request_(request_of(arguments, Detail::json)) {
-  const Response loaded =
-      run({LoadRequest{}, Detail::json, arguments.catalogs, arguments.profile}, host);
+  const Response loaded = run({LoadRequest{}, Detail::json, arguments.catalogs, arguments.profile,
+                               nullptr, arguments.measured},
+                              host);
   if (!loaded.errors.empty()) throw InputError(loaded.errors);
   request_.environment = std::get<Loaded>(loaded.answer).environment;
 }

@@ -32,6 +32,19 @@ OutputKind output_kind(const std::string& command) {
   return command == "import" || command == "init" ? OutputKind::scenario : OutputKind::profile;
 }
 
+/// A trial's other files may be replaced where its script is ours, and unchanged.
+void prepare_trial_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  const bool has_script = std::filesystem::exists(folder / "run.sh", error);
+  check_replaceable(folder / "run.sh", OutputKind::exported);
+  check_replaceable(folder / "task.yaml", OutputKind::exported);
+  if (!has_script) check_replaceable(folder / "plans.jsonl", OutputKind::exported);
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    fail({}, "cannot make the folder `" + folder.string() + "`: " + error.message(),
+         "give `-o` another name");
+}
+
 /// None is written if one would replace a file of another kind.
 void write_files(const Response& response, const Arguments& arguments, const LocalFiles& files) {
   std::vector<std::pair<std::string, std::string>> texts;
@@ -41,7 +54,14 @@ void write_files(const Response& response, const Arguments& arguments, const Loc
     check_replaceable(path, kind);
     texts.emplace_back(path, std::move(text));
   };
-  add(arguments.output, output_kind(arguments.command), [&] { return output_text(response); });
+  const auto* trial = std::get_if<TrialRun>(&response.answer);
+  if (trial == nullptr) {
+    add(arguments.output, output_kind(arguments.command), [&] { return output_text(response); });
+  } else if (!trial->plans.empty()) {
+    prepare_trial_folder(arguments.output);
+    for (const auto& [name, text] : trial->files.texts)
+      texts.emplace_back(std::filesystem::path(arguments.output) / name, text);
+  }
   add(arguments.html, OutputKind::page, [&] { return response_html(response); });
   add(arguments.trace, OutputKind::trace,
       [&] { return json_text(chrome_trace(*std::get<Simulation>(response.answer).step), false); });
@@ -51,6 +71,10 @@ void write_files(const Response& response, const Arguments& arguments, const Loc
     return page ? response_html(response) : accuracy_plot(its.report, its.method);
   });
   for (const auto& [path, text] : texts) write_whole_file(path, text, files);
+  if (std::error_code ignored; trial != nullptr && !texts.empty())
+    std::filesystem::permissions(std::filesystem::path(arguments.output) / "run.sh",
+                                 std::filesystem::perms::owner_exec,
+                                 std::filesystem::perm_options::add, ignored);
 }
 
 }  // namespace
@@ -59,7 +83,8 @@ Response run_and_write(const Arguments& arguments, Detail detail, const Host& ho
                        const LocalFiles& inputs) {
   Response response;
   try {
-    check_outputs({arguments.html, arguments.trace, arguments.output, arguments.plot});
+    check_outputs({arguments.html, arguments.trace,
+                   arguments.command == "trial" ? "" : arguments.output, arguments.plot});
     if (std::error_code ignored;
         arguments.command == "init" && std::filesystem::is_regular_file(arguments.output, ignored))
       fail({}, "`" + arguments.output + "` exists already", "name a new file");

@@ -24,6 +24,8 @@ class CommandLine {
     add_what_ifs();
     add_playground();
     add_launch();
+    add_trial();
+    add_diagnose();
     add_measured();
 
     CLI::App& model = add("model", "Count the parameters, FLOPs and memory of a model",
@@ -96,6 +98,11 @@ class CommandLine {
     if (name != "fit" && name != "calibrate") {
       command.add_option("--profile", arguments_.profile, "A profile from `calibrate`")
           ->type_name("FILE");
+      command
+          .add_option("--measured", arguments_.measured,
+                      "Measured runs or logs to predict from; repeatable")
+          ->type_name("FILE")
+          ->allow_extra_args(false);
     }
     add_threads(command);
     return command;
@@ -302,6 +309,39 @@ class CommandLine {
           ->type_name("FILE");
   }
 
+  void add_trial() {
+    CLI::App& trial =
+        add("trial", "Write a script that measures the best plans for a few steps each",
+            "job.yaml -o trial");
+    trial.add_option("file", arguments_.subject, "A scenario, or - for standard input");
+    trial.add_option("-o,--output", arguments_.output, "The folder to write")
+        ->type_name("DIR")
+        ->required();
+    add_settings(trial);
+    add_question(trial);
+    trial.add_option("--plans", arguments_.trial.plans, "How many plans to run (default: 3)")
+        ->check(CLI::Range(1, 20))
+        ->option_text("N");
+    trial
+        .add_option("--nodes", arguments_.trial.nodes, "Run them on this many nodes (default: all)")
+        ->check(CLI::Range(1, 1'000'000))
+        ->option_text("N");
+  }
+
+  void add_diagnose() {
+    CLI::App& diagnose = add("diagnose", "Find out why a job is slow",
+                             "job.yaml --set cluster.machine=dgx-h100 --step-time 6.8");
+    diagnose.add_option(
+        "files", arguments_.files,
+        "A log, PyTorch profiler traces or their folder, or a scenario with `measured`");
+    diagnose
+        .add_option("--scenario", arguments_.subject, "The job, as a scenario or a launch script")
+        ->type_name("FILE");
+    add_shortcut(diagnose, "--step-time", "measured.step_time", "6.8 or 450ms");
+    add_settings(diagnose);
+    add_html(diagnose);
+  }
+
   void add_measured() {
     CLI::App& validate =
         add("validate", "Check predictions against measured runs", "runs.csv --plot accuracy.svg");
@@ -310,7 +350,7 @@ class CommandLine {
     CLI::App& fit = add("fit", "Refit the built-in coefficients, and cross-validate by study",
                         "runs/ -o fitted.yaml");
     fit.add_flag("--five-runs", arguments_.checks_calibration,
-                 "Also measure the error after calibrating on five runs of each study");
+                 "Also find what a few measured runs, and a trial, are worth on each study");
     for (CLI::App* command : {&validate, &calibrate, &fit}) {
       command
           ->add_option("runs", arguments_.files,

@@ -35,6 +35,9 @@ Command command_of(const Arguments& arguments) {
   if (name == "check") return check_request(arguments);
   if (name == "export")
     return ExportRequest{scenario, arguments.target, objective, arguments.left_out()};
+  if (name == "trial") return TrialRequest{scenario, objective, arguments.trial};
+  if (name == "diagnose")
+    return DiagnoseRequest{{arguments.files, scenario.settings, {arguments.subject}, false}};
   if (name == "import") return ImportRequest{scenario.file, scenario.settings};
   if (name == "model") return ModelRequest{arguments.subject, scenario.settings};
   if (name == "catalog") return CatalogRequest{arguments.subject};
@@ -50,8 +53,9 @@ Command command_of(const Arguments& arguments) {
 }  // namespace
 
 Request request_of(const Arguments& arguments, Detail detail) {
-  return {command_of(arguments), detail, arguments.catalogs, arguments.profile,
-          arguments.loaded.environment};
+  return {command_of(arguments),        detail,
+          arguments.catalogs,           arguments.profile,
+          arguments.loaded.environment, arguments.measured};
 }
 
 }  // namespace rehearse

@@ -95,7 +95,8 @@ Status run_and_print(const Arguments& arguments, const Console& console) {
   const Response response = [&] {
     Host host = local_host(arguments.threads, files);
     ProgressLine line(console);
-    if (arguments.command == "advise")
+    if (arguments.command == "advise" || arguments.command == "trial" ||
+        arguments.command == "diagnose")
       host.on_progress = [&](const Progress& progress) { line.show(progress); };
     if (arguments.command == "fit" && console.progress)
       console.err << "Fitting, then fitting again without each family. This can take minutes.\n";

@@ -24,13 +24,6 @@ Catalog catalog_with(const std::shared_ptr<const Files>& files,
   return built_in_catalog(files, documents);
 }
 
-Coefficients coefficients_with(const Files& files, const std::string& profile) {
-  Coefficients shipped = built_in_coefficients();
-  if (profile.empty()) return shipped;
-  return with_profile(shipped, read_profile(read_document(files, profile), coefficient_specs(),
-                                            fingerprint_of(shipped)));
-}
-
 Node document_in(const std::shared_ptr<const Source>& source) {
   Node document = parse_document(source);
   if (document.kind == Node::Kind::null) document.at = {source};

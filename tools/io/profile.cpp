@@ -91,6 +91,7 @@ Profile read_profile(const Node& document, const std::vector<CoefficientSpec>& s
   fields.read("fit", profile.fit, read_text);
   profile.outdated = !profile.fit.empty() && profile.fit != current_fit;
   fields.read("architectures", profile.architectures, list_of(read_text));
+  fields.find("runs");
   fields.read("coefficients", profile.values,
               [&](const Node& node) { return read_values(node, specs, profile.outdated); });
   fields.finish();
@@ -104,6 +105,8 @@ std::string write_profile(const Profile& profile, std::string_view comment) {
   std::ranges::transform(architectures, architectures.begin(), quoted);
   if (!architectures.empty())
     text += fmt::format("architectures: [{}]\n", fmt::join(architectures, ", "));
+  if (!profile.runs.empty())
+    text += fmt::format("runs:\n  - {}\n", fmt::join(profile.runs, "\n  - "));
   // In braces, so that a copy that is cut short does not read as whole.
   text += "coefficients: {\n";
   for (const auto& [name, value] : profile.values) {

@@ -32,12 +32,15 @@ struct Profile {
   std::string fit{};
   /// That is not the fit of this release.
   bool outdated = false;
+  /// The training runs of a calibration, each as JSON. Predictions follow them.
+  std::vector<std::string> runs{};
 };
 
 std::string fingerprint_of(const Coefficients& coefficients);
 
-/// A profile for another fit than `current_fit` may have names and values that no longer hold. It
-/// still opens: those names are passed over, and those values moved into range.
+/// It leaves `runs` to the caller, who has a catalog. A profile for another fit than `current_fit`
+/// may have names and values that no longer hold. It still opens: those names are passed over, and
+/// those values moved into range.
 Profile read_profile(const Node& document, const std::vector<CoefficientSpec>& specs,
                      std::string_view current_fit = {});
 std::string write_profile(const Profile& profile, std::string_view comment);

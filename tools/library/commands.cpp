@@ -25,11 +25,12 @@ Report report_of(Flags words, const Flags& flags, const Paths& operands,
     throw_errors({Status::bad_input, {}, error.diagnostics()});
   }
   if (input != nullptr) {
-    if (!arguments.catalogs.empty() || !arguments.profile.empty())
-      throw_errors(
-          {Status::bad_input,
-           {},
-           {{{}, "an `Input` has its catalog and profile already", "give them in `ReadOptions`"}}});
+    if (!arguments.catalogs.empty() || !arguments.profile.empty() || !arguments.measured.empty())
+      throw_errors({Status::bad_input,
+                    {},
+                    {{{},
+                      "an `Input` has its catalog, profile and measured runs already",
+                      "give them in `ReadOptions`"}}});
     arguments.loaded = Input::Parts::of(*input);
   }
   const auto files = std::make_shared<LocalFiles>();
@@ -60,6 +61,12 @@ Report simulate(const Job& job, const Flags& flags) { return report_on({"simulat
 Report explain(const Job& job, const Flags& flags) { return report_on({"explain"}, job, flags); }
 Report export_to(const std::string& target, const Job& job, const Flags& flags) {
   return report_on({"export", "--to", target}, job, flags);
+}
+Report trial(const Job& job, const std::filesystem::path& folder, const Flags& flags) {
+  return report_on({"trial", "-o", folder}, job, flags);
+}
+Report diagnose(const Paths& files, const Flags& flags) {
+  return report_of({"diagnose"}, flags, files);
 }
 Report compare(const Paths& files, const Flags& flags) {
   return report_of({"compare"}, flags, files);

@@ -32,10 +32,14 @@ Response run_or_throw(const Request& request, unsigned threads = 1) {
 Input input_of(InputFile file, const ReadOptions& options) {
   LoadRequest load{{std::move(file)}};
   for (const std::string& setting : options.settings) load.scenario.settings.push_back({setting});
-  Loaded loaded = std::get<Loaded>(
-      run_or_throw(
-          {load, Detail::json, {options.catalogs.begin(), options.catalogs.end()}, options.profile})
-          .answer);
+  Loaded loaded =
+      std::get<Loaded>(run_or_throw({load,
+                                     Detail::json,
+                                     {options.catalogs.begin(), options.catalogs.end()},
+                                     options.profile,
+                                     nullptr,
+                                     {options.measured.begin(), options.measured.end()}})
+                           .answer);
   if (!loaded.scenario || !loaded.scenario->workload) {
     const Location at =
         loaded.scenario ? loaded.scenario->document->locate("collective") : Location{};

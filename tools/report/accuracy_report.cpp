@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -12,19 +13,59 @@
 namespace rehearse {
 namespace {
 
-std::optional<double> after_five(const ErrorsAfterFive& calibrated, const std::string* study) {
+std::optional<double> after_five(const MeasuredChecks& checks, const std::string* study) {
   std::vector<double> errors;
-  for (const auto& [name, error] : calibrated) {
-    if (study == nullptr || name == *study) errors.push_back(error.after);
+  for (const auto& [name, check] : checks) {
+    if ((study == nullptr || name == *study) && check.after_runs.contains(5))
+      errors.push_back(check.after_runs.at(5).after);
   }
   return quantile(errors, 0.5);
 }
 
-/// Negative if it helps every family.
-std::optional<double> most_worsened(const ErrorsAfterFive& calibrated) {
-  std::vector<double> changes;
-  for (const auto& [name, error] : calibrated) changes.push_back(error.after - error.before);
-  return quantile(changes, 1);
+/// For each number of measured runs. `most_worsened` is negative if they help every study.
+Json after_runs_json(const MeasuredChecks& checks) {
+  std::map<Count, std::map<std::string, ErrorAfterRuns>> by_count;
+  for (const auto& [name, check] : checks) {
+    for (const auto& [count, error] : check.after_runs) by_count[count][name] = error;
+  }
+  Json rows = Json::array();
+  for (const auto& [count, studies] : by_count) {
+    std::vector<double> before;
+    std::vector<double> after;
+    double inside = 0;
+    std::map<double, std::string> changes;
+    for (const auto& [name, error] : studies) {
+      before.push_back(error.before);
+      after.push_back(error.after);
+      inside += error.in_range / studies.size();
+      changes[error.after - error.before] = name;
+    }
+    rows.push_back({{"runs", count},
+                    {"studies", studies.size()},
+                    {"error_before", *quantile(before, 0.5)},
+                    {"error", *quantile(after, 0.5)},
+                    {"in_range", inside},
+                    {"most_worsened", changes.rbegin()->first},
+                    {"most_worsened_study", changes.rbegin()->second}});
+  }
+  return rows;
+}
+
+Json trials_json(const MeasuredChecks& checks) {
+  std::vector<double> regrets;
+  std::vector<double> of_studies;
+  const auto mean = [](const std::vector<double>& all) {
+    return std::accumulate(all.begin(), all.end(), 0.0) / all.size();
+  };
+  for (const auto& [name, check] : checks) {
+    regrets.insert(regrets.end(), check.trial_regrets.begin(), check.trial_regrets.end());
+    if (!check.trial_regrets.empty()) of_studies.push_back(mean(check.trial_regrets));
+  }
+  if (regrets.empty()) return {};
+  return {{"sweeps", regrets.size()},
+          {"regret", mean(regrets)},
+          {"studies", of_studies.size()},
+          {"regret_by_study", mean(of_studies)}};
 }
 
 Json verdicts_json(const Verdicts& its) {
@@ -103,7 +144,7 @@ void add_verdicts(Page& page, const Accuracy& all) {
         {&Verdicts::called_fitting, "are called fitting"}}});
 }
 
-void add_overall(Page& page, const Accuracy& all, const ErrorsAfterFive& calibrated) {
+void add_overall(Page& page, const Accuracy& all, const MeasuredChecks& calibrated) {
   const std::string_view where = all.studies > 1 ? " in the median family" : "";
   if (all.median) {
     const bool has_worst = all.worst_study && all.studies > 1;
@@ -114,12 +155,17 @@ void add_overall(Page& page, const Accuracy& all, const ErrorsAfterFive& calibra
                                             : "",
                                   error_cell(all.in_range)));
   }
-  if (const auto worsened = most_worsened(calibrated)) {
-    page.item("", fmt::format("{} after calibrating on five runs, which makes no family more than "
-                              "{:.1f} points worse.",
-                              error_cell(after_five(calibrated, nullptr)),
-                              100 * std::max(*worsened, 0.0)));
+  for (const Json& row : after_runs_json(calibrated)) {
+    page.item(
+        "", fmt::format("{} after {}, with no study more than {:.1f} points worse.",
+                        error_cell(row["error"].get<double>()), plural(row["runs"], "measured run"),
+                        100 * std::max(row["most_worsened"].get<double>(), 0.0)));
   }
+  if (const Json trials = trials_json(calibrated); !trials.is_null())
+    page.item("Trial",
+              fmt::format(
+                  "The best of three plans is {} slower than the best of all, in the mean over {}.",
+                  error_cell(trials["regret"].get<double>()), plural(trials["sweeps"], "sweep")));
   if (all.regret) {
     page.item("Regret",
               fmt::format("The plan ranked first is {} slower than the best, in the mean over {}.",
@@ -169,12 +215,17 @@ std::vector<Comparison> worst_rows(std::vector<Comparison> rows) {
 
 Json accuracy_json(const Validation& validation) {
   const AccuracyReport& report = validation.report;
-  const ErrorsAfterFive& calibrated = validation.after_five_runs;
+  const MeasuredChecks& calibrated = validation.measuring;
   Json studies = Json::array();
   for (const Accuracy& study : report.studies)
     studies.push_back(figures_json(study, after_five(calibrated, &study.study)));
   Json overall = summary_json(report.overall, after_five(calibrated, nullptr));
-  overall["most_worsened_by_five_runs"] = error_json(most_worsened(calibrated));
+  overall.update({{"most_worsened_by_five_runs", nullptr},
+                  {"after_runs", after_runs_json(calibrated)},
+                  {"trials", trials_json(calibrated)}});
+  for (const Json& row : after_runs_json(calibrated)) {
+    if (row["runs"] == 5) overall["most_worsened_by_five_runs"] = row["most_worsened"];
+  }
   Json kinds = Json::array();
   for (const Accuracy& kind : report.kinds) kinds.push_back(summary_json(kind, std::nullopt));
   return {{"schema_version", kSchemaVersion},
@@ -189,7 +240,7 @@ Json accuracy_json(const Validation& validation) {
 
 std::string accuracy_text(const Validation& validation, TextStyle style) {
   const AccuracyReport& report = validation.report;
-  const ErrorsAfterFive& calibrated = validation.after_five_runs;
+  const MeasuredChecks& calibrated = validation.measuring;
   Page page(style);
   page.paragraph(fmt::format("{}, {}.", plural(report.overall.runs, "run"), validation.method));
   page.blank_line();

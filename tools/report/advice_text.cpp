@@ -9,6 +9,7 @@
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/result_report.hpp"
+#include "tools/report/trial_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -30,7 +31,8 @@ class FirstScreen {
     if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
     page_.item("  Time", ranged_time(plan.time_in_all(), plan.range) +
-                             (plan.whole_run ? ", with start-up and checkpoints" : " per step"));
+                             (plan.whole_run ? ", with start-up and checkpoints" : " per step") +
+                             (plan.is_measured ? ", from a measured step" : ""));
     page_.item("  Cost", cost_sentence());
     page_.item("  Memory", fit_sentence(plan));
     const auto add_export = [&](std::string_view label, std::string_view target) {
@@ -82,6 +84,9 @@ class FirstScreen {
     for (std::size_t index = 0; index < std::min(most_suggestions, advice_.also_try.size());
          ++index)
       page_.item(index == 0 ? "Also try" : "", suggestion_sentence(advice_.also_try[index], plan));
+    if (answer_.trial)
+      page_.item("Check", fmt::format("`rehearse trial` measures the best plans, in {}.",
+                                      trial_cost_phrase(*answer_.trial)));
   }
 
   /// What was guessed about the question, and not about the simulation.
@@ -111,9 +116,7 @@ class FirstScreen {
 
   [[nodiscard]] std::vector<std::string> command(const std::string& name,
                                                  std::vector<std::string> more) const {
-    std::vector<std::string> words{"rehearse " + name};
-    for (const auto& [flag, value] : answer_.arguments)
-      words.push_back((flag.empty() ? "" : flag + " ") + shell_word(value));
+    std::vector<std::string> words = question_words(name, answer_.arguments);
     if (advice_.scenario.cluster && advice_.scenario.describes_strategy)
       words.emplace_back("--search");
     std::ranges::move(more, std::back_inserter(words));

@@ -9,10 +9,12 @@
 #include "tools/report/calibration_report.hpp"
 #include "tools/report/catalog_report.hpp"
 #include "tools/report/compare_report.hpp"
+#include "tools/report/diagnosis_report.hpp"
 #include "tools/report/explain_report.hpp"
 #include "tools/report/launch_report.hpp"
 #include "tools/report/model_report.hpp"
 #include "tools/report/result_report.hpp"
+#include "tools/report/trial_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -27,7 +29,13 @@ struct AsJson {
   Json operator()(const CollectiveSimulation& its) const {
     return collective_json(its.result, *its.scenario.cluster);
   }
-  Json operator()(const AdviceOnScenario& its) const { return advice_json(its.advice); }
+  Json operator()(const AdviceOnScenario& its) const {
+    Json document = advice_json(its.advice);
+    document["trial"] = its.trial ? trial_cost_json(*its.trial) : Json();
+    return document;
+  }
+  Json operator()(const TrialRun& its) const { return trial_json(its); }
+  Json operator()(const Diagnosis& its) const { return diagnosis_json(its); }
   Json operator()(const WhatIf& its) const { return comparison_json(its); }
   Json operator()(const Explanation& its) const { return explanation_json(its); }
   Json operator()(const std::vector<Lesson>& its) const { return lessons_json(its); }
@@ -74,6 +82,8 @@ struct AsText {
   }
   std::string operator()(const SpecCheck& its) const { return check_text(its, style); }
   std::string operator()(const Export& its) const { return its.text; }
+  std::string operator()(const TrialRun& its) const { return trial_text(its, output, style); }
+  std::string operator()(const Diagnosis& its) const { return diagnosis_text(its, style); }
   std::string operator()(const Imported& its) const { return import_text(its); }
   std::string operator()(const ModelSummary& its) const { return model_text(its, style); }
   std::string operator()(const CatalogListing& its) const {
@@ -111,6 +121,12 @@ std::string response_text(const Response& response, TextStyle style, const std::
 }
 
 std::string progress_sentence(const Progress& progress) {
+  if (progress.candidates == 0 && progress.to_read > Bytes{}) {
+    constexpr std::size_t kBarWidth = 30;
+    const double share = std::min(1.0, progress.read / progress.to_read);
+    return fmt::format("Reading traces: [{:<{}}] {} of {}", bar(share, kBarWidth), kBarWidth,
+                       percent_text(share), size_text(progress.to_read));
+  }
   std::string line = fmt::format("Searching: {} plans", exact_text(progress.candidates));
   if (const Job* best = progress.best.job)
     line += fmt::format("; best so far {} per step on {}, {}", time_text(progress.best.step_time),

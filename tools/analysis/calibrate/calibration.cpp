@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/analysis/predict/prediction.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -26,7 +27,8 @@ Fitter fitter_for(const RunList& runs, const Coefficients& base, const Host& hos
   const double share = std::min(1.0, static_cast<double>(kMostIndependentRuns) / runs.size());
   std::vector<Fitter::Weighted> weighted;
   weighted.reserve(runs.size());
-  for (const MeasuredRun* run : runs) weighted.push_back({run, share / (kRunError * kRunError)});
+  for (const MeasuredRun* run : runs)
+    weighted.push_back({run, share / (kRunError * kRunError), 0, false});
   std::vector<Unknown> unknowns;
   for (const CoefficientSpec& spec : coefficient_specs()) {
     if (spec.site_spread > 0)
@@ -42,43 +44,35 @@ Profile profile_of(const RunList& runs, Coefficients::Values values) {
   return {{architectures.begin(), architectures.end()}, std::move(values)};
 }
 
-/// No physical value of any coefficient explains such runs.
-void refuse_if_far_off(const std::vector<Comparison>& fitted) {
-  constexpr double kMostFactor = 3;
-  const auto far_off = [](const Comparison& row) {
-    return row.time_error() && std::abs(std::log1p(*row.time_error())) > std::log(kMostFactor);
-  };
-  if (2 * std::ranges::count_if(fitted, far_off) <= std::ssize(fitted)) return;
-  const Comparison& row = *std::ranges::find_if(fitted, far_off);
-  row.run->scenario.refuse(
-      {"measured",
-       fmt::format("most runs stay far off after calibrating: this one took {}, against {}",
-                   time_text(*row.run->measured().time), time_text(row.time)),
-       "check that times are seconds for one whole optimizer step, and that the scenario is the "
-       "job that ran; no profile is written"});
-}
-
-/// Few errors say little about their own spread, so that the old width counts as two more.
-double calibrated_width(const Calibration& calibration) {
-  constexpr double kNormalQuantile = 1.28;
-  double squares = 0;
-  double count = 0;
-  double old_width = 0;
-  for (const Comparison& row : calibration.before)
-    old_width = std::max(old_width, std::log(row.range.width()));
-  for (const Comparison& row : calibration.left_out) {
-    if (row.is_collective() || !row.time_error()) continue;
-    squares += std::pow(kNormalQuantile * std::log1p(*row.time_error()), 2);
-    ++count;
-  }
-  return std::clamp(std::sqrt((squares + 2 * std::pow(0.7 * old_width, 2)) / (count + 2)),
-                    kRunError / 2, 3.0);
+Coefficients following(const RunList& runs, const Profile& profile, const Coefficients& base,
+                       const Host& host) {
+  Coefficients calibrated = with_profile(base, profile);
+  calibrated.set_measurements(measurements_of(runs, calibrated, host), true);
+  return calibrated;
 }
 
 }  // namespace
 
-std::set<std::string> property_keys(const RunList& runs,
-                                    std::string (*key_of)(const JobProperty&)) {
+void refuse_if_far_off(const std::vector<Comparison>& rows) {
+  const auto far_off = [](const Comparison& row) {
+    if (!row.time_error()) return false;
+    const double slower = *row.run->measured().time / row.time;
+    if (row.is_collective()) return slower > 10 || slower < 0.1;
+    // A small job can spend nearly all its time on the host, and plain layers' FLOPs are a guess.
+    return kind_of(row.run->scenario.workload->model) != ModelKind::layers &&
+           (slower < 0.1 || (slower > 10 && *row.run->measured().time > Seconds{10}));
+  };
+  if (2 * std::ranges::count_if(rows, far_off) <= std::ssize(rows)) return;
+  const Comparison& row = *std::ranges::find_if(rows, far_off);
+  row.run->scenario.refuse(
+      {"measured",
+       fmt::format("most runs are over ten times off: this one took {}, against {} predicted",
+                   time_text(*row.run->measured().time), time_text(row.time)),
+       "check that times are seconds for one whole optimizer step, and that the scenario is the "
+       "job that ran; `rehearse diagnose` looks into a slow job"});
+}
+
+std::set<std::string> evidence_keys(const RunList& runs) {
   std::set<std::string> keys;
   for (const MeasuredRun* run : runs) {
     const Scenario& given = run->scenario;
@@ -86,7 +80,7 @@ std::set<std::string> property_keys(const RunList& runs,
     const SoftwareStack stack = stack_for(*given.workload, *given.cluster);
     const Job job{given.workload, given.cluster, stack,
                   with_defaults(given.strategy, stack, device_count(*given.cluster))};
-    for (const JobProperty& property : properties_of(job)) keys.insert(key_of(property));
+    for (const JobProperty& property : properties_of(job)) keys.insert(evidence_key(property));
   }
   return keys;
 }
@@ -95,14 +89,23 @@ Profile calibrated_profile(const RunList& runs, const Coefficients& base, const 
   return profile_of(runs, fitter_for(runs, base, host).fit_cautiously(none, kRounds));
 }
 
+Coefficients with_runs(const RunList& runs, const Coefficients& base, const Host& host) {
+  return following(runs, calibrated_profile(runs, base, host), base, host);
+}
+
 Calibration calibrate(const RunList& runs, const Coefficients& base, const Host& host) {
   Calibration calibration;
   calibration.before = compare_runs(runs, base, host);
+  refuse_if_far_off(calibration.before);
   const Fitter fitter = fitter_for(runs, base, host);
   calibration.profile = profile_of(runs, fitter.fit_cautiously(none, kRounds));
-  calibration.after = compare_runs(runs, with_profile(base, calibration.profile), host);
-
-  refuse_if_far_off(calibration.after);
+  calibration.after = compare_runs(runs, following(runs, calibration.profile, base, host), host);
+  for (const MeasuredRun* run : runs) {
+    if (run->scenario.workload)
+      calibration.profile.runs.push_back(
+          write_run(described_job(run->scenario, base), run->measured())
+              .dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
 
   const std::size_t folds = runs.size() > 1 ? std::min(runs.size(), kMostFolds) : 0;
   if (folds > 0) calibration.left_out.resize(runs.size());
@@ -115,15 +118,10 @@ Calibration calibrate(const RunList& runs, const Coefficients& base, const Host&
         [&](const MeasuredRun& run) { return std::ranges::count(hidden, &run) > 0; }, kRounds);
     std::size_t index = fold;
     for (const Comparison& row :
-         compare_runs(hidden, with_profile(base, profile_of(kept, values)), host)) {
+         compare_runs(hidden, following(kept, profile_of(kept, values), base, host), host)) {
       calibration.left_out[std::exchange(index, index + folds)] = row;
     }
   }
-  // Only errors on runs that were left out can justify a narrower range.
-  if (folds == 0) return calibration;
-  const std::set<std::string> seen = property_keys(runs, calibrated_key);
-  for (const std::string& key : seen) calibration.profile.values[key] = 1;
-  if (!seen.empty()) calibration.profile.values["range.calibrated"] = calibrated_width(calibration);
   return calibration;
 }
 

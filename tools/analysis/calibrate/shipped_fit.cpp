@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "tools/analysis/calibrate/calibration.hpp"
 #include "tools/io/built_in.hpp"
@@ -25,17 +24,6 @@ constexpr Count kMostPassesFitted = 30'000;
 /// What one study alone tells of may be peculiar to it.
 constexpr Count kLeastSources = 2;
 constexpr int kFitRounds = 3;
-constexpr std::size_t kCalibrationRuns = 5;
-constexpr std::ptrdiff_t kMostRunsChecked = 300;
-constexpr int kCalibrationDraws = 3;
-
-/// The same on every machine, which `std::shuffle` is not.
-RunList shuffled(RunList runs, std::uint64_t seed) {
-  std::mt19937_64 random(seed);
-  for (std::size_t left = runs.size(); left > 1; --left)
-    std::swap(runs[left - 1], runs[random() % left]);
-  return runs;
-}
 
 /// Deep pipelines take longest to simulate, so that fewer of them are fitted.
 std::size_t affordable_count(const RunList& runs) {
@@ -90,7 +78,7 @@ Coefficients::Values with_evidence(Coefficients::Values values, const std::vecto
   std::erase_if(values, [](const auto& entry) { return entry.first.starts_with(offset_key("")); });
   for (const RunList& study : studies) {
     if (left_out.contains(study.front()->study)) continue;
-    for (const std::string& key : property_keys(study, evidence_key)) ++values[key];
+    for (const std::string& key : evidence_keys(study)) ++values[key];
   }
   return values;
 }
@@ -120,33 +108,6 @@ std::pair<double, double> range_ends(const std::vector<Comparison>& comparisons)
           std::clamp(slowdown_quantile(comparisons, 0.9), 0.01, 1.0)};
 }
 
-std::optional<FiveRunErrors> error_after_five(RunList study,
-                                              const std::vector<Comparison>& left_out,
-                                              const Coefficients& coefficients, const Host& host) {
-  std::erase_if(study, [](const MeasuredRun* run) {
-    return !run->measured().time || !run->scenario.workload;
-  });
-  if (study.size() < 2 * kCalibrationRuns) return std::nullopt;
-  std::map<const MeasuredRun*, double> uncalibrated;
-  for (const Comparison& row : left_out)
-    uncalibrated[row.run] = std::abs(row.time_error().value_or(0));
-  std::vector<double> before;
-  std::vector<double> errors;
-  for (int draw = 1; draw <= kCalibrationDraws; ++draw) {
-    const RunList runs = shuffled(study, draw);
-    const auto rest = runs.begin() + kCalibrationRuns;
-    const Profile profile = calibrated_profile({runs.begin(), rest}, coefficients, host);
-    // Five runs need not cover every generation in the study, and the others stay as shipped.
-    const auto end = runs.begin() + std::min<std::ptrdiff_t>(std::ssize(runs), kMostRunsChecked);
-    for (const Comparison& row :
-         compare_runs({rest, end}, with_profile(coefficients, profile), host)) {
-      before.push_back(uncalibrated[row.run]);
-      errors.push_back(std::abs(*row.time_error()));
-    }
-  }
-  return FiveRunErrors{*quantile(before, 0.5), *quantile(errors, 0.5)};
-}
-
 }  // namespace
 
 ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const Host& host) {
@@ -174,9 +135,7 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
     const Coefficients without =
         with_profile(priors, {{}, with_evidence(values, studies, related)});
     std::ranges::copy(compare_runs(study, without, host), std::back_inserter(fit.left_out));
-    if (const auto error = checks_calibration ? error_after_five(study, fit.left_out, without, host)
-                                              : std::nullopt)
-      fit.after_five_runs[name] = *error;
+    if (checks_calibration) fit.measuring[name] = check_measuring(study, without, host);
   }
   std::tie(fit.profile.values["range.below"], fit.profile.values["range.above"]) =
       range_ends(fit.left_out);

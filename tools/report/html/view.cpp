@@ -185,6 +185,14 @@ View lesson_view(const LessonRun& run) {
   return view;
 }
 
+View diagnosis_view(const Diagnosis& diagnosis) {
+  View view{"Why a step takes " + time_text(diagnosis.step_time)};
+  view.add(step_parts_figure(diagnosis));
+  view.add(traced_step_figure(diagnosis));
+  if (diagnosis.predicted) view.add(step_figure(*diagnosis.predicted, ", as it is predicted"));
+  return view;
+}
+
 std::optional<View> view_of(const Answer& answer) {
   if (const auto* its = std::get_if<Simulation>(&answer)) {
     const Job& job = its->result.job;
@@ -197,6 +205,7 @@ std::optional<View> view_of(const Answer& answer) {
   if (const auto* its = std::get_if<AdviceOnScenario>(&answer)) return advice_view(*its);
   if (const auto* its = std::get_if<WhatIf>(&answer)) return comparison_view(*its);
   if (const auto* its = std::get_if<LessonRun>(&answer)) return lesson_view(*its);
+  if (const auto* its = std::get_if<Diagnosis>(&answer)) return diagnosis_view(*its);
   if (std::holds_alternative<CollectiveSimulation>(answer)) return View{"A collective"};
   return std::nullopt;
 }
