@@ -13,6 +13,7 @@ from ._answers import (
     Calibration,
     Catalog,
     Comparison,
+    Diagnosis,
     Explanation,
     Export,
     ImportedJob,
@@ -20,6 +21,7 @@ from ._answers import (
     Lessons,
     ModelSummary,
     SpecCheck,
+    TrialRun,
 )
 from ._commands import (
     advise,
@@ -27,6 +29,7 @@ from ._commands import (
     catalog,
     check,
     compare,
+    diagnose,
     explain,
     export,
     fit,
@@ -36,6 +39,7 @@ from ._commands import (
     model,
     schema,
     simulate,
+    trial,
     validate,
 )
 from ._document import Answer, Document, Table
@@ -54,6 +58,7 @@ __all__ = [
     "Calibration",
     "Catalog",
     "Comparison",
+    "Diagnosis",
     "Document",
     "Error",
     "Explanation",
@@ -71,12 +76,14 @@ __all__ = [
     "SpecCheck",
     "SweepResult",
     "Table",
+    "TrialRun",
     "advise",
     "calibrate",
     "catalog",
     "check",
     "compare",
     "completion",
+    "diagnose",
     "explain",
     "export",
     "fit",
@@ -90,5 +97,6 @@ __all__ = [
     "simulate",
     "simulate_batch",
     "sweep",
+    "trial",
     "validate",
 ]

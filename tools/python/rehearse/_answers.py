@@ -62,6 +62,7 @@ class Advice(Answer):
     near_misses: Table[Plan]
     remedies: Table[Remedy]
     search: Search
+    trial: dict[str, float | None] | None
 
     def to_pandas(self) -> pandas.DataFrame:
         """The ranked `plans`. The column `recommended` marks the first."""
@@ -120,7 +121,42 @@ class Trial(Document):
     supported: bool
 
 
+class Suspect(Document):
+    cause: Literal["host", "input", "straggler", "network", "kernels", "memory", "strategy", "unknown"]
+    time: float
+    evidence: str
+    rank: int | None
+
+    @property
+    def try_(self) -> str:
+        return str(self._data["try"])
+
+
+class Diagnosis(Answer):
+    step_time: float
+    steps: int | None
+    ranks: Table[Document]
+    parts: Table[Document]
+    predicted: Result | None
+    suspects: Table[Suspect]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The `suspects`."""
+        return self.suspects.to_pandas()
+
+
+class TrialRun(Answer):
+    plans: Table[Result]
+    files: list[str]
+    needs: list[str]
+    caveats: list[str]
+    refusal: str | None
+    time: float
+    cost: float | None
+
+
 class Explanation(Result):
+    suspects: Table[Suspect]
     bottleneck: Bottleneck
     estimates: Table[Document]
     would_help: Table[Trial]

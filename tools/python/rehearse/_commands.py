@@ -67,6 +67,7 @@ def advise(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Advice:
     """The hardware and the strategy to launch. With a `cluster` in the scenario, the strategy on it."""
@@ -88,6 +89,7 @@ def simulate(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> Result:
     """Step time, memory and cost of one scenario. For many, see `sweep` and `simulate_batch`."""
@@ -110,6 +112,7 @@ def explain(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Explanation:
     """What limits a step, and what would make it faster."""
@@ -125,6 +128,7 @@ def compare(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Comparison:
     """Options side by side, and why the winner wins. A file is named by its stem, and any other by its place."""
@@ -144,6 +148,7 @@ def learn(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Lesson: ...
 def learn(
@@ -153,6 +158,7 @@ def learn(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> Answer:
     """A lesson by its name, or your own. Without one, the list of lessons."""
@@ -167,6 +173,7 @@ def check(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.SpecCheck:
     """Faults in a Vertex AI job spec, which may be the SDK's list of worker pools."""
@@ -190,10 +197,52 @@ def export(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Export:
     """A plan as a launch script or configuration, in `text`. That is None if the target refuses the plan."""
     return _run(_answers.Export, _line("export", locals(), "scenario"))
+
+
+def trial(
+    scenario: Scenario | None = None,
+    *,
+    output: Path,
+    plans: int | None = None,
+    nodes: int | None = None,
+    model: Model | None = None,
+    finetune: Literal["full", "lora", "qlora"] | None = None,
+    tokens: str | float | None = None,
+    max_devices: int | None = None,
+    budget: str | float | None = None,
+    deadline: Duration | None = None,
+    objective: Objective | None = None,
+    set: Settings | None = None,
+    catalog: Paths | None = None,
+    profile: Path | None = None,
+    measured: Runs | None = None,
+    threads: int | None = None,
+) -> _answers.TrialRun:
+    """Writes a script into the folder `output` that measures the best plans, for `measured` of other commands."""
+    return _run(_answers.TrialRun, _line("trial", locals(), "scenario"))
+
+
+def diagnose(
+    *files: Scenario | Sequence[Path],
+    scenario: Scenario | None = None,
+    step_time: Duration | float | None = None,
+    html: Path | None = None,
+    set: Settings | None = None,
+    catalog: Paths | None = None,
+    profile: Path | None = None,
+    measured: Runs | None = None,
+    threads: int | None = None,
+) -> _answers.Diagnosis:
+    """Why a job is slow, from its log, its profiler traces or their folder, or its scenario and a step time."""
+    line = CommandLine("diagnose", locals(), "files")
+    given = [file for its in files for file in each_of(its)]
+    line.add_operands(*(line.file_for(file, f"<file {place}>.yaml") for place, file in enumerate(given, 1)))
+    return _run(_answers.Diagnosis, line)
 
 
 def import_(
@@ -205,6 +254,7 @@ def import_(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.ImportedJob:
     """The command, configuration or log of a job as a scenario."""
@@ -217,6 +267,7 @@ def model(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.ModelSummary:
     """Parameters, FLOPs and memory of a model: a name in the catalog, a config.json or a config object."""
@@ -228,6 +279,7 @@ def catalog(
     *,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Catalog:
     """The hardware and the models that are known."""
@@ -241,6 +293,7 @@ def validate(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.Accuracy:
     """Predictions against measured runs: files, training logs or a list of dicts. Without any, the shipped runs."""

@@ -105,6 +105,10 @@ class CommandLine:
             values = [f"{key}={','.join(map(text_of, each_of(its)))}" for key, its in value.items()]
         elif name in ("workload", "scenario"):
             values = [self.file_for(value, f"<{name}>")]
+        elif name == "measured":
+            runs = each_of(value)
+            files = [runs] if runs and isinstance(runs[0], Mapping) else runs
+            values = [self.file_for(file, f"<measured {place}>") for place, file in enumerate(files, 1)]
         elif name == "model":
             value = os.path.expanduser(value) if isinstance(value, (str, os.PathLike)) else value
             # A path may hold what YAML gives a meaning.

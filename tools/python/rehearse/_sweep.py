@@ -6,7 +6,7 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 from . import _core
@@ -46,6 +46,7 @@ def sweep(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Path | Sequence[Path] | Sequence[Mapping[str, Any]] | None = None,
     threads: int | None = None,
 ) -> Table[SweepResult]:
     """Simulates every combination of the values of some dotted keys. The last key varies fastest.
@@ -77,6 +78,7 @@ def simulate_batch(
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
+    measured: Path | Sequence[Path] | Sequence[Mapping[str, Any]] | None = None,
     threads: int | None = None,
 ) -> Table[SweepResult]:
     """As `simulate --batch`: a result for each scenario of a list or line of a file, with errors as in `sweep`."""
