@@ -2,6 +2,7 @@
 // Calculon evaluation on this machine, each time is also given in that unit.
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
 
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "tests/support/harness.hpp"
+#include "tests/support/traces.hpp"
 
 namespace rehearse::testing {
 namespace {
@@ -191,6 +193,24 @@ void simulate_links(benchmark::State& state) {
        "strategy={micro_batch: 1}"});
 }
 BENCHMARK(simulate_links)->Arg(19200)->Arg(192000)->Apply(a_few_times);
+
+/// A gigabyte of trace, with as many kernels as can be. `times_gzip` is its time over that of `gzip
+/// -t`.
+void diagnose_trace(benchmark::State& state) {
+  const Scratch scratch;
+  std::ofstream out(scratch.path("trace.json"));
+  TracedRank{.loader = 5, .steps = 440'000}.write(out);
+  state.counters["GB"] = static_cast<double>(out.tellp()) / 1e9;
+  out.close();
+  run_in_shell("gzip -1 trace.json", scratch.path());
+  const auto now = std::chrono::steady_clock::now;
+  const auto start = now();
+  run_in_shell("gzip -t trace.json.gz", scratch.path());
+  const auto unpacked = now();
+  run_program(state, "diagnose", {}, {scratch.path("trace.json.gz")});
+  state.counters["times_gzip"] = 1.0 * (now() - unpacked) / (unpacked - start);
+}
+BENCHMARK(diagnose_trace)->Iterations(1)->Apply(in_wall_time);
 
 }  // namespace
 }  // namespace rehearse::testing

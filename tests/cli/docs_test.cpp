@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tests/support/checks.hpp"
+#include "tests/support/traces.hpp"
 #include "tools/io/text/text_file.hpp"
 
 namespace rehearse::testing {
@@ -33,9 +34,11 @@ void furnish(const Scratch& folder) {
       "cp -r '{0}/configs' . && mkdir tests && cp -r '{0}/tests/oracle' tests && mkdir runs && cp "
       "-r '{0}/tests/frozen/other/runs.csv' '{0}/tests/frozen/logs/'* . && head -qn 3 "
       "configs/runs/horovod.jsonl > runs/a.jsonl && "
-      "head -qn 3 configs/runs/tfbench.jsonl > runs/b.jsonl",
+      "head -qn 3 configs/runs/tfbench.jsonl > runs/b.jsonl && mkdir traces",
       std::filesystem::current_path().string());
   REQUIRE(run_in_shell(setup, folder.path()).status == 0);
+  std::ignore = folder.write("traces/rank0.json", TracedRank{.all_reduce = 40}.text());
+  std::ignore = folder.write("traces/rank1.json", TracedRank{.rank = 1, .loader = 30}.text());
 }
 
 /// Returns what it printed, with standard error first.

@@ -60,6 +60,41 @@ TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
   });
 }
 
+TEST_CASE("with measured runs that are faster, slower or out of memory, the search stays exact") {
+  const Host host = local_host(2);
+  for_all(random_question, 60, [&](const std::string& yaml) {
+    std::vector<Result> plans;
+    try {
+      plans = advise(yaml, {}, {Objective::time, 4}).plans;
+    } catch (const InputError&) {
+      RC_DISCARD("no strategy is legal");
+    }
+    RC_PRE(!plans.empty());
+    std::vector<MeasuredRun> runs(plans.size());
+    RunList list;
+    for (std::size_t place = 0; place < plans.size(); ++place) {
+      const double factor = std::array{1.4, 0.6, 1.0, 0.0}[(yaml.size() + place) % 4];
+      runs[place].scenario = scenario(write_scenario(plans[place].job).dump());
+      runs[place].scenario.measured.fits = factor > 0;
+      if (factor > 0) runs[place].scenario.measured.time = plans[place].step_time * factor;
+      list.push_back(&runs[place]);
+    }
+    const Coefficients measured = with_runs(list, shipped(), host);
+    const auto best = [&](bool exhaustive) {
+      const auto plan = chosen_plan(scenario(yaml), {Objective::time, 1, exhaustive},
+                                    {catalog(), measured, host});
+      return plan ? write_scenario(plan->job).dump() : "";
+    };
+    RC_ASSERT(best(false) == best(true));
+    for (const MeasuredRun& run : runs) {
+      const Result again = predict_training(run.scenario, measured);
+      RC_ASSERT(again.memory.fits() == run.measured().fits);
+      RC_ASSERT(!run.measured().time ||
+                std::abs(again.step_time / *run.measured().time - 1) < 1e-9);
+    }
+  });
+}
+
 TEST_CASE("with little memory and a pinned key, the search still gives the exhaustive answer") {
   const Host host = local_host(2);
   for_all(random_tight_question, 6, [&](const std::string& yaml) {

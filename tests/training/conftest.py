@@ -23,7 +23,9 @@ status=0
 for task in "${tasks[@]}"; do wait "$task" || status=$?; done
 exit $status
 """
-SCONTROL = "#!/bin/bash\nyes 127.0.0.1 | head -n $SLURM_NNODES\n"
+SCONTROL = """#!/bin/bash
+if [[ $2 == job ]]; then echo "   Command=$SLURM_COMMAND"; else yes 127.0.0.1 | head -n $SLURM_NNODES; fi
+"""
 
 
 class Folder:
