@@ -26,7 +26,8 @@ NEEDS_WEIGHTS: bool = False
 CONFIG: str = ""
 NEEDED_ARGUMENT: str = ""
 START_UP_SECONDS = 900
-OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemoryError|ALLOC_FAILED|can't allocate memory", re.IGNORECASE)
+OUT_OF_MEMORY = re.compile("out of memory|OutOfMemoryError|ALLOC_FAILED" if ON_GPUS else "can't allocate memory", re.I)
+ENDINGS = {signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
 WORK = Path(__file__).parent
 FOLDER = WORK.parent
 NODE = int(os.environ["NODE_RANK"])
@@ -145,7 +146,9 @@ def run_plan(number: int, arguments: list[str], nodes: Nodes) -> Report:
             report["failure"] += f"{': ' + causes[0][:300] if causes else ''}; see {log}"
         reports = nodes.gather(folder.name, report)
     finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, ENDINGS)
         stop(launcher, folder)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDINGS)
     for key in ("fits", "failure"):
         if failed := [it for it in reports if key in it]:
             return failed[0]
@@ -162,9 +165,16 @@ def outcome(measured: Report, predicted: float) -> str:
     return f"{measured['step_time']:.3g} s a step ({predicted:.3g} predicted), and {measured['peak_memory']:.1f} GiB"
 
 
+def end(*_: object) -> None:
+    """A second signal must not cut short the stopping of the workers."""
+    for ending in ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    sys.exit("The trial was stopped.")
+
+
 def main() -> None:
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda *_: sys.exit("The trial was stopped."))
+    for ending in ENDINGS:
+        signal.signal(ending, end)
     (FOLDER / "logs").mkdir(exist_ok=True)
     nodes = Nodes()
     arguments = program_arguments()

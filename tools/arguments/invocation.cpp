@@ -70,6 +70,9 @@ void write_files(const Response& response, const Arguments& arguments, const Loc
     const Validation& its = std::get<Validation>(response.answer);
     return page ? response_html(response) : accuracy_plot(its.report, its.method);
   });
+  // An earlier trial's task would rent machines for the wrong job.
+  if (std::error_code ignored; trial != nullptr && !trial->plans.empty())
+    std::filesystem::remove(std::filesystem::path(arguments.output) / "task.yaml", ignored);
   for (const auto& [path, text] : texts) write_whole_file(path, text, files);
   if (std::error_code ignored; trial != nullptr && !texts.empty())
     std::filesystem::permissions(std::filesystem::path(arguments.output) / "run.sh",
