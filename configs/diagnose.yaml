@@ -50,7 +50,7 @@ kernels:
     megatron: Check `--transformer-impl transformer_engine` and `--attention-backend`, and the clocks in `nvidia-smi -q -d PERFORMANCE`.
     transformers: Check `bf16` and `attn_implementation`, and try `use_liger_kernel` or `torch_compile`.
     torchtitan: Try `--compile.enable`, and check the clocks in `nvidia-smi -q -d PERFORMANCE`.
-    pytorch: Check that the step runs under `torch.autocast`, and try `torch.compile`.
+    pytorch: Try `torch.compile` and, if the step is still in fp32, `torch.autocast`.
     any: Check the precision and the attention kernel, and that the step is compiled.
   tell:
     any: See whether a smaller job on one device is as far behind its prediction.
@@ -69,6 +69,6 @@ unknown:
       with several `--profile-ranks`, and give the traces to `rehearse diagnose`.
     torchtitan: One trace tells them apart. Add `--profiler.enable_profiling`, and give the traces to `rehearse diagnose`.
     pytorch: >-
-      One trace tells them apart. Record a few steps of every rank with `torch.profiler`, as docs/diagnose.md shows,
+      One trace tells them apart. Record a few steps of every rank with `torch.profiler`, as docs/checking.md shows,
       and give the traces to `rehearse diagnose`.
     any: The framework's profiler tells them apart. It shows whether the devices work, wait for each other or idle.

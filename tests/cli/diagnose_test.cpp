@@ -61,6 +61,12 @@ TEST_CASE("what the others wait for a late rank is not blamed on the network") {
   CHECK(diagnosis_of({{}, {.rank = 1}})["suspects"].empty());
 }
 
+TEST_CASE("one long pause is not taken for a slow host") {
+  const Json found = diagnosis_of({{.steps = 4, .checkpoint = 1000}});
+  CHECK(contains(found["suspects"][0]["evidence"].get<std::string>(), "typical one 50 ms"));
+  CHECK(contains(found["suspects"][0]["try"].get<std::string>(), "checkpoint"));
+}
+
 TEST_CASE("idle time in a trace is never taken for slow kernels") {
   const Scratch scratch;
   const std::string job = scratch.write("job.yaml", kTracedJob);

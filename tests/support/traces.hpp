@@ -17,6 +17,8 @@ struct TracedRank {
   double allocator = 0;
   double all_reduce = 10;
   int steps = 3;
+  /// Once, after the first step.
+  double checkpoint = 0;
 
   void write(std::ostream& out) const {
     out << fmt::format(
@@ -35,7 +37,7 @@ struct TracedRank {
     const double idle = loader + pause + allocator;
     const double length = idle + 40 + all_reduce;
     for (int step = 0; step < steps; ++step) {
-      const double start = step * length;
+      const double start = step * length + (step > 0 ? checkpoint : 0);
       event("user_annotation", fmt::format("ProfilerStep#{}", step), start, length);
       event("gpu_user_annotation", fmt::format("ProfilerStep#{}", step), start, length);
       event("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", start,

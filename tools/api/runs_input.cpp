@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "tools/api/run_files.hpp"
 #include "tools/interop/import.hpp"
 #include "tools/interop/logged_run.hpp"
 #include "tools/io/inputs.hpp"
-#include "tools/io/text/embedded_files.hpp"
 #include "tools/io/text/text_file.hpp"
 #include "tools/io/text/words.hpp"
 
@@ -16,59 +16,6 @@ namespace rehearse {
 namespace {
 
 using SharedSource = std::shared_ptr<const Source>;
-
-struct RunFiles {
-  std::vector<SharedSource> texts;
-  /// They are too large to hold.
-  std::vector<std::filesystem::path> traces;
-};
-
-/// Profilers write into a folder, or into one for each time that they record.
-std::vector<std::filesystem::path> traces_in(const Files& files,
-                                             const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> found = files_in(files, folder, {".json", ".gz"});
-  if (found.empty()) {
-    for (const std::filesystem::path& inner : files.list(folder))
-      std::ranges::move(files_in(files, inner, {".json", ".gz"}), std::back_inserter(found));
-    std::ranges::sort(found);
-  }
-  std::erase_if(found, [&](const std::filesystem::path& its) {
-    return (its.extension() == ".gz" && its.stem().extension() != ".json") || !is_trace(files, its);
-  });
-  return found;
-}
-
-/// A folder stands for its runs, else its logs, and for `diagnose` or without those its traces.
-RunFiles files_of(const RunsInput& input, const Files& files) {
-  if (input.paths.empty() && input.needs_job) return {embedded_sources("runs/"), {}};
-  RunFiles all;
-  for (const std::string& path : input.paths) {
-    std::vector<std::filesystem::path> found;
-    if (!input.needs_job) found = traces_in(files, path);
-    if (found.empty()) found = files_in(files, path, {".jsonl", ".csv"});
-    // The folder of a trial also lists its plans.
-    if (files.kind_of(std::filesystem::path(path) / "results.jsonl") == Files::Kind::file)
-      std::erase_if(found, [](const auto& its) { return its.filename() == "plans.jsonl"; });
-    if (found.empty()) {
-      found = files_in(files, path, {".log", ".out"});
-      const std::filesystem::path state = std::filesystem::path(path) / "trainer_state.json";
-      if (files.kind_of(state) != Files::Kind::missing) found.push_back(state);
-    }
-    if (found.empty()) found = traces_in(files, path);
-    if (found.empty() && files.kind_of(path) == Files::Kind::folder)
-      fail({}, fmt::format("the folder `{}` has no measured runs, log or profiler trace", path),
-           "name the file itself");
-    if (found.empty()) found.emplace_back(path);
-    for (const std::filesystem::path& file : found) {
-      if (is_trace(files, file)) {
-        all.traces.push_back(file);
-      } else {
-        all.texts.push_back(read_source(files, file));
-      }
-    }
-  }
-  return all;
-}
 
 bool is_script(const SharedSource& source) {
   const std::string extension = std::filesystem::path(source->name).extension().string();
@@ -156,6 +103,7 @@ MeasuredRun run_in_log(TrainingLog& log, const SharedSource& source, const Node*
   const Location file{source, 0, 0};
   constexpr std::string_view kGiveMachine =
       "add `--set cluster.machine=NAME`, or give the job's scenario beside the log";
+  if (!log.out_of_memory) refuse_untimed(log, source);
   if (!names_machine && !log.accelerator)
     fail(file, "this log does not say what hardware it ran on", std::string(kGiveMachine));
   const Imported job = job_in_log(log, source, beside, input.settings, call.catalog());
@@ -263,13 +211,17 @@ MeasuredRun run_in_scenario(const Node& document, const std::vector<RankTrace>& 
     run.scenario.refuse(
         {"", "this scenario has nothing `measured`",
          "add `measured: {step_time: SECONDS}`, or give the job's log or traces too"});
+  if (!run.measured().failure.empty())
+    run.scenario.refuse(
+        {"measured.failure", "this run failed, so it measures nothing",
+         "give a run that has finished, or `fits: false` for one that ran out of memory"});
   check_run(run.scenario);
   if (run.measured().id.empty()) run.scenario.measured.id = run.study;
   warn_of_defaults(run, run.scenario.document->locate("workload"), call.warnings);
   return run;
 }
 
-void add_traces(MeasuredRun& run, std::vector<RankTrace> ranks) {
+void add_traces(MeasuredRun& run, std::vector<RankTrace> ranks, const Call& call) {
   const RankTrace& first = ranks.front();
   if (const auto& cluster = run.scenario.cluster;
       cluster && first.world_size.value_or(device_count(*cluster)) != device_count(*cluster))
@@ -282,7 +234,17 @@ void add_traces(MeasuredRun& run, std::vector<RankTrace> ranks) {
   Seconds busy = first.step_time;
   for (const RankTrace& its : ranks) busy = std::min(busy, its.step_time - idle_in(its.activities));
   Measurement& measured = run.scenario.measured;
-  measured.time = measured.time.value_or(step_time_of(ranks));
+  const Seconds traced = step_time_of(ranks);
+  measured.time = measured.time.value_or(traced);
+  // Then the traced steps are micro-batches, or miss what is slow: only their shares carry over.
+  if (*measured.time > 1.5 * traced) {
+    call.warnings.push_back(
+        {{},
+         fmt::format("the traced steps take {}, so they do not explain a step of {}",
+                     time_text(traced), time_text(*measured.time)),
+         "call `profiler.step()` once for each optimizer step, and trace steps that are slow"});
+    busy *= *measured.time / traced;
+  }
   if (busy > Seconds{} && *measured.time > busy) measured.idle = *measured.time - busy;
   run.ranks = std::move(ranks);
 }
@@ -331,12 +293,15 @@ SharedRuns runs_of(const RunsInput& input, const Call& call) {
       runs_in_texts(sources, beside ? &*beside : nullptr, input, call));
   if (sources.empty() && beside) runs->push_back(run_in_scenario(*beside, ranks, input, call));
   if (!ranks.empty()) {
+    if (runs->empty() && !input.settings.empty())
+      fail({}, "`--set` and `--step-time` change a scenario, and none is given",
+           "add `--scenario FILE`, or drop them: a trace has its own step time");
     if (runs->empty() && !input.needs_job)
       runs->push_back(run_of_unknown_job(ranks.front().file, step_time_of(ranks)));
     if (runs->size() != 1)
       fail({}, ranks.front().file + " is a trace, which does not say what job it is of",
            "give it beside that job's scenario or log, and no other run");
-    add_traces(runs->front(), std::move(ranks));
+    add_traces(runs->front(), std::move(ranks), call);
   }
   if (runs->empty())
     fail({}, "none of these files has a measured run",

@@ -57,22 +57,6 @@ double tokens_in_rate(const Json& scenario, const Source& log, bool is_total,
                   : tokens / device_count(read_cluster(*document.find("cluster"), catalog));
 }
 
-void refuse_untimed(const TrainingLog& log, const std::shared_ptr<const Source>& source) {
-  if (log.steps.spans().empty()) {
-    fail({source}, "this log has no step's time",
-         is_trainer_state(*source)
-             ? "a checkpoint's state has none; give the one that `trainer.save_state()` writes "
-               "after "
-               "training, or Trainer's output with its progress bar"
-             : "give a log that reaches some training steps; Trainer prints its progress bar on "
-               "standard error");
-  }
-  if (!log.steps.steady_time()) {
-    fail({source}, "every timed step of this log is part of the warm-up, or follows a pause",
-         "let the job run for more steps, or log more often");
-  }
-}
-
 void refuse_batch_off_rates(const TrainingLog& log, const Node& workload,
                             const std::shared_ptr<const Source>& source) {
   if (!log.batches) return;
@@ -105,6 +89,22 @@ void note_other_parameters(const TrainingLog& log, const Node& workload, const C
 }
 
 }  // namespace
+
+void refuse_untimed(const TrainingLog& log, const std::shared_ptr<const Source>& source) {
+  if (log.steps.spans().empty()) {
+    fail({source}, "this log has no step's time",
+         is_trainer_state(*source)
+             ? "a checkpoint's state has none; give the one that `trainer.save_state()` writes "
+               "after "
+               "training, or Trainer's output with its progress bar"
+             : "give a log that reaches some training steps; Trainer prints its progress bar on "
+               "standard error");
+  }
+  if (!log.steps.steady_time()) {
+    fail({source}, "every timed step of this log is part of the warm-up, or follows a pause",
+         "let the job run for more steps, or log more often");
+  }
+}
 
 bool gives_machine(const Node* beside, const std::vector<Setting>& settings) {
   const Node* cluster = beside != nullptr ? beside->find("cluster") : nullptr;

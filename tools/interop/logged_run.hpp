@@ -20,4 +20,6 @@ Imported job_in_log(TrainingLog& log, const std::shared_ptr<const Source>& sourc
                     const Node* beside, const std::vector<Setting>& settings,
                     const Catalog& catalog);
 
+void refuse_untimed(const TrainingLog& log, const std::shared_ptr<const Source>& source);
+
 }  // namespace rehearse

@@ -47,8 +47,7 @@ std::string traces_sentence(const Diagnosis& diagnosis) {
                   first.world_size > count ? fmt::format("{} of {} ranks", count, *first.world_size)
                                            : plural(count, "rank"),
                   first.gpu.empty() ? "CPUs" : first.gpu, time_text(diagnosis.step_time));
-  if (const Seconds given = *diagnosis.run.measured().time;
-      std::abs(given / diagnosis.step_time - 1) > 0.05)
+  if (const Seconds given = *diagnosis.run.measured().time; given < 0.95 * diagnosis.step_time)
     text += fmt::format(" Without the profiler it takes {}.", time_text(given));
   return text;
 }
@@ -60,7 +59,7 @@ void add_step_parts(Page& page, const Diagnosis& diagnosis) {
   for (const StepPart part : all_of<StepPart>()) {
     const auto cell = [&](const auto& its) {
       return !its ? ""
-             : parts_of(*its)[part] < 0.0005 * diagnosis.step_time
+             : parts_of(*its)[part] < 0.0005 * std::ranges::max(parts_of(*its).values)
                  ? "-"
                  : time_text(parts_of(*its)[part]);
     };
@@ -144,6 +143,9 @@ std::string gap_sentence(const Diagnosis& diagnosis) {
       ranged_time(predicted.step_time, predicted.range),
       time < predicted.range.low(predicted.step_time)
           ? " Check that the scenario is this job, and that the time is of a whole optimizer step."
+      : ratio > 100 ? " Check the unit: a bare number is in seconds."
+      : !predicted.memory.fits()
+          ? " This plan is predicted not to fit, so check that the scenario has the job's strategy."
           : "");
 }
 
@@ -185,9 +187,10 @@ std::string diagnosis_text(const Diagnosis& diagnosis, TextStyle style) {
   page.blank_line();
   add_step_parts(page, diagnosis);
   if (diagnosis.suspects.empty()) {
-    page.paragraph(predicted ? "There is no suspect: the job is about as fast as predicted, and no "
-                               "other plan is clearly faster."
-                             : "There is no suspect: the devices compute nearly all the time.");
+    page.paragraph(predicted
+                       ? "There is no suspect: the job is not much slower than predicted, and no "
+                         "other plan is clearly faster."
+                       : "There is no suspect: the devices compute nearly all the time.");
     page.blank_line();
   } else {
     add_suspects(page, diagnosis);

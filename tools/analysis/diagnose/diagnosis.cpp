@@ -25,7 +25,7 @@ std::vector<std::string> own_settings(const Result& plan, const Catalog& catalog
   return flags;
 }
 
-std::string way_to(const Result& better, const Result& plan, const Catalog& catalog) {
+std::string settings_to_change(const Result& better, const Result& plan, const Catalog& catalog) {
   const std::vector<std::string> now = own_settings(plan, catalog);
   std::vector<std::string> added = own_settings(better, catalog);
   std::vector<std::string> dropped = now;
@@ -65,11 +65,11 @@ std::optional<Suspect> better_strategy(const Diagnosis& diagnosis, const Context
       fmt::format("On the same cluster, {} is predicted to take {}, against {} for this plan.",
                   strategy_phrase(best->job), time_text(best->step_time),
                   time_text(plan.step_time)),
-      way_to(*best, plan, context.catalog)};
+      settings_to_change(*best, plan, context.catalog)};
 }
 
 /// What would have to hold for each cause to explain the gap. Empty where it cannot.
-std::string grounds_for(Cause cause, const MeasuredRun& run, const Result& predicted) {
+std::string what_would_explain(Cause cause, const MeasuredRun& run, const Result& predicted) {
   const Seconds time = *run.measured().time;
   const Seconds gap = time - predicted.step_time;
   const Job& job = predicted.job;
@@ -96,15 +96,17 @@ std::string grounds_for(Cause cause, const MeasuredRun& run, const Result& predi
     case Cause::kernels:
       return fmt::format("Kernels that are {} than predicted would explain it.", slower_work);
     default:
-      const Bytes used = std::max(memory.held(), run.measured().peak_memory.value_or(Bytes{}));
+      if (!memory.fits() && !run.measured().peak_memory) return {};
+      const Bytes used = run.measured().peak_memory.value_or(memory.held());
       constexpr double kNearlyFull = 0.85;
       return kind_of(*job.cluster) != DeviceKind::gpu ||
                      used < kNearlyFull * *memory.device.capacity
                  ? ""
                  : fmt::format(
-                       "With {} of {} in use, the allocator may have to free its cache in every "
+                       "With {} of {} {}, the allocator may have to free its cache in every "
                        "step.",
-                       memory_text(used), memory_text(*memory.device.capacity));
+                       memory_text(used), memory_text(*memory.device.capacity),
+                       run.measured().peak_memory ? "in use" : "predicted");
   }
 }
 
@@ -149,7 +151,7 @@ std::vector<Suspect> suspects_for_gap(const MeasuredRun& run, const Result& pred
        what_to_try(Cause::unknown, run)}};
   for (const Cause cause : {Cause::input, Cause::host, Cause::straggler, Cause::network,
                             Cause::kernels, Cause::memory}) {
-    const std::string grounds = grounds_for(cause, run, predicted);
+    const std::string grounds = what_would_explain(cause, run, predicted);
     const std::string settings = settings_behind(cause, run);
     if (grounds.empty() && settings.empty()) continue;
     suspects.push_back(

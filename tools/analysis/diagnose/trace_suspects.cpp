@@ -97,6 +97,15 @@ class TraceSuspects {
 
   void add_host() {
     const Seconds idle = usual_[Activity::host];
+    if (const auto odd = one_.odd_step; odd && 2 * idle > diagnosis_.step_time - odd->second &&
+                                        idle < 2 * (diagnosis_.step_time - odd->second))
+      return diagnosis_.suspects.push_back(
+          {Cause::host, idle,
+           fmt::format("One step takes {}, and the typical one {}. So this is one pause, spread "
+                       "over the traced steps.",
+                       time_text(odd->first), time_text(odd->second)),
+           "Look for a checkpoint, an evaluation or a compilation in that step. It matters only as "
+           "often as it recurs."});
     std::string evidence =
         fmt::format("The {} idles for {} of a step{}, outside any loader that the trace marks.",
                     device_, time_text(idle), beside_expected(StepPart::idle));
@@ -132,10 +141,12 @@ class TraceSuspects {
     const Seconds work = usual_[Activity::work];
     const auto& classes = one_.classes;
     const Seconds minor = classes[KernelClass::other] + classes[KernelClass::copy];
-    const std::string split =
-        fmt::format("matmuls and attention take {}, and all else {}",
-                    time_text(classes[KernelClass::matmul] + classes[KernelClass::attention]),
-                    time_text(minor));
+    const std::string split = fmt::format(
+        "matmuls and attention take {}, and all else {}{}",
+        time_text(classes[KernelClass::matmul] + classes[KernelClass::attention]), time_text(minor),
+        minor + classes[KernelClass::matmul] + classes[KernelClass::attention] > 1.05 * work
+            ? ", in part at the same time"
+            : "");
     if (expected_) {
       // A prediction is not exact enough to blame a few percent on kernels.
       const Seconds predicted = (*expected_)[StepPart::work];

@@ -69,6 +69,7 @@ class TraceSum {
     if (!(rank.step_time > Seconds{}))
       fail({}, rank.file + ": the steps of this trace take no time", "record it again");
     add_activities(computing, busy, window, periods, rank);
+    rank.odd_step = odd_step();
     const Seconds start = window.start + rank.step_time * (periods / 2);
     add_timeline({start, start + rank.step_time}, rank);
   }
@@ -127,6 +128,17 @@ class TraceSum {
     if (events_.steps.empty()) return {span, 1};
     const Interval host{events_.steps.front().start, events_.steps.back().end};
     return {host.length() > span.length() ? host : span, steps};
+  }
+
+  [[nodiscard]] std::optional<std::pair<Seconds, Seconds>> odd_step() const {
+    if (first_matmuls_.size() < 3) return std::nullopt;
+    std::vector<Seconds> times;
+    for (auto its = first_matmuls_.begin(); std::next(its) != first_matmuls_.end(); ++its)
+      times.push_back(std::next(its)->second - its->second);
+    std::ranges::sort(times);
+    const Seconds median = times[(times.size() - 1) / 2];
+    return times.back() > 2 * median ? std::optional(std::pair(times.back(), median))
+                                     : std::nullopt;
   }
 
   void add_activities(const Intervals& computing, const Intervals& busy, Interval window,

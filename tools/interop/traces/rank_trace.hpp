@@ -29,6 +29,8 @@ struct RankTrace {
 
   Count steps = 0;
   Seconds step_time;
+  /// The longest step, if it takes over twice the median one, and that one.
+  std::optional<std::pair<Seconds, Seconds>> odd_step;
   Seconds busy;
   Seconds idle;
   Seconds exposed_communication;
