@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "models/training/result.hpp"
 
@@ -22,6 +23,10 @@ class Correction {
   /// Turns that simulation into the prediction.
   virtual void correct(Result& simulated) const = 0;
   virtual void correct(const Job& job, MemoryReport& memory) const = 0;
+  /// Whether this workload has run in this software on such devices, however many.
+  [[nodiscard]] virtual bool has_own_runs() const = 0;
+  /// Those that have run on this cluster.
+  [[nodiscard]] virtual const std::vector<Strategy>& measured_strategies() const = 0;
 };
 
 class Measurements {

@@ -23,6 +23,10 @@ struct Result {
   /// The measured runs that bear on it, and whether one of them is of this very plan.
   Count measured_runs = 0;
   bool is_measured = false;
+  /// It was measured, if only on a trial's random tokens.
+  bool was_tried = false;
+  /// About how many times longer those runs make the step.
+  double measured_factor = 1;
   MemoryReport memory;
   std::vector<TransferSummary> transfers;
   /// The dense peak of all devices together, against which `mfu` is measured.
@@ -39,6 +43,10 @@ struct Result {
   /// Only where a report is to draw the step.
   std::shared_ptr<const StepTrace> trace;
 
+  /// Measured runs make it so much slower that the simulation no longer says where the time goes.
+  [[nodiscard]] bool is_unexplained() const {
+    return measured_factor > 1.5 && kind_of(job.workload->model) != ModelKind::layers;
+  }
   [[nodiscard]] double mfu() const {
     return facts.flops_per_sample * job.workload->global_batch / (peak * step_time);
   }

@@ -64,6 +64,14 @@ Job Simulator::job(const StrategyRequest& request) const {
   return {workload_, cluster_, stack_, with_defaults(request, stack_, network_.devices())};
 }
 
+std::vector<Job> Simulator::measured_jobs() const {
+  std::vector<Job> jobs;
+  if (!correction_) return jobs;
+  for (const Strategy& its : correction_->measured_strategies())
+    jobs.push_back({workload_, cluster_, stack_, its});
+  return jobs;
+}
+
 const LayerCosts& Simulator::costs(const Job& job) const { return costs(split_of(job)); }
 
 const LayerCosts& Simulator::costs(const Split& split) const {

@@ -27,6 +27,10 @@ class Simulator {
   /// The same with the fastest micro-batch that is safe, or failing that, that fits.
   [[nodiscard]] Job with_best_micro_batch(Job job) const;
 
+  [[nodiscard]] bool has_own_runs() const { return correction_ && correction_->has_own_runs(); }
+  /// The plans of this workload and cluster that measured runs have timed.
+  [[nodiscard]] std::vector<Job> measured_jobs() const;
+
   [[nodiscard]] MemoryReport memory(const Job& job) const;
   /// Whether its memory is at least as safe as `fit`.
   [[nodiscard]] bool fits(const Job& job, Fit fit) const;

@@ -76,6 +76,7 @@ double doubt_about(const Job& job, const Breakdown& breakdown, const Coefficient
 }
 
 TimeRange range_of(const Job& job, const Breakdown& breakdown, const Coefficients& coefficients) {
+  // A profile without runs, as format version 1 has it, stores the range of what it covers.
   const bool calibrated = std::ranges::all_of(properties_of(job), [&](const JobProperty& property) {
     return value_or_zero(coefficients, calibrated_key(property)) > 0;
   });

@@ -81,6 +81,59 @@ TEST_CASE("a plan that ran out of memory is never offered, and one that ran is")
   CHECK(chosen["step_time"].get<double>() < 0.8 * first["step_time"].get<double>());
 }
 
+TEST_CASE("a trial on random tokens counts for the job on real data") {
+  for (const char* workload : {"model: qwen3-30b-a3b, seq_len: 4096, global_batch: 128, tokens: "
+                               "100B, software: {framework: megatron}",
+                               "model: llama-3-8b, finetune: lora, seq_len: 4096, mean_seq_len: "
+                               "600, global_batch: 64, steps: 200000"}) {
+    const Scratch scratch;
+    const std::string job =
+        fmt::format("{{workload: {{{}}}, cluster: {{machine: dgx-h100, nodes: 2}}}}", workload);
+    const Json before = command_on("advise", job, {"--json"}).json();
+    const Json tried =
+        command_on("trial", job, {"--json", "--plans", "1", "-o", scratch.path("trial")})
+            .json()["plans"][0];
+    const Json& plan = before["recommended"];
+    CHECK(simulated_with(plan, run_of(tried, {{"fits", false}}))["fit"] != "safe");
+    const std::string ran = run_of(tried, {{"step_time", 0.9 * tried["step_time"].get<double>()}});
+    // Short samples wait for the host, which faster kernels do not help.
+    CHECK(simulated_with(plan, ran)["step_time"].get<double>() ==
+          near(0.92 * plan["step_time"].get<double>(), 0.04));
+    CHECK_FALSE(before["trial"].is_null());
+    CHECK(command_on("advise", job, {"--json", "--measured", scratch.write("ran.jsonl", ran)})
+              .json()["trial"]
+              .is_null());
+  }
+}
+
+TEST_CASE(
+    "the search tries a measured plan that its own rules would skip, and the latest run counts") {
+  const Scratch scratch;
+  const Json first = command_on("advise", kOpenJob, {"--json"}).json()["recommended"];
+  REQUIRE(first["scenario"]["strategy"]["recompute"] == "none");
+  Json other = first;
+  other["scenario"]["strategy"]["recompute"] = "full";
+  const double fast = 0.7 * first["step_time"].get<double>();
+  const std::string ran = run_of(other, {{"step_time", fast}});
+  const std::string failed = run_of(other, {{"fits", false}});
+  const auto recommended = [&](const std::string& runs) {
+    const std::string file =
+        scratch.write("runs.jsonl", run_of(first, {{"step_time", first["step_time"]}}) + runs);
+    return command_on("advise", kOpenJob, {"--json", "--measured", file}).json()["recommended"];
+  };
+  CHECK(recommended(failed + ran)["step_time"].get<double>() <= fast * 1.001);
+  CHECK(recommended(ran + failed)["scenario"] != other["scenario"]);
+}
+
+TEST_CASE("a run that is far off says little of another model") {
+  const Json plan = command_on("advise", kOpenJob, {"--json"}).json()["recommended"];
+  const std::string odd =
+      R"({"workload": {"model": "gpt-2", "seq_len": 128, "global_batch": 8, "precision": "bf16"}, )"
+      R"("cluster": {"machine": {"accelerator": "rtx-4090"}}, "strategy": {"micro_batch": 8}, "measured": {"step_time": 3}})";
+  CHECK(simulated_with(plan, odd)["step_time"].get<double>() ==
+        near(plan["step_time"].get<double>(), 0.03));
+}
+
 TEST_CASE("a tight plan that ran with room to spare is safe") {
   const std::string job =
       "{workload: {model: llama-3.2-1b, seq_len: 4096, global_batch: 4, precision: bf16}, "

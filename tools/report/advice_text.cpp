@@ -53,7 +53,7 @@ class FirstScreen {
                                  has_length ? "Time" : "Step", has_length ? "Cost" : "1k steps",
                                  with_hardware ? "" : "Memory"}};
     for (const Alternative& other : advice_.alternatives) {
-      if (rows.size() <= most || other.merit <= Merit::best_value) rows.push_back(row_of(other));
+      if (rows.size() <= most || other.merit <= Merit::measured) rows.push_back(row_of(other));
       if (with_hardware && !rows.back().back().empty()) rows.front().back() = "Needs";
     }
     if (rows.size() == 1) return;
@@ -191,8 +191,9 @@ class FirstScreen {
 
   [[nodiscard]] Page::Row row_of(const Alternative& other) const {
     constexpr Table<Merit, const char*> kLabels{
-        {"Fastest", "Cheapest", "Best value", "With a price", "About as fast", "Faster but tight",
-         "No reducers", "On GPUs", "On NVIDIA", "On TPUs", "On AMD", "On Arm", "Ported"}};
+        {"Fastest", "Cheapest", "Best value", "Measured", "With a price", "About as fast",
+         "Faster but tight", "No reducers", "On GPUs", "On NVIDIA", "On TPUs", "On AMD", "On Arm",
+         "Ported"}};
     const Result& plan = other.plan;
     const bool with_hardware = advice_.chose_hardware();
     const int digits = with_hardware ? 2 : 3;
@@ -250,6 +251,11 @@ class FirstScreen {
 
   [[nodiscard]] std::string why_sentence() const {
     const Result& plan = advice_.plans.front();
+    if (plan.is_unexplained())
+      return fmt::format(
+          "A step takes {}, {} it would without the measured runs. A step time does not show why; "
+          "`rehearse diagnose` lists the suspects.",
+          time_text(plan.step_time, 2), ratio_phrase(plan.measured_factor, "longer than", ""));
     std::string text =
         fmt::format("A step takes {}: {}.", time_text(plan.step_time, 2), breakdown_phrase(plan));
     if (plan.breakdown[TimeCategory::input] > Seconds{})

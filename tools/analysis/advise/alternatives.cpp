@@ -43,6 +43,19 @@ std::optional<Result> faster_but_tight(const SearchResult& found, Scenario scena
              : std::nullopt;
 }
 
+std::optional<Result> fastest_measured(const SearchResult& found, const Context& context) {
+  std::optional<Result> best;
+  for (const SearchRoot& root : found.ranking->roots()) {
+    if (!root.is_measured) continue;
+    for (const Job& job :
+         Simulator(root.job.workload, root.job.cluster, context.coefficients).measured_jobs()) {
+      Result plan = predict(job, context);
+      if (plan.memory.fits() && (!best || plan.step_time < best->step_time)) best = std::move(plan);
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::vector<Result> Results::of(const std::vector<const RankedPlan*>& plans) {
@@ -134,6 +147,9 @@ std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenar
     add_if_better(Merit::on_amd, is_amd);
     add_if_better(Merit::on_arm, is_arm);
   }
+  if (auto measured =
+          results.of(chosen)->was_tried ? std::nullopt : fastest_measured(found, context))
+    rows.push_back({Merit::measured, std::move(*measured)});
   if (cluster.servers) add(Merit::without_reducers, found.best({objective, lacks_servers}));
   if (auto tight = faster_but_tight(found, scenario, context))
     rows.push_back({Merit::tight, std::move(*tight)});

@@ -12,6 +12,7 @@ enum class Merit : std::uint8_t {
   fastest,
   cheapest,
   best_value,
+  measured,
   priced,
   about_as_fast,
   tight,
@@ -24,8 +25,8 @@ enum class Merit : std::uint8_t {
   ported
 };
 constexpr auto names_of(Merit /*tag*/) {
-  return spelled("fastest", "cheapest", "best_value", "priced", "about_as_fast", "tight",
-                 "without_reducers", "on_gpus", "on_nvidia", "on_tpus", "on_amd", "on_arm",
+  return spelled("fastest", "cheapest", "best_value", "measured", "priced", "about_as_fast",
+                 "tight", "without_reducers", "on_gpus", "on_nvidia", "on_tpus", "on_amd", "on_arm",
                  "ported");
 }
 

@@ -138,7 +138,7 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
   switch (branch.level) {
     case Level::root:
       if (space.could_fit()) add(Level::split, space.splits());
-      return;
+      return add(Level::plan, space.measured_plans());
     case Level::split:
       return add(Level::degrees, space.degrees(job));
     case Level::degrees: {
@@ -194,7 +194,8 @@ void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> 
     if (place > 0) child.order[place] = index + 1;
     if (!promise_of(child)) continue;
     // A plan that saves no memory is its layout.
-    const bool is_known = level == Level::plan && !child.strategy->offload[Offload::activations] &&
+    const bool is_known = level == Level::plan && parent.strategy &&
+                          !child.strategy->offload[Offload::activations] &&
                           child.strategy->recompute == parent.strategy->recompute &&
                           child.strategy->offload == parent.strategy->offload;
     try {

@@ -22,6 +22,7 @@ Ranking::Ranking(std::vector<SearchRoot> roots, RankingRules rules, const ModelF
     : roots_(std::move(roots)),
       rules_(std::move(rules)),
       facts_(facts),
+      has_measured_(std::ranges::any_of(roots_, &SearchRoot::is_measured)),
       places_(rules_.goals.size()) {
   for (const SearchRoot& root : roots_) {
     const Cluster& cluster = *root.job.cluster;
@@ -48,8 +49,10 @@ Seconds Ranking::ranked(Seconds time, std::size_t root, const Strategy* strategy
   if (!rules_.has_handicaps) return time;
   constexpr double kOtherSoftware = 1.05;
   constexpr double kPort = 1.05;
+  constexpr double kUnmeasured = 1.1;
   return time * (roots_[root].is_usual ? 1 : kOtherSoftware) *
          (roots_[root].needs_port ? kPort : 1) *
+         (has_measured_ && !roots_[root].is_measured ? kUnmeasured : 1) *
          handicap_of(strategy != nullptr ? complexity_of(*strategy) : 0, terms_[root].is_small);
 }
 

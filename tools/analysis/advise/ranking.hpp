@@ -32,6 +32,8 @@ struct SearchRoot {
   /// Whether the job would run in this software anyway.
   bool is_usual = true;
   bool needs_port = false;
+  /// The workload has run in this software on such devices.
+  bool is_measured = false;
 };
 
 /// The last word on a plan, which is asked for only if the plan would be kept.
@@ -115,6 +117,7 @@ class Ranking {
   std::vector<SearchRoot> roots_;
   RankingRules rules_;
   ModelFacts facts_;
+  bool has_measured_;
   std::vector<RootTerms> terms_;
   std::map<Slot, RankedPlan> holders_;
   /// For each goal, the best first.

@@ -152,7 +152,8 @@ class Searcher {
              {offer.only_reducers, is_any ? nullptr : software.support_on(kind), eligible.fit},
              sibling.compute_bound(*offer.cluster),
              software.is_usual_for(*scenario_.workload, kind),
-             needs_port});
+             needs_port,
+             sibling.has_own_runs()});
       }
     }
     return roots;

@@ -281,6 +281,20 @@ std::vector<Job> StrategySpace::layouts(Job schedule) const {
   return jobs;
 }
 
+std::vector<Job> StrategySpace::measured_plans() const {
+  std::vector<Job> jobs = simulator_.measured_jobs();
+  std::erase_if(jobs, [&](const Job& job) {
+    bool differs = false;
+    for_each_key([&](const auto& /*key*/, const auto& pin,
+                     const auto& value) { differs = differs || (pin && value != *pin); },
+                 pinned_, job.strategy);
+    // The type of the gradients is the user's choice, and never the search's.
+    return differs || job.strategy.gradient_precision != base_.strategy.gradient_precision ||
+           validate_strategy(job) || !support_.supports(job) || !fits(job);
+  });
+  return jobs;
+}
+
 std::optional<Count> StrategySpace::least_recomputed_layers(Job job) const {
   if (support_.lacks(Feature::partial_recompute)) return std::nullopt;
   const Strategy& strategy = job.strategy;

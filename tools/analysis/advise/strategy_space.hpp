@@ -37,6 +37,9 @@ class StrategySpace {
   /// The shardings of a schedule, before any memory is saved.
   [[nodiscard]] std::vector<Job> layouts(Job schedule) const;
 
+  /// Those that have been timed, which may be faster than the rules above would have them.
+  [[nodiscard]] std::vector<Job> measured_plans() const;
+
   struct Savings {
     /// The least recomputation of each kind that fits, with the activations on the device or on
     /// the host.

@@ -78,7 +78,8 @@ std::vector<Suggestion> suggestions_for(const Result& plan, const Scenario& scen
                                         const Context& context) {
   constexpr double kLeastSaving = 0.05;
   std::vector<Idea> ideas;
-  add_software(plan.job, ideas);
+  // Other software would only seem faster for being less like what was measured.
+  if (!plan.is_unexplained()) add_software(plan.job, ideas);
   if (scenario.cluster) add_networks(plan.job, scenario, context.catalog, ideas);
   // Without the length of the run, preemptions cannot be counted.
   if (plan.job.cluster->pricing != Pricing::spot && plan.whole_run &&

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "tools/analysis/calibrate/calibration.hpp"
-#include "tools/analysis/measured/similarity.hpp"
+#include "tools/analysis/measured/worth_trying.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
@@ -15,7 +15,6 @@ constexpr int kDraws = 20;
 constexpr std::ptrdiff_t kRunsChecked = 15;
 constexpr std::size_t kLeastStudy = 10;
 constexpr std::size_t kLeastSweep = 5;
-constexpr std::size_t kTrialPlans = 3;
 
 using Predictions = std::map<const MeasuredRun*, Result>;
 

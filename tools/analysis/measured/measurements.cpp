@@ -5,6 +5,7 @@
 
 #include "models/training/simulator.hpp"
 #include "tools/analysis/measured/regression.hpp"
+#include "tools/analysis/measured/seen_run.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 
 namespace rehearse {
@@ -15,44 +16,42 @@ constexpr std::size_t kMostRegressed = 200;
 constexpr int kMostRounds = 8;
 /// Between a few steps and a long run of one plan, as the logarithm of an 80% range.
 constexpr double kRepeatWidth = 0.03;
-/// What a plan that has run must leave free, since its memory varies from step to step.
-constexpr double kMeasuredHeadroom = 0.03;
-
-struct SeenRun {
-  Job job;
-  Measurement measured;
-  JobFeatures work;
-  JobFeatures plan;
-  /// By the coefficients alone.
-  Bytes held;
-  /// What it idled for each sample of a device, beyond the prediction.
-  std::optional<Seconds> idle_per_sample{};
-  /// With the operators slowed.
-  Seconds simulated{};
-  /// The logarithm of its time over that.
-  double residual = 0;
-};
+/// A run that is so many times off says something of its own model, and little of any other.
+constexpr double kFarOff = 5;
 
 double samples_per_device(const Job& job) {
   return static_cast<double>(job.workload->global_batch) / job.strategy.data;
 }
 
-bool has_guessed_flops(const Job& job) { return kind_of(job.workload->model) == ModelKind::layers; }
+bool is_on_cluster_of(const SeenRun& run, Job job) {
+  job.strategy = run.job.strategy;
+  return device_count(*run.job.cluster) == device_count(*job.cluster) &&
+         run.job.workload->global_batch == job.workload->global_batch &&
+         PlanFeatures(job) == run.plan;
+}
 
 class MeasuredRuns final : public Measurements {
  public:
   [[nodiscard]] std::unique_ptr<const Correction> correction_for(const Job& job) const override;
 
   /// A loader or a host that cannot keep up is as slow for any plan of the same model.
-  [[nodiscard]] Seconds idle_per_sample(const JobFeatures& work) const {
+  [[nodiscard]] Seconds idle_per_sample(const WorkFeatures& work) const {
     Seconds sum;
     double count = 0;
     for (const SeenRun& run : runs) {
-      if (!run.idle_per_sample || run.work.back() != work.back()) continue;
+      if (!run.idle_per_sample || run.work.flops != work.flops) continue;
       sum += *run.idle_per_sample;
       ++count;
     }
     return count > 0 ? sum / count : sum;
+  }
+
+  /// The FLOPs of `kind: layers` are a guess.
+  [[nodiscard]] bool may_be_far_off(const Job& job, const WorkFeatures& work) const {
+    return kind_of(job.workload->model) == ModelKind::layers ||
+           std::ranges::any_of(runs, [&](const SeenRun& its) {
+             return its.is_far_off && its.work.flops == work.flops;
+           });
   }
 
   std::vector<SeenRun> runs;
@@ -65,14 +64,19 @@ class RunCorrection final : public Correction {
  public:
   RunCorrection(const MeasuredRuns& all, const Job& job)
       : all_(all),
-        work_(features_of_work(job)),
-        slowdown_(std::exp(all.regression.operator_error(work_, has_guessed_flops(job)))),
+        work_(job),
+        may_be_far_off_(all.may_be_far_off(job, work_)),
+        slowdown_(std::exp(all.regression.operator_error(work_, may_be_far_off_))),
         idle_per_sample_(all.idle_per_sample(work_)) {
     for (const SeenRun& run : all.runs) {
-      if (run.work == work_) same_work_.push_back(&run);
-      const double reach = run.residual * std::pow(correlation_of_work(run.work, work_), 0.2);
-      least_ = std::min(least_, reach);
-      most_ = std::max(most_, reach);
+      if (run.work.is_same_but_for_samples(work_)) {
+        same_work_.push_back(&run);
+        if (run.measured.time && is_on_cluster_of(run, job))
+          strategies_.push_back(run.job.strategy);
+      }
+      const double carried = run.residual * std::pow(correlation_of_work(run.work, work_), 0.2);
+      least_ = std::min(least_, carried);
+      most_ = std::max(most_, carried);
     }
   }
 
@@ -82,19 +86,20 @@ class RunCorrection final : public Correction {
   void correct(Result& result) const override {
     if (!all_.is_fitted) return;
     const SimulatedJob job(result);
-    // A what-if may change the hardware under the same names, and then keeps the plan's error.
+    // A plan keeps its error on other samples, and where a what-if changes the hardware under the
+    // same names.
     std::vector<double> repeats;
     for (const double tolerance : {1e-9, 0.01, HUGE_VAL}) {
       for (const SeenRun* run : same_work_) {
-        if (run->measured.time && run->plan == job.plan &&
+        if (run->measured.time && run->plan == job.plan && (tolerance > 1 || run->work == work_) &&
             std::abs(result.step_time / run->simulated - 1) < tolerance)
           repeats.push_back(run->residual);
       }
       result.is_measured = !repeats.empty() && tolerance < 1;
       if (!repeats.empty()) break;
     }
-    const ErrorRegression::Estimate estimate =
-        all_.regression.plan_error(job, has_guessed_flops(result.job));
+    result.was_tried = !repeats.empty();
+    const ErrorRegression::Estimate estimate = all_.regression.plan_error(job, may_be_far_off_);
     // Never beyond what some run has shown, which also keeps the search's bounds true.
     double error = std::clamp(estimate.mean, least_, most_);
     const auto narrowed = [&](double end) {
@@ -112,54 +117,27 @@ class RunCorrection final : public Correction {
     const Seconds idle = idle_per_sample_ * samples_per_device(result.job);
     result.breakdown[TimeCategory::host] += idle;
     result.step_time = result.step_time * std::exp(error) + idle;
+    result.measured_factor = std::exp(error) / (1 - job.operators + job.operators / slowdown_);
     result.measured_runs = std::ssize(all_.runs);
   }
 
   void correct(const Job& job, MemoryReport& memory) const override {
-    if (same_work_.empty()) return;
-    const JobFeatures plan = features_of_plan(job);
-    const SeenRun* finished = nullptr;
-    for (const SeenRun* run : same_work_) {
-      if (run->measured.fits) {
-        if (run->plan == plan && (finished == nullptr || run->measured.peak_memory)) finished = run;
-        continue;
-      }
-      // No plan needs less with a larger micro-batch, or with more of them.
-      if (std::equal(plan.begin(), plan.end() - 2, run->plan.begin()) &&
-          job.strategy.micro_batch >= run->job.strategy.micro_batch &&
-          memory.held() >= run->held * 0.99)
-        memory.did_fit = false;
-      if (run->plan == plan) memory.did_fit = false;
-      memory.is_beyond_failure = memory.is_beyond_failure || memory.held() >= run->held;
-    }
-    if (finished != nullptr && !memory.did_fit)
-      return take_measured(finished->measured, job, memory);
-    memory.has_margin = memory.has_margin && !memory.is_beyond_failure;
+    if (!same_work_.empty()) correct_memory(same_work_, work_, job, memory);
+  }
+
+  [[nodiscard]] bool has_own_runs() const override { return !same_work_.empty(); }
+  [[nodiscard]] const std::vector<Strategy>& measured_strategies() const override {
+    return strategies_;
   }
 
  private:
-  static void take_measured(const Measurement& measured, const Job& job, MemoryReport& memory) {
-    memory.did_fit = true;
-    memory.is_beyond_failure = false;
-    if (!measured.peak_memory) return;
-    const Bytes overhead = memory_as_measured(memory, measured.memory_kind) - memory.peak;
-    const double scale = std::max(Bytes{}, *measured.peak_memory - overhead) / memory.peak;
-    for (const MemoryPart part : all_of<MemoryPart>()) {
-      if (part < MemoryPart::allocator) memory.parts[part] *= scale;
-    }
-    memory.device.needed += memory.peak * (scale - 1);
-    memory.peak *= scale;
-    memory.error = memory.error_below = memory.held() * kMeasuredHeadroom;
-    const double headroom = job.workload->memory_headroom.value_or(kMeasuredHeadroom);
-    memory.has_margin =
-        !memory.device.capacity || memory.held() <= *memory.device.capacity * (1 - headroom);
-  }
-
   const MeasuredRuns& all_;
-  JobFeatures work_;
+  WorkFeatures work_;
+  bool may_be_far_off_;
   double slowdown_;
   Seconds idle_per_sample_;
   std::vector<const SeenRun*> same_work_;
+  std::vector<Strategy> strategies_;
   double least_ = 0;
   double most_ = 0;
 };
@@ -174,8 +152,12 @@ std::unique_ptr<const Correction> MeasuredRuns::correction_for(const Job& job) c
 
 SeenRun seen_run(const MeasuredRun& run, const Coefficients& coefficients) {
   const Result result = predict_training(run.scenario, coefficients);
-  SeenRun seen{result.job, run.measured(), features_of_work(result.job),
-               features_of_plan(result.job), result.memory.held()};
+  SeenRun seen{result.job, run.measured(), WorkFeatures(result.job), PlanFeatures(result.job),
+               result.memory.held()};
+  if (const auto time = seen.measured.time)
+    seen.is_far_off =
+        std::abs(std::log((*time - seen.measured.idle.value_or(Seconds{})) / result.step_time)) >
+        std::log(kFarOff);
   if (const auto idle = seen.measured.idle) {
     const Seconds expected =
         result.breakdown[TimeCategory::host] + result.breakdown[TimeCategory::input];
@@ -206,18 +188,13 @@ std::vector<ErrorRegression::Point> points_of(const std::shared_ptr<MeasuredRuns
     run.simulated = results[index]->step_time;
     run.residual = std::log(std::max(busy, time / 100) / run.simulated);
     if (index % stride == 0)
-      points.push_back({SimulatedJob(*results[index]), has_guessed_flops(run.job), run.residual});
+      points.push_back(
+          {SimulatedJob(*results[index]), all->may_be_far_off(run.job, run.work), run.residual});
   }
   return points;
 }
 
 }  // namespace
-
-Bytes memory_as_measured(const MemoryReport& memory, MemoryKind kind) {
-  if (kind == MemoryKind::device) return memory.device.needed;
-  return memory.peak +
-         (kind == MemoryKind::reserved ? memory.parts[MemoryPart::allocator] : Bytes{});
-}
 
 std::shared_ptr<const Measurements> measurements_of(const RunList& runs,
                                                     const Coefficients& coefficients,
@@ -226,10 +203,10 @@ std::shared_ptr<const Measurements> measurements_of(const RunList& runs,
   std::erase_if(training, [](const MeasuredRun* run) { return !run->scenario.workload; });
   if (training.empty()) return nullptr;
   const auto all = std::make_shared<MeasuredRuns>();
-  all->runs.resize(training.size());
-  host.for_each(training.size(), [&](std::size_t index) {
-    all->runs[index] = seen_run(*training[index], coefficients);
-  });
+  std::vector<std::optional<SeenRun>> seen(training.size());
+  host.for_each(training.size(),
+                [&](std::size_t index) { seen[index] = seen_run(*training[index], coefficients); });
+  for (std::optional<SeenRun>& its : seen) all->runs.push_back(std::move(*its));
   // A step's time is not linear in that of its operators.
   for (int round = 1;
        all->regression.refit(points_of(all, coefficients, host), round < kMostRounds);)

@@ -24,7 +24,7 @@ constexpr auto kPlanScales =
 
 double shared_covariance(const ErrorRegression::Point& point, const SimulatedJob& job) {
   return point.job.operators * job.operators *
-         operator_covariance(point.job.work, job.work, point.has_guessed_flops);
+         operator_covariance(point.job.work, job.work, point.may_be_far_off);
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ bool ErrorRegression::refit(std::vector<Point> points, bool may_move) {
   const VectorXd shares =
       VectorXd::NullaryExpr(size, [&](Eigen::Index i) { return points[i].job.operators; });
   const VectorXd applied = VectorXd::NullaryExpr(size, [&](Eigen::Index i) {
-    return operator_error(points[i].job.work, points[i].has_guessed_flops);
+    return operator_error(points[i].job.work, points[i].may_be_far_off);
   });
   const VectorXd errors = VectorXd::NullaryExpr(
       size, [&](Eigen::Index i) { return points[i].residual + shares[i] * applied[i]; });
@@ -89,9 +89,8 @@ bool ErrorRegression::refit(std::vector<Point> points, bool may_move) {
       std::exchange(operator_weights_, {of_operators.begin(), of_operators.end()});
   double move = 0;
   for (Eigen::Index i = 0; i < size; ++i)
-    move = std::max(
-        move,
-        std::abs(operator_error(points_[i].job.work, points_[i].has_guessed_flops) - applied[i]));
+    move = std::max(move, std::abs(operator_error(points_[i].job.work, points_[i].may_be_far_off) -
+                                   applied[i]));
   const bool moves = may_move && move > kSettled;
   for (Eigen::Index i = 0; i < size; ++i)
     operator_weights_[i] =
@@ -99,15 +98,15 @@ bool ErrorRegression::refit(std::vector<Point> points, bool may_move) {
   return moves;
 }
 
-double ErrorRegression::operator_error(const JobFeatures& work, bool has_guessed_flops) const {
+double ErrorRegression::operator_error(const WorkFeatures& work, bool may_be_far_off) const {
   double sum = 0;
   for (std::size_t i = 0; i < points_.size(); ++i)
-    sum += operator_weights_[i] * operator_covariance(points_[i].job.work, work, has_guessed_flops);
+    sum += operator_weights_[i] * operator_covariance(points_[i].job.work, work, may_be_far_off);
   return std::clamp(sum, -kMostOperatorError, kMostOperatorError);
 }
 
 ErrorRegression::Estimate ErrorRegression::plan_error(const SimulatedJob& job,
-                                                      bool has_guessed_flops) const {
+                                                      bool may_be_far_off) const {
   Estimate estimate;
   const auto size = static_cast<Eigen::Index>(points_.size());
   if (size == 0) return estimate;
@@ -117,7 +116,7 @@ ErrorRegression::Estimate ErrorRegression::plan_error(const SimulatedJob& job,
     estimate.mean += plan_weights_[i] * own;
     covariances[i] = operator_scale_ * shared_covariance(points_[i], job) + plan_scale_ * own;
   }
-  const double shared = shared_covariance({job, has_guessed_flops, 0}, job);
+  const double shared = shared_covariance({job, may_be_far_off, 0}, job);
   const double own = plan_covariance(job, job) + kRunVariance;
   const double explained = covariances.dot(
       Eigen::Map<const Eigen::MatrixXd>(precision_.data(), size, size) * covariances);
@@ -125,7 +124,10 @@ ErrorRegression::Estimate ErrorRegression::plan_error(const SimulatedJob& job,
   // Of the usual sizes, so that runs which disagree widen the range.
   const double usual = 2 * shared_covariance({job, false, 0}, job) + own;
   constexpr double kMostWidening = 1.5;
-  estimate.spread = std::min(kMostWidening, std::sqrt(std::max(0.0, prior - explained) / usual));
+  // Below a square root, since errors have longer tails than a Gaussian's.
+  constexpr double kPower = 0.35;
+  estimate.spread =
+      std::min(kMostWidening, std::pow(std::max(0.0, prior - explained) / usual, kPower));
   return estimate;
 }
 

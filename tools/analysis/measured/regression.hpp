@@ -13,7 +13,7 @@ class ErrorRegression {
  public:
   struct Point {
     SimulatedJob job;
-    bool has_guessed_flops;
+    bool may_be_far_off;
     /// What is left with the operators slowed by `operator_error`.
     double residual;
   };
@@ -26,8 +26,8 @@ class ErrorRegression {
   /// Returns whether `operator_error` has moved, so that the points have to be simulated again.
   bool refit(std::vector<Point> points, bool may_move);
 
-  [[nodiscard]] double operator_error(const JobFeatures& work, bool has_guessed_flops) const;
-  [[nodiscard]] Estimate plan_error(const SimulatedJob& job, bool has_guessed_flops) const;
+  [[nodiscard]] double operator_error(const WorkFeatures& work, bool may_be_far_off) const;
+  [[nodiscard]] Estimate plan_error(const SimulatedJob& job, bool may_be_far_off) const;
 
  private:
   std::vector<Point> points_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <boost/container_hash/hash.hpp>
 
@@ -17,7 +16,7 @@ constexpr double kOperatorError = 0.09;
 constexpr double kTrafficError = 0.6;
 constexpr double kRestError = 0.6;
 constexpr double kPlanError = 0.11;
-constexpr double kGuessError = 3;
+constexpr double kFarOffError = 3;
 
 struct FeatureWeights {
   double operators = 0;
@@ -58,12 +57,15 @@ double share_of(const Result& result, std::initializer_list<TimeCategory> catego
 
 }  // namespace
 
-JobFeatures features_of_work(const Job& job) {
+WorkFeatures::WorkFeatures(const Job& job) {
   const Workload& workload = *job.workload;
   const SoftwareStack& stack = job.stack;
   const Machine& machine = job.cluster->pools.front().machine;
   const ModelFacts facts = facts_of(workload);
-  return {
+  flops = facts.flops_per_sample;
+  samples = {filled_length(workload), workload.packing,
+             experts_of(workload.model) != nullptr && workload.routing == Routing::even};
+  features = {
       category({.operators = 0.6, .traffic = 0.2}, machine.accelerator->name, machine.device_share),
       category({.operators = 0.85, .traffic = 1.3}, stack.framework->name,
                stack.framework->library),
@@ -76,12 +78,10 @@ JobFeatures features_of_work(const Job& job) {
       category({.operators = 0.15}, workload.finetune.method, workload.task),
       category({.operators = 0.03}, facts.parameters, facts.trainable_parameters),
       doublings({.operators = 0.035}, facts.parameters),
-      doublings({.operators = 0.05}, workload.seq_len),
-      category({}, facts.flops_per_sample.count(), filled_length(workload), workload.packing,
-               experts_of(workload.model) != nullptr && workload.routing == Routing::even)};
+      doublings({.operators = 0.05}, workload.seq_len)};
 }
 
-JobFeatures features_of_plan(const Job& job) {
+PlanFeatures::PlanFeatures(const Job& job) {
   const Strategy& s = job.strategy;
   const Cluster& cluster = *job.cluster;
   const Machine& machine = cluster.pools.front().machine;
@@ -90,7 +90,7 @@ JobFeatures features_of_plan(const Job& job) {
                                                      expert_replica_count(s) > 1);
   const Sharding sharding = has_replicas ? s.sharding : Sharding::none;
   const PipelineShape shape = pipeline_shape(job);
-  return {
+  layout = {
       category({.traffic = 0.2}, nics.total().count(), nics.transport,
                machine.devices > 1 ? machine.interconnect.bandwidth.count() : 0),
       category({.traffic = 0.7}, effective_sync(job)),
@@ -104,20 +104,21 @@ JobFeatures features_of_plan(const Job& job) {
                overlaps_experts(s)),
       doublings({.plan = 0.015, .traffic = 0.1}, device_count(cluster)),
       doublings({.plan = 0.2, .traffic = 1.2}, s.tensor),
-      doublings({.plan = 0.65, .traffic = 0.65}, s.pipeline), doublings({.plan = 0.3}, s.context),
+      doublings({.plan = 0.65, .traffic = 0.65}, s.pipeline),
+      doublings({.plan = 0.3}, s.context),
       doublings({.plan = 0.4, .traffic = 0.3}, s.expert),
       category({}, machine.devices, device_memory(machine).value_or(Bytes{}).count(),
                sharding != Sharding::none ? s.shard_group : 1, s.recompute_layers.value_or(-1),
                s.expert > 1 ? s.expert_tensor : 1,
                s.pipeline > 1 ? layers_per_chunk(job) : std::vector<Count>{},
-               s.pipeline_flushes.value_or(1), s.order, s.gradient_precision),
-      // These two stay last, where the rule for running out of memory looks for them.
-      doublings({.plan = 0.03}, shape.micro_batches), doublings({.plan = 0.055}, s.micro_batch)};
+               s.pipeline_flushes.value_or(1), s.order, s.gradient_precision)};
+  batching = {doublings({.plan = 0.03}, shape.micro_batches),
+              doublings({.plan = 0.055}, s.micro_batch)};
 }
 
 SimulatedJob::SimulatedJob(const Result& result)
-    : work(features_of_work(result.job)),
-      plan(features_of_plan(result.job)),
+    : work(result.job),
+      plan(result.job),
       operators(
           share_of(result, {TimeCategory::compute, TimeCategory::recompute, TimeCategory::bubble})),
       traffic(share_of(result, {TimeCategory::tensor_comm, TimeCategory::data_comm,
@@ -133,20 +134,20 @@ SimulatedJob::SimulatedJob(const Result& result)
       amount({.plan = 0.6}, memory.device.capacity ? memory.held() / *memory.device.capacity : 0)};
 }
 
-double correlation_of_work(const JobFeatures& a, const JobFeatures& b) {
-  return std::exp(-distance(a, b, &JobFeature::in_operators));
+double correlation_of_work(const WorkFeatures& a, const WorkFeatures& b) {
+  return std::exp(-distance(a.features, b.features, &JobFeature::in_operators));
 }
 
-double operator_covariance(const JobFeatures& a, const JobFeatures& b, bool has_guessed_flops) {
-  // The last says what the model computes, on whichever device.
-  const bool shares_guess = has_guessed_flops && a.back() == b.back();
+double operator_covariance(const WorkFeatures& a, const WorkFeatures& b, bool may_be_far_off) {
   return kOperatorError * kOperatorError * correlation_of_work(a, b) +
-         (shares_guess ? kGuessError * kGuessError : 0);
+         (may_be_far_off && a.flops == b.flops ? kFarOffError * kFarOffError : 0);
 }
 
 double plan_covariance(const SimulatedJob& a, const SimulatedJob& b) {
   const auto correlation = [&](double JobFeature::*weight) {
-    return std::exp(-distance(a.work, b.work, weight) - distance(a.plan, b.plan, weight) -
+    return std::exp(-distance(a.work.features, b.work.features, weight) -
+                    distance(a.plan.layout, b.plan.layout, weight) -
+                    distance(a.plan.batching, b.plan.batching, weight) -
                     distance(a.timing, b.timing, weight));
   };
   const double work = correlation_of_work(a.work, b.work);
@@ -154,30 +155,6 @@ double plan_covariance(const SimulatedJob& a, const SimulatedJob& b) {
              correlation(&JobFeature::in_traffic) +
          kRestError * kRestError * a.rest * b.rest * std::pow(work, 0.2) +
          kPlanError * kPlanError * work * correlation(&JobFeature::in_plan);
-}
-
-std::vector<std::size_t> worth_trying(const std::vector<Result>& plans,
-                                      std::vector<std::size_t> taken, std::size_t count) {
-  // In standard deviations of the difference of two plans' errors.
-  constexpr double kOptimism = 0.5;
-  const std::vector<SimulatedJob> jobs(plans.begin(), plans.end());
-  const auto hope = [&](std::size_t place) {
-    const SimulatedJob& its = jobs[place];
-    double least = 1;
-    for (const std::size_t other : taken)
-      least =
-          std::min(least, plan_covariance(its, its) + plan_covariance(jobs[other], jobs[other]) -
-                              2 * plan_covariance(its, jobs[other]));
-    return std::pair(!plans[place].memory.fits(), std::log(plans[place].step_time.count()) -
-                                                      kOptimism * std::sqrt(std::max(0.0, least)));
-  };
-  std::vector<std::size_t> left(plans.size());
-  std::iota(left.begin(), left.end(), 0);
-  while (taken.size() < std::min(count, plans.size())) {
-    std::erase_if(left, [&](std::size_t place) { return std::ranges::count(taken, place) > 0; });
-    taken.push_back(std::ranges::min(left, {}, hope));
-  }
-  return taken;
 }
 
 }  // namespace rehearse

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "models/training/result.hpp"
@@ -21,16 +22,38 @@ struct JobFeature {
 using JobFeatures = std::vector<JobFeature>;
 
 /// What follows from the workload and the device alone.
-JobFeatures features_of_work(const Job& job);
+struct WorkFeatures {
+  explicit WorkFeatures(const Job& job);
+
+  JobFeatures features;
+  /// What the model computes for a sample, on whichever device.
+  Flops flops;
+  /// A trial's random tokens differ from real data in these: their length, packing and routing.
+  std::tuple<double, bool, bool> samples;
+
+  bool operator==(const WorkFeatures&) const = default;
+  [[nodiscard]] bool is_same_but_for_samples(const WorkFeatures& other) const {
+    return features == other.features && (flops == other.flops || samples != other.samples);
+  }
+};
+
 /// The rest of the cluster, and the strategy. Jobs that agree in both are the same plan.
-JobFeatures features_of_plan(const Job& job);
+struct PlanFeatures {
+  explicit PlanFeatures(const Job& job);
+
+  JobFeatures layout;
+  /// The size of a micro-batch, and their number.
+  JobFeatures batching;
+
+  bool operator==(const PlanFeatures&) const = default;
+};
 
 /// A simulated job, as far as the errors of its prediction go.
 struct SimulatedJob {
   explicit SimulatedJob(const Result& result);
 
-  JobFeatures work;
-  JobFeatures plan;
+  WorkFeatures work;
+  PlanFeatures plan;
   JobFeatures timing;
   /// Shares of the step.
   double operators;
@@ -39,18 +62,13 @@ struct SimulatedJob {
 };
 
 /// From 0 to 1: how far an error in the speed of operators carries over.
-double correlation_of_work(const JobFeatures& a, const JobFeatures& b);
+double correlation_of_work(const WorkFeatures& a, const WorkFeatures& b);
 
 // Covariances of the logarithm of measured over predicted time. docs/calibration.md has the method.
 
-/// Of the speed of operators. The FLOPs of `kind: layers` are a guess, and may be far off.
-double operator_covariance(const JobFeatures& a, const JobFeatures& b, bool has_guessed_flops);
+/// Of the speed of operators. With `may_be_far_off`, that of one model may have any error.
+double operator_covariance(const WorkFeatures& a, const WorkFeatures& b, bool may_be_far_off);
 /// Of all else.
 double plan_covariance(const SimulatedJob& a, const SimulatedJob& b);
-
-/// The places of the plans that a trial should run: those that are `taken`, and then each time the
-/// one that could best turn out the fastest, which favours plans unlike those before it.
-std::vector<std::size_t> worth_trying(const std::vector<Result>& plans,
-                                      std::vector<std::size_t> taken, std::size_t count);
 
 }  // namespace rehearse

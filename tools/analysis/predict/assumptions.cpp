@@ -228,6 +228,9 @@ void note_measurements(const Result& result, const Coefficients& coefficients, N
     std::erase_if(notes.list, [](const Note& its) { return its.text == kUnknownFlops; });
   if (result.is_measured) {
     notes.assume(NoteKind::profile, "the step time is the one measured for this plan");
+  } else if (result.was_tried) {
+    notes.assume(NoteKind::profile,
+                 "the time follows a run of this plan on other data or hardware");
   } else if (result.measured_runs > 0) {
     notes.assume(
         NoteKind::profile,

@@ -40,14 +40,14 @@ std::vector<Result> rivals_of(const Result& best, Target target, Scenario scenar
     for (const RankedPlan* its : found.plans) {
       Result plan = predict(its->job, context);
       const auto is_same = [&](const Result& other) {
-        return features_of_plan(other.job) == features_of_plan(plan.job) &&
-               features_of_work(other.job) == features_of_work(plan.job);
+        return PlanFeatures(other.job) == PlanFeatures(plan.job) &&
+               WorkFeatures(other.job) == WorkFeatures(plan.job);
       };
       // A risk of running out of memory, or another framework to install, has to promise a gain.
-      const bool is_vain = (plan.memory.fit() > best.memory.fit() ||
-                            plan.job.stack.framework != best.job.stack.framework) &&
-                           plan.step_time > 0.99 * best.step_time;
-      if (!is_vain && !plan.is_measured && std::ranges::none_of(plans, is_same))
+      const bool gains_nothing = (plan.memory.fit() > best.memory.fit() ||
+                                  plan.job.stack.framework != best.job.stack.framework) &&
+                                 plan.step_time > 0.99 * best.step_time;
+      if (!gains_nothing && !plan.was_tried && std::ranges::none_of(plans, is_same))
         plans.push_back(std::move(plan));
     }
   };
@@ -81,6 +81,8 @@ std::optional<Result> as_tried(const Result& plan, Target target, Count nodes,
   auto workload = std::make_shared<Workload>(*job.workload);
   workload->mean_seq_len.reset();
   workload->packing = false;
+  // Samples of one length would get a newer kernel than the real ones.
+  if (workload->model.layer_stack) workload->attention = job.stack.attention;
   if (experts_of(workload->model) != nullptr) workload->routing = Routing::even;
   job.workload = workload;
   if (nodes < node_count(*job.cluster)) {
@@ -200,10 +202,10 @@ TrialRun trial_of(const Scenario& scenario, Objective objective, const TrialOpti
 
 std::optional<TrialCost> trial_worth_offering(const Result& plan) {
   constexpr double kMostShare = 0.1;
-  if (!plan.whole_run || plan.is_measured || !trial_target(plan)) return std::nullopt;
-  // A trial of a plan with other samples, or on fewer nodes, measures one that is like it.
+  if (!plan.whole_run || plan.was_tried || !trial_target(plan)) return std::nullopt;
+  // A trial on fewer nodes measures a plan that is like it.
   if (plan.measured_runs > 0 && plan.range.width() < 1.1) return std::nullopt;
-  const TrialCost cost = cost_of_trial(std::vector(TrialOptions{}.plans, plan));
+  const TrialCost cost = cost_of_trial(std::vector(kTrialPlans, plan));
   return cost.time < kMostShare * plan.whole_run->time() ? std::optional(cost) : std::nullopt;
 }
 

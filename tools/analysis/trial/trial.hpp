@@ -1,12 +1,13 @@
 #pragma once
 
 #include "tools/analysis/advise/advice.hpp"
+#include "tools/analysis/measured/worth_trying.hpp"
 #include "tools/interop/trial_script.hpp"
 
 namespace rehearse {
 
 struct TrialOptions {
-  std::size_t plans = 3;
+  std::size_t plans = kTrialPlans;
   /// Zero for all that the job has.
   Count nodes = 0;
 };
