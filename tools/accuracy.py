@@ -59,7 +59,7 @@ def summary(studies: list[Figures]) -> dict[str, str]:
         "ran out of memory, but called `safe` or `tight`": over("called_fitting", statistics.mean),
         "finished, but not called `safe`": over("not_called_safe", statistics.mean),
         "finished, but called `too_big`": over("called_too_large", statistics.mean),
-        "step-time error after calibrating on five runs": over("error_after_five_runs", statistics.median),
+        "step-time error after five measured runs": over("error_after_five_runs", statistics.median),
     }
 
 
@@ -71,6 +71,26 @@ def rows_of(groups: list[Figures], name: str) -> str:
             [its["family"], f"{its['runs']:,}", *(percent(its[key], "+" if key == "bias" else "") for key in keys)]
             for its in groups
         ),
+    )
+
+
+def measuring(overall: Figures) -> str:
+    rows = (
+        [
+            str(its["runs"]),
+            str(its["studies"]),
+            *(f"{its[key]:.1%}" for key in ("error_before", "error")),
+            percent(its["in_range"]),
+            f"{100 * its['most_worsened']:+.1f} (`{its['most_worsened_study']}`)",
+        ]
+        for its in overall["after_runs"]
+    )
+    header = ["measured runs", "studies", "error before", "after", "inside the range", "worst change, in points"]
+    trials = overall["trials"]
+    return table(header, rows) + (
+        f"\nOn {trials['sweeps']} sweeps of five runs or more, the best of the three plans of a trial is "
+        f"{trials['regret']:.1%} slower\nthan the best of all, or {trials['regret_by_study']:.1%} with their "
+        f"{trials['studies']} studies weighed alike.\n"
     )
 
 
@@ -90,6 +110,7 @@ def blocks(figures: Figures) -> dict[str, str]:
             f"called safe, and {every['finished, but called `too_big`']} of those that finished are called too big.\n"
         ),
         "summary": table(["", "current software", "all studies"], ([key, now[key], every[key]] for key in now)),
+        "measuring": measuring(figures["overall"]),
         "current": rows_of(current, "study"),
         "kinds": rows_of(figures["kinds"], "work"),
         "earlier": rows_of([its for its in studies if its not in current], "study"),
