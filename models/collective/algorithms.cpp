@@ -35,7 +35,7 @@ bool has_adding_nvswitch(const Pool& pool) { return pool.machine.adds_in_switch(
 
 /// SHARP needs InfiniBand switches, and is off unless it is asked for.
 bool has_adding_fabric(const Cluster& cluster) {
-  return !cluster.network && node_count(cluster) > 1 &&
+  return !has_long_links(cluster) && node_count(cluster) > 1 &&
          std::ranges::all_of(cluster.pools, [](const Pool& pool) {
            return pool.machine.nics && pool.machine.nics->transport == Transport::infiniband;
          });
@@ -48,7 +48,8 @@ Latency add_collective_traffic(CollectiveContext context, Algorithm algorithm,
   const Count first = context.group.device(0);
   const Cluster& cluster = context.network.cluster();
   const auto& nics = cluster.pools[slot_of(cluster, first).pool].machine.nics;
-  const std::string_view transport = nics ? name_of(nics->transport) : "";
+  const std::string_view transport =
+      !nics ? "" : name_of(falls_back_to_sockets(cluster) ? Transport::tcp : nics->transport);
   if (domains > 2)
     context.crowding += coefficients("collective.crowding", transport) * std::log2(domains / 2.0);
   if (context.operation == Operation::all_to_all) {
@@ -117,6 +118,39 @@ Seconds add_shift_traffic(const CollectiveContext& context) {
   return hop;
 }
 
+Latency add_hops(Operation operation, Algorithm algorithm, const Group& group,
+                 const Network& network, const TransferOptions& options,
+                 const Coefficients& coefficients, Traffic& traffic) {
+  constexpr std::array kUpAndDown{Direction::outward, Direction::inward};
+  const DomainPartition domains(group, network);
+  const CollectiveContext context{operation, group, domains, network, traffic};
+  switch (operation) {
+    case Operation::send_recv:
+      return {add_shift_traffic(context)};
+    case Operation::send:
+      return {network.send(group.members[0], group.members[1], 1, traffic)};
+    case Operation::to_host:
+      return {network.to_host(group.members[0], Direction::outward, 1, traffic)};
+    case Operation::from_host:
+      return {network.to_host(group.members[0], Direction::inward, 1, traffic)};
+    case Operation::via_reducers: {
+      const Servers& servers = *network.cluster().servers;
+      const bool folds = options.folds_reducers && !servers.colocated && !network.cluster().network;
+      const Count listed = folds ? 1 : servers.nodes;
+      return {add_server_traffic(context, kUpAndDown, std::vector<double>(listed, 1.0 / listed), {},
+                                 servers.nodes / listed)};
+    }
+    case Operation::push:
+      return {add_server_traffic(context, std::span(kUpAndDown).first(1), options.server_shares,
+                                 options.call_rate)};
+    case Operation::pull:
+      return {add_server_traffic(context, std::span(kUpAndDown).last(1), options.server_shares,
+                                 options.call_rate)};
+    default:
+      return add_collective_traffic(context, algorithm, options, coefficients);
+  }
+}
+
 }  // namespace
 
 bool can_run(Algorithm algorithm, const Cluster& cluster) {
@@ -146,34 +180,18 @@ std::vector<Algorithm> algorithms_for(Operation operation, const TransferOptions
 Latency add_traffic(Operation operation, Algorithm algorithm, const Group& group,
                     const Network& network, const TransferOptions& options,
                     const Coefficients& coefficients, Traffic& traffic) {
-  constexpr std::array kUpAndDown{Direction::outward, Direction::inward};
-  const DomainPartition domains(group, network);
-  const CollectiveContext context{operation, group, domains, network, traffic};
-  switch (operation) {
-    case Operation::send_recv:
-      return {add_shift_traffic(context)};
-    case Operation::send:
-      return {network.send(group.members[0], group.members[1], 1, traffic)};
-    case Operation::to_host:
-      return {network.to_host(group.members[0], Direction::outward, 1, traffic)};
-    case Operation::from_host:
-      return {network.to_host(group.members[0], Direction::inward, 1, traffic)};
-    case Operation::via_reducers: {
-      const Servers& servers = *network.cluster().servers;
-      const bool folds = options.folds_reducers && !servers.colocated && !network.cluster().network;
-      const Count listed = folds ? 1 : servers.nodes;
-      return {add_server_traffic(context, kUpAndDown, std::vector<double>(listed, 1.0 / listed), {},
-                                 servers.nodes / listed)};
-    }
-    case Operation::push:
-      return {add_server_traffic(context, std::span(kUpAndDown).first(1), options.server_shares,
-                                 options.call_rate)};
-    case Operation::pull:
-      return {add_server_traffic(context, std::span(kUpAndDown).last(1), options.server_shares,
-                                 options.call_rate)};
-    default:
-      return add_collective_traffic(context, algorithm, options, coefficients);
-  }
+  Latency latency = add_hops(operation, algorithm, group, network, options, coefficients, traffic);
+  const Count sites = std::min(
+      group.size(), network.sites_spanned(group.device(0), group.device(group.size() - 1)));
+  if (sites == 1) return latency;
+  // A ring passes through every site, a tree through one on each level, and all else goes straight.
+  const bool is_tree = kRecipes[algorithm].across == trees_across_domains;
+  const bool is_chain = operation < Operation::send_recv && operation != Operation::all_to_all;
+  latency.flight =
+      network.cluster().sites->latency * (!is_chain ? 1
+                                          : is_tree ? doublings_to(sites)
+                                                    : std::min(sites, group.size() - 1));
+  return latency;
 }
 
 }  // namespace rehearse

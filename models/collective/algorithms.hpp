@@ -19,6 +19,8 @@ struct TransferOptions {
   bool pins_all_reduce_only = false;
   /// Reducers that are all reached alike are loaded alike, so that the first can stand for them.
   bool folds_reducers = false;
+  /// For a picture, which shows links that are folded away.
+  bool keeps_places = false;
 };
 
 /// Whether the cluster has the hardware that an algorithm needs.

@@ -30,6 +30,8 @@ FoldedCluster::FoldedCluster(const Network& network, Period period,
     links_.push_back(found.links[link]);
     graph_.add_resource(found.links[link].capacity);
   }
+  for (std::size_t link = 0; options.keeps_places && link < found.links.size(); ++link)
+    places_.emplace_back(found.links[link], folding.resources.class_of[link]);
   fold_groups(found, folding);
   find_worst_costs(found, folding);
 }

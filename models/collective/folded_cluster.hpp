@@ -44,6 +44,11 @@ class FoldedCluster {
   /// One link of the class behind each resource of the graph.
   [[nodiscard]] const std::vector<Link>& links() const { return links_; }
 
+  /// With `keeps_places`: every link of one period, with its class.
+  [[nodiscard]] const std::vector<std::pair<Link, sim::ResourceId>>& places() const {
+    return places_;
+  }
+
   /// The link that a task would wait for longest, and its bytes for each byte of work.
   [[nodiscard]] std::pair<Link, double> busiest_link(sim::DemandId demand) const;
 
@@ -70,6 +75,7 @@ class FoldedCluster {
   /// For each method, with all groups of its kind running at once.
   std::vector<PassTiming> worst_costs_;
   std::vector<Link> links_;
+  std::vector<std::pair<Link, sim::ResourceId>> places_;
   sim::TaskGraph graph_;
   TransferTiming timing_;
 };

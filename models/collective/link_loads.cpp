@@ -1,8 +1,10 @@
 #include "models/collective/link_loads.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "models/network/hash_collisions.hpp"
 #include "sim/ticks.hpp"
 
 namespace rehearse {
@@ -23,18 +25,68 @@ class Tally final : public Traffic {
   }
 
   void cross(const Link& link, double share) override {
-    // A link that the turn leaves in place carries this traffic from every copy.
-    const bool stays = link.devices > 1 && period_.shift % link.devices != 0;
     const std::int32_t id = id_of(link);
     std::vector<sim::Structure::Load>& loads = loads_.structure.loads;
     if (latest_load_[id] <= first_load_) {
       loads.push_back({group_, id, pattern_, 0});
       latest_load_[id] = loads.size();
     }
-    loads[latest_load_[id] - 1].weight += stays ? share * period_.copies() : share;
+    loads[latest_load_[id] - 1].weight += share * copies_on(link);
+  }
+
+  void cross_hashed(const Link& link, Count paths, double share, double chance) override {
+    cross(link, share * chance);
+    hashed_.resize(loads_.structure.loads.size());
+    Hashed& its = hashed_[latest_load_[id_of(link)] - 1];
+    its = {paths, its.squares + share * share * chance * copies_on(link)};
+  }
+
+  /// A transfer waits for its fullest cable, and the groups of a kind for each other. So each
+  /// hashed load grows by what collisions are expected to add to the worst cable of its tier.
+  void add_collisions(Count queue_pairs) {
+    struct Sums {
+      double weight = 0;
+      double squares = 0;
+    };
+    std::vector<sim::Structure::Load>& loads = loads_.structure.loads;
+    std::map<std::pair<std::int32_t, std::int32_t>, Sums> by_link;
+    std::map<std::pair<std::int32_t, LinkKind>, double> bundles;
+    for (std::size_t i = 0; i < hashed_.size(); ++i) {
+      if (hashed_[i].squares == 0) continue;
+      const Link& link = loads_.links[loads[i].resource];
+      Sums& sums = by_link[{loads[i].pattern, loads[i].resource}];
+      // Flows that meet on the way up mostly meet on the way down too, so a pair counts once.
+      if (sums.squares == 0)
+        bundles[{loads[i].pattern, link.kind}] += 0.5 * period_.copies() / copies_on(link);
+      sums = {sums.weight + loads[i].weight, sums.squares + hashed_[i].squares};
+    }
+    std::map<std::tuple<float, Count, double>, double> known;
+    for (std::size_t i = 0; i < hashed_.size(); ++i) {
+      if (hashed_[i].squares == 0) continue;
+      const Sums& sums = by_link[{loads[i].pattern, loads[i].resource}];
+      // As many equal flows as have the same mean and variance. Rounding hides the order of the
+      // sums.
+      const auto flows = static_cast<float>(sums.weight * sums.weight / sums.squares * queue_pairs);
+      const double count =
+          std::max(1.0, bundles[{loads[i].pattern, loads_.links[loads[i].resource].kind}]);
+      const auto [factor, is_new] = known.try_emplace({flows, hashed_[i].paths, count});
+      if (is_new) factor->second = fullest_over_mean(flows, hashed_[i].paths, count);
+      loads[i].weight *= factor->second;
+    }
   }
 
  private:
+  struct Hashed {
+    Count paths = 0;
+    /// The sum of the squares of its connections' shares.
+    double squares = 0;
+  };
+
+  /// A link that the turn leaves in place carries the traffic of every copy.
+  [[nodiscard]] double copies_on(const Link& link) const {
+    return link.devices > period_.shift ? static_cast<double>(period_.copies()) : 1;
+  }
+
   std::int32_t id_of(const Link& link) {
     std::vector<std::int32_t>& shelf =
         shelves_[period_.index_of(link.first_device) * kCountOf<LinkKind> +
@@ -62,6 +114,8 @@ class Tally final : public Traffic {
   std::vector<std::vector<std::int32_t>> shelves_;
   /// For each link, one past its latest entry among the loads.
   std::vector<std::size_t> latest_load_;
+  /// For each load, up to the last that is hashed.
+  std::vector<Hashed> hashed_;
   std::size_t first_load_ = 0;
   std::int32_t group_ = 0;
   std::int32_t pattern_ = 0;
@@ -107,12 +161,14 @@ LinkLoads link_loads_of(const Network& network, Period period,
                           kind.groups[member], network, options, coefficients, tally);
           latency = member == team.front() ? own : worst_of(latency, own);
         }
-        colour = sim::blend_number(colour, (latency.path + latency.pacing).count());
+        colour =
+            sim::blend_number(colour, (latency.path + latency.pacing + latency.flight).count());
       }
       structure.groups.push_back(colour);
       result.kind_of_group.push_back(index);
     }
   }
+  if (const auto& fabric = network.cluster().fabric) tally.add_collisions(fabric->queue_pairs);
   return result;
 }
 

@@ -44,10 +44,13 @@ struct Latency {
   Seconds pacing{};
   /// The slices that the buffer is cut into.
   double slices = 1;
+  /// Its way between sites, which no protocol changes.
+  Seconds flight{};
 };
 
 inline Latency worst_of(const Latency& a, const Latency& b) {
-  return {std::max(a.path, b.path), std::max(a.pacing, b.pacing), std::max(a.slices, b.slices)};
+  return {std::max(a.path, b.path), std::max(a.pacing, b.pacing), std::max(a.slices, b.slices),
+          std::max(a.flight, b.flight)};
 }
 
 /// The levels of a binary tree over `size` members.

@@ -33,7 +33,8 @@ TransferTiming::Parts TransferTiming::parts(const Latency& latency, const Protoc
   const Seconds waits =
       std::max(Seconds{}, latency.pacing * transfer.congestion.waits * paced - path);
   // Part of the waiting hides behind the data, since slices follow one another round the ring.
-  return {launch_ * transfer.calls + passes * (path + waits * serial_share_),
+  return {launch_ * transfer.calls +
+              passes * (path + latency.flight * transfer.calls + waits * serial_share_),
           passes * waits * (1 - serial_share_),
           transfer.bytes * passes * transfer.congestion.data / protocol.bandwidth_share};
 }

@@ -86,13 +86,36 @@ Count first_device_of(const Cluster& cluster, Count node) {
   return device;
 }
 
+bool falls_back_to_sockets(const Cluster& cluster) {
+  const auto transport_of = [](const Pool& its) {
+    return its.machine.nics.value_or(Nics{}).transport;
+  };
+  return !cluster.network && std::ranges::any_of(cluster.pools, [&](const Pool& its) {
+    return transport_of(its) != transport_of(cluster.pools.front());
+  });
+}
+
+Machine as_used(const Cluster& cluster, const Pool& pool) {
+  Machine machine = pool.machine;
+  if (machine.nics && falls_back_to_sockets(cluster)) machine.nics->transport = Transport::tcp;
+  return machine;
+}
+
+FabricRouting routing_of(const Cluster& cluster) {
+  if (cluster.fabric && cluster.fabric->routing) return *cluster.fabric->routing;
+  const Transport transport = cluster.pools.front().machine.nics.value_or(Nics{}).transport;
+  return transport == Transport::infiniband || transport == Transport::efa ? FabricRouting::adaptive
+                                                                           : FabricRouting::ecmp;
+}
+
 Count scale_up_domain_size(const Cluster& cluster, const Pool& pool) {
   if (cluster.torus) return product_of(cluster.torus->shape);
   const Count devices = pool.machine.devices;
   const Count most = pool.machine.nvlink_domain.value_or(devices) / devices;
-  for (Count nodes = std::min(most, pool.nodes); 4 * nodes >= 3 * most || nodes == pool.nodes;
+  const Count all = cluster.sites ? std::gcd(pool.nodes, nodes_per_site(cluster)) : pool.nodes;
+  for (Count nodes = std::min(most, all); 4 * nodes >= 3 * most || nodes == all || cluster.sites;
        --nodes) {
-    if (pool.nodes % nodes == 0) return nodes * devices;
+    if (all % nodes == 0) return nodes * devices;
   }
   return most * devices;
 }

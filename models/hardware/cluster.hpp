@@ -18,6 +18,12 @@ constexpr auto names_of(Platform /*tag*/) { return spelled("vertex"); }
 enum class FabricKind : std::uint8_t { fat_tree, rail };
 constexpr auto names_of(FabricKind /*tag*/) { return spelled("fat_tree", "rail"); }
 
+enum class FabricRouting : std::uint8_t { adaptive, ecmp };
+constexpr auto names_of(FabricRouting /*tag*/) { return spelled("adaptive", "ecmp"); }
+
+enum class NodePlacement : std::uint8_t { packed, scattered };
+constexpr auto names_of(NodePlacement /*tag*/) { return spelled("packed", "scattered"); }
+
 struct Pool {
   Machine machine;
   Count nodes = 1;
@@ -27,6 +33,27 @@ struct Fabric {
   FabricKind kind = FabricKind::fat_tree;
   Count nodes_per_leaf = 32;
   double oversubscription = 1;
+  /// Given for a third tier, whose core switches join the pods.
+  std::optional<Count> leaves_per_pod{};
+  double core_oversubscription = 1;
+  /// Absent for what is usual on the NICs' transport.
+  std::optional<FabricRouting> routing{};
+  Count queue_pairs = 1;
+  NodePlacement placement = NodePlacement::packed;
+  std::optional<Count> switch_ports{};
+  std::optional<Dollars> switch_price{};
+  std::optional<Dollars> link_price{};
+
+  bool operator==(const Fabric&) const = default;
+};
+
+/// Each has as many of the nodes, in their order, with a fabric of its own.
+struct Sites {
+  Count count = 2;
+  /// One direction of the link that joins a site to all others.
+  BytesPerSecond bandwidth{};
+  /// One way, between any two.
+  Seconds latency{};
 };
 
 struct Servers {
@@ -80,6 +107,7 @@ struct Cluster {
   std::optional<Torus> torus;
   std::optional<Fabric> fabric;
   std::optional<DrawnNetwork> network;
+  std::optional<Sites> sites;
   std::optional<Servers> servers;
   std::vector<Fault> faults;
   Pricing pricing = Pricing::on_demand;
@@ -103,6 +131,20 @@ Count device_count(const Cluster& cluster);
 Count node_count(const Cluster& cluster);
 Slot slot_of(const Cluster& cluster, Count device);
 Count first_device_of(const Cluster& cluster, Count node);
+
+inline Count site_count(const Cluster& cluster) { return cluster.sites ? cluster.sites->count : 1; }
+inline Count nodes_per_site(const Cluster& cluster) {
+  return node_count(cluster) / site_count(cluster);
+}
+/// On a long link, what has left the sender is still on its way while the next is sent.
+inline bool has_long_links(const Cluster& cluster) { return cluster.network || cluster.sites; }
+
+/// NCCL takes one network for a whole job, so that pools of unlike transports all use sockets.
+bool falls_back_to_sockets(const Cluster& cluster);
+/// The machine as the job can use it.
+Machine as_used(const Cluster& cluster, const Pool& pool);
+/// InfiniBand's switches and EFA's protocol spread packets, and Ethernet's switches hash flows.
+FabricRouting routing_of(const Cluster& cluster);
 
 inline const Accelerator& accelerator_of(const Pool& pool) { return *pool.machine.accelerator; }
 

@@ -12,6 +12,8 @@ enum class LinkKind : std::uint8_t {
   host,
   nic,
   uplink,
+  pod_uplink,
+  site,
   cable,
   torus,
   server_nic,
@@ -19,8 +21,8 @@ enum class LinkKind : std::uint8_t {
   server_calls
 };
 constexpr auto names_of(LinkKind /*tag*/) {
-  return spelled("interconnect", "host link", "NIC", "leaf uplink", "drawn link", "torus link",
-                 "server NIC", "server cores", "server RPC stack");
+  return spelled("interconnect", "host link", "NIC", "leaf uplink", "pod uplink", "site link",
+                 "drawn link", "torus link", "server NIC", "server cores", "server RPC stack");
 }
 
 /// One direction of one link. Links are named by their place, and never listed: a cluster may
@@ -46,6 +48,11 @@ class Traffic {
 
   /// `share` is in bytes on the link for each byte of the operation's buffer.
   virtual void cross(const Link& link, double share) = 0;
+  /// A connection that takes the link only with this `chance`, and is then hashed on to one of the
+  /// `paths` cables that it stands for.
+  virtual void cross_hashed(const Link& link, Count /*paths*/, double share, double chance) {
+    cross(link, share * chance);
+  }
 };
 
 }  // namespace rehearse

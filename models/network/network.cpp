@@ -1,6 +1,7 @@
 #include "models/network/network.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace rehearse {
 namespace {
@@ -20,6 +21,8 @@ Count duplex_index(Count link, Direction direction) {
 Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
     : cluster_(std::move(cluster)),
       devices_(device_count(*cluster_)),
+      nodes_per_site_(nodes_per_site(*cluster_)),
+      hashes_flows_(routing_of(*cluster_) == FabricRouting::ecmp),
       spine_latency_(kMicrosecond * coefficients("link.latency", "spine")),
       host_latency_(kMicrosecond * coefficients("link.latency", "pcie")),
       cable_efficiency_(coefficients("link.efficiency")) {
@@ -30,12 +33,25 @@ Network::Network(std::shared_ptr<const Cluster> cluster, const Coefficients& coe
   if (cluster_->network) drawn_.emplace(*cluster_);
   Count first_device = 0;
   for (const Pool& pool : cluster_->pools) {
-    const Machine& machine = pool.machine;
+    const Machine machine = as_used(*cluster_, pool);
     const LinkRates rates(machine, coefficients);
     pools_.push_back({std::make_unique<NodeLinks>(machine, coefficients), first_device,
                       scale_up_domain_size(*cluster_, pool), rates.interconnect_latency,
                       rates.nic_latency});
     first_device += pool.nodes * machine.devices;
+  }
+  if (const auto& fabric = cluster_->fabric) {
+    const Count domain =
+        pools_.front().scale_up_domain_size / cluster_->pools.front().machine.devices;
+    const auto add_tier = [&](LinkKind uplinks, Count nodes, double oversubscription) {
+      const double stays =
+          std::max(0.0, nodes - 1.0 * domain) / std::max<Count>(1, nodes_per_site_ - domain);
+      tiers_.push_back({uplinks, nodes, oversubscription, std::max(0.0, 1 - stays)});
+    };
+    add_tier(LinkKind::uplink, fabric->nodes_per_leaf, fabric->oversubscription);
+    if (fabric->leaves_per_pod)
+      add_tier(LinkKind::pod_uplink, fabric->nodes_per_leaf * *fabric->leaves_per_pod,
+               fabric->oversubscription * fabric->core_oversubscription);
   }
   if (grid_) {
     const Accelerator& chip = accelerator_of(cluster_->pools.front());
@@ -99,22 +115,34 @@ void Network::cross(const Place& place, const NodeLinks::Duplex& duplex, Directi
   cross(place, direction == Direction::outward ? duplex.out : duplex.in, share, traffic);
 }
 
-void Network::cross_uplink(const Place& place, Direction direction, double share,
-                           Traffic& traffic) const {
-  if (!cluster_->fabric) return;
-  const Fabric& fabric = *cluster_->fabric;
-  const Count first_node = place.slot.node - place.slot.node % fabric.nodes_per_leaf;
+std::pair<Link, Count> Network::uplink_of(const Place& place, const Tier& tier,
+                                          Direction direction) const {
+  const Count in_site = place.slot.node % nodes_per_site_;
+  const Count first_node = place.slot.node - in_site % tier.nodes;
+  const Count end_node =
+      std::min(first_node + tier.nodes, place.slot.node - in_site + nodes_per_site_);
   const Count first = first_device_of(*cluster_, first_node);
   const NodeLinks& links = *place_of(first).pool->links;
-  const bool rail = fabric.kind == FabricKind::rail;
-  // The equal-cost paths through the spine carry equal shares, so they act as one link.
-  const BytesPerSecond capacity = links.port_capacity() * (rail ? 1 : links.ports()) *
-                                  fabric.nodes_per_leaf / fabric.oversubscription;
+  const bool rail = cluster_->fabric->kind == FabricKind::rail && tier.uplinks == LinkKind::uplink;
+  // The equal-cost paths upward act as one link.
+  const double paths = (rail ? 1.0 : links.ports()) * tier.nodes / tier.oversubscription;
   const Count leaf = rail ? place.pool->links->port_of(place.slot.index) : 0;
-  traffic.cross({LinkKind::uplink, first,
-                 first_device_of(*cluster_, first_node + fabric.nodes_per_leaf) - first,
-                 duplex_index(leaf, direction), capacity},
-                share);
+  return {{tier.uplinks, first, first_device_of(*cluster_, end_node) - first,
+           duplex_index(leaf, direction), links.port_capacity() * paths},
+          std::max<Count>(1, std::llround(paths))};
+}
+
+Link Network::site_link_of(const Place& place, Direction direction) const {
+  const Count first_node = place.slot.node - place.slot.node % nodes_per_site_;
+  const Count first = first_device_of(*cluster_, first_node);
+  return {LinkKind::site, first, first_device_of(*cluster_, first_node + nodes_per_site_) - first,
+          duplex_index(0, direction), cluster_->sites->bandwidth * cable_efficiency_};
+}
+
+Count Network::sites_spanned(Count first, Count last) const {
+  if (!cluster_->sites) return 1;
+  return 1 + std::abs(place_of(last).slot.node / nodes_per_site_ -
+                      place_of(first).slot.node / nodes_per_site_);
 }
 
 Seconds Network::cross_cables(DrawnNetwork::End from, DrawnNetwork::End to, double share,
@@ -156,17 +184,37 @@ Seconds Network::cross_fabric(const Place& from, const Place& to, double share,
     return cross_cables({EndKind::node, from.slot.node}, {EndKind::node, to.slot.node}, share,
                         traffic);
   }
-  if (!cluster_->fabric) return {};
-  const Fabric& fabric = *cluster_->fabric;
-  const bool same_rail =
-      fabric.kind != FabricKind::rail ||
-      from.pool->links->port_of(from.slot.index) == to.pool->links->port_of(to.slot.index);
-  if (same_rail && from.slot.node / fabric.nodes_per_leaf == to.slot.node / fabric.nodes_per_leaf) {
-    return {};
+  const bool leaves_site = from.slot.node / nodes_per_site_ != to.slot.node / nodes_per_site_;
+  if (leaves_site) {
+    traffic.cross(site_link_of(from, Direction::outward), share);
+    traffic.cross(site_link_of(to, Direction::inward), share);
   }
-  cross_uplink(from, Direction::outward, share, traffic);
-  cross_uplink(to, Direction::inward, share, traffic);
-  return spine_latency_;
+  Seconds latency;
+  for (const Tier& tier : tiers_) {
+    const Fabric& fabric = *cluster_->fabric;
+    const auto part_of = [&](const Place& its) {
+      return its.slot.node % nodes_per_site_ / tier.nodes;
+    };
+    const bool changes_rail =
+        fabric.kind == FabricKind::rail && tier.uplinks == LinkKind::uplink &&
+        from.pool->links->port_of(from.slot.index) != to.pool->links->port_of(to.slot.index);
+    // Scattered nodes load the links with the mean over all their orders.
+    double chance = fabric.placement == NodePlacement::scattered ? tier.scattered_chance
+                    : part_of(from) != part_of(to)               ? 1
+                                                                 : 0;
+    if (leaves_site || changes_rail) chance = 1;
+    if (chance == 0) break;
+    for (const auto& [link, paths] :
+         {uplink_of(from, tier, Direction::outward), uplink_of(to, tier, Direction::inward)}) {
+      if (hashes_flows_) {
+        traffic.cross_hashed(link, paths, share, chance);
+      } else {
+        traffic.cross(link, share * chance);
+      }
+    }
+    latency += spine_latency_ * chance;
+  }
+  return latency;
 }
 
 Seconds Network::leave_domain(const Place& from, const Place& to, double share,
@@ -233,7 +281,8 @@ Seconds Network::to_fabric(Count device, Direction direction, double share, doub
                            Traffic& traffic) const {
   const Place place = place_of(device);
   cross(place, place.pool->links->to_fabric(place.slot.index), direction, share, traffic);
-  if (beyond > 0) cross_uplink(place, direction, beyond, traffic);
+  if (beyond > 0 && !tiers_.empty())
+    traffic.cross(uplink_of(place, tiers_.front(), direction).first, beyond);
   return place.pool->nic_latency;
 }
 
@@ -275,9 +324,14 @@ bool Network::repeats(Count shift, Count span) const {
   const bool regular = pools_.size() == 1 && cluster_->faults.empty() && !drawn_ &&
                        !(cluster_->servers && cluster_->servers->colocated);
   if (!regular || shift % pools_.front().scale_up_domain_size != 0) return false;
-  if (!cluster_->fabric) return true;
-  const Count leaf = cluster_->fabric->nodes_per_leaf * cluster_->pools.front().machine.devices;
-  return shift % leaf == 0 || leaf % span == 0 || leaf >= devices_;
+  const Count width = cluster_->pools.front().machine.devices;
+  const Count site = nodes_per_site_ * width;
+  if (shift % site == 0) return true;
+  return site % span == 0 && std::ranges::all_of(tiers_, [&](const Tier& tier) {
+           const Count size = tier.nodes * width;
+           return size >= site || ((shift % size == 0 || size % span == 0) &&
+                                   (!cluster_->sites || site % size == 0));
+         });
 }
 
 }  // namespace rehearse

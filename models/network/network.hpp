@@ -52,6 +52,10 @@ class Network {
     return place_of(device).pool->nic_latency;
   }
 
+  /// The routes' latencies leave out that between sites. This is the number of sites from the one
+  /// device's to the other's, with both.
+  [[nodiscard]] Count sites_spanned(Count first, Count last) const;
+
   /// Whether the network looks the same after every run of `span` devices is turned by `shift`.
   [[nodiscard]] bool repeats(Count shift, Count span) const;
 
@@ -62,6 +66,15 @@ class Network {
     Count scale_up_domain_size;
     Seconds local_latency;
     Seconds nic_latency;
+  };
+  /// The leaves or the pods.
+  struct Tier {
+    LinkKind uplinks;
+    Count nodes;
+    /// Of its nodes' NICs, over its uplinks.
+    double oversubscription;
+    /// The chance that a hop between domains leaves one, if the nodes come in random order.
+    double scattered_chance;
   };
   /// A device, looked up.
   struct Place {
@@ -76,7 +89,10 @@ class Network {
   void cross(const Place& place, const NodeLinks::Path& path, double share, Traffic& traffic) const;
   void cross(const Place& place, const NodeLinks::Duplex& duplex, Direction direction, double share,
              Traffic& traffic) const;
-  void cross_uplink(const Place& place, Direction direction, double share, Traffic& traffic) const;
+  /// With the number of cables that it stands for.
+  [[nodiscard]] std::pair<Link, Count> uplink_of(const Place& place, const Tier& tier,
+                                                 Direction direction) const;
+  [[nodiscard]] Link site_link_of(const Place& place, Direction direction) const;
   Seconds cross_cables(DrawnNetwork::End from, DrawnNetwork::End to, double share,
                        Traffic& traffic) const;
   Seconds cross_torus(Count from, Count to, double share, Traffic& traffic) const;
@@ -85,6 +101,9 @@ class Network {
 
   std::shared_ptr<const Cluster> cluster_;
   Count devices_;
+  Count nodes_per_site_;
+  std::vector<Tier> tiers_;
+  bool hashes_flows_;
   std::vector<PoolLinks> pools_;
   std::optional<TorusGrid> grid_;
   std::optional<DrawnFabric> drawn_;

@@ -31,7 +31,7 @@ void assume_nics(Cluster& cluster) {
   for (Pool& pool : cluster.pools) {
     Machine& machine = pool.machine;
     const bool one_domain =
-        cluster.pools.size() == 1 &&
+        cluster.pools.size() == 1 && !cluster.sites &&
         device_count(cluster) <= machine.nvlink_domain.value_or(machine.devices);
     if (one_domain && !cluster.servers) continue;
     if (!machine.nics && !cluster.network && (remote_servers || node_count(cluster) > 1)) {
@@ -100,6 +100,13 @@ Cluster with_defaults(Cluster cluster, const Node& node) {
   }
   count_servers(cluster, node);
   assume_nics(cluster);
+  if (cluster.fabric && !cluster.fabric->routing) {
+    cluster.fabric->routing = routing_of(cluster);
+    if (cluster.fabric->routing == FabricRouting::ecmp)
+      cluster.notes.assume(NoteKind::cluster,
+                           fmt::format("ECMP routing with {}, as is usual on Ethernet",
+                                       plural(cluster.fabric->queue_pairs, "queue pair")));
+  }
   if (cluster.pricing != Pricing::on_demand && !price_of(cluster))
     cluster.notes.assume(
         NoteKind::price,

@@ -19,15 +19,36 @@ const Keys<Pool>& pool_keys() {
   return kKeys;
 }
 
+/// `4` or `4:1`.
+ValueType<double> ratio_type() {
+  return with_reader(number_type(1, 1e6), [](Node ratio, const double*, const Catalog&) {
+    if (ratio.text.ends_with(":1")) ratio.text.resize(ratio.text.size() - 2);
+    return read_number(ratio, 1, 1e6);
+  });
+}
+
 const Keys<Fabric>& fabric_keys() {
   static const Keys<Fabric> kKeys{
       key("kind", &Fabric::kind, enum_type<FabricKind>()),
       key("nodes_per_leaf", &Fabric::nodes_per_leaf, count_type(1, kMaxDevices)),
-      key("oversubscription", &Fabric::oversubscription, number_type(1, 1e6))
-          .read_by([](Node ratio, Fabric& fabric, const Catalog&) {
-            if (ratio.text.ends_with(":1")) ratio.text.resize(ratio.text.size() - 2);
-            fabric.oversubscription = read_number(ratio, 1, 1e6);
-          })};
+      key("oversubscription", &Fabric::oversubscription, ratio_type()),
+      key("leaves_per_pod", &Fabric::leaves_per_pod, count_type(1, kMaxDevices)),
+      key("core_oversubscription", &Fabric::core_oversubscription, ratio_type())
+          .written_if([](const Fabric& its) { return its.core_oversubscription != 1; }),
+      key("routing", &Fabric::routing, enum_type<FabricRouting>()),
+      key("queue_pairs", &Fabric::queue_pairs, count_type(1, 1024)),
+      key("placement", &Fabric::placement, enum_type<NodePlacement>()),
+      key("switch_ports", &Fabric::switch_ports, count_type(4, 4096)),
+      key("switch_price", &Fabric::switch_price, money_type()),
+      key("link_price", &Fabric::link_price, money_type())};
+  return kKeys;
+}
+
+const Keys<Sites>& site_keys() {
+  static const Keys<Sites> kKeys{
+      key("count", &Sites::count, count_type(1, 1024)).required(),
+      key("bandwidth", &Sites::bandwidth, bandwidth_type(true)).required(),
+      key("latency", &Sites::latency, duration_type(true))};
   return kKeys;
 }
 
@@ -67,6 +88,7 @@ const Keys<Cluster>& cluster_keys() {
       key("pricing", &Cluster::pricing, enum_type<Pricing>()).shortened(),
       key("platform", &Cluster::platform, enum_type<Platform>()),
       key("fabric", &Cluster::fabric, map_type(fabric_keys)),
+      key("sites", &Cluster::sites, map_type(site_keys)),
       key("servers", &Cluster::servers, map_type(server_keys)).read_apart().shortened(),
       key("network", &Cluster::network, network_type()).read_apart(),
       key("faults", &Cluster::faults, list_type(map_type(fault_keys)))
@@ -83,6 +105,7 @@ class ClusterReader {
     Fields fields(node_);
     fields.at_most_one({"machine", "tpu", "pools"}, "both describe the workers");
     fields.at_most_one({"fabric", "network"}, "both describe the network");
+    fields.at_most_one({"sites", "network"}, "both describe the network");
     fields.attempt([&] { read_workers(fields); });
     read_keys(fields, cluster_keys(), cluster_, catalog_);
     if (cluster_.platform) move_to_vertex(cluster_);
@@ -101,12 +124,32 @@ class ClusterReader {
       count_servers(counted, node_);
       read_network(*network, counted, catalog_);
       cluster_.network = std::move(counted.network);
+      take_drawn_sites(cluster_);
     }
+    if (const Node* sites = fields.find("sites")) settle_sites(*sites);
     return std::move(cluster_);
   }
 
  private:
   void assume(std::string text) { cluster_.notes.assume(NoteKind::cluster, std::move(text)); }
+
+  void settle_sites(const Node& node) {
+    const Count count = cluster_.sites->count;
+    if (cluster_.torus || cluster_.servers || cluster_.platform)
+      fail(node.key_at,
+           fmt::format("several sites are not modelled with `{}`", cluster_.torus     ? "tpu"
+                                                                   : cluster_.servers ? "servers"
+                                                                                      : "platform"),
+           "remove one of the two");
+    if (node_count(cluster_) % count != 0)
+      fail(node.locate("count"),
+           fmt::format("{} cannot be split evenly over {} sites",
+                       plural(node_count(cluster_), "node"), count),
+           "`nodes` counts those of all sites; draw unequal sites under `network`");
+    if (count == 1) return cluster_.sites.reset();
+    if (Fields(node).find("latency") == nullptr)
+      assume("no latency between the sites (`sites.latency` is not given)");
+  }
 
   Machine read_worker(const Node& node) {
     Machine machine = read_machine(node, catalog_);

@@ -14,4 +14,8 @@ ValueType<DrawnNetwork> network_type();
 /// `node[3]`, `server[0]` or the name of a switch.
 std::string name_of(DrawnNetwork::End end, const DrawnNetwork& network);
 
+/// Turns a drawn network into `sites` where it is just that: equal runs of nodes on a switch each,
+/// whose switches are all joined alike over long distances.
+void take_drawn_sites(Cluster& cluster);
+
 }  // namespace rehearse
