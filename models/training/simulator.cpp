@@ -61,7 +61,7 @@ Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cl
 }
 
 Job Simulator::job(const StrategyRequest& request) const {
-  return {workload_, cluster_, stack_, with_defaults(request, stack_, network_.devices())};
+  return {workload_, cluster_, stack_, with_defaults(request, stack_, *cluster_)};
 }
 
 std::vector<Job> Simulator::measured_jobs() const {
@@ -169,8 +169,10 @@ Seconds Simulator::degrees_bound(const Job& job) const {
   if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
   const double share = static_cast<double>(workload_->global_batch) / kHugeBatch /
                        job.strategy.data / job.strategy.pipeline;
-  return corrected(work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
-                              devices_.front(), constants_, comm_bound_));
+  const Seconds work = work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
+                                  devices_.front(), constants_, comm_bound_);
+  return corrected(cluster_->sites ? std::max(work, comm_bound_.step_between_sites(job, costs(job)))
+                                   : work);
 }
 
 Seconds Simulator::input_time(const Job& job) const {
@@ -191,8 +193,8 @@ Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
     return corrected(std::max(step_bound(plan(job), comm_bound_, scope), input_time(job)));
   // This one has the least to update and to cast.
   Job sharded = job;
-  if (job.strategy.sync == Sync::all_reduce) sharded.strategy.sharding = Sharding::optimizer;
-  sharded.strategy.shard_group = replica_count(job.strategy);
+  if (!uses_servers(job.strategy.sync)) sharded.strategy.sharding = Sharding::optimizer;
+  sharded.strategy.shard_group = replica_count(job.strategy) / island_count(job);
   // Traffic that is free need not be cut into buckets.
   if (!offloads(job.strategy)) sharded.strategy.overlap_gradients = false;
   return corrected(std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job)));
@@ -219,7 +221,7 @@ Seconds Simulator::step_time(const Job& job) const {
 Job Simulator::with_best_micro_batch(Job job) const {
   std::vector<std::pair<Seconds, Count>> fitting;
   Fit best_fit = Fit::tight;
-  for (const Count size : divisors_of(workload_->global_batch / job.strategy.data)) {
+  for (const Count size : divisors_of(largest_micro_batch(job))) {
     job.strategy.micro_batch = size;
     try {
       const Fit fit = memory(job).fit();
@@ -230,7 +232,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
         fitting.emplace_back(corrected(step_bound(plan(job), layout(job))), size);
     } catch (const sim::LimitExceeded&) {
       // A larger micro-batch has fewer passes.
-      if (size == workload_->global_batch / job.strategy.data) throw;
+      if (size == largest_micro_batch(job)) throw;
     }
   }
   std::ranges::sort(fitting);
@@ -250,7 +252,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
 StepTrace Simulator::trace(const Job& job, bool fold) const {
   return trace_step(
       timed_plan(job),
-      layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold),
+      layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold, true),
       input_time(job));
 }
 

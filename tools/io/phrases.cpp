@@ -138,7 +138,10 @@ std::string strategy_phrase(const Job& job) {
   add_memory_words(s, words);
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
   if (s.embeddings == Embeddings::host) words.emplace_back("tables on the host");
-  if (s.sync != Sync::all_reduce)
+  if (!s.batch_shares.empty())
+    words.push_back(fmt::format("{} samples a replica by pool", fmt::join(s.batch_shares, " / ")));
+  if (s.sync == Sync::diloco) words.push_back("DiLoCo every " + plural(*s.sync_steps, "step"));
+  if (uses_servers(s.sync))
     words.emplace_back(s.sync == Sync::reduction_server ? "reduction server" : "parameter server");
   if (s.order != all_of<Axis>()) {
     words.push_back(fmt::format("order {}-{}-{}-{}", name_of(s.order[0]), name_of(s.order[1]),
@@ -157,7 +160,10 @@ std::string strategy_cell(const Job& job) {
     words.push_back(fmt::format("ZeRO-{}", static_cast<int>(effective_sharding(s))));
   if (s.embeddings == Embeddings::sharded) words.emplace_back("sharded tables");
   if (s.embeddings == Embeddings::host) words.emplace_back("tables on the host");
-  if (s.sync != Sync::all_reduce)
+  if (!s.batch_shares.empty())
+    words.push_back(fmt::format("shares {}", fmt::join(s.batch_shares, "/")));
+  if (s.sync == Sync::diloco) words.emplace_back("DiLoCo");
+  if (uses_servers(s.sync))
     words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
                                 s.sync == Sync::reduction_server ? "reducers" : "servers"));
   if (offloads(s)) words.emplace_back("offload");

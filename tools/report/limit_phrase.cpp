@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tools/io/text/words.hpp"
 #include "tools/report/explain_report.hpp"
@@ -34,6 +35,19 @@ std::string servers_phrase(const Result& result) {
                      percent_text(std::ranges::max(server_shares(*job.workload, servers.nodes))));
 }
 
+std::string uplinks_phrase(const Cluster& cluster) {
+  const Fabric fabric = cluster.fabric.value_or(Fabric{});
+  const double core = fabric.leaves_per_pod ? fabric.core_oversubscription : 1;
+  std::vector<std::string> causes;
+  if (fabric.oversubscription * core > 1)
+    causes.push_back(
+        fmt::format("are oversubscribed {} times", number_text(fabric.oversubscription * core)));
+  if (routing_of(cluster) == FabricRouting::ecmp) causes.emplace_back("hashed flows collide on");
+  return fmt::format("the network: {}uplinks{}{}{}", core > 1 ? "" : "leaf ",
+                     causes.empty() ? "" : " that ", fmt::join(causes, " and that "),
+                     fabric.placement == NodePlacement::scattered ? ", under scattered nodes" : "");
+}
+
 }  // namespace
 
 std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
@@ -57,8 +71,10 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
       return fmt::format("the network: NICs of {} Gbit/s per node",
                          number_text(machine.nics.value_or(Nics{}).total() / kGigabitPerSecond));
     case Limit::uplinks:
-      return fmt::format("the network: leaf uplinks that are oversubscribed {} times",
-                         number_text(cluster.fabric.value_or(Fabric{}).oversubscription));
+      return uplinks_phrase(cluster);
+    case Limit::site_link:
+      return fmt::format("the network: a link of {} Gbit/s between the sites",
+                         number_text(cluster.sites->bandwidth / kGigabitPerSecond));
     case Limit::drawn_links:
       return "the network: the bandwidth of the drawn links";
     case Limit::host_link:

@@ -130,7 +130,8 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
   return stack;
 }
 
-Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack, Count devices) {
+Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack,
+                       const Cluster& cluster) {
   Strategy strategy;
   for_each_key(
       [](const auto& key, auto& settled, const auto& pinned) {
@@ -143,18 +144,35 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
       },
       strategy, request);
   if (!request.data)
-    strategy.data =
-        std::max<Count>(1, devices / (strategy.tensor * strategy.pipeline * strategy.context));
+    strategy.data = std::max<Count>(1, device_count(cluster) / devices_per_replica(strategy));
   if (!request.expert_tensor) strategy.expert_tensor = strategy.tensor;
   if (!request.schedule && request.virtual_stages > 1) strategy.schedule = &kInterleaved;
   if (!request.virtual_stages)
     strategy.virtual_stages = std::max<Count>(1, strategy.schedule->chunks);
-  if (!request.shard_group) strategy.shard_group = replica_count(strategy);
+  const bool is_diloco = strategy.sync == Sync::diloco;
+  if (!request.shard_group)
+    strategy.shard_group =
+        std::max<Count>(1, replica_count(strategy) / (is_diloco ? site_count(cluster) : 1));
+  if (!request.order && strategy.pipeline > 1 && (is_diloco || !strategy.batch_shares.empty()))
+    strategy.order = kDataOutermost;
   if (!request.expert_dispatch && strategy.expert > 1)
     strategy.expert_dispatch = stack.expert_dispatch;
   if (!request.gradient_precision)
     strategy.gradient_precision = usual_gradient_precision(stack, strategy.pipeline > 1);
+  if (is_diloco) {
+    // That of INTELLECT-1.
+    constexpr Count kUsualSyncSteps = 100;
+    strategy.sync_steps = request.sync_steps.value_or(kUsualSyncSteps);
+    strategy.sync_precision = request.sync_precision.value_or(strategy.gradient_precision);
+  }
   return strategy;
+}
+
+Count largest_micro_batch(const Job& job) {
+  Count largest = 0;
+  for (std::size_t pool = 0; pool < job.cluster->pools.size(); ++pool)
+    largest = std::gcd(largest, samples_per_replica(job, pool));
+  return largest;
 }
 
 void set_data_degree(Strategy& strategy, Count data, Count context, Count global_batch) {
@@ -219,15 +237,17 @@ Sync effective_sync(const Job& job) {
   return idle ? Sync::all_reduce : job.strategy.sync;
 }
 
-Replication replication_of(const Strategy& strategy, ParameterGroup group) {
+Replication replication_of(const Job& job, ParameterGroup group) {
+  const Strategy& strategy = job.strategy;
   const bool dense = group == ParameterGroup::dense;
-  const Count holders = dense ? replica_count(strategy) : expert_replica_count(strategy);
+  const Count holders =
+      (dense ? replica_count(strategy) : expert_replica_count(strategy)) / island_count(job);
   if (strategy.sharding == Sharding::none) return {1, holders};
   // Experts are sharded among those of their holders that lie in the same shard group.
   const Count spread = strategy.expert * strategy.expert_tensor;
   const Count in_group = std::max<Count>(1, strategy.shard_group * strategy.tensor / spread);
   const Count shards = dense ? strategy.shard_group : std::gcd(in_group, holders);
-  return {shards, holders / shards};
+  return {shards, std::max<Count>(1, holders / shards)};
 }
 
 StateWidths state_widths(const Job& job) {

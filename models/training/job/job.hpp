@@ -52,7 +52,8 @@ struct Job {
 SoftwareStack stack_for(const Workload& workload, const Cluster& cluster);
 
 /// Fills each open key with the format's default, and an open `micro_batch` with 1.
-Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack, Count devices);
+Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stack,
+                       const Cluster& cluster);
 
 /// Keeps what depends on the replicas legal: the shard group, and a micro-batch no larger than it
 /// was.
@@ -65,8 +66,26 @@ inline bool gathers_by_tensor(const Job& job) {
          effective_sharding(job.strategy) == Sharding::full;
 }
 
+/// Those of one replica in a pool, in one step.
+inline Count samples_per_replica(const Job& job, std::size_t pool) {
+  const std::vector<Count>& shares = job.strategy.batch_shares;
+  return shares.empty() ? job.workload->global_batch / job.strategy.data : shares[pool];
+}
+/// Every legal micro-batch divides it.
+Count largest_micro_batch(const Job& job);
+
+inline Count micro_batch_count(const Job& job, std::size_t pool) {
+  return samples_per_replica(job, pool) / job.strategy.micro_batch;
+}
+/// The most of any replica.
 inline Count micro_batch_count(const Job& job) {
-  return job.workload->global_batch / (job.strategy.data * job.strategy.micro_batch);
+  const std::vector<Count>& shares = job.strategy.batch_shares;
+  return micro_batch_count(job, std::ranges::max_element(shares) - shares.begin());
+}
+
+/// The parts of the job that exchange no gradients: its sites under DiLoCo, and else one.
+inline Count island_count(const Job& job) {
+  return job.strategy.sync == Sync::diloco ? site_count(*job.cluster) : 1;
 }
 
 /// Without a pipeline, every schedule is plain gradient accumulation.
@@ -87,13 +106,14 @@ inline bool offloads_gradients(const Job& job) {
 /// Reducers have nothing to do on a single node, where NCCL never reaches its network plugin.
 Sync effective_sync(const Job& job);
 
-/// How many devices share one copy of a group of parameters, and how many copies there are.
+/// How many devices share one copy of a group of parameters, and how many copies sum their
+/// gradients.
 struct Replication {
   Count shards;
   Count copies;
   auto operator<=>(const Replication&) const = default;
 };
-Replication replication_of(const Strategy& strategy, ParameterGroup group);
+Replication replication_of(const Job& job, ParameterGroup group);
 
 /// The size of each part of a trainable parameter's state.
 struct StateWidths {

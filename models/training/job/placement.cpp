@@ -26,6 +26,7 @@ Placement::Placement(const ProcessGrid& grid, const Cluster& cluster)
   add_spec(ProcessGroupKind::context, {Operation::send_recv});
   add_spec(ProcessGroupKind::shards, {Operation::all_gather});
   add_spec(ProcessGroupKind::copies, sync_operations(grid.sync));
+  add_spec(ProcessGroupKind::sites, {Operation::all_reduce});
   if (grid.has_experts) {
     add_spec(ProcessGroupKind::expert_tensor, {Operation::all_gather});
     add_spec(ProcessGroupKind::expert, {Operation::all_to_all});

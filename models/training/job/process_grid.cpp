@@ -7,10 +7,11 @@ ProcessGrid::ProcessGrid(const Job& job)
       order(job.strategy.order),
       expert(job.strategy.expert),
       expert_tensor(job.strategy.expert_tensor),
-      replication{{replication_of(job.strategy, ParameterGroup::dense),
-                   replication_of(job.strategy, ParameterGroup::expert)}},
+      replication{{replication_of(job, ParameterGroup::dense),
+                   replication_of(job, ParameterGroup::expert)}},
       collective(job.strategy.collective),
       sync(effective_sync(job)),
+      islands(island_count(job)),
       has_tables(job.workload->model.recommender() != nullptr),
       sharded_tables(shards_tables(job.strategy)),
       circular(job.strategy.virtual_stages > 1),
@@ -37,6 +38,8 @@ GroupShape ProcessGrid::shape_of(ProcessGroupKind group_kind) const {
       return {Axis::context, Axis::data, 1, dense.shards};
     case ProcessGroupKind::copies:
       return {Axis::context, Axis::data, dense.shards, dense.copies};
+    case ProcessGroupKind::sites:
+      return {Axis::data, Axis::data, sizes[Axis::data] / islands, islands};
     case ProcessGroupKind::expert_tensor:
       return in_stage(1, expert_tensor);
     case ProcessGroupKind::expert:

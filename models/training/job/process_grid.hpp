@@ -19,6 +19,8 @@ enum class ProcessGroupKind : std::uint8_t {
   copies,
   expert_shards,
   expert_copies,
+  /// Under DiLoCo, those that hold the same part of the model in each site.
+  sites,
   next_stage,
   previous_stage,
   tied_embedding,
@@ -26,7 +28,7 @@ enum class ProcessGroupKind : std::uint8_t {
 };
 constexpr auto names_of(ProcessGroupKind /*tag*/) {
   return spelled("tensor", "context", "expert", "expert tensor", "embedding", "shards", "replicas",
-                 "expert shards", "expert replicas", "next stage", "previous stage",
+                 "expert shards", "expert replicas", "sites", "next stage", "previous stage",
                  "tied embedding", "host");
 }
 
@@ -54,6 +56,7 @@ struct ProcessGrid {
   Table<ParameterGroup, Replication> replication;
   Algorithm collective;
   Sync sync;
+  Count islands;
   bool has_experts;
   bool has_tables;
   bool sharded_tables;

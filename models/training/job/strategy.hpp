@@ -28,9 +28,12 @@ constexpr auto names_of(Offload /*tag*/) {
 }
 using Offloads = Table<Offload, bool>;
 
-enum class Sync : std::uint8_t { all_reduce, reduction_server, parameter_server };
+enum class Sync : std::uint8_t { all_reduce, reduction_server, parameter_server, diloco };
 constexpr auto names_of(Sync /*tag*/) {
-  return spelled("all_reduce", "reduction_server", "parameter_server");
+  return spelled("all_reduce", "reduction_server", "parameter_server", "diloco");
+}
+constexpr bool uses_servers(Sync sync) {
+  return sync == Sync::reduction_server || sync == Sync::parameter_server;
 }
 
 enum class Embeddings : std::uint8_t { replicated, sharded, host };
@@ -40,6 +43,9 @@ enum class Axis : std::uint8_t { tensor, context, data, pipeline };
 constexpr auto names_of(Axis /*tag*/) { return spelled("tensor", "context", "data", "pipeline"); }
 /// Innermost first.
 using AxisOrder = std::array<Axis, kCountOf<Axis>>;
+
+/// It keeps each replica together, and so within a site or a pool.
+inline constexpr AxisOrder kDataOutermost{Axis::tensor, Axis::context, Axis::pipeline, Axis::data};
 
 /// The keys of `strategy`, each either settled (`Value` is the identity) or perhaps left open.
 template <template <class> class Value>
@@ -51,6 +57,8 @@ struct StrategyKeys {
   Value<Count> expert{};
   Value<Count> expert_tensor{};
   Value<Count> micro_batch{};
+  /// The samples of one replica in each pool; empty for equal shares.
+  Value<std::vector<Count>> batch_shares{};
   Value<const Schedule*> schedule{};
   Value<Count> virtual_stages{};
   /// Absent for one.
@@ -67,6 +75,9 @@ struct StrategyKeys {
   std::optional<Count> recompute_layers{};
   Value<Offloads> offload{};
   Value<Sync> sync{};
+  /// `with_defaults` gives them to DiLoCo alone.
+  std::optional<Count> sync_steps{};
+  std::optional<Precision> sync_precision{};
   Value<Precision> gradient_precision{};
   Value<bool> overlap_gradients{};
   Value<bool> overlap_tensor{};
@@ -109,6 +120,7 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(Number{"expert", 1, 1, kMostDegree, "ep"}, s.expert...);
   visit(Number{"expert_tensor", 1, 1, kMostDegree}, s.expert_tensor...);
   visit(Number{"micro_batch", 1, 1, kMaxBatch, "mbs"}, s.micro_batch...);
+  visit(StrategyKey<std::vector<Count>>{"batch_shares", {}, 1, kMaxBatch}, s.batch_shares...);
   visit(StrategyKey<const Schedule*>{"schedule", &kOneFOneB}, s.schedule...);
   visit(Number{"virtual_stages", 1, 1, 1024}, s.virtual_stages...);
   visit(Number{"pipeline_flushes", 1, 1, kMaxBatch}, s.pipeline_flushes...);
@@ -123,6 +135,8 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(Number{"recompute_layers", 0, 0, kMaxLayers}, s.recompute_layers...);
   visit(StrategyKey<Offloads>{"offload"}, s.offload...);
   visit(StrategyKey<Sync>{"sync", Sync::all_reduce}, s.sync...);
+  visit(Number{"sync_steps", 100, 1, 1'000'000}, s.sync_steps...);
+  visit(StrategyKey<Precision>{"sync_precision"}, s.sync_precision...);
   visit(StrategyKey<Precision>{"gradient_precision"}, s.gradient_precision...);
   visit(Flag{"overlap_gradients", true}, s.overlap_gradients...);
   visit(Flag{"overlap_tensor", false}, s.overlap_tensor...);
@@ -147,6 +161,10 @@ inline bool shards_tables(const Strategy& strategy) {
 
 /// The devices that hold the same dense parameters.
 inline Count replica_count(const Strategy& strategy) { return strategy.data * strategy.context; }
+
+inline Count devices_per_replica(const Strategy& strategy) {
+  return strategy.tensor * strategy.context * strategy.pipeline;
+}
 
 inline Count expert_replica_count(const Strategy& strategy) {
   return replica_count(strategy) * strategy.tensor / (strategy.expert * strategy.expert_tensor);

@@ -77,8 +77,8 @@ StepConstants::StepConstants(const SoftwareStack& stack, const Cluster& cluster,
 DataParallelPolicy::DataParallelPolicy(const Job& job, const StepConstants& constants)
     : job_(job),
       constants_(constants),
-      replication_{{replication_of(job.strategy, ParameterGroup::dense),
-                    replication_of(job.strategy, ParameterGroup::expert)}},
+      replication_{{replication_of(job, ParameterGroup::dense),
+                    replication_of(job, ParameterGroup::expert)}},
       widths_(state_widths(job)) {
   const Strategy& strategy = job.strategy;
   const FrameworkProfile& framework = *job.stack.framework;
@@ -214,6 +214,17 @@ void DataParallelPolicy::add_update(const Footprint& blocks, CommOps& ops) const
          {offload[Offload::optimizer] ? Operation::from_host : Operation::to_host, updated}});
   }
   if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, ops);
+  if (job_.strategy.sync != Sync::diloco) return;
+  // Each step bears its share of one outer step, in which each device sends its slice of the
+  // change.
+  const double share = 1.0 / *job_.strategy.sync_steps;
+  double slice = 0;
+  for (const ParameterGroup group : all_of<ParameterGroup>())
+    slice += blocks.trainable[group] / (replication_[group].shards * replication_[group].copies);
+  if (slice > 0)
+    ops.push_back(
+        {ProcessGroupKind::sites,
+         {Operation::all_reduce, slice * share * width_of(*job_.strategy.sync_precision), share}});
 }
 
 Seconds DataParallelPolicy::optimizer_time(const Footprint& blocks, const Machine& machine,

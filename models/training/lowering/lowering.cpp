@@ -156,12 +156,14 @@ StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
   double appended = 0;
   double own_tasks = 0;
   for (const RankClass& rank : layout.ranks) {
+    if (!plan.job.strategy.batch_shares.empty())
+      shape.micro_batches = micro_batch_count(plan.job, rank.pool);
     const PassProgramWriter writer(plan, layout, rank);
     std::vector<Table<Phase, std::array<std::optional<PassProgram>, 2>>> programs(shape.chunks);
     GraphBuilder builder(step.graph, shared_tasks);
     StepGraph::Track track = builder.empty_track();
     for (const Pass& pass : shape.passes(rank.stage)) {
-      const bool special = writer.is_special(pass, micro_batches);
+      const bool special = writer.is_special(pass, shape.micro_batches);
       std::optional<PassProgram>& program = programs[pass.chunk][pass.phase][special ? 1 : 0];
       if (!program) program = writer.pass(pass.phase, pass.chunk, special);
       track.pass_ends.push_back({pass, builder.append(*program)});

@@ -26,7 +26,8 @@ struct StepGraph {
   std::vector<Track> tracks;
 };
 
-/// `micro_batches` may be fewer than the plan's, to sample its steady state.
+/// `micro_batches` may be fewer than the plan's, to sample its steady state. Unequal shares are
+/// never sampled.
 StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches);
 
 }  // namespace rehearse

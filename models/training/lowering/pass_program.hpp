@@ -35,8 +35,8 @@ constexpr TimeCategory category_of(ProcessGroupKind group_kind) {
       {TimeCategory::tensor_comm, TimeCategory::context_comm, TimeCategory::expert_comm,
        TimeCategory::expert_comm, TimeCategory::embedding_comm, TimeCategory::data_comm,
        TimeCategory::data_comm, TimeCategory::data_comm, TimeCategory::data_comm,
-       TimeCategory::pipeline_comm, TimeCategory::pipeline_comm, TimeCategory::pipeline_comm,
-       TimeCategory::offload}};
+       TimeCategory::data_comm, TimeCategory::pipeline_comm, TimeCategory::pipeline_comm,
+       TimeCategory::pipeline_comm, TimeCategory::offload}};
   return kCategories[group_kind];
 }
 

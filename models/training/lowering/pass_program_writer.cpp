@@ -133,7 +133,7 @@ void PassProgramWriter::add_boundaries(Phase phase, Count position, PassProgram&
   };
   program.receive = boundary(phase == Phase::forward ? position - 1 : position + 1, 1);
   program.send = boundary(position, 0);
-  if (!plan_.job.cluster->network) return;
+  if (!has_long_links(*plan_.job.cluster)) return;
   if (program.send) program.send->choice.task.delay = 0;
   if (program.receive) program.flight = std::exchange(program.receive->choice.task.delay, 0);
 }

@@ -91,7 +91,7 @@ Closing Plan::closing(const RankClass& rank) const {
 
 Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
                  const std::vector<double>& server_shares, const Coefficients& coefficients,
-                 bool fold) {
+                 bool fold, bool keeps_places) {
   const Cluster& cluster = network.cluster();
   const Placement placement(grid, cluster);
   const double pace = pace_of(stack, cluster, coefficients);
@@ -112,10 +112,11 @@ Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Netw
   const Algorithm algorithm = flat ? Algorithm::ring : grid.collective;
   const BytesPerSecond call_rate =
       kGigabytePerSecond * coefficients("server.call_rate", stack.framework->fitted_as);
-  Layout layout{FoldedCluster(network, period, placement.process_groups(period), program_of,
-                              {algorithm, server_shares, call_rate, !cluster.torus, fold},
-                              coefficients, fold),
-                {}};
+  Layout layout{
+      FoldedCluster(network, period, placement.process_groups(period), program_of,
+                    {algorithm, server_shares, call_rate, !cluster.torus, fold, keeps_places},
+                    coefficients, fold),
+      {}};
   for (const Count device : layout.cluster.devices()) {
     layout.ranks.push_back(class_at(layout.ranks.size(), device));
   }

@@ -78,6 +78,6 @@ struct Layout {
 
 Layout layout_of(const ProcessGrid& grid, const SoftwareStack& stack, const Network& network,
                  const std::vector<double>& server_shares, const Coefficients& coefficients,
-                 bool fold);
+                 bool fold, bool keeps_places = false);
 
 }  // namespace rehearse

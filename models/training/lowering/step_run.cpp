@@ -148,7 +148,8 @@ Breakdown StepRun::breakdown() const {
 
 StepRun run_step(const Plan& plan, const Layout& layout, bool skip_cycles) {
   const PipelineShape& shape = plan.shape;
-  const bool can_cycle = skip_cycles && shape.has_steady_state();
+  const bool can_cycle =
+      skip_cycles && shape.has_steady_state() && plan.job.strategy.batch_shares.empty();
   Count sample = shape.usual_sample();
   for (; can_cycle && 3 * sample <= 2 * shape.micro_batches; sample *= 4) {
     if (auto run = run_with_cycle(plan, layout, sample)) return std::move(*run);

@@ -84,6 +84,7 @@ StepTrace trace_step(const Plan& plan, const Layout& layout, Seconds input_time)
           {TimeCategory::input, end, trace.length});
   }
   for (const Link& link : layout.cluster.links()) trace.links.push_back({link});
+  trace.places = layout.cluster.places();
   watch_links(run, trace);
   return trace;
 }

@@ -39,6 +39,9 @@ struct StepTrace {
 
   std::vector<Device> devices;
   std::vector<LinkLoad> links;
+  /// Each link of the devices that were looked at, with its index in `links`. The others repeat
+  /// them.
+  std::vector<std::pair<Link, sim::ResourceId>> places;
   /// Of the busiest link of each kind.
   Table<LinkKind, LoadChanges> loads;
   Seconds length;

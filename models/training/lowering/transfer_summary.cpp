@@ -27,6 +27,7 @@ class TransferTotals {
 
  private:
   [[nodiscard]] Precision type_of(const CommCall& call) const {
+    if (call.group_kind == ProcessGroupKind::sites) return *job_.strategy.sync_precision;
     const bool state = call.group_kind == ProcessGroupKind::tied_embedding ||
                        (call.group_kind >= ProcessGroupKind::shards &&
                         call.group_kind <= ProcessGroupKind::expert_copies);
@@ -72,7 +73,7 @@ class TransferTotals {
 
 std::vector<TransferSummary> summarise_transfers(const Plan& plan, const Layout& layout) {
   const PassProgramWriter writer(plan, layout, layout.ranks.front());
-  const Count count = plan.shape.micro_batches;
+  const Count count = micro_batch_count(plan.job, layout.ranks.front().pool);
   TransferTotals totals(plan.job, layout.cluster);
   for (Count chunk = 0; chunk < plan.shape.chunks; ++chunk) {
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient}) {

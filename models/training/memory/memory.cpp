@@ -29,15 +29,18 @@ std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
 void add_shards(const Job& job, const Footprint& held, Table<MemoryPart, Bytes>& parts) {
   const Sharding sharding = effective_sharding(job.strategy);
   const StateWidths widths = state_widths(job);
+  // DiLoCo's momentum, and the change of the weights while it is averaged.
+  const Bytes outer = job.strategy.sync == Sync::diloco ? 2 * width_of(Precision::fp32) : Bytes{};
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
-    const auto shards = static_cast<double>(replication_of(job.strategy, group).shards);
+    const auto shards = static_cast<double>(replication_of(job, group).shards);
     const auto share = [&](Sharding from) { return sharding >= from ? 1 / shards : 1; };
     const double count = held.trainable[group];
     parts[MemoryPart::weights] +=
         (count * widths.weight + held.frozen_bytes[group]) * share(Sharding::full);
     parts[MemoryPart::gradients] += count * widths.gradient * share(Sharding::gradients);
     if (job.strategy.sync != Sync::parameter_server)
-      parts[MemoryPart::optimizer] += count * widths.optimizer * share(Sharding::optimizer);
+      parts[MemoryPart::optimizer] +=
+          count * (widths.optimizer + outer) * share(Sharding::optimizer);
   }
 }
 
@@ -68,7 +71,7 @@ Bytes largest_kept(const Job& job, const LayerCosts& costs, const Chunk& chunk, 
 double own_trainable(const Job& job, const Footprint& held) {
   double own = 0;
   for (const ParameterGroup group : all_of<ParameterGroup>())
-    own += held.trainable[group] / replication_of(job.strategy, group).shards;
+    own += held.trainable[group] / replication_of(job, group).shards;
   return own;
 }
 
@@ -84,11 +87,14 @@ void add_state(const Job& job, const Footprint& held, double fp8_copies, MemoryR
   bool sharded = false;
   for (const ParameterGroup group : all_of<ParameterGroup>()) {
     stage.parameters += held.trainable[group] + held.frozen[group];
-    sharded = sharded || replication_of(strategy, group).shards > 1;
+    sharded = sharded || replication_of(job, group).shards > 1;
   }
   const auto move_to_host = [&](MemoryPart part) {
     stage.host.needed += std::exchange(parts[part], {});
   };
+  // As in torchft, the weights of the last outer step.
+  if (strategy.sync == Sync::diloco)
+    stage.host.needed += own_trainable(job, held) * width_of(Precision::fp32);
   if (strategy.offload[Offload::parameters]) move_to_host(MemoryPart::weights);
   if (strategy.offload[Offload::optimizer]) {
     stage.host.needed +=
@@ -203,7 +209,7 @@ bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {}
 /// NCCL has buffers for each group that a device belongs to.
 Count communicator_count(const Job& job) {
   const Strategy& strategy = job.strategy;
-  const Replication dense = replication_of(strategy, ParameterGroup::dense);
+  const Replication dense = replication_of(job, ParameterGroup::dense);
   const Count own_expert_replicas = strategy.expert > 1 ? expert_replica_count(strategy) : 1;
   const auto groups = std::ranges::count_if(
       std::array{dense.shards, dense.copies, strategy.tensor, strategy.context, strategy.pipeline,
@@ -238,7 +244,7 @@ double fullness(const Occupancy& memory) {
 
 Bytes least_state(Job job, const Footprint& model) {
   Strategy& strategy = job.strategy;
-  strategy.sharding = strategy.sync == Sync::all_reduce ? Sharding::full : Sharding::none;
+  strategy.sharding = uses_servers(strategy.sync) ? Sharding::none : Sharding::full;
   strategy.shard_group = replica_count(strategy);
   Table<MemoryPart, Bytes> parts;
   add_shards(job, model, parts);

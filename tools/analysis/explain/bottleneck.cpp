@@ -20,8 +20,9 @@ const Sensitivity* strongest(const std::vector<Sensitivity>& sensitivities,
 Limit behind_traffic(TimeCategory category, const Result& result,
                      const std::vector<Sensitivity>& sensitivities) {
   constexpr Table<LinkKind, Limit> kOwners{{Limit::interconnect, Limit::host_link, Limit::nic,
-                                            Limit::uplinks, Limit::drawn_links, Limit::interconnect,
-                                            Limit::servers, Limit::servers, Limit::servers}};
+                                            Limit::uplinks, Limit::uplinks, Limit::site_link,
+                                            Limit::drawn_links, Limit::interconnect, Limit::servers,
+                                            Limit::servers, Limit::servers}};
   const TransferSummary* transfer = main_transfer(category, result);
   if (transfer == nullptr) return Limit::interconnect;
   // A link that is twice as fast saves up to half of the time. Where none comes near that, either
@@ -30,8 +31,8 @@ Limit behind_traffic(TimeCategory category, const Result& result,
   const Sensitivity* own = strongest(sensitivities, {kOwners[transfer->link]});
   if (own != nullptr && own->gain > worth_naming) return *own->resource;
   const Sensitivity* other =
-      strongest(sensitivities, {Limit::interconnect, Limit::nic, Limit::uplinks, Limit::drawn_links,
-                                Limit::host_link, Limit::servers});
+      strongest(sensitivities, {Limit::interconnect, Limit::nic, Limit::uplinks, Limit::site_link,
+                                Limit::drawn_links, Limit::host_link, Limit::servers});
   if (other != nullptr && other->gain > 2 * worth_naming) return *other->resource;
   return transfer->link_bytes / transfer->link_capacity < 0.5 * transfer->time
              ? Limit::latency

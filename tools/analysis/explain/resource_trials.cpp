@@ -49,7 +49,7 @@ class ResourceTrials {
 
   void add_links() {
     const Pool& first = cluster_.pools.front();
-    const bool has_servers = effective_sync(job_) != Sync::all_reduce;
+    const bool has_servers = uses_servers(effective_sync(job_));
     if (scale_up_domain_size(cluster_, first) > 1) {
       on_machines(Limit::interconnect,
                   fmt::format("twice the {} bandwidth", name_of(first.machine.interconnect.kind)),
@@ -67,6 +67,10 @@ class ResourceTrials {
         cluster.fabric->oversubscription = std::max(1.0, cluster.fabric->oversubscription / 2);
       });
     }
+    if (leaves_domain && cluster_.fabric) add_fabric(*cluster_.fabric);
+    if (cluster_.sites)
+      on_cluster(Limit::site_link, "twice the bandwidth between sites",
+                 [](Cluster& cluster) { cluster.sites->bandwidth *= 2; });
     if (cluster_.network) {
       on_cluster(Limit::drawn_links, "twice the bandwidth of the drawn links",
                  [](Cluster& cluster) {
@@ -84,6 +88,21 @@ class ResourceTrials {
       on_machines(Limit::host_link, "twice the link to the host",
                   [](Machine& machine) { machine.accelerator->host_bandwidth *= 2; });
     }
+  }
+
+  void add_fabric(const Fabric& fabric) {
+    if (fabric.leaves_per_pod && fabric.core_oversubscription > 1)
+      on_cluster(Limit::uplinks, "twice the pod uplinks", [](Cluster& its) {
+        its.fabric->core_oversubscription = std::max(1.0, its.fabric->core_oversubscription / 2);
+      });
+    if (fabric.placement == NodePlacement::scattered)
+      on_cluster(Limit::uplinks, "packed placement",
+                 [](Cluster& its) { its.fabric->placement = NodePlacement::packed; });
+    if (routing_of(cluster_) == FabricRouting::adaptive) return;
+    on_cluster(Limit::uplinks, "adaptive routing",
+               [](Cluster& its) { its.fabric->routing = FabricRouting::adaptive; });
+    on_cluster(Limit::uplinks, "four times the queue pairs",
+               [](Cluster& its) { its.fabric->queue_pairs *= 4; });
   }
 
   void add_input() {

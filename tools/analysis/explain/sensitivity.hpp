@@ -13,6 +13,7 @@ enum class Limit : std::uint8_t {
   interconnect,
   nic,
   uplinks,
+  site_link,
   drawn_links,
   host_link,
   servers,
@@ -29,10 +30,10 @@ enum class Limit : std::uint8_t {
   memory
 };
 constexpr auto names_of(Limit /*tag*/) {
-  return spelled("arithmetic", "memory_bandwidth", "interconnect", "nic", "uplinks", "drawn_links",
-                 "host_link", "servers", "storage", "host_cores", "straggler", "degraded_link",
-                 "devices", "latency", "micro_batches", "uneven_stages", "launches",
-                 "small_kernels", "memory");
+  return spelled("arithmetic", "memory_bandwidth", "interconnect", "nic", "uplinks", "site_link",
+                 "drawn_links", "host_link", "servers", "storage", "host_cores", "straggler",
+                 "degraded_link", "devices", "latency", "micro_batches", "uneven_stages",
+                 "launches", "small_kernels", "memory");
 }
 
 /// A job with one thing changed.

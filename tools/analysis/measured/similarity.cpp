@@ -90,10 +90,15 @@ PlanFeatures::PlanFeatures(const Job& job) {
                                                      expert_replica_count(s) > 1);
   const Sharding sharding = has_replicas ? s.sharding : Sharding::none;
   const PipelineShape shape = pipeline_shape(job);
+  const Fabric fabric = cluster.fabric.value_or(Fabric{});
   layout = {
       category({.traffic = 0.2}, nics.total().count(), nics.transport,
                machine.devices > 1 ? machine.interconnect.bandwidth.count() : 0),
-      category({.traffic = 0.7}, effective_sync(job)),
+      category({.traffic = 0.7}, effective_sync(job), s.sync_steps.value_or(1),
+               site_count(cluster)),
+      category({.traffic = 0.2}, fabric.oversubscription, fabric.core_oversubscription,
+               fabric.routing.value_or(FabricRouting::adaptive), fabric.queue_pairs,
+               fabric.placement),
       category({.plan = 0.035, .traffic = 0.3}, sharding),
       category({.plan = 0.1, .traffic = 0.8}, s.expert > 1 ? s.expert_dispatch : ExpertDispatch{}),
       category({.plan = 0.15}, s.recompute),
@@ -111,7 +116,8 @@ PlanFeatures::PlanFeatures(const Job& job) {
                sharding != Sharding::none ? s.shard_group : 1, s.recompute_layers.value_or(-1),
                s.expert > 1 ? s.expert_tensor : 1,
                s.pipeline > 1 ? layers_per_chunk(job) : std::vector<Count>{},
-               s.pipeline_flushes.value_or(1), s.order, s.gradient_precision)};
+               s.pipeline_flushes.value_or(1), s.order, s.gradient_precision, s.batch_shares,
+               cluster.pools.size())};
   batching = {doublings({.plan = 0.03}, shape.micro_batches),
               doublings({.plan = 0.055}, s.micro_batch)};
 }

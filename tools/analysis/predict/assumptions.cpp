@@ -99,6 +99,10 @@ void note_strategy(const Job& job, Notes& notes) {
         "a pipeline keeps each stage's weights and gradients whole, so only the optimizer is "
         "sharded");
   }
+  if (strategy.sync == Sync::diloco)
+    notes.warn(NoteKind::strategy,
+               "DiLoCo changes how the model converges, which no step time shows. It may need more "
+               "tokens for the same loss, so try it on a small model first.");
   if (strategy.embeddings == Embeddings::host)
     notes.assume(NoteKind::strategy,
                  "the cache is timed as uniform lookups would use it, and skewed ones miss less");
@@ -168,6 +172,12 @@ void note_hardware(const Result& result, Notes& notes) {
                  fmt::format("{} of host memory is free (`host_memory` is not given)",
                              memory_text(memory.needed)));
   }
+  if (falls_back_to_sockets(cluster))
+    notes.assume(NoteKind::cluster, "the pools' transports differ, so all nodes use TCP");
+  if (cluster.sites)
+    notes.assume(
+        NoteKind::cluster,
+        "the link between the sites is the job's alone, with buffers large enough to fill it");
   if (machine.devices > 1 && machine.interconnect.goes_through_host())
     notes.mention(NoteKind::cluster,
                   "GPUs exchange data through host memory (`peer_to_peer: false`)");

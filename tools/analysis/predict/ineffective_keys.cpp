@@ -13,8 +13,8 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   const auto add = [&](bool is_idle, std::string_view key, std::string_view why) {
     if (is_idle) found.push_back(fmt::format("`{}` has no effect {}.", key, why));
   };
-  add(s.sharding == Sharding::none && s.shard_group != replica_count(s), "shard_group",
-      "without `sharding`");
+  add(s.sharding == Sharding::none && s.shard_group != replica_count(s) / island_count(job),
+      "shard_group", "without `sharding`");
   add(s.sharding != Sharding::none && replica_count(s) == 1 && expert_replica_count(s) == 1 &&
           !offloads(s),
       "sharding", "without data-parallel replicas");
@@ -57,9 +57,15 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(effective_sync(job) != s.sync, "sync", "on one node, whose reducers stand idle");
   add(cluster.servers && s.sync == Sync::all_reduce && !cluster.network, "servers",
       "under `sync: all_reduce`: they stand idle, and are paid for");
+  add(s.sync != Sync::diloco && (s.sync_steps || s.sync_precision),
+      s.sync_steps ? "sync_steps" : "sync_precision", "without `sync: diloco`");
   if (!cluster.fabric || cluster.servers) return found;
   const Fabric& fabric = *cluster.fabric;
   add(node_count(cluster) == 1, "fabric", "on one node");
+  add(fabric.core_oversubscription > 1 && !fabric.leaves_per_pod, "core_oversubscription",
+      "without `leaves_per_pod`");
+  add(fabric.queue_pairs > 1 && routing_of(cluster) == FabricRouting::adaptive, "queue_pairs",
+      "under adaptive routing");
   // Only part of a rail's traffic stays on its leaf.
   add(fabric.kind == FabricKind::fat_tree && fabric.oversubscription > 1 &&
           node_count(cluster) > 1 && node_count(cluster) <= fabric.nodes_per_leaf,

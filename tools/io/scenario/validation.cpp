@@ -58,6 +58,49 @@ Finding check_device(const Workload& workload, const SoftwareStack& stack,
   return std::nullopt;
 }
 
+Finding check_shares(const Job& job) {
+  const Strategy& s = job.strategy;
+  const std::vector<Pool>& pools = job.cluster->pools;
+  const auto refuse = [](std::string message, std::string help) {
+    return error("strategy.batch_shares", std::move(message), std::move(help));
+  };
+  if (s.batch_shares.size() != pools.size())
+    return refuse(fmt::format("the list has {} for {}", plural(std::ssize(s.batch_shares), "share"),
+                              plural(std::ssize(pools), "pool")),
+                  "give one for each of `cluster.pools`");
+  if (s.order != kDataOutermost && (s.pipeline > 1 || s.order != all_of<Axis>()))
+    return refuse("unequal shares need each replica within one pool", "remove `order`");
+  if (s.pipeline_flushes > 1 || shards_tables(s) || s.sync == Sync::diloco)
+    return refuse("unequal shares are not modelled with several flushes, sharded tables or DiLoCo",
+                  "remove `batch_shares`");
+  // These groups meet in every pass, so that their members need as many passes.
+  const Count shards = effective_sharding(s) >= Sharding::gradients ? s.shard_group * s.tensor : 1;
+  const Count together =
+      std::lcm(std::lcm(shards, s.expert * s.expert_tensor), s.tensor * s.context) * s.pipeline;
+  Count sum = 0;
+  for (std::size_t pool = 0; pool < pools.size(); ++pool) {
+    const Count devices = pools[pool].nodes * pools[pool].machine.devices;
+    if (devices % together != 0)
+      return refuse(
+          fmt::format(
+              "{} devices work on each micro-batch together, and do not divide the {} of pool {}",
+              together, devices, pool + 1),
+          shards > 1 ? "use a `shard_group` that divides every pool, or `sharding: optimizer`"
+                     : "use degrees that divide every pool");
+    if (s.batch_shares[pool] % s.micro_batch != 0)
+      return error("strategy.micro_batch",
+                   fmt::format("micro_batch {} does not divide the share of {}", s.micro_batch,
+                               s.batch_shares[pool]),
+                   use_a_divisor_of(largest_micro_batch(job)));
+    sum += devices / devices_per_replica(s) * s.batch_shares[pool];
+  }
+  if (sum == job.workload->global_batch) return std::nullopt;
+  return refuse(fmt::format("over all replicas the shares add up to {}, and global_batch is {}",
+                            sum, job.workload->global_batch),
+                "each is the samples of one replica in its pool; without `strategy`, `rehearse "
+                "advise` chooses them");
+}
+
 Finding check_degrees(const Job& job) {
   const Strategy& s = job.strategy;
   const Count devices = device_count(*job.cluster);
@@ -74,6 +117,13 @@ Finding check_degrees(const Job& job) {
                  divides ? fmt::format("use `data: {}`, or leave it out", devices / model_parallel)
                          : fmt::format("make tensor x pipeline x context divide {}", devices));
   }
+  if (replica_count(s) % s.shard_group != 0 && s.sync != Sync::diloco) {
+    return error("strategy.shard_group",
+                 fmt::format("shard_group {} does not divide data x context, which is {}",
+                             s.shard_group, replica_count(s)),
+                 use_a_divisor_of(replica_count(s)));
+  }
+  if (!s.batch_shares.empty()) return check_shares(job);
   const Count batch = job.workload->global_batch;
   const Count unit = s.data * s.micro_batch;
   if (batch % s.data != 0) {
@@ -93,12 +143,6 @@ Finding check_degrees(const Job& job) {
                  fmt::format("pipeline_flushes {} does not divide the {} micro-batches of a step",
                              flushes, batch / unit),
                  use_a_divisor_of(batch / unit));
-  }
-  if (replica_count(s) % s.shard_group != 0) {
-    return error("strategy.shard_group",
-                 fmt::format("shard_group {} does not divide data x context, which is {}",
-                             s.shard_group, replica_count(s)),
-                 use_a_divisor_of(replica_count(s)));
   }
   return std::nullopt;
 }
@@ -196,9 +240,35 @@ Finding check_pipeline(const Job& job) {
   return std::nullopt;
 }
 
+Finding check_diloco(const Job& job) {
+  const Strategy& s = job.strategy;
+  if (s.sync != Sync::diloco) return std::nullopt;
+  const Count sites = site_count(*job.cluster);
+  if (sites == 1)
+    return error("strategy.sync",
+                 "diloco averages the weights of several sites, and the cluster has one",
+                 "add `sites: {count: 2, bandwidth: 10 Gbit/s, latency: 20 ms}` to `cluster`");
+  const bool keeps_replicas =
+      s.order == kDataOutermost || (s.pipeline == 1 && s.order == all_of<Axis>());
+  if (s.data % sites != 0 || !keeps_replicas || shards_tables(s) ||
+      device_count(*job.cluster) / sites !=
+          first_device_of(*job.cluster, nodes_per_site(*job.cluster)))
+    return error("strategy.sync", "diloco needs as many whole replicas in each site",
+                 "make tensor x pipeline x context divide a site's devices, and remove `order`");
+  const Count replicas = replica_count(s) / sites;
+  if (replicas % s.shard_group != 0)
+    return error("strategy.shard_group",
+                 fmt::format("shard_group {} does not divide the {} replicas of a site",
+                             s.shard_group, replicas),
+                 use_a_divisor_of(replicas));
+  if (replicas * s.tensor % (s.expert * s.expert_tensor) != 0)
+    return error("strategy.expert", "diloco needs all experts in each site", "lower `expert`");
+  return std::nullopt;
+}
+
 Finding check_servers(const Job& job) {
   const Strategy& s = job.strategy;
-  if (s.sync == Sync::all_reduce) return std::nullopt;
+  if (!uses_servers(s.sync)) return std::nullopt;
   const auto refuse = [&](const char* key, const char* category, const char* help) {
     return error(key, fmt::format("{} {}", name_of(s.sync), category), help);
   };
@@ -263,7 +333,7 @@ std::optional<ValidationError> validate_hardware(const Workload& workload, const
 
 std::optional<ValidationError> validate_strategy(const Job& job) {
   for (const auto check : {check_model_split, check_degrees, check_experts, check_pipeline,
-                           check_servers, check_options}) {
+                           check_diloco, check_servers, check_options}) {
     if (Finding finding = check(job)) return finding;
   }
   return std::nullopt;

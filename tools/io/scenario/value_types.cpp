@@ -53,6 +53,11 @@ ValueType<Seconds> duration_type(bool allows_zero) {
                     allows_zero ? read_duration_or_zero : read_duration, write_duration);
 }
 
+ValueType<Dollars> money_type() {
+  return plain_type(measured_in(Measure::money), read_money,
+                    [](Dollars its) { return number_json(its.count()); });
+}
+
 ValueType<DollarsPerSecond> hourly_price_type() {
   return plain_type(measured_in(Measure::money), read_hourly_price, write_hourly_price);
 }

@@ -38,6 +38,7 @@ ValueType<Bytes> memory_type();
 ValueType<BytesPerSecond> bandwidth_type(bool in_bits = false);
 ValueType<FlopsPerSecond> flop_rate_type();
 ValueType<Seconds> duration_type(bool allows_zero = false);
+ValueType<Dollars> money_type();
 ValueType<DollarsPerSecond> hourly_price_type();
 
 /// Without a point where it is whole.
