@@ -60,6 +60,19 @@ TEST_CASE("the search gives the exhaustive answer, on any number of threads") {
   });
 }
 
+TEST_CASE("on pools and sites, the search gives the exhaustive answer") {
+  const Host host = local_host(2);
+  for_all(random_owners_question, 40, [&](const std::string& yaml) {
+    const auto best = [&](bool exhaustive) {
+      const auto plan =
+          chosen_plan(scenario(yaml), {.exhaustive = exhaustive, .parts = Parts::useful},
+                      {catalog(), shipped(), host});
+      return plan ? write_scenario(plan->job).dump() : "";
+    };
+    RC_ASSERT(best(false) == best(true));
+  });
+}
+
 TEST_CASE("with measured runs that are faster, slower or out of memory, the search stays exact") {
   const Host host = local_host(2);
   for_all(random_question, 60, [&](const std::string& yaml) {
@@ -149,8 +162,9 @@ TEST_CASE("a search that is out of time has a plan, and the true best lies withi
       const Scenario question = scenario(yaml);
       const Objective objective = all_of<Objective>()[yaml.size() % 3];
       const SearchResult whole = search(question, {objective}, context);
-      const SearchResult hurried =
-          search(question, {.objective = objective, .deadline = Deadline{}}, context);
+      Host impatient = host;
+      impatient.time_limit = std::make_shared<TimeLimit>();
+      const SearchResult hurried = search(question, {objective}, {catalog(), shipped(), impatient});
       RC_ASSERT(hurried.plans.empty() == whole.plans.empty());
       if (whole.plans.empty()) return;
       cut_short += hurried.counts.complete ? 0 : 1;

@@ -8,8 +8,16 @@
 
 namespace rehearse::testing {
 
+namespace {
+
+std::string random_plan(std::uint64_t seed) {
+  return seed % 3 == 0 ? random_owned_scenario(seed) : random_scenario(seed);
+}
+
+}  // namespace
+
 TEST_CASE("folded equals unfolded") {
-  for_all(random_scenario, 300, [](const std::string& yaml) {
+  for_all(random_plan, 450, [](const std::string& yaml) {
     const Result folded = predict_training(scenario(yaml), shipped(), true);
     const Result whole = predict_training(scenario(yaml), shipped(), false);
     RC_ASSERT(std::abs(folded.step_time / whole.step_time - 1) < 1e-4);
@@ -21,7 +29,7 @@ TEST_CASE("folded equals unfolded") {
 
 TEST_CASE(
     "the breakdown adds up, no bound is too high, and the filled scenario repeats the result") {
-  for_all(random_scenario, 400, [](const std::string& yaml) {
+  for_all(random_plan, 600, [](const std::string& yaml) {
     const Result result = simulate(yaml);
     const auto& parts = result.breakdown.values;
     RC_ASSERT(std::abs(std::accumulate(parts.begin(), parts.end(), Seconds{}) / result.step_time -

@@ -128,31 +128,76 @@ std::string random_strategy(Dice& dice, const Scenario& open) {
   return strategy + dice.key(3, "overlap_tensor", {"true"});
 }
 
-}  // namespace
+std::string random_owned_cluster(Dice& dice) {
+  std::string cluster =
+      dice.one_in(3)
+          ? "pools: [{machine: dgx-h100}, {machine: a2-highgpu-4g, nodes: " +
+                dice.word({"1", "3"}) + "}]"
+          : fmt::format("machine: {}, nodes: {}",
+                        dice.word({"a2-highgpu-2g", "{base: dgx-h100, devices: 4}", "g2-standard-4",
+                                   "{base: dgx-gb200, nvlink_domain: 8}"}),
+                        dice.number({4, 8, 12}));
+  if (!dice.one_in(4))
+    cluster +=
+        fmt::format(", fabric: {{nodes_per_leaf: {}, oversubscription: {}{}{}{}{}{}}}",
+                    dice.number({1, 2, 3}), dice.number({1, 2}), dice.key(3, "kind", {"rail"}),
+                    dice.key(2, "leaves_per_pod", {"2, core_oversubscription: 3"}),
+                    dice.key(1, "routing", {"ecmp", "adaptive"}), dice.key(3, "queue_pairs", {"4"}),
+                    dice.key(2, "placement", {"scattered"}));
+  if (contains(cluster, "pools")) return cluster;
+  return cluster + dice.key(2, "sites",
+                            {"{count: 2, bandwidth: 10 Gbit/s, latency: 5 ms}",
+                             "{count: 4, bandwidth: 100 Gbit/s, latency: 1 ms}"});
+}
 
-std::string random_scenario(std::uint64_t seed) {
+/// A legal strategy on a random cluster.
+std::string scenario_on(std::string (*make_cluster)(Dice&), std::uint64_t seed) {
   Dice dice(seed);
   std::string workload = random_model(dice);
   workload += dice.key(2, "software", {"{framework: megatron}", "{framework: deepspeed}"});
-  const std::string cluster = random_cluster(dice);
+  const std::string cluster = make_cluster(dice);
   const Scenario open =
       scenario(fmt::format("workload: {{{}}}\ncluster: {{{}}}", workload, cluster));
   for (int attempt = 0; attempt < 200; ++attempt) {
-    const std::string strategy = random_strategy(dice, open);
+    std::string strategy = random_strategy(dice, open);
+    if (open.cluster->sites) strategy += dice.key(3, "sync", {"diloco", "diloco, sync_steps: 3"});
+    if (make_cluster == random_owned_cluster && open.cluster->pools.size() > 1)
+      strategy += ", batch_shares: " + dice.word({"[6, 2]", "[2, 4]", "[40, 12]"});
     const StrategyRequest request =
         scenario("workload: {model: alexnet}\nstrategy: {" + strategy + "}").strategy;
     const SoftwareStack stack = stack_for(*open.workload, *open.cluster);
     auto sized = std::make_shared<Workload>(*open.workload);
-    const Job job{sized, open.cluster, stack,
-                  with_defaults(request, stack, device_count(*open.cluster))};
+    const Job job{sized, open.cluster, stack, with_defaults(request, stack, *open.cluster)};
     // Now and then there are enough micro-batches for a cycle to be skipped.
     const Count micro_batches = dice.number({1, 2, 3, 4, 7, 8, 12, 14 * job.strategy.pipeline});
     sized->global_batch = job.strategy.data * job.strategy.micro_batch * micro_batches;
+    if (const std::vector<Count>& shares = job.strategy.batch_shares; !shares.empty())
+      sized->global_batch = (8 * shares[0] + (device_count(*job.cluster) - 8) * shares[1]) /
+                            devices_per_replica(job.strategy);
     if (validate_strategy(job)) continue;
     return fmt::format("workload: {{{}, global_batch: {}}}\ncluster: {{{}}}\nstrategy: {{{}}}\n",
                        workload, sized->global_batch, cluster, strategy);
   }
-  return random_scenario(seed * 31 + 1);
+  return scenario_on(make_cluster, seed * 31 + 1);
+}
+
+}  // namespace
+
+std::string random_scenario(std::uint64_t seed) { return scenario_on(random_cluster, seed); }
+
+std::string random_owned_scenario(std::uint64_t seed) {
+  return scenario_on(random_owned_cluster, seed);
+}
+
+std::string random_owners_question(std::uint64_t seed) {
+  Dice dice(seed);
+  const std::string workload = random_model(dice) + ", global_batch: " + dice.word({"8", "24"});
+  return fmt::format(
+      "workload: {{{}}}\ncluster: {{{}}}\nstrategy: {{context: 1}}\n", workload,
+      dice.word({"pools: [{machine: a2-highgpu-2g}, {machine: g2-standard-24}]",
+                 "machine: a2-highgpu-1g, nodes: 4, sites: {count: 2, bandwidth: 5 Gbit/s, "
+                 "latency: 1 ms}",
+                 "machine: a2-highgpu-2g, nodes: 2, sites: {count: 2, bandwidth: 50 Gbit/s}"}));
 }
 
 std::string random_tight_question(std::uint64_t seed) {

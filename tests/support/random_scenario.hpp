@@ -11,6 +11,12 @@ std::string random_scenario(std::uint64_t seed);
 /// A small question for `advise`, with a cluster or with limits.
 std::string random_question(std::uint64_t seed);
 
+/// A legal plan on a fabric of any kind, in several sites, or with unequal shares on unlike pools.
+std::string random_owned_scenario(std::uint64_t seed);
+
+/// A small open question on such a cluster.
+std::string random_owners_question(std::uint64_t seed);
+
 /// A question for `advise` on a cluster that is short of memory.
 std::string random_tight_question(std::uint64_t seed);
 

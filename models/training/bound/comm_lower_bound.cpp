@@ -38,6 +38,7 @@ CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coeff
   local_hop_ = rates.interconnect_latency;
   local_ = rates.interconnect;
   host_ = rates.host;
+  if (cluster.sites) site_link_ = cluster.sites->bandwidth * coefficients("link.efficiency");
   if (cluster.servers && cluster.servers->machine.nics) {
     servers_ = payload_rate(*cluster.servers->machine.nics, coefficients) * cluster.servers->nodes;
   }
@@ -57,6 +58,63 @@ Seconds GridBound::least_time(const CommOp& op, bool alike) {
   auto& place = places[places[0] && places[0]->first != operation ? 1 : 0];
   if (!place || place->first != operation) place = {operation, cluster_.best_pass(grid_, op)};
   return cluster_.timing_.least_time(place->second, op.transfer, alike);
+}
+
+Seconds GridBound::send_between_sites(const CommOp& op, Count stage) const {
+  const Cluster& cluster = cluster_.cluster_;
+  const Count stages = grid_.sizes[Axis::pipeline];
+  if (!cluster_.regular_ || grid_.order != all_of<Axis>() || stages % site_count(cluster) != 0)
+    return {};
+  const Count target =
+      (stage + stages + (op.group_kind == ProcessGroupKind::next_stage ? 1 : -1)) % stages;
+  const Count per_site = stages / site_count(cluster);
+  if (stage / per_site == target / per_site) return {};
+  return op.transfer.bytes * ranks_below(grid_, Axis::pipeline) / cluster_.site_link_;
+}
+
+Seconds CommLowerBound::gradients_between_sites(const Job& job,
+                                                const std::vector<Footprint>& held) const {
+  const Strategy& s = job.strategy;
+  const bool keeps_replicas = s.order == kDataOutermost;
+  if (!regular_ || s.sync != Sync::all_reduce || s.collective != Algorithm::automatic ||
+      (!keeps_replicas && s.order != all_of<Axis>()))
+    return {};
+  // The sites that one stage lies in, and its devices in each.
+  const Count sites = site_count(cluster_) / (keeps_replicas ? 1 : s.pipeline);
+  if (sites < 2 || (!keeps_replicas && site_count(cluster_) % s.pipeline != 0) ||
+      s.data % sites != 0)
+    return {};
+  const Count together = replica_count(s) * s.tensor / sites;
+  const Count of_experts = s.expert * s.expert_tensor;
+  double parameters = 0;
+  for (const Footprint& stage : held) {
+    // Only a ring through both of two sites carries less than all gradients.
+    const auto carried = [&](ParameterGroup group, Count spread) {
+      return together % spread != 0
+                 ? 0
+                 : stage.trainable[group] * spread * (1 - 0.5 * spread / together);
+    };
+    const double own =
+        carried(ParameterGroup::dense, s.tensor) + carried(ParameterGroup::expert, of_experts);
+    parameters = keeps_replicas ? parameters + own : std::max(parameters, own);
+  }
+  return parameters * width_of(s.gradient_precision) / site_link_;
+}
+
+Seconds CommLowerBound::step_between_sites(Job job, const LayerCosts& costs) const {
+  Strategy& s = job.strategy;
+  if (!cluster_.sites || (s.order != all_of<Axis>() && s.order != kDataOutermost)) return {};
+  s.order = kDataOutermost;
+  const Seconds gradients =
+      gradients_between_sites(job, {costs.footprint({0, costs.block_count()})});
+  if (s.pipeline == 1) return gradients;
+  if (s.pipeline % site_count(cluster_) != 0) return {};
+  Bytes least = costs.block(0).output;
+  for (Count block = 1; block + 1 < costs.block_count(); ++block)
+    least = std::min(least, costs.block(block).output);
+  const Count senders = s.context * (s.sequence_parallel ? s.tensor : 1);
+  return std::min(gradients,
+                  least * senders * job.workload->global_batch / s.micro_batch / site_link_);
 }
 
 std::optional<PassTiming> CommLowerBound::on_torus(const ProcessGrid& grid, Operation operation,
@@ -110,7 +168,43 @@ Seconds CommLowerBound::least_path(Operation operation, Count local, Count domai
                                                            : std::min<Count>(domains - 1, 1));
 }
 
+Seconds CommLowerBound::between_sites(const ProcessGrid& grid, const CommOp& op) const {
+  const Operation operation = op.transfer.operation;
+  const bool keeps_replicas = grid.order == kDataOutermost;
+  if (!regular_ || !cluster_.sites || operation >= Operation::broadcast ||
+      (!keeps_replicas && grid.order != all_of<Axis>()))
+    return {};
+  const GroupShape shape = grid.shape_of(op.group_kind);
+  const Count stride = shape.stride * ranks_below(grid, shape.first);
+  const Count stages = keeps_replicas ? grid.sizes[Axis::pipeline] : 1;
+  const Count site = device_count(cluster_) / site_count(cluster_);
+  if (keeps_replicas && site % (stages * ranks_below(grid, Axis::data)) != 0) return {};
+  // The devices of one stage in a site, whose groups all send at the same time.
+  const Count together = site / stages;
+  if (shape.size * stride % together != 0 || (together % stride != 0 && stride % together != 0))
+    return {};
+  const Count local = std::clamp<Count>(together / stride, 1, shape.size);
+  if (local == shape.size) return {};
+  // Left to itself, a collective knows no sites. Only what a domain has summed stays off their
+  // link.
+  const bool is_blind =
+      operation != Operation::all_to_all && grid.collective == Algorithm::automatic;
+  const Count summed =
+      operation == Operation::all_reduce ? std::min(local, ceil_div(domain_, stride)) : 1;
+  const double elsewhere = 1 - static_cast<double>(is_blind ? summed : local) / shape.size;
+  return Bytes{elsewhere * together / (operation == Operation::all_to_all ? 1 : local)} /
+         site_link_;
+}
+
 PassTiming CommLowerBound::best_pass(const ProcessGrid& grid, const CommOp& op) const {
+  PassTiming pass = within_sites(grid, op);
+  const Seconds per_byte = between_sites(grid, op);
+  pass.per_byte = std::max(pass.per_byte, per_byte);
+  if (per_byte > Seconds{}) pass.latency.flight = cluster_.sites->latency;
+  return pass;
+}
+
+PassTiming CommLowerBound::within_sites(const ProcessGrid& grid, const CommOp& op) const {
   const Operation operation = op.transfer.operation;
   if (!regular_) return {};
   if (op.group_kind == ProcessGroupKind::host) return {{}, Bytes{1} / host_};

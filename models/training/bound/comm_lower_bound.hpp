@@ -13,10 +13,22 @@ class CommLowerBound {
   /// The cluster must outlive it.
   CommLowerBound(const Cluster& cluster, const Coefficients& coefficients);
 
+  /// The least time for which a site's link carries the gradients of a step's last micro-batch,
+  /// under any sharding. `held` is what one device of each stage has.
+  [[nodiscard]] Seconds gradients_between_sites(const Job& job,
+                                                const std::vector<Footprint>& held) const;
+
+  /// Either gradients or activations cross between sites. This is the least time for either, with
+  /// these degrees.
+  [[nodiscard]] Seconds step_between_sites(Job job, const LayerCosts& costs) const;
+
  private:
   friend class GridBound;
 
   [[nodiscard]] PassTiming best_pass(const ProcessGrid& grid, const CommOp& op) const;
+  [[nodiscard]] PassTiming within_sites(const ProcessGrid& grid, const CommOp& op) const;
+  /// What a byte of a pass takes on the link of a site.
+  [[nodiscard]] Seconds between_sites(const ProcessGrid& grid, const CommOp& op) const;
   [[nodiscard]] Seconds least_path(Operation operation, Count local, Count domains) const;
 
   /// Of `size` chips whose ranks are `stride` apart, if they form a box.
@@ -34,6 +46,7 @@ class CommLowerBound {
   BytesPerSecond port_;
   BytesPerSecond ports_;
   BytesPerSecond host_;
+  BytesPerSecond site_link_;
   /// Of all separate servers together.
   BytesPerSecond servers_;
   Seconds local_hop_;
@@ -54,6 +67,13 @@ class GridBound {
   GridBound(const CommLowerBound& cluster, const Job& job) : cluster_(cluster), grid_(job) {}
 
   [[nodiscard]] Seconds least_time(const CommOp& op, bool alike);
+  /// What the bytes of all of a stage's groups take on the link of a site.
+  [[nodiscard]] Seconds between_sites(const CommOp& op) const {
+    return cluster_.between_sites(grid_, op) * op.transfer.bytes.count() *
+           passes_of(op.transfer.operation);
+  }
+  /// For a send from this stage: zero unless it goes to another site.
+  [[nodiscard]] Seconds send_between_sites(const CommOp& op, Count stage) const;
 
  private:
   const CommLowerBound& cluster_;

@@ -131,15 +131,17 @@ void ChunkTimes::lower_to(const ChunkTimes& other) {
 }
 
 Seconds longest_path(const PipelineShape& shape, const std::vector<ChunkTimes>& chunks,
-                     const std::vector<Seconds>& closings, bool queues_sends) {
+                     const std::vector<Seconds>& closings, const Cluster& cluster) {
   constexpr Count kRounds = 6;
   constexpr double kMostPasses = 1e6;
   PipelineShape sample = shape;
   const Count enough = kRounds * shape.stages;
-  if (shape.has_steady_state() && shape.micro_batches > enough)
+  // What is left out of a sample counts for its work alone, and a slow link may set the pace.
+  if (shape.has_steady_state() && shape.micro_batches > enough && !cluster.sites)
     sample.micro_batches = enough + shape.micro_batches % shape.stages;
   if (2.0 * chunks.size() * sample.micro_batches > kMostPasses) return {};
-  return PathFinder(sample, shape.micro_batches - sample.micro_batches, chunks, queues_sends)
+  // On a long cable, a send is still on its way while the next one starts.
+  return PathFinder(sample, shape.micro_batches - sample.micro_batches, chunks, !cluster.network)
       .length(closings);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "models/hardware/cluster.hpp"
 #include "models/schedule/schedule.hpp"
 #include "sim/units.hpp"
 
@@ -38,6 +39,6 @@ struct ChunkTimes {
 /// The longest path through the passes of a pipeline, in the order of its schedule, with no link
 /// shared. `chunks` are in the order of the model. Zero where the passes are too many to follow.
 Seconds longest_path(const PipelineShape& shape, const std::vector<ChunkTimes>& chunks,
-                     const std::vector<Seconds>& closings, bool queues_sends);
+                     const std::vector<Seconds>& closings, const Cluster& cluster);
 
 }  // namespace rehearse

@@ -57,10 +57,9 @@ class StageBounder {
   /// `before` is that of the last call, if its rank class has the same times.
   StageBound find(const RankClass& rank, bool by_chunk, const StageBound* before) {
     rank_ = rank;
-    if (before == nullptr) {
-      known_.clear();
-      sends_ = {};
-    }
+    if (before == nullptr) known_.clear();
+    // Only some stages send to another site.
+    if (before == nullptr || plan_.job.cluster->sites) sends_ = {};
     const PipelineShape& shape = plan_.shape;
     StageBound bound;
     chunks_.resize(shape.chunks);

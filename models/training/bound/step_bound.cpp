@@ -35,15 +35,15 @@ Seconds path_through(const Plan& plan, const std::vector<RankClass>& ranks,
     }
     closings[stage] = std::min(closings[stage], bounds[i].update);
   }
-  // On a long cable, a send is still on its way while the next one starts.
-  return longest_path(shape, chunks, closings, !plan.job.cluster->network);
+  return longest_path(shape, chunks, closings, *plan.job.cluster);
 }
 
 /// With `all_exist`, every rank class has to finish; without it, one of those of each stage.
+/// `site_traffic` has to follow the start of the last micro-batch's backward pass.
 Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool all_exist,
-                   bool follows_schedule, const LeastTime& least) {
+                   bool follows_schedule, const LeastTime& least, Seconds site_traffic = {}) {
   const PipelineShape& shape = plan.shape;
-  follows_schedule = follows_schedule && shape.stages > 1;
+  follows_schedule = follows_schedule && shape.stages > 1 && plan.job.strategy.batch_shares.empty();
 
   const std::vector<StageBound> bounds =
       stage_bounds(plan, ranks, !all_exist && plan.devices.size() == 1, least, follows_schedule);
@@ -68,15 +68,19 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
   std::partial_sum(way_in.begin(), way_in.end(), way_in.begin());
   std::partial_sum(way_out.begin(), way_out.end(), way_out.begin());
 
-  const auto in_flight = shape.chunks == 1 ? std::optional(InFlight(shape)) : std::nullopt;
+  const auto in_flight = shape.chunks == 1 ? std::make_unique<InFlight>(shape) : nullptr;
   const auto most_deferred = shape.schedule->most_deferred;
   const Count deferred = most_deferred != nullptr ? most_deferred(shape) : shape.micro_batches;
+  // Without a pipeline, every pool has the one stage.
+  all_exist = all_exist || shape.stages == 1;
   std::vector<Seconds> by_stage(shape.stages, all_exist ? Seconds{} : kNever);
+  Seconds last_backward;
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     const StageBound& bound = bounds[i];
     const Count stage = ranks[i].stage;
-    Seconds busy = bound.opening + bound.all_passes * shape.micro_batches;
-    Seconds idle = bound.offload * (shape.micro_batches - 1);
+    const Count micro_batches = micro_batch_count(plan.job, ranks[i].pool);
+    Seconds busy = bound.opening + bound.all_passes * micro_batches;
+    Seconds idle = bound.offload * (micro_batches - 1);
     if (in_flight) {
       // The first backward pass waits for its micro-batch to go to the end and come back.
       const Seconds round_trip =
@@ -85,6 +89,13 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
       idle = std::max(idle, round_trip - filled);
     }
     busy += idle;
+    if (site_traffic > Seconds{}) {
+      const Count done = std::max<Count>(
+          0, micro_batches - (in_flight ? in_flight->warm_up(stage) : 2 * shape.stages));
+      const Seconds backward = bound.all_passes - bound.forwards - bound.put_off;
+      const Seconds last_forward = way_in[stage] + bound.forwards * micro_batches + backward * done;
+      last_backward = std::max(last_backward, last_forward);
+    }
     // The gradient of the last micro-batch leaves before those of the weights that were put off.
     const Seconds put_off = bound.put_off * deferred;
     const Seconds time =
@@ -93,7 +104,26 @@ Seconds bound_over(const Plan& plan, const std::vector<RankClass>& ranks, bool a
   }
   const Seconds chain = std::accumulate(transits.begin(), transits.end(), Seconds{});
   const Seconds path = follows_schedule ? path_through(plan, ranks, bounds) : Seconds{};
-  return std::max({std::ranges::max(by_stage), chain, path}) * kMargin;
+  return std::max({std::ranges::max(by_stage), chain, path, last_backward + site_traffic}) *
+         kMargin;
+}
+
+Seconds gradients_between_sites(const Plan& plan, const CommLowerBound& comm_bound,
+                                BoundScope scope) {
+  std::vector<Footprint> held(plan.shape.stages);
+  for (Count stage = 0; stage < plan.shape.stages; ++stage)
+    held[stage] = held_by(plan.costs, plan.chunks, plan.shape, stage);
+  if (scope.any_sharding) return comm_bound.gradients_between_sites(plan.job, held);
+  const GridBound links(comm_bound, plan.job);
+  Seconds time;
+  for (const Footprint& stage : held) {
+    CommOps ops;
+    plan.data_parallel.add_reduction(stage, true, ops);
+    Seconds own;
+    for (const CommOp& op : ops) own += links.between_sites(op);
+    time = plan.job.strategy.order == kDataOutermost ? time + own : std::max(time, own);
+  }
+  return time;
 }
 
 }  // namespace
@@ -124,9 +154,9 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
     return links.least_time(op, alike);
   };
   const auto stages = static_cast<double>(job.strategy.pipeline);
-  const auto micro_batches = static_cast<double>(micro_batch_count(job));
-  Seconds best = kNever;
+  Seconds slowest;
   for (std::size_t pool = 0; pool < devices.size(); ++pool) {
+    const auto micro_batches = static_cast<double>(micro_batch_count(job, pool));
     const RankClass rank{0, 0, 0, pool, top_speed(*job.cluster, constants)};
     Table<Phase, PassBound> bounds;
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient}) {
@@ -145,10 +175,10 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
     const Seconds all = std::max(bounds[Phase::forward].device + gradients.device + pauses,
                                  forward + gradients.time());
     // Some stage has at least the mean work, and one micro-batch has to go all the way and back.
-    best = std::min(best, std::max(all * micro_batches / stages, forward + backward.time()));
+    slowest = std::max({slowest, all * micro_batches / stages, forward + backward.time()});
   }
   // With unlike pools, each stage may be on the one that suits it.
-  return devices.size() > 1 && stages > 1 ? Seconds{} : (best + constants.per_step) * kMargin;
+  return devices.size() > 1 && stages > 1 ? Seconds{} : (slowest + constants.per_step) * kMargin;
 }
 
 Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, BoundScope scope) {
@@ -160,19 +190,26 @@ Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, BoundScop
       possible.push_back({0, 0, stage, pool, top_speed(*plan.job.cluster, plan.constants)});
     }
   }
-  return bound_over(plan, possible, false, scope.follows_schedule,
-                    [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
-                      const bool is_free = scope.any_sharding &&
-                                           category_of(op.group_kind) == TimeCategory::data_comm;
-                      return is_free ? Seconds{} : links.least_time(op, alike);
-                    });
+  const bool has_sites = plan.job.cluster->sites.has_value();
+  const LeastTime least = [&](const RankClass& rank, const CommOp& op, bool alike) {
+    if (has_sites && op.transfer.operation == Operation::send)
+      return links.send_between_sites(op, rank.stage);
+    const bool is_free =
+        scope.any_sharding && category_of(op.group_kind) == TimeCategory::data_comm;
+    return is_free ? Seconds{} : links.least_time(op, alike);
+  };
+  return bound_over(plan, possible, false, scope.follows_schedule, least,
+                    has_sites ? gradients_between_sites(plan, comm_bound, scope) : Seconds{});
 }
 
 Seconds step_bound(const Plan& plan, const Layout& layout) {
   return bound_over(
-      plan, layout.ranks, true, true, [&](const RankClass& rank, const CommOp& op, bool alike) {
+      plan, layout.ranks, true, true, [&](const RankClass& rank, CommOp op, bool alike) {
         const auto group =
             layout.cluster.group_of(rank.index, static_cast<std::size_t>(op.group_kind));
+        // Between sites, sends queue for their bytes alone.
+        if (plan.job.cluster->sites && op.transfer.operation == Operation::send)
+          op.transfer.calls = 0;
         return layout.cluster.least_time(group, op.transfer, alike);
       });
 }
