@@ -42,6 +42,7 @@ struct Machine {
   std::optional<Bytes> host_memory;
   std::optional<Count> cpu_cores;
   Price price;
+  std::optional<Dollars> purchase_price;
   Provenance provenance;
 
   /// Its devices hang on an NVSwitch that can add.

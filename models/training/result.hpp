@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "models/hardware/purchase.hpp"
 #include "models/training/lowering/step_run.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
@@ -35,6 +36,8 @@ struct Result {
   /// The terms of that price.
   Availability availability = Availability::on_demand;
   Seconds min_term;
+  /// Where every machine has a `purchase_price`.
+  std::optional<Purchase> purchase;
   /// Apart from `total_time` and `cost`, which are those of the steps alone.
   std::optional<WholeRun> whole_run;
   /// Left empty by the simulator: the analysis that shows a result puts it into words.

@@ -3,6 +3,7 @@
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/scenario/scenario.hpp"
+#include "tools/report/buying_report.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
@@ -91,6 +92,7 @@ Json result_json(const Result& result) {
       {"availability", result.price ? Json(name_of(result.availability)) : Json()},
       {"min_term", result.min_term > Seconds{} ? Json(result.min_term.count()) : Json()},
       {"cost_per_step", or_null(result.cost_per_step())},
+      {"purchase", purchase_json(result.purchase)},
       {"steps", steps ? Json(*steps) : Json()},
       {"total_time", or_null(result.total_time())},
       {"cost", or_null(result.cost())},

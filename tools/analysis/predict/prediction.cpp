@@ -62,12 +62,37 @@ Result with_notes(Result result, const Coefficients& coefficients) {
   return result;
 }
 
+/// Its rent is its own, or else the catalog's lowest for each device, on machines of as many.
+std::optional<Purchase> purchase_of(const Cluster& cluster, const Catalog& catalog) {
+  if (!std::ranges::all_of(cluster.pools,
+                           [](const Pool& its) { return its.machine.purchase_price.has_value(); }))
+    return std::nullopt;
+  Purchase purchase{*purchase_price_of_machines(cluster), network_parts_of(cluster),
+                    price_of(cluster)};
+  if (purchase.rent || cluster.pools.size() > 1) return purchase;
+  const Pool& own = cluster.pools.front();
+  for (const Machine& its : catalog.machines.entries()) {
+    if (its.retired || !its.accelerator || its.accelerator->name != accelerator_of(own).name ||
+        its.devices != own.machine.devices)
+      continue;
+    Cluster rented;
+    rented.pools = {{its, own.nodes}};
+    const std::optional<DollarsPerSecond> rent =
+        exceeded_node_limit(rented) ? std::nullopt : price_of(rented);
+    if (!rent || (purchase.rent && purchase.rent <= rent)) continue;
+    purchase.rent = rent;
+    purchase.rented_as = its.name;
+  }
+  return purchase;
+}
+
 /// What depends on more than the physics.
 Result in_context(Result result, const Context& context) {
   if (auto warning = context.host.today
                          ? price_age_warning(*result.job.cluster, *context.host.today)
                          : std::nullopt)
     result.notes.warn(NoteKind::price, std::move(*warning));
+  result.purchase = purchase_of(*result.job.cluster, context.catalog);
   const std::vector<Target> targets = targets_for(result.job, context.catalog);
   for (const Target target : targets) result.runs_with.emplace_back(name_of(target));
   if (!targets.empty() && wraps_any_model(targets.front()) && has_own_layers(result.job))

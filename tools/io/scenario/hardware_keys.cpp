@@ -200,7 +200,8 @@ const Keys<Machine>& machine_keys() {
           key("nvlink_domain", &Machine::nvlink_domain, count_type(1, 65536)),
           key("nics", &Machine::nics, with_reader(map_type(nic_keys), read_nics)),
           key("host_memory", &Machine::host_memory, memory_type()),
-          key("cpu_cores", &Machine::cpu_cores, count_type(1, 1'000'000))} +
+          key("cpu_cores", &Machine::cpu_cores, count_type(1, 1'000'000)),
+          key("purchase_price", &Machine::purchase_price, money_type())} +
       keys_within(&Machine::price, price_keys());
   return kKeys;
 }
