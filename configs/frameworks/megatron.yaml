@@ -31,6 +31,7 @@ supports:
   features: [deepep, pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, order, zero1, zero2, zero3, partial_shard_group, selective,
     partial_recompute, serial_gradients, overlap_experts]
+  unlike_machines: true
   except: [unfused_context, overlap_without_nvlink, uneven_sequence,
     order_beside_experts, odd_context, fp16_experts, biased_expert_tensor,
     compiled_recompute, bare_tensor_experts, zero23_in_pipeline, partial_chunk_recompute,

@@ -86,6 +86,7 @@ supports:
   # These are held only against an export. Without them, it takes any.
   # precisions, gradient_precisions, optimizers, methods, weights: lists
   # low_precision_state: false  # it takes `optimizer_precision` and `fp8_weights`
+  # unlike_machines: false      # one job runs on several pools
   # pretraining_only: true      # its own program trains, with a plain loss over whole sequences
   # models: [decoder, encoder, convnet, recommender, layers, encoder_decoder, vision_transformer, speech, diffusion,
   #   vision_language]

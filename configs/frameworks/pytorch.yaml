@@ -29,5 +29,5 @@ supports:
   features: [deepep, pipeline, context, expert, expert_tensor, replicated_kv, sequence_parallel,
     overlap_tensor, reduction_server, uneven_stages, ragged_micro_batches, order, zero1, zero2,
     zero3, partial_shard_group, selective, partial_recompute, offload_parameters,
-    offload_activations, collective, serial_gradients]
+    offload_activations, collective, serial_gradients, diloco, batch_shares]
   except: [odd_context]

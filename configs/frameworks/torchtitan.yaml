@@ -9,7 +9,8 @@ supports:
   schedules: [gpipe, 1f1b, interleaved, zero_bubble_v]
   features: [pipeline, context, expert, expert_tensor, sequence_parallel, overlap_tensor,
     reduction_server, uneven_stages, ragged_micro_batches, zero2, zero3, partial_shard_group,
-    selective, offload_parameters, pipeline_flushes]
+    selective, offload_parameters, pipeline_flushes, diloco]
+  unlike_machines: true
   except: [overlap_without_nvlink,
     latent_context, latent_fp8_tensor, tied_pipeline, split_experts, expert_within_context,
     lone_replica, odd_context, uneven_sequence, bare_tensor_experts, eager_overlap_tensor,

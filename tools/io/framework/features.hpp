@@ -45,6 +45,8 @@ enum class Feature : std::uint8_t {
   dense_table_gradients,
   reduction_server,
   parameter_server,
+  diloco,
+  batch_shares,
   split_beside_servers,
   // These follow from the layout.
   schedule,

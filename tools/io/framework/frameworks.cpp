@@ -86,6 +86,7 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("optimizers", framework.optimizers, list_of(read_enum<Optimizer>));
   fields.read("fused_attention_only", framework.fused_attention_only, read_flag);
   fields.read("weights", framework.weights, list_of(read_enum<Weights>));
+  fields.read("unlike_machines", framework.unlike_machines, read_flag);
   fields.read("low_precision_state", framework.low_precision_state, read_flag);
   fields.read("pretraining_only", framework.pretraining_only, read_flag);
   fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));

@@ -46,6 +46,7 @@ struct Framework {
   std::vector<Weights> weights;
   bool fused_attention_only = false;
   bool low_precision_state = false;
+  bool unlike_machines = false;
   /// Its own program trains, with a plain loss over whole sequences.
   bool pretraining_only = false;
   /// Those that come ready to train.

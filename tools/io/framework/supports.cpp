@@ -61,7 +61,8 @@ struct Refusals {
     require(std::ranges::count(framework.not_on, device.architecture) == 0,
             tpu ? "cluster.tpu" : "cluster.machine", "training on " + device.name,
             "use other hardware");
-    if (auto unlike = refuse_unlike_machines(job, software)) list.push_back(std::move(*unlike));
+    if (auto unlike = refuse_unlike_machines(job, software, framework.unlike_machines))
+      list.push_back(std::move(*unlike));
     require_among(job.workload->optimizer, framework.optimizers, "workload.optimizer");
     require_among(job.stack.precision, framework.precisions, "workload.precision");
   }
@@ -151,10 +152,21 @@ ValidationError cannot_express(std::string_view software, std::string_view what,
   return {key, fmt::format("{} cannot express {} (`{}`)", software, what, key), std::move(help)};
 }
 
-std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::string_view software) {
-  if (job.cluster->pools.size() == 1) return std::nullopt;
-  return cannot_express(software, "unlike machines in one job", "cluster.pools",
-                        "use one machine type");
+std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::string_view software,
+                                                      bool takes_pools) {
+  const Cluster& cluster = *job.cluster;
+  if (cluster.pools.size() == 1) return std::nullopt;
+  if (!takes_pools)
+    return cannot_express(software, "unlike machines in one job", "cluster.pools",
+                          "use one machine type, or `--to pytorch`");
+  const auto library_of = [](const Pool& its) {
+    return std::pair(accelerator_of(its).kind, needs_rocm(accelerator_of(its)));
+  };
+  if (std::ranges::count(cluster.pools, library_of(cluster.pools.front()), library_of) ==
+      std::ssize(cluster.pools))
+    return std::nullopt;
+  return cannot_express(software, "devices that share no library of collectives", "cluster.pools",
+                        "use the GPUs of one maker");
 }
 
 Support Support::for_export(const Framework& framework) {
@@ -261,7 +273,7 @@ std::vector<ValidationError> Support::refusals(const Job& job, std::string_view 
 bool is_pinned(std::string_view name, const StrategyRequest& pinned) {
   // Several chunks imply a schedule, and servers rule out sharding.
   bool found = (name == "schedule" && pinned.virtual_stages > 1) ||
-               (name == "sharding" && pinned.sync > Sync::all_reduce);
+               (name == "sharding" && pinned.sync && uses_servers(*pinned.sync));
   for_each_key(
       [&](const auto& key, const auto& value) { found = found || (value && key.name == name); },
       pinned);

@@ -53,7 +53,8 @@ bool is_pinned(std::string_view name, const StrategyRequest& pinned);
 
 ValidationError cannot_express(std::string_view software, std::string_view what,
                                const std::string& key, std::string help);
-/// No launcher that is exported to takes several pools.
-std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::string_view software);
+/// Even software that `takes_pools` needs one library of collectives for all.
+std::optional<ValidationError> refuse_unlike_machines(const Job& job, std::string_view software,
+                                                      bool takes_pools);
 
 }  // namespace rehearse
