@@ -12,11 +12,6 @@
 namespace rehearse {
 namespace {
 
-std::string machine_name(const Machine& machine) {
-  if (!machine.name.empty()) return machine.name;
-  return machine.accelerator ? fmt::format("{}-device node", machine.devices) : "host";
-}
-
 std::string workers_name(const Cluster& cluster) {
   if (cluster.torus) {
     const Torus& torus = *cluster.torus;
@@ -32,6 +27,11 @@ std::string workers_name(const Cluster& cluster) {
 }
 
 }  // namespace
+
+std::string machine_name(const Machine& machine) {
+  if (!machine.name.empty()) return machine.name;
+  return machine.accelerator ? fmt::format("{}-device node", machine.devices) : "host";
+}
 
 std::string accelerator_name(const Cluster& cluster) {
   const std::string& first = accelerator_of(cluster.pools.front()).name;
@@ -84,6 +84,7 @@ std::string hardware_phrase(const Cluster& cluster) {
   std::string text =
       fmt::format("{} x {} ({}{})", exact_text(device_count(cluster)), accelerator_title(cluster),
                   workers_name(cluster), provider.empty() ? "" : ", " + provider);
+  if (cluster.sites) return fmt::format("{} in {} sites", text, cluster.sites->count);
   if (!cluster.servers) return text;
   const Servers& servers = *cluster.servers;
   return text + (servers.colocated

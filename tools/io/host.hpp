@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <functional>
@@ -35,6 +36,12 @@ inline bool has_passed(const std::optional<Deadline>& deadline) {
   return deadline && std::chrono::steady_clock::now() >= *deadline;
 }
 
+/// From the deadline on, each search stops as soon as it has a plan.
+struct TimeLimit {
+  Deadline deadline;
+  std::atomic<bool> has_cut_a_search = false;
+};
+
 /// Unwinds a command that its host has cancelled.
 struct Cancelled : std::exception {};
 /// Unwinds a part of an answer that the time limit leaves no room for.
@@ -56,7 +63,11 @@ struct Host {
   std::optional<std::chrono::year_month_day> today{};
   /// How many items `parallel_for` does at once.
   unsigned threads = 1;
+  std::shared_ptr<TimeLimit> time_limit{};
 
+  [[nodiscard]] std::optional<Deadline> deadline() const {
+    return time_limit ? std::optional(time_limit->deadline) : std::nullopt;
+  }
   void stop_if_cancelled() const {
     if (is_cancelled && is_cancelled()) throw Cancelled();
   }

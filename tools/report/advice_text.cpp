@@ -8,6 +8,7 @@
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
+#include "tools/report/buying_report.hpp"
 #include "tools/report/result_report.hpp"
 #include "tools/report/trial_report.hpp"
 
@@ -33,7 +34,8 @@ class FirstScreen {
     page_.item("  Time", ranged_time(plan.time_in_all(), plan.range) +
                              (plan.whole_run ? ", with start-up and checkpoints" : " per step") +
                              (plan.is_measured ? ", from a measured step" : ""));
-    page_.item("  Cost", cost_sentence());
+    if (plan.price || !plan.purchase) page_.item("  Cost", cost_sentence());
+    if (plan.purchase) page_.item("  Buying", purchase_sentence(*plan.purchase));
     page_.item("  Memory", fit_sentence(plan));
     const auto add_export = [&](std::string_view label, std::string_view target) {
       page_.command(label, command("export", {fmt::format("--to {}", target)}));
@@ -53,7 +55,7 @@ class FirstScreen {
                                  has_length ? "Time" : "Step", has_length ? "Cost" : "1k steps",
                                  with_hardware ? "" : "Memory"}};
     for (const Alternative& other : advice_.alternatives) {
-      if (rows.size() <= most || other.merit <= Merit::measured) rows.push_back(row_of(other));
+      if (rows.size() <= most || other.merit <= Merit::fewer_nodes) rows.push_back(row_of(other));
       if (with_hardware && !rows.back().back().empty()) rows.front().back() = "Needs";
     }
     if (rows.size() == 1) return;
@@ -191,9 +193,9 @@ class FirstScreen {
 
   [[nodiscard]] Page::Row row_of(const Alternative& other) const {
     constexpr Table<Merit, const char*> kLabels{
-        {"Fastest", "Cheapest", "Best value", "Measured", "With a price", "About as fast",
-         "Faster but tight", "No reducers", "On GPUs", "On NVIDIA", "On TPUs", "On AMD", "On Arm",
-         "Ported"}};
+        {"Fastest", "Cheapest", "Best value", "Measured", "On all", "On only", "On only",
+         "With a price", "About as fast", "Faster but tight", "No reducers", "On GPUs", "On NVIDIA",
+         "On TPUs", "On AMD", "On Arm", "Ported"}};
     const Result& plan = other.plan;
     const bool with_hardware = advice_.chose_hardware();
     const int digits = with_hardware ? 2 : 3;
@@ -218,7 +220,10 @@ class FirstScreen {
               other.merit == Merit::tight ? strategy : needs_cell(plan)};
     }
     const std::optional<Bytes> capacity = plan.memory.device.capacity;
-    return {kLabels[other.merit],
+    const bool names_count =
+        other.merit >= Merit::whole_cluster && other.merit <= Merit::fewer_nodes;
+    return {kLabels[other.merit] +
+                (names_count ? " " + exact_text(device_count(*plan.job.cluster)) : ""),
             software_title(plan),
             strategy,
             time,
@@ -249,6 +254,27 @@ class FirstScreen {
             : "");
   }
 
+  /// What more or less of a given cluster would do.
+  [[nodiscard]] std::string other_sizes() const {
+    const Result& plan = advice_.plans.front();
+    std::string text;
+    for (const Alternative& other : advice_.alternatives) {
+      const double ratio = other.plan.time_in_all() / plan.time_in_all();
+      const Cluster& cluster = *other.plan.job.cluster;
+      if (other.merit == Merit::whole_cluster)
+        text += fmt::format(" With all {}s, the best plan found is {}.",
+                            cluster.sites ? "site" : "pool",
+                            ratio > 1.02   ? ratio_phrase(ratio, "slower", "")
+                            : ratio > 0.98 ? "about as fast"
+                                           : "only " + ratio_phrase(1 / ratio, "faster", ""));
+      if (other.merit == Merit::fewer_nodes)
+        text += fmt::format(
+            " {} would be {} (--set cluster.nodes={}).", plural(node_count(cluster), "node"),
+            ratio < 0.97 ? ratio_phrase(1 / ratio, "faster", "") : "as fast", node_count(cluster));
+    }
+    return text;
+  }
+
   [[nodiscard]] std::string why_sentence() const {
     const Result& plan = advice_.plans.front();
     if (plan.is_unexplained())
@@ -262,9 +288,10 @@ class FirstScreen {
       return text + " The input pipeline sets the pace, so faster devices cannot help.";
     if (!advice_.counts.complete) return text;
     if (!advice_.chose_hardware())
-      return text + (shows(Merit::about_as_fast)
-                         ? " It is the simplest of the plans that are too close to call."
-                         : "");
+      return text + other_sizes() +
+             (shows(Merit::about_as_fast)
+                  ? " It is the simplest of the plans that are too close to call."
+                  : "");
     if (plan.price && !shows(Merit::cheapest))
       text += advice_.deadline ? fmt::format(" Nothing that ends within {} is clearly cheaper.",
                                              time_text(*advice_.deadline, 2))

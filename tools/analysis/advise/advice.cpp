@@ -15,7 +15,8 @@ void warn_of_uneven_batch(Result& plan, const Scenario& scenario, const Context&
   const Job& job = plan.job;
   const Count devices = device_count(*job.cluster);
   const Count batch = job.workload->global_batch;
-  if (!scenario.cluster || job.strategy.data == devices || batch < devices || batch % devices == 0)
+  if (!scenario.cluster || job.cluster->pools.size() > 1 || job.strategy.data == devices ||
+      batch < devices || batch % devices == 0)
     return;
   const Count below = batch / devices * devices;
   const auto even = outcome_of(
@@ -114,7 +115,7 @@ void add_changes(Advice& advice, Objective objective, const Context& context) {
   scenario.describes_strategy = false;
   Result& plan = advice.plans.front();
   const Solver advised = [&](const Scenario& changed) {
-    return chosen_plan(changed, {objective}, context);
+    return chosen_plan(changed, as_advised(objective), context);
   };
   if (plan.memory.fit() == Fit::tight) {
     const Solver safe = [&](const Scenario& changed) {
@@ -166,11 +167,13 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
   constexpr std::chrono::milliseconds kGrace{100};
   Host host = context.host;
   host.is_cancelled = [&] {
-    if (options.deadline && has_passed(*options.deadline + kGrace)) throw OutOfTime();
+    if (const auto deadline = context.host.deadline(); deadline && has_passed(*deadline + kGrace))
+      throw OutOfTime();
     return context.host.is_cancelled && context.host.is_cancelled();
   };
   const Context limited{context.catalog, context.coefficients, host};
   options.is_survey = true;
+  options.parts = Parts::useful;
   options.also = goals_of_alternatives(scenario, options.objective);
 
   Advice advice;
@@ -198,6 +201,7 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
       add_views(advice, found, results, limited);
       add_changes(advice, options.objective, limited);
     }
+    if (host.time_limit && host.time_limit->has_cut_a_search) advice.counts.complete = false;
   } catch (const OutOfTime&) {
     advice.counts.complete = false;
     if (advice.plans.empty()) advice.gap = std::numeric_limits<double>::infinity();

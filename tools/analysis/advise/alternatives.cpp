@@ -56,6 +56,50 @@ std::optional<Result> fastest_measured(const SearchResult& found, const Context&
   return best;
 }
 
+/// On all of a given cluster if the recommended plan leaves some out, and else on a part of it.
+std::optional<Alternative> on_other_parts(const SearchResult& found, Scenario scenario,
+                                          const Context& context) {
+  const Count all = device_count(*scenario.cluster);
+  const bool takes_all = device_count(*found.plans.front()->job.cluster) == all;
+  scenario.limits = {};
+  // A slow link leaves thousands of plans nearly tied. Two kinds show what it costs: those that
+  // send gradients over it, and those with a stage in each site.
+  std::vector<std::optional<Count>> pipelines{scenario.strategy.pipeline};
+  if (!takes_all && scenario.cluster->sites && !scenario.strategy.pipeline)
+    pipelines = {1, scenario.cluster->sites->count};
+  std::optional<Result> plan;
+  for (const std::optional<Count> pipeline : pipelines) {
+    scenario.strategy.pipeline = pipeline;
+    if (plan) scenario.limits.deadline = plan->time_in_all();
+    auto faster = chosen_plan(
+        scenario,
+        {.parts = Parts::useful,
+         .only = [&](const Cluster& its) { return (device_count(its) == all) != takes_all; },
+         .eligible = found.eligible,
+         .finds_obstacle = false},
+        context);
+    if (faster) plan = std::move(faster);
+  }
+  if (!plan) return std::nullopt;
+  return Alternative{takes_all ? Merit::part_of_cluster : Merit::whole_cluster, std::move(*plan)};
+}
+
+/// A plan on fewer of a given cluster's like nodes that is about as fast, or faster.
+std::optional<Result> on_fewer_nodes(const SearchResult& found, Scenario scenario,
+                                     const Context& context) {
+  constexpr double kAsFast = 1.03;
+  const RankedPlan& plan = *found.plans.front();
+  const Cluster& cluster = *plan.job.cluster;
+  if (cluster.pools.size() > 1 || cluster.sites || cluster.torus || node_count(cluster) == 1)
+    return std::nullopt;
+  scenario.cluster = plan.job.cluster;
+  scenario.limits = {};
+  scenario.limits.deadline = kAsFast * plan.time;
+  return chosen_plan(
+      scenario, {.parts = Parts::fewer_nodes, .eligible = found.eligible, .finds_obstacle = false},
+      context);
+}
+
 }  // namespace
 
 std::vector<Result> Results::of(const std::vector<const RankedPlan*>& plans) {
@@ -131,6 +175,9 @@ std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenar
       add(merit, plan);
   };
   if (scenario.cluster) {
+    if (auto other = on_other_parts(found, scenario, context)) rows.push_back(std::move(*other));
+    if (auto fewer = on_fewer_nodes(found, scenario, context))
+      rows.push_back({Merit::fewer_nodes, std::move(*fewer)});
     const RankedPlan* fastest =
         std::ranges::min(found.ranking->best({Objective::time, {}, 5}), {}, &RankedPlan::time);
     if (fastest->time * 1.01 < chosen->time) add(Merit::about_as_fast, fastest);
@@ -197,7 +244,8 @@ RuledOut answer(const Question& question, Objective objective, const Context& co
                  question.scenario.limits};
   try {
     const SearchResult found =
-        search(question.scenario, {.objective = objective, .only = has_count}, context);
+        search(question.scenario,
+               {.objective = objective, .parts = Parts::useful, .only = has_count}, context);
     if (!found.offers.rejected.empty()) ruled.obstacle = found.offers.rejected.front().reason;
     ruled.plan = best_or_nearest(found, question.scenario, context);
   } catch (const InputError& error) {

@@ -13,6 +13,9 @@ enum class Merit : std::uint8_t {
   cheapest,
   best_value,
   measured,
+  whole_cluster,
+  part_of_cluster,
+  fewer_nodes,
   priced,
   about_as_fast,
   tight,
@@ -25,8 +28,9 @@ enum class Merit : std::uint8_t {
   ported
 };
 constexpr auto names_of(Merit /*tag*/) {
-  return spelled("fastest", "cheapest", "best_value", "measured", "priced", "about_as_fast",
-                 "tight", "without_reducers", "on_gpus", "on_nvidia", "on_tpus", "on_amd", "on_arm",
+  return spelled("fastest", "cheapest", "best_value", "measured", "whole_cluster",
+                 "part_of_cluster", "fewer_nodes", "priced", "about_as_fast", "tight",
+                 "without_reducers", "on_gpus", "on_nvidia", "on_tpus", "on_amd", "on_arm",
                  "ported");
 }
 

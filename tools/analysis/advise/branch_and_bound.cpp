@@ -145,12 +145,14 @@ class Search {
 
 const Simulator& SiblingSimulators::of(const std::shared_ptr<const Workload>& workload,
                                        const std::shared_ptr<const Cluster>& cluster) {
-  const Machine& machine = cluster->pools.front().machine;
-  const Accelerator& device = *machine.accelerator;
+  std::string devices;
+  for (const Pool& pool : cluster->pools) {
+    const Accelerator& device = accelerator_of(pool);
+    devices += (device.provenance.built_in ? device.name : write_accelerator(device).dump()) + " " +
+               std::to_string(pool.machine.device_share) + " ";
+  }
   const std::lock_guard lock(lock_);
-  auto& sibling = simulators_[{
-      workload.get(), device.provenance.built_in ? device.name : write_accelerator(device).dump(),
-      machine.device_share}];
+  auto& sibling = simulators_[{workload.get(), devices}];
   if (!sibling) sibling = std::make_unique<Simulator>(workload, cluster, coefficients_);
   return *sibling;
 }

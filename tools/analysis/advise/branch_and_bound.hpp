@@ -39,8 +39,7 @@ class SiblingSimulators {
  private:
   const Coefficients& coefficients_;
   std::mutex lock_;
-  std::map<std::tuple<const Workload*, std::string, double>, std::unique_ptr<Simulator>>
-      simulators_;
+  std::map<std::tuple<const Workload*, std::string>, std::unique_ptr<Simulator>> simulators_;
 };
 
 struct SearchTree {

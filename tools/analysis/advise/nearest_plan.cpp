@@ -11,9 +11,8 @@ namespace {
 
 std::optional<ValidationError> fault_of(const Scenario& scenario) {
   const SoftwareStack stack = stack_for(*scenario.workload, *scenario.cluster);
-  return validate_strategy(
-      {scenario.workload, scenario.cluster, stack,
-       with_defaults(scenario.strategy, stack, device_count(*scenario.cluster))});
+  return validate_strategy({scenario.workload, scenario.cluster, stack,
+                            with_defaults(scenario.strategy, stack, *scenario.cluster)});
 }
 
 /// Leaves open each key that an error points at. Nothing if an error remains.

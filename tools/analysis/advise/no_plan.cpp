@@ -34,7 +34,9 @@ std::vector<Escalation> looser_limits(NoPlan& why, const SearchResult& found,
   const Limits& limits = scenario.limits;
   const auto without = [&](const Change& looser, Objective by) {
     const SearchOptions options{
-        .objective = by, .only = objective == Objective::value ? found.usual : HardwareFilter{}};
+        .objective = by,
+        .parts = Parts::useful,
+        .only = objective == Objective::value ? found.usual : HardwareFilter{}};
     return chosen_plan(looser.applied_to(scenario, context.catalog), options, context);
   };
   const auto late =
@@ -118,7 +120,7 @@ NoPlan why_no_plan(const SearchResult& found, const Scenario& scenario, Objectiv
   if (is_too_big && !scenario.cluster && !scenario.workload->model.layer_stack)
     ways.push_back({{"limits.kinds", "cpu"}});
   const Solver advised = [&](const Scenario& changed) {
-    return chosen_plan(changed, {objective}, context);
+    return chosen_plan(changed, as_advised(objective), context);
   };
   why.remedies = first_of_each(ways, scenario, is_too_big ? &why.near_misses.front().job : nullptr,
                                advised, context);

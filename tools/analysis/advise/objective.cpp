@@ -12,6 +12,7 @@ int complexity_of(const Strategy& s) {
   add(s.sharding != Sharding::none && s.shard_group < replica_count(s), 1);
   add(s.recompute != Recompute::none, 1);
   add(s.expert > 1, 1);
+  add(!s.batch_shares.empty(), 1);
   add(shards_tables(s), s.embeddings == Embeddings::host ? 4 : 1);
   add(s.tensor > 1, 2);
   add(s.context > 1, 2);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "models/workload/model_facts.hpp"
+#include "tools/analysis/advise/cluster_parts.hpp"
 #include "tools/interop/vertex/vertex_shapes.hpp"
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/scenario/cluster_defaults.hpp"
@@ -25,8 +26,12 @@ bool allows(const std::vector<Value>& allowed, const Value& value) {
 
 class OfferBuilder {
  public:
-  OfferBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices)
-      : scenario_(scenario), catalog_(catalog), max_devices_(max_devices.value_or(kMaxDevices)) {}
+  OfferBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices,
+               Parts parts)
+      : scenario_(scenario),
+        catalog_(catalog),
+        max_devices_(max_devices.value_or(kMaxDevices)),
+        parts_(parts) {}
 
   Offers build() && {
     if (scenario_.cluster) {
@@ -123,7 +128,20 @@ class OfferBuilder {
     }
     if (const auto invalid = validate_platform(cluster))
       return reject(accelerator_of(cluster).name, invalid->message);
-    add(cluster);
+    if (parts_ != Parts::fewer_nodes) add(cluster);
+    // Faults, servers and drawn links name the nodes of the whole.
+    if (parts_ == Parts::whole || !cluster.faults.empty() || cluster.servers || cluster.network)
+      return;
+    if (parts_ == Parts::useful) {
+      for (Cluster& part : useful_parts_of(cluster)) add(std::move(part));
+      return;
+    }
+    for (const Count nodes :
+         unit_counts(node_count(cluster) - 1, cluster.pools.front().machine.devices)) {
+      Cluster part = cluster;
+      part.pools.front().nodes = nodes;
+      add(std::move(part));
+    }
   }
 
   [[nodiscard]] std::optional<ValidationError> validate_platform(const Cluster& cluster) const {
@@ -200,8 +218,9 @@ class OfferBuilder {
     // them.
     Cluster plain = cluster;
     if (!plain.network) plain.servers.reset();
-    if (sync == Sync::all_reduce || (!sync && !plain.servers)) offer(std::move(plain), false);
-    if (sync == Sync::all_reduce) return;
+    const bool needs_none = sync && !uses_servers(*sync);
+    if (needs_none || (!sync && !plain.servers)) offer(std::move(plain), false);
+    if (needs_none) return;
     if (cluster.servers) return offer(std::move(cluster), false);
     if (can_take_servers(cluster)) add_with_servers(std::move(cluster));
   }
@@ -236,13 +255,14 @@ class OfferBuilder {
                            (scenario_.cluster || scenario_.strategy.sync == Sync::parameter_server);
     const bool on_google_gpus =
         machine.provider == "gcp" && machine.accelerator->kind == DeviceKind::gpu;
-    return !cluster.torus && !cluster.network && machine.nics &&
+    return !cluster.torus && !has_long_links(cluster) && machine.nics &&
            (asked_for || (on_google_gpus && node_count(cluster) > 1));
   }
 
   const Scenario& scenario_;
   const Catalog& catalog_;
   Count max_devices_;
+  Parts parts_;
   Offers available_;
   /// Hardware that the limits name, in a form that the platform lacks.
   std::vector<Rejection> off_platform_;
@@ -251,8 +271,8 @@ class OfferBuilder {
 }  // namespace
 
 Offers offers_for(const Scenario& scenario, const Catalog& catalog,
-                  std::optional<Count> max_devices) {
-  return OfferBuilder(scenario, catalog, max_devices).build();
+                  std::optional<Count> max_devices, Parts parts) {
+  return OfferBuilder(scenario, catalog, max_devices, parts).build();
 }
 
 }  // namespace rehearse

@@ -26,8 +26,17 @@ struct Offers {
   std::vector<Rejection> rejected;
 };
 
+/// How much of a given cluster a plan may take.
+enum class Parts : std::uint8_t {
+  whole,
+  /// All of it, or some of its pools or sites.
+  useful,
+  /// Some of its nodes, which are all alike.
+  fewer_nodes
+};
+
 /// The scenario's own cluster, else all that the catalog has within the limits.
 Offers offers_for(const Scenario& scenario, const Catalog& catalog,
-                  std::optional<Count> max_devices);
+                  std::optional<Count> max_devices, Parts parts);
 
 }  // namespace rehearse

@@ -24,12 +24,17 @@ Ranking::Ranking(std::vector<SearchRoot> roots, RankingRules rules, const ModelF
       facts_(facts),
       has_measured_(std::ranges::any_of(roots_, &SearchRoot::is_measured)),
       places_(rules_.goals.size()) {
+  // Unlike pools and distant sites are seldom used well by plain data parallelism.
+  const bool has_parts = std::ranges::any_of(roots_, [](const SearchRoot& its) {
+    return its.job.cluster->pools.size() > 1 || its.job.cluster->sites;
+  });
   for (const SearchRoot& root : roots_) {
     const Cluster& cluster = *root.job.cluster;
-    RootTerms terms{rent_of(cluster),
-                    device_count(cluster),
-                    2 * usual_state(facts) < device_memory(cluster.pools.front().machine),
-                    {}};
+    RootTerms terms{
+        rent_of(cluster),
+        rules_.devices_at_hand.value_or(device_count(cluster)),
+        !has_parts && 2 * usual_state(facts) < device_memory(cluster.pools.front().machine),
+        {}};
     if (terms.rent && !root.job.workload->length) terms.rent->min_term = {};
     for (std::size_t goal = 0; goal < rules_.goals.size(); ++goal) {
       if (const HardwareFilter& among = rules_.goals[goal].among; !among || among(cluster))

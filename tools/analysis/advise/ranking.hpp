@@ -68,6 +68,8 @@ struct RankingRules {
   /// One plan is kept for each offer or, with this, for each set of its degrees.
   bool by_degrees = false;
   bool has_handicaps = true;
+  /// Every offer counts as this many, since nothing is saved by leaving some idle.
+  std::optional<Count> devices_at_hand{};
 };
 
 /// The best plans so far. It is asked from several threads, and changed only between waves.

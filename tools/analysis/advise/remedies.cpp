@@ -24,7 +24,7 @@ Escalation values_above(Enum current, const char* key, const Change& with = {}) 
 
 Escalation smaller_micro_batches(const Job& job) {
   Escalation steps;
-  for (const Count size : divisors_of(job.workload->global_batch / job.strategy.data)) {
+  for (const Count size : divisors_of(largest_micro_batch(job))) {
     if (size < job.strategy.micro_batch) steps.emplace(steps.begin(), "strategy.micro_batch", size);
   }
   return steps;
@@ -73,7 +73,7 @@ const Machine* larger_machine(const Machine& own, Count devices, const Catalog& 
 
 Escalation larger_clusters(const Scenario& scenario, const Catalog& catalog) {
   const Cluster& cluster = *scenario.cluster;
-  if (cluster.pools.size() > 1 || cluster.network) return {};
+  if (cluster.pools.size() > 1 || has_long_links(cluster)) return {};
   const Machine& machine = cluster.pools.front().machine;
   Escalation steps;
   for (Count factor = 2; factor <= kMostGrowth; factor *= 2) {

@@ -41,7 +41,7 @@ class Searcher {
     if (found_.offers.offers.empty()) return stopped_by(Obstacle::hardware);
     const std::vector<Eligible> sets = sets_to_try();
     const auto has_plan = [&](Eligible its) { return search_among(its); };
-    if (has_plan(sets.front())) return std::move(found_);
+    if (has_plan(sets.front()) || !options_.finds_obstacle) return std::move(found_);
     // Nobody turns to CPUs because no GPU will do.
     const HardwareFilter usual = found_.usual;
     const auto is_spare_cpu = [&](const Offer& its) {
@@ -98,12 +98,12 @@ class Searcher {
       for (const auto& [accelerator, quota] : scenario_.limits.quota) most = std::max(*most, quota);
     }
     std::vector<Offer>& offers =
-        (found_.offers = offers_for(scenario_, context_.catalog, most)).offers;
+        (found_.offers = offers_for(scenario_, context_.catalog, most, options_.parts)).offers;
     const auto is_usual = [&](const Offer& its) { return found_.usual(*its.cluster); };
     if (found_.usual && std::ranges::none_of(offers, is_usual)) found_.usual = {};
     while (is_assumed && *most < kMostDevices &&
            std::ranges::none_of(offers, [&](const Offer& its) { return is_ample(its); })) {
-      Offers more = offers_for(scenario_, context_.catalog, 2 * *most);
+      Offers more = offers_for(scenario_, context_.catalog, 2 * *most, options_.parts);
       if (more.offers.size() <= offers.size()) break;
       found_.offers = std::move(more);
       *most *= 2;
@@ -129,14 +129,15 @@ class Searcher {
     const auto [listed, is_new] = software_.try_emplace(eligible.own_code);
     if (is_new) listed->second = software_for(scenario_, eligible.own_code, options_.target);
     const bool is_any = eligible.own_code == OwnCode::framework;
-    std::map<std::pair<const Software*, std::string>, bool> runs;
+    std::map<std::tuple<const Software*, std::string, std::size_t>, bool> runs;
     std::vector<SearchRoot> roots;
     for (std::size_t index = 0; index < found_.offers.offers.size(); ++index) {
       const Offer& offer = found_.offers.offers[index];
       const DeviceKind kind = kind_of(*offer.cluster);
       for (const Software& software : listed->second) {
         const auto [known, is_first] =
-            runs.try_emplace({&software, accelerator_of(*offer.cluster).name});
+            runs.try_emplace({&software, accelerator_of(*offer.cluster).name,
+                              offer.cluster->pools.size() > 1 ? index + 1 : 0});
         if (is_first)
           known->second = is_any || software.runs_on(offer.cluster, scenario_, context_.catalog);
         if (!known->second) continue;
@@ -168,6 +169,8 @@ class Searcher {
   std::pair<std::unique_ptr<Ranking>, SearchEnd> pass(Eligible eligible, RankingRules rules,
                                                       bool any_plan = false) {
     rules.by_degrees = scenario_.cluster != nullptr;
+    if (scenario_.cluster && options_.parts == Parts::useful)
+      rules.devices_at_hand = device_count(*scenario_.cluster);
     rules.has_handicaps = eligible.own_code != OwnCode::framework;
     auto ranking = std::make_unique<Ranking>(roots_of(eligible), std::move(rules), facts_);
     const auto accepts = [&](const SearchRoot& root, const Job& job) {
@@ -175,10 +178,11 @@ class Searcher {
              takes(software_.at(eligible.own_code)[root.software], job);
     };
     const SearchTree tree{scenario_.strategy, accepts, options_.exhaustive && !any_plan,
-                          any_plan ? std::optional(Deadline{}) : options_.deadline,
+                          any_plan ? std::optional(Deadline{}) : context_.host.deadline(),
                           options_.is_survey};
     SearchEnd end = branch_and_bound(tree, *ranking, siblings_, context_.host);
     end.counts.complete = end.counts.complete || any_plan;
+    if (!end.counts.complete) context_.host.time_limit->has_cut_a_search = true;
     found_.counts += end.counts;
     return {std::move(ranking), std::move(end)};
   }
@@ -219,6 +223,7 @@ class Searcher {
     const bool assumes_deadline = has_horizon() && !limits.deadline;
     if (assumes_deadline) limits.deadline = kLongRun;
     if (rank(eligible, limits)) return true;
+    if (!options_.finds_obstacle) return false;
     Limits loose;
     if (has_horizon()) loose.deadline = horizon();
     const auto unlimited = limits.deadline || limits.budget

@@ -28,8 +28,7 @@ struct SearchOptions {
   std::size_t top = 1;
   /// Simulates every plan that fits. The answer is the same.
   bool exhaustive = false;
-  /// From then on, the search stops as soon as it has a plan.
-  std::optional<Deadline> deadline{};
+  Parts parts = Parts::whole;
   HardwareFilter only{};
   /// Keeps to the plans that it takes.
   std::optional<Target> target{};
@@ -39,7 +38,13 @@ struct SearchOptions {
   /// progress.
   bool is_survey = false;
   std::vector<Goal> also{};
+  /// Without it, and with `eligible`, a search that has no plan does not find out why.
+  bool finds_obstacle = true;
 };
+
+inline SearchOptions as_advised(Objective objective) {
+  return {.objective = objective, .parts = Parts::useful};
+}
 
 /// Why there is no plan. `limits` stands for the budget and the deadline, or for both together.
 enum class Obstacle : std::uint8_t {

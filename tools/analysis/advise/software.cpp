@@ -44,9 +44,9 @@ std::vector<Software> software_of(Library library, const Workload& given) {
 bool Software::runs_on(const std::shared_ptr<const Cluster>& cluster, const Scenario& scenario,
                        const Catalog& catalog) const {
   const SoftwareStack stack = stack_for(*workload, *cluster);
-  const Job job{workload, cluster, stack,
-                with_defaults({.gradient_precision = scenario.strategy.gradient_precision}, stack,
-                              device_count(*cluster))};
+  const Job job{
+      workload, cluster, stack,
+      with_defaults({.gradient_precision = scenario.strategy.gradient_precision}, stack, *cluster)};
   const auto could_take = [&](Target its) {
     return std::ranges::all_of(refusals_of(its, job, catalog), [](const ValidationError& refusal) {
       return refusal.key.starts_with("strategy.") && refusal.key != "strategy.gradient_precision";
@@ -108,7 +108,9 @@ std::vector<Software> software_for(const Scenario& scenario, OwnCode own_code,
                    : !is_current_software(each) || library_of(each) != Library::none)
       continue;
     const Framework& support = *support_of(each, usual);
-    if (has_library && support.families.empty()) continue;
+    const bool shares_pools = wraps_any_model(each) && support.unlike_machines &&
+                              scenario.cluster && scenario.cluster->pools.size() > 1;
+    if (has_library && support.families.empty() && !shares_pools) continue;
     const bool competes = given.names_framework ? builds_on(each, usual)
                                                 : has_chosen || own_code == OwnCode::model ||
                                                       support.has_models[kind_of(given.model)];

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "models/training/batch_shares.hpp"
 #include "models/training/stage_balance.hpp"
 #include "tools/io/framework/supports.hpp"
 
@@ -113,23 +114,40 @@ std::vector<Job> StrategySpace::degrees(const Job& split) const {
   for (const Count pipeline : unless_pinned(
            pinned_.pipeline, those_where(divisors_, [&](Count its) { return its <= most; }))) {
     const Count data = rest / pipeline;
-    if (rest % pipeline != 0 || workload.global_batch % data != 0 ||
-        pinned_.data.value_or(data) != data)
-      continue;
+    if (rest % pipeline != 0 || pinned_.data.value_or(data) != data) continue;
     request.data = data;
     request.pipeline = pipeline;
-    add_expert_degrees(request, jobs);
+    if (pinned_.batch_shares || workload.global_batch % data == 0)
+      add_expert_degrees(request, jobs);
+    // Across unlike pools, a pipeline shares out its layers instead.
+    if (pinned_.batch_shares || pipeline > 1 || base_.cluster->pools.size() == 1 ||
+        support_.lacks(Feature::batch_shares))
+      continue;
+    StrategyRequest uneven = request;
+    uneven.micro_batch = pinned_.micro_batch.value_or(1);
+    const Job job = simulator_.job(uneven);
+    if (const auto shares = balanced_shares(job, simulator_.costs(job)); !shares.empty()) {
+      uneven.batch_shares = shares.front();
+      add_expert_degrees(uneven, jobs);
+    }
   }
   return jobs;
 }
 
 std::vector<Job> StrategySpace::parallelisms(Job degrees) const {
   std::vector<Job> jobs;
+  const bool chooses_shares = !degrees.strategy.batch_shares.empty() && !pinned_.batch_shares;
+  const Count batch = base_.workload->global_batch;
   for (const Count size :
        unless_pinned(pinned_.micro_batch,
-                     divisors_of(base_.workload->global_batch / degrees.strategy.data))) {
+                     divisors_of(chooses_shares ? batch : largest_micro_batch(degrees)))) {
     degrees.strategy.micro_batch = size;
-    jobs.push_back(degrees);
+    if (!chooses_shares) {
+      jobs.push_back(degrees);
+    } else if (size * degrees.strategy.data <= batch) {
+      for (std::vector<Count>& shares : balanced_shares(degrees, simulator_.costs(degrees)))
+        jobs.emplace_back(degrees).strategy.batch_shares = std::move(shares);
+    }
   }
   return jobs;
 }
@@ -228,19 +246,24 @@ std::vector<Job> StrategySpace::pipelines(const Job& parallelism) const {
 
 std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job) const {
   const Strategy& strategy = job.strategy;
-  const Count replicas = replica_count(strategy);
+  const Count replicas = replica_count(strategy) / island_count(job);
   std::vector<Sharding> levels{replicas == 1 ? sharding_for(strategy.offload, support_)
                                              : Sharding::none};
-  if (strategy.sync == Sync::all_reduce && (replicas > 1 || expert_replica_count(strategy) > 1)) {
+  if (!uses_servers(strategy.sync) && (replicas > 1 || expert_replica_count(strategy) > 1)) {
     levels.push_back(Sharding::optimizer);
     if (strategy.pipeline == 1) levels.insert(levels.end(), {Sharding::gradients, Sharding::full});
   }
-  // Hybrid sharding: within a scale-up domain, or within 8 or 64 of them.
+  // Hybrid sharding: within a scale-up domain or 8 or 64 of them, within a site, or within each
+  // pool.
   const Cluster& cluster = *job.cluster;
   const Count domain = scale_up_domain_size(cluster, cluster.pools.front());
+  Count together = device_count(cluster) / site_count(cluster);
+  for (const Pool& pool : cluster.pools)
+    together = std::gcd(together, pool.nodes * pool.machine.devices);
+  if (strategy.order == kDataOutermost) together /= strategy.pipeline;
   std::vector<Count> groups{replicas};
-  for (const Count domains : {1, 8, 64}) {
-    const Count group = std::gcd(replicas, std::max<Count>(1, domains * domain / strategy.tensor));
+  for (const Count devices : {domain, 8 * domain, 64 * domain, together}) {
+    const Count group = std::gcd(replicas, std::max<Count>(1, devices / strategy.tensor));
     if (group > 1 && std::ranges::find(groups, group) == groups.end()) groups.push_back(group);
   }
   std::vector<std::pair<Sharding, Count>> choices;
@@ -257,10 +280,10 @@ std::vector<Job> StrategySpace::schedules(const Job& parallelism) const {
   const Cluster& cluster = *parallelism.cluster;
   std::vector<AxisOrder> orders{all_of<Axis>()};
   // Where the network is uneven, it can pay to keep a pipeline together instead of its replicas.
-  const bool uneven =
-      cluster.fabric || cluster.network || !cluster.faults.empty() || cluster.pools.size() > 1;
+  const bool uneven = cluster.fabric || has_long_links(cluster) || !cluster.faults.empty() ||
+                      cluster.pools.size() > 1;
   if (uneven && parallelism.strategy.pipeline > 1 && parallelism.strategy.data > 1) {
-    orders.push_back({Axis::tensor, Axis::context, Axis::pipeline, Axis::data});
+    orders.push_back(kDataOutermost);
   }
   std::vector<Job> jobs;
   for (Job& job : pipelines(parallelism)) {
@@ -417,7 +440,7 @@ bool StrategySpace::could_fit(const Job& parallelism) const {
 
 Job StrategySpace::most_frugal(Job parallelism) const {
   Strategy& strategy = parallelism.strategy;
-  if (!pinned_.sharding && strategy.sync == Sync::all_reduce && replica_count(strategy) > 1)
+  if (!pinned_.sharding && !uses_servers(strategy.sync) && replica_count(strategy) > 1)
     strategy.sharding =
         support_.lacks(Feature::zero3)
             ? (support_.lacks(Feature::zero1) ? Sharding::none : Sharding::optimizer)

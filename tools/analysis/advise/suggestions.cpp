@@ -38,7 +38,7 @@ void add_networks(const Job& job, const Scenario& scenario, const Catalog& catal
                   std::vector<Idea>& ideas) {
   const Cluster& cluster = *job.cluster;
   if (cluster.pools.size() > 1 || kind_of(cluster) != DeviceKind::gpu || node_count(cluster) == 1 ||
-      cluster.servers)
+      cluster.servers || cluster.sites)
     return;
   const Machine& own = cluster.pools.front().machine;
   const Machine* fastest = &own;
@@ -81,6 +81,9 @@ std::vector<Suggestion> suggestions_for(const Result& plan, const Scenario& scen
   // Other software would only seem faster for being less like what was measured.
   if (!plan.is_unexplained()) add_software(plan.job, ideas);
   if (scenario.cluster) add_networks(plan.job, scenario, context.catalog, ideas);
+  if (scenario.cluster && scenario.cluster->sites && plan.job.strategy.sync != Sync::diloco)
+    ideas.push_back(
+        {"DiLoCo, which changes how the model converges,", {"strategy.sync", "diloco"}});
   // Without the length of the run, preemptions cannot be counted.
   if (plan.job.cluster->pricing != Pricing::spot && plan.whole_run &&
       plan.price > DollarsPerSecond{})
@@ -96,7 +99,8 @@ std::vector<Suggestion> suggestions_for(const Result& plan, const Scenario& scen
     const std::optional<Result>& result = outcomes[index];
     if (!result || result->memory.fit() > plan.memory.fit() ||
         result->runs_with.empty() != plan.runs_with.empty() ||
-        (is_exported(plan) && !is_exported(*result)) || (plan.price && !result->price))
+        (is_exported(plan) && !is_exported(*result) && island_count(result->job) == 1) ||
+        (plan.price && !result->price))
       continue;
     const auto gain_by = [&](Objective its) {
       return 1 - measure_of(its, result->time_in_all(),
