@@ -19,6 +19,8 @@ DEVICE_NAME: str = ""
 DEVICE_MEMORY: int = 0  # bytes
 WORLD_SIZE: int = 1
 NODES: int = 1
+POOLS: list[dict[str, Any]] = []  # of unlike machines, in the order of their processes
+USES_SOCKETS: bool = False
 GLOBAL_BATCH: int = 1
 SEQ_LEN: int | None = None
 STEPS: int | None = None
@@ -27,6 +29,18 @@ OUTPUT_DIR = os.environ.get("OUTPUT_DIR", "output")
 MARKER = "rehearse-job.txt"
 MOST_PASSES = 5  # over the data, unless epochs or steps are planned
 is_claimed = False
+if USES_SOCKETS:
+    # NCCL needs one network for all nodes.
+    os.environ.setdefault("NCCL_NET", "Socket")
+
+
+def pools_by_rank() -> list[dict[str, Any]]:
+    return [pool for pool in POOLS for _ in range(pool["processes"])]
+
+
+def own_pool() -> dict[str, Any]:
+    """Empty where all machines are alike."""
+    return next(iter(pools_by_rank()[int(os.environ.get("RANK", 0)) :]), {})
 
 
 def require(holds: object, subject: str, message: str) -> None:
@@ -50,13 +64,14 @@ def check_count(found: int, what: str) -> None:
 
 def check_gpu(name: str, memory: float | None = None) -> None:
     words = set(re.split(r"[^a-z0-9]+", name.lower()))
-    is_large_enough = memory is None or memory > 0.9 * DEVICE_MEMORY
+    planned, planned_memory = own_pool().get("name", DEVICE_NAME), own_pool().get("memory", DEVICE_MEMORY)
+    is_large_enough = memory is None or memory > 0.9 * planned_memory
     size = f" with {memory / 2**30:.0f} GiB" if memory else ""
     require(
-        set(DEVICE_NAME.lower().split()) <= words and is_large_enough,
+        set(planned.lower().split()) <= words and is_large_enough,
         "devices",
-        f"the plan is for {DEVICE_NAME or 'a GPU'} with {DEVICE_MEMORY / 2**30:.0f} GiB, and this is {name}{size}. "
-        "Export again for this machine.",
+        f"the plan is for {planned or 'a GPU'} with {planned_memory / 2**30:.0f} GiB, and this is {name}{size}. "
+        + ("Number the nodes pool by pool." if POOLS else "Export again for this machine."),
     )
 
 

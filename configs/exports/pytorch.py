@@ -11,6 +11,7 @@ Call it from your train.py:
         print(step, loss)
 
 `train` saves and resumes. Give it what else has state, as in `scheduler=scheduler`. `plan.step` is one update alone.
+`plan.own_samples(len(dataset), epochs)` is a sampler for the `DataLoader`.
 """
 
 import contextlib
@@ -26,9 +27,9 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import CPUOffloadPolicy, MixedPrecisionPolicy, OffloadPolicy, fully_shard
 from torch.nn.parallel import DistributedDataParallel
 
-from .checks import DEVICE, WORLD_SIZE, require, warn_of_own_loop
+from .checks import DEVICE, GLOBAL_BATCH, WORLD_SIZE, require, warn_of_own_loop
 from .torch_checks import check_devices
-from .torch_loop import local_device, run_steps
+from .torch_loop import ACCUMULATION_STEPS, MICRO_BATCH, local_device, run_steps
 from .transformers_models import configure_for_training, freeze_vision_tower, modules_for
 
 PRECISION: str = "bf16"
@@ -50,6 +51,8 @@ LORA_TARGETS: list[str] | str | None = None
 TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp64": torch.float64}
 DTYPE = TYPES.get(PRECISION, torch.float32)
 MIXED = PRECISION in ("bf16", "fp16")
+# Gradients are averaged over processes, so one with more of the batch has to count for more.
+WEIGHT = ACCUMULATION_STEPS * MICRO_BATCH * WORLD_SIZE / GLOBAL_BATCH
 scaler = torch.amp.GradScaler(DEVICE, enabled=PRECISION == "fp16")
 
 
@@ -178,7 +181,7 @@ def step(
         with model.no_sync() if waits else contextlib.nullcontext():
             with torch.autocast(DEVICE, DTYPE) if MIXED else contextlib.nullcontext():
                 loss = loss_of(batch) / len(micro_batches)
-            scaler.scale(loss).backward()
+            scaler.scale(loss * WEIGHT).backward()
         losses.append(loss.detach())
     if max_grad_norm is not None:
         scaler.unscale_(optimizer)

@@ -4,7 +4,8 @@ base: pytorch
 
 supports:
   devices: [gpu, cpu]
-  features: [reduction_server, zero2, zero3, partial_shard_group, offload_parameters]
+  features: [reduction_server, zero2, zero3, partial_shard_group, offload_parameters, batch_shares]
+  unlike_machines: true
   except: [tensor, sharded_tables, replicated_sparse_tables, sharded_qlora, sharded_on_cpus,
     sharded_odd_optimizer, offload_unsharded, offload_unlike_parts]
   precisions: [bf16, fp16, fp32, tf32, fp64]

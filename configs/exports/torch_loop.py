@@ -11,10 +11,34 @@ import torch
 import torch.distributed as dist
 import torch.distributed.checkpoint as dcp
 
-from .checks import DEVICE, OUTPUT_DIR, SAVE_STEPS, SEQ_LEN, check_finished, claim_folder, remaining_steps, require
+from .checks import (
+    DEVICE,
+    GLOBAL_BATCH,
+    OUTPUT_DIR,
+    SAVE_STEPS,
+    SEQ_LEN,
+    WORLD_SIZE,
+    check_finished,
+    claim_folder,
+    own_pool,
+    pools_by_rank,
+    remaining_steps,
+    require,
+)
 
 MICRO_BATCH: int = 1
 ACCUMULATION_STEPS: int = 1
+ACCUMULATION_STEPS = own_pool().get("micro_batches", ACCUMULATION_STEPS)
+
+
+def own_samples(samples: int, epochs: int = 1, seed: int = 0) -> Iterator[int]:
+    """A sampler: this process's share of each shuffled batch, so that an epoch has each sample once."""
+    counts = [pool["micro_batches"] for pool in pools_by_rank()] or [ACCUMULATION_STEPS] * WORLD_SIZE
+    first = MICRO_BATCH * sum(counts[: dist.get_rank()])
+    for epoch in range(epochs):
+        order = torch.randperm(samples, generator=torch.Generator().manual_seed(seed + epoch))
+        for start in range(first, first + samples // GLOBAL_BATCH * GLOBAL_BATCH, GLOBAL_BATCH):
+            yield from order[start : start + MICRO_BATCH * ACCUMULATION_STEPS].tolist()
 
 
 def local_device() -> torch.device:

@@ -18,7 +18,7 @@ os.environ.update(OMP_NUM_THREADS="1", GLOO_SOCKET_IFNAME="lo", TF_CPP_MIN_LOG_L
 CPU = {"accelerator": "xeon-icelake-32c", "devices": 1, "host_memory": "64 GiB", "nics": {"bandwidth": "10 Gbit/s"}}
 SRUN = """#!/bin/bash
 while [[ $1 == --* ]]; do shift; done
-for ((node = 0; node < SLURM_NNODES; node++)); do SLURM_NODEID=$node "$@" & tasks+=($!); done
+for ((node = 0; node < SLURM_NNODES; node++)); do SLURM_NODEID=$node SLURM_PROCID=$node "$@" & tasks+=($!); done
 status=0
 for task in "${tasks[@]}"; do wait "$task" || status=$?; done
 exit $status
@@ -38,8 +38,8 @@ class Folder:
     def __truediv__(self, name):
         return self.path / name
 
-    def try_export(self, target, workload, devices=1, nodes=1, machine=None, **strategy):
-        cluster = {"machine": machine or {**CPU, "devices": devices}, "nodes": nodes}
+    def try_export(self, target, workload, devices=1, nodes=1, machine=None, pools=None, **strategy):
+        cluster = {"pools": pools} if pools else {"machine": machine or {**CPU, "devices": devices}, "nodes": nodes}
         scenario = {"workload": workload, "cluster": cluster, "strategy": {"micro_batch": 2, **strategy}}
         (self / "job.json").write_text(json.dumps(scenario, ensure_ascii=False))
         command = [os.environ["REHEARSE_PROGRAM"], "export", "job.json", "--to", target]

@@ -63,6 +63,28 @@ def test_pytorch_stops_unless_the_job_is_as_planned(processes, variables, messag
     assert message in folder.run(command, succeeds=False, **variables)
 
 
+def test_unequal_shares_across_partitions_train_as_one_process_does(folder):
+    shutil.copy(PROGRAMS / "pytorch_shares.py", folder / "train.py")
+    pools = [{"machine": {**GPU, "name": "fast"}}, {"machine": {**GPU, "name": "slow", "accelerator": "l4"}}]
+    job = job_for("pytorch", global_batch=12, steps=4)
+    script = folder.export("job.sbatch", "slurm", job, pools=pools, on_cpus=True, batch_shares=[10, 2])
+    first, second = script.split("#SBATCH hetjob")
+    assert "--partition=fast" in first and "--partition=slow" in second
+    folder.submit("train.py", nodes=2, SLURM_JOB_NODELIST_HET_GROUP_0="nodes")
+    fast, slow = folder.results()
+    assert sorted(fast["order"] + slow["order"]) == list(range(48))
+
+    program = folder.load("train.py")
+    model, data = program.model_and_data()
+    optimizer = program.torch.optim.SGD(model.parameters(), lr=0.1)
+    for step in range(4):
+        optimizer.zero_grad()
+        rows = fast["order"][10 * step :][:10] + slow["order"][2 * step :][:2]
+        program.loss_of(model, data[rows]).backward()
+        optimizer.step()
+    assert fast["weights"] == slow["weights"] == pytest.approx(program.weights_of(model), abs=1e-6)
+
+
 def test_tensorflow(keras_folder):
     shutil.copy(PROGRAMS / "tensorflow_train.py", keras_folder / "train.py")
     keras_folder.export("job.sbatch", "slurm", job_for("tensorflow"), nodes=2)

@@ -254,7 +254,8 @@ std::optional<Target> trial_target(const Result& plan) {
   if (workload.finetune.method == FinetuneMethod::qlora &&
       workload.finetune.quantization == Quantization::gptq)
     return std::nullopt;
-  if (plan.job.cluster->torus) return std::nullopt;
+  if (plan.job.cluster->torus || plan.job.cluster->pools.size() > 1 || island_count(plan.job) > 1)
+    return std::nullopt;
   for (const Target target : {Target::transformers, Target::torchtitan, Target::pytorch,
                               Target::megatron, Target::automodel}) {
     if (std::ranges::count(plan.runs_with, name_of(target)) > 0) return target;

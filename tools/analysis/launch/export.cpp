@@ -30,7 +30,7 @@ class Exporter {
     name_software(*scenario_.workload->frameworks[DeviceKind::gpu]);
     const bool is_open = !scenario_.cluster || !scenario_.describes_strategy;
     const std::optional<Result> advised =
-        is_open ? chosen_plan(scenario_, {objective_}, context_) : std::nullopt;
+        is_open ? chosen_plan(scenario_, as_advised(objective_), context_) : std::nullopt;
     if (is_open && !advised && scenario_.cluster && misses_only_limits()) {
       done_.refusals.push_back({scenario_.document->locate("limits"),
                                 "no plan on this cluster meets the limits",
@@ -134,7 +134,7 @@ class Exporter {
       cluster.servers.reset();
       done_.notes.emplace_back(
           "The servers are left out: they would stand idle without `strategy.sync`.");
-    } else if (sync != Sync::all_reduce && !cluster.servers && !cluster.torus) {
+    } else if (uses_servers(sync) && !cluster.servers && !cluster.torus) {
       cluster.servers = usual_servers(cluster, context_.catalog);
     }
     scenario_.cluster = std::make_shared<const Cluster>(std::move(cluster));
@@ -161,8 +161,7 @@ class Exporter {
       job.workload = scenario_.workload;
       job.stack = stack_for(*job.workload, *job.cluster);
       job.strategy.gradient_precision =
-          with_defaults(scenario_.strategy, job.stack, device_count(*job.cluster))
-              .gradient_precision;
+          with_defaults(scenario_.strategy, job.stack, *job.cluster).gradient_precision;
     }
     if (refusals_of(target_, job, context_.catalog).empty()) {
       const Result same = predict(job, context_);
@@ -179,11 +178,17 @@ class Exporter {
              accelerator_of(its).name == accelerator_of(*job.cluster).name &&
              its.pools.front().machine.name == job.cluster->pools.front().machine.name;
     };
-    std::optional<Result> own = chosen_plan(
-        scenario_, {.objective = objective_, .only = has_its_hardware, .target = target_},
-        context_);
-    if (!own && !scenario_.cluster)
-      own = chosen_plan(scenario_, {.objective = objective_, .target = target_}, context_);
+    std::optional<Result> own = chosen_plan(scenario_,
+                                            {.objective = objective_,
+                                             .parts = Parts::useful,
+                                             .only = has_its_hardware,
+                                             .target = target_},
+                                            context_);
+    if (!own &&
+        (!scenario_.cluster || scenario_.cluster->pools.size() > 1 || scenario_.cluster->sites))
+      own = chosen_plan(scenario_,
+                        {.objective = objective_, .parts = Parts::useful, .target = target_},
+                        context_);
     if (!own) return std::nullopt;
     return noted(
         *own,
@@ -252,7 +257,7 @@ class Exporter {
     }
     if (keeps_strategy) return;
     Job plain = job;
-    plain.strategy = with_defaults({}, job.stack, device_count(*job.cluster));
+    plain.strategy = with_defaults({}, job.stack, *job.cluster);
     const Json usual = write_scenario(plain)["strategy"];
     Json strategy = Json::object();
     for (const auto& [key, value] : whole["strategy"].items()) {

@@ -89,8 +89,9 @@ std::optional<Result> as_tried(const Result& plan, Target target, Count nodes,
     auto cluster = std::make_shared<Cluster>(*job.cluster);
     cluster->pools.front().nodes = nodes;
     cluster->faults.clear();
+    cluster->sites.reset();
     Strategy& strategy = job.strategy;
-    const Count replica = strategy.tensor * strategy.context * strategy.pipeline;
+    const Count replica = devices_per_replica(strategy);
     if (cluster->network || device_count(*cluster) % replica != 0) return std::nullopt;
     const Count data = device_count(*cluster) / replica;
     workload->global_batch = workload->global_batch / strategy.data * data;
@@ -150,7 +151,7 @@ std::string too_few_nodes(const Result& best, Target target, Count nodes, const 
 
 TrialRun trial_of(const Scenario& scenario, Objective objective, const TrialOptions& options,
                   const Context& context) {
-  const SearchResult found = search(scenario, {objective}, context);
+  const SearchResult found = search(scenario, as_advised(objective), context);
   if (found.plans.empty())
     return {.refusal = "There is no plan to try. `rehearse advise` says why."};
   const Result best = predict(found.plans.front()->job, context);
@@ -159,7 +160,8 @@ TrialRun trial_of(const Scenario& scenario, Objective objective, const TrialOpti
     return {.refusal =
                 "A trial runs Transformers (without GPTQ), PyTorch, Megatron-LM, torchtitan or "
                 "NeMo AutoModel on "
-                "GPUs or CPUs, and the recommended plan is none of these. Run its export for a few "
+                "GPUs or CPUs of one type, without DiLoCo, and the recommended plan is none of "
+                "these. Run its export for a few "
                 "steps, and "
                 "give the step time to `--measured`."};
   const Count all = node_count(*best.job.cluster);

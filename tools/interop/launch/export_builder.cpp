@@ -70,18 +70,19 @@ std::string_view tensorflow_strategy(const Job& job) {
              : "OneDeviceStrategy";
 }
 
-std::string job_name(const Model& model) {
-  std::string name = model.name.substr(0, 40);
+std::string plain_name(const std::string& given) {
+  std::string name = given.substr(0, 40);
   std::ranges::replace_if(
       name,
       [](unsigned char letter) {
         return letter > 'z' || (std::isalnum(letter) == 0 && letter != '.');
       },
       '-');
-  return "train-" + name;
+  return name;
 }
 
 std::string machine_hint(const Cluster& cluster) {
+  if (cluster.pools.size() > 1) return {};
   return std::string(kMachineHint) +
          write_cluster(cluster)["machine"].dump(-1, ' ', true, Json::error_handler_t::replace) +
          "\n";

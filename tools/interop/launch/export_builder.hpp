@@ -120,8 +120,9 @@ Json zero_section(const Strategy& strategy);
 /// The class of `tf.distribute` that goes with the hardware.
 std::string_view tensorflow_strategy(const Job& job);
 
-/// "train-" and the model, in letters, digits, points and dashes.
-std::string job_name(const Model& model);
+/// In letters, digits, points and dashes.
+std::string plain_name(const std::string& given);
+inline std::string job_name(const Model& model) { return "train-" + plain_name(model.name); }
 /// The comment from which `import` learns the hardware again.
 std::string machine_hint(const Cluster& cluster);
 

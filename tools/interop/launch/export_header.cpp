@@ -27,7 +27,10 @@ std::string ExportBuilder::scenario_hint() const {
 }
 
 Count ExportBuilder::save_steps() const {
-  return checks_only() ? 1 : steps_per_checkpoint(job, plan.facts, plan.step_time);
+  if (checks_only()) return 1;
+  // Only after an outer step do the sites agree.
+  const Count unit = strategy.sync == Sync::diloco ? *strategy.sync_steps : 1;
+  return ceil_div(steps_per_checkpoint(job, plan.facts, plan.step_time), unit) * unit;
 }
 
 void ExportBuilder::need_setup() {
@@ -40,7 +43,10 @@ void ExportBuilder::need_setup() {
         fmt::format("The packages{}: pip install {}", rocm, fmt::join(start.packages, " ")));
   if (!start.image.empty())
     needs.push_back("An environment such as the container " + start.image + ".");
-  if (node_count(cluster) == 1) return;
+  if (nodes_of_launch(job) == 1) return;
+  if (cluster.pools.size() > 1 || (cluster.sites && island_count(job) == 1))
+    needs.push_back(fmt::format("Nodes that are numbered {0} by {0}, in the order of the plan.",
+                                cluster.pools.size() > 1 ? "pool" : "site"));
   if (!cluster.torus)
     needs.emplace_back(
         framework_of(job).launcher == Launcher::tensorflow

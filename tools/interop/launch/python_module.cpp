@@ -44,6 +44,18 @@ std::string device_name(const Accelerator& device) {
   return boost::join(words, " ");
 }
 
+Json pools_of(const Job& job) {
+  Json pools = Json::array();
+  for (const Pool& pool : job.cluster->pools) {
+    if (job.cluster->pools.size() == 1) break;
+    pools.push_back({{"processes", pool.nodes * pool.machine.devices},
+                     {"name", device_name(accelerator_of(pool))},
+                     {"memory", std::llround(accelerator_of(pool).memory.count())},
+                     {"micro_batches", micro_batch_count(job, pools.size())}});
+  }
+  return pools;
+}
+
 void add_module(std::string_view name, const Json& constants, std::set<std::string>& included,
                 std::string& text) {
   std::istringstream lines(embedded_sources(fmt::format("exports/{}.py", name)).at(0)->text);
@@ -79,8 +91,10 @@ Json plan_constants(const ExportBuilder& builder) {
           {"DEVICE_NAME", device_name(device)},
           {"DEVICE_MEMORY", std::llround(device.memory.count())},
           {"SAVE_STEPS", builder.save_steps()},
-          {"WORLD_SIZE", device_count(builder.cluster) * per_chip},
-          {"NODES", node_count(builder.cluster)},
+          {"WORLD_SIZE", device_count(builder.cluster) * per_chip / island_count(builder.job)},
+          {"NODES", nodes_of_launch(builder.job)},
+          {"POOLS", pools_of(builder.job)},
+          {"USES_SOCKETS", falls_back_to_sockets(builder.cluster)},
           {"DEVICES_PER_NODE", builder.devices_per_node()},
           {"GLOBAL_BATCH", workload.global_batch},
           {"MICRO_BATCH", strategy.micro_batch},
@@ -163,6 +177,10 @@ void write_training_module(ExportBuilder& builder, std::string_view name, const 
   builder.needs.insert(builder.needs.begin(),
                        "A train.py with the model, the data and the learning rate. It runs "
                        "`plan.train`, as the top of plan.py shows.");
+  if (!builder.strategy.batch_shares.empty())
+    builder.need_and_note(
+        "`plan.own_samples` as the loader's sampler, since the pools take unequal shares of the "
+        "data.");
   need_assumed_model(builder);
   write_python_module(builder, name, constants);
 }

@@ -50,10 +50,17 @@ std::string script_prelude(std::string_view folder) {
 bool takes_torchrun(const Job& job) { return framework_of(job).launcher == Launcher::torchrun; }
 
 std::string torchrun_command(const Job& job) {
-  const Count nodes = node_count(*job.cluster);
+  const Count nodes = nodes_of_launch(job);
+  const std::vector<Pool>& pools = job.cluster->pools;
+  std::string by_rank;
+  Count end = 0;
+  for (std::size_t pool = 0; pool + 1 < pools.size(); ++pool)
+    by_rank += fmt::format("NODE_RANK < {} ? {} : ", end += pools[pool].nodes,
+                           pools[pool].machine.devices);
+  const std::string last = std::to_string(pools.back().machine.devices);
   return fmt::format(
       "torchrun --nnodes {} --nproc_per_node {} {}", nodes,
-      job.cluster->pools.front().machine.devices,
+      by_rank.empty() ? last : "$((" + by_rank + last + "))",
       nodes == 1
           ? "--standalone"
           : R"(--node_rank "$NODE_RANK" --master_addr "$MASTER_ADDR" --master_port "${MASTER_PORT:-29500}")");

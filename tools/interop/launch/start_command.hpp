@@ -42,6 +42,11 @@ struct StartCommand {
 /// The start of a script that writes files into `folder`.
 std::string script_prelude(std::string_view folder = "rehearse-job");
 
+/// Under DiLoCo, each site is started by itself.
+inline Count nodes_of_launch(const Job& job) {
+  return node_count(*job.cluster) / island_count(job);
+}
+
 bool takes_torchrun(const Job& job);
 /// For every node, up to the program.
 std::string torchrun_command(const Job& job);

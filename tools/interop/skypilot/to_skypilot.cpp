@@ -133,10 +133,11 @@ std::string setup_script(const ExportBuilder& builder) {
 
 void check_task(ExportBuilder& builder) {
   const Cluster& cluster = builder.cluster;
-  if (auto unlike = refuse_unlike_machines(builder.job, builder.software))
+  if (auto unlike = refuse_unlike_machines(builder.job, builder.software, false))
     builder.errors.push_back(std::move(*unlike));
   builder.require(builder.strategy.sync == Sync::all_reduce, "strategy.sync",
                   name_of(builder.strategy.sync), "use `sync: all_reduce`, or `--to vertex`");
+  builder.require(!cluster.sites, "cluster.sites", "a job in several sites", "use `--to slurm`");
   builder.require(!cluster.platform, "cluster.platform", "a job on Vertex AI",
                   "remove it, or use `--to vertex`");
   check_rental(builder);

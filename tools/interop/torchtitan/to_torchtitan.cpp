@@ -56,7 +56,7 @@ Json parallelism_section(const Job& job, const char* head) {
   // Its FSDP shards over the context degree too.
   const Count shards = s.sharding == Sharding::none ? 1 : s.shard_group / s.context;
   Json section{
-      {"data_parallel_replicate_degree", s.data / shards},
+      {"data_parallel_replicate_degree", s.data / shards / island_count(job)},
       {"data_parallel_shard_degree", shards},
       {"fsdp_reshard_after_forward", effective_sharding(s) == Sharding::full ? "always" : "never"},
       {"tensor_parallel_degree", s.tensor},
@@ -110,6 +110,41 @@ const Flavor* checked_flavor(ExportBuilder& builder) {
   return builder.errors.empty() ? flavor : nullptr;
 }
 
+/// From `experiments/torchft` of that version, and torchft 7eb7087.
+void require_diloco(ExportBuilder& builder) {
+  const Strategy& s = builder.strategy;
+  builder.require(replication_of(builder.job, ParameterGroup::dense).copies == 1,
+                  "strategy.shard_group", "DiLoCo with several copies in a site",
+                  "use `sharding: full` over a whole site");
+  builder.require(s.sync_precision == Precision::fp32 || s.sync_precision == Precision::fp8,
+                  "strategy.sync_precision",
+                  fmt::format("an outer step in {}", name_of(*s.sync_precision)),
+                  "use fp32 or fp8");
+  builder.require(builder.cluster.pools.size() == 1 && !offloads(s), "strategy.sync",
+                  "DiLoCo on unlike machines, or with offload",
+                  "use one machine type, without `offload`");
+}
+
+void add_diloco(ExportBuilder& builder, Json& constants) {
+  const Count interval = *builder.strategy.sync_steps;
+  // Its own timeouts are seconds, and an outer step may take minutes.
+  const Seconds patience = std::max(kHour / 4, 2 * builder.plan.step_time * interval);
+  constants["DILOCO"] = {{"group_size", island_count(builder.job)},
+                         {"min_replica_size", island_count(builder.job)},
+                         {"sync_steps", interval},
+                         {"should_quantize", builder.strategy.sync_precision == Precision::fp8},
+                         {"process_group_timeout_ms", std::llround(patience.count()) * 1000}};
+  // It ends on an outer step.
+  if (Json& training = constants["TRAINING"]; training.contains("steps"))
+    training["steps"] = ceil_div(training["steps"].get<Count>(), interval) * interval;
+  builder.start.packages.emplace_back("torchft-nightly");
+  builder.need_and_note(fmt::format(
+      "One start in each site, with SITE (from 0) and TORCHFT_LIGHTHOUSE=http://HOST:29510, where "
+      "HOST runs `torchft_lighthouse --min_replicas {}`. "
+      "torchtitan calls this experimental, and a restart of all sites loses the outer momentum.",
+      island_count(builder.job)));
+}
+
 /// Numbers, flags, ASCII strings and lists of them are the same in TOML as in JSON.
 std::string toml_text(const Json& sections) {
   std::string text;
@@ -132,6 +167,7 @@ void write_torchtitan(ExportBuilder& builder) {
   builder.require(length <= flavor->longest, "workload.seq_len",
                   fmt::format("this model beyond {} tokens", flavor->longest),
                   "use a shorter sequence");
+  if (s.sync == Sync::diloco) require_diloco(builder);
   if (!builder.has_text()) return;
   static const std::map<std::string_view, std::string_view> kRecipes{
       {"llama3", "llama3_8b"}, {"qwen3", "qwen3_14b"}, {"deepseek_v3", "deepseek_v3_16b"}};
@@ -174,6 +210,7 @@ void write_torchtitan(ExportBuilder& builder) {
     builder.need_and_note(
         "FlashAttention's `flash_attn.cute`, which the prediction is for. Without it, add `--set "
         "workload.software.attention=flash2`.");
+  if (s.sync == Sync::diloco) add_diloco(builder, constants);
   builder.checks_data = false;
   write_python_module(builder, "torchtitan", constants);
 }

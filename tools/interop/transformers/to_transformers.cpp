@@ -61,7 +61,7 @@ class TrainerJob {
     builder_.require(!uses_deepspeed() || strategy_.shard_group == replica_count(strategy_),
                      "strategy.shard_group", "a shard group",
                      "remove it, or use `framework: pytorch`");
-    const Precision usual = with_defaults({}, stack_, 1).gradient_precision;
+    const Precision usual = with_defaults({}, stack_, builder_.cluster).gradient_precision;
     builder_.require(
         uses_deepspeed() || strategy_.gradient_precision == usual, "strategy.gradient_precision",
         fmt::format("gradients that are sent in other than {}", name_of(usual)), "remove it");
