@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
+#include "tools/report/buying_report.hpp"
 
 namespace rehearse {
 namespace {
@@ -87,6 +89,23 @@ void add_curve(Page& page, const WhatIf& comparison) {
   }
 }
 
+void add_scattered(Page& page, const WhatIf& comparison) {
+  std::vector<std::string> times;
+  for (std::size_t index = 0; index < comparison.scattered.size(); ++index) {
+    const std::optional<Seconds> time = comparison.scattered[index];
+    if (!time) continue;
+    const double ratio = *time / comparison.options[index].result->step_time;
+    times.push_back(fmt::format("{} on {} ({})", time_text(*time), letter_for(index),
+                                ratio < 1.005 ? "as fast" : ratio_phrase(ratio, "slower", "")));
+  }
+  if (!times.empty())
+    page.item(
+        "Note",
+        fmt::format(
+            "That is with ranks packed by leaf. On scattered nodes, the same plans' steps take {}.",
+            fmt::join(times, ", ")));
+}
+
 void add_plans(Page& page, const WhatIf& comparison) {
   for (std::size_t index = 0; index < comparison.options.size(); ++index) {
     const Option& option = comparison.options[index];
@@ -149,6 +168,10 @@ Json comparison_json(const WhatIf& comparison) {
   };
   Json options = Json::array();
   for (const Option& option : comparison.options) options.push_back(option_json(option));
+  for (std::size_t index = 0; index < comparison.scattered.size(); ++index) {
+    if (const auto time = comparison.scattered[index])
+      options[index]["scattered_step_time"] = time->count();
+  }
   Json because = Json::object();
   for (const TimeCategory category : all_of<TimeCategory>()) {
     if (comparison.gap)
@@ -180,7 +203,8 @@ Json comparison_json(const WhatIf& comparison) {
                                                *comparison.options[*comparison.runner_up].result)
                              : Json()},
           {"flips", flips},
-          {"tried", tried}};
+          {"tried", tried},
+          {"buying", comparison.buying ? buying_json(comparison) : Json()}};
 }
 
 std::string comparison_text(const WhatIf& comparison, TextStyle style) {
@@ -200,7 +224,10 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
   page.blank_line();
   add_options(page, options, short_names(comparison.options), comparison.same_work);
   page.blank_line();
-  page.item(comparison.tie ? "Tie" : "Winner",
+  if (comparison.buying) add_buying(page, comparison, short_names(comparison.options));
+  page.item(comparison.tie      ? "Tie"
+            : comparison.buying ? "Fastest"
+                                : "Winner",
             comparison.winner ? winner_sentence(comparison) : "None fits.");
   if (comparison.winner_as_given) {
     page.item("Note",
@@ -208,7 +235,8 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
                           "defaults, `{}` wins clearly; `--as-given` shows it.",
                           comparison.options[*comparison.winner_as_given].name()));
   }
-  if (comparison.gap) add_gap(page, comparison);
+  add_scattered(page, comparison);
+  if (comparison.gap && !comparison.buying) add_gap(page, comparison);
   if (comparison.curve) add_curve(page, comparison);
   page.blank_line();
   add_plans(page, comparison);

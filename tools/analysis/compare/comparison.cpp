@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/training/simulator.hpp"
 #include "tools/analysis/advise/advice.hpp"
 
 namespace rehearse {
@@ -50,6 +51,41 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Variant>& var
   return ranking.front();
 }
 
+/// A packed ring leaves each leaf once, and so hides what sets fabrics apart.
+std::vector<std::optional<Seconds>> times_if_scattered(const std::vector<Option>& options,
+                                                       const Context& context) {
+  const auto fabric_of = [](const Option& its) {
+    return its.result ? its.result->job.cluster->fabric : std::nullopt;
+  };
+  std::vector<std::optional<Seconds>> times;
+  if (std::ranges::count(options, fabric_of(options.front()), fabric_of) == std::ssize(options))
+    return times;
+  for (const Option& option : options) {
+    std::optional<Seconds>& time = times.emplace_back();
+    if (!option.works() || !fabric_of(option)) continue;
+    if (fabric_of(option)->placement == NodePlacement::scattered) return {};
+    Job job = option.result->job;
+    auto cluster = std::make_shared<Cluster>(*job.cluster);
+    cluster->fabric->placement = NodePlacement::scattered;
+    job.cluster = cluster;
+    time = Simulator(job.workload, job.cluster, context.coefficients).step_time(job);
+  }
+  return times;
+}
+
+Buying buying_for(const std::vector<Option>& options, OpenKeys open_keys, const CompareOptions& how,
+                  const Context& context) {
+  std::vector<WeightedWorkload> mix;
+  for (const CompareOptions::Work& work : how.mix) {
+    mix.push_back({work.name, work.weight});
+    for (const Variant& variant : work.variants)
+      mix.back().options.push_back(option_of(variant, open_keys, context));
+  }
+  if (mix.empty()) mix.emplace_back();
+  mix.front().options = options;
+  return buying_of(mix, how.owned, how.budget);
+}
+
 }  // namespace
 
 Gap gap_between(const Result& faster, const Result& slower, WorkUnit unit, const Context& context) {
@@ -76,15 +112,24 @@ WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
   WhatIf result;
   result.curve = how.curve;
   std::vector<Option>& options = result.options;
+  const bool buys = !how.owned.empty() || std::ranges::any_of(variants, has_purchase_price);
+  if (!buys && how.budget)
+    fail(
+        {}, "`--budget` is for what is bought, and no machine has a price for that",
+        "give a `purchase_price`, or for upgrades of the network alone, name the `--owned` option");
+  const OpenKeys open_keys = !how.searches ? OpenKeys::defaults
+                             : buys        ? OpenKeys::owners
+                                           : OpenKeys::recommended;
   for (const Variant& variant : variants) {
-    const Option& option = options.emplace_back(
-        option_of(variant, how.searches ? OpenKeys::recommended : OpenKeys::defaults, context));
+    const Option& option = options.emplace_back(option_of(variant, open_keys, context));
     result.same_work = result.same_work && is_same_work(*option.variant.scenario.workload,
                                                         *options.front().variant.scenario.workload);
   }
   if (std::ranges::all_of(options, [](const Option& option) { return !option.result; }))
     throw InputError(*options.front().obstacle);
 
+  result.scattered = times_if_scattered(options, context);
+  if (buys || how.mix.size() > 1) result.buying = buying_for(options, open_keys, how, context);
   std::vector<const Option*> listed;
   listed.reserve(options.size());
   for (const Option& option : options) listed.push_back(&option);
@@ -102,6 +147,7 @@ WhatIf compare(const std::vector<Variant>& variants, const CompareOptions& how,
   Result best = *winner.result;
   best.whole_run.reset();
   result.tie = is_tied(alike, best, Objective::time);
+  if (result.buying) return result;
   if (how.searches && result.same_work) {
     const auto as_given = clear_winner_as_given(variants, context);
     if (as_given != result.winner || result.tie) result.winner_as_given = as_given;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/analysis/compare/buying.hpp"
 #include "tools/analysis/compare/flips.hpp"
 #include "tools/analysis/explain/bottleneck.hpp"
 
@@ -30,6 +31,10 @@ struct WhatIf {
   Flips flips;
   /// What the options' positions are values of.
   std::optional<Variation> curve;
+  /// Where fabrics are compared: the step of each packed option if its nodes were scattered.
+  std::vector<std::optional<Seconds>> scattered;
+  /// With a purchase price, or a mix of workloads.
+  std::optional<Buying> buying;
 };
 
 struct CompareOptions {
@@ -38,6 +43,15 @@ struct CompareOptions {
   bool draws_flips = false;
   /// What the variants' positions are values of.
   std::optional<Variation> curve{};
+  /// The first workload of a mix is that of the variants, and each other has variants of its own.
+  struct Work {
+    std::string name;
+    double weight = 1;
+    std::vector<Variant> variants{};
+  };
+  std::vector<Work> mix{};
+  std::string owned{};
+  std::optional<Dollars> budget{};
 };
 
 /// Throws `InputError` where none can run.

@@ -41,11 +41,16 @@ std::optional<double> only_if(bool has, double value) {
   return has ? std::optional(value) : std::nullopt;
 }
 
-constexpr std::array<SweptKey, 6> kSweptKeys{{
+constexpr std::array<SweptKey, 7> kSweptKeys{{
+    {"cluster.sites.bandwidth", "between sites", " Gbit/s", Grain::two_digits,
+     [](const Job& job) {
+       const auto& sites = job.cluster->sites;
+       return only_if(sites.has_value(), sites.value_or(Sites{}).bandwidth / kGigabitPerSecond);
+     }},
     {"cluster.servers.nodes", "servers", "", Grain::whole,
      [](const Job& job) {
        const auto& servers = job.cluster->servers;
-       const bool used = servers && !servers->colocated && job.strategy.sync != Sync::all_reduce;
+       const bool used = servers && !servers->colocated && uses_servers(job.strategy.sync);
        return only_if(used && !job.cluster->network, used ? servers->nodes : 0);
      }},
     {"cluster.machine.nics.bandwidth", "per NIC", " Gbit/s", Grain::two_digits,
@@ -221,7 +226,7 @@ Flips flips_between(const Option& winner, const Option& runner_up, const FlipRul
     const FlipSearch search(swept, {&winner, &runner_up}, rules, context);
     std::optional<std::pair<double, double>> tried;
     for (const bool upward : {false, true}) {
-      if (flips.found.size() == kMostFlips) break;
+      if (flips.found.size() == kMostFlips || has_passed(context.host.deadline())) break;
       if (auto flip = search.toward(upward, tried)) flips.found.push_back(std::move(*flip));
     }
     if (tried)

@@ -19,7 +19,8 @@ Result best_result(Scenario scenario, OpenKeys open_keys, const Context& context
   const SearchOptions options =
       open_keys == OpenKeys::fastest
           ? SearchOptions{.objective = Objective::time, .eligible = kAnyStrategy}
-          : SearchOptions{};
+      : open_keys == OpenKeys::owners ? as_advised(Objective::value)
+                                      : SearchOptions{};
   if (auto plan = best_or_nearest(search(scenario, options, context), scenario, context))
     return *plan;
   // Only the plain simulation can say what is wrong with a cluster that is offered in no form.

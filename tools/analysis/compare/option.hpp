@@ -23,7 +23,9 @@ enum class OpenKeys : std::uint8_t {
   /// The fastest that fits, whatever software it needs: for lessons.
   fastest,
   /// As `advise` recommends, where it has a plan.
-  recommended
+  recommended,
+  /// The same, on as much of the cluster as helps: for an owner, who need not use all.
+  owners
 };
 
 Option option_of(Variant variant, OpenKeys open_keys, const Context& context);
