@@ -267,7 +267,8 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   if (!job)
     fail({source}, "this file is of no tool that `import` reads",
          "it reads commands of Megatron, LLaMA-Factory and TRL; configurations of DeepSpeed, "
-         "Accelerate, Axolotl, LLaMA-Factory, TRL and torchtitan 0.2; and rehearse's exports. For "
+         "Accelerate, Axolotl, LLaMA-Factory, TRL and torchtitan 0.2; rehearse's exports; and "
+         "Slurm's topology.conf, `nvidia-smi topo -m` and `ibnetdiscover`. For "
          "`accelerate launch`, give the recipe that it runs. A "
          "model's config.json goes to `--model`, a Vertex AI spec to `check`, and a log to "
          "`validate`");
@@ -305,7 +306,7 @@ Imported settle_import(Imported job, const Source& source, const Node* beside,
   if (read.cluster && read.workload && job.scenario["workload"].contains("model")) {
     const SoftwareStack stack = stack_for(*read.workload, *read.cluster);
     const Job settled{read.workload, read.cluster, stack,
-                      with_defaults(read.strategy, stack, device_count(*read.cluster))};
+                      with_defaults(read.strategy, stack, *read.cluster)};
     if (const auto invalid = validate_strategy(settled))
       job.assumed.push_back("it cannot run as it is: " + invalid->message);
   }
