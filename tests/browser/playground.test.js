@@ -130,11 +130,11 @@ for (const build of BUILDS) {
 
     test("a step plays with its traffic and its bubble, and the timeline zooms", async () => {
       await visit({ view: "run" });
-      // One path around the ring; one from each of four drawn nodes to each of four drawn servers.
+      // One path around the ring; one from each of four drawn nodes to each of two drawn servers.
       for (const [name, paths] of [
         ["Ring", 1],
-        ["Reduction servers", 16],
-        ["Parameter servers", 16],
+        ["Reduction servers", 8],
+        ["Parameter servers", 8],
       ]) {
         await click(page, name);
         await slide(page, "Time in the step", 0);

@@ -11,7 +11,7 @@ set(folders
   tools/interop/shell tools/interop/traces tools/interop/launch tools/interop/* tools/interop/logs tools/interop
   tools/analysis/predict tools/analysis/measured tools/analysis/advise tools/analysis/diagnose tools/analysis/explain tools/analysis/compare
   tools/analysis/* tools/analysis
-  tools/report tools/report/html
+  tools/report/drawing tools/report tools/report/html
   tools/api tools/arguments tools/playground tools/cli tools/library tools/python)
 
 # Each rule is the files that it holds for, the headers that they may not include, and why.

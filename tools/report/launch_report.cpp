@@ -85,7 +85,10 @@ Json import_json(const Imported& job) {
 
 std::string import_text(const Imported& job) {
   std::string text = comment_lines(fmt::format(
-      "Imported from {}. `rehearse explain` says how well it is configured.", job.format));
+      "Imported from {}. {}", job.format,
+      job.scenario.contains("workload") ? "`rehearse explain` says how well it is configured."
+                                        : "`rehearse draw` shows it, and with a `workload`, "
+                                          "`rehearse explain` says what limits it."));
   for (const auto& [label, note] : import_notes(job))
     text += comment_lines(fmt::format("{}: {}", label, note));
   return text + yaml_text(job.scenario);

@@ -6,24 +6,16 @@
 #include <numeric>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/color.h>
 #include <fmt/ranges.h>
 
 #include "tools/io/document/document_writer.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
 
 constexpr std::size_t kNarrowestColumn = 9;
-
-/// Names come from users' files, and must not steer the terminal.
-std::string harmless(std::string_view text) {
-  std::string plain(text);
-  std::ranges::replace_if(
-      plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return plain;
-}
 
 Json cell_json(const std::string& cell) {
   const bool is_bar = !cell.empty() && cell.find_first_not_of('#') == std::string::npos;
@@ -47,10 +39,6 @@ std::string shell_word(const std::string& text) {
            std::string_view("-_./=,:+@%").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   return !text.empty() && std::ranges::all_of(text, is_plain) ? text : single_quoted(text);
-}
-
-std::string escaped(std::string_view text) {
-  return boost::property_tree::xml_parser::encode_char_entities(harmless(text));
 }
 
 void Page::blank_line() { text_ += style_.blocks ? block("break") : "\n"; }

@@ -54,9 +54,6 @@ std::string shell_word(const std::string& text);
 /// As one word for a shell.
 std::string single_quoted(const std::string& text);
 
-/// For HTML and SVG, where names from users' files must stay text.
-std::string escaped(std::string_view text);
-
 /// `#` for each whole share of `width` that the fraction fills.
 std::string bar(double fraction, std::size_t width);
 

@@ -10,6 +10,7 @@
 #include "tools/report/catalog_report.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/diagnosis_report.hpp"
+#include "tools/report/drawing/cluster_svg.hpp"
 #include "tools/report/explain_report.hpp"
 #include "tools/report/launch_report.hpp"
 #include "tools/report/model_report.hpp"
@@ -36,6 +37,11 @@ struct AsJson {
   }
   Json operator()(const TrialRun& its) const { return trial_json(its); }
   Json operator()(const Diagnosis& its) const { return diagnosis_json(its); }
+  Json operator()(const Drawing& its) const {
+    return {{"schema_version", kSchemaVersion},
+            {"svg", cluster_svg(*its.cluster, its.result ? &*its.result : nullptr).text},
+            {"result", its.result ? result_json(*its.result) : Json()}};
+  }
   Json operator()(const WhatIf& its) const { return comparison_json(its); }
   Json operator()(const Explanation& its) const { return explanation_json(its); }
   Json operator()(const std::vector<Lesson>& its) const { return lessons_json(its); }
@@ -81,6 +87,9 @@ struct AsText {
     return question_text(its, style) + answer_text(its, std::nullopt, style);
   }
   std::string operator()(const SpecCheck& its) const { return check_text(its, style); }
+  std::string operator()(const Drawing& its) const {
+    return cluster_svg(*its.cluster, its.result ? &*its.result : nullptr).text;
+  }
   std::string operator()(const Export& its) const { return its.text; }
   std::string operator()(const TrialRun& its) const { return trial_text(its, output, style); }
   std::string operator()(const Diagnosis& its) const { return diagnosis_text(its, style); }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
@@ -106,6 +107,17 @@ std::string capitalised(std::string_view text) {
   if (!result.empty())
     result.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(result.front())));
   return result;
+}
+
+std::string harmless(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(
+      plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  return plain;
+}
+
+std::string escaped(std::string_view text) {
+  return boost::property_tree::xml_parser::encode_char_entities(harmless(text));
 }
 
 std::string plural(Count count, std::string_view noun) {

@@ -25,6 +25,10 @@ std::string rate_text(BytesPerSecond rate);
 std::string flops_text(Flops amount);
 std::string percent_text(double fraction);
 std::string capitalised(std::string_view text);
+/// Names come from users' files, and must not steer the terminal.
+std::string harmless(std::string_view text);
+/// For HTML and SVG, where names from users' files must stay text.
+std::string escaped(std::string_view text);
 /// "1 node", "2 nodes".
 std::string plural(Count count, std::string_view noun);
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "tools/io/text/embedded_files.hpp"
+#include "tools/io/text/words.hpp"
 #include "tools/report/accuracy_report.hpp"
 #include "tools/report/html/view.hpp"
 #include "tools/report/response_report.hpp"

@@ -47,33 +47,16 @@ export interface CurveFigure {
 export type Span = [start: number, end: number, tone: number, name: string];
 
 export interface Link {
-  name: string;
-  capacity?: string;
   mean: number;
   changes: [time: number, load: number][];
 }
 
-/** A node, or a TPU slice, which has no switch. */
-export interface Domain {
-  name: string;
-  switch: string | null;
-  nic: Link;
-  inside: Link;
-  /** `row` is that of the timeline on which the device computes. */
-  devices: { name: string; slow: boolean; row?: number }[];
-}
-
 export interface Cluster {
-  caption: string;
-  domains: Domain[];
-  network?: string;
-  spine?: { name: string; link: Link };
-  servers?: { name: string; links: Link[] };
-  traffic: {
-    pattern: "ring" | "ring_in_node" | "servers" | "other";
-    text: string;
-    spans: [start: number, end: number][];
-  } | null;
+  svg: string;
+  links: Link[];
+  /** For each stage, the row of the timeline on which it computes. */
+  rows: Record<string, number | undefined>;
+  traffic: { has_flows: boolean; text: string; spans: [start: number, end: number][] } | null;
 }
 
 export interface StepFigure {
