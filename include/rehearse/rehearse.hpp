@@ -118,6 +118,7 @@ Report advise(const Job& job, const Flags& flags = {});
 Report simulate(const Job& job, const Flags& flags = {});
 Report explain(const Job& job, const Flags& flags = {});
 Report export_to(const std::string& target, const Job& job, const Flags& flags = {});
+Report draw(const Job& job, const Flags& flags = {});
 Report trial(const Job& job, const std::filesystem::path& folder, const Flags& flags = {});
 Report diagnose(const Paths& files, const Flags& flags = {});
 Report compare(const Paths& files, const Flags& flags = {});

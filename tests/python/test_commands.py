@@ -186,3 +186,13 @@ def test_the_playground_starts_and_stops():
             rehearse.playground(no_open=True, port=int(server.url.split(":")[-1].strip("/")))
     finally:
         server.stop()
+
+
+def test_a_cluster_is_drawn_and_designs_are_compared_on_a_mix():
+    cluster = {"machine": {"base": "dgx-h100", "purchase_price": 300_000}, "nodes": 2}
+    assert rehearse.draw({"cluster": cluster}).svg.count("<svg") == 1
+    small, large = ({"workload": {"model": "gpt-2", "global_batch": it}} for it in (64, 1024))
+    buying = rehearse.compare(
+        {**small, "cluster": cluster}, vary={"cluster.nodes": [1, 2]}, workload=[(small, 3), large], budget=400_000
+    ).buying
+    assert buying["best"] == "cluster.nodes=1"

@@ -64,6 +64,12 @@ struct AdviceOnScenario {
   std::optional<TrialCost> trial{};
 };
 
+struct Drawing {
+  std::shared_ptr<const Cluster> cluster;
+  /// With its trace, where there is a workload.
+  std::optional<Result> result{};
+};
+
 struct CatalogListing {
   std::shared_ptr<const Environment> environment;
   std::string section;
@@ -103,7 +109,7 @@ using Answer =
     std::variant<std::monostate, Loaded, Simulation, CollectiveSimulation, AdviceOnScenario, WhatIf,
                  Explanation, std::vector<Lesson>, LessonRun, SpecCheck, Export, TrialRun,
                  Diagnosis, Imported, ModelSummary, CatalogListing, Validation, CalibrationOnRuns,
-                 StarterFile, ScenarioSchema>;
+                 StarterFile, ScenarioSchema, Drawing>;
 
 /// All that a report needs.
 // NOLINTNEXTLINE(bugprone-exception-escape): as above.

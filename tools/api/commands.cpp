@@ -39,6 +39,14 @@ void Call::trace(Result& result, Detail from) const {
   result.trace = std::make_shared<const StepTrace>(trace_of(result.job, coefficients()));
 }
 
+Node flag_value(const std::string& flag, const std::string& text) {
+  Node value{Node::Kind::scalar,
+             text,
+             {std::make_shared<const Source>(Source{flag, text}), 0, text.size()}};
+  value.key = flag;
+  return value;
+}
+
 QuestionArguments arguments_of(const ScenarioInput& input, Objective objective,
                                const Request& whole) {
   QuestionArguments arguments;

@@ -30,6 +30,9 @@ struct Call {
 QuestionArguments arguments_of(const ScenarioInput& input, Objective objective,
                                const Request& whole);
 
+/// The value of a flag, so that an error can point at it.
+Node flag_value(const std::string& flag, const std::string& text);
+
 inline Status yes_or_no(bool yes) { return yes ? Status::answered : Status::answer_is_no; }
 
 Response respond(const LoadRequest& request, const Call& call);
@@ -41,6 +44,7 @@ Response respond(const LearnRequest& request, const Call& call);
 Response respond(const CheckRequest& request, const Call& call);
 Response respond(const ExportRequest& request, const Call& call);
 Response respond(const TrialRequest& request, const Call& call);
+Response respond(const DrawRequest& request, const Call& call);
 Response respond(const DiagnoseRequest& request, const Call& call);
 Response respond(const ImportRequest& request, const Call& call);
 Response respond(const ModelRequest& request, const Call& call);

@@ -1,5 +1,7 @@
 #include "tools/analysis/launch/spec_trial.hpp"
 #include "tools/api/commands.hpp"
+#include "tools/interop/topology/cluster_import.hpp"
+#include "tools/io/inputs.hpp"
 
 namespace rehearse {
 
@@ -29,8 +31,17 @@ Response respond(const TrialRequest& request, const Call& call) {
 }
 
 Response respond(const ImportRequest& request, const Call& call) {
-  return {Status::answered,
-          import_job(call.source(request.file), request.settings, call.catalog())};
+  const auto source = call.source(request.file);
+  const std::optional<Node> beside = request.scenario.is_given()
+                                         ? std::optional(document_in(call.source(request.scenario)))
+                                         : std::nullopt;
+  if (auto cluster =
+          import_cluster(source, beside ? &*beside : nullptr, request.settings, call.catalog()))
+    return {Status::answered, std::move(*cluster)};
+  if (beside)
+    fail({source}, "`--scenario` goes with a file about a cluster, and this is none",
+         "drop it, and use `--set`");
+  return {Status::answered, import_job(source, request.settings, call.catalog())};
 }
 
 }  // namespace rehearse

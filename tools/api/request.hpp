@@ -64,8 +64,6 @@ struct AdviseRequest {
   std::size_t top = 5;
   bool exhaustive = false;
   std::vector<std::string> why_not{};
-  /// A duration such as `10s`; empty for none.
-  std::string time_limit{};
 };
 
 struct CompareRequest {
@@ -74,6 +72,10 @@ struct CompareRequest {
   std::vector<std::string> variations{};
   bool searches = true;
   bool finds_flips = true;
+  /// Each as `FILE` or `FILE:WEIGHT`.
+  std::vector<std::string> workloads{};
+  std::string owned{};
+  std::string budget{};
 };
 
 struct ExplainRequest {
@@ -106,6 +108,11 @@ struct TrialRequest {
   TrialOptions options{};
 };
 
+struct DrawRequest {
+  ScenarioInput scenario;
+  LeftOut left_out = LeftOut::by_scenario;
+};
+
 struct DiagnoseRequest {
   RunsInput runs;
 };
@@ -113,6 +120,8 @@ struct DiagnoseRequest {
 struct ImportRequest {
   InputFile file;
   std::vector<Setting> settings{};
+  /// A scenario that a file about a cluster adds to.
+  InputFile scenario{};
 };
 
 struct ModelRequest {
@@ -146,7 +155,7 @@ using Command =
     std::variant<LoadRequest, SimulateRequest, AdviseRequest, CompareRequest, ExplainRequest,
                  LearnRequest, CheckRequest, ExportRequest, TrialRequest, DiagnoseRequest,
                  ImportRequest, ModelRequest, CatalogRequest, ValidateRequest, CalibrateRequest,
-                 FitRequest, InitRequest, SchemaRequest>;
+                 FitRequest, InitRequest, SchemaRequest, DrawRequest>;
 
 /// The richest report that the response has to serve. Timelines cost a second simulation.
 enum class Detail : std::uint8_t { json, text, html };
@@ -159,6 +168,8 @@ struct Request {
   std::string profile{};
   std::shared_ptr<const Environment> environment{};
   std::vector<std::string> measured{};
+  /// A duration such as `10s`; empty for none.
+  std::string time_limit{};
 };
 
 }  // namespace rehearse

@@ -6,12 +6,21 @@
 #include "tools/api/commands.hpp"
 #include "tools/api/environment.hpp"
 #include "tools/api/progress_total.hpp"
+#include "tools/io/document/quantities.hpp"
 
 namespace rehearse {
 
 namespace {
 
-Response answer(const Request& request, const Host& host, std::vector<Diagnostic>& warnings) {
+Deadline deadline_after(const std::string& limit) {
+  // The clock's count would overflow within centuries.
+  constexpr Seconds kLongest{1e9};
+  const Seconds time = std::min(read_duration(flag_value("--time-limit", limit)), kLongest);
+  return std::chrono::steady_clock::now() + std::chrono::duration_cast<Deadline::duration>(
+                                                std::chrono::duration<double>(time.count()));
+}
+
+Response answer(const Request& request, Host& host, std::vector<Diagnostic>& warnings) {
   const auto failure = [](Status status, std::string message, std::string help = {}) {
     return Response{status, {}, {{{}, std::move(message), std::move(help)}}};
   };
@@ -20,6 +29,10 @@ Response answer(const Request& request, const Host& host, std::vector<Diagnostic
     Call call{host, request.environment, request.detail, request, warnings};
     if (!call.environment) call.environment = environment_for(request, host, warnings);
     host.stop_if_cancelled();
+    if (!request.time_limit.empty()) {
+      host.time_limit = std::make_shared<TimeLimit>();
+      host.time_limit->deadline = deadline_after(request.time_limit);
+    }
     return std::visit([&](const auto& command) { return respond(command, call); }, request.command);
   } catch (const InputError& error) {
     return {Status::bad_input, {}, error.diagnostics()};
@@ -46,6 +59,11 @@ Response run(const Request& request, const Host& host) {
   Host inner = host;
   if (host.on_progress) inner.on_progress = [&](const Progress& more) { total.add(more); };
   Response response = answer(request, inner, warnings);
+  // Advice says so itself, with how much may be left.
+  if (inner.time_limit && inner.time_limit->has_cut_a_search &&
+      !std::holds_alternative<AdviseRequest>(request.command))
+    warnings.push_back(
+        {{}, "the time limit cut a search short, so a better plan may be left", "allow more time"});
   response.warnings = std::move(warnings);
   return response;
 }

@@ -1,25 +1,13 @@
 #include "tools/analysis/advise/nearest_plan.hpp"
 #include "tools/analysis/predict/prediction.hpp"
 #include "tools/api/commands.hpp"
-#include "tools/io/document/quantities.hpp"
+#include "tools/io/document/settings.hpp"
+#include "tools/io/inputs.hpp"
+#include "tools/io/scenario/cluster_keys.hpp"
 
 namespace rehearse {
 
 namespace {
-
-Deadline deadline_after(const std::string& limit) {
-  // The clock's count would overflow within centuries.
-  constexpr Seconds kLongest{1e9};
-  Node text;
-  text.kind = Node::Kind::scalar;
-  text.key = "--time-limit";
-  text.text = limit;
-  text.at = {std::make_shared<const Source>(Source{text.key, limit}), 0, limit.size()};
-  const Seconds time = read_duration(text);
-  return std::chrono::steady_clock::now() +
-         std::chrono::duration_cast<Deadline::duration>(
-             std::chrono::duration<double>(std::min(time, kLongest).count()));
-}
 
 Simulation simulation_of(const Scenario& scenario, const SimulateRequest& request,
                          const Context& context) {
@@ -64,8 +52,7 @@ Response respond(const SimulateRequest& request, const Call& call) {
 
 Response respond(const AdviseRequest& request, const Call& call) {
   if (request.top == 0) fail({}, "`top` must be at least 1");
-  SearchOptions options{request.objective, request.top, request.exhaustive};
-  if (!request.time_limit.empty()) options.deadline = deadline_after(request.time_limit);
+  const SearchOptions options{request.objective, request.top, request.exhaustive};
   const Scenario scenario = call.scenario(request.scenario);
   // A mistyped option is reported before any search.
   std::vector<Question> questions;
@@ -79,6 +66,30 @@ Response respond(const AdviseRequest& request, const Call& call) {
   return {yes_or_no(found),
           AdviceOnScenario{std::move(advice),
                            arguments_of(request.scenario, request.objective, call.request), trial}};
+}
+
+Response respond(const DrawRequest& request, const Call& call) {
+  const ScenarioInput& input = request.scenario;
+  if (!input.loaded && input.is_given()) {
+    Node document = input.file.is_given() ? document_in(call.source(input.file)) : Node{};
+    const Node given = document;
+    for (const Setting& its : input.settings) apply_setting(document, its.text, its.origin);
+    const Node* cluster = document.is_map() ? Fields(document).find("cluster") : nullptr;
+    if (cluster != nullptr && Fields(document).find("workload") == nullptr)
+      return {Status::answered,
+              Drawing{std::make_shared<const Cluster>(read_cluster(*cluster, call.catalog()))}};
+    ScenarioInput read{
+        {}, {}, std::make_shared<const Scenario>(call.scenario(given, input.settings))};
+    return respond(DrawRequest{std::move(read), request.left_out}, call);
+  }
+  const Scenario scenario = call.scenario(input, request.left_out);
+  std::optional<Result> plan = scenario.cluster ? plan_on_cluster(scenario, call.context())
+                                                : chosen_plan(scenario, {}, call.context());
+  if (!plan)
+    scenario.refuse(
+        {"cluster", "there is no `cluster` to draw, and no plan", "`rehearse advise` says why"});
+  call.trace(*plan, Detail::json);
+  return {Status::answered, Drawing{plan->job.cluster, std::move(plan)}};
 }
 
 Response respond(const ExplainRequest& request, const Call& call) {

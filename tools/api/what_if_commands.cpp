@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "tools/api/commands.hpp"
+#include "tools/io/document/fields.hpp"
+#include "tools/io/document/quantities.hpp"
 #include "tools/io/inputs.hpp"
 
 namespace rehearse {
@@ -29,6 +31,32 @@ std::vector<VariantDocument> variants_for(const CompareRequest& request, const C
     }
   }
   return variants;
+}
+
+/// The options with the workload and the strategy of another scenario.
+CompareOptions::Work work_of(const std::string& text, std::vector<VariantDocument> options,
+                             const Call& call) {
+  const std::size_t colon = text.rfind(':');
+  const bool has_weight =
+      colon != std::string::npos && call.files().kind_of(text) == Files::Kind::missing;
+  const std::string path = has_weight ? text.substr(0, colon) : text;
+  CompareOptions::Work work{
+      std::filesystem::path(path).stem().string(),
+      has_weight ? read_number(flag_value("--workload", text.substr(colon + 1)), 1e-9, 1e9) : 1};
+  const Node scenario = read_document(call.files(), path);
+  Fields fields(scenario);
+  if (fields.find("workload") == nullptr)
+    fail(scenario.at, "this file has no `workload`",
+         "give `--workload` a scenario; its `cluster` is not used");
+  for (VariantDocument& option : options) {
+    for (const char* key : {"workload", "strategy"}) {
+      std::erase_if(option.document.children,
+                    [&](const Node& its) { return normalised(its.key) == key; });
+      if (const Node* own = fields.find(key)) option.document.children.push_back(*own);
+    }
+    work.variants.push_back(read_variant(std::move(option), call.catalog()));
+  }
+  return work;
 }
 
 Lesson lesson_named(const std::string& name, const std::vector<Lesson>& lessons,
@@ -59,10 +87,18 @@ Response respond(const CompareRequest& request, const Call& call) {
     fail({}, "there is only one option to compare",
          "name a second file, add `--vary KEY=A,B`, or give the file `variants`");
   }
-  std::vector<Variant> variants;
-  for (VariantDocument& document : varied(documents, variations))
-    variants.push_back(read_variant(std::move(document), call.catalog()));
+  const std::vector<VariantDocument> options = varied(documents, variations);
   CompareOptions how{request.searches, request.finds_flips, call.detail == Detail::html};
+  how.owned = request.owned;
+  if (!request.budget.empty()) how.budget = read_money(flag_value("--budget", request.budget));
+  for (const std::string& its : request.workloads) how.mix.push_back(work_of(its, options, call));
+  std::vector<Variant> variants;
+  if (how.mix.empty()) {
+    for (const VariantDocument& its : options)
+      variants.push_back(read_variant(its, call.catalog()));
+  } else {
+    variants = std::exchange(how.mix.front().variants, {});
+  }
   if (const Variation* curve = curve_of(variations)) how.curve = *curve;
 
   WhatIf comparison = compare(variants, how, call.context());

@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<std::string> catalogs;
   std::string profile;
   std::vector<std::string> measured;
+  std::string time_limit;
   unsigned threads = 0;
   /// From a caller that has read the scenario already.
   Loaded loaded{};
@@ -32,6 +33,11 @@ struct Arguments {
   bool as_given = false;
   bool searches = false;
   bool no_flips = false;
+  std::vector<std::string> workloads;
+  std::string owned;
+  std::string budget;
+  /// What an import adds to.
+  std::string base;
   std::string workload;
   Target target = Target::vertex;
   TrialOptions trial{};

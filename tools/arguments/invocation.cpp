@@ -28,6 +28,7 @@ std::string output_text(const Response& response) {
 
 OutputKind output_kind(const std::string& command) {
   if (command == "export") return OutputKind::exported;
+  if (command == "draw") return OutputKind::drawing;
   if (command == "check") return OutputKind::spec;
   return command == "import" || command == "init" ? OutputKind::scenario : OutputKind::profile;
 }

@@ -45,6 +45,8 @@ bool is_own_output(const std::string& head, OutputKind kind) {
              (has_plot || mentions(head, R"(<script type="application/json" id="report">)"));
     case OutputKind::plot:
       return head.starts_with("<svg ") && has_plot;
+    case OutputKind::drawing:
+      return head.starts_with("<svg ") && mentions(head, "<desc>Drawn by rehearse.</desc>");
     case OutputKind::trace:
       return head.starts_with(R"({"schema_version":)") && mentions(head, R"("seconds_left_out":)");
     case OutputKind::profile:

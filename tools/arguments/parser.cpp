@@ -26,6 +26,7 @@ class CommandLine {
     add_launch();
     add_trial();
     add_diagnose();
+    add_draw();
     add_measured();
 
     CLI::App& model = add("model", "Count the parameters, FLOPs and memory of a model",
@@ -38,6 +39,12 @@ class CommandLine {
         .add_option("section", arguments_.subject, "List only this part")
         ->check(CLI::IsMember({"accelerators", "machines", "models", "families"}));
     add_helpers();
+    for (const char* searches : {"advise", "simulate", "compare", "explain", "learn", "check",
+                                 "export", "trial", "diagnose", "draw"})
+      app_.get_subcommand(searches)
+          ->add_option("--time-limit", arguments_.time_limit,
+                       "Stop searching after this long, such as 10s, with the best plan so far")
+          ->type_name("DURATION");
   }
 
   Arguments parse(std::vector<std::string> words) && {
@@ -192,10 +199,6 @@ class CommandLine {
         ->allow_extra_args(false);
     advise.add_flag("--exhaustive", arguments_.advise.exhaustive,
                     "Simulate every plan; slower, with the same answer");
-    advise
-        .add_option("--time-limit", arguments_.advise.time_limit,
-                    "Stop after this long, such as 10s, with the best plan so far")
-        ->type_name("DURATION");
   }
 
   void add_simulate() {
@@ -238,6 +241,17 @@ class CommandLine {
     add_as_given(compare);
     compare.add_flag("--no-flips", arguments_.no_flips,
                      "Skip the search for values at which another option would win");
+    compare
+        .add_option("--workload", arguments_.workloads,
+                    "Compare on this scenario's workload; repeat it for a mix, with weights")
+        ->type_name("FILE[:WEIGHT]")
+        ->allow_extra_args(false);
+    compare.add_option("--budget", arguments_.budget, "The most to spend on buying, as in 40000")
+        ->type_name("DOLLARS");
+    compare
+        .add_option("--owned", arguments_.owned,
+                    "The option that you own, of which the others are upgrades")
+        ->type_name("NAME");
     CLI::App& explain = add("explain", "Find the bottleneck of a step, and what would speed it up",
                             "job.yaml --html why.html");
     explain.add_option("file", arguments_.subject, "A scenario, or - for standard input");
@@ -295,7 +309,8 @@ class CommandLine {
     add_question(exporter);
     add_left_out(exporter);
     CLI::App& importer =
-        add("import", "Turn the command, configuration or log of a job into a scenario",
+        add("import",
+            "Turn a job's command, configuration or log, or a cluster's topology, into a scenario",
             "pretrain.sh --machine dgx-h100 -o imported.yaml");
     importer
         .add_option("file", arguments_.subject,
@@ -303,6 +318,8 @@ class CommandLine {
         ->required();
     add_shortcut(importer, "--model", "workload.model", "llama-3-8b or config.json");
     add_shortcut(importer, "--machine", "cluster.machine", "dgx-h100");
+    importer.add_option("--scenario", arguments_.base, "A scenario that a topology is added to")
+        ->type_name("FILE");
     for (CLI::App* command : {&check, &exporter, &importer}) add_settings(*command);
     for (CLI::App* command : {&exporter, &importer})
       command->add_option("-o,--output", arguments_.output, "Write to this file")
@@ -340,6 +357,17 @@ class CommandLine {
     add_shortcut(diagnose, "--step-time", "measured.step_time", "6.8 or 450ms");
     add_settings(diagnose);
     add_html(diagnose);
+  }
+
+  void add_draw() {
+    CLI::App& draw = add("draw", "Draw a cluster as SVG, with the load on its links",
+                         "job.yaml --set cluster.machine=dgx-h100 -o cluster.svg");
+    draw.add_option("file", arguments_.subject,
+                    "A scenario, or only its `cluster`; or - for standard input");
+    draw.add_option("-o,--output", arguments_.output, "Write to this file")->type_name("FILE");
+    add_shortcut(draw, "--model", "workload.model", "llama-3-8b or config.json");
+    add_settings(draw);
+    add_left_out(draw);
   }
 
   void add_measured() {

@@ -4,8 +4,14 @@ namespace rehearse {
 namespace {
 
 Command compare_request(const Arguments& arguments) {
-  CompareRequest request{
-      {}, arguments.all_settings(), arguments.variations, !arguments.as_given, !arguments.no_flips};
+  CompareRequest request{{},
+                         arguments.all_settings(),
+                         arguments.variations,
+                         !arguments.as_given,
+                         !arguments.no_flips,
+                         arguments.workloads,
+                         arguments.owned,
+                         arguments.budget};
   for (const std::string& path : arguments.files) request.files.push_back({path});
   return request;
 }
@@ -38,7 +44,8 @@ Command command_of(const Arguments& arguments) {
   if (name == "trial") return TrialRequest{scenario, objective, arguments.trial};
   if (name == "diagnose")
     return DiagnoseRequest{{arguments.files, scenario.settings, {arguments.subject}, false}};
-  if (name == "import") return ImportRequest{scenario.file, scenario.settings};
+  if (name == "draw") return DrawRequest{scenario, arguments.left_out()};
+  if (name == "import") return ImportRequest{scenario.file, scenario.settings, {arguments.base}};
   if (name == "model") return ModelRequest{arguments.subject, scenario.settings};
   if (name == "catalog") return CatalogRequest{arguments.subject};
   if (name == "validate") return ValidateRequest{arguments.runs()};
@@ -55,7 +62,8 @@ Command command_of(const Arguments& arguments) {
 Request request_of(const Arguments& arguments, Detail detail) {
   return {command_of(arguments),        detail,
           arguments.catalogs,           arguments.profile,
-          arguments.loaded.environment, arguments.measured};
+          arguments.loaded.environment, arguments.measured,
+          arguments.time_limit};
 }
 
 }  // namespace rehearse

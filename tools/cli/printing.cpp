@@ -57,9 +57,9 @@ std::optional<std::size_t> ask(const LessonRun& run, const Console& console) {
 void print_answer(const Response& response, const Arguments& arguments, const Console& console) {
   const Answer& answer = response.answer;
   const TextStyle style{console.colour, false, arguments.verbose};
-  const bool is_file = std::holds_alternative<Export>(answer) ||
-                       std::holds_alternative<Imported>(answer) ||
-                       std::holds_alternative<StarterFile>(answer);
+  const bool is_file =
+      std::holds_alternative<Export>(answer) || std::holds_alternative<Imported>(answer) ||
+      std::holds_alternative<Drawing>(answer) || std::holds_alternative<StarterFile>(answer);
   const auto* lesson = std::get_if<LessonRun>(&answer);
   if (arguments.json) {
     console.out << json_text(response_json(response), true);
@@ -95,9 +95,7 @@ Status run_and_print(const Arguments& arguments, const Console& console) {
   const Response response = [&] {
     Host host = local_host(arguments.threads, files);
     ProgressLine line(console);
-    if (arguments.command == "advise" || arguments.command == "trial" ||
-        arguments.command == "diagnose")
-      host.on_progress = [&](const Progress& progress) { line.show(progress); };
+    if (console.progress) host.on_progress = [&](const Progress& progress) { line.show(progress); };
     if (arguments.command == "fit" && console.progress)
       console.err << "Fitting, then fitting again without each family. This can take minutes.\n";
     return run_and_write(arguments, arguments.json ? Detail::json : Detail::text, host, *files);

@@ -62,6 +62,7 @@ Report explain(const Job& job, const Flags& flags) { return report_on({"explain"
 Report export_to(const std::string& target, const Job& job, const Flags& flags) {
   return report_on({"export", "--to", target}, job, flags);
 }
+Report draw(const Job& job, const Flags& flags) { return report_on({"draw"}, job, flags); }
 Report trial(const Job& job, const std::filesystem::path& folder, const Flags& flags) {
   return report_on({"trial", "-o", folder}, job, flags);
 }

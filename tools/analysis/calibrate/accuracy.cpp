@@ -154,7 +154,7 @@ constexpr std::array<std::string_view, 8> kWorkNames{"large pre-training",
 
 Work work_of(const Scenario& run) {
   constexpr Count kLargeFrom = 64;
-  if (run.strategy.sync.value_or(Sync::all_reduce) != Sync::all_reduce) return Work::servers;
+  if (uses_servers(run.strategy.sync.value_or(Sync::all_reduce))) return Work::servers;
   if (kind_of(*run.cluster) == DeviceKind::tpu) return Work::tpus;
   if (kind_of(*run.cluster) == DeviceKind::cpu) return Work::cpus;
   const Workload& workload = *run.workload;

@@ -79,7 +79,7 @@ std::set<std::string> evidence_keys(const RunList& runs) {
     if (!given.workload || !given.measured.time) continue;
     const SoftwareStack stack = stack_for(*given.workload, *given.cluster);
     const Job job{given.workload, given.cluster, stack,
-                  with_defaults(given.strategy, stack, device_count(*given.cluster))};
+                  with_defaults(given.strategy, stack, *given.cluster)};
     for (const JobProperty& property : properties_of(job)) keys.insert(evidence_key(property));
   }
   return keys;

@@ -102,6 +102,7 @@ class Comparison(Answer):
     bottleneck: Bottleneck | None
     flips: Table[Flip]
     tried: list[dict[str, str]]
+    buying: dict[str, Any] | None
 
     def to_pandas(self) -> pandas.DataFrame:
         """The `options`."""
@@ -209,6 +210,14 @@ class Export(Answer):
     result: Result | None
     refusals: Table[Finding]
     nearest: Result | None
+
+
+class Drawing(Answer):
+    svg: str
+    result: Result | None
+
+    def _repr_html_(self) -> str:
+        return self.svg
 
 
 class ImportedJob(Answer):

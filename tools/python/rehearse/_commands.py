@@ -86,6 +86,7 @@ def simulate(
     no_fold: bool = False,
     trace: Path | None = None,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -109,6 +110,7 @@ def explain(
     search: bool = False,
     as_given: bool = False,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -124,7 +126,11 @@ def compare(
     vary: Settings | None = None,
     as_given: bool = False,
     no_flips: bool = False,
+    workload: Scenario | Sequence[Scenario | tuple[Scenario, float]] | None = None,
+    budget: str | float | None = None,
+    owned: str | None = None,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -145,6 +151,7 @@ def learn(
     lesson: Scenario,
     *,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -155,6 +162,7 @@ def learn(
     lesson: Scenario | None = None,
     *,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -170,6 +178,7 @@ def check(
     *,
     workload: Scenario | None = None,
     output: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -194,6 +203,7 @@ def export(
     search: bool = False,
     as_given: bool = False,
     output: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -217,6 +227,7 @@ def trial(
     budget: str | float | None = None,
     deadline: Duration | None = None,
     objective: Objective | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -232,6 +243,7 @@ def diagnose(
     scenario: Scenario | None = None,
     step_time: Duration | float | None = None,
     html: Path | None = None,
+    time_limit: Duration | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
     profile: Path | None = None,
@@ -245,11 +257,30 @@ def diagnose(
     return _run(_answers.Diagnosis, line)
 
 
+def draw(
+    scenario: Scenario | None = None,
+    *,
+    model: Model | None = None,
+    search: bool = False,
+    as_given: bool = False,
+    output: Path | None = None,
+    time_limit: Duration | None = None,
+    set: Settings | None = None,
+    catalog: Paths | None = None,
+    profile: Path | None = None,
+    measured: Runs | None = None,
+    threads: int | None = None,
+) -> _answers.Drawing:
+    """A picture of the cluster in `svg`, which a notebook shows. With a workload, it has the links' loads."""
+    return _run(_answers.Drawing, _line("draw", locals(), "scenario"))
+
+
 def import_(
     file: Scenario,
     *,
     model: Model | None = None,
     machine: str | None = None,
+    scenario: Scenario | None = None,
     output: Path | None = None,
     set: Settings | None = None,
     catalog: Paths | None = None,
@@ -257,7 +288,7 @@ def import_(
     measured: Runs | None = None,
     threads: int | None = None,
 ) -> _answers.ImportedJob:
-    """The command, configuration or log of a job as a scenario."""
+    """The command, configuration or log of a job, or the topology of a cluster, as a scenario."""
     return _run(_answers.ImportedJob, _line("import", locals(), "file"))
 
 

@@ -103,6 +103,9 @@ class CommandLine:
             values = [f"{key}={text_of(its)}" for key, its in value.items()]
         elif name == "vary" and isinstance(value, Mapping):
             values = [f"{key}={','.join(map(text_of, each_of(its)))}" for key, its in value.items()]
+        elif name == "workload" and self._words[0] == "compare":
+            weighted = [its if isinstance(its, tuple) else (its, 1) for its in each_of(value)]
+            values = [f"{self.file_for(it, f'workload {n}')}:{weight}" for n, (it, weight) in enumerate(weighted, 1)]
         elif name in ("workload", "scenario"):
             values = [self.file_for(value, f"<{name}>")]
         elif name == "measured":

@@ -81,6 +81,7 @@ class Result(Answer):
     availability: Literal["on_demand", "spot", "reservation", "contract"] | None
     min_term: float | None
     cost_per_step: float | None
+    purchase: dict[str, Any] | None
     steps: float | None
     total_time: float | None
     cost: float | None
