@@ -1,0 +1,25 @@
+name: placement
+title: Why placement matters on an oversubscribed tree
+question: >-
+  {model} is fully sharded over {nodes} machines, on leaf switches whose uplinks are oversubscribed.
+  Does it matter in which order the job gets its machines?
+base:
+  workload: {model: llama-3-8b, seq_len: 2048, global_batch: 256}
+  cluster: {machine: dgx-h100, nodes: 32, fabric: {nodes_per_leaf: 8, oversubscription: 8}}
+  strategy: {sharding: full, shard_group: 256, micro_batch: 1, tensor: 1, pipeline: 1, context: 1}
+options:
+  - name: packed
+    label: leaf by leaf, as a scheduler that knows the topology gives them
+    set: {cluster: {fabric: {placement: packed}}}
+  - name: scattered
+    label: in random order
+    set: {cluster: {fabric: {placement: scattered}}}
+    loses_by: uplinks
+answer: packed
+takeaway: >-
+  A ring whose neighbours share a leaf leaves each leaf only once, so a few uplinks are enough for it.
+  In random order nearly every hop goes up to the spine, and waits for those few uplinks.
+assumption: >-
+  The uplinks are too few for all the machines of a leaf at once. With enough of them, and with
+  routing that spreads the flows, the order does not matter.
+flip: "cluster.fabric.oversubscription=1"
