@@ -139,6 +139,25 @@ void advise_lora(benchmark::State& state) {
 }
 BENCHMARK(advise_lora)->Apply(in_wall_time);
 
+void advise_mixed_pools(benchmark::State& state) {
+  run_program(
+      state, "advise",
+      {"workload={model: llama-3.2-3b, seq_len: 4096, global_batch: 336, tokens: 60B}",
+       "cluster.pools=[{nodes: 2, machine: {accelerator: a100-40gb, devices: 8, host_memory: 512 "
+       "GiB, cpu_cores: 64, nics: {count: 1, bandwidth: 100 Gbit/s, transport: infiniband}}}, "
+       "{nodes: 3, machine: {accelerator: l40s, devices: 4, host_memory: 256 GiB, cpu_cores: 32, "
+       "nics: {count: 1, bandwidth: 25 Gbit/s, transport: tcp}}}]"});
+}
+BENCHMARK(advise_mixed_pools)->Apply(a_few_times);
+
+void advise_two_sites(benchmark::State& state) {
+  run_program(state, "advise",
+              {"workload={model: llama-3-70b, seq_len: 8192, global_batch: 2048, tokens: 2T}",
+               "cluster={machine: dgx-b200, nodes: 128, sites: {count: 2, bandwidth: 100 Gbit/s, "
+               "latency: 20 ms}}"});
+}
+BENCHMARK(advise_two_sites)->Apply(a_few_times);
+
 void advise_experts_on_slow_links(benchmark::State& state) {
   run_program(state, "advise",
               {"workload={model: qwen3-30b-a3b, seq_len: 4096, global_batch: 512}",
