@@ -103,7 +103,8 @@ Machine as_used(const Cluster& cluster, const Pool& pool) {
 
 FabricRouting routing_of(const Cluster& cluster) {
   if (cluster.fabric && cluster.fabric->routing) return *cluster.fabric->routing;
-  const Transport transport = cluster.pools.front().machine.nics.value_or(Nics{}).transport;
+  const Transport transport =
+      as_used(cluster, cluster.pools.front()).nics.value_or(Nics{}).transport;
   return transport == Transport::infiniband || transport == Transport::efa ? FabricRouting::adaptive
                                                                            : FabricRouting::ecmp;
 }

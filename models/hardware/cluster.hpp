@@ -47,6 +47,9 @@ struct Fabric {
   bool operator==(const Fabric&) const = default;
 };
 
+/// Light takes this long for 100 km of fibre, which no building has.
+inline constexpr Seconds kLeastSiteLatency = 500 * kMicrosecond;
+
 /// Each has as many of the nodes, in their order, with a fabric of its own.
 struct Sites {
   Count count = 2;

@@ -33,7 +33,9 @@ NetworkParts tree_of_site(const Cluster& cluster, Count endpoints, Count ports) 
   // Every spine reaches every leaf of its pod.
   const bool has_core =
       fabric.leaves_per_pod ? groups > *fabric.leaves_per_pod : parts.leaves > ports * rails;
-  const Count to_core = has_core ? thinned(parts.switch_links, fabric.core_oversubscription) : 0;
+  const Count to_core = has_core ? thinned(parts.switch_links,
+                                           fabric.leaves_per_pod ? fabric.core_oversubscription : 1)
+                                 : 0;
   parts.spines = ceil_div(parts.switch_links + to_core, ports);
   parts.cores = ceil_div(to_core, ports);
   parts.switch_links += to_core;

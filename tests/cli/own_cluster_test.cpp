@@ -16,8 +16,8 @@ cluster:
 }
 
 constexpr const char* kSites = R"(
-workload: {model: llama-3.2-1b, seq_len: 2048, global_batch: 64, tokens: 10B}
-cluster: {machine: dgx-h100, nodes: 2, sites: {count: 2, bandwidth: 1 Gbit/s, latency: 20 ms}})";
+workload: {model: qwen3-0.6b, seq_len: 2048, global_batch: 64, tokens: 10B}
+cluster: {machine: dgx-h100, nodes: 2, sites: {count: 2, bandwidth: 5 Gbit/s, latency: 20 ms}})";
 
 constexpr const char* kUpgrades = R"(
 base:
@@ -98,8 +98,28 @@ TEST_CASE("a slow second site is left out, and DiLoCo is offered but never chose
         16);
 }
 
+TEST_CASE("a slow site is left out if the sites are unlike too, and by every command") {
+  const std::string drawn = R"(
+workload: {model: qwen3-0.6b, seq_len: 2048, global_batch: 48}
+cluster:
+  machine: a2-highgpu-1g
+  nodes: 3
+  network:
+    switches: [a, b]
+    links:
+      - {from: "node[0]", to: a, bandwidth: 100 Gbit/s}
+      - {from: "node[1-2]", to: b, bandwidth: 100 Gbit/s}
+      - {from: a, to: b, bandwidth: 100 Mbit/s, latency: 20 ms})";
+  CHECK(answer("advise", drawn)["recommended"]["devices"] == 2);
+  CHECK(answer("simulate", drawn)["devices"] == 2);
+  const Json unlike =
+      answer("advise", lab("200 Gbit/s"),
+             {"--set", "cluster.sites={count: 2, bandwidth: 1 Gbit/s, latency: 20 ms}"});
+  CHECK(unlike["recommended"]["accelerator"] == "h100-sxm");
+}
+
 TEST_CASE("DiLoCo is exported for torchtitan, with one job in each site") {
-  const Settings diloco{"--set", "strategy={sync: diloco, sync_steps: 40}", "--to"};
+  const Settings diloco{"--set", "strategy.sync=diloco", "--set", "strategy.sync_steps=40", "--to"};
   const auto exported = [&](const char* target) {
     Settings flags = diloco;
     flags.emplace_back(target);
@@ -139,6 +159,21 @@ TEST_CASE("an upgrade costs what has to be bought, and a budget takes the fastes
   CHECK(buying("40000")["best"] == "cards");
   CHECK(buying("130000")["best"] == "both");
   CHECK(buying("1000")["best"].is_null());
+}
+
+TEST_CASE("owned machines are not paid for again, and more GPUs make another machine") {
+  const Json designs = answer("compare", R"(
+base:
+  workload: {model: gpt-2, global_batch: 96}
+  cluster: {machine: {name: box, accelerator: l40s, devices: 2, nics: {bandwidth: 100 Gbit/s}}, nodes: 2,
+            fabric: {switch_price: 0, link_price: 0}}
+variants:
+  today: {}
+  node: {cluster: {nodes: 3, machine: {purchase_price: 30000}}}
+  gpus: {cluster: {machine: {devices: 4}}})",
+                              {"--owned", "today"})["buying"]["designs"];
+  CHECK(designs[1]["price"] == 30'000);
+  CHECK(designs[2]["price"].is_null());
 }
 
 TEST_CASE("more machines without a price are not taken to be free") {
@@ -197,7 +232,8 @@ TEST_CASE("a drawing folds like parts, and keeps names as text") {
 }
 
 TEST_CASE("every command that searches stops at its time limit, and says so") {
-  const std::string job = "workload: {model: llama-3-70b, seq_len: 4096, tokens: 100B}";
+  const std::string job =
+      "{workload: {model: llama-3-70b, seq_len: 4096}, cluster: {machine: dgx-h100, nodes: 32}}";
   for (const Settings& words :
        std::vector<Settings>{{"simulate"},
                              {"explain"},

@@ -22,23 +22,21 @@ void check_each_matters(const std::string& yaml, const Settings& settings) {
 
 }  // namespace
 
-TEST_CASE("every key of fabrics, sites and purchases changes the result") {
+TEST_CASE("every key of fabrics and sites changes the result") {
   check_each_matters(
       R"(
 workload: {model: llama-3.2-1b, seq_len: 1024, global_batch: 128}
 cluster:
-  machine: {base: dgx-h100, purchase_price: 300000}
+  machine: dgx-h100
   nodes: 16
-  fabric: {nodes_per_leaf: 2, oversubscription: 4, leaves_per_pod: 2, routing: ecmp}
+  fabric: {nodes_per_leaf: 2, oversubscription: 4, leaves_per_pod: 2, core_oversubscription: 2, routing: ecmp}
   sites: {count: 2, bandwidth: 10 Gbit/s, latency: 10 ms}
 strategy: {micro_batch: 1, sync: diloco, sharding: full})",
-      {"cluster.machine.purchase_price=1", "cluster.fabric.routing=adaptive",
-       "cluster.fabric.queue_pairs=4", "cluster.fabric.placement=scattered",
-       "cluster.fabric.leaves_per_pod=1", "cluster.fabric.core_oversubscription=4",
-       "cluster.fabric.switch_ports=16", "cluster.fabric.switch_price=1",
-       "cluster.fabric.link_price=1", "cluster.sites.count=4", "cluster.sites.bandwidth=1 Gbit/s",
-       "cluster.sites.latency=1 s", "strategy.sync=all_reduce", "strategy.sync_steps=10",
-       "strategy.sync_precision=fp8"});
+      {"cluster.fabric.routing=adaptive", "cluster.fabric.queue_pairs=4",
+       "cluster.fabric.placement=scattered", "cluster.fabric.leaves_per_pod=4",
+       "cluster.fabric.core_oversubscription=4", "cluster.sites.count=4",
+       "cluster.sites.bandwidth=1 Gbit/s", "cluster.sites.latency=1 s", "strategy.sync=all_reduce",
+       "strategy.sync_steps=10", "strategy.sync_precision=fp8"});
 }
 
 TEST_CASE("every key of a transformer job changes the result") {

@@ -83,8 +83,9 @@ Response respond(const DrawRequest& request, const Call& call) {
     return respond(DrawRequest{std::move(read), request.left_out}, call);
   }
   const Scenario scenario = call.scenario(input, request.left_out);
-  std::optional<Result> plan = scenario.cluster ? plan_on_cluster(scenario, call.context())
-                                                : chosen_plan(scenario, {}, call.context());
+  std::optional<Result> plan = scenario.cluster
+                                   ? plan_on_cluster(scenario, call.context(), true, Parts::whole)
+                                   : chosen_plan(scenario, {}, call.context());
   if (!plan)
     scenario.refuse(
         {"cluster", "there is no `cluster` to draw, and no plan", "`rehearse advise` says why"});

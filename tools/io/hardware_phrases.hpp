@@ -7,8 +7,8 @@
 
 namespace rehearse {
 
-std::string machine_name(const Machine& machine);  /// "64 x NVIDIA H100 (8 x a3-highgpu-8g, Google
-                                                   /// Cloud) with 13 x n1-highcpu-16".
+std::string machine_name(const Machine& machine);
+/// "64 x NVIDIA H100 (8 x a3-highgpu-8g, Google Cloud) with 13 x n1-highcpu-16".
 std::string hardware_phrase(const Cluster& cluster);
 /// "64 x H100" and "a3-highgpu-8g", for a table.
 std::string hardware_cell(const Cluster& cluster);

@@ -263,7 +263,7 @@ class FirstScreen {
       const Cluster& cluster = *other.plan.job.cluster;
       if (other.merit == Merit::whole_cluster)
         text += fmt::format(" With all {}s, the best plan found is {}.",
-                            cluster.sites ? "site" : "pool",
+                            has_long_links(cluster) ? "site" : "pool",
                             ratio > 1.02   ? ratio_phrase(ratio, "slower", "")
                             : ratio > 0.98 ? "about as fast"
                                            : "only " + ratio_phrase(1 / ratio, "faster", ""));

@@ -27,7 +27,8 @@ std::string best_buy_sentence(const WhatIf& comparison) {
   if (!buying.best)
     return fmt::format(
         fmt::runtime(buying.is_owned ? "No upgrade{} is clearly faster than what you own."
-                                     : "No design{} runs the work."),
+                                     : "No whole design{} runs the work. To price upgrades, name "
+                                       "what you have with `--owned`."),
         within);
   const Buying::Design& best = buying.designs[*buying.best];
   std::string text =
@@ -116,7 +117,7 @@ void add_buying(Page& page, const WhatIf& comparison, const std::vector<std::str
         letter_for(index), labels[index], its.speed ? fmt::format("{:.2f}", *its.speed) : "-"});
     if (!has_prices) continue;
     if (!its.price) {
-      row.emplace_back(buying.is_owned && index == buying.reference ? "owned" : "no price");
+      row.emplace_back(index == buying.owned ? "owned" : "no price");
       continue;
     }
     row.insert(row.end(),
@@ -129,7 +130,9 @@ void add_buying(Page& page, const WhatIf& comparison, const std::vector<std::str
   page.blank_line();
   if (!has_prices && !buying.budget) return;
   page.item("Buy", best_buy_sentence(comparison));
-  page.item("", "Prices have the network's switches and links, and no power, space or staff.");
+  page.item("",
+            "Speed per dollar is a share of the best. Prices have the network's switches and "
+            "links, and no power, space or staff.");
 }
 
 }  // namespace rehearse

@@ -125,7 +125,10 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
               "The simulation disagrees with the lesson's `answer` or `loses_by`, so its takeaway "
               "is left out.");
   } else if (run.keeps_answer()) {
-    page.item("Changed", "The usual answer stands, but for other reasons. " + lesson.assumption);
+    page.item(
+        "Changed",
+        "No other option clearly wins, but the lesson's reasons no longer hold. It assumes this: " +
+            lesson.assumption);
   } else {
     page.item(
         "Flipped",

@@ -35,6 +35,11 @@ std::string servers_phrase(const Result& result) {
                      percent_text(std::ranges::max(server_shares(*job.workload, servers.nodes))));
 }
 
+BytesPerSecond slowest_nics(const Cluster& cluster) {
+  const auto of = [](const Pool& its) { return its.machine.nics.value_or(Nics{}).total(); };
+  return of(*std::ranges::min_element(cluster.pools, {}, of));
+}
+
 std::string uplinks_phrase(const Cluster& cluster) {
   const Fabric fabric = cluster.fabric.value_or(Fabric{});
   const double core = fabric.leaves_per_pod ? fabric.core_oversubscription : 1;
@@ -58,6 +63,9 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
   switch (bottleneck.limit) {
     case Limit::arithmetic:
     case Limit::devices:
+      if (cluster.pools.size() > 1 && job.strategy.batch_shares.empty() &&
+          job.strategy.pipeline == 1)
+        return "arithmetic on the slowest pool, which has as much of the batch as the others";
       return fmt::format("arithmetic: {} with a peak of {}/s in all",
                          plural(device_count(cluster), "device"),
                          flops_text(result.peak * Seconds{1}));
@@ -69,7 +77,7 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
                          rate_text(machine.interconnect.bandwidth));
     case Limit::nic:
       return fmt::format("the network: NICs of {} Gbit/s per node",
-                         number_text(machine.nics.value_or(Nics{}).total() / kGigabitPerSecond));
+                         number_text(slowest_nics(cluster) / kGigabitPerSecond));
     case Limit::uplinks:
       return uplinks_phrase(cluster);
     case Limit::site_link:

@@ -163,7 +163,7 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
     // That of INTELLECT-1.
     constexpr Count kUsualSyncSteps = 100;
     strategy.sync_steps = request.sync_steps.value_or(kUsualSyncSteps);
-    strategy.sync_precision = request.sync_precision.value_or(strategy.gradient_precision);
+    strategy.sync_precision = request.sync_precision.value_or(Precision::fp32);
   }
   return strategy;
 }

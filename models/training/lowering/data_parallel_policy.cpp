@@ -216,7 +216,7 @@ void DataParallelPolicy::add_update(const Footprint& blocks, CommOps& ops) const
   if (gathers_updates_ && !gather_overlaps_) add_gathers(blocks, false, ops);
   if (job_.strategy.sync != Sync::diloco) return;
   // Each step bears its share of one outer step, in which each device sends its slice of the
-  // change.
+  // change. Copies within a site then gather the slices, which is left out as far faster.
   const double share = 1.0 / *job_.strategy.sync_steps;
   double slice = 0;
   for (const ParameterGroup group : all_of<ParameterGroup>())

@@ -65,8 +65,8 @@ std::optional<Alternative> on_other_parts(const SearchResult& found, Scenario sc
   // A slow link leaves thousands of plans nearly tied. Two kinds show what it costs: those that
   // send gradients over it, and those with a stage in each site.
   std::vector<std::optional<Count>> pipelines{scenario.strategy.pipeline};
-  if (!takes_all && scenario.cluster->sites && !scenario.strategy.pipeline)
-    pipelines = {1, scenario.cluster->sites->count};
+  if (!takes_all && has_long_links(*scenario.cluster) && !scenario.strategy.pipeline)
+    pipelines = {1, std::max<Count>(2, site_count(*scenario.cluster))};
   std::optional<Result> plan;
   for (const std::optional<Count> pipeline : pipelines) {
     scenario.strategy.pipeline = pipeline;

@@ -129,8 +129,9 @@ class OfferBuilder {
     if (const auto invalid = validate_platform(cluster))
       return reject(accelerator_of(cluster).name, invalid->message);
     if (parts_ != Parts::fewer_nodes) add(cluster);
-    // Faults, servers and drawn links name the nodes of the whole.
-    if (parts_ == Parts::whole || !cluster.faults.empty() || cluster.servers || cluster.network)
+    // Faults, servers and shares name the nodes or the pools of the whole.
+    if (parts_ == Parts::whole || !cluster.faults.empty() || cluster.servers ||
+        scenario_.strategy.batch_shares || (cluster.network && parts_ == Parts::fewer_nodes))
       return;
     if (parts_ == Parts::useful) {
       for (Cluster& part : useful_parts_of(cluster)) add(std::move(part));

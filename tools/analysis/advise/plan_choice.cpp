@@ -67,7 +67,7 @@ std::optional<Result> best_or_nearest(const SearchResult& found, const Scenario&
                  context);
 }
 
-Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold) {
+Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold, Parts parts) {
   if (!scenario.cluster || scenario.describes_strategy) {
     Result described = predict_training(scenario, context, fold);
     if (!scenario.strategy.sharding || !scenario.strategy.recompute)
@@ -78,10 +78,10 @@ Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fo
   }
   if (too_large_to_search(scenario)) return predict_training(scenario, context, fold);
   Scenario settled = scenario;
-  std::optional<Result> plan = chosen_plan(scenario, {}, context);
+  std::optional<Result> plan = chosen_plan(scenario, {.parts = parts}, context);
   if (!plan && scenario.document->find("limits") != nullptr) {
     settled.limits = {};
-    plan = chosen_plan(settled, {}, context);
+    plan = chosen_plan(settled, {.parts = parts}, context);
   }
   if (!plan) return predict_training(scenario, context, fold);
   if (!fold) {

@@ -18,6 +18,7 @@ std::optional<Result> best_or_nearest(const SearchResult& found, const Scenario&
 
 /// For a scenario with a cluster: the job that its `strategy` describes, and without one, the
 /// chosen plan. Throws `InputError` as `predict_training` does.
-Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold = true);
+Result plan_on_cluster(const Scenario& scenario, const Context& context, bool fold = true,
+                       Parts parts = Parts::useful);
 
 }  // namespace rehearse

@@ -283,6 +283,10 @@ SearchResult search(const Scenario& scenario, const SearchOptions& options,
     scenario.refuse({"collective", "this command needs a `workload`",
                      "time a lone collective with `rehearse simulate`"});
   if (const auto too_large = too_large_to_search(scenario)) scenario.refuse(*too_large);
+  if (const auto& shares = scenario.strategy.batch_shares;
+      shares && shares->size() != (scenario.cluster ? scenario.cluster->pools.size() : 1))
+    scenario.refuse({"strategy.batch_shares", "the shares are not as many as the pools",
+                     "give one for each of `cluster.pools`"});
   return Searcher(scenario, options, context).run();
 }
 

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
+#include "tools/io/scenario/hardware_keys.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -17,19 +21,26 @@ Dollars price_of_upgrade(const NetworkParts& parts, const NetworkParts& owned) {
          price_of_more(parts.link_price, parts.links(), owned.link_price, owned.links());
 }
 
-/// A machine that is owned under the same name costs only what its price has risen by. Nothing
-/// where a machine without a price would have to be bought.
+bool has_same_parts(Machine a, Machine b) {
+  a.purchase_price = b.purchase_price;
+  a.provenance.built_in = b.provenance.built_in = false;
+  return write_machine(a) == write_machine(b);
+}
+
+/// A machine that is owned under the same name costs nothing or, with other parts, what its price
+/// has risen by. Nothing where a machine without a price would have to be bought.
 std::optional<Dollars> price_of_upgrade(const Cluster& cluster, Cluster owned) {
   Dollars price = price_of_upgrade(network_parts_of(cluster), network_parts_of(owned));
   for (const Pool& pool : cluster.pools) {
     const Dollars each = pool.machine.purchase_price.value_or(Dollars{});
     Count missing = pool.nodes;
     for (Pool& old : owned.pools) {
-      if (old.machine.name != pool.machine.name ||
+      if (old.machine.name != pool.machine.name || old.machine.devices != pool.machine.devices ||
           accelerator_of(old).name != accelerator_of(pool).name)
         continue;
       const Count kept = std::min(missing, old.nodes);
-      price += std::max(Dollars{}, each - old.machine.purchase_price.value_or(Dollars{})) * kept;
+      if (!has_same_parts(old.machine, pool.machine))
+        price += std::max(Dollars{}, each - old.machine.purchase_price.value_or(Dollars{})) * kept;
       missing -= kept;
       old.nodes -= kept;
     }
@@ -89,8 +100,8 @@ void add_break_even(Buying& buying, const std::vector<Option>& options) {
     const std::optional<Purchase>& purchase = options[index].result->purchase;
     const std::optional<DollarsPerSecond> rent =
         rent_of_unit_speed ? *rent_of_unit_speed * (*design.speed - (buying.is_owned ? 1 : 0))
-        : purchase && !buying.is_owned ? purchase->rent
-                                       : std::nullopt;
+        : purchase && !buying.owned ? purchase->rent
+                                    : std::nullopt;
     if (rent > DollarsPerSecond{}) design.break_even = *design.price / *rent;
   }
 }
@@ -113,6 +124,7 @@ Buying buying_of(const std::vector<WeightedWorkload>& mix, const std::string& ow
   const bool has_prices = std::ranges::any_of(options, has_purchase_price, &Option::variant);
   const std::optional<std::size_t> base =
       has_prices || !owned.empty() ? owned_among(options, owned) : std::nullopt;
+  buying.owned = base;
   buying.is_owned = base && runs_all(mix, *base);
   if (buying.is_owned) buying.reference = *base;
   while (buying.reference + 1 < options.size() && !runs_all(mix, buying.reference))
@@ -130,8 +142,9 @@ Buying buying_of(const std::vector<WeightedWorkload>& mix, const std::string& ow
     } else if (!base && machines) {
       design.price = *machines + design.network.price();
     }
-    if (!design.speed || !(design.price > Dollars{})) continue;
-    design.speed_per_dollar = (*design.speed - (buying.is_owned ? 1 : 0)) / design.price->count();
+    if (!design.speed || !design.price) continue;
+    design.speed_per_dollar =
+        (*design.speed - (buying.is_owned ? 1 : 0)) / std::max(1.0, design.price->count());
     buying.ranking.push_back(index);
   }
   std::ranges::stable_sort(buying.ranking, std::greater<>(), [&](std::size_t index) {

@@ -30,7 +30,9 @@ struct Buying {
   std::vector<Design> designs;
   std::vector<std::pair<std::string, double>> mix;
   std::size_t reference = 0;
-  /// The options are then upgrades of `reference`.
+  /// The others are then priced as upgrades of it.
+  std::optional<std::size_t> owned;
+  /// It runs the work, and is the `reference`.
   bool is_owned = false;
   std::optional<Dollars> budget;
   /// The most speed per dollar first.

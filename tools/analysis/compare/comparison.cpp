@@ -55,7 +55,7 @@ std::optional<std::size_t> clear_winner_as_given(const std::vector<Variant>& var
 std::vector<std::optional<Seconds>> times_if_scattered(const std::vector<Option>& options,
                                                        const Context& context) {
   const auto fabric_of = [](const Option& its) {
-    return its.result ? its.result->job.cluster->fabric : std::nullopt;
+    return its.variant.scenario.cluster ? its.variant.scenario.cluster->fabric : std::nullopt;
   };
   std::vector<std::optional<Seconds>> times;
   if (std::ranges::count(options, fabric_of(options.front()), fabric_of) == std::ssize(options))

@@ -19,10 +19,20 @@ Result best_result(Scenario scenario, OpenKeys open_keys, const Context& context
   const SearchOptions options =
       open_keys == OpenKeys::fastest
           ? SearchOptions{.objective = Objective::time, .eligible = kAnyStrategy}
-      : open_keys == OpenKeys::owners ? as_advised(Objective::value)
-                                      : SearchOptions{};
-  if (auto plan = best_or_nearest(search(scenario, options, context), scenario, context))
-    return *plan;
+          : as_advised(Objective::value);
+  if (auto plan = best_or_nearest(search(scenario, options, context), scenario, context)) {
+    const Cluster& used = *plan->job.cluster;
+    if (open_keys != OpenKeys::owners || !scenario.cluster || used.pools.size() > 1 || used.sites ||
+        used.torus)
+      return *plan;
+    // An upgrade gains nothing that idle nodes would gain too, as where they do not divide the
+    // batch.
+    scenario.cluster = plan->job.cluster;
+    scenario.limits.deadline = 0.95 * plan->time_in_all();
+    auto fewer =
+        chosen_plan(scenario, {.parts = Parts::fewer_nodes, .finds_obstacle = false}, context);
+    return fewer && fewer->memory.fit() <= plan->memory.fit() ? *fewer : *plan;
+  }
   // Only the plain simulation can say what is wrong with a cluster that is offered in no form.
   if (scenario.cluster) return predict_training(scenario, context);
   scenario.refuse({"limits", "no hardware within the limits can run this workload",

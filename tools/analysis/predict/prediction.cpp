@@ -64,11 +64,9 @@ Result with_notes(Result result, const Coefficients& coefficients) {
 
 /// Its rent is its own, or else the catalog's lowest for each device, on machines of as many.
 std::optional<Purchase> purchase_of(const Cluster& cluster, const Catalog& catalog) {
-  if (!std::ranges::all_of(cluster.pools,
-                           [](const Pool& its) { return its.machine.purchase_price.has_value(); }))
-    return std::nullopt;
-  Purchase purchase{*purchase_price_of_machines(cluster), network_parts_of(cluster),
-                    price_of(cluster)};
+  const std::optional<Dollars> machines = purchase_price_of_machines(cluster);
+  if (!machines) return std::nullopt;
+  Purchase purchase{*machines, network_parts_of(cluster), price_of(cluster)};
   if (purchase.rent || cluster.pools.size() > 1) return purchase;
   const Pool& own = cluster.pools.front();
   for (const Machine& its : catalog.machines.entries()) {

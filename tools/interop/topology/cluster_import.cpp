@@ -32,6 +32,16 @@ std::optional<Imported> import_cluster(const std::shared_ptr<const Source>& sour
   }
   if (!facts) return std::nullopt;
   Node document = beside != nullptr ? *beside : Node{};
+  for (const char* key : {"pools", "tpu", "network"}) {
+    if (const Node* cluster = document.find("cluster");
+        cluster != nullptr && cluster->find(key) != nullptr)
+      fail(
+          cluster->locate(key),
+          fmt::format(
+              "a topology is added only to like machines on a `fabric`, and this scenario has `{}`",
+              key),
+          "import the file by itself, and copy the keys that you need");
+  }
   const auto names_machine = [](const Setting& its) {
     return its.text.starts_with("cluster.machine=");
   };
@@ -45,7 +55,13 @@ std::optional<Imported> import_cluster(const std::shared_ptr<const Source>& sour
     if (!gap.assumed.empty()) apply_setting(document, gap.key + "=" + gap.assumed, source->name);
     job.assumed.push_back(fmt::format("{} (the file does not say; set `{}`)", gap.text, gap.key));
   }
-  for (const std::string& its : facts->settings) apply_setting(document, its, source->name);
+  for (const std::string& its : facts->settings) {
+    const Json before = json_of(document);
+    apply_setting(document, its, source->name);
+    const std::string key = its.substr(0, its.find('='));
+    if (beside != nullptr && gives(*beside, key) && json_of(document) != before)
+      job.assumed.push_back(fmt::format("`{}` from this file, in place of the scenario's", its));
+  }
   // The file tells how this machine is built.
   for (const Setting& its : settings) {
     if (!names_machine(its)) apply_setting(document, its.text, its.origin);

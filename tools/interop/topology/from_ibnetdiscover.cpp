@@ -140,12 +140,21 @@ std::optional<ClusterFacts> from_ibnetdiscover(const std::shared_ptr<const Sourc
   const bool has_pods = facts.settings.back().starts_with("cluster.fabric.leaves_per_pod");
   add_ratio("oversubscription", down[1], up[1]);
   if (has_pods) add_ratio("core_oversubscription", std::min(down[1], up[1]), up[2]);
-  const auto others =
-      std::ranges::count_if(hosts.nics, [&](const auto& its) { return its.second != hosts.usual; });
-  if (others > 0)
-    facts.simplified.push_back(fmt::format(
-        "{} with other adapters than the usual {} of {:g} Gbit/s are left out",
-        plural(others, "host"), hosts.usual.first, hosts.usual.second / kGigabitPerSecond));
+  std::vector<std::string> others;
+  for (const auto& [name, its] : hosts.nics) {
+    if (its != hosts.usual) others.push_back(name);
+  }
+  // Those with a name come first.
+  std::ranges::stable_partition(others,
+                                [](const std::string& its) { return !its.starts_with("H-"); });
+  const Count count = std::ssize(others);
+  others.resize(std::min<std::size_t>(others.size(), 4));
+  if (count > 0)
+    facts.simplified.push_back(
+        fmt::format("{} hosts or unnamed adapters are left out, such as `{}`, which lack the usual "
+                    "{} of {:g} Gbit/s",
+                    count, boost::join(others, "`, `"), hosts.usual.first,
+                    hosts.usual.second / kGigabitPerSecond));
   return facts;
 }
 

@@ -85,7 +85,7 @@ void add_interconnect(const Matrix& matrix, ClusterFacts& facts) {
   // Bridges join a few cards each, and a ring through all still crosses PCIe.
   const bool has_nvlink =
       linked > 0 && 2 * linked >= std::ssize(links) && (linked == std::ssize(links) || own <= 6);
-  const char* likely = !has_nvlink ? "l40s"
+  const char* likely = !has_nvlink ? (linked > 0 ? "a100-pcie-80gb" : "l40s")
                        : own > 12  ? "h100-sxm"
                        : own > 6   ? "a100-80gb"
                                    : "v100-32gb";

@@ -67,10 +67,10 @@ void add_tree(const SwitchTree& tree, ClusterFacts& facts) {
     all.insert(pod.begin(), pod.end());
   }
   const std::vector<Count> pod_sizes = sizes_of_unions(pods);
-  if (const std::size_t islands = sizes_of_unions(joined).size(); islands > 1) {
+  if (const std::size_t pieces = sizes_of_unions(joined).size(); pieces > 1) {
     facts.simplified.push_back(fmt::format(
         "one more tier joins all nodes, though the file has {} parts that no switch joins",
-        islands));
+        pieces));
   } else if (pod_sizes.size() > 1) {
     facts.settings.push_back(fmt::format("cluster.fabric.leaves_per_pod={}",
                                          ceil_div(std::ranges::max(pod_sizes), most)));

@@ -85,7 +85,9 @@ void write_vertex(ExportBuilder& builder) {
     builder.errors.push_back(std::move(*invalid));
     return;
   }
-  if (builder.checks_only()) return;
+  builder.require(!builder.cluster.sites, "cluster.sites", "a job in several sites",
+                  "use `--to slurm`");
+  if (!builder.has_text()) return;
   const std::string body = yaml_text(resumable(spec_for(builder.plan), builder.job));
   const JobSpec spec = read_job_spec({"config.yaml", body});
   std::string warnings;

@@ -11,9 +11,6 @@ namespace {
 using Cable = DrawnNetwork::Cable;
 using EndKind = DrawnNetwork::EndKind;
 
-/// Light takes this long for 100 km of fibre, which no building has.
-constexpr Seconds kLeastSiteLatency = 500 * kMicrosecond;
-
 /// The switch of each node, if each has one link, and that is no slower than its NICs.
 std::vector<Count> switches_of_nodes(const Cluster& cluster, std::vector<Cable>& between_switches) {
   std::vector<Count> switch_of(node_count(cluster), -1);
@@ -35,10 +32,8 @@ std::vector<Count> switches_of_nodes(const Cluster& cluster, std::vector<Cable>&
   return switch_of;
 }
 
-}  // namespace
-
-void take_drawn_sites(Cluster& cluster) {
-  if (cluster.servers || cluster.platform || !cluster.faults.empty()) return;
+void take_equal_sites(Cluster& cluster) {
+  if (cluster.servers || cluster.platform) return;
   std::vector<Cable> long_links;
   const std::vector<Count> switch_of = switches_of_nodes(cluster, long_links);
   const std::set<Count> used(switch_of.begin(), switch_of.end());
@@ -63,6 +58,18 @@ void take_drawn_sites(Cluster& cluster) {
   cluster.sites = {count, first.bandwidth, latency};
   cluster.network.reset();
   cluster.notes.mention(NoteKind::cluster, fmt::format("the drawn network is {} `sites`", count));
+}
+
+}  // namespace
+
+void take_drawn_sites(Cluster& cluster) {
+  take_equal_sites(cluster);
+  if (cluster.network && std::ranges::any_of(cluster.network->links, [](const Cable& its) {
+        return its.latency >= kLeastSiteLatency;
+      }))
+    cluster.notes.assume(
+        NoteKind::cluster,
+        "the long links join no equal `sites`, so each step of a ring waits for them");
 }
 
 }  // namespace rehearse

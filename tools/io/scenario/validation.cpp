@@ -246,13 +246,16 @@ Finding check_diloco(const Job& job) {
   const Count sites = site_count(*job.cluster);
   if (sites == 1)
     return error("strategy.sync",
-                 "diloco averages the weights of several sites, and the cluster has one",
+                 "diloco averages the weights of several equal `sites`, and the cluster has none",
                  "add `sites: {count: 2, bandwidth: 10 Gbit/s, latency: 20 ms}` to `cluster`");
   const bool keeps_replicas =
       s.order == kDataOutermost || (s.pipeline == 1 && s.order == all_of<Axis>());
-  if (s.data % sites != 0 || !keeps_replicas || shards_tables(s) ||
-      device_count(*job.cluster) / sites !=
-          first_device_of(*job.cluster, nodes_per_site(*job.cluster)))
+  bool are_equal = true;
+  for (Count site = 1; site < sites; ++site)
+    are_equal =
+        are_equal && device_count(*job.cluster) * site ==
+                         first_device_of(*job.cluster, site * nodes_per_site(*job.cluster)) * sites;
+  if (s.data % sites != 0 || !keeps_replicas || shards_tables(s) || !are_equal)
     return error("strategy.sync", "diloco needs as many whole replicas in each site",
                  "make tensor x pipeline x context divide a site's devices, and remove `order`");
   const Count replicas = replica_count(s) / sites;

@@ -146,7 +146,13 @@ class TreeBuilder {
       return {.kind = Kind::leaf,
               .name = cluster_.torus    ? "data centre network"
                       : cluster_.fabric ? switches_text(std::max<Count>(1, switches), "leaf")
-                                        : "network",
+                      : cluster_.network || parts_.spines == 0
+                          ? "network"
+                          : fmt::format("{} under {}",
+                                        switches_text(parts_.leaves / site_count(cluster_), "leaf"),
+                                        switches_text(ceil_div(parts_.spines + parts_.cores,
+                                                               site_count(cluster_)),
+                                                      "spine")),
               .children = domains(nodes, columns)};
     }
     const Count pod_nodes = fabric_.nodes_per_leaf * fabric_.leaves_per_pod.value_or(nodes.count);
