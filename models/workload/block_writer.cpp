@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "models/workload/phases.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -22,14 +24,20 @@ BlockWriter::BlockWriter(const Workload& workload, const Split& split)
       width_(split.width()),
       stored_width_(split.weights == Weights::autocast ? std::max(width_, width_of(Precision::fp32))
                                                        : width_),
-      frozen_(workload.finetune.method != FinetuneMethod::full) {}
+      frozen_(workload.finetune.method != FinetuneMethod::full) {
+  if (workload.task == Task::language_modeling) return;
+  const std::vector<PhaseWork> phases = phases_of(workload);
+  const PhaseWork* reference = phase_of(Role::reference, phases);
+  interleaves_reference_ = reference != nullptr && reference->is_interleaved;
+  holds_reference_ = interleaves_reference_;
+}
 
 void BlockWriter::add(Operator op, double parameters) {
   (frozen_ ? op.frozen : op.trainable) += parameters;
   if (op.frozen_width == Bytes{}) op.frozen_width = stored_width_;
-  op.in_reference = workload_.task == Task::dpo;
+  op.in_reference = interleaves_reference_;
   // With adapters, the reference model is the same one with them switched off.
-  if (op.in_reference && !frozen_) op.reference = parameters * stored_width_;
+  if (holds_reference_ && !frozen_) op.reference = parameters * stored_width_;
   op.forward_only = op.forward_only || forward_only_;
   if (op.forward_only) op.saved_activations = {};
   block.operators.push_back(op);

@@ -74,6 +74,8 @@ class BlockWriter {
   Bytes stored_width_;
   bool frozen_;
   bool forward_only_ = false;
+  bool interleaves_reference_ = false;
+  bool holds_reference_ = false;
 };
 
 }  // namespace rehearse
