@@ -1,19 +1,19 @@
 name: placement
 title: Why placement matters on an oversubscribed tree
 question: >-
-  {model} is fully sharded over {nodes} machines, on leaf switches whose uplinks are oversubscribed.
-  Does it matter in which order the job gets its machines?
+  {model} is fully sharded, on leaf switches whose uplinks are oversubscribed. The scheduler offers
+  {nodes} machines leaf by leaf, or twice as many wherever they are free. Which is faster?
 base:
-  workload: {model: llama-3-8b, seq_len: 2048, global_batch: 256}
-  cluster: {machine: dgx-h100, nodes: 32, fabric: {nodes_per_leaf: 8, oversubscription: 8}}
-  strategy: {sharding: full, shard_group: 256, micro_batch: 1, tensor: 1, pipeline: 1, context: 1}
+  workload: {model: llama-3-8b, seq_len: 4096, global_batch: 256}
+  cluster: {machine: dgx-h100, nodes: 16, fabric: {nodes_per_leaf: 8, oversubscription: 8}}
+  strategy: {sharding: full, micro_batch: 1, tensor: 1, pipeline: 1, context: 1}
 options:
   - name: packed
-    label: leaf by leaf, as a scheduler that knows the topology gives them
+    label: "{nodes} machines, leaf by leaf"
     set: {cluster: {fabric: {placement: packed}}}
   - name: scattered
-    label: in random order
-    set: {cluster: {fabric: {placement: scattered}}}
+    label: twice as many, in random order
+    set: {cluster: {nodes: 32, fabric: {placement: scattered}}}
     loses_by: uplinks
 answer: packed
 takeaway: >-

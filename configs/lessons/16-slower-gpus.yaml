@@ -14,11 +14,13 @@ options:
   - name: alone
     label: the H100 machine alone
     set: {cluster.machine: dgx-h100}
+    loses_by: arithmetic
   - name: equal
-    label: both machines, with 16 samples for every GPU
+    label: both machines, with equal shares of the batch
     set: {strategy: {batch_shares: [16, 16]}}
+    loses_by: arithmetic
   - name: unequal
-    label: both machines, with 22 samples for each H100 and 10 for each A100
+    label: both machines, with about twice as many samples for an H100 as for an A100
     set: {strategy: {batch_shares: [22, 10]}}
 answer: unequal
 takeaway: >-

@@ -6,6 +6,7 @@
 #include "tests/support/harness.hpp"
 #include "tools/interop/logged_run.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
+#include "tools/interop/topology/cluster_import.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
@@ -87,7 +88,8 @@ void read_as(Reader reader, const std::shared_ptr<const Source>& source) {
   } else if (reader == Reader::prices) {
     read_skypilot_prices(MemoryFiles({{"aws/vms.csv", source->text}}), "aws/vms.csv", catalog());
   } else {
-    import_text(import_job(source, {}, catalog()));
+    const std::optional<Imported> cluster = import_cluster(source, nullptr, {}, catalog());
+    import_text(cluster ? *cluster : import_job(source, {}, catalog()));
   }
 }
 
