@@ -37,6 +37,13 @@ double whole_waves(const MatrixShape& shape, double cores) {
   return best;
 }
 
+/// With few rows, a library splits the sums over all cores, and mostly waits for the weights. Its
+/// narrowest tile still has 64 rows, which shows where arithmetic is scarce beside bandwidth.
+double few_rows_efficiency(double rows) {
+  constexpr double kFewRows = 256;
+  return 0.8 * filled(rows, 64) * std::clamp(2 - rows / kFewRows, 0.0, 1.0);
+}
+
 bool is_aligned(double size) { return std::fmod(size, 8) == 0; }
 
 /// Kernels have been widened and fused year by year. Those for 16-bit values lagged most: they
@@ -208,7 +215,10 @@ double DeviceModel::shape_efficiency(const MatrixShape& shape) const {
 }
 
 Seconds DeviceModel::matmul_time(const Operator& op, const MatrixShape& shape) const {
-  FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * shape_efficiency(shape);
+  double efficiency = shape_efficiency(shape);
+  if (kind_ == DeviceKind::gpu && op.kind == OperatorKind::linear && shape.rows == op.shape.rows)
+    efficiency = std::max(efficiency, few_rows_efficiency(shape.rows));
+  FlopsPerSecond rate = (op.in_fp8 ? fp8_rate_ : rate_) * efficiency;
   if (op.group == ParameterGroup::expert) rate *= grouped_;
   if (op.kind == OperatorKind::convolution) {
     rate *= convolution_ * (op.small_kernel ? winograd_ : 1);
