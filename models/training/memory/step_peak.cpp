@@ -58,8 +58,12 @@ void add_transients(const Job& job, const Footprint& held, const Transients& tra
 
   parts[MemoryPart::logits] = std::min(transients.logits, in_passes);
   parts[MemoryPart::activations] = in_passes - parts[MemoryPart::logits];
+  // By the update, FSDP has freed what it gathers and sends.
+  const Bytes freed = parts[MemoryPart::gathered] > Bytes{}
+                          ? parts[MemoryPart::gathered] + parts[MemoryPart::buffers]
+                          : Bytes{};
   parts[MemoryPart::buffers] +=
-      std::max({in_embedding, optimizer_temporary(job, stage), in_passes}) - in_passes;
+      std::max({in_embedding, optimizer_temporary(job, stage) - freed, in_passes}) - in_passes;
 }
 
 }  // namespace rehearse
