@@ -121,6 +121,15 @@ Count scale_up_domain_size(const Cluster& cluster, const Pool& pool) {
   return most * devices;
 }
 
+Cluster first_devices(const Cluster& cluster, Count devices) {
+  Cluster part = cluster;
+  Pool& pool = part.pools.front();
+  pool.nodes = ceil_div(devices, pool.machine.devices);
+  pool.machine.devices = std::min(devices, pool.machine.devices);
+  if (auto& domain = pool.machine.nvlink_domain; domain && pool.nodes == 1) domain.reset();
+  return part;
+}
+
 std::optional<Bytes> device_memory(const Machine& machine) {
   if (machine.accelerator->memory > Bytes{}) return machine.accelerator->memory;
   if (!machine.host_memory) return std::nullopt;

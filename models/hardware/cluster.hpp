@@ -162,6 +162,9 @@ inline DeviceKind kind_of(const Cluster& cluster) { return accelerator_of(cluste
 /// than a quarter of each unused: 256 GPUs are 4 x 64 of 72.
 Count scale_up_domain_size(const Cluster& cluster, const Pool& pool);
 
+/// A part of a cluster of like machines: whole nodes, or some devices of one.
+Cluster first_devices(const Cluster& cluster, Count devices);
+
 /// The memory that one device of the machine may use. Unknown for a CPU without `host_memory`.
 std::optional<Bytes> device_memory(const Machine& machine);
 

@@ -22,8 +22,14 @@ enum class Weights : std::uint8_t { master, autocast, pure };
 constexpr auto names_of(Weights /*tag*/) { return spelled("master", "autocast", "pure"); }
 
 /// Whose code the model is, where it is not the framework's own.
-enum class Library : std::uint8_t { none, transformers };
-constexpr auto names_of(Library /*tag*/) { return spelled("none", "transformers"); }
+enum class Library : std::uint8_t { none, transformers, verl, nemo_rl };
+constexpr auto names_of(Library /*tag*/) {
+  return spelled("none", "transformers", "verl", "nemo-rl");
+}
+
+/// Whether a trainer moves its state to the host while an engine generates on the same devices.
+enum class StateOffload : std::uint8_t { never, if_needed, always };
+constexpr auto names_of(StateOffload /*tag*/) { return spelled("never", "if_needed", "always"); }
 
 /// `foreach` runs each operation of the update over all tensors, and holds its result meanwhile.
 enum class OptimizerKernel : std::uint8_t { like_layers, foreach, fused };
@@ -38,6 +44,7 @@ struct LayerCode {
   bool quantizes_experts = true;
   bool skips_masked_work = true;
   bool gathers_logits = false;
+  bool holds_reference = false;
 
   auto operator<=>(const LayerCode&) const = default;
 };
@@ -95,6 +102,11 @@ struct FrameworkProfile {
   bool keeps_frozen_inputs = false;
   OptimizerKernel optimizer_kernel = OptimizerKernel::like_layers;
   LayerCode layers;
+
+  StateOffload offloads_for_engine = StateOffload::if_needed;
+  bool removes_padding = true;
+  bool merges_adapters = false;
+  bool sequence_parallel = false;
 
   std::vector<std::string> fuses_kernels_of;
   std::vector<std::string> fuses_loss_of;

@@ -29,7 +29,7 @@ BlockWriter::BlockWriter(const Workload& workload, const Split& split)
   const std::vector<PhaseWork> phases = phases_of(workload);
   const PhaseWork* reference = phase_of(Role::reference, phases);
   interleaves_reference_ = reference != nullptr && reference->is_interleaved;
-  holds_reference_ = interleaves_reference_;
+  holds_reference_ = interleaves_reference_ || (reference != nullptr && split.code.holds_reference);
 }
 
 void BlockWriter::add(Operator op, double parameters) {

@@ -210,6 +210,8 @@ struct Split {
   Bytes gradient_width{};
   /// What the sequences are padded to; zero for `seq_len`.
   Count length = 0;
+  /// The same in the fullest micro-batch.
+  Count longest = 0;
   Weights weights = Weights::master;
   /// Each matmul casts fp32 weights and inputs down, and the residual stream stays in fp32.
   bool casts = false;

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "models/workload/blocks.hpp"
+#include "models/workload/phases.hpp"
 
 namespace rehearse {
 namespace {
@@ -46,6 +48,13 @@ ModelFacts facts_of(const Workload& workload) {
       facts.masked_flops_per_sample +=
           op.masked_flops * run.count * (1 + backward_flops_factor(op));
     }
+  }
+  const Flops training = std::exchange(facts.flops_per_sample, {});
+  for (const PhaseWork& work : phases_of(workload)) {
+    if (work.kind == PhaseWork::Kind::train) facts.flops_per_sample += training;
+    if (work.kind == PhaseWork::Kind::generate ||
+        (work.kind == PhaseWork::Kind::forward && !work.is_interleaved))
+      facts.flops_per_sample += facts.forward_flops_per_sample;
   }
   facts.trainable_parameters = whole(trainable);
   facts.parameters = facts.active_parameters = whole(frozen + (trainable - in_adapters));

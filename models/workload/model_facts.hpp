@@ -12,7 +12,7 @@ struct ModelFacts {
   /// Without the routed experts that a token does not visit.
   Count active_parameters = 0;
   Count trainable_parameters = 0;
-  /// Forward and backward matrix work, without recomputation. Causal attention counts by half.
+  /// The matrix work of all phases, without recomputation. Causal attention counts by half.
   Flops flops_per_sample;
   Flops forward_flops_per_sample;
   /// What counting the masked half of causal attention would add.

@@ -6,14 +6,17 @@
 
 namespace rehearse {
 
-enum class StepPhase : std::uint8_t { log_probs, update };
+enum class StepPhase : std::uint8_t { generation, rewards, log_probs, critic, update, weight_sync };
+constexpr auto names_of(StepPhase /*tag*/) {
+  return spelled("generation", "rewards", "log_probs", "critic", "update", "weight_sync");
+}
 
-/// Both have the shape of the workload's model.
-enum class Role : std::uint8_t { policy, reference };
+/// All three have the shape of the workload's model.
+enum class Role : std::uint8_t { policy, reference, critic };
 
 /// What one model does with the whole batch of a step.
 struct PhaseWork {
-  enum class Kind : std::uint8_t { forward, train };
+  enum class Kind : std::uint8_t { generate, score, forward, train, send_weights };
 
   StepPhase phase;
   Kind kind;

@@ -72,9 +72,11 @@ std::optional<double> step_count(const Workload& workload) {
   const double amount = workload.length->amount;
   const double samples =
       batch * filled_length(workload) / workload.mean_seq_len.value_or(workload.seq_len);
+  // A data set holds prompts.
+  const double epoch = static_cast<double>(workload.dataset_samples.value_or(0)) *
+                       (generates(workload) ? workload.generation.samples_per_prompt : 1);
   const Table<LengthUnit, double> steps{{amount / (batch * tokens_per_sample(workload)),
-                                         amount / samples, amount,
-                                         amount * workload.dataset_samples.value_or(0) / samples}};
+                                         amount / samples, amount, amount * epoch / samples}};
   return std::ceil(steps[workload.length->unit]);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/software/framework_profile.hpp"
+#include "models/workload/generation.hpp"
 #include "models/workload/model.hpp"
 
 namespace rehearse {
@@ -71,8 +72,10 @@ constexpr auto names_of(Routing /*tag*/) { return spelled("learned", "even"); }
 enum class OptimizerPrecision : std::uint8_t { fp32, bf16 };
 constexpr auto names_of(OptimizerPrecision /*tag*/) { return spelled("fp32", "bf16"); }
 
-enum class Task : std::uint8_t { language_modeling, dpo };
-constexpr auto names_of(Task /*tag*/) { return spelled("language_modeling", "dpo"); }
+enum class Task : std::uint8_t { language_modeling, dpo, grpo, ppo, generation };
+constexpr auto names_of(Task /*tag*/) {
+  return spelled("language_modeling", "dpo", "grpo", "ppo", "generation");
+}
 
 enum class Need : std::uint8_t { custom_ops, dynamic_shapes };
 constexpr auto names_of(Need /*tag*/) { return spelled("custom_ops", "dynamic_shapes"); }
@@ -139,6 +142,9 @@ struct Workload {
   Count frames = 1;
   TowerTraining vision_tower = TowerTraining::frozen;
   Task task = Task::language_modeling;
+  /// For a task that generates, these set `seq_len` and `mean_seq_len`.
+  Generation generation;
+  Reinforcement rl;
   std::optional<RunLength> length;
   std::optional<Count> dataset_samples;
   Optimizer optimizer = Optimizer::adam;
@@ -172,6 +178,14 @@ struct Workload {
 
   Notes notes;
 };
+
+inline bool generates(const Workload& workload) { return workload.task >= Task::grpo; }
+inline bool trains(const Workload& workload) { return workload.task != Task::generation; }
+
+/// The samples of one optimizer update.
+inline Count update_batch(const Workload& workload) {
+  return workload.global_batch / workload.rl.updates;
+}
 
 /// The sequences in one sample: two where a chosen answer is set against a rejected one.
 inline Count sequences_per_sample(const Workload& workload) {

@@ -195,7 +195,7 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, Spl
   const double selective_share = framework_defines_selective ? coefficients("kept.selective") : 1;
   // Time goes by the usual padded length, and memory by the longest.
   Split longest = split;
-  longest.length = 0;
+  longest.length = split.longest;
   const Blocks fullest = split.length > 0 ? blocks_of(workload, longest) : Blocks{};
   for (const Block& block : (split.length > 0 ? fullest : blocks_).kinds)
     footprints_.push_back(

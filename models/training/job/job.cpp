@@ -61,6 +61,11 @@ Bytes gradient_width(const Job& job) {
 Count padded_length(const Job& job) {
   const Workload& workload = *job.workload;
   if (filled_length(workload) == workload.seq_len) return 0;
+  // TRL pads all the responses of a step alike.
+  if (generates(workload))
+    return job.stack.framework->removes_padding
+               ? filled_length(workload)
+               : std::llround(longest_of(workload, workload.global_batch));
   const Strategy& strategy = job.strategy;
   const Count sequences = strategy.micro_batch * sequences_per_sample(workload);
   const double own = longest_of(workload, sequences);
@@ -119,8 +124,10 @@ SoftwareStack stack_for(const Workload& workload, const Cluster& cluster) {
                           ? stack.compiled
                           : (stack.compiled || stack.framework->kernels == Fusion::compiled) &&
                                 stack.framework->compiles_to_graphs;
-  stack.expandable_segments = kind == DeviceKind::gpu && workload.expandable_segments.value_or(
-                                                             stack.framework->expandable_segments);
+  // vLLM's sleep mode rules them out.
+  stack.expandable_segments =
+      kind == DeviceKind::gpu && !generates(workload) &&
+      workload.expandable_segments.value_or(stack.framework->expandable_segments);
   stack.fp8_weights =
       stack.precision == Precision::fp8 && workload.finetune.method != FinetuneMethod::qlora &&
       workload.fp8_weights.value_or(workload.tuned && stack.framework->tunes_fp8_weights);
@@ -144,7 +151,10 @@ Strategy with_defaults(const StrategyRequest& request, const SoftwareStack& stac
       },
       strategy, request);
   if (!request.data)
-    strategy.data = std::max<Count>(1, device_count(cluster) / devices_per_replica(strategy));
+    strategy.data = std::max<Count>(
+        1, (device_count(cluster) - engine_devices(strategy)) / devices_per_replica(strategy));
+  if (!request.sequence_parallel)
+    strategy.sequence_parallel = stack.framework->sequence_parallel && strategy.tensor > 1;
   if (!request.expert_tensor) strategy.expert_tensor = strategy.tensor;
   if (!request.schedule && request.virtual_stages > 1) strategy.schedule = &kInterleaved;
   if (!request.virtual_stages)
@@ -217,6 +227,9 @@ Split split_of(const Job& job) {
           .attention = job.stack.attention,
           .gradient_width = gradient_width(job),
           .length = padded_length(job),
+          .longest = generates(*job.workload) && stack.framework->removes_padding
+                         ? ceil_div(token_budget(job), strategy.micro_batch)
+                         : 0,
           .weights = weights,
           // FSDP casts the weights as it gathers them, and then all is in 16 bits.
           .casts = weights == Weights::autocast &&

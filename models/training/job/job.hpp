@@ -66,10 +66,20 @@ inline bool gathers_by_tensor(const Job& job) {
          effective_sharding(job.strategy) == Sharding::full;
 }
 
-/// Those of one replica in a pool, in one step.
+inline Count training_devices(const Job& job) {
+  return device_count(*job.cluster) - engine_devices(job.strategy);
+}
+
+/// The most tokens of a micro-batch without padding: the longest sample beside usual ones.
+inline Count token_budget(const Job& job) {
+  return job.workload->seq_len + (job.strategy.micro_batch - 1) * filled_length(*job.workload);
+}
+
+/// Those of one replica in a pool, in one update.
 inline Count samples_per_replica(const Job& job, std::size_t pool) {
   const std::vector<Count>& shares = job.strategy.batch_shares;
-  return shares.empty() ? job.workload->global_batch / job.strategy.data : shares[pool];
+  return shares.empty() ? std::max<Count>(1, update_batch(*job.workload) / job.strategy.data)
+                        : shares[pool];
 }
 /// Every legal micro-batch divides it.
 Count largest_micro_batch(const Job& job);

@@ -47,6 +47,18 @@ using AxisOrder = std::array<Axis, kCountOf<Axis>>;
 /// It keeps each replica together, and so within a site or a pool.
 inline constexpr AxisOrder kDataOutermost{Axis::tensor, Axis::context, Axis::pipeline, Axis::data};
 
+/// The keys of `strategy.generation`. The simulator gives those that are open, but `devices` and
+/// `max_sequences`, the fastest values that fit.
+struct EngineStrategy {
+  std::optional<Count> devices{};
+  std::optional<Count> tensor{};
+  std::optional<Count> expert{};
+  std::optional<double> memory{};
+  std::optional<Count> max_sequences{};
+
+  auto operator<=>(const EngineStrategy&) const = default;
+};
+
 /// The keys of `strategy`, each either settled (`Value` is the identity) or perhaps left open.
 template <template <class> class Value>
 struct StrategyKeys {
@@ -85,6 +97,7 @@ struct StrategyKeys {
   std::optional<bool> overlap_experts{};
   Value<Embeddings> embeddings{};
   Value<ExpertDispatch> expert_dispatch{};
+  std::optional<EngineStrategy> generation{};
 };
 
 template <class Type>
@@ -144,6 +157,13 @@ void for_each_key(Visit visit, Strategies&... s) {
   visit(StrategyKey<Embeddings>{"embeddings", Embeddings::replicated}, s.embeddings...);
   visit(StrategyKey<ExpertDispatch>{"expert_dispatch", ExpertDispatch::all_to_all},
         s.expert_dispatch...);
+  visit(StrategyKey<EngineStrategy>{"generation"}, s.generation...);
+}
+
+/// Those that are set apart for generation.
+template <class Keys>
+Count engine_devices(const Keys& strategy) {
+  return strategy.generation ? strategy.generation->devices.value_or(0) : 0;
 }
 
 inline bool offloads(const Strategy& strategy) {
