@@ -1271,3 +1271,115 @@ range.calibrated:
   unit: logarithm
   prior: 0.1
   range: [0.01, 3]
+
+# Generation. These are fitted after all others, on the runs that generate.
+engine.kernels:
+  meaning: The time of an engine's kernels in an ordinary job, over that in a tuned one
+  unit: factor
+  prior: 1.1
+  range: [0.7, 2]
+  spread: 0.1
+engine.cache_efficiency:
+  meaning: What attention reaches of the streaming rate as it reads the KV cache
+  unit: share
+  prior: 0.9
+  range: [0.3, 1.2]
+  spread: 0.15
+engine.latency:
+  meaning: The latency of an engine's own all-reduce within a node, over NCCL's
+  unit: factor
+  prior: 0.6
+  range: [0.1, 1]
+  spread: 0.3
+engine.iteration:
+  meaning: The host's time for each token of a batch
+  unit: us
+  prior: 600
+  range: [10, 10000]
+  spread: 0.5
+engine.sequence:
+  meaning: The same for each sequence of the batch
+  unit: us
+  prior: 20
+  range: [0.1, 500]
+  spread: 0.5
+engine.sequence.tensorrt-llm:
+  meaning: The same in TensorRT-LLM, whose scheduler is compiled
+  unit: us
+  prior: 5
+  range: [0.1, 500]
+  spread: 0.5
+engine.age:
+  meaning: How many times longer both took before 2025
+  unit: factor
+  prior: 2.5
+  range: [1, 10]
+  spread: 0.4
+engine.launch:
+  meaning: The host's time for each kernel without CUDA graphs
+  unit: us
+  prior: 50
+  range: [5, 300]
+  spread: 0.3
+engine.launch.transformers:
+  meaning: The same in Transformers, whose modules launch about four kernels for each of an engine's
+  unit: us
+  prior: 70
+  range: [5, 300]
+response.spread:
+  meaning: The standard deviation of the logarithm of a response's length
+  unit: logarithm
+  prior: 0.6
+  range: [0.1, 1.5]
+  spread: 0.2
+response.endless:
+  meaning: The responses that repeat themselves until the cap
+  unit: share
+  prior: 0.002
+  range: [1e-05, 0.05]
+  spread: 0.7
+sync.rate:
+  meaning: How fast a trainer gathers and converts weights for its engine
+  unit: GB/s
+  prior: 10
+  range: [1, 200]
+  spread: 0.4
+sync.rate.nemo-rl:
+  meaning: The same in NeMo RL, which sends many tensors in one buffer
+  unit: GB/s
+  prior: 25
+  range: [1, 200]
+  spread: 0.4
+sync.tensor:
+  meaning: What each tensor adds to that
+  unit: us
+  prior: 200
+  range: [5, 5000]
+  spread: 0.5
+sync.offload:
+  meaning: What a trainer's state reaches of the link to the host, tensor by tensor
+  unit: share
+  prior: 0.2
+  range: [0.02, 1]
+  spread: 0.4
+sync.response:
+  meaning: The time to pass one response on, score it by a rule and find its advantage
+  unit: us
+  prior: 800
+  range: [10, 20000]
+  spread: 0.5
+runtime.engine:
+  meaning: What an engine keeps outside its share, awake or asleep, for its context and CUDA graphs
+  unit: GiB
+  prior: 1.2
+  range: [0.2, 5]
+range.below.generation:
+  meaning: The same as `range.below`, for a task that generates
+  unit: logarithm
+  prior: 0.1
+  range: [0.01, 1]
+range.above.generation:
+  meaning: The same as `range.above`, for such a task
+  unit: logarithm
+  prior: 0.15
+  range: [0.01, 1]

@@ -5,8 +5,8 @@ cmake_minimum_required(VERSION 3.22)
 set(folders
   sim
   models models/hardware models/software models/network models/collective models/schedule
-  models/workload models/workload/layers models/training/job models/training/cost models/training/memory
-  models/training/lowering models/training/bound models/training
+  models/workload models/workload/layers models/training/job models/training/cost models/generation
+  models/training/memory models/training/lowering models/training/bound models/training
   tools/io/text tools/io/document tools/io/framework tools/io/scenario tools/io tools/io/what_if
   tools/interop/shell tools/interop/traces tools/interop/launch tools/interop/* tools/interop/logs tools/interop
   tools/analysis/predict tools/analysis/measured tools/analysis/advise tools/analysis/diagnose tools/analysis/explain tools/analysis/compare
