@@ -5,11 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "models/generation/generator.hpp"
 #include "models/hardware/purchase.hpp"
 #include "models/training/lowering/step_run.hpp"
 #include "models/training/lowering/step_trace.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/memory/memory.hpp"
+#include "models/training/phase_times.hpp"
 #include "models/training/time_range.hpp"
 #include "models/training/whole_run.hpp"
 
@@ -21,6 +23,12 @@ struct Result {
   Seconds step_time;
   TimeRange range;
   Breakdown breakdown;
+  PhaseTimes phases;
+  /// For a task that generates; what unequal responses add to its time; and whether the trainer's
+  /// state waits on the host meanwhile.
+  std::optional<Rollout> rollout;
+  Seconds tail;
+  bool offloads_state = false;
   /// The measured runs that bear on it, and whether one of them is of this very plan.
   Count measured_runs = 0;
   bool is_measured = false;

@@ -1,20 +1,13 @@
 #include "models/training/simulator.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
-#include "models/training/lowering/transfer_summary.hpp"
 #include "models/training/uncertainty.hpp"
 
 namespace rehearse {
 namespace {
-
-/// So large that what a micro-batch costs once, such as reading the weights, counts for nothing.
-constexpr Count kHugeBatch = Count{1} << 24;
-
-bool is_uniform(const Cluster& cluster) {
-  return cluster.pools.size() == 1 && cluster.faults.empty();
-}
 
 FlopsPerSecond total_peak(const Job& job) {
   FlopsPerSecond peak;
@@ -25,40 +18,57 @@ FlopsPerSecond total_peak(const Job& job) {
   return peak;
 }
 
-Plan with_allocator_stall(Plan plan, double pressure, const Coefficients& coefficients) {
-  if (pressure == 0) return plan;
-  Seconds work;
-  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
-    work += plan.costs.total(phase, 0).compute;
-  plan.allocator_stall = work * micro_batch_count(plan.job) / plan.job.strategy.pipeline *
-                         coefficients("host.allocator") * pressure * pressure;
-  return plan;
+std::unique_ptr<const Correction> correction_for(const Job& job, const Coefficients& coefficients) {
+  const Measurements* runs = coefficients.measurements();
+  return runs != nullptr ? runs->correction_for(job) : nullptr;
+}
+
+double slowdown_of(const std::unique_ptr<const Correction>& correction) {
+  return correction ? correction->slowdown() : 1;
 }
 
 }  // namespace
 
+std::vector<std::optional<EngineStrategy>> engine_splits(
+    const Workload& workload, const Cluster& cluster, const std::optional<EngineStrategy>& pinned) {
+  std::vector<std::optional<EngineStrategy>> splits{pinned};
+  if (workload.rl.staleness == 0 || (pinned && pinned->devices)) return splits;
+  const Count devices = device_count(cluster);
+  const Count unit = node_count(cluster) > 1 ? cluster.pools.front().machine.devices : 1;
+  EngineStrategy apart = pinned.value_or(EngineStrategy{});
+  std::set<Count> counts;
+  for (const Count quarters : {1, 2, 3}) counts.insert(devices / unit * quarters / 4 * unit);
+  for (const Count count : counts) {
+    apart.devices = count;
+    if (count > 0 && count % apart.tensor.value_or(1) == 0 && count % apart.expert.value_or(1) == 0)
+      splits.emplace_back(apart);
+  }
+  return splits;
+}
+
 Simulator::Simulator(std::shared_ptr<const Workload> workload,
-                     std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
+                     std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients,
+                     const Simulator* sibling)
     : workload_(std::move(workload)),
       cluster_(std::move(cluster)),
       coefficients_(coefficients.for_architecture(accelerator_of(*cluster_).architecture)),
       stack_(stack_for(*workload_, *cluster_)),
-      network_(cluster_, coefficients_),
-      memory_model_(stack_, cluster_->torus.has_value(), coefficients_),
-      constants_(stack_, *cluster_, coefficients_),
-      comm_bound_(*cluster_, coefficients_) {
-  if (const Measurements* runs = coefficients_.measurements())
-    correction_ = runs->correction_for(job({}));
-  for (const Pool& pool : cluster_->pools)
-    devices_.emplace_back(pool.machine, stack_, coefficients_,
-                          correction_ ? correction_->slowdown() : 1);
+      phases_(phases_of(*workload_)),
+      correction_(correction_for(job({}), coefficients_)),
+      updates_(job({}), coefficients_, slowdown_of(correction_),
+               sibling != nullptr ? &sibling->updates_ : nullptr) {
+  if (generates(*workload_))
+    engines_ = sibling != nullptr ? sibling->engines_
+                                  : std::make_shared<const EngineSharing>(*workload_, coefficients_,
+                                                                          slowdown_of(correction_));
 }
 
+Simulator::Simulator(std::shared_ptr<const Workload> workload,
+                     std::shared_ptr<const Cluster> cluster, const Coefficients& coefficients)
+    : Simulator(std::move(workload), std::move(cluster), coefficients, nullptr) {}
+
 Simulator::Simulator(const Simulator& sibling, std::shared_ptr<const Cluster> cluster)
-    : Simulator(sibling.workload_, std::move(cluster), sibling.coefficients_) {
-  costs_ = sibling.costs_;
-  least_costs_ = sibling.least_costs_;
-}
+    : Simulator(sibling.workload_, std::move(cluster), sibling.coefficients_, &sibling) {}
 
 Job Simulator::job(const StrategyRequest& request) const {
   return {workload_, cluster_, stack_, with_defaults(request, stack_, *cluster_)};
@@ -72,38 +82,33 @@ std::vector<Job> Simulator::measured_jobs() const {
   return jobs;
 }
 
-const LayerCosts& Simulator::costs(const Job& job) const { return costs(split_of(job)); }
-
-const LayerCosts& Simulator::costs(const Split& split) const {
-  return costs_->get(
-      split, [&] { return LayerCosts(*workload_, stack_, split, devices_, coefficients_); });
+template <class Use>
+decltype(auto) Simulator::on_update(const Job& job, Use use) const {
+  if (engine_devices(job.strategy) == 0) return use(updates_, job);
+  Job update = job;
+  update.strategy.generation.reset();
+  const UpdateSimulator& simulator = *updates_beside_.get(engine_devices(job.strategy), [&] {
+    update.cluster =
+        std::make_shared<const Cluster>(first_devices(*cluster_, training_devices(job)));
+    return std::make_unique<const UpdateSimulator>(update, coefficients_, slowdown_of(correction_),
+                                                   &updates_);
+  });
+  update.cluster = simulator.cluster();
+  return use(simulator, update);
 }
 
-const Layout& Simulator::layout(const Job& job) const {
-  const ProcessGrid grid(job);
-  return layouts_.get(
-      grid, [&] { return layout_of(grid, stack_, network_, shares_of(job), coefficients_, true); });
-}
+const LayerCosts& Simulator::costs(const Job& job) const { return updates_.costs(job); }
 
-Plan Simulator::plan(const Job& job) const { return {job, costs(job), devices_, constants_}; }
-
-Plan Simulator::timed_plan(const Job& job) const {
-  return with_allocator_stall(plan(job), memory(job).pressure, coefficients_);
-}
-
-const std::vector<double>& Simulator::shares_of(const Job& job) const {
-  static const std::vector<double> kNone;
-  if (job.strategy.sync != Sync::parameter_server) return kNone;
-  std::call_once(has_shares_,
-                 [&] { server_shares_ = server_shares(*workload_, cluster_->servers->nodes); });
-  return server_shares_;
-}
+Seconds Simulator::input_time(const Job& job) const { return updates_.input_time(job); }
 
 MemoryReport Simulator::memory(const Job& job, Fit worst) const {
-  const std::vector<double>& shares = shares_of(job);
-  MemoryReport report = memory_model_.report(job, costs(job), chunks_of(job),
-                                             shares.empty() ? 0 : std::ranges::max(shares),
-                                             correction_ ? Fit::too_big : worst);
+  MemoryReport report;
+  if (trains(*workload_))
+    report = on_update(job, [&](const UpdateSimulator& its, const Job& update) {
+      return its.memory(update, correction_ ? Fit::too_big : worst);
+    });
+  if (engines_ && (correction_ || report.fit() <= worst))
+    report = engines_->memory(job, report, engines_->choose(job, report));
   if (correction_) correction_->correct(job, report);
   return report;
 }
@@ -112,113 +117,101 @@ MemoryReport Simulator::memory(const Job& job) const { return memory(job, Fit::t
 
 bool Simulator::fits(const Job& job, Fit fit) const { return memory(job, fit).fit() <= fit; }
 
-/// Of a huge micro-batch in well shaped matrices, padded as the job's own.
-const LayerCosts& Simulator::least_costs(const Job& job) const {
-  Split split = split_of(job);
-  split.micro_batch = kHugeBatch;
-  split.casts = false;
-  return least_costs_->get(split, [&] {
-    return LayerCosts(*workload_, stack_, split, {devices_.front().without_shape_losses()},
-                      coefficients_);
-  });
+std::optional<EngineSharing::Choice> Simulator::engine_of(const Job& job) const {
+  if (!engines_) return std::nullopt;
+  if (!trains(*workload_)) return engines_->choose(job, {});
+  return engines_->choose(job, on_update(job, [](const UpdateSimulator& its, const Job& update) {
+                            return its.memory(update, Fit::too_big);
+                          }));
 }
 
-Seconds Simulator::compute_bound(const Cluster& cluster) const {
-  if (!is_uniform(cluster)) return {};
-  Seconds per_sample;
-  if (workload_->model.layer_stack) {
-    const LayerCosts& costs = least_costs(job({.micro_batch = 1}));
-    for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
-      per_sample += costs.total(phase, 0).compute / kHugeBatch;
-  } else {
-    per_sample = facts_of(*workload_).flops_per_sample / devices_.front().top_rate();
+PhaseTimes Simulator::phases_with(WorkTimes times,
+                                  const std::optional<EngineSharing::Choice>& engine) const {
+  if (engine) {
+    times.generation = engine->rollout->time;
+    times.weight_sync = engine->weight_sync;
+    times.rewards = workload_->rl.reward_time +
+                    kMicrosecond * coefficients_("sync.response") * workload_->global_batch;
   }
-  const Seconds work = per_sample * workload_->global_batch / device_count(cluster);
-  return corrected((work / pace_of(stack_, cluster, coefficients_) + constants_.per_step) *
-                   (1 - 1e-6));
+  return phase_times(phases_, *workload_, times);
 }
 
-Seconds Simulator::split_bound(Job job) const {
-  Strategy& strategy = job.strategy;
-  if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
-  const Count tensor = strategy.tensor;
-  strategy.data = network_.devices() / tensor / strategy.context;
-  strategy.pipeline = strategy.expert = strategy.virtual_stages = strategy.micro_batch = 1;
-  strategy.schedule = &kOneFOneB;
-  strategy.shard_group = 1;
-  const double share = static_cast<double>(workload_->global_batch) / kHugeBatch / strategy.data;
-  const bool has_experts = experts_of(workload_->model) != nullptr;
+Seconds Simulator::step_bound_from(const Job& job, WorkTimes times) const {
+  const Seconds step =
+      engines_ ? step_time_of(phases_with(times, engines_->least(job)), job) * (1 - 1e-9)
+               : times.update;
+  return correction_ ? step * correction_->least_factor() : step;
+}
+
+template <class Bound>
+Seconds Simulator::step_bound_by(const Job& job, bool is_coarse, Bound bound) const {
+  if (!trains(*workload_)) return step_bound_from(job, {});
+  return step_bound_from(
+      job, on_update(job, [&](const UpdateSimulator& its, const Job& update) {
+        WorkTimes times{bound(its, update)};
+        if (engines_)
+          times.forward = is_coarse ? its.compute_bound(*cluster_, training_devices(job)).forward
+                                    : its.forward_bound(update);
+        return times;
+      }));
+}
+
+Seconds Simulator::compute_bound(const Cluster& cluster,
+                                 const std::optional<EngineStrategy>& pinned) const {
+  // It does not outlive the cluster.
+  Job job{workload_, {std::shared_ptr<const Cluster>(), &cluster}, stack_, {}};
   std::optional<Seconds> least;
-  for (const Count inside : std::set{strategy.expert_tensor, tensor, has_experts ? 1 : tensor}) {
-    strategy.expert_tensor = inside;
-    for (const bool sequence_parallel : {false, true}) {
-      strategy.sequence_parallel = sequence_parallel;
-      const LayerCosts& costs = least_costs(job);
-      for (const bool overlaps : {false, true}) {
-        strategy.overlap_tensor = overlaps;
-        const Seconds bound = work_bound(job, costs, share, ProcessGroupKind::context,
-                                         devices_.front(), constants_, comm_bound_);
-        least = std::min(least.value_or(bound), bound);
-      }
-    }
+  for (const std::optional<EngineStrategy>& split : engine_splits(*workload_, cluster, pinned)) {
+    job.strategy.generation = split;
+    const Seconds bound =
+        step_bound_from(job, updates_.compute_bound(cluster, training_devices(job)));
+    least = std::min(least.value_or(bound), bound);
   }
-  return corrected(*least);
+  return *least;
+}
+
+Seconds Simulator::split_bound(const Job& job) const {
+  return step_bound_by(job, true, std::mem_fn(&UpdateSimulator::split_bound));
 }
 
 Seconds Simulator::degrees_bound(const Job& job) const {
-  if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
-  const double share = static_cast<double>(workload_->global_batch) / kHugeBatch /
-                       job.strategy.data / job.strategy.pipeline;
-  const Seconds work = work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
-                                  devices_.front(), constants_, comm_bound_);
-  return corrected(cluster_->sites ? std::max(work, comm_bound_.step_between_sites(job, costs(job)))
-                                   : work);
-}
-
-Seconds Simulator::input_time(const Job& job) const {
-  const InputPipeline& input = workload_->input;
-  const auto samples = static_cast<double>(workload_->global_batch);
-  Seconds time;
-  if (input.bytes_per_sample && input.storage_bandwidth) {
-    time = samples * *input.bytes_per_sample / *input.storage_bandwidth;
-  }
-  if (!input.cpu_per_sample) return time;
-  for (const Pool& pool : cluster_->pools)
-    time = std::max(time, *input.cpu_per_sample * samples / loader_cores(job, pool.machine));
-  return time;
-}
-
-Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
-  if (!scope.any_sharding)
-    return corrected(std::max(step_bound(plan(job), comm_bound_, scope), input_time(job)));
-  // This one has the least to update and to cast.
-  Job sharded = job;
-  if (!uses_servers(job.strategy.sync)) sharded.strategy.sharding = Sharding::optimizer;
-  sharded.strategy.shard_group = replica_count(job.strategy) / island_count(job);
-  // Traffic that is free need not be cut into buckets.
-  if (!offloads(job.strategy)) sharded.strategy.overlap_gradients = false;
-  return corrected(std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job)));
+  return step_bound_by(job, true, std::mem_fn(&UpdateSimulator::degrees_bound));
 }
 
 Seconds Simulator::parallelism_bound(const Job& job) const {
-  // Sharding, which is still open, would spare the casts.
-  Split split = split_of(job);
-  split.casts = false;
-  return corrected(
-      std::max(rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_),
-               input_time(job)));
+  return step_bound_by(job, false, std::mem_fn(&UpdateSimulator::parallelism_bound));
+}
+
+Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
+  return step_bound_by(job, false, [&](const UpdateSimulator& its, const Job& update) {
+    return its.quick_bound(update, scope);
+  });
 }
 
 Seconds Simulator::bound(const Job& job) const {
-  return corrected(std::max(step_bound(plan(job), layout(job)), input_time(job)));
+  return step_bound_by(job, false, [](const UpdateSimulator& its, const Job& update) {
+    return std::max(its.bound(update), its.input_time(update));
+  });
+}
+
+Seconds Simulator::simulated_time(const Job& job, Seconds least_update) const {
+  WorkTimes times;
+  if (trains(*workload_)) {
+    const double pressure = memory(job).pressure;
+    times = on_update(job, [&](const UpdateSimulator& its, const Job& update) {
+      return WorkTimes{std::max(its.time(update, pressure), least_update),
+                       engines_ ? its.forward_time(update) : Seconds{}};
+    });
+  }
+  return engines_ ? step_time_of(phases_with(times, engine_of(job)), job) : times.update;
 }
 
 Seconds Simulator::step_time(const Job& job) const {
-  if (correction_) return simulate(job).step_time;
-  return std::max(run_step(timed_plan(job), layout(job), true).time(), input_time(job));
+  return correction_ ? simulate(job).step_time : simulated_time(job, input_time(job));
 }
 
 Job Simulator::with_best_micro_batch(Job job) const {
+  if (!trains(*workload_)) return job;
   std::vector<std::pair<Seconds, Count>> fitting;
   Fit best_fit = Fit::tight;
   for (const Count size : divisors_of(largest_micro_batch(job))) {
@@ -229,7 +222,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
       best_fit = std::min(best_fit, fit);
       // Input time is left out, since a slow loader would make every size tie.
       if (fit == best_fit)
-        fitting.emplace_back(corrected(step_bound(plan(job), layout(job))), size);
+        fitting.emplace_back(step_bound_by(job, false, std::mem_fn(&UpdateSimulator::bound)), size);
     } catch (const sim::LimitExceeded&) {
       // A larger micro-batch has fewer passes.
       if (size == largest_micro_batch(job)) throw;
@@ -241,8 +234,7 @@ Job Simulator::with_best_micro_batch(Job job) const {
     if (best && least > best->first) break;
     job.strategy.micro_batch = size;
     if (fitting.size() == 1) return job;
-    const std::pair timed{
-        correction_ ? step_time(job) : run_step(timed_plan(job), layout(job), true).time(), size};
+    const std::pair timed{correction_ ? step_time(job) : simulated_time(job, {}), size};
     if (!best || timed < *best) best = timed;
   }
   job.strategy.micro_batch = best ? best->second : 1;
@@ -250,44 +242,51 @@ Job Simulator::with_best_micro_batch(Job job) const {
 }
 
 StepTrace Simulator::trace(const Job& job, bool fold) const {
-  return trace_step(
-      timed_plan(job),
-      layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, fold, true),
-      input_time(job));
+  StepTrace trace;
+  if (trains(*workload_))
+    trace = on_update(job, [&](const UpdateSimulator& its, const Job& update) {
+      return its.trace(update, memory(job).pressure, fold);
+    });
+  return engines_ ? with_phases(std::move(trace), uncorrected(job, fold).breakdown) : trace;
+}
+
+Result Simulator::uncorrected(const Job& job, bool fold) const {
+  Result result;
+  result.job = job;
+  result.memory = memory(job);
+  result.facts = facts_of(*workload_);
+  WorkTimes times;
+  if (trains(*workload_))
+    times = on_update(job, [&](const UpdateSimulator& its, const Job& update) {
+      its.simulate(update, fold, result);
+      return WorkTimes{result.step_time, engines_ ? its.forward_time(update) : Seconds{}};
+    });
+  const std::optional<EngineSharing::Choice> engine = engine_of(job);
+  result.phases = phases_with(times, engine);
+  if (!engine) return result;
+  result.rollout = *engine->rollout;
+  result.job.strategy.generation = engine->rollout->strategy;
+  result.tail = engines_->tail_of(*engine->rollout, job);
+  result.offloads_state = engine->offloads_state;
+  result.step_time = step_time_of(result.phases, job);
+  result.breakdown = breakdown_of(result.phases, job, result.breakdown, result.tail);
+  return result;
 }
 
 Result Simulator::simulate(const Job& job, bool fold) const {
-  Result result;
-  result.memory = memory(job);
-  const Plan planned = with_allocator_stall(plan(job), result.memory.pressure, coefficients_);
-  std::optional<Layout> unfolded;
-  if (!fold)
-    unfolded = layout_of(ProcessGrid(job), stack_, network_, shares_of(job), coefficients_, false);
-  const Layout& laid = fold ? layout(job) : *unfolded;
-  const StepRun run = run_step(planned, laid, fold);
-
-  result.job = job;
-  result.facts = facts_of(*workload_);
-  result.breakdown = run.breakdown();
-  // What the slowest healthy device loses is no part of the work itself.
-  for (const TimeCategory work :
-       {TimeCategory::compute, TimeCategory::recompute, TimeCategory::optimizer}) {
-    result.breakdown[TimeCategory::host] += result.breakdown[work] * (1 - constants_.pace);
-    result.breakdown[work] *= constants_.pace;
-  }
-  // The loader works one step ahead on resources of its own, so the slower of the two sets the
-  // pace.
-  result.step_time = std::max(run.time(), input_time(job));
-  result.breakdown[TimeCategory::input] = result.step_time - run.time();
+  Result result = uncorrected(job, fold);
   result.range = range_of(job, result.breakdown, coefficients_);
-  result.transfers = summarise_transfers(planned, layout(job));
   result.peak = total_peak(job);
   if (const std::optional<Rent> rent = rent_of(*cluster_)) {
     result.price = rent->price;
     result.availability = rent->availability;
     result.min_term = rent->min_term;
   }
-  if (correction_) correction_->correct(result);
+  if (correction_) {
+    const Seconds simulated = result.step_time;
+    correction_->correct(result);
+    for (Seconds& time : result.phases.values) time *= result.step_time / simulated;
+  }
   result.whole_run = whole_run_of(job, result.facts, result.step_time);
   return result;
 }

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <array>
 #include <memory>
-#include <mutex>
 
-#include "models/memo.hpp"
-#include "models/training/bound/step_bound.hpp"
 #include "models/training/correction.hpp"
-#include "models/training/lowering/step_trace.hpp"
-#include "models/training/result.hpp"
+#include "models/training/engine_sharing.hpp"
+#include "models/training/update_simulator.hpp"
 
 namespace rehearse {
+
+/// The values of `strategy.generation` that a search tries. Devices are set apart only where
+/// generation may run ahead, since shared ones are else never slower.
+std::vector<std::optional<EngineStrategy>> engine_splits(
+    const Workload& workload, const Cluster& cluster, const std::optional<EngineStrategy>& pinned);
 
 /// Simulates strategies for one workload on one cluster, and keeps what they have in common. Every
 /// strategy must be legal (see `validate_strategy`). All calls are safe from several threads.
@@ -44,9 +45,10 @@ class Simulator {
 
   /// A lower bound for any strategy on a cluster of the same devices: the work, shared out evenly.
   /// Zero with faults or unlike pools.
-  [[nodiscard]] Seconds compute_bound(const Cluster& cluster) const;
+  [[nodiscard]] Seconds compute_bound(const Cluster& cluster,
+                                      const std::optional<EngineStrategy>& pinned = {}) const;
   /// A lower bound that holds for any strategy with the job's tensor and context degrees.
-  [[nodiscard]] Seconds split_bound(Job job) const;
+  [[nodiscard]] Seconds split_bound(const Job& job) const;
   /// A lower bound that holds for any strategy with the job's degrees, and no smaller micro-batch.
   [[nodiscard]] Seconds degrees_bound(const Job& job) const;
   /// A lower bound that holds for any schedule, sharding, recomputation and offload.
@@ -57,38 +59,36 @@ class Simulator {
   [[nodiscard]] Seconds input_time(const Job& job) const;
 
  private:
-  [[nodiscard]] const LayerCosts& costs(const Split& split) const;
-  [[nodiscard]] Plan plan(const Job& job) const;
-  /// With what depends on its memory.
-  [[nodiscard]] Plan timed_plan(const Job& job) const;
-  /// Empty without parameter servers.
-  [[nodiscard]] const std::vector<double>& shares_of(const Job& job) const;
+  Simulator(std::shared_ptr<const Workload> workload, std::shared_ptr<const Cluster> cluster,
+            const Coefficients& coefficients, const Simulator* sibling);
+
+  /// Calls `use(simulator, job)` with those of the job's update, on the devices that train.
+  template <class Use>
+  decltype(auto) on_update(const Job& job, Use use) const;
   [[nodiscard]] MemoryReport memory(const Job& job, Fit worst) const;
-  [[nodiscard]] const LayerCosts& least_costs(const Job& job) const;
-  /// A bound on the simulation as one on the prediction, which measured runs may lower.
-  [[nodiscard]] Seconds corrected(Seconds bound) const {
-    return correction_ ? bound * correction_->least_factor() : bound;
-  }
-  [[nodiscard]] const Layout& layout(const Job& job) const;
+  [[nodiscard]] std::optional<EngineSharing::Choice> engine_of(const Job& job) const;
+  [[nodiscard]] PhaseTimes phases_with(WorkTimes times,
+                                       const std::optional<EngineSharing::Choice>& engine) const;
+  /// These two are without what measured runs say of the whole step.
+  [[nodiscard]] Result uncorrected(const Job& job, bool fold) const;
+  [[nodiscard]] Seconds simulated_time(const Job& job, Seconds least_update) const;
+  /// A bound on the prediction, which measured runs may lower, from those on the job's update.
+  [[nodiscard]] Seconds step_bound_from(const Job& job, WorkTimes times) const;
+  /// The same from a bound for the job's degrees, or with `is_coarse`, for any micro-batch of them.
+  template <class Bound>
+  [[nodiscard]] Seconds step_bound_by(const Job& job, bool is_coarse, Bound bound) const;
 
   std::shared_ptr<const Workload> workload_;
   std::shared_ptr<const Cluster> cluster_;
   const Coefficients& coefficients_;
   SoftwareStack stack_;
-  Network network_;
-  std::vector<DeviceModel> devices_;
+  std::vector<PhaseWork> phases_;
   std::unique_ptr<const Correction> correction_;
-  MemoryModel memory_model_;
-  StepConstants constants_;
-  CommLowerBound comm_bound_;
-  /// Made when they are first needed.
-  mutable std::once_flag has_shares_;
-  mutable std::vector<double> server_shares_;
-
-  std::shared_ptr<Memo<Split, LayerCosts>> costs_ = std::make_shared<Memo<Split, LayerCosts>>();
-  std::shared_ptr<Memo<Split, LayerCosts>> least_costs_ =
-      std::make_shared<Memo<Split, LayerCosts>>();
-  mutable Memo<ProcessGrid, Layout> layouts_;
+  UpdateSimulator updates_;
+  /// By the devices that are set apart for generation.
+  mutable Memo<Count, std::unique_ptr<const UpdateSimulator>> updates_beside_;
+  /// Null for a task that does not generate. Siblings share it.
+  std::shared_ptr<const EngineSharing> engines_;
 };
 
 }  // namespace rehearse

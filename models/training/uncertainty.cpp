@@ -31,6 +31,8 @@ std::vector<JobProperty> properties_of(const Job& job) {
   add(true, job.stack.framework->fitted_as, 1);
   add(job.stack.framework->library != Library::none, name_of(job.stack.framework->library), 1);
   add(job.workload->task != Task::language_modeling, name_of(job.workload->task), 1);
+  add(generates(*job.workload), "engine " + std::string(name_of(job.workload->generation.engine)),
+      2);
   add(job.workload->mean_seq_len.has_value(), "unequal lengths", 2);
   add(true, kModelKinds[model.layer_stack ? 0 : model.shape.index()], 3);
   if (model.layer_stack) {
@@ -85,8 +87,9 @@ TimeRange range_of(const Job& job, const Breakdown& breakdown, const Coefficient
     return {factor, factor};
   }
   const double doubt = doubt_about(job, breakdown, coefficients);
-  return {std::exp(coefficients("range.below") * doubt),
-          std::exp(coefficients("range.above") * doubt)};
+  const std::string_view kind = generates(*job.workload) ? "generation" : "";
+  return {std::exp(coefficients("range.below", kind) * doubt),
+          std::exp(coefficients("range.above", kind) * doubt)};
 }
 
 }  // namespace rehearse

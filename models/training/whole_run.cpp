@@ -43,7 +43,10 @@ struct Checkpointing {
     mtbf = kHour / (failures_an_hour + preemptions_an_hour);
     preempted_share = preemptions_an_hour / (failures_an_hour + preemptions_an_hour);
     const StateWidths widths = state_widths(job);
-    size = (widths.weight + widths.optimizer) * facts.trainable_parameters;
+    size = (widths.weight + widths.optimizer) * facts.trainable_parameters *
+           (!trains(*job.workload)            ? 0
+            : job.workload->task == Task::ppo ? 2
+                                              : 1);
     save = size / given.checkpoint_bandwidth.value_or(
                       std::min(kSaveRateOfNode * node_count(cluster), kSaveRateOfStorage));
   }

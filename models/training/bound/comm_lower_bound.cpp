@@ -114,7 +114,7 @@ Seconds CommLowerBound::step_between_sites(Job job, const LayerCosts& costs) con
     least = std::min(least, costs.block(block).output);
   const Count senders = s.context * (s.sequence_parallel ? s.tensor : 1);
   return std::min(gradients,
-                  least * senders * job.workload->global_batch / s.micro_batch / site_link_);
+                  least * senders * update_batch(*job.workload) / s.micro_batch / site_link_);
 }
 
 std::optional<PassTiming> CommLowerBound::on_torus(const ProcessGrid& grid, Operation operation,

@@ -163,7 +163,8 @@ StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
     GraphBuilder builder(step.graph, shared_tasks);
     StepGraph::Track track = builder.empty_track();
     for (const Pass& pass : shape.passes(rank.stage)) {
-      const bool special = writer.is_special(pass, shape.micro_batches);
+      if (plan.forward_only && pass.phase != Phase::forward) continue;
+      const bool special = !plan.forward_only && writer.is_special(pass, shape.micro_batches);
       std::optional<PassProgram>& program = programs[pass.chunk][pass.phase][special ? 1 : 0];
       if (!program) program = writer.pass(pass.phase, pass.chunk, special);
       track.pass_ends.push_back({pass, builder.append(*program)});
@@ -174,7 +175,7 @@ StepGraph lower(const Plan& plan, const Layout& layout, Count micro_batches) {
         sim::TaskGraph::throw_too_many_tasks();
     }
     builder.drain();
-    builder.append(writer.closing());
+    if (!plan.forward_only) builder.append(writer.closing());
     builder.run(end_of_step);
     own_tasks += builder.own_tasks();
     step.tracks.push_back(std::move(track));

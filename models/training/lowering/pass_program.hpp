@@ -22,12 +22,18 @@ enum class TimeCategory : std::uint8_t {
   bubble,
   host,
   input,
-  offload
+  offload,
+  generation,
+  /// What responses of unequal length add to it.
+  tail,
+  log_probs,
+  weight_sync,
+  rewards
 };
 constexpr auto names_of(TimeCategory /*tag*/) {
   return spelled("compute", "recompute", "optimizer", "tensor_comm", "data_comm", "pipeline_comm",
                  "context_comm", "expert_comm", "embedding_comm", "bubble", "host", "input",
-                 "offload");
+                 "offload", "generation", "tail", "log_probs", "weight_sync", "rewards");
 }
 
 constexpr TimeCategory category_of(ProcessGroupKind group_kind) {

@@ -48,6 +48,8 @@ struct Plan {
   std::vector<Chunk> chunks;
   /// What a nearly full allocator adds to a step. Bounds leave it out.
   Seconds allocator_stall;
+  /// Only the forward passes run, and nothing is updated.
+  bool forward_only = false;
 
   /// The segments of a pass, in the order of work: one, or one for each bucket of state.
   [[nodiscard]] std::vector<BlockRange> cut(BlockRange blocks, Phase phase, bool by_bucket) const;

@@ -193,19 +193,6 @@ Bytes autocast_margin(const Job& job, const Footprint& held) {
                : Bytes{};
 }
 
-/// The user's headroom takes the place of the error.
-bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
-  if (!memory.capacity) return true;
-  const std::optional<double> headroom = job.workload->memory_headroom;
-  return memory.needed + (headroom ? *headroom * *memory.capacity : error) <= *memory.capacity;
-}
-
-/// A host also runs the loaders, and rounds pinned blocks up. Tables are counted to the byte.
-bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {}) {
-  return host.needed == Bytes{} ||
-         leaves_margin(job, host, 0.15 * (host.needed - tables) + 0.03 * tables + 4 * kGiB);
-}
-
 /// NCCL has buffers for each group that a device belongs to.
 Count communicator_count(const Job& job) {
   const Strategy& strategy = job.strategy;
@@ -241,6 +228,17 @@ double fullness(const Occupancy& memory) {
 }
 
 }  // namespace
+
+bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error) {
+  if (!memory.capacity) return true;
+  const std::optional<double> headroom = job.workload->memory_headroom;
+  return memory.needed + (headroom ? *headroom * *memory.capacity : error) <= *memory.capacity;
+}
+
+bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables) {
+  return host.needed == Bytes{} ||
+         leaves_margin(job, host, 0.15 * (host.needed - tables) + 0.03 * tables + 4 * kGiB);
+}
 
 Bytes least_state(Job job, const Footprint& model) {
   Strategy& strategy = job.strategy;

@@ -12,6 +12,11 @@ namespace rehearse {
 /// than this of weights, gradients and optimizer state.
 Bytes least_state(Job job, const Footprint& model);
 
+/// The user's headroom takes the place of the error.
+bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error);
+/// A host also runs the loaders, and rounds pinned blocks up. Tables are counted to the byte.
+bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables = {});
+
 class MemoryModel {
  public:
   MemoryModel(const SoftwareStack& stack, bool on_tpu, const Coefficients& coefficients);

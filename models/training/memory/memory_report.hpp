@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "models/names.hpp"
+#include "models/workload/phases.hpp"
 #include "sim/units.hpp"
 
 namespace rehearse {
@@ -18,11 +18,13 @@ enum class MemoryPart : std::uint8_t {
   gathered,
   buffers,
   allocator,
-  runtime
+  runtime,
+  engine,
+  kv_cache
 };
 constexpr auto names_of(MemoryPart /*tag*/) {
   return spelled("weights", "gradients", "optimizer", "activations", "logits", "gathered",
-                 "buffers", "allocator", "runtime");
+                 "buffers", "allocator", "runtime", "engine", "kv_cache");
 }
 
 /// From the best verdict to the worst. What is `tight` fits as predicted, but may not in fact.
@@ -40,6 +42,7 @@ struct Occupancy {
 /// The peak on the fullest device, and on the fullest host.
 struct MemoryReport {
   Table<MemoryPart, Bytes> parts;
+  StepPhase phase = StepPhase::update;
   Count stage = 0;
   /// Those that the device computes with, before any sharding.
   double parameters = 0;
