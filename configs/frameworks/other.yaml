@@ -56,6 +56,13 @@ traits:
   skips_masked_work: true       # sparse and chunked attention have kernels of their own, and no model runs all its experts
   gathers_logits: false         # each device of a tensor group takes the loss over the whole vocabulary
   quantizes_experts: true       # QLoRA holds the experts in 4 bits too
+  sequence_parallel: false      # the default of that key under tensor parallelism
+
+  # For tasks that generate.
+  offloads_for_engine: if_needed   # the trainer's state waits on the host while the engine runs; or never, or always
+  holds_reference: false        # the reference model stays on the device
+  removes_padding: true         # the samples of a micro-batch are joined, up to a budget of tokens
+  merges_adapters: false        # the engine gets whole weights with the adapters merged in
 
   # Lists of `model_type`s.
   fuses_kernels_of: []          # `fused_kernels` does nothing for any other; an empty list stands for all
@@ -85,6 +92,7 @@ supports:
   # only_if_pinned: []          # features that `export` takes, but that are not searched
   # These are held only against an export. Without them, it takes any.
   # precisions, gradient_precisions, optimizers, methods, weights: lists
+  # tasks: []                   # those that generate, which it runs
   # low_precision_state: false  # it takes `optimizer_precision` and `fp8_weights`
   # unlike_machines: false      # one job runs on several pools
   # pretraining_only: true      # its own program trains, with a plain loss over whole sequences

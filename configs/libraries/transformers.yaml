@@ -13,6 +13,11 @@ traits:
   gathers_logits: true          # the plan of `lm_head` gathers its output
   recompute_stops_early: true
   quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
+  # TRL 1.10's GRPOTrainer, with vLLM on the same devices.
+  offloads_for_engine: never
+  holds_reference: true
+  removes_padding: false
+  merges_adapters: true
 
   # Liger 0.8.2 (`monkey_patch.py`) skips any other model without an error. For gpt-oss and Qwen3-VL it leaves the
   # MLP unfused, and for Granite the loss.

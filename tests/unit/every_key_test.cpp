@@ -39,6 +39,40 @@ strategy: {micro_batch: 1, sync: diloco, sharding: full})",
        "strategy.sync_steps=10", "strategy.sync_precision=fp8"});
 }
 
+TEST_CASE("every key of generation changes the result") {
+  check_each_matters(
+      R"(
+workload:
+  model: qwen3-30b-a3b
+  task: grpo
+  global_batch: 256
+  generation: {prompt_len: 256, response_len: 1024, max_response_len: 4096}
+  rl: {staleness: 1}
+cluster: {machine: dgx-h100, nodes: 4}
+strategy: {sharding: full, recompute: full, micro_batch: 1, generation: {devices: 16, tensor: 2}})",
+      {"workload.task=ppo",
+       "workload.generation.samples_per_prompt=2",
+       "workload.generation.prompt_len=512",
+       "workload.generation.response_len=512",
+       "workload.generation.max_prompt_len=2048",
+       "workload.generation.max_response_len=8192",
+       "workload.generation.engine=sglang",
+       "workload.generation.precision=fp8",
+       "workload.generation.kv_precision=fp8",
+       "workload.generation.cuda_graphs=false",
+       "workload.generation.tool_time=5 s",
+       "workload.rl.updates=4",
+       "workload.rl.reference_model=true",
+       "workload.rl.staleness=0",
+       "workload.rl.partial_rollouts=true",
+       "workload.rl.reward_time=5 s",
+       "strategy.generation.devices=24",
+       "strategy.generation.tensor=4",
+       "strategy.generation.expert=4",
+       "strategy.generation.memory=50%",
+       "strategy.generation.max_sequences=4"});
+}
+
 TEST_CASE("every key of a transformer job changes the result") {
   check_each_matters(
       R"(

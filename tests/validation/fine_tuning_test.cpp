@@ -50,10 +50,6 @@ TEST_CASE("DPO trains on two sequences a sample, and runs the reference forward"
   const double plain = step(kTunedLlama, {"workload.global_batch=8", "strategy.micro_batch=2",
                                           "workload.optimizer=none"});
   CHECK(pairs / plain == near(4.0 / 3, 0.06));
-  const Outcome refused = run({"advise", "--model", "llama-3-8b", "--set", "workload.task=GRPO"});
-  CHECK(refused.status == 2);
-  CHECK(contains(refused.err, "generates text"));
-  CHECK(contains(refused.err, "`dpo`"));
 }
 
 TEST_CASE("short samples save time and no memory, and packing saves the padding") {

@@ -1,6 +1,7 @@
 #include "tools/io/phrases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <tuple>
 
@@ -69,6 +70,19 @@ void add_memory_words(const Strategy& s, Words& words) {
   }
 }
 
+std::string engine_phrase(const Job& job) {
+  const EngineStrategy its = job.strategy.generation.value_or(EngineStrategy{});
+  const std::string_view title = title_of(job.workload->generation.engine);
+  const Count each = std::max(its.tensor.value_or(1), its.expert.value_or(1));
+  Words words{!trains(*job.workload) ? plural(device_count(*job.cluster) / each, "engine")
+              : its.devices ? fmt::format("{} on {} of its own", title, plural(*its.devices, "GPU"))
+                            : fmt::format("{} on the same GPUs", title)};
+  if (its.tensor > 1) words.push_back(fmt::format("tensor parallel {}", *its.tensor));
+  if (its.expert > 1) words.push_back(fmt::format("expert parallel {}", *its.expert));
+  if (its.memory) words.push_back(percent_text(*its.memory) + " of memory");
+  return joined(words, ", ");
+}
+
 std::string length_phrase(const Workload& workload) {
   const std::string pair = workload.task == Task::dpo ? "2 x " : "";
   if (!workload.mean_seq_len) return fmt::format("{}{} tokens", pair, exact_text(workload.seq_len));
@@ -84,11 +98,32 @@ std::string sample_phrase(const Workload& workload) {
         workload.frames > 1 ? fmt::format("videos of {} frames", workload.frames) : "images",
         size->width, size->height, exact_text(context_length(workload)));
   if (!has_tokens(workload.model)) return " samples";
+  if (generates(workload)) {
+    const Generation& its = workload.generation;
+    return fmt::format(" responses of {} tokens{}, to {} of {}", exact_text(its.response_len),
+                       its.longest_response() > its.response_len
+                           ? fmt::format(" (up to {})", exact_text(its.longest_response()))
+                           : "",
+                       plural(workload.global_batch / its.samples_per_prompt, "prompt"),
+                       exact_text(its.prompt_len));
+  }
   std::string text = " x " + length_phrase(workload);
   if (workload.target_len) text += fmt::format(" in and {} out", exact_text(*workload.target_len));
   return workload.images > 0
              ? text + ", with " + plural(workload.images, workload.frames > 1 ? "video" : "image")
              : text;
+}
+
+std::string_view phase_phrase(StepPhase phase) {
+  return Table<StepPhase, std::string_view>{{"generation", "rewards", "log-probabilities",
+                                             "the critic", "training", "weight transfer"}}[phase];
+}
+
+std::string peak_phrase(const Result& result) {
+  const Workload& workload = *result.job.workload;
+  return generates(workload) && trains(workload)
+             ? fmt::format(" during {}", phase_phrase(result.memory.phase))
+             : "";
 }
 
 template <class Enum, class Amount>
@@ -108,27 +143,36 @@ std::string_view title_of(Optimizer optimizer) {
   return kTitles[optimizer];
 }
 
+std::string_view title_of(EngineKind engine) {
+  return Table<EngineKind, std::string_view>{
+      {"vLLM", "SGLang", "TensorRT-LLM", "Transformers"}}[engine];
+}
+
 std::string workload_sentence(const Workload& workload, const ModelFacts& facts) {
   const auto count = [](Count parameters) { return count_text(static_cast<double>(parameters)); };
   std::string text = fmt::format("{}: {} parameters", workload.model.name, count(facts.parameters));
   if (facts.active_parameters < facts.parameters)
     text += fmt::format(" ({} active)", count(facts.active_parameters));
-  text += workload.finetune.method == FinetuneMethod::full
+  text += !trains(workload) ? ", generation"
+          : workload.finetune.method == FinetuneMethod::full
               ? ", full training"
               : fmt::format(", {} of {} parameters",
                             workload.finetune.method == FinetuneMethod::lora ? "LoRA" : "QLoRA",
                             count(facts.trainable_parameters));
   const auto steps = step_count(workload);
-  if (workload.task == Task::dpo) text += " by DPO";
-  text += fmt::format(" with {}. {} of {}", title_of(workload.optimizer),
-                      steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
-                      exact_text(workload.global_batch));
+  text += Table<Task, const char*>{{"", " by DPO", " by GRPO", " by PPO", ""}}[workload.task];
+  text += fmt::format(
+      " with {}. {} of {}",
+      trains(workload) ? title_of(workload.optimizer) : title_of(workload.generation.engine),
+      steps ? number_text(*steps, 9) + (*steps == 1 ? " step" : " steps") : "Steps",
+      exact_text(workload.global_batch));
   return text + sample_phrase(workload) + ".";
 }
 
 std::string strategy_phrase(const Job& job) {
   const Strategy& s = job.strategy;
-  Words words{device_count(*job.cluster) == 1 ? "one device" : joined(degrees(s, false), ", ")};
+  if (!trains(*job.workload)) return engine_phrase(job);
+  Words words{training_devices(job) == 1 ? "one device" : joined(degrees(s, false), ", ")};
   if (s.expert_tensor != s.tensor)
     words.push_back(fmt::format("expert tensor parallel {}", s.expert_tensor));
   if (s.sequence_parallel && s.tensor > 1) words.emplace_back("sequence parallel");
@@ -149,7 +193,7 @@ std::string strategy_phrase(const Job& job) {
   }
   words.push_back(fmt::format("micro-batch {}", s.micro_batch));
   words.emplace_back(name_of(job.stack.precision));
-  return joined(words, ", ");
+  return joined(words, ", ") + (generates(*job.workload) ? "; " + engine_phrase(job) : "");
 }
 
 std::string strategy_cell(const Job& job) {
@@ -167,6 +211,7 @@ std::string strategy_cell(const Job& job) {
     words.push_back(fmt::format("{} {}", job.cluster->servers->nodes,
                                 s.sync == Sync::reduction_server ? "reducers" : "servers"));
   if (offloads(s)) words.emplace_back("offload");
+  if (engine_devices(s) > 0) words.push_back(fmt::format("{} generate", engine_devices(s)));
   return words.empty() ? "one device" : joined(words, ", ");
 }
 
@@ -191,7 +236,7 @@ std::string_view operation_phrase(Operation operation) {
 std::string_view memory_part_phrase(MemoryPart part) {
   constexpr Table<MemoryPart, std::string_view> kNames{
       {"weights", "gradients", "optimizer", "activations", "logits", "gathered weights", "buffers",
-       "allocator slack and cache", "runtime"}};
+       "allocator slack and cache", "runtime", "engine", "KV cache"}};
   return kNames[part];
 }
 
@@ -199,7 +244,8 @@ std::string_view category_phrase(TimeCategory category) {
   constexpr Table<TimeCategory, std::string_view> kPhrases{
       {"compute", "recompute", "optimizer", "tensor traffic", "gradient and weight traffic",
        "pipeline traffic", "context traffic", "expert traffic", "embedding traffic", "idle bubble",
-       "host overhead and jitter", "waiting for input", "offload"}};
+       "host overhead and jitter", "waiting for input", "offload", "generation",
+       "waiting for the longest responses", "log-probabilities", "weight transfer", "rewards"}};
   return kPhrases[category];
 }
 
@@ -222,6 +268,26 @@ std::string breakdown_phrase(const Result& result) {
   return joined(parts, ", ");
 }
 
+std::string phases_sentence(const Result& result) {
+  Words parts;
+  for (const StepPhase phase : largest_first(result.phases)) {
+    if (result.phases[phase] >= 0.015 * result.step_time)
+      parts.push_back(fmt::format("{} {}{}", phase_phrase(phase),
+                                  parts.empty() ? "takes longest, at " : "",
+                                  time_text(result.phases[phase], 2)));
+  }
+  std::string text = trains(*result.job.workload) ? capitalised(joined(parts, "; ")) + ". " : "";
+  if (generates_ahead(result.job)) text += "Generation runs beside the rest. ";
+  if (result.breakdown[TimeCategory::tail] >= 0.01 * result.step_time)
+    text += fmt::format("The GPUs wait {} for the longest responses. ",
+                        time_text(result.breakdown[TimeCategory::tail], 2));
+  text += fmt::format(
+      "An engine runs up to {} at once{}.",
+      plural(std::llround(std::ceil(result.rollout->sequences - 1e-6)), "response"),
+      result.rollout->preemptions >= 1 ? ", and its cache is so full that it preempts some" : "");
+  return text + (result.offloads_state ? " The trainer's state waits on the host meanwhile." : "");
+}
+
 std::string memory_phrase(const Result& result) {
   const MemoryReport& memory = result.memory;
   const Occupancy& device = memory.device;
@@ -236,7 +302,7 @@ std::string memory_phrase(const Result& result) {
 
 std::string fit_sentence(const Result& result) {
   const MemoryReport& memory = result.memory;
-  std::string text = memory_phrase(result);
+  std::string text = memory_phrase(result) + peak_phrase(result);
   if (memory.host.needed > Bytes{})
     text += fmt::format(", and {}{} per host", memory_text(memory.host.needed),
                         memory.host.capacity ? " of " + memory_text(*memory.host.capacity) : "");
@@ -308,13 +374,20 @@ std::string shortfall_sentence(const Result& result) {
   if (!memory.host.fits() && memory.device.fits())
     return overflow("What is offloaded to a host", memory.host) + ".";
   if (memory.device.fits()) return overflow("The fullest parameter server", memory.server) + ".";
+  if (const auto& engine = result.rollout;
+      engine && !engine->fits && memory.phase == StepPhase::generation)
+    return fmt::format(
+        "The engine needs {} for its weights and {} for one response, and has {} of each GPU: {}.",
+        memory_text(engine->weights + engine->workspace), memory_text(engine->cache),
+        percent_text(*engine->strategy.memory),
+        memory_text(*engine->strategy.memory * accelerator_of(*result.job.cluster).memory));
   Words parts;
   for (const MemoryPart part : largest_first(memory.parts)) {
     if (memory.parts[part] < 0.03 * memory.device.needed) continue;
     parts.push_back(fmt::format("{} {}", name_of(part), memory_text(memory.parts[part])));
   }
-  std::string text =
-      fmt::format("{} ({}).", overflow("A device", memory.device), joined(parts, ", "));
+  std::string text = fmt::format("{}{} ({}).", overflow("A device", memory.device),
+                                 peak_phrase(result), joined(parts, ", "));
   if (const Recommender* model = result.job.workload->model.recommender()) {
     const auto size = [](const EmbeddingTables& table) {
       return width_of(Precision::fp32) * table.rows * table.dim;

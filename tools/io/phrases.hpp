@@ -10,6 +10,9 @@ namespace rehearse {
 
 /// "8-bit Adam".
 std::string_view title_of(Optimizer optimizer);
+std::string_view title_of(EngineKind engine);
+/// For a task that generates: which phase limits the step, and what the GPUs wait for.
+std::string phases_sentence(const Result& result);
 
 /// "llama-3-8b: 8.03B parameters, full training with Adam. 47,684 steps of 512 x 8,192 tokens."
 std::string workload_sentence(const Workload& workload, const ModelFacts& facts);

@@ -90,6 +90,7 @@ void read_supports(const Node& node, Framework& framework) {
   fields.read("low_precision_state", framework.low_precision_state, read_flag);
   fields.read("pretraining_only", framework.pretraining_only, read_flag);
   fields.read("methods", framework.methods, list_of(read_enum<FinetuneMethod>));
+  fields.read("tasks", framework.tasks, list_of(read_enum<Task>));
   fields.read("models", framework.models, list_of(read_enum<ModelKind>));
   fields.read("has_models", framework.has_models, read_set<ModelKind>);
   fields.read("usual_on", framework.usual_on, list_of(read_enum<DeviceKind>));
@@ -170,6 +171,11 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("skips_masked_work", profile.layers.skips_masked_work, read_flag);
   fields.read("gathers_logits", profile.layers.gathers_logits, read_flag);
   fields.read("quantizes_experts", profile.layers.quantizes_experts, read_flag);
+  fields.read("sequence_parallel", profile.sequence_parallel, read_flag);
+  fields.read("offloads_for_engine", profile.offloads_for_engine, read_enum<StateOffload>);
+  fields.read("holds_reference", profile.layers.holds_reference, read_flag);
+  fields.read("removes_padding", profile.removes_padding, read_flag);
+  fields.read("merges_adapters", profile.merges_adapters, read_flag);
   fields.read("fuses_kernels_of", profile.fuses_kernels_of, list_of(read_text));
   fields.read("fuses_loss_of", profile.fuses_loss_of, list_of(read_text));
   fields.read("packs_samples_of", profile.packs_samples_of, list_of(read_text));
@@ -254,12 +260,19 @@ std::vector<std::string> aliases_of(Library library) {
 }
 
 const Framework& software_of(const FrameworkProfile& profile) {
-  return profile.library == Library::none
+  return !has_export(profile.library)
              ? framework_named(profile.name)
              : export_named(fmt::format("{}-{}", name_of(profile.library), profile.name));
 }
 
 Library usual_library(const Workload& workload) {
+  if (generates(workload)) {
+    if (!trains(workload)) return Library::none;
+    const bool needs_trl = workload.finetune.method == FinetuneMethod::qlora ||
+                           workload.generation.engine == EngineKind::transformers ||
+                           (workload.names_framework && framework_of(workload).name == "deepspeed");
+    return needs_trl ? Library::transformers : Library::verl;
+  }
   // The Trainer's export takes neither video nor diffusion.
   const bool has_job = workload.model.layer_stack && workload.frames == 1 &&
                        kind_of(workload.model) != ModelKind::diffusion;
@@ -269,6 +282,9 @@ Library usual_library(const Workload& workload) {
 }
 
 std::string assumed_library(const Workload& workload) {
+  if (generates(workload))
+    return fmt::format("{}, since no library is named",
+                       library_of(workload) == Library::verl ? "verl" : "TRL");
   return fmt::format("Hugging Face Transformers{}, since no library is named",
                      workload.finetune.method != FinetuneMethod::full ? " and PEFT" : "");
 }
@@ -280,7 +296,8 @@ void set_framework(Workload& workload, const Framework* framework) {
   const bool is_plain =
       workload.finetune.method == FinetuneMethod::full && workload.task != Task::dpo;
   const Library wanted = workload.library.value_or(
-      framework == nullptr && !is_plain ? usual_library(workload) : Library::none);
+      generates(workload) || (framework == nullptr && !is_plain) ? usual_library(workload)
+                                                                 : Library::none);
   for (const DeviceKind kind : all_of<DeviceKind>()) {
     const Framework* own = framework != nullptr
                                ? framework

@@ -43,6 +43,8 @@ struct Framework {
   std::vector<Optimizer> optimizers;
   std::vector<FinetuneMethod> methods;
   std::vector<ModelKind> models;
+  /// Of those that generate; empty for none.
+  std::vector<Task> tasks;
   std::vector<Weights> weights;
   bool fused_attention_only = false;
   bool low_precision_state = false;
@@ -91,6 +93,10 @@ inline bool is_in_transformers(const Model& model) {
 /// These two are for a library other than `none`.
 std::vector<std::string> frameworks_under(Library library);
 std::vector<std::string> aliases_of(Library library);
+
+inline bool has_export(Library library) {
+  return library == Library::transformers || library == Library::verl;
+}
 
 /// What the stack can run: the framework, or as much of it as its library sets up.
 const Framework& software_of(const FrameworkProfile& profile);

@@ -93,6 +93,10 @@ struct Refusals {
             "workload.optimizer_precision", "optimizer state in bf16", "remove it");
     require(framework.low_precision_state || !job.stack.fp8_weights,
             "workload.software.fp8_weights", "weights in fp8 alone", "set it to false");
+    require(
+        !generates(*job.workload) || std::ranges::count(framework.tasks, job.workload->task) > 0,
+        "workload.task", fmt::format("the task `{}`", name_of(job.workload->task)),
+        "use `--to verl`, with `framework: pytorch` for PPO");
     check_family(job, framework);
     check_packing(job);
     if (framework.pretraining_only) check_pretraining(*job.workload);

@@ -70,18 +70,6 @@ void read_quota(const Node& map, Limits& limits, const Catalog& catalog) {
   entries.finish();
 }
 
-/// `10%` or `0.1`.
-double read_share(const Node& node) {
-  Node number = node;
-  const bool in_percent = read_text(node).ends_with('%');
-  if (in_percent) number.text.erase(number.text.find_last_not_of(" %") + 1);
-  const double share = read_number(number, 0, 1e9) / (in_percent ? 100 : 1);
-  if (share >= 1)
-    fail(node.at, fmt::format("a headroom of `{}` leaves no memory to use", node.text),
-         "write a share under 100%, like `10%` or `0.1`");
-  return share;
-}
-
 /// Nothing writes these.
 const Keys<Limits>& limit_keys() {
   static const Keys<Limits> kKeys{
@@ -103,13 +91,7 @@ const Keys<Limits>& limit_keys() {
           list_type<std::string>({provider_format, read_provider, {}}, Empty::refused)),
       key("pricing", &Limits::pricing, enum_type<Pricing>()),
       key("platform", &Limits::platform, enum_type<Platform>()).shortened(),
-      key("memory_headroom", &Limits::memory_headroom,
-          plain_type(
-              [] {
-                return either({format_of(Measure::number), text_type().format()});
-              },
-              read_share, number_json))
-          .shortened()};
+      key("memory_headroom", &Limits::memory_headroom, share_type()).shortened()};
   return kKeys;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/io/scenario/generation_keys.hpp"
+
 namespace rehearse {
 namespace {
 
@@ -38,6 +40,10 @@ ValueType<std::vector<Count>> type_of(const StrategyKey<std::vector<Count>>& key
     return counts.empty() ? Json() : Json(counts);
   };
   return type;
+}
+
+ValueType<EngineStrategy> type_of(const StrategyKey<EngineStrategy>& /*key*/) {
+  return engine_strategy_type();
 }
 
 ValueType<AxisOrder> type_of(const StrategyKey<AxisOrder>& /*key*/) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "models/collective/algorithms.hpp"
+#include "tools/io/scenario/generation_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -103,7 +104,7 @@ Finding check_shares(const Job& job) {
 
 Finding check_degrees(const Job& job) {
   const Strategy& s = job.strategy;
-  const Count devices = device_count(*job.cluster);
+  const Count devices = training_devices(job);
   const Count model_parallel = s.tensor * s.pipeline * s.context;
   if (devices % model_parallel != 0 || s.data != devices / model_parallel) {
     const bool divides = devices % model_parallel == 0;
@@ -124,8 +125,13 @@ Finding check_degrees(const Job& job) {
                  use_a_divisor_of(replica_count(s)));
   }
   if (!s.batch_shares.empty()) return check_shares(job);
-  const Count batch = job.workload->global_batch;
+  const Count batch = update_batch(*job.workload);
   const Count unit = s.data * s.micro_batch;
+  if (generates(*job.workload) && batch % s.data != 0)
+    return error(
+        "workload.global_batch",
+        fmt::format("the {} responses of an update are no multiple of {} replicas", batch, s.data),
+        "change `global_batch` or `rl.updates`, or use fewer replicas");
   if (batch % s.data != 0) {
     const Count below = std::max(batch / unit, Count{1}) * unit;
     return error("workload.global_batch",
@@ -327,6 +333,13 @@ std::optional<ValidationError> validate_algorithm(Algorithm algorithm, const Clu
 }
 
 std::optional<ValidationError> validate_hardware(const Workload& workload, const Cluster& cluster) {
+  if (generates(workload) &&
+      (kind_of(cluster) != DeviceKind::gpu || cluster.pools.size() > 1 || has_long_links(cluster) ||
+       cluster.servers || !cluster.faults.empty()))
+    return error("cluster",
+                 "generation is modelled only on like, healthy GPUs in one site, without servers "
+                 "or drawn links",
+                 "give one `machine` with GPUs, and `nodes`");
   const SoftwareStack stack = stack_for(workload, cluster);
   for (const Pool& pool : cluster.pools) {
     if (Finding finding = check_device(workload, stack, accelerator_of(pool))) return finding;
@@ -335,6 +348,13 @@ std::optional<ValidationError> validate_hardware(const Workload& workload, const
 }
 
 std::optional<ValidationError> validate_strategy(const Job& job) {
+  if (Finding finding = validate_engine(*job.workload, *job.cluster, job.strategy.generation))
+    return finding;
+  if (!trains(*job.workload)) {
+    if (devices_per_replica(job.strategy) * job.strategy.expert == 1) return std::nullopt;
+    return error("strategy", "these degrees are for training, and the task only generates",
+                 "give them under `strategy.generation`");
+  }
   for (const auto check : {check_model_split, check_degrees, check_experts, check_pipeline,
                            check_diloco, check_servers, check_options}) {
     if (Finding finding = check(job)) return finding;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
+
 namespace rehearse {
 namespace {
 
@@ -25,6 +27,24 @@ ValueType<Count> count_type(Count least, Count most) {
 
 ValueType<double> number_type(double least, double most) {
   return plain_type(measured_in(Measure::number, least), number_in(least, most), kAsItIs);
+}
+
+ValueType<double> share_type() {
+  const auto read = [](const Node& node) {
+    Node number = node;
+    const bool in_percent = read_text(node).ends_with('%');
+    if (in_percent) number.text.erase(number.text.find_last_not_of(" %") + 1);
+    const double share = read_number(number, 0, 1e9) / (in_percent ? 100 : 1);
+    if (share >= 1)
+      fail(node.at, fmt::format("a share of `{}` leaves no memory to use", node.text),
+           "write a share under 100%, like `10%` or `0.1`");
+    return share;
+  };
+  return plain_type(
+      [] {
+        return either({format_of(Measure::number), text_type().format()});
+      },
+      read, number_json);
 }
 
 ValueType<Count> length_type() {

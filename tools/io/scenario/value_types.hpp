@@ -31,6 +31,8 @@ ValueType<std::string> text_type();
 ValueType<bool> flag_type();
 ValueType<Count> count_type(Count least, Count most);
 ValueType<double> number_type(double least, double most);
+/// `10%` or `0.1`, under 100%.
+ValueType<double> share_type();
 /// In tokens.
 ValueType<Count> length_type();
 ValueType<Bytes> size_type();

@@ -8,6 +8,7 @@
 
 #include "models/workload/model_facts.hpp"
 #include "tools/io/framework/frameworks.hpp"
+#include "tools/io/scenario/generation_keys.hpp"
 #include "tools/io/scenario/keys.hpp"
 #include "tools/io/scenario/model_keys.hpp"
 #include "tools/io/scenario/samples.hpp"
@@ -160,7 +161,7 @@ const Keys<Workload>& workload_keys() {
       key("model", &Workload::model, model_type()).required().shortened(),
       key("seq_len", &Workload::seq_len, length_type())
           .shortened()
-          .written_if([](const Workload& its) { return reads_text(its.model); }),
+          .written_if([](const Workload& its) { return reads_text(its.model) && !generates(its); }),
       key("target_len", &Workload::target_len, length_type()).shortened(),
       key("images", &Workload::images, count_type(0, 10'000))
           .shortened()
@@ -172,7 +173,9 @@ const Keys<Workload>& workload_keys() {
       key("vision_tower", &Workload::vision_tower, enum_type<TowerTraining>())
           .shortened()
           .written_if([](const Workload& its) { return its.images > 0; }),
-      key("mean_seq_len", &Workload::mean_seq_len, length_type()).shortened(),
+      key("mean_seq_len", &Workload::mean_seq_len, length_type())
+          .shortened()
+          .written_if(std::not_fn(generates)),
       key("packing", &Workload::packing, flag_type())
           .shortened()
           .written_if([](const Workload& its) { return its.packing; }),
@@ -181,6 +184,10 @@ const Keys<Workload>& workload_keys() {
                                             const Catalog&) { return read_task(node); }))
           .shortened()
           .written_if([](const Workload& its) { return its.task != Task::language_modeling; }),
+      key("generation", &Workload::generation, generation_type()).written_if(generates),
+      key("rl", &Workload::rl, reinforcement_type()).written_if([](const Workload& its) {
+        return generates(its) && trains(its);
+      }),
       key("global_batch", &Workload::global_batch, count_type(1, kMaxBatch)).shortened("gbs"),
       length_key(LengthUnit::tokens).shortened(),
       length_key(LengthUnit::samples),
@@ -229,15 +236,22 @@ ModelFacts checked_facts(const Node& node, const Workload& workload) {
 }  // namespace
 
 Task read_task(const Node& node) {
-  for (const std::string_view online : {"grpo", "gdpo", "ppo", "rloo", "onlinedpo", "rlhf"}) {
-    if (normalised(node.text) != online) continue;
-    fail(node.at,
-         fmt::format("`{}` is not modelled: most of its step generates text, and only training "
-                     "passes are simulated",
-                     node.text),
-         "the tasks are `language_modeling`, for pretraining and SFT, and `dpo`");
+  for (const std::string_view online : {"gdpo", "rloo", "onlinedpo", "rlhf"}) {
+    if (normalised(node.text) == online)
+      fail(node.at, fmt::format("`{}` is not modelled", node.text),
+           "the nearest task is `grpo`, or `ppo` with a critic");
   }
   return read_enum<Task>(node);
+}
+
+Task read_offline_task(const Node& node) {
+  const Task task = read_task(node);
+  if (task >= Task::grpo)
+    fail(node.at,
+         fmt::format("`{}` generates text, and this tool's settings for that are not read",
+                     node.text),
+         "write a scenario with that `task` and `generation`, as docs/grpo.md shows");
+  return task;
 }
 
 Format workload_format() { return map_format(workload_keys()); }
@@ -269,11 +283,12 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
   workload.finetune.is_given = fields.find("finetune") != nullptr;
   set_framework(workload, workload.names_framework ? &framework_of(workload) : nullptr);
   workload.is_pretraining = !workload.finetune.is_given && library_of(workload) == Library::none &&
-                            workload.task != Task::dpo;
-  settle_samples(workload, fields);
+                            workload.task == Task::language_modeling;
+  settle_generation(workload, fields);
+  if (!generates(workload)) settle_samples(workload, fields);
   const ModelFacts facts = checked_facts(node, workload);
   Notes& notes = workload.notes;
-  if (fields.find("global_batch") == nullptr) {
+  if (fields.find("global_batch") == nullptr && !generates(workload)) {
     workload.global_batch = usual_batch(workload, facts.parameters);
     notes.assume(NoteKind::batch, fmt::format("global_batch {}", workload.global_batch));
   }
@@ -290,7 +305,8 @@ Workload read_workload(const Node& node, const Catalog& catalog) {
             kUsualPackedShare * workload.seq_len));
   if (workload.weights && workload.precision && !is_mixed(*workload.precision))
     notes.warn(NoteKind::unused_key, "`weights` has no effect without 16-bit precision.");
-  if (fields.find("optimizer") == nullptr) notes.mention(NoteKind::workload, "the Adam optimizer");
+  if (fields.find("optimizer") == nullptr && trains(workload))
+    notes.mention(NoteKind::workload, "the Adam optimizer");
   // Nobody pre-trains on fewer tokens than there are parameters.
   if (workload.is_pretraining && workload.length && workload.length->unit == LengthUnit::tokens &&
       workload.length->amount < static_cast<double>(facts.active_parameters) &&

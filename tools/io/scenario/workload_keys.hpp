@@ -14,5 +14,7 @@ Json write_workload(Workload workload, const SoftwareStack& stack);
 Format workload_format();
 /// Refuses those that generate text, with the reason.
 Task read_task(const Node& node);
+/// For an import that reads no settings of generation.
+Task read_offline_task(const Node& node);
 
 }  // namespace rehearse
