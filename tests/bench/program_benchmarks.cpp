@@ -139,6 +139,14 @@ void advise_lora(benchmark::State& state) {
 }
 BENCHMARK(advise_lora)->Apply(in_wall_time);
 
+void advise_grpo(benchmark::State& state) {
+  run_program(
+      state, "advise",
+      {"workload={model: qwen3-8b, task: grpo, global_batch: 1024, steps: 300}",
+       "workload.generation={prompt_len: 256, response_len: 2048, max_response_len: 8192}"});
+}
+BENCHMARK(advise_grpo)->Apply(a_few_times);
+
 void advise_mixed_pools(benchmark::State& state) {
   run_program(
       state, "advise",

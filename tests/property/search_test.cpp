@@ -73,6 +73,23 @@ TEST_CASE("on pools and sites, the search gives the exhaustive answer") {
   });
 }
 
+TEST_CASE(
+    "for tasks that generate, the search gives the exhaustive answer, which simulates alike") {
+  for_all(random_generating_question, 40, [](const std::string& yaml) {
+    Json answer = advice_json(advise(yaml, {}, {Objective::value, 2}));
+    Json exhaustive = advice_json(advise(yaml, {}, {Objective::value, 2, true}));
+    answer.erase("search");
+    exhaustive.erase("search");
+    RC_ASSERT(Json::diff(answer, exhaustive).dump() == "[]");
+    for (const Json& plan : answer["plans"]) {
+      RC_ASSERT(step(plan["scenario"].dump()) == plan["step_time"].get<double>());
+      double sum = 0;
+      for (const Json& part : plan["breakdown"]) sum += part.get<double>();
+      RC_ASSERT(std::abs(sum / plan["step_time"].get<double>() - 1) < 1e-9);
+    }
+  });
+}
+
 TEST_CASE("with measured runs that are faster, slower or out of memory, the search stays exact") {
   const Host host = local_host(2);
   for_all(random_question, 60, [&](const std::string& yaml) {

@@ -200,6 +200,26 @@ std::string random_owners_question(std::uint64_t seed) {
                  "machine: a2-highgpu-2g, nodes: 2, sites: {count: 2, bandwidth: 50 Gbit/s}"}));
 }
 
+std::string random_generating_question(std::uint64_t seed) {
+  Dice dice(seed);
+  const std::string task = dice.word({"grpo", "grpo", "ppo", "generation"});
+  std::string workload = fmt::format("task: {}, steps: 100, model: ", task);
+  workload +=
+      dice.word({"qwen3-0.6b", "{base: qwen3-4b, layers: 12}", "{base: mixtral-8x7b, layers: 2}"});
+  workload += fmt::format(", global_batch: {}", dice.number({16, 64}));
+  workload += ", generation: {prompt_len: 128, response_len: " + dice.word({"200", "1000"});
+  workload += dice.key(2, "max_response_len", {"1000", "4000"});
+  workload += dice.key(3, "engine", {"sglang"}) + "}";
+  if (task != "generation") {
+    workload += dice.key(2, "rl", {"{staleness: 1}", "{updates: 2, reference_model: true}"});
+    workload += dice.key(3, "finetune", {"lora"});
+  }
+  return fmt::format("workload: {{{}}}\n{}\n", workload,
+                     dice.word({"cluster: {machine: a2-highgpu-4g}",
+                                "cluster: {machine: g2-standard-24, nodes: 2}",
+                                "limits: {max_devices: 2, providers: [lambda]}"}));
+}
+
 std::string random_tight_question(std::uint64_t seed) {
   Dice dice(seed);
   std::string workload =

@@ -17,6 +17,9 @@ std::string random_owned_scenario(std::uint64_t seed);
 /// A small open question on such a cluster.
 std::string random_owners_question(std::uint64_t seed);
 
+/// A small open question whose task generates.
+std::string random_generating_question(std::uint64_t seed);
+
 /// A question for `advise` on a cluster that is short of memory.
 std::string random_tight_question(std::uint64_t seed);
 

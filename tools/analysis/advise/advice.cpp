@@ -15,8 +15,8 @@ void warn_of_uneven_batch(Result& plan, const Scenario& scenario, const Context&
   const Job& job = plan.job;
   const Count devices = device_count(*job.cluster);
   const Count batch = job.workload->global_batch;
-  if (!scenario.cluster || job.cluster->pools.size() > 1 || job.strategy.data == devices ||
-      batch < devices || batch % devices == 0)
+  if (!scenario.cluster || generates(*job.workload) || job.cluster->pools.size() > 1 ||
+      job.strategy.data == devices || batch < devices || batch % devices == 0)
     return;
   const Count below = batch / devices * devices;
   const auto even = outcome_of(

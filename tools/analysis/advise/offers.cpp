@@ -67,7 +67,7 @@ class OfferBuilder {
   [[nodiscard]] std::set<Count> unit_counts(Count most, Count devices_each) const {
     std::set<Count> counts;
     for (Count power = 1; power <= most; power *= 2) counts.insert({power, 3 * power, 5 * power});
-    for (const Count replicas : divisors_of(scenario_.workload->global_batch)) {
+    for (const Count replicas : divisors_of(update_batch(*scenario_.workload))) {
       counts.insert(replicas);
       if (replicas % devices_each == 0) counts.insert(replicas / devices_each);
     }
@@ -257,6 +257,7 @@ class OfferBuilder {
     const bool on_google_gpus =
         machine.provider == "gcp" && machine.accelerator->kind == DeviceKind::gpu;
     return !cluster.torus && !has_long_links(cluster) && machine.nics &&
+           !generates(*scenario_.workload) &&
            (asked_for || (on_google_gpus && node_count(cluster) > 1));
   }
 

@@ -34,8 +34,9 @@ Job nearest_to_fitting(const Scenario& scenario, const std::vector<Offer>& offer
     }
   }
   if (nearest) return *nearest;
-  const Job job =
+  Job job =
       Simulator(scenario.workload, offers.back().cluster, coefficients).job(scenario.strategy);
+  if (!trains(*job.workload) && !validate_strategy(job)) return job;
   ValidationError invalid = validate_strategy(job).value_or(
       ValidationError{"strategy", "", "pin fewer keys of `strategy`"});
   invalid.message = invalid.key.starts_with("workload.")

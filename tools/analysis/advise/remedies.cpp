@@ -128,13 +128,19 @@ constexpr std::size_t kPlainEscalations = 4;
 std::vector<Escalation> changes_of_strategy(const Scenario& scenario, const Job& job,
                                             const Catalog& catalog) {
   const Strategy& s = job.strategy;
+  // These may be too large or too small.
+  const Escalation engine = generates(*job.workload)
+                                ? Escalation{{"strategy.generation.memory", "null"},
+                                             Change("strategy.generation.memory", "null") +
+                                                 Change("strategy.generation.tensor", "null")}
+                                : Escalation{};
   return {smaller_micro_batches(job),
           replica_count(s) > 1 || job.workload->model.recommender() != nullptr ? more_sharding(job)
                                                                                : Escalation{},
           values_above(s.recompute_layers ? Recompute::selective : s.recompute,
                        "strategy.recompute", Change::opening(scenario, {"recompute_layers"})),
-          liger(job),
-          more_offload(job),
+          generates(*job.workload) ? engine : liger(job),
+          generates(*job.workload) ? Escalation{} : more_offload(job),
           more_replicas(scenario, job, catalog),
           adapters(*job.workload)};
 }
@@ -235,7 +241,8 @@ std::vector<Remedy> first_of_each(const std::vector<Escalation>& escalations,
 std::vector<Escalation> ways_to_speed_up(const Scenario& scenario, Count max_devices,
                                          const Catalog& catalog) {
   std::vector<Escalation> ways;
-  for (const char* key : {"micro_batch", "sharding", "recompute", "offload", "embeddings"})
+  for (const char* key :
+       {"micro_batch", "sharding", "recompute", "offload", "embeddings", "generation"})
     ways.push_back({Change::opening(scenario, {key})});
   ways.push_back(scenario.cluster ? larger_clusters(scenario, catalog)
                                   : higher_limits(scenario.limits, max_devices));
@@ -246,7 +253,8 @@ std::vector<Escalation> ways_to_fit(const Scenario& scenario, const Result& plan
                                     const Catalog& catalog) {
   std::vector<Escalation> ways{liger(plan.job)};
   // The search offloads only to a host whose memory is known.
-  if (scenario.cluster && !scenario.strategy.offload && !plan.memory.host.capacity) {
+  if (scenario.cluster && !generates(*scenario.workload) && !scenario.strategy.offload &&
+      !plan.memory.host.capacity) {
     ways.push_back(more_offload(plan.job));
     // The last step moves the activations, which no library does.
     if (plan.job.stack.framework->library != Library::none) ways.back().pop_back();

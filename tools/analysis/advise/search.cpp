@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "models/training/whole_run.hpp"
+#include "tools/io/scenario/generation_keys.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -78,7 +79,8 @@ class Searcher {
   bool is_ample(const Offer& offer) {
     const Cluster& cluster = *offer.cluster;
     if (found_.usual && !found_.usual(cluster)) return false;
-    const Bytes state = usual_state(facts_);
+    const Bytes state =
+        trains(*scenario_.workload) ? usual_state(facts_) : Bytes{2} * facts_.parameters;
     const Bytes memory =
         device_memory(cluster.pools.front().machine).value_or(state) * device_count(cluster);
     return 2 * state <= memory &&
@@ -134,6 +136,8 @@ class Searcher {
     for (std::size_t index = 0; index < found_.offers.offers.size(); ++index) {
       const Offer& offer = found_.offers.offers[index];
       const DeviceKind kind = kind_of(*offer.cluster);
+      if (validate_engine(*scenario_.workload, *offer.cluster, scenario_.strategy.generation))
+        continue;
       for (const Software& software : listed->second) {
         const auto [known, is_first] =
             runs.try_emplace({&software, accelerator_of(*offer.cluster).name,
@@ -151,7 +155,7 @@ class Searcher {
              index,
              static_cast<std::size_t>(&software - listed->second.data()),
              {offer.only_reducers, is_any ? nullptr : software.support_on(kind), eligible.fit},
-             sibling.compute_bound(*offer.cluster),
+             sibling.compute_bound(*offer.cluster, scenario_.strategy.generation),
              software.is_usual_for(*scenario_.workload, kind),
              needs_port,
              sibling.has_own_runs()});

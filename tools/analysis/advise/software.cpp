@@ -15,7 +15,7 @@ Target export_of(Library library) {
 /// A library's users write no pipelines of their own, so only what they ask for goes beyond it.
 bool stays_in_library(const Job& job, const StrategyRequest& pinned, const Catalog& catalog) {
   const Library library = job.stack.framework->library;
-  if (library == Library::none ||
+  if (!has_export(library) ||
       std::max({pinned.tensor, pinned.pipeline, pinned.context, pinned.expert}) > 1)
     return true;
   constexpr std::string_view kPrefix = "strategy.";
@@ -32,7 +32,8 @@ std::vector<Software> software_of(Library library, const Workload& given) {
     if (given.names_framework && name != framework_of(given).name) continue;
     Workload workload = workload_for(export_of(library), given);
     if (library != library_of(given))
-      workload.notes.assume(NoteKind::software, assumed_library(given));
+      workload.notes.assume(NoteKind::software,
+                            assumed_library(generates(given) ? workload : given));
     set_framework(workload, &framework_named(name));
     found.push_back({std::make_shared<const Workload>(std::move(workload)), export_of(library)});
   }
@@ -90,6 +91,15 @@ std::vector<Software> software_for(const Scenario& scenario, OwnCode own_code,
   if (own_code >= OwnCode::program || is_open(framework_of(given))) return {{scenario.workload}};
   const DeviceKind kind = scenario.cluster ? kind_of(*scenario.cluster) : DeviceKind::gpu;
   const bool has_chosen = target && !is_launcher(*target);
+  if (generates(given)) {
+    std::vector<Software> found;
+    for (const Library library : {Library::verl, Library::transformers}) {
+      if (given.library.value_or(library) == library &&
+          (!has_chosen || library_of(*target) == library))
+        std::ranges::move(software_of(library, given), std::back_inserter(found));
+    }
+    return found;
+  }
   // To name the framework that a library runs on is not to leave the library.
   const StrategyRequest& pinned = scenario.strategy;
   const bool splits = std::max({pinned.tensor, pinned.pipeline, pinned.context, pinned.expert}) > 1;

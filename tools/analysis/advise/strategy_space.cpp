@@ -9,6 +9,7 @@
 #include "models/training/batch_shares.hpp"
 #include "models/training/stage_balance.hpp"
 #include "tools/io/framework/supports.hpp"
+#include "tools/io/scenario/generation_keys.hpp"
 
 namespace rehearse {
 namespace {
@@ -67,7 +68,6 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
       support_(rules.software != nullptr ? Support::for_advice(*rules.software, base_, pinned)
                                          : Support::for_search(base_, pinned)),
       devices_(device_count(*base_.cluster)),
-      divisors_(divisors_of(devices_)),
       fit_(rules.fit) {
   // A key that means something only beside another pins that one too.
   if (pinned.recompute_layers && !pinned.recompute) pinned_.recompute = Recompute::full;
@@ -79,45 +79,59 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
 }
 
 std::vector<Job> StrategySpace::splits() const {
+  std::vector<Job> splits;
+  if (!trains(*base_.workload) ||
+      validate_engine(*base_.workload, *base_.cluster, pinned_.generation))
+    return splits;
+  for (const auto& engine : engine_splits(*base_.workload, *base_.cluster, pinned_.generation))
+    add_splits(engine, splits);
+  return splits;
+}
+
+void StrategySpace::add_splits(const std::optional<EngineStrategy>& engine,
+                               std::vector<Job>& splits) const {
   const Workload& workload = *base_.workload;
+  const Count devices = devices_ - (engine ? engine->devices.value_or(0) : 0);
+  const std::vector<Count> divisors = divisors_of(devices);
   const auto& stack = workload.model.layer_stack;
   const Count heads = stack ? splittable_heads(*stack) : 0;
   const Count length = context_length(workload);
-  const auto tensors = those_where(divisors_, [&](Count degree) {
+  const auto tensors = those_where(divisors, [&](Count degree) {
     return degree <= kMostTensor && (stack ? heads % degree == 0 : is_power_of_two(degree));
   });
-  const auto contexts = those_where(divisors_, [&](Count degree) {
+  const auto contexts = those_where(divisors, [&](Count degree) {
     return degree == 1 || (length % degree == 0 && length / degree >= kShortestContext);
   });
-  std::vector<Job> splits;
   Job job = base_;
+  job.strategy.generation = engine;
   for (const Count tensor : unless_pinned(pinned_.tensor, tensors)) {
     for (const Count context : unless_pinned(pinned_.context, contexts)) {
-      if (devices_ % (tensor * context) != 0) continue;
+      if (devices % (tensor * context) != 0) continue;
       job.strategy.tensor = tensor;
       job.strategy.context = context;
       job.strategy.expert_tensor = pinned_.expert_tensor.value_or(tensor);
       splits.push_back(job);
     }
   }
-  return splits;
 }
 
 std::vector<Job> StrategySpace::degrees(const Job& split) const {
   const Workload& workload = *base_.workload;
   const Count most = std::min(layer_count(workload.model), kMostStages);
-  const Count rest = devices_ / (split.strategy.tensor * split.strategy.context);
+  const Count rest = training_devices(split) / (split.strategy.tensor * split.strategy.context);
   std::vector<Job> jobs;
   StrategyRequest request = pinned_;
   request.tensor = split.strategy.tensor;
   request.context = split.strategy.context;
-  for (const Count pipeline : unless_pinned(
-           pinned_.pipeline, those_where(divisors_, [&](Count its) { return its <= most; }))) {
+  request.generation = split.strategy.generation;
+  for (const Count pipeline :
+       unless_pinned(pinned_.pipeline,
+                     those_where(divisors_of(rest), [&](Count its) { return its <= most; }))) {
     const Count data = rest / pipeline;
     if (rest % pipeline != 0 || pinned_.data.value_or(data) != data) continue;
     request.data = data;
     request.pipeline = pipeline;
-    if (pinned_.batch_shares || workload.global_batch % data == 0)
+    if (pinned_.batch_shares || update_batch(workload) % data == 0)
       add_expert_degrees(request, jobs);
     // Across unlike pools, a pipeline shares out its layers instead.
     if (pinned_.batch_shares || pipeline > 1 || base_.cluster->pools.size() == 1 ||
@@ -171,7 +185,8 @@ void StrategySpace::add_expert_degrees(StrategyRequest request, std::vector<Job>
                        tensor > 1 ? std::vector<Count>{tensor, 1} : std::vector<Count>{1})) {
       request.expert = expert;
       request.expert_tensor = inside;
-      if (devices_ / *request.pipeline % (expert * inside) == 0) add_variants(request, jobs);
+      if ((devices_ - engine_devices(request)) / *request.pipeline % (expert * inside) == 0)
+        add_variants(request, jobs);
     }
   }
 }
@@ -257,7 +272,7 @@ std::vector<std::pair<Sharding, Count>> StrategySpace::shardings(const Job& job)
   // pool.
   const Cluster& cluster = *job.cluster;
   const Count domain = scale_up_domain_size(cluster, cluster.pools.front());
-  Count together = device_count(cluster) / site_count(cluster);
+  Count together = training_devices(job) / site_count(cluster);
   for (const Pool& pool : cluster.pools)
     together = std::gcd(together, pool.nodes * pool.machine.devices);
   if (strategy.order == kDataOutermost) together /= strategy.pipeline;
@@ -305,7 +320,7 @@ std::vector<Job> StrategySpace::layouts(Job schedule) const {
 }
 
 std::vector<Job> StrategySpace::measured_plans() const {
-  std::vector<Job> jobs = simulator_.measured_jobs();
+  std::vector<Job> jobs = trains(*base_.workload) ? simulator_.measured_jobs() : std::vector{base_};
   std::erase_if(jobs, [&](const Job& job) {
     bool differs = false;
     for_each_key([&](const auto& /*key*/, const auto& pin,
@@ -422,6 +437,9 @@ Bytes StrategySpace::room_for_state() const {
 }
 
 bool StrategySpace::could_fit() const {
+  if (generates(*base_.workload) &&
+      validate_engine(*base_.workload, *base_.cluster, pinned_.generation))
+    return false;
   // Parameter servers would hold the optimizer's.
   if (base_.cluster->servers && pinned_.sync != Sync::reduction_server) return true;
   const Job whole = simulator_.job({.micro_batch = 1, .sync = Sync::all_reduce});

@@ -37,7 +37,8 @@ class StrategySpace {
   /// The shardings of a schedule, before any memory is saved.
   [[nodiscard]] std::vector<Job> layouts(Job schedule) const;
 
-  /// Those that have been timed, which may be faster than the rules above would have them.
+  /// Those that have been timed, which may be faster than the rules above would have them. For a
+  /// task that only generates, its one plan.
   [[nodiscard]] std::vector<Job> measured_plans() const;
 
   struct Savings {
@@ -60,6 +61,7 @@ class StrategySpace {
   [[nodiscard]] Job most_frugal(Job parallelism) const;
 
  private:
+  void add_splits(const std::optional<EngineStrategy>& engine, std::vector<Job>& splits) const;
   void add_expert_degrees(StrategyRequest request, std::vector<Job>& jobs) const;
   void add_variants(StrategyRequest request, std::vector<Job>& jobs) const;
   [[nodiscard]] std::vector<Job> pipelines(const Job& parallelism) const;
@@ -80,7 +82,6 @@ class StrategySpace {
   Job base_;
   Support support_;
   Count devices_;
-  std::vector<Count> divisors_;
   Fit fit_;
 };
 

@@ -18,6 +18,15 @@ struct Idea {
 void add_software(const Job& job, std::vector<Idea>& ideas) {
   const Workload& workload = *job.workload;
   const Accelerator& device = accelerator_of(*job.cluster);
+  if (generates(workload)) {
+    if (trains(workload) && workload.rl.staleness == 0 && device_count(*job.cluster) > 1)
+      ideas.push_back({"Generating one step ahead, which changes what is learned,",
+                       {"workload.rl.staleness", 1}});
+    if (!trains(workload) && !workload.generation.precision &&
+        job.stack.precision != Precision::fp8 && peak_of(device, Precision::fp8))
+      ideas.push_back({"fp8 weights", {"workload.generation.precision", "fp8"}});
+    return;
+  }
   if (job.stack.precision == Precision::bf16 && workload.model.layer_stack != nullptr &&
       workload.finetune.method == FinetuneMethod::full && peak_of(device, Precision::fp8))
     ideas.push_back({"fp8", {"workload.precision", "fp8"}});
@@ -52,7 +61,7 @@ void add_networks(const Job& job, const Scenario& scenario, const Catalog& catal
   }
   if (fastest != &own)
     ideas.push_back({"A faster network", {"cluster.machine", flow_text(fastest->name)}});
-  if (validate_for_vertex(cluster, *job.workload, catalog) ||
+  if (generates(*job.workload) || validate_for_vertex(cluster, *job.workload, catalog) ||
       (cluster.platform && !scenario.describes_strategy))
     return;
   const Count reducers = usual_servers(cluster, catalog).nodes;

@@ -62,6 +62,7 @@ WorkFeatures::WorkFeatures(const Job& job) {
   const SoftwareStack& stack = job.stack;
   const Machine& machine = job.cluster->pools.front().machine;
   const ModelFacts facts = facts_of(workload);
+  const Generation& asked = workload.generation;
   flops = facts.flops_per_sample;
   samples = {filled_length(workload), workload.packing,
              experts_of(workload.model) != nullptr && workload.routing == Routing::even};
@@ -76,6 +77,12 @@ WorkFeatures::WorkFeatures(const Job& job) {
       category({.operators = 0.15}, stack.fused_kernels, stack.loss, stack.tuned, workload.year,
                workload.optimizer, stack.weights, stack.fp8_weights, stack.bf16_moments),
       category({.operators = 0.15}, workload.finetune.method, workload.task),
+      category({.operators = 0.1}, asked.engine, asked.prompt_len, asked.response_len,
+               asked.longest_response(), asked.samples_per_prompt,
+               asked.precision.value_or(stack.precision),
+               asked.kv_precision.value_or(stack.precision), asked.cuda_graphs,
+               asked.tool_time.count(), workload.rl.updates, workload.rl.reference_model,
+               workload.rl.staleness, workload.rl.reward_time.count()),
       category({.operators = 0.03}, facts.parameters, facts.trainable_parameters),
       doublings({.operators = 0.035}, facts.parameters),
       doublings({.operators = 0.05}, workload.seq_len)};
@@ -90,6 +97,7 @@ PlanFeatures::PlanFeatures(const Job& job) {
                                                      expert_replica_count(s) > 1);
   const Sharding sharding = has_replicas ? s.sharding : Sharding::none;
   const PipelineShape shape = pipeline_shape(job);
+  const EngineStrategy engine = s.generation.value_or(EngineStrategy{});
   const Fabric fabric = cluster.fabric.value_or(Fabric{});
   layout = {
       category({.traffic = 0.2}, nics.total().count(), nics.transport,
@@ -102,6 +110,9 @@ PlanFeatures::PlanFeatures(const Job& job) {
       category({.plan = 0.035, .traffic = 0.3}, sharding),
       category({.plan = 0.1, .traffic = 0.8}, s.expert > 1 ? s.expert_dispatch : ExpertDispatch{}),
       category({.plan = 0.15}, s.recompute),
+      category({.plan = 0.3}, engine_devices(s), engine.tensor.value_or(1),
+               engine.expert.value_or(1), engine.memory.value_or(0),
+               engine.max_sequences.value_or(0)),
       category({.plan = 0.08}, s.offload.values, s.embeddings),
       category({.plan = 0.2}, shape.schedule->name, shape.chunks > 1),
       category({.plan = 0.1}, has_replicas && !s.overlap_gradients,
@@ -125,13 +136,15 @@ PlanFeatures::PlanFeatures(const Job& job) {
 SimulatedJob::SimulatedJob(const Result& result)
     : work(result.job),
       plan(result.job),
-      operators(
-          share_of(result, {TimeCategory::compute, TimeCategory::recompute, TimeCategory::bubble})),
+      operators(share_of(result,
+                         {TimeCategory::compute, TimeCategory::recompute, TimeCategory::bubble,
+                          TimeCategory::generation, TimeCategory::tail, TimeCategory::log_probs})),
       traffic(share_of(result, {TimeCategory::tensor_comm, TimeCategory::data_comm,
                                 TimeCategory::pipeline_comm, TimeCategory::context_comm,
                                 TimeCategory::expert_comm, TimeCategory::embedding_comm})),
-      rest(share_of(result, {TimeCategory::optimizer, TimeCategory::host, TimeCategory::input,
-                             TimeCategory::offload})) {
+      rest(share_of(result,
+                    {TimeCategory::optimizer, TimeCategory::host, TimeCategory::input,
+                     TimeCategory::offload, TimeCategory::weight_sync, TimeCategory::rewards})) {
   const MemoryReport& memory = result.memory;
   timing = {
       doublings({.plan = 0.17}, result.mfu()),

@@ -56,7 +56,7 @@ void note_software(const Job& job, Notes& notes) {
     notes.warn(NoteKind::software,
                "QLoRA saves next to no memory on this model. Its experts stay in 16 bits, since "
                "Transformers 5 quantizes only linear modules.");
-  if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len)
+  if (workload.mean_seq_len < workload.seq_len && workload.mean_seq_len && !generates(workload))
     notes.mention(NoteKind::software,
                   "short samples are the most common, and they come in random order");
   if (kind_of(workload.model) == ModelKind::encoder && predicts_tokens(workload.model) &&
@@ -117,10 +117,30 @@ void note_strategy(const Job& job, Notes& notes) {
   }
 }
 
+void note_generation(const Result& result, Notes& notes) {
+  if (!result.rollout) return;
+  const Workload& workload = *result.job.workload;
+  if (workload.generation.longest_response() > workload.generation.response_len)
+    notes.mention(NoteKind::workload,
+                  "responses are log-normal in length, and a few run to the cap");
+  if (!trains(workload)) return;
+  notes.assume(
+      NoteKind::workload,
+      fmt::format(
+          "responses keep their mean length as the model learns{}",
+          workload.rl.reward_time > Seconds{} ? "" : ", and rewards are quick (`rl.reward_time`)"));
+  if (generates_ahead(result.job))
+    notes.warn(NoteKind::strategy,
+               "The model learns from responses of an older policy, which no step time shows. Try "
+               "it on a small run first.");
+}
+
 void note_input(const Result& result, Notes& notes) {
   const Workload& workload = *result.job.workload;
   const InputPipeline& input = workload.input;
-  if (input.cpu_per_sample || (input.bytes_per_sample && input.storage_bandwidth)) return;
+  if (generates(workload) || input.cpu_per_sample ||
+      (input.bytes_per_sample && input.storage_bandwidth))
+    return;
   const double samples = result.samples_per_second();
   // Measured with tf.data 2.19 on one core of a 2.6 GHz Xeon, for JPEG files of ImageNet's size.
   constexpr double kImagesPerCore = 400;
@@ -272,7 +292,8 @@ Notes notes_on(const Result& result, const Coefficients& coefficients) {
                     percent_text(memory.cached_share)));
   for (std::string& warning : ineffective_keys(job))
     notes.warn(NoteKind::unused_key, std::move(warning));
-  note_software(job, notes);
+  if (trains(*job.workload)) note_software(job, notes);
+  note_generation(result, notes);
   note_layers(job, coefficients, notes);
   note_strategy(job, notes);
   note_input(result, notes);

@@ -16,7 +16,7 @@ constexpr double kFarPast = 4;
 std::optional<double> critical_batch(const Workload& workload, const ModelFacts& facts) {
   // ImageNet, averaged over a run (arXiv:1812.06162, table 1).
   if (std::holds_alternative<Convnet>(workload.model.shape)) return 15'000;
-  if (!has_tokens(workload.model)) return std::nullopt;
+  if (!has_tokens(workload.model) || generates(workload)) return std::nullopt;
   // A short run is often the trial or the end of a long one, of 20 tokens a parameter.
   const double samples =
       std::max(step_count(workload).value_or(0) * workload.global_batch,

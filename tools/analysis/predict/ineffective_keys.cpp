@@ -16,7 +16,7 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(s.sharding == Sharding::none && s.shard_group != replica_count(s) / island_count(job),
       "shard_group", "without `sharding`");
   add(s.sharding != Sharding::none && replica_count(s) == 1 && expert_replica_count(s) == 1 &&
-          !offloads(s),
+          !offloads(s) && !generates(*job.workload),
       "sharding", "without data-parallel replicas");
   add(!s.overlap_gradients && replica_count(s) == 1 && !offloads(s), "overlap_gradients",
       "without data-parallel replicas");
@@ -41,7 +41,7 @@ std::vector<std::string> ineffective_keys(const Job& job) {
   add(job.workload->optimizer_precision != OptimizerPrecision::fp32 && !job.stack.bf16_moments,
       "optimizer_precision", "but for Adam beside fp32 weights, under 16-bit precision");
   add(job.workload->expandable_segments == true && !job.stack.expandable_segments,
-      "expandable_segments", "without GPUs");
+      "expandable_segments", "without GPUs, or beside an engine");
   add(overlaps_experts(s) && micro_batch_count(job) == 1, "overlap_experts",
       "with one micro-batch");
   add(s.expert_dispatch == ExpertDispatch::deepep && s.expert == 1, "expert_dispatch",
@@ -59,6 +59,10 @@ std::vector<std::string> ineffective_keys(const Job& job) {
       "under `sync: all_reduce`: they stand idle, and are paid for");
   add(s.sync != Sync::diloco && (s.sync_steps || s.sync_precision),
       s.sync_steps ? "sync_steps" : "sync_precision", "without `sync: diloco`");
+  add(job.workload->rl.staleness > 0 && engine_devices(s) == 0, "staleness",
+      "while generation and training share their devices");
+  add(job.workload->rl.partial_rollouts && job.workload->rl.staleness == 0, "partial_rollouts",
+      "without `staleness`");
   if (!cluster.fabric || cluster.servers) return found;
   const Fabric& fabric = *cluster.fabric;
   add(node_count(cluster) == 1, "fabric", "on one node");

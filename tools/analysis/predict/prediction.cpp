@@ -123,7 +123,7 @@ Result predict_training(const Scenario& scenario, const Coefficients& coefficien
     if (limits != nullptr && limits->children.size() > (scenario.limits.memory_headroom ? 1U : 0U))
       result.notes.mention(NoteKind::unused_key,
                            "`limits` are for `advise`, and are not checked here");
-    if (scenario.strategy.micro_batch) return result;
+    if (scenario.strategy.micro_batch || !trains(*job.workload)) return result;
     result.notes.mention(
         NoteKind::strategy,
         fmt::format("micro_batch {}, {}", result.job.strategy.micro_batch,

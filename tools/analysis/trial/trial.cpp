@@ -160,7 +160,8 @@ TrialRun trial_of(const Scenario& scenario, Objective objective, const TrialOpti
     return {.refusal =
                 "A trial runs Transformers (without GPTQ), PyTorch, Megatron-LM, torchtitan or "
                 "NeMo AutoModel on "
-                "GPUs or CPUs of one type, without DiLoCo, and the recommended plan is none of "
+                "GPUs or CPUs of one type, without DiLoCo or generation, and the recommended plan "
+                "is none of "
                 "these. Run its export for a few "
                 "steps, and "
                 "give the step time to `--measured`."};
