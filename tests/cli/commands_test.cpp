@@ -20,7 +20,7 @@ std::vector<std::string> lines_of(const std::string& text) {
 
 TEST_CASE("every example simulates, or is a question for advise") {
   for (const auto& entry : std::filesystem::directory_iterator("configs/examples")) {
-    if (entry.is_directory()) continue;
+    if (entry.path().extension() != ".yaml") continue;
     INFO(entry.path().string());
     const bool has_cluster = scenario(file(entry.path())).cluster != nullptr;
     const Outcome outcome = has_cluster ? run({"simulate", entry.path()})
@@ -44,7 +44,7 @@ TEST_CASE("a result has the keys of the contract, and not fitting is an answer")
     CHECK_MESSAGE(outcome.json().contains(key), std::string(key));
   }
   CHECK(outcome.json()["fits"] == false);
-  CHECK(outcome.json()["breakdown"].size() == 13);
+  CHECK(outcome.json()["breakdown"].size() == 18);
 }
 
 TEST_CASE("advice is ordered, keeps to its limits, and lists a machine and count once") {

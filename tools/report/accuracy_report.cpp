@@ -117,6 +117,9 @@ Json rows_json(const std::vector<Comparison>& rows) {
          {"fit", name_of(row.fit)},
          {"memory_error",
           measured.peak_memory ? Json(row.memory / *measured.peak_memory - 1) : Json()}});
+    if (row.phases[StepPhase::generation] == Seconds{}) continue;
+    for (const StepPhase phase : all_of<StepPhase>())
+      list.back()["phases"][std::string(name_of(phase))] = row.phases[phase].count();
   }
   return list;
 }

@@ -32,7 +32,9 @@ class FirstScreen {
     if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
     page_.item("  Time", ranged_time(plan.time_in_all(), plan.range) +
-                             (plan.whole_run ? ", with start-up and checkpoints" : " per step") +
+                             (!plan.whole_run              ? " per step"
+                              : trains(*plan.job.workload) ? ", with start-up and checkpoints"
+                                                           : ", with start-up") +
                              (plan.is_measured ? ", from a measured step" : ""));
     if (plan.price || !plan.purchase) page_.item("  Cost", cost_sentence());
     if (plan.purchase) page_.item("  Buying", purchase_sentence(*plan.purchase));
@@ -128,6 +130,7 @@ class FirstScreen {
   [[nodiscard]] std::string software_sentence() const {
     const Result& plan = advice_.plans.front();
     const std::string title = software_title(plan);
+    if (!trains(*plan.job.workload)) return title;
     if (is_open(framework_of(plan.job)))
       return "Any: the strategy may need code that no framework has";
     if (advice_.own_code == OwnCode::program)
@@ -282,8 +285,9 @@ class FirstScreen {
           "A step takes {}, {} it would without the measured runs. A step time does not show why; "
           "`rehearse diagnose` lists the suspects.",
           time_text(plan.step_time, 2), ratio_phrase(plan.measured_factor, "longer than", ""));
-    std::string text =
-        fmt::format("A step takes {}: {}.", time_text(plan.step_time, 2), breakdown_phrase(plan));
+    std::string text = fmt::format(
+        "A step takes {}{}", time_text(plan.step_time, 2),
+        plan.rollout ? ". " + phases_sentence(plan) : ": " + breakdown_phrase(plan) + ".");
     if (plan.breakdown[TimeCategory::input] > Seconds{})
       return text + " The input pipeline sets the pace, so faster devices cannot help.";
     if (!advice_.counts.complete) return text;

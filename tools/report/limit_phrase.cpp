@@ -116,6 +116,16 @@ std::string limit_phrase(const Bottleneck& bottleneck, const Result& result) {
       return fmt::format(
           "kernels too small to fill a device: a micro-batch of {}{}", job.strategy.micro_batch,
           job.strategy.tensor > 1 ? fmt::format(", split {} ways", job.strategy.tensor) : "");
+    case Limit::longest_response:
+      return fmt::format("the longest response, of up to {} tokens at {} each, which all wait for",
+                         exact_text(job.workload->generation.longest_response()),
+                         time_text(result.rollout->last_token));
+    case Limit::weight_sync:
+      return result.offloads_state
+                 ? "moving the weights to the engine, and the trainer's state to the host and back"
+                 : "moving the weights to the engine";
+    case Limit::rewards:
+      return "the rewards, which the devices wait for";
     case Limit::memory:
       return "recomputation, which buys memory with time";
   }

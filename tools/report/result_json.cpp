@@ -38,6 +38,14 @@ Json notes_json(const Notes& notes) {
   return list;
 }
 
+Json engine_json(const Result& result) {
+  if (!result.rollout) return {};
+  const Rollout& its = *result.rollout;
+  return {{"weights", its.weights / kGiB}, {"kv_cache", its.cache / kGiB},
+          {"sequences", its.sequences},    {"preemptions", its.preemptions},
+          {"tail", result.tail.count()},   {"offloads_state", result.offloads_state}};
+}
+
 Json whole_run_json(const Result& result) {
   if (!result.whole_run) return {};
   const WholeRun& run = *result.whole_run;
@@ -63,6 +71,11 @@ Json result_json(const Result& result) {
   Json breakdown;
   for (const TimeCategory category : all_of<TimeCategory>())
     breakdown[std::string(name_of(category))] = result.breakdown[category].count();
+  Json phases = Json::object();
+  for (const PhaseWork& work : phases_of(*result.job.workload)) {
+    if (!work.is_interleaved)
+      phases[std::string(name_of(work.phase))] = result.phases[work.phase].count();
+  }
   Json parts;
   for (const MemoryPart part : all_of<MemoryPart>())
     parts[std::string(name_of(part))] = memory.parts[part] / kGiB;
@@ -79,6 +92,9 @@ Json result_json(const Result& result) {
        {result.range.low(result.step_time).count(), result.range.high(result.step_time).count()}},
       {"measured", result.is_measured},
       {"breakdown", breakdown},
+      {"phases", phases},
+      {"engine", engine_json(result)},
+      {"memory_phase", name_of(memory.phase)},
       {"peak_memory", memory.peak / kGiB},
       {"memory_needed", memory.device.needed / kGiB},
       {"memory_shown", memory.held() / kGiB},

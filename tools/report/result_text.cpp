@@ -37,6 +37,15 @@ std::optional<Target> best_target(const Result& result) {
 }
 
 std::string software_title(const Result& result) {
+  if (const Workload& workload = *result.job.workload; generates(workload)) {
+    if (!trains(workload)) return std::string(title_of(workload.generation.engine));
+    const Library library = result.job.stack.framework->library;
+    const std::string trainer = framework_of(result.job).title;
+    if (library == Library::transformers) return "TRL";
+    return library == Library::none
+               ? trainer
+               : fmt::format("{} ({})", library == Library::verl ? "verl" : "NeMo RL", trainer);
+  }
   for (const Target target : all_of<Target>()) {
     if (is_current_software(target) && std::ranges::count(result.runs_with, name_of(target)) > 0)
       return std::string(title_of(target));
@@ -83,7 +92,8 @@ void add_memory_table(Page& page, const Result& result) {
 }
 
 void add_transfer_table(Page& page, const Result& result) {
-  std::vector<Page::Row> rows{{"Traffic of a step", "", "calls", "size", "if alone", "limited by"}};
+  std::vector<Page::Row> rows{{result.rollout ? "Traffic of an update" : "Traffic of a step", "",
+                               "calls", "size", "if alone", "limited by"}};
   for (const TransferSummary& transfer : result.transfers) {
     rows.push_back(
         {fmt::format("  {}", name_of(transfer.group_kind)),
@@ -128,7 +138,10 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
   page.paragraph(workload_sentence(*job.workload, result.facts));
   page.blank_line();
   page.item("On", hardware_phrase(*job.cluster));
-  page.item("Plan", fmt::format("{}, in {}", strategy_phrase(job), software_title(result)));
+  page.item("Plan", strategy_phrase(job) +
+                        (trains(*job.workload)
+                             ? (result.rollout ? "; in " : ", in ") + software_title(result)
+                             : ""));
   if (result.memory.fits()) {
     page.item("Fits", fit_sentence(result));
     if (job.strategy.tensor * job.strategy.pipeline * job.strategy.expert > 1)
@@ -143,6 +156,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
                                 result.memory.fits() ? "" : " if it did fit",
                                 percent_text(result.mfu()), name_of(job.stack.precision),
                                 flops_text(result.peak * Seconds{1} / device_count(*job.cluster))));
+  if (result.rollout) page.item("Phases", phases_sentence(result));
   page.item(result.whole_run ? "Steps" : "Price", run_sentence(result));
   if (result.whole_run) page.item("In all", whole_run_sentence(result));
   add_warnings(page, result);

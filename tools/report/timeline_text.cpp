@@ -20,6 +20,10 @@ char letter_of(const StepTrace::Span& span) {
   if (span.category == TimeCategory::recompute) return 'r';
   if (span.category == TimeCategory::optimizer) return 'o';
   if (span.category == TimeCategory::host) return 'h';
+  if (span.category == TimeCategory::generation) return 'G';
+  if (span.category == TimeCategory::tail) return 't';
+  if (span.category == TimeCategory::rewards) return 'R';
+  if (span.category == TimeCategory::log_probs) return 'L';
   return span.category == TimeCategory::input ? 'i' : '=';
 }
 
@@ -87,6 +91,10 @@ void add_timeline(Page& page, const StepTrace& trace) {
   }
   lines.emplace_back(
       "  F forward, b backward, w weight gradient, r recompute, o optimizer, h host,");
+  if (std::ranges::any_of(devices.front()->streams.front().spans, [](const StepTrace::Span& its) {
+        return its.category >= TimeCategory::generation;
+      }))
+    lines.emplace_back("  G generation, t its tail, R rewards, L log-probabilities,");
   lines.emplace_back("  i input, = traffic, . idle");
   if (trace.left_out > Seconds{})
     lines.back() += fmt::format("; {} of the steady state is left out", time_text(trace.left_out));

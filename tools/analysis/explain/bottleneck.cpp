@@ -54,6 +54,15 @@ Limit limit_behind(TimeCategory category, const Result& result,
       return category == TimeCategory::optimizer
                  ? Limit::memory_bandwidth
                  : best_of({Limit::arithmetic, Limit::memory_bandwidth});
+    case TimeCategory::generation:
+    case TimeCategory::log_probs:
+      return best_of({Limit::memory_bandwidth, Limit::arithmetic, Limit::interconnect});
+    case TimeCategory::tail:
+      return Limit::longest_response;
+    case TimeCategory::weight_sync:
+      return Limit::weight_sync;
+    case TimeCategory::rewards:
+      return Limit::rewards;
     case TimeCategory::recompute:
       return Limit::memory;
     case TimeCategory::host:

@@ -62,6 +62,13 @@ void add_input(const Job& job, std::vector<Estimate>& estimates) {
 }  // namespace
 
 std::vector<Estimate> estimates_of(const Result& result) {
+  if (result.rollout) {
+    const Count longest = result.job.workload->generation.longest_response();
+    return {{TimeCategory::generation,
+             fmt::format("the longest response alone, {} tokens x {}", exact_text(longest),
+                         time_text(result.rollout->last_token)),
+             result.rollout->last_token * longest}};
+  }
   std::vector<Estimate> estimates{of_compute(result)};
   for (const TimeCategory category : all_of<TimeCategory>()) {
     const TransferSummary* transfer = main_transfer(category, result);

@@ -137,7 +137,8 @@ class ResourceTrials {
                  if (cluster.torus) cluster.torus->slices *= 2;
                });
     Strategy& strategy = trials_.back().job.strategy;
-    set_data_degree(strategy, 2 * strategy.data, strategy.context, job_.workload->global_batch);
+    set_data_degree(strategy, 2 * strategy.data, strategy.context, update_batch(*job_.workload));
+    if (engine_devices(strategy) > 0) *strategy.generation->devices *= 2;
   }
 
   const Job& job_;

@@ -27,13 +27,17 @@ enum class Limit : std::uint8_t {
   uneven_stages,
   launches,
   small_kernels,
-  memory
+  memory,
+  longest_response,
+  weight_sync,
+  rewards
 };
 constexpr auto names_of(Limit /*tag*/) {
   return spelled("arithmetic", "memory_bandwidth", "interconnect", "nic", "uplinks", "site_link",
                  "drawn_links", "host_link", "servers", "storage", "host_cores", "straggler",
                  "degraded_link", "devices", "latency", "micro_batches", "uneven_stages",
-                 "launches", "small_kernels", "memory");
+                 "launches", "small_kernels", "memory", "longest_response", "weight_sync",
+                 "rewards");
 }
 
 /// A job with one thing changed.

@@ -15,6 +15,8 @@ class Neighbours {
       : scenario_(scenario), job_(job), given_(job.strategy) {}
 
   std::vector<Change> list() && {
+    if (generates(*job_.workload)) add_engines();
+    if (!trains(*job_.workload)) return std::move(changes_);
     add_double_and_half("micro_batch", given_.micro_batch, {});
     add_double_and_half("tensor", given_.tensor, {"data", "shard_group", "expert_tensor"});
     add_double_and_half("pipeline", given_.pipeline, {"data", "shard_group", "layers_per_stage"});
@@ -51,6 +53,17 @@ class Neighbours {
   void add_double_and_half(const char* key, Count own, Keys following) {
     add(key, own * 2, following);
     if (own > 1) add(key, own / 2, following);
+  }
+
+  void add_engines() {
+    const Count tensor = given_.generation->tensor.value_or(1);
+    for (const Count other : {2 * tensor, tensor / 2}) {
+      if (other > 0)
+        changes_.push_back(Change("strategy.generation.tensor", other) +
+                           Change("strategy.generation.memory", "null"));
+    }
+    if (!job_.workload->generation.cuda_graphs)
+      changes_.emplace_back("workload.generation.cuda_graphs", true);
   }
 
   void add_schedules() {

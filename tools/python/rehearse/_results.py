@@ -68,6 +68,9 @@ class Result(Answer):
     measured: bool
     step_time_range: tuple[float, float]
     breakdown: dict[str, float]
+    phases: dict[str, float]
+    engine: dict[str, Any] | None
+    memory_phase: str
     peak_memory: float
     memory_needed: float
     memory_shown: float
