@@ -4,6 +4,7 @@ base: deepspeed
 
 supports:
   devices: [gpu]
+  tasks: [grpo]
   features: [reduction_server, zero1, zero2, zero3, offload_parameters, serial_gradients]
   except: [tensor, offload_unsharded, offloaded_qlora, sharded_gptq, sharded_odd_optimizer]
   precisions: [bf16, fp16, fp32]

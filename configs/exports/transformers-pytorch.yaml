@@ -4,6 +4,7 @@ base: pytorch
 
 supports:
   devices: [gpu, cpu]
+  tasks: [grpo]
   features: [reduction_server, zero2, zero3, partial_shard_group, offload_parameters]
   only_if_pinned: [zero2]   # Accelerate frees the gathered weights after every backward pass
   except: [tensor, sharded_on_cpus, sharded_odd_optimizer, offload_unsharded, offload_unlike_parts,

@@ -8,6 +8,8 @@ import argparse
 import contextlib
 import json
 import os
+import runpy
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,8 @@ from .transformers_models import TOWER, check_shape, configure_for_training, fre
 
 PACKS: list[str] = []
 TRAINS_TOWER: bool = False
+PROMPTS: int = 1  # of a step of GRPO
+MAX_PROMPT_LEN: int = 1
 TRIAL_STEPS = 10
 HERE = Path(__file__).parent
 # All at once, since the next job that starts in this folder writes them again.
@@ -50,20 +54,25 @@ def parse() -> tuple[Any, argparse.Namespace]:
     own.add_argument("--target_len", type=int)
     own.add_argument("--packing", action="store_true")
     own.add_argument("--language", help="of the speech, for a model that knows several")
+    own.add_argument("--reward", help="for GRPO: a Python file with the function `reward`, or a name of trl.rewards")
     add_job_arguments(own)
     kind = transformers.TrainingArguments
-    if own.parse_known_args()[0].task == "dpo":
+    if (task := own.parse_known_args()[0].task) in ("dpo", "grpo"):
         import trl
 
-        kind = trl.DPOConfig
-    parser = transformers.HfArgumentParser(kind, parents=[own], description=__doc__)
+        kind = trl.DPOConfig if task == "dpo" else trl.GRPOConfig
+    # TRL has a `--trust_remote_code` of its own.
+    parser = transformers.HfArgumentParser(kind, parents=[own], description=__doc__, conflict_handler="resolve")
     parser.add_argument("model")
     parser.add_argument("data", nargs="?")
     parser.set_defaults(output_dir=OUTPUT_DIR, **settings("training_args.json"))
     given = parser.parse_args()
+    if task == "grpo" and not (given.data and given.reward):
+        parser.error("GRPO needs DATA and --reward")
     if given.data is None:
         parser.set_defaults(max_steps=TRIAL_STEPS, logging_steps=1, save_strategy="no", output_dir=str(HERE))
     arguments, job = parser.parse_args_into_dataclasses()
+    job.trust_remote_code = given.trust_remote_code
     return arguments, job
 
 
@@ -166,6 +175,32 @@ def dpo_trainer(model: Any, data: Any, job: argparse.Namespace, arguments: Any) 
     return trl.DPOTrainer(model, reference, args=arguments, train_dataset=data, processing_class=load_tokenizer(job))
 
 
+def grpo_trainer(data: Any, job: argparse.Namespace, arguments: Any) -> Any:
+    import trl.rewards
+
+    is_file = Path(job.reward).is_file()
+    reward = runpy.run_path(job.reward).get("reward") if is_file else getattr(trl.rewards, job.reward, None)
+    if not callable(reward):
+        sys.exit(f"{job.reward} is neither a file with a function `reward` nor a function of trl.rewards")
+    tokenizer = load_tokenizer(job)
+    tokenizer.padding_side = "left"
+
+    def length_of(row: Row) -> Row:
+        text = row["prompt"]
+        if not isinstance(text, str):
+            text = tokenizer.apply_chat_template(text, add_generation_prompt=True, tokenize=False)
+        return {"length": len(tokenizer(text)["input_ids"])}
+
+    with arguments.main_process_first():
+        longest = max(data.map(length_of)["length"])
+    message = f"a prompt has {longest} tokens, and the plan at most {MAX_PROMPT_LEN}. Raise `max_prompt_len`."
+    require(longest <= MAX_PROMPT_LEN, "data", message)
+    require(len(data) >= PROMPTS, "data", f"a step takes {PROMPTS} prompts, and {job.data} has {len(data)}.")
+    # TRL loads the reference model with these.
+    arguments.model_init_kwargs = {"dtype": settings("model_args.json")["dtype"]}
+    return trl.GRPOTrainer(load_model(job, arguments), reward, arguments, data, processing_class=tokenizer)
+
+
 def trial(job: argparse.Namespace, arguments: Any) -> None:
     model = load_model(job, arguments)
     batch = arguments.per_device_train_batch_size * arguments.gradient_accumulation_steps * arguments.world_size
@@ -238,8 +273,11 @@ def train(job: argparse.Namespace, arguments: Any) -> None:
         return print(f"The job has finished, and its model is in {folder}.")
     with arguments.main_process_first():
         data = load_data(job)
-    check_size(len(data), job)
-    trainer = (media_trainer if job.task in MEDIA_TASKS else text_trainer)(data, job, arguments)
+    if job.task == "grpo":
+        trainer = grpo_trainer(data, job, arguments)
+    else:
+        check_size(len(data), job)
+        trainer = (media_trainer if job.task in MEDIA_TASKS else text_trainer)(data, job, arguments)
     with configured_for_training(trainer, job):
         trainer.train(resume_from_checkpoint=arguments.resume_from_checkpoint or last_checkpoint(folder))
     if trainer.is_fsdp_enabled:

@@ -22,6 +22,7 @@ COLUMNS = {
     "seq2seq": [{"prompt", "completion"}],
     "masked_lm": [{"text"}],
     "classification": [{"text", "label"}],
+    "grpo": [{"prompt"}],
     "dpo": [{"chosen", "rejected"}],
     "image_text_to_text": [{"messages", "images"}, {"messages", "image"}],
     "image_classification": [{"image", "label"}],

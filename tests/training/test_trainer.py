@@ -156,3 +156,27 @@ def test_a_plan_for_a_gpu_does_not_fall_back_on_the_cpu(folder):
     prepare(folder)
     folder.export("train.sh", "transformers", JOB, machine="p3.2xlarge")
     assert "the plan is for GPUs" in folder.run(f"bash train.sh {START}", succeeds=False, CUDA_VISIBLE_DEVICES="")
+
+
+def test_grpo_raises_the_reward_and_stops_at_a_prompt_that_is_too_long(folder):
+    pytest.importorskip("trl", minversion="1.0")
+    prepare(folder, row=lambda text: {"prompt": text}, lengths=range(3, 8))
+    (folder / "reward.py").write_text(
+        "def reward(completions, **_):\n    return [it.count('w1') for it in completions]\n"
+    )
+    job = {key: it for key, it in JOB.items() if key != "seq_len"}
+    lengths = {
+        "prompt_len": 4,
+        "max_prompt_len": 8,
+        "response_len": 8,
+        "samples_per_prompt": 4,
+        "engine": "transformers",
+    }
+    job.update(task="grpo", global_batch=32, generation=lengths, rl={"updates": 2})
+    folder.export("train.sh", "transformers", job, machine={"accelerator": "l4", "devices": 1}, on_cpus=True)
+    printed = folder.run(f"bash train.sh {START} --reward reward.py")
+    rewards = [float(it) for it in re.findall(r"'reward': '?([0-9.]+)", printed)]
+    assert len(rewards) == 6 and rewards[-1] > 2 * rewards[0]
+
+    save_data(folder / "data.jsonl", row=lambda text: {"prompt": text}, lengths=[20])
+    assert "max_prompt_len" in folder.run(f"OUTPUT_DIR=other bash train.sh {START} --reward reward.py", succeeds=False)

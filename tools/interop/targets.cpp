@@ -12,7 +12,7 @@ namespace rehearse {
 namespace {
 
 /// Whose code the model is.
-enum class ModelCode : std::uint8_t { own, any, transformers };
+enum class ModelCode : std::uint8_t { own, any, transformers, verl };
 
 struct TargetTraits {
   void (*write)(ExportBuilder&);
@@ -26,6 +26,7 @@ struct TargetTraits {
 
 constexpr Table<Target, TargetTraits> kTargets{
     {{{write_transformers, "Transformers", "transformers-pytorch", true, ModelCode::transformers},
+      {write_verl, "verl", "verl-pytorch", true, ModelCode::verl},
       {write_torchtitan, "torchtitan", "torchtitan"},
       {write_pytorch, "PyTorch", "pytorch", true, ModelCode::any},
       {write_torchrec, "TorchRec", "torchrec", true},
@@ -121,8 +122,10 @@ const Framework* support_of(Target target, const FrameworkProfile& software) {
 bool is_launcher(Target target) { return kTargets[target].file.empty(); }
 
 Library library_of(Target target) {
-  return kTargets[target].model_code == ModelCode::transformers ? Library::transformers
-                                                                : Library::none;
+  const ModelCode code = kTargets[target].model_code;
+  return code == ModelCode::transformers ? Library::transformers
+         : code == ModelCode::verl       ? Library::verl
+                                         : Library::none;
 }
 
 bool is_for(Target target, const FrameworkProfile& software) {
@@ -172,10 +175,10 @@ bool is_current_software(Target target) {
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
 std::string_view file_name_of(Target target) {
-  constexpr Table<Target, std::string_view> kNames{{"train.sh", "plan.py", "plan.py", "plan.py",
-                                                    "pretrain.sh", "train.sh", "ds_config.json",
-                                                    "pretrain.sh", "plan.py", "plan.py", "job.toml",
-                                                    "train.sbatch", "config.yaml", "task.yaml"}};
+  constexpr Table<Target, std::string_view> kNames{
+      {"train.sh", "train.sh", "plan.py", "plan.py", "plan.py", "pretrain.sh", "train.sh",
+       "ds_config.json", "pretrain.sh", "plan.py", "plan.py", "job.toml", "train.sbatch",
+       "config.yaml", "task.yaml"}};
   return kNames[target];
 }
 

@@ -9,6 +9,7 @@ namespace rehearse {
 /// What `export` writes for. Of those that take the same plan, the better comes first.
 enum class Target : std::uint8_t {
   transformers,
+  verl,
   torchtitan,
   pytorch,
   torchrec,
@@ -24,9 +25,9 @@ enum class Target : std::uint8_t {
   skypilot
 };
 constexpr auto names_of(Target /*tag*/) {
-  return spelled("transformers", "torchtitan", "pytorch", "torchrec", "megatron", "automodel",
-                 "deepspeed", "maxtext", "tensorflow", "jax", "torchtitan-0.2", "slurm", "vertex",
-                 "skypilot");
+  return spelled("transformers", "verl", "torchtitan", "pytorch", "torchrec", "megatron",
+                 "automodel", "deepspeed", "maxtext", "tensorflow", "jax", "torchtitan-0.2",
+                 "slurm", "vertex", "skypilot");
 }
 
 /// What it can run with that software or, where it is not for that, with its own. Null for a

@@ -250,6 +250,8 @@ trap 'rm -rf "$work"' EXIT
 
 std::optional<Target> trial_target(const Result& plan) {
   const Workload& workload = *plan.job.workload;
+  // A model of random weights does not end its responses as a trained one does.
+  if (generates(workload)) return std::nullopt;
   // Random weights cannot be quantized so.
   if (workload.finetune.method == FinetuneMethod::qlora &&
       workload.finetune.quantization == Quantization::gptq)

@@ -95,7 +95,7 @@ class Exporter {
       } else if (named.library != own.library) {
         done_.notes.push_back(
             fmt::format("The prediction here is for the model code of {}.",
-                        own.library != Library::none ? "Transformers" : title_of(target_)));
+                        own.library == Library::transformers ? "Transformers" : title_of(target_)));
       }
     }
     if (target_ == Target::maxtext && !std::exchange(workload.compiled, true).value_or(true))
@@ -160,6 +160,8 @@ class Exporter {
     if (!keeps_framework) {
       job.workload = scenario_.workload;
       job.stack = stack_for(*job.workload, *job.cluster);
+      if (auto& engine = job.strategy.generation)
+        engine->memory = scenario_.strategy.generation.value_or(EngineStrategy{}).memory;
       job.strategy.gradient_precision =
           with_defaults(scenario_.strategy, job.stack, *job.cluster).gradient_precision;
     }
@@ -279,6 +281,13 @@ class Exporter {
 Export export_to(Target target, Scenario scenario, Objective objective, const Context& context) {
   if (!scenario.workload)
     scenario.refuse({"collective", "a lone collective cannot be launched", "give a `workload`"});
+  if (!trains(*scenario.workload))
+    scenario.refuse(
+        {"workload.task", "there is no export for generation alone",
+         "give your engine the degrees and the share of memory that `rehearse advise` names"});
+  if (target == Target::verl && !generates(*scenario.workload))
+    scenario.refuse({"workload.task", "verl is for reinforcement learning",
+                     "add `task: grpo`, or choose another target"});
   // An export's job is an ordinary one, which needs more memory than a benchmark.
   auto ordinary = std::make_shared<Workload>(*scenario.workload);
   const bool was_even = std::exchange(ordinary->routing, Routing::learned) == Routing::even;

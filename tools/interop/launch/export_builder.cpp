@@ -88,6 +88,18 @@ std::string machine_hint(const Cluster& cluster) {
          "\n";
 }
 
+void require_plain_engine(ExportBuilder& builder) {
+  const Generation& asked = builder.workload.generation;
+  const Precision own = builder.job.stack.precision;
+  builder.require_written(asked.precision.value_or(own) == own, "workload.generation.precision",
+                          "an engine in another precision", "remove it");
+  builder.require_written(asked.kv_precision.value_or(own) == own,
+                          "workload.generation.kv_precision", "a KV cache in another precision",
+                          "remove it");
+  builder.require_written(asked.tool_time == Seconds{}, "workload.generation.tool_time", "tools",
+                          "remove it, and add the tools to the export");
+}
+
 const Transformer* plain_transformer(ExportBuilder& builder) {
   const Model& model = builder.workload.model;
   if (kind_of(model) == ModelKind::decoder && model.transformer() == nullptr) {

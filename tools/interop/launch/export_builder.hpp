@@ -93,6 +93,7 @@ struct ExportBuilder {
 /// Each fills in `text`, unless it has errors.
 void write_vertex(ExportBuilder& builder);
 void write_transformers(ExportBuilder& builder);
+void write_verl(ExportBuilder& builder);
 void write_megatron(ExportBuilder& builder);
 void write_automodel(ExportBuilder& builder);
 void write_deepspeed(ExportBuilder& builder);
@@ -128,6 +129,9 @@ std::string machine_hint(const Cluster& cluster);
 
 /// Those without which Transformers runs the job's layers many times slower.
 std::vector<std::string> kernel_packages(const Job& job);
+
+/// Records an error for what neither TRL's export nor verl's sets up of an engine.
+void require_plain_engine(ExportBuilder& builder);
 
 /// For software whose options describe `kind: transformer` alone. Refuses any other decoder.
 const Transformer* plain_transformer(ExportBuilder& builder);

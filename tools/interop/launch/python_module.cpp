@@ -131,7 +131,10 @@ Json data_constants(const ExportBuilder& builder) {
 }
 
 std::string example_arguments(const Workload& workload) {
-  if (workload.finetune.method != FinetuneMethod::full) return "MODEL DATA --learning_rate 1e-4";
+  const bool has_adapters = workload.finetune.method != FinetuneMethod::full;
+  if (generates(workload))
+    return has_adapters ? "MODEL DATA --learning_rate 1e-5" : "MODEL DATA --learning_rate 1e-6";
+  if (has_adapters) return "MODEL DATA --learning_rate 1e-4";
   return workload.is_pretraining ? "MODEL DATA --from_scratch --learning_rate 3e-4"
                                  : "MODEL DATA --learning_rate 1e-5";
 }

@@ -22,6 +22,7 @@ class TrainerJob {
         kind_(kind_of(workload_.model)) {}
 
   void check() const {
+    if (generates(workload_)) check_grpo();
     const Weights weights = stack_.weights;
     const bool is_full = workload_.finetune.method == FinetuneMethod::full;
     builder_.require(
@@ -86,8 +87,9 @@ class TrainerJob {
         R"("$JOB_FOLDER/train.py" --task {} --seq_len {}{}{})", task(), workload_.seq_len,
         workload_.target_len ? fmt::format(" --target_len {}", *workload_.target_len) : "",
         packs() ? " --packing" : "")};
-    start.example =
-        example_arguments(workload_) + (task() == "speech" ? " --language english" : "");
+    start.example = example_arguments(workload_) + (task() == "speech" ? " --language english"
+                                                    : task() == "grpo" ? " --reward reward.py"
+                                                                       : "");
     start.packages = packages();
     return start;
   }
@@ -98,9 +100,11 @@ class TrainerJob {
     if (is_gptq)
       builder_.need_and_note("As MODEL, a checkpoint that is already quantized with GPTQ.");
     builder_.needs.push_back(fmt::format(
-        "DATA, a file of JSON Lines or a dataset on the Hub, with {}. Without it, the job tries a "
-        "few steps on random {}.",
-        columns(), has_media() ? "samples" : "tokens"));
+        "DATA, a file of JSON Lines or a dataset on the Hub, with {}. {}", columns(),
+        generates(workload_) ? "--reward names a Python file with TRL's kind of function `reward`, "
+                               "or one of `trl.rewards`."
+                             : fmt::format("Without it, the job tries a few steps on random {}.",
+                                           has_media() ? "samples" : "tokens")));
     builder_.needs.push_back(fmt::format(
         "The learning rate{}. Any argument of the Trainer may follow{}.",
         workload_.length ? ""
@@ -109,6 +113,56 @@ class TrainerJob {
   }
 
  private:
+  [[nodiscard]] EngineStrategy engine() const {
+    return strategy_.generation.value_or(EngineStrategy{});
+  }
+  [[nodiscard]] bool uses_vllm() const {
+    return generates(workload_) && workload_.generation.engine == EngineKind::vllm;
+  }
+
+  /// The rules of `GRPOConfig` and of `VLLMGeneration`.
+  void check_grpo() const {
+    require_plain_engine(builder_);
+    const Generation& asked = workload_.generation;
+    builder_.require(uses_vllm() || asked.engine == EngineKind::transformers,
+                     "workload.generation.engine", name_of(asked.engine),
+                     "use vllm, or `--to verl`");
+    builder_.require(asked.cuda_graphs || !uses_vllm(), "workload.generation.cuda_graphs",
+                     "vLLM without CUDA graphs", "remove it");
+    builder_.require(asked.samples_per_prompt > 1, "workload.generation.samples_per_prompt",
+                     "GRPO with one response to a prompt", "use 2 or more");
+    builder_.require_written(!engine().devices, "strategy.generation.devices",
+                             "an engine on devices of its own", "remove it, or use `--to verl`");
+    builder_.require(engine().expert.value_or(1) == 1 && !engine().max_sequences,
+                     "strategy.generation",
+                     "an engine with expert parallelism or a limit on its sequences",
+                     "remove them, or use `--to verl`");
+    builder_.require_written(
+        !offloads(strategy_) && !(has_nf4() && strategy_.sharding != Sharding::none),
+        "strategy.sharding", "GRPO with offload or with sharded 4-bit weights",
+        "use more devices, or `--to verl`");
+  }
+
+  /// The Trainer's steps are updates.
+  void add_grpo(Json& arguments) const {
+    const Generation& asked = workload_.generation;
+    const Count updates = workload_.rl.updates;
+    arguments.update({{"num_generations", asked.samples_per_prompt},
+                      {"steps_per_generation", micro_batch_count(job_) * updates},
+                      {"max_completion_length", asked.longest_response()},
+                      {"beta", workload_.rl.reference_model ? 0.04 : 0.0},
+                      {"save_steps", builder_.save_steps() * updates},
+                      {"use_vllm", uses_vllm()}});
+    if (arguments.contains("max_steps"))
+      arguments["max_steps"] = number_json(*step_count(workload_) * updates);
+    if (!uses_vllm()) return;
+    arguments.update({{"vllm_mode", "colocate"},
+                      {"vllm_tensor_parallel_size", *engine().tensor},
+                      {"vllm_gpu_memory_utilization", *engine().memory},
+                      {"vllm_max_model_length", workload_.seq_len},
+                      {"vllm_enable_sleep_mode", true}});
+  }
+
   [[nodiscard]] std::string columns() const {
     if (has_images())
       return fmt::format("`messages` and `images`, whose paths count from that file{}",
@@ -117,6 +171,7 @@ class TrainerJob {
                                                        image_size().width, image_size().height)
                                          : "");
     static const std::map<std::string_view, std::string> kColumns{
+        {"grpo", "`prompt`, and what your reward function takes"},
         {"dpo", "`prompt`, `chosen` and `rejected`"},
         {"classification", "`text` and `label`"},
         {"seq2seq", "`prompt` and `completion`"},
@@ -139,7 +194,7 @@ class TrainerJob {
     add(workload_.finetune.method != FinetuneMethod::full, "peft");
     add(has_nf4() || workload_.optimizer == Optimizer::adam_8bit, "bitsandbytes");
     add(is_quantized && !has_nf4(), "optimum gptqmodel");
-    add(workload_.task == Task::dpo, "trl");
+    add(workload_.task != Task::language_modeling, uses_vllm() ? "'trl[vllm]'" : "trl");
     add(has_media(), kind_ == ModelKind::speech ? "soundfile soxr" : "pillow torchvision");
     std::ranges::move(kernel_packages(job_), std::back_inserter(names));
     add(uses_deepspeed(), "deepspeed");
@@ -156,6 +211,10 @@ class TrainerJob {
          {"SCALES_IMAGES", scales_images()},
          {"TRAINS_TOWER", kind_ == ModelKind::vision_transformer ||
                               (has_images() && workload_.vision_tower == TowerTraining::trained)}});
+    if (generates(workload_))
+      constants.update(
+          {{"MAX_PROMPT_LEN", workload_.seq_len - workload_.generation.longest_response()},
+           {"PROMPTS", workload_.global_batch / workload_.generation.samples_per_prompt}});
     if (patches()) constants["IMAGE_SIZE"] = {image_size().width, image_size().height};
     return constants;
   }
@@ -190,7 +249,7 @@ class TrainerJob {
   [[nodiscard]] Count processes() const { return device_count(builder_.cluster); }
 
   [[nodiscard]] std::string_view task() const {
-    if (workload_.task == Task::dpo) return "dpo";
+    if (workload_.task != Task::language_modeling) return generates(workload_) ? "grpo" : "dpo";
     if (has_images()) return "image_text_to_text";
     if (kind_ == ModelKind::vision_transformer) return "image_classification";
     if (kind_ == ModelKind::speech) return "speech";
@@ -298,6 +357,7 @@ class TrainerJob {
     if (has_images() && workload_.vision_tower == TowerTraining::trained)
       arguments["ddp_find_unused_parameters"] = true;
     if (workload_.task == Task::dpo) arguments["max_length"] = workload_.seq_len;
+    if (generates(workload_)) add_grpo(arguments);
     // Otherwise every device holds whole gradients while it accumulates them.
     if (uses_fsdp())
       arguments["accelerator_config"] = {
