@@ -62,7 +62,15 @@ TEST_CASE("a recipe of TRL is read with its own defaults") {
                   {"/strategy/recompute", "full"}});
   check_scenario(imported_file("dpo.yaml", recipe + "beta: 0.1\ntorch_dtype: bfloat16\n"),
                  {{"/workload/task", "dpo"}, {"/workload/weights", "pure"}});
-  CHECK(imported_file("grpo.yaml", recipe + "beta: 0.1\nnum_generations: 8\n").status == 2);
+  // A generation holds 2 x 8 devices x 8 passes, and an update 4 passes.
+  check_scenario(imported_file("grpo.yaml",
+                               recipe + "beta: 0.1\nnum_generations: 4\nsteps_per_generation: 8\n",
+                               kOnOneNode),
+                 {{"/workload/task", "grpo"},
+                  {"/workload/global_batch", 128},
+                  {"/workload/rl/updates", 2},
+                  {"/workload/rl/reference_model", true},
+                  {"/workload/generation/engine", "transformers"}});
 }
 
 TEST_CASE("LLaMA-Factory's newer format and its command line are read") {

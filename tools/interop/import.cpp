@@ -55,7 +55,7 @@ const ConfigFormat* format_with(HasKey has_key) {
        from_llama_factory},
       {{"model_name_or_path"},
        {"dataset_name", "dataset_mixture", "dataset_mixer", "datasets", "use_peft", "max_length",
-        "max_seq_length"},
+        "max_seq_length", "num_generations"},
        from_trl},
       {{"model"},
        {"model_class", "dist_config", "cutoff_len", "peft_config"},
@@ -118,6 +118,7 @@ std::optional<Imported> job_in(const std::shared_ptr<const Source>& source,
     return from_hint(*source, hint + 1);
   if (is_torchtitan_config(*source)) return from_torchtitan(parse_toml(source), catalog);
   if (is_yaml_config(*source)) return from_config(parse_document(source), catalog);
+  if (auto job = from_verl(source, catalog)) return job;
   auto job = from_trainer_command(source, catalog);
   return job ? job : from_megatron(source, catalog);
 }
@@ -266,7 +267,7 @@ Imported import_job(const std::shared_ptr<const Source>& source,
   std::optional<Imported> job = job_in(source, catalog);
   if (!job)
     fail({source}, "this file is of no tool that `import` reads",
-         "it reads commands of Megatron, LLaMA-Factory and TRL; configurations of DeepSpeed, "
+         "it reads commands of Megatron, LLaMA-Factory, TRL and verl; configurations of DeepSpeed, "
          "Accelerate, Axolotl, LLaMA-Factory, TRL and torchtitan 0.2; rehearse's exports; and "
          "Slurm's topology.conf, `nvidia-smi topo -m` and `ibnetdiscover`. For "
          "`accelerate launch`, give the recipe that it runs. A "

@@ -48,11 +48,13 @@ struct Imported {
   bool machine_is_named = false;
 };
 
-/// These two give nothing for a script without such a command.
+/// These three give nothing for a script without such a command.
 std::optional<Imported> from_megatron(const std::shared_ptr<const Source>& source,
                                       const Catalog& catalog);
 std::optional<Imported> from_trainer_command(const std::shared_ptr<const Source>& source,
                                              const Catalog& catalog);
+std::optional<Imported> from_verl(const std::shared_ptr<const Source>& source,
+                                  const Catalog& catalog);
 Imported from_deepspeed(const Node& config);
 Imported from_accelerate(const Node& config, const Catalog& catalog);
 Imported from_axolotl(const Node& config, const Catalog& catalog);

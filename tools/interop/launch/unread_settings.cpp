@@ -28,6 +28,7 @@ struct SettingKind {
 
 struct SettingLists {
   std::set<std::string> harmless;
+  SettingNames common_words;
   std::map<std::string, SettingNames> defaults;
   /// The kind of each setting that matters; empty for a minor one.
   std::map<std::string, std::string> kinds;
@@ -67,6 +68,7 @@ void add_lists(SettingLists& lists, std::string_view format) {
     lists.harmless.insert(name);
   for (const std::string& name : fields.optional("minor", names).value_or(SettingNames{}))
     lists.kinds[name] = "";
+  fields.read("common_words", lists.common_words, names);
   if (const Node* major = fields.find("major")) {
     for (const Node& kind : major->children) {
       for (const std::string& name : names(kind)) lists.kinds[name] = kind.key;
@@ -103,8 +105,11 @@ std::string plain_value(const std::string& value) {
 bool turns_off(const std::string& value) { return value == "false" || value == "0"; }
 
 /// The kind that the name or the value of a setting on no list points to, or nothing.
-std::string likely_kind(const std::string& name, const std::string& value) {
-  const std::string words = "_" + boost::replace_all_copy(name, ".", "_") + "_";
+std::string likely_kind(const std::string& name, const std::string& value,
+                        const SettingLists& lists) {
+  std::string words = "_" + boost::replace_all_copy(name, ".", "_") + "_";
+  for (const std::string& word : lists.common_words)
+    boost::replace_all(words, "_" + word + "_", "_");
   for (const SettingKind& kind : setting_kinds()) {
     const auto has = [&](const std::string& part) { return words.find(part) != std::string::npos; };
     if (std::ranges::any_of(kind.words, has) || std::ranges::count(kind.values, value) > 0)
@@ -152,7 +157,7 @@ void report_unread(Imported& job, std::string_view format, const UnreadSetting& 
     if (key.find('.') == std::string::npos) break;
   }
   job.unmapped.push_back(
-      {setting.text, setting.at, turns_off(value) ? "" : likely_kind(name, value)});
+      {setting.text, setting.at, turns_off(value) ? "" : likely_kind(name, value, lists)});
 }
 
 void refuse_major_settings(const Imported& job, const Node* beside,

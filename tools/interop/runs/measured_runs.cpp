@@ -64,6 +64,8 @@ void warn_of_defaults(const MeasuredRun& run, const Location& at,
   if (!scenario.workload->precision)
     warn("workload.precision",
          std::string(name_of(stack_for(*scenario.workload, *scenario.cluster).precision)));
+  // The lengths are under `generation`, and a trainer fills its micro-batches by tokens.
+  if (generates(*scenario.workload)) return;
   if (has_tokens(scenario.workload->model) && workload.find("seq_len") == nullptr)
     warn("workload.seq_len", plural(scenario.workload->seq_len, "token"));
   if (!scenario.strategy.micro_batch) warn("strategy.micro_batch", "the default");

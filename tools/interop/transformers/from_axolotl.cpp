@@ -16,7 +16,8 @@ class AxolotlImport : TrainerImport {
     read_model("base_model");
     if (const Node* task = find("rl")) {
       refuse_unmodelled(*task, spelled("kto", "orpo", "simpo"), "`dpo` and `ipo`");
-      workload_["task"] = name_of(normalised(task->text) == "ipo" ? Task::dpo : read_task(*task));
+      workload_["task"] =
+          name_of(normalised(task->text) == "ipo" ? Task::dpo : read_offline_task(*task));
     }
     read_length("sequence_len", 512, is_on("sample_packing"));
     read_batch("micro_batch_size", 1);

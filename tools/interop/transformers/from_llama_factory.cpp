@@ -27,7 +27,7 @@ class LlamaFactoryImport : TrainerImport {
     const std::string stage = word("stage");
     if (!stage.empty() && stage != "sft" && stage != "pt") {
       refuse_unmodelled(*at("stage"), spelled("rm", "kto"), "`sft`, `pt` and `dpo`");
-      workload_["task"] = name_of(read_task(*at("stage")));
+      workload_["task"] = name_of(read_offline_task(*at("stage")));
     }
     const bool packs = at("packing") != nullptr ? is_on("packing") : stage == "pt";
     read_length("cutoff_len", 2048, is_on("neat_packing") || packs);

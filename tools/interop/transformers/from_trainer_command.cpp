@@ -113,9 +113,9 @@ std::optional<Imported> from_trainer_command(const std::shared_ptr<const Source>
   });
   Node config = configuration_in(verb, redirection, catalog);
   const bool is_trl = verb != found->begin() && (verb - 1)->text == "trl";
-  if (is_trl && verb->text != "sft" && verb->text != "dpo")
+  if (is_trl && verb->text != "sft" && verb->text != "dpo" && verb->text != "grpo")
     fail(verb->at, fmt::format("`trl {}` is not modelled", verb->text),
-         "the modelled ones are `sft` and `dpo`");
+         "the modelled ones are `sft`, `dpo` and `grpo`");
   if (is_trl) set_key(config, "trl_command", verb->at, {Node::Kind::scalar, verb->text, verb->at});
   if (!is_trl && config.find("model") != nullptr) return from_llama_factory_v1(config, catalog);
   Imported job = is_trl ? from_trl(config, catalog) : from_llama_factory(config, catalog);

@@ -12,12 +12,12 @@ class TrlImport : TrainerImport {
 
   Imported run() && {
     read_model("model_name_or_path");
-    read_task();
-    const bool is_older = at("max_length") == nullptr && at("max_seq_length") != nullptr;
-    if (config_.find("max_length") != nullptr && at("max_length") == nullptr)
-      job_.unmapped.push_back({"max_length=null", config_.locate("max_length"), "length"});
-    read_length(is_older ? "max_seq_length" : "max_length", 1024, is_on("packing"));
+    const bool is_grpo = word_at("trl_command") == "grpo" ||
+                         (at("trl_command") == nullptr &&
+                          (at("num_generations") != nullptr || at("reward_funcs") != nullptr));
+    if (!is_grpo) read_offline_task();
     read_batch("per_device_train_batch_size", 8);
+    if (is_grpo) read_grpo();
     read_epochs("num_train_epochs", 3);
     read_intervals("max_eval_samples");
     note_images({});
@@ -39,6 +39,55 @@ class TrlImport : TrainerImport {
   }
 
  private:
+  void read_offline_task() {
+    read_task();
+    const bool is_older = at("max_length") == nullptr && at("max_seq_length") != nullptr;
+    if (config_.find("max_length") != nullptr && at("max_length") == nullptr)
+      job_.unmapped.push_back({"max_length=null", config_.locate("max_length"), "length"});
+    read_length(is_older ? "max_seq_length" : "max_length", 1024, is_on("packing"));
+  }
+
+  /// After the batch, which becomes that of a generation.
+  void read_grpo() {
+    mark_read("trl_command");
+    workload_["task"] = "grpo";
+    const bool uses_vllm = is_on("use_vllm");
+    Json& generation = workload_["generation"] = {
+        {"samples_per_prompt", count("num_generations").value_or(8)},
+        {"max_response_len", count("max_completion_length").value_or(512)},
+        {"engine", uses_vllm ? "vllm" : "transformers"}};
+    if (const auto most = count("max_prompt_length")) generation["max_prompt_len"] = *most;
+    job_.assumed.emplace_back(
+        "usual lengths; give `prompt_len` and `response_len` under `workload.generation`");
+    const Count accumulated = count("gradient_accumulation_steps").value_or(1);
+    const Count passes = count("steps_per_generation").value_or(accumulated);
+    if (passes % accumulated != 0) leave_out("steps_per_generation", "batch");
+    const Count updates = std::max<Count>(1, passes / accumulated);
+    *job_.samples_per_replica *= updates;
+    if (workload_.contains("steps"))
+      workload_["steps"] = ceil_div(workload_["steps"].get<Count>(), updates);
+    const Node* beta = find("beta");
+    workload_["rl"] = {{"updates", updates},
+                       {"reference_model", beta != nullptr && read_number(*beta, 0, 1e9) > 0}};
+    if (count("num_iterations") > 1) leave_out("num_iterations", "unmodelled");
+    for (const char* key :
+         {"reward_funcs", "reward_weights", "temperature", "top_p", "top_k", "epsilon",
+          "epsilon_high", "loss_type", "scale_rewards", "mask_truncated_completions",
+          "log_completions", "system_prompt", "dataset_prompt_column", "vllm_max_model_length"})
+      ignore(key);
+    const std::string mode = word("vllm_mode");
+    if (!uses_vllm) return;
+    if (mode == "server") leave_out("vllm_mode", "unmodelled");
+    if (!is_on("vllm_enable_sleep_mode"))
+      job_.assumed.emplace_back(
+          "`vllm_enable_sleep_mode`, without which the engine keeps its share of memory during "
+          "training");
+    const Node* share = find("vllm_gpu_memory_utilization");
+    strategy_["generation"] = {
+        {"tensor", count("vllm_tensor_parallel_size").value_or(1)},
+        {"memory", share != nullptr ? read_number(*share, 0.01, 0.99) : 0.3}};
+  }
+
   /// The script that a recipe is given to decides, and only some keys tell which that is.
   void read_task() {
     const std::string command = word("trl_command");
