@@ -5,6 +5,7 @@ With --check, only says whether the pages still belong to the coefficients.
 
 import argparse
 import hashlib
+import itertools
 import json
 import re
 import statistics
@@ -94,8 +95,49 @@ def measuring(overall: Figures) -> str:
     )
 
 
+def generation_figures(rows: list[Figures], runs: dict[str, Figures]) -> Figures:
+    """What `fit` does not sum up: the phases that a run measured, and the order of the set-ups of one job."""
+    errors: dict[str, dict[str, list[float]]] = {}
+    jobs: dict[str, list[Figures]] = {}
+    for row in (its for its in rows if its["id"] in runs and its["measured"]):
+        run = runs[row["id"]]
+        for phase in row["phases"].keys() & run.get("x-phases", {}).keys():
+            error = abs(row["phases"][phase] / run["x-phases"][phase] - 1)
+            errors.setdefault(phase, {}).setdefault(row["family"], []).append(error)
+        workload, asked = run["workload"], run["workload"]["generation"]
+        lengths = asked["prompt_len"], asked.get("max_response_len", asked["response_len"])
+        job = row["family"], workload["model"], workload["task"], workload["global_batch"], lengths
+        jobs.setdefault(json.dumps(job), []).append(row)
+    pairs: dict[str, list[bool]] = {"generation": [], "reinforcement learning": []}
+    for slow, fast in (pair for job in jobs.values() for pair in itertools.permutations(job, 2)):
+        if slow["measured"] > 1.2 * fast["measured"]:
+            kind = "reinforcement learning" if slow["phases"]["update"] else "generation"
+            pairs[kind].append(slow["predicted"] > fast["predicted"])
+    return {
+        "studies": sorted({run["suite"] for run in runs.values()}),
+        "phases": {
+            phase: statistics.median(map(statistics.median, its.values())) for phase, its in sorted(errors.items())
+        },
+        "pairs": {kind: [sum(its), len(its)] for kind, its in pairs.items()},
+    }
+
+
+def generation(figures: Figures) -> str:
+    own = figures["generation"]
+    phases = ", ".join(f"`{phase}` {percent(error)}" for phase, error in own["phases"].items())
+    pairs = " and ".join(f"{right:,} of {every:,} in {kind}" for kind, (right, every) in own["pairs"].items())
+    return rows_of([its for its in figures["families"] if its["family"] in own["studies"]], "study") + (
+        f"\n- Measured phases are off by: {phases}.\n"
+        f"- Of the pairs of set-ups for one job that differ by over 20%, these are ranked rightly:\n  {pairs}.\n"
+    )
+
+
 def blocks(figures: Figures) -> dict[str, str]:
-    studies = [its for its in figures["families"] if its["large_collective_error"] is None]
+    studies = [
+        its
+        for its in figures["families"]
+        if its["large_collective_error"] is None and its["family"] not in figures["generation"]["studies"]
+    ]
     current = [its for its in studies if its["family"] in CURRENT]
     now, every = summary(current), summary(studies)
     large, small = (percent(figures["overall"][f"{size}_collective_error"]) for size in ("large", "small"))
@@ -113,6 +155,7 @@ def blocks(figures: Figures) -> dict[str, str]:
         "measuring": measuring(figures["overall"]),
         "current": rows_of(current, "study"),
         "kinds": rows_of(figures["kinds"], "work"),
+        "generation": generation(figures),
         "earlier": rows_of([its for its in studies if its not in current], "study"),
         "collectives": f"Measured collectives are {large} off from 16 MiB, and {small} below that.\n",
         "held": ", ".join(f"`{name}`" for name in figures["held_at_prior"]) + ".\n",
@@ -120,10 +163,11 @@ def blocks(figures: Figures) -> dict[str, str]:
 
 
 def fit(studies: Path) -> None:
+    generating = sorted((studies.parent / "generation").glob("*/*.jsonl"))
     command = [
         f"{ROOT}/tools/run.sh",
         "fit",
-        str(studies),
+        *map(str, [studies, *generating]),
         "-o",
         f"{ROOT}/configs/fitted.yaml",
         "--five-runs",
@@ -131,12 +175,14 @@ def fit(studies: Path) -> None:
     ]
     answer = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout)
     kept = {key: answer[key] for key in ("overall", "kinds", "families", "held_at_prior")}
+    runs = [json.loads(line) for path in generating for line in path.read_text().splitlines()]
+    kept["generation"] = generation_figures(answer["runs"], {run["id"]: run for run in runs})
     FIGURES.write_text(json.dumps({"coefficients": checksum(), **kept}) + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="?", type=Path, help="the folder of studies; without it, nothing is fitted")
+    parser.add_argument("studies", nargs="?", type=Path, help="the folder of studies, beside `generation`; else no fit")
     parser.add_argument("--check", action="store_true")
     arguments = parser.parse_args()
     if arguments.studies:

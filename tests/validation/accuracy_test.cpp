@@ -47,6 +47,14 @@ TEST_CASE("collectives and out-of-memory verdicts do not get worse" *
   CHECK(overall["called_safe"].get<double>() < 0.1);
 }
 
+TEST_CASE("generation and reinforcement learning do not get worse" *
+          doctest::test_suite("shared")) {
+  const auto folder = shared("generation");
+  if (!folder) return;
+  CHECK(run({"validate", "--json", *folder / "batch"}).json()["overall"]["median_error"] < 0.25);
+  CHECK(run({"validate", "--json", *folder / "rl"}).json()["overall"]["median_error"] < 0.25);
+}
+
 TEST_CASE("the runs of Korthikanti et al. are within 15% at the priors and with the fit") {
   const auto runs =
       runs_in("megatron-korthikanti", file("configs/runs/megatron-korthikanti.jsonl"));

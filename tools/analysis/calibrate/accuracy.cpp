@@ -141,19 +141,25 @@ enum class Work : std::uint8_t {
   recommenders,
   tpus,
   cpus,
-  servers
+  servers,
+  generation,
+  reinforcement_learning
 };
-constexpr std::array<std::string_view, 8> kWorkNames{"large pre-training",
-                                                     "small pre-training",
-                                                     "fine-tuning",
-                                                     "vision",
-                                                     "recommenders",
-                                                     "TPUs",
-                                                     "CPUs",
-                                                     "servers"};
+constexpr std::array<std::string_view, 10> kWorkNames{"large pre-training",
+                                                      "small pre-training",
+                                                      "fine-tuning",
+                                                      "vision",
+                                                      "recommenders",
+                                                      "TPUs",
+                                                      "CPUs",
+                                                      "servers",
+                                                      "generation",
+                                                      "reinforcement learning"};
 
 Work work_of(const Scenario& run) {
   constexpr Count kLargeFrom = 64;
+  if (generates(*run.workload))
+    return trains(*run.workload) ? Work::reinforcement_learning : Work::generation;
   if (uses_servers(run.strategy.sync.value_or(Sync::all_reduce))) return Work::servers;
   if (kind_of(*run.cluster) == DeviceKind::tpu) return Work::tpus;
   if (kind_of(*run.cluster) == DeviceKind::cpu) return Work::cpus;
@@ -203,7 +209,8 @@ std::vector<Comparison> compare_runs(const RunList& runs, const Coefficients& co
            result.range,
            doubt_about(result.job, result.breakdown, coefficients),
            result.memory.fit(),
-           memory_as_measured(result.memory, row.run->measured().memory_kind)};
+           memory_as_measured(result.memory, row.run->measured().memory_kind),
+           result.phases};
   });
   return comparisons;
 }

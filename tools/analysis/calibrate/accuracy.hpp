@@ -15,6 +15,7 @@ struct Comparison {
   double doubt = 1;
   Fit fit = Fit::safe;
   Bytes memory;
+  PhaseTimes phases{};
 
   [[nodiscard]] bool fits() const { return fit != Fit::too_big; }
 

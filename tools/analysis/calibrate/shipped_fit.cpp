@@ -108,12 +108,26 @@ std::pair<double, double> range_ends(const std::vector<Comparison>& comparisons)
           std::clamp(slowdown_quantile(comparisons, 0.9), 0.01, 1.0)};
 }
 
-}  // namespace
+bool is_of_generation(std::string_view name) {
+  return name.starts_with("engine.") || name.starts_with("response.") || name.starts_with("sync.");
+}
 
-ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const Host& host) {
-  Coefficients priors = prior_coefficients();
+/// Runs that generate on some hardware do not tell how it trains.
+bool is_evidence_of_training(std::string_view name) {
+  constexpr std::string_view kPrefix = "evidence.";
+  if (!name.starts_with(kPrefix)) return false;
+  name.remove_prefix(kPrefix.size());
+  return !name.starts_with("engine ") && std::ranges::count(names_of(Task{}), name) == 0 &&
+         std::ranges::count(names_of(Library{}), name) == 0;
+}
+
+/// Fits the coefficients of generation or all others, from `priors` for those.
+ShippedFit fit_part(const RunList& runs, Coefficients priors, bool of_generation,
+                    bool checks_calibration, const Host& host) {
   std::vector<Unknown> unknowns;
   for (const CoefficientSpec& spec : coefficient_specs()) {
+    if (is_of_generation(spec.name) != of_generation) continue;
+    priors.set(spec.name, spec.prior);
     if (spec.spread > 0)
       unknowns.push_back(
           {spec.name, spec.prior, spec.spread, spec.least, spec.most, kLeastSources});
@@ -137,7 +151,8 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
     std::ranges::copy(compare_runs(study, without, host), std::back_inserter(fit.left_out));
     if (checks_calibration) fit.measuring[name] = check_measuring(study, without, host);
   }
-  std::tie(fit.profile.values["range.below"], fit.profile.values["range.above"]) =
+  const std::string kind = of_generation ? ".generation" : "";
+  std::tie(fit.profile.values["range.below" + kind], fit.profile.values["range.above" + kind]) =
       range_ends(fit.left_out);
   for (const RunList& study : studies) {
     std::vector<Comparison> others = fit.left_out;
@@ -149,6 +164,29 @@ ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const H
         row.range = {std::exp(below * row.doubt), std::exp(above * row.doubt)};
     }
   }
+  return fit;
+}
+
+}  // namespace
+
+ShippedFit fit_from_priors(const RunList& runs, bool checks_calibration, const Host& host) {
+  std::array<RunList, 2> parts;
+  for (const MeasuredRun* run : runs)
+    parts[run->scenario.workload && generates(*run->scenario.workload) ? 1 : 0].push_back(run);
+  ShippedFit fit;
+  if (!parts[0].empty())
+    fit = fit_part(parts[0], prior_coefficients(), false, checks_calibration, host);
+  if (parts[1].empty()) return fit;
+  // The few runs that generate have no say in how training is timed.
+  ShippedFit more = fit_part(
+      parts[1],
+      parts[0].empty() ? built_in_coefficients() : with_profile(prior_coefficients(), fit.profile),
+      true, false, host);
+  std::erase_if(more.profile.values,
+                [](const auto& its) { return is_evidence_of_training(its.first); });
+  fit.profile.values.merge(more.profile.values);
+  std::ranges::move(more.held_at_prior, std::back_inserter(fit.held_at_prior));
+  std::ranges::move(more.left_out, std::back_inserter(fit.left_out));
   return fit;
 }
 
