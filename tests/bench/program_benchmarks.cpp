@@ -1,54 +1,32 @@
-// Whole processes, as a user starts them. With REHEARSE_UNIT_MS set to the milliseconds of one
-// Calculon evaluation on this machine, each time is also given in that unit.
+// Whole processes, as a user starts them.
 #include <chrono>
-#include <cstdlib>
 #include <fstream>
 
-#include <benchmark/benchmark.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "tests/bench/process.hpp"
 #include "tests/support/harness.hpp"
 #include "tests/support/traces.hpp"
 
 namespace rehearse::testing {
 namespace {
 
-using Words = std::vector<std::string>;
-
 void run_program(benchmark::State& state, const std::string& command, const Words& settings,
                  const Words& flags = {"--threads", "2"}) {
-  Words words{REHEARSE_PROGRAM, command};
+  Words words{command};
   words.insert(words.end(), flags.begin(), flags.end());
   for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t silenced;
-  posix_spawn_file_actions_init(&silenced);
-  posix_spawn_file_actions_addopen(&silenced, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-
-  rusage usage{};
-  int status = 0;
-  const auto start = std::chrono::steady_clock::now();
+  Seconds time;
   for ([[maybe_unused]] auto iteration : state) {
-    pid_t child = 0;
-    if (posix_spawn(&child, argv[0], &silenced, nullptr, argv.data(), environ) != 0 ||
-        wait4(child, &status, 0, &usage) != child || !WIFEXITED(status) ||
-        WEXITSTATUS(status) > (command == "advise" ? 0 : 1)) {
+    const Usage usage = run_process(words);
+    if (usage.status < 0 || usage.status > (command == "advise" ? 0 : 1)) {
       state.SkipWithError("the program gave no answer");
       break;
     }
+    time += usage.time;
+    state.counters["MiB"] = usage.memory / kMiB;
   }
-  const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-  posix_spawn_file_actions_destroy(&silenced);
-  state.counters["MiB"] = static_cast<double>(usage.ru_maxrss) / 1024;
-  if (const char* unit = std::getenv("REHEARSE_UNIT_MS"))
-    state.counters["units"] = took.count() / state.iterations() / std::stod(unit);
+  count_units(state, "units", time / state.iterations());
 }
 
 void in_wall_time(benchmark::internal::Benchmark* each) {
@@ -130,6 +108,7 @@ BENCHMARK_CAPTURE(advise_catalog, 8b, "llama-3-8b")->Arg(256)->Arg(2560)->Apply(
 BENCHMARK_CAPTURE(advise_catalog, 70b, "llama-3-70b")->Arg(4096)->Apply(a_few_times);
 BENCHMARK_CAPTURE(advise_catalog, 405b, "llama-3-405b")->Arg(16384)->Apply(a_few_times);
 BENCHMARK_CAPTURE(advise_catalog, qwen3, "qwen3-30b-a3b")->Arg(256)->Apply(a_few_times);
+BENCHMARK_CAPTURE(advise_catalog, qwen3_235b, "qwen3-235b-a22b")->Arg(2048)->Apply(a_few_times);
 BENCHMARK_CAPTURE(advise_catalog, deepseek, "deepseek-v3")->Arg(2048)->Apply(a_few_times);
 
 void advise_lora(benchmark::State& state) {
@@ -172,6 +151,13 @@ void advise_experts_on_slow_links(benchmark::State& state) {
                "cluster={machine: a3-highgpu-8g, nodes: 32}"});
 }
 BENCHMARK(advise_experts_on_slow_links)->Apply(a_few_times);
+
+void advise_mixtral_on_slow_links(benchmark::State& state) {
+  run_program(state, "advise",
+              {"workload={model: mixtral-8x7b, seq_len: 4096, global_batch: 1024, tokens: 200B}",
+               "cluster={machine: a2-ultragpu-8g, nodes: 16}"});
+}
+BENCHMARK(advise_mixtral_on_slow_links)->Apply(a_few_times);
 
 void advise_layers(benchmark::State& state) {
   run_program(state, "advise",
