@@ -60,6 +60,7 @@ traits:
 
   # For tasks that generate.
   offloads_for_engine: if_needed   # the trainer's state waits on the host while the engine runs; or never, or always
+  engine_sleeps: true           # the default of `generation.sleep`
   holds_reference: false        # the reference model stays on the device
   removes_padding: true         # the samples of a micro-batch are joined, up to a budget of tokens
   merges_adapters: false        # the engine gets whole weights with the adapters merged in

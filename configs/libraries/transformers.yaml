@@ -15,6 +15,7 @@ traits:
   quantizes_experts: false      # since version 5 they are no `nn.Linear`, which alone bitsandbytes replaces
   # TRL 1.10's GRPOTrainer, with vLLM on the same devices.
   offloads_for_engine: never
+  engine_sleeps: false
   holds_reference: true
   removes_padding: false
   merges_adapters: true

@@ -105,7 +105,8 @@ class GroupTimer {
 
 Engine::Engine(const Job& job, EngineDegrees degrees, const Coefficients& c, double slowdown)
     : cache_(job.workload->model.layer_stack->stack, degrees.tensor,
-             width_of(job.workload->generation.kv_precision.value_or(job.stack.precision))) {
+             width_of(job.workload->generation.kv_precision.value_or(
+                 job.stack.precision == Precision::fp8 ? Precision::bf16 : job.stack.precision))) {
   const Generation& asked = job.workload->generation;
   const SoftwareStack stack = engine_stack(job);
   const DeviceModel device(job.cluster->pools.front().machine, stack, c,

@@ -131,7 +131,9 @@ Rollout Generator::rollout_with(const Job& job, EngineDegrees degrees, double ro
 
   Rollout rollout{asked_of(job), {}, its.weights(), its.workspace(), {}};
   rollout.strategy.tensor = degrees.tensor;
-  const double ample = std::ceil((fixed + wanted) / capacity * kShareSteps) / kShareSteps;
+  // With room for longer responses, and at least TRL's default.
+  const double ample =
+      std::max(0.3, std::ceil((fixed + 1.5 * wanted) / capacity * kShareSteps) / kShareSteps);
   const double share =
       *(rollout.strategy.memory = rollout.strategy.memory.value_or(std::min(ample, room)));
   rollout.fits = share * capacity - fixed >= least;
@@ -172,8 +174,10 @@ Seconds Generator::tail_of(const Rollout& rollout, const Job& job) const {
   const Bytes cache = rollout.fits ? rollout.cache : Bytes{1e30};
   if (job.workload->generation.longest_response() == job.workload->generation.response_len)
     return {};
-  return std::max(Seconds{},
-                  rollout.time - drained(job, degrees_of(rollout.strategy), cache, equal).time);
+  // Beyond that, long responses cost time by filling the cache, and nobody waits.
+  const Seconds longest = rollout.last_token * job.workload->generation.longest_response();
+  return std::clamp(rollout.time - drained(job, degrees_of(rollout.strategy), cache, equal).time,
+                    Seconds{}, longest);
 }
 
 }  // namespace rehearse

@@ -105,6 +105,7 @@ struct FrameworkProfile {
 
   StateOffload offloads_for_engine = StateOffload::if_needed;
   bool removes_padding = true;
+  bool engine_sleeps = true;
   bool merges_adapters = false;
   bool sequence_parallel = false;
 

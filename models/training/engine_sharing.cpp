@@ -18,7 +18,15 @@ bool is_colocated(const Job& job) {
 /// What a trainer holds of one model between its updates.
 Bytes resting_state(const Job& job, const MemoryReport& update) {
   return update.parts[MemoryPart::weights] + update.parts[MemoryPart::optimizer] +
-         (job.stack.framework->frees_gradients ? Bytes{} : update.parts[MemoryPart::gradients]);
+         (is_plain_loop(job.stack) ? Bytes{} : update.parts[MemoryPart::gradients]);
+}
+
+/// As in `MemoryModel`. The engine's own share is exact.
+Bytes margin_for(Bytes state, Bytes runtime) { return 0.05 * state + 0.5 * runtime; }
+
+/// `generate` of Transformers runs in the trainer's process.
+bool is_trainers_own(const Workload& workload) {
+  return trains(workload) && workload.generation.engine == EngineKind::transformers;
 }
 
 /// Adds what is no part of the allocator's, whose cache gives way.
@@ -38,7 +46,7 @@ EngineSharing::EngineSharing(const Workload& workload, const Coefficients& coeff
     : coefficients_(coefficients),
       generator_(workload, coefficients, slowdown),
       facts_(facts_of(workload)),
-      runtime_(kGiB * coefficients("runtime.engine")) {
+      runtime_(is_trainers_own(workload) ? Bytes{} : kGiB * coefficients("runtime.engine")) {
   const std::vector<PhaseWork> phases = phases_of(workload);
   trained_models_ =
       static_cast<double>(std::ranges::count(phases, PhaseWork::Kind::train, &PhaseWork::kind));
@@ -46,21 +54,27 @@ EngineSharing::EngineSharing(const Workload& workload, const Coefficients& coeff
                    workload.finetune.method == FinetuneMethod::full;
 }
 
-double EngineSharing::room_beside(Bytes state, const Job& job, const MemoryReport& update) const {
-  const Bytes runtime = runtime_ + update.parts[MemoryPart::runtime];
+double EngineSharing::room_beside(Bytes held, Bytes margin, const Job& job) const {
   const Bytes capacity = accelerator_of(*job.cluster).memory;
-  const std::optional<double> headroom = job.workload->memory_headroom;
-  return 1 - (state + runtime) / capacity -
-         headroom.value_or((0.05 * state + 0.5 * runtime) / capacity);
+  return 1 - (held + runtime_) / capacity -
+         job.workload->memory_headroom.value_or((margin + margin_for({}, runtime_)) / capacity);
 }
 
 double EngineSharing::most_room(const Job& job) const {
-  return std::min(is_colocated(job) ? kShareBesideTrainer : kShareAlone, room_beside({}, job, {}));
+  const bool is_beside = is_colocated(job) && !is_trainers_own(*job.workload);
+  return std::min(is_beside ? kShareBesideTrainer : kShareAlone, room_beside({}, {}, job));
+}
+
+Bytes EngineSharing::shared_weights(const Job& job, const MemoryReport& update) const {
+  const bool is_gathered =
+      effective_sharding(job.strategy) == Sharding::full && job.strategy.shard_group > 1;
+  if (!is_trainers_own(*job.workload) || is_gathered || !is_colocated(job)) return {};
+  return std::min(update.parts[MemoryPart::weights], least(job).rollout->weights);
 }
 
 Seconds EngineSharing::transfer_time(const Job& job) const {
   const Workload& workload = *job.workload;
-  if (!trains(workload) || workload.generation.engine == EngineKind::transformers) return {};
+  if (!trains(workload) || is_trainers_own(workload)) return {};
   const bool sends_all =
       workload.finetune.method == FinetuneMethod::full || job.stack.framework->merges_adapters;
   const Bytes bytes = working_width(job.stack.precision) *
@@ -91,13 +105,21 @@ EngineSharing::Choice EngineSharing::choose(const Job& job, const MemoryReport& 
   const Seconds transfer = transfer_time(job);
   if (!is_colocated(job)) return {&generator_.rollout(job, most, most), false, transfer};
   const Bytes state = resting_state(job, update) * trained_models_;
+  if (keeps_engine_awake(job)) {
+    const Bytes held = update.held() + state - resting_state(job, update);
+    return {&generator_.rollout(job, room_beside(held, update.error, job), most), false, transfer};
+  }
   const auto option = [&](bool offloads) {
     const BytesPerSecond to_host =
         accelerator_of(*job.cluster).host_bandwidth * coefficients_("sync.offload");
+    const Bytes kept = offloads ? Bytes{} : state - shared_weights(job, update);
+    const Bytes runtime = update.parts[MemoryPart::runtime];
     return Choice{
-        &generator_.rollout(job, room_beside(offloads ? Bytes{} : state, job, update), most),
+        &generator_.rollout(job, room_beside(kept + runtime, margin_for(kept, runtime), job), most),
         offloads, transfer + (offloads ? 2 * state / to_host : Seconds{})};
   };
+  if (const auto& engine = job.strategy.generation; engine && engine->offload_trainer)
+    return option(*engine->offload_trainer);
   const StateOffload habit = job.stack.framework->offloads_for_engine;
   if (habit != StateOffload::if_needed) return option(habit == StateOffload::always);
   return std::ranges::min({option(false), option(true)}, {}, [&](const Choice& its) {
@@ -118,12 +140,14 @@ MemoryReport EngineSharing::memory(const Job& job, const MemoryReport& update,
     report.phase = phase;
     report.parameters = update.parameters;
     report.parts[MemoryPart::runtime] =
-        runtime_ + (is_colocated(job) ? update.parts[MemoryPart::runtime] : Bytes{});
+        runtime_ + (is_colocated(job) || phase == StepPhase::log_probs
+                        ? update.parts[MemoryPart::runtime]
+                        : Bytes{});
     report.device = {
         std::accumulate(report.parts.values.begin(), report.parts.values.end(), Bytes{}), capacity};
     report.peak = report.device.needed - report.parts[MemoryPart::runtime];
     const Bytes trainers = report.peak - parts[MemoryPart::engine] - parts[MemoryPart::kv_cache];
-    report.error = report.error_below = 0.05 * trainers + 0.5 * report.parts[MemoryPart::runtime];
+    report.error = report.error_below = margin_for(trainers, report.parts[MemoryPart::runtime]);
     return report;
   };
   Table<MemoryPart, Bytes> parts;
@@ -131,6 +155,7 @@ MemoryReport EngineSharing::memory(const Job& job, const MemoryReport& update,
     parts[MemoryPart::weights] = update.parts[MemoryPart::weights] * trained_models_;
     parts[MemoryPart::optimizer] = state * trained_models_ - parts[MemoryPart::weights];
   }
+  if (keeps_state) parts[MemoryPart::weights] -= shared_weights(job, update);
   parts[MemoryPart::engine] = rollout.weights + rollout.workspace;
   parts[MemoryPart::kv_cache] = rollout.cache;
   std::vector<MemoryReport> phases{with_engine(StepPhase::generation, parts)};
@@ -139,11 +164,13 @@ MemoryReport EngineSharing::memory(const Job& job, const MemoryReport& update,
     phases.back().device.capacity = phases.back().device.needed - parts[MemoryPart::engine] -
                                     rollout.cache + *rollout.strategy.memory * capacity;
 
-  if (is_colocated(job)) {
+  if (is_colocated(job) && !is_trainers_own(*job.workload)) {
     parts[MemoryPart::weights] =
         std::max(parts[MemoryPart::weights], update.parts[MemoryPart::weights]);
-    parts[MemoryPart::engine] = rollout.weights;
-    parts[MemoryPart::kv_cache] = {};
+    if (!keeps_engine_awake(job)) {
+      parts[MemoryPart::engine] = rollout.weights;
+      parts[MemoryPart::kv_cache] = {};
+    }
     // To merge adapters, TRL has DeepSpeed gather the whole model.
     const bool gathers_all =
         gathers_by_tensor(job) && job.workload->finetune.method != FinetuneMethod::full;
@@ -158,8 +185,21 @@ MemoryReport EngineSharing::memory(const Job& job, const MemoryReport& update,
     add_beside(training, MemoryPart::runtime, runtime_);
     if (!choice.offloads_state)
       add_beside(training, MemoryPart::optimizer, state * (trained_models_ - 1));
+    if (keeps_engine_awake(job)) {
+      add_beside(training, MemoryPart::engine, rollout.weights + rollout.workspace);
+      add_beside(training, MemoryPart::kv_cache, rollout.cache);
+    }
     const bool is_reference_on_host =
         has_reference_ && !job.stack.framework->layers.holds_reference;
+    // FSDP fetches it layer by layer, and Megatron all at once, in place of the activations.
+    if (is_reference_on_host && !choice.offloads_state &&
+        effective_sharding(job.strategy) != Sharding::full) {
+      Table<MemoryPart, Bytes> scoring = training.parts;
+      scoring[MemoryPart::activations] = scoring[MemoryPart::allocator] =
+          scoring[MemoryPart::runtime] = {};
+      scoring[MemoryPart::weights] += update.parts[MemoryPart::weights];
+      phases.push_back(with_engine(StepPhase::log_probs, scoring));
+    }
     host.needed =
         update.host.needed +
         machine.devices * ((choice.offloads_state ? state * trained_models_ : Bytes{}) +

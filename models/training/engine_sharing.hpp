@@ -35,7 +35,9 @@ class EngineSharing {
 
  private:
   /// The share of a device that an engine can safely have beside this much of the trainer's.
-  [[nodiscard]] double room_beside(Bytes state, const Job& job, const MemoryReport& update) const;
+  [[nodiscard]] double room_beside(Bytes held, Bytes margin, const Job& job) const;
+  /// Those of the trainer that the engine generates with.
+  [[nodiscard]] Bytes shared_weights(const Job& job, const MemoryReport& update) const;
   [[nodiscard]] double most_room(const Job& job) const;
   [[nodiscard]] Seconds transfer_time(const Job& job) const;
 

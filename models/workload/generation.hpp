@@ -22,6 +22,7 @@ struct Generation {
   std::optional<Precision> precision;
   std::optional<Precision> kv_precision;
   bool cuda_graphs = true;
+  std::optional<bool> sleep;
   Seconds tool_time;
 
   [[nodiscard]] Count longest_prompt() const { return max_prompt_len.value_or(prompt_len); }

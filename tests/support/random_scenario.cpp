@@ -213,6 +213,7 @@ std::string random_generating_question(std::uint64_t seed) {
   if (task != "generation") {
     workload += dice.key(2, "rl", {"{staleness: 1}", "{updates: 2, reference_model: true}"});
     workload += dice.key(3, "finetune", {"lora"});
+    workload += dice.key(4, "software", {"{library: transformers}"});
   }
   return fmt::format("workload: {{{}}}\n{}\n", workload,
                      dice.word({"cluster: {machine: a2-highgpu-4g}",

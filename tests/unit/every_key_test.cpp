@@ -64,7 +64,7 @@ strategy: {sharding: full, recompute: full, micro_batch: 1, generation: {devices
        "workload.rl.updates=4",
        "workload.rl.reference_model=true",
        "workload.rl.staleness=0",
-       "workload.rl.partial_rollouts=true",
+       "workload.rl.partial_rollouts=false",
        "workload.rl.reward_time=5 s",
        "strategy.generation.devices=24",
        "strategy.generation.tensor=4",

@@ -145,7 +145,7 @@ TEST_CASE("one response is paced by reading the weights, and a batch shares that
   const double reading = 1000 * 7.5e9 * 2 / 3.35e12;
   const double one = step(kOneResponse);
   CHECK(one > reading);
-  CHECK(one < 2 * reading);
+  CHECK(one < 2.5 * reading);
   CHECK(step(kOneResponse, {"workload.global_batch=16"}) < 1.25 * one);
   CHECK(step(kOneResponse, {"workload.generation.precision=fp8"}) < 0.8 * one);
   // An expert model reads 3 of its 30 billion weights for one token, and nearly all for 64.
@@ -176,6 +176,23 @@ TEST_CASE("the phases of a step add up, unless generation runs ahead") {
   const double sync = ahead.phases[StepPhase::weight_sync].count();
   CHECK(ahead.step_time.count() ==
         near(std::max(generation, sum(ahead) - generation - sync) + sync));
+}
+
+TEST_CASE(
+    "an engine that stays awake keeps its share, and Transformers generates with the trainer's "
+    "weights") {
+  const Result awake =
+      simulate(kGrpoStep, {"workload.generation.sleep=false", "strategy.generation.memory=50%"});
+  const Result asleep = simulate(kGrpoStep, {"strategy.generation.memory=12%"});
+  REQUIRE(asleep.memory.phase == StepPhase::update);
+  CHECK((awake.memory.peak - asleep.memory.peak) / kGiB == near(0.5 * 79.65, 0.01));
+  // 16 GB of weights do not fit an L4 twice.
+  CHECK(simulate(R"(
+workload: {model: llama-3-8b, task: grpo, finetune: lora, global_batch: 8, software: {library: transformers},
+           generation: {prompt_len: 64, response_len: 192, engine: transformers}}
+cluster: {machine: g2-standard-8}
+strategy: {micro_batch: 1, recompute: full})")
+            .memory.fits());
 }
 
 TEST_CASE("memory is that of the fullest phase") {

@@ -21,6 +21,9 @@ Response respond(const DiagnoseRequest& request, const Call& call) {
   if (runs->size() > 1)
     fail({}, fmt::format("these files hold {} runs, and `diagnose` looks into one", runs->size()),
          "give one job's log or traces; `rehearse validate` checks many");
+  if (const auto& workload = runs->front().scenario.workload; workload && generates(*workload))
+    fail({}, "`diagnose` looks into plain training steps, and this task generates",
+         "set the times of the phases in your log beside those of `rehearse simulate`");
   Diagnosis diagnosis = diagnose(runs->front(), call.context());
   if (diagnosis.predicted) call.trace(*diagnosis.predicted);
   return {Status::answered, std::move(diagnosis)};

@@ -70,6 +70,14 @@ inline Count training_devices(const Job& job) {
   return device_count(*job.cluster) - engine_devices(job.strategy);
 }
 
+/// Whether an engine keeps its share of the trainer's devices during the updates.
+inline bool keeps_engine_awake(const Job& job) {
+  const Workload& workload = *job.workload;
+  return generates(workload) && trains(workload) && engine_devices(job.strategy) == 0 &&
+         workload.generation.engine != EngineKind::transformers &&
+         !workload.generation.sleep.value_or(job.stack.framework->engine_sleeps);
+}
+
 /// The most tokens of a micro-batch without padding: the longest sample beside usual ones.
 inline Count token_budget(const Job& job) {
   return job.workload->seq_len + (job.strategy.micro_batch - 1) * filled_length(*job.workload);

@@ -55,6 +55,7 @@ struct EngineStrategy {
   std::optional<Count> expert{};
   std::optional<double> memory{};
   std::optional<Count> max_sequences{};
+  std::optional<bool> offload_trainer{};
 
   auto operator<=>(const EngineStrategy&) const = default;
 };

@@ -34,8 +34,9 @@ void warn_of_whole_experts(Result& plan, const Scenario& scenario, const Context
   constexpr double kLeastSaving = 0.1;
   const Job& job = plan.job;
   if (experts_of(job.workload->model) == nullptr || job.strategy.expert > 1 ||
-      scenario.strategy.expert || kind_of(*job.cluster) != DeviceKind::gpu ||
-      device_count(*job.cluster) == 1 || job.workload->finetune.method == FinetuneMethod::qlora)
+      generates(*job.workload) || scenario.strategy.expert ||
+      kind_of(*job.cluster) != DeviceKind::gpu || device_count(*job.cluster) == 1 ||
+      job.workload->finetune.method == FinetuneMethod::qlora)
     return;
   Scenario split = scenario;
   Workload workload = workload_for(Target::automodel, *scenario.workload);

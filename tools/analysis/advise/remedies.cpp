@@ -61,6 +61,13 @@ Escalation adapters(const Workload& workload) {
              : Escalation{};
 }
 
+Escalation lower_caps(const Workload& workload) {
+  Escalation steps;
+  for (Count cap = workload.generation.max_response_len.value_or(0) / 2; cap >= 512; cap /= 2)
+    steps.emplace_back("workload.generation.max_response_len", cap);
+  return steps;
+}
+
 /// The provider's machine with that many of the same devices.
 const Machine* larger_machine(const Machine& own, Count devices, const Catalog& catalog) {
   for (const Machine& other : catalog.machines.entries()) {
@@ -261,6 +268,7 @@ std::vector<Escalation> ways_to_fit(const Scenario& scenario, const Result& plan
   }
   std::ranges::move(ways_to_speed_up(scenario, max_devices, catalog), std::back_inserter(ways));
   ways.push_back(adapters(*scenario.workload));
+  ways.push_back(lower_caps(*scenario.workload));
   return ways;
 }
 

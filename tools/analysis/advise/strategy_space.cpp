@@ -383,6 +383,15 @@ void StrategySpace::add_least_recompute(Job job, Table<Recompute, bool>& found,
 void StrategySpace::add_more_recompute(std::vector<Job>& jobs) const {
   if (pinned_.recompute_layers || pinned_.recompute.value_or(Recompute::full) != Recompute::full)
     return;
+  // What the update leaves is the engine's, whose cache may be worth recomputing for.
+  if (keeps_engine_awake(base_) && !jobs.empty() && std::ranges::none_of(jobs, [](const Job& its) {
+        return its.strategy.recompute == Recompute::full && !its.strategy.recompute_layers;
+      })) {
+    Job whole = jobs.front();
+    whole.strategy.recompute = Recompute::full;
+    whole.strategy.recompute_layers.reset();
+    if (support_.supports(whole) && fits(whole)) jobs.push_back(std::move(whole));
+  }
   const auto is_nearly_full = [&](const Job& job) { return simulator_.memory(job).pressure > 0; };
   const auto least = std::ranges::find_if(jobs, [](const Job& job) {
     return job.strategy.recompute == Recompute::none || job.strategy.recompute_layers;

@@ -175,6 +175,7 @@ void read_traits(const Node& node, FrameworkProfile& profile) {
   fields.read("offloads_for_engine", profile.offloads_for_engine, read_enum<StateOffload>);
   fields.read("holds_reference", profile.layers.holds_reference, read_flag);
   fields.read("removes_padding", profile.removes_padding, read_flag);
+  fields.read("engine_sleeps", profile.engine_sleeps, read_flag);
   fields.read("merges_adapters", profile.merges_adapters, read_flag);
   fields.read("fuses_kernels_of", profile.fuses_kernels_of, list_of(read_text));
   fields.read("fuses_loss_of", profile.fuses_loss_of, list_of(read_text));

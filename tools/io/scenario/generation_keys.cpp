@@ -22,6 +22,7 @@ const Keys<Generation>& generation_keys() {
       key("precision", &Generation::precision, enum_type<Precision>()),
       key("kv_precision", &Generation::kv_precision, enum_type<Precision>()).shortened(),
       key("cuda_graphs", &Generation::cuda_graphs, flag_type()).shortened(),
+      key("sleep", &Generation::sleep, flag_type()),
       key("tool_time", &Generation::tool_time, duration_type(true)).shortened()};
   return kKeys;
 }
@@ -42,7 +43,8 @@ const Keys<EngineStrategy>& engine_keys() {
       key("tensor", &EngineStrategy::tensor, count_type(1, 1024)),
       key("expert", &EngineStrategy::expert, count_type(1, 1024)),
       key("memory", &EngineStrategy::memory, share_type()),
-      key("max_sequences", &EngineStrategy::max_sequences, count_type(1, kMaxBatch))};
+      key("max_sequences", &EngineStrategy::max_sequences, count_type(1, kMaxBatch)),
+      key("offload_trainer", &EngineStrategy::offload_trainer, flag_type())};
   return kKeys;
 }
 
@@ -148,6 +150,10 @@ void settle_generation(Workload& workload, Fields& fields) {
   if (!generates(workload)) return;
   settle_lengths(workload, fields.node());
   settle_responses(workload, fields);
+  // verl cannot run ahead without them.
+  if (workload.rl.staleness > 0 && workload.library.value_or(Library::verl) == Library::verl &&
+      fields.find("rl")->find("partial_rollouts") == nullptr)
+    workload.rl.partial_rollouts = true;
   // No trainer takes part.
   if (!trains(workload)) set_framework(workload, &framework_named("other"));
 }

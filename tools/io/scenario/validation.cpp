@@ -35,6 +35,10 @@ Finding check_device(const Workload& workload, const SoftwareStack& stack,
                  fmt::format("{} has no {} arithmetic", device.name, name_of(stack.precision)),
                  fmt::format("use other hardware, or one of {}", fmt::join(supported, ", ")));
   }
+  if (const auto own = workload.generation.precision; own && !peak_of(device, *own))
+    return error("workload.generation.precision",
+                 fmt::format("{} has no {} arithmetic", device.name, name_of(*own)),
+                 "use other hardware, or remove it");
   const bool fused = stack.attention != AttentionKernel::unfused;
   if (fused && workload.model.layer_stack != nullptr &&
       std::min(stack.attention, AttentionKernel::flash2) > device.best_attention) {
