@@ -20,6 +20,7 @@ from .transformers_models import check_shape
 
 DEVICES_PER_NODE: int = 1
 PROMPTS: int = 1
+LONGEST_SAMPLE: int = 1
 RAY_PORT = os.environ.get("MASTER_PORT", "6379")
 PATIENCE = 1800  # seconds
 
@@ -87,7 +88,10 @@ def main() -> int:
     job = parser.parse_args([it for it in sys.argv[1:] if it not in overrides])
     is_first = NODES == 1 or os.environ["NODE_RANK"] == "0"
     check_gpus()
-    check_shape(transformers.AutoConfig.from_pretrained(job.model), job.model)
+    config = transformers.AutoConfig.from_pretrained(job.model)
+    check_shape(config, job.model)
+    context = getattr(config.get_text_config(), "max_position_embeddings", LONGEST_SAMPLE)
+    require(context >= LONGEST_SAMPLE, "model", f"the caps add up to {LONGEST_SAMPLE} tokens, and it takes {context}.")
     check_data(Path(job.data))
     claim_folder(Path(OUTPUT_DIR), ["global_step_*"], is_first)
     if NODES == 1:

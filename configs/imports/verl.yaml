@@ -21,7 +21,6 @@ harmless: [actor_rollout_ref.actor.checkpoint, actor_rollout_ref.actor.clip_rati
   actor_rollout_ref.actor.optim.lr_scheduler_type, actor_rollout_ref.actor.optim.min_lr, actor_rollout_ref.model.lora.alpha,
   actor_rollout_ref.model.lora_adapter_path, actor_rollout_ref.actor.fsdp_config.use_orig_params,
   data.apply_chat_template_kwargs, data.custom_cls]
-# Whether the trainer's state waits on the host is left to the simulator.
 minor: [actor_rollout_ref.actor.entropy_checkpointing, actor_rollout_ref.actor.entropy_coeff,
   actor_rollout_ref.actor.entropy_from_logits_with_chunking, actor_rollout_ref.actor.fsdp_config.forward_prefetch,
   actor_rollout_ref.actor.fsdp_config.optimizer_offload, actor_rollout_ref.actor.fsdp_config.param_offload,
@@ -43,7 +42,8 @@ minor: [actor_rollout_ref.actor.entropy_checkpointing, actor_rollout_ref.actor.e
   actor_rollout_ref.actor.fsdp_config.mixed_precision.buffer_dtype, actor_rollout_ref.actor.fsdp_config.mixed_precision.reduce_dtype,
   actor_rollout_ref.actor.optim.override_optimizer_config.overlap_cpu_optimizer_d2h_h2d,
   actor_rollout_ref.actor.optim.override_optimizer_config.use_precision_aware_optimizer, actor_rollout_ref.actor.profiler,
-  actor_rollout_ref.model.lora.merge, actor_rollout_ref.rollout.profiler, algorithm.rollout_correction, global_profiler]
+  actor_rollout_ref.model.lora.merge, actor_rollout_ref.rollout.profiler, algorithm.rollout_correction, global_profiler,
+  reward_model.reward_kwargs, reward_model.reward_manager]
 major:
   task: [actor_rollout_ref.rollout.multi_turn, algorithm.filter_groups, distillation, reward.reward_model, reward_model.enable]
   backend: [actor_rollout_ref.actor.veomni, actor_rollout_ref.actor.engine]
@@ -52,14 +52,12 @@ major:
   precision: [actor_rollout_ref.actor.fsdp_config.mixed_precision.param_dtype, actor_rollout_ref.actor.megatron.dtype,
     actor_rollout_ref.rollout.dtype]
   offload: [actor_rollout_ref.actor.fsdp_config.offload_policy, actor_rollout_ref.model.enable_activation_offload]
-  unmodelled: [actor_rollout_ref.model.use_remove_padding, actor_rollout_ref.actor.megatron.use_remove_padding,
-    actor_rollout_ref.rollout.free_cache_engine]
+  unmodelled: [actor_rollout_ref.model.use_remove_padding, actor_rollout_ref.actor.megatron.use_remove_padding]
 defaults:
   actor_rollout_ref.actor.fsdp_config.mixed_precision.param_dtype: [bf16]
   actor_rollout_ref.actor.megatron.dtype: [bfloat16]
   actor_rollout_ref.actor.megatron.use_remove_padding: ["true"]
   actor_rollout_ref.rollout.dtype: [bfloat16]
   actor_rollout_ref.model.use_remove_padding: ["true"]
-  actor_rollout_ref.rollout.free_cache_engine: ["true"]
   actor_rollout_ref.actor.fsdp_config.reshard_after_forward: ["true"]
   trainer.balance_batch: ["true"]

@@ -63,6 +63,7 @@ TEST_CASE("TRL's export generates one step's responses at once, and counts updat
                  "\"gradient_accumulation_steps\": " + std::to_string(512 / 4 / 8 / micro_batch)));
   CHECK(contains(text, "\"max_steps\": 400"));
   CHECK(contains(text, "\"num_generations\": 8"));
+  CHECK_FALSE(contains(text, "vllm_enable_sleep_mode"));
 }
 
 TEST_CASE("an export refuses a step that its framework would not run as planned") {
@@ -71,6 +72,7 @@ TEST_CASE("an export refuses a step that its framework would not run as planned"
         {"verl", "workload.rl.updates=128"},
         {"verl", "workload.generation.engine=tensorrt-llm"},
         {"transformers", "workload.task=ppo"},
+        {"transformers", "workload.generation.sleep=true"},
         {"transformers", "workload.generation.engine=sglang"},
         {"megatron", "workload.task=grpo"}}) {
     INFO(setting);
@@ -97,6 +99,11 @@ TEST_CASE("a script of verl imports with verl's defaults, and a setting without 
   CHECK(job["workload"]["generation"]["max_prompt_len"] == 512);
   CHECK(job["strategy"]["generation"]["tensor"] == 2);
   CHECK(job["cluster"]["nodes"] == 2);
+  CHECK(job["strategy"]["generation"]["offload_trainer"] == false);
+  // 2,560 tokens and four times 854 are within the budget, and a replica has 10 responses.
+  CHECK(imported("actor_rollout_ref.actor.use_dynamic_bsz=True "
+                 "actor_rollout_ref.actor.ppo_max_token_len_per_gpu=7000")
+            .json()["scenario"]["strategy"]["micro_batch"] == 5);
   const Outcome refused = imported("actor_rollout_ref.rollout.multi_turn.enable=True");
   CHECK(refused.status == 2);
   CHECK(contains(refused.err, "multi_turn"));

@@ -78,10 +78,7 @@ class TrlImport : TrainerImport {
     const std::string mode = word("vllm_mode");
     if (!uses_vllm) return;
     if (mode == "server") leave_out("vllm_mode", "unmodelled");
-    if (!is_on("vllm_enable_sleep_mode"))
-      job_.assumed.emplace_back(
-          "`vllm_enable_sleep_mode`, without which the engine keeps its share of memory during "
-          "training");
+    if (is_on("vllm_enable_sleep_mode")) workload_["generation"]["sleep"] = true;
     const Node* share = find("vllm_gpu_memory_utilization");
     strategy_["generation"] = {
         {"tensor", count("vllm_tensor_parallel_size").value_or(1)},

@@ -129,6 +129,13 @@ class TrainerJob {
                      "use vllm, or `--to verl`");
     builder_.require(asked.cuda_graphs || !uses_vllm(), "workload.generation.cuda_graphs",
                      "vLLM without CUDA graphs", "remove it");
+    builder_.require(
+        !uses_vllm() || !asked.sleep.value_or(false), "workload.generation.sleep",
+        "an engine that sleeps, since it wakes with the untrained weights (TRL's issue 5312)",
+        "remove it, or use `--to verl`");
+    builder_.require(!engine().offload_trainer.value_or(false),
+                     "strategy.generation.offload_trainer", "a trainer that waits on the host",
+                     "remove it, or use `--to verl`");
     builder_.require(asked.samples_per_prompt > 1, "workload.generation.samples_per_prompt",
                      "GRPO with one response to a prompt", "use 2 or more");
     builder_.require_written(!engine().devices, "strategy.generation.devices",
@@ -159,8 +166,7 @@ class TrainerJob {
     arguments.update({{"vllm_mode", "colocate"},
                       {"vllm_tensor_parallel_size", *engine().tensor},
                       {"vllm_gpu_memory_utilization", *engine().memory},
-                      {"vllm_max_model_length", workload_.seq_len},
-                      {"vllm_enable_sleep_mode", true}});
+                      {"vllm_max_model_length", workload_.seq_len}});
   }
 
   [[nodiscard]] std::string columns() const {

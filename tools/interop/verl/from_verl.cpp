@@ -23,6 +23,7 @@ class VerlImport : ConfigReader {
     read_trainer();
     read_engine();
     read_devices();
+    if (token_budget_) settle_micro_batch();
     return std::move(*this).finish("verl");
   }
 
@@ -94,7 +95,7 @@ class VerlImport : ConfigReader {
     workload_["software"] = {{"framework", is_megatron ? "megatron" : "pytorch"},
                              {"library", "verl"}};
     if (is_on(own("actor.use_dynamic_bsz"))) {
-      job_.assumed.emplace_back("the fastest micro-batch that fits, for `use_dynamic_bsz`");
+      token_budget_ = count(own("actor.ppo_max_token_len_per_gpu")).value_or(16384);
     } else if (const auto size = count(own("actor.ppo_micro_batch_size_per_gpu"))) {
       strategy_["micro_batch"] = *size;
     }
@@ -152,6 +153,15 @@ class VerlImport : ConfigReader {
         {"tensor", count(own("rollout.tensor_model_parallel_size")).value_or(2)},
         {"memory", share != nullptr ? read_number(*share, 0.01, 0.99) : 0.5},
         {"max_sequences", count(own("rollout.max_num_seqs")).value_or(256)}};
+    // The optimizer's state is most of it.
+    const std::string trainer =
+        own(workload_["software"]["framework"] == "megatron" ? "actor.megatron."
+                                                             : "actor.fsdp_config.");
+    const bool offloads_weights = is_on(trainer + "param_offload");
+    engine["offload_trainer"] = is_on(trainer + "optimizer_offload") ||
+                                (offloads_weights && workload_.contains("finetune"));
+    if (at(own("rollout.free_cache_engine")) != nullptr)
+      workload_["generation"]["sleep"] = is_on(own("rollout.free_cache_engine"));
     // The expert degree is the tensor degree times this one.
     count(own("rollout.data_parallel_size"));
     if (const auto degree = count(own("rollout.expert_parallel_size")); degree > 1)
@@ -175,7 +185,29 @@ class VerlImport : ConfigReader {
     if (*job_.devices <= 8) job_.devices_per_node = job_.devices;
   }
 
+  /// The most samples within the budget of tokens: the longest beside usual ones.
+  void settle_micro_batch() {
+    const auto degree = [&](const char* key) { return strategy_.value(key, Count{1}); };
+    const Json& lengths = workload_["generation"];
+    const Count prompt = lengths["max_prompt_len"];
+    const Count response = lengths["max_response_len"];
+    const Count usual = ceil_div(prompt, 3) + lengths.value("response_len", ceil_div(response, 3));
+    const Count replicas =
+        std::max<Count>(1, (*job_.devices - strategy_["generation"].value("devices", Count{0})) /
+                               (degree("tensor") * degree("pipeline") * degree("context")));
+    const Count own_samples =
+        std::max<Count>(1, workload_["global_batch"].get<Count>() /
+                               workload_["rl"]["updates"].get<Count>() / replicas);
+    Count size = std::clamp<Count>(
+        1 + (*token_budget_ * degree("context") - prompt - response) / usual, 1, own_samples);
+    while (own_samples % size != 0) --size;
+    strategy_["micro_batch"] = size;
+    job_.assumed.push_back(
+        fmt::format("a micro-batch of {} for the budget of tokens, at those lengths", size));
+  }
+
   const Catalog& catalog_;
+  std::optional<Count> token_budget_;
 };
 
 /// Hydra's overrides as nested keys. A value that the script does not tell stays as it is written.

@@ -36,8 +36,16 @@ class VerlJob {
     builder_.require(
         uses_megatron_ || strategy_.sharding == Sharding::full || replica_count(strategy_) == 1,
         "strategy.sharding", "unsharded replicas under FSDP", "use `sharding: full`");
-    builder_.require_written(!offloads(strategy_), "strategy.offload", "offload during an update",
-                             "remove it");
+    builder_.require_written(
+        !offloads(strategy_) ||
+            (uses_megatron_ && strategy_.offload.values == Offloads{{true, false, false}}.values),
+        "strategy.offload", "offload during an update, but for Megatron's optimizer", "remove it");
+    builder_.require(!engine_.devices || !has_adapters_, "strategy.generation.devices",
+                     "adapters with an engine on devices of its own, which would not get them",
+                     "remove it");
+    builder_.require(
+        !engine_.devices || workload_.rl.staleness == 0 || workload_.rl.partial_rollouts,
+        "workload.rl.partial_rollouts", "generating ahead without partial rollouts", "remove it");
     builder_.require_written(
         !has_adapters_ || (workload_.task == Task::grpo && workload_.finetune.rank <= 512 &&
                            workload_.finetune.dropout == 0),
@@ -135,6 +143,12 @@ class VerlJob {
     add(own + "sequence_parallel", strategy_.sequence_parallel);
     add("actor_rollout_ref.ref.megatron.sequence_parallel", strategy_.sequence_parallel);
     add("actor_rollout_ref.ref.megatron.param_offload", true);
+    if (offloads(strategy_)) {
+      for (const char* option :
+           {"optimizer_cpu_offload=true", "optimizer_offload_fraction=1",
+            "overlap_cpu_optimizer_d2h_h2d=true", "use_precision_aware_optimizer=true"})
+        lines_.push_back(fmt::format("+{}.optim.override_optimizer_config.{}", model, option));
+    }
     if (!checkpoints_layers(strategy_)) return;
     add(own + "override_transformer_config.recompute_granularity", "full");
     add(own + "override_transformer_config.recompute_method", "uniform");
@@ -158,6 +172,7 @@ class VerlJob {
                         std::llround(std::ceil(1.25 * builder_.plan.rollout->sequences))));
     add(own + "max_model_len", workload_.seq_len);
     add(own + "enforce_eager", !asked.cuda_graphs);
+    add(own + "free_cache_engine", asked.sleep.value_or(true));
     if (!engine_.devices) return;
     add_nodes("actor_rollout_ref.rollout", *engine_.devices);
     add(own + "checkpoint_engine.backend", "nccl");
@@ -209,14 +224,18 @@ void write_verl(ExportBuilder& builder) {
   if (!builder.has_text()) return;
   Json constants = data_constants(builder);
   constants["PROMPTS"] = job.prompts();
+  constants["LONGEST_SAMPLE"] = builder.workload.seq_len;
   StartCommand& start = builder.start;
   start.add_file("train.py", python_program("verl", constants));
   start.launcher = {R"(python3 "$JOB_FOLDER/train.py")"};
   start.program = std::move(job).overrides();
   start.example = "MODEL DATA reward.custom_reward_function.path=reward.py";
-  start.packages = {"verl", std::string(name_of(builder.workload.generation.engine)), "flash-attn"};
-  if (builder.job.stack.framework->name == "megatron")
-    start.packages.emplace_back("megatron-bridge");
+  // Its extras pin the versions that work together.
+  start.packages = {fmt::format(
+      "'verl[{},{}] @ "
+      "git+https://github.com/verl-project/verl@1dda039b9c6311889a9c9a26040677e1254814f9'",
+      name_of(builder.workload.generation.engine),
+      builder.job.stack.framework->name == "megatron" ? "megatron" : "fsdp")};
   builder.needs = {model_need(builder.workload),
                    "DATA, a Parquet or JSON Lines file with verl's columns `prompt`, `data_source` "
                    "and `reward_model`.",
@@ -227,6 +246,9 @@ void write_verl(ExportBuilder& builder) {
     builder.needs.emplace_back(
         "A private network, since the nodes join a Ray cluster, which runs the code of whoever "
         "reaches its port.");
+  builder.needs.emplace_back(
+      "If pip cannot build one of the packages, `uv sync` with the same extras in a checkout of "
+      "verl, which has wheels.");
   builder.need_setup();
   builder.text = builder.script("train.sh") + builder.scenario_hint();
 }
