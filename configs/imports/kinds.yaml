@@ -23,7 +23,7 @@ no_training:
   fix: give the job that trains the model, or remove it if this job does
   words: [_inference_, _infer_, _predict_, _eval_only_, _only_eval_, _skip_train, _to_generate_]
 task:
-  cause: points to a kind of training that is not modelled, such as a reward model or distillation
+  cause: points to a kind of training that is not modelled, such as a reward model, distillation or this form of reinforcement learning
   fix: remove it to simulate plain training of the same model
   words: [reward, teacher, distill, _kd_, _rl_, _grpo_, _ppo_, rollout, vllm, critic, _value_head_, _num_labels_, diffusion,
     _ref_model_, _reference_model_, _draft_, _ema_]
