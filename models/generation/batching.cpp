@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace rehearse {
 namespace {
@@ -57,7 +58,7 @@ class Scheduler {
 
   bool preempt() {
     const double before = done_.preemptions;
-    for (Age& age : ages_) {
+    for (Age& age : std::span(ages_).subspan(youngest_, end_ - youngest_)) {
       if (used_ <= requests_.cache * (1 + 1e-9)) break;
       const double responses =
           std::min(age.running, (used_ - requests_.cache) / (age.share * age.cache));
@@ -70,7 +71,7 @@ class Scheduler {
   void admit() {
     double tokens = 0;
     double contexts = 0;
-    for (std::size_t index = ages_.size(); index-- > 0;) {
+    for (std::size_t index = end_; index-- > youngest_;) {
       Age& age = ages_[index];
       if (age.waiting < kNoResponses) continue;
       const double room =
@@ -89,7 +90,7 @@ class Scheduler {
     double sequences = 0;
     double log_none = 0;
     Seconds attention;
-    for (std::size_t index = 0; index < ages_.size(); ++index) {
+    for (std::size_t index = youngest_; index < end_; ++index) {
       const Age& age = ages_[index];
       sequences += age.running * lengths_.alive[index];
       attention += age.running * lengths_.alive[index] * age.attention;
@@ -107,13 +108,16 @@ class Scheduler {
     bool is_any_left = false;
     sequences_ = 0;
     used_ = {};
-    for (std::size_t index = ages_.size(); index-- > 0;) {
+    end_ = std::min(end_ + 1, ages_.size());
+    for (std::size_t index = end_; index-- > youngest_;) {
       Age& age = ages_[index];
-      age.running = index > 0 ? ages_[index - 1].running : 0;
+      age.running = index > youngest_ ? ages_[index - 1].running : 0;
       sequences_ += age.running * age.share;
       used_ += age.running * age.share * age.cache;
       is_any_left = is_any_left || age.running + age.waiting >= kNoResponses;
     }
+    while (is_any_left && ages_[youngest_].running == 0 && ages_[youngest_].waiting < kNoResponses)
+      ++youngest_;
     return is_any_left;
   }
 
@@ -121,6 +125,9 @@ class Scheduler {
   const ResponseLengths& lengths_;
   const BatchCosts& costs_;
   std::vector<Age> ages_;
+  /// The ages outside these have no responses.
+  std::size_t youngest_ = 0;
+  std::size_t end_ = 1;
   double sequences_ = 0;
   Bytes used_;
   Drained done_;

@@ -102,15 +102,20 @@ Drained Generator::drained(const Job& job, EngineDegrees degrees, Bytes cache,
   const Count all = workload.global_batch * batches;
   const Count own = ceil_div(all, generating_devices(job) / degrees.tensor);
   const bool is_static = asked.engine == EngineKind::transformers;
-  Drained done =
-      drain({.responses = static_cast<double>(own),
-             .all_responses = static_cast<double>(all),
-             .prompt = static_cast<double>(is_static ? asked.longest_prompt() : asked.prompt_len),
-             .sharing = is_static ? 1.0 : std::min(asked.samples_per_prompt, own),
-             .max_sequences = static_cast<double>(max_sequences_of(job)),
-             .cache = cache,
-             .reserves_cache = is_static || asked.engine == EngineKind::tensorrt_llm},
-            lengths, engine(job, degrees).costs());
+  const Engine& its = engine(job, degrees);
+  const Count most = max_sequences_of(job);
+  // Many machines and splits come to the same.
+  Drained done = drains_.get({&its, &lengths == &lengths_, own, all, most, cache}, [&] {
+    return drain(
+        {.responses = static_cast<double>(own),
+         .all_responses = static_cast<double>(all),
+         .prompt = static_cast<double>(is_static ? asked.longest_prompt() : asked.prompt_len),
+         .sharing = is_static ? 1.0 : std::min(asked.samples_per_prompt, own),
+         .max_sequences = static_cast<double>(most),
+         .cache = cache,
+         .reserves_cache = is_static || asked.engine == EngineKind::tensorrt_llm},
+        lengths, its.costs());
+  });
   done.time = (done.time + asked.tool_time) / batches;
   done.preemptions /= batches;
   return done;

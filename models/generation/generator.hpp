@@ -57,6 +57,7 @@ class Generator {
   double slowdown_;
   ResponseLengths lengths_;
   mutable Memo<std::pair<EngineDegrees, Links>, Engine> engines_;
+  mutable Memo<std::tuple<const Engine*, bool, Count, Count, Count, Bytes>, Drained> drains_;
   mutable Memo<std::tuple<EngineStrategy, Count, double, double, Links>, Rollout> rollouts_;
 };
 
