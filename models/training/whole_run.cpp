@@ -19,7 +19,7 @@ Seconds best_interval(Seconds save, Seconds mtbf) {
 
 /// Evaluation runs forward passes only. A backward pass takes two of them, or one where the weights
 /// are frozen, and full recomputation one more.
-Seconds evaluation_time(const Job& job, double steps, Seconds step_time) {
+double evaluation_steps(const Job& job, double steps) {
   const Workload& workload = *job.workload;
   const Overheads& given = workload.overheads;
   if (!given.steps_per_evaluation || !given.evaluation_samples) return {};
@@ -27,87 +27,70 @@ Seconds evaluation_time(const Job& job, double steps, Seconds step_time) {
                      (job.strategy.recompute == Recompute::full ? 1 : 0);
   const double batches = std::floor(steps / *given.steps_per_evaluation) *
                          *given.evaluation_samples / workload.global_batch;
-  return step_time * (batches / passes);
+  return batches / passes;
 }
 
-/// What saving a job's state takes, and how often the job is interrupted.
-struct Checkpointing {
-  Checkpointing(const Job& job, const ModelFacts& facts) : given(job.workload->overheads) {
-    const Cluster& cluster = *job.cluster;
-    const Count servers =
-        cluster.servers && !cluster.servers->colocated ? cluster.servers->nodes : 0;
-    const Count rented = servers + (cluster.torus ? cluster.torus->slices : node_count(cluster));
-    const double failures_an_hour = (device_count(cluster) + servers) * (kHour / given.device_mtbf);
-    const double preemptions_an_hour =
-        cluster.pricing == Pricing::spot ? rented * (kHour / given.spot_lifetime) : 0;
-    mtbf = kHour / (failures_an_hour + preemptions_an_hour);
-    preempted_share = preemptions_an_hour / (failures_an_hour + preemptions_an_hour);
-    const StateWidths widths = state_widths(job);
-    size = (widths.weight + widths.optimizer) * facts.trainable_parameters *
-           (!trains(*job.workload)            ? 0
-            : job.workload->task == Task::ppo ? 2
-                                              : 1);
-    save = size / given.checkpoint_bandwidth.value_or(
-                      std::min(kSaveRateOfNode * node_count(cluster), kSaveRateOfStorage));
-  }
-
-  [[nodiscard]] Seconds interval() const {
-    // A job also dies of its own faults and of time limits, which no failure rate counts. So it
-    // saves at least every two hours, unless that would take over a fiftieth of its time.
-    return given.checkpoint_interval.value_or(
-        std::min(best_interval(save, mtbf), std::max(2 * kHour, 50 * save)));
-  }
-
-  /// The last checkpoint is the trained model, and none can come within a step.
-  [[nodiscard]] double saves_in(double steps, Seconds step_time) const {
-    const double wanted = given.steps_per_checkpoint
-                              ? std::ceil(steps / *given.steps_per_checkpoint)
-                              : std::round(step_time * steps / interval());
-    return std::clamp(wanted, 1.0, steps);
-  }
-
-  const Overheads& given;
-  Bytes size;
-  Seconds save;
-  Seconds mtbf;
-  double preempted_share = 0;
-};
+/// Past this exponent the job never ends in any case, and the cap keeps its figures finite.
+constexpr double kHopeless = 30;
 
 }  // namespace
 
-Count steps_per_checkpoint(const Job& job, const ModelFacts& facts, Seconds step_time) {
-  if (const auto& given = job.workload->overheads.steps_per_checkpoint) return *given;
-  const Checkpointing checkpointing(job, facts);
-  const std::optional<double> steps = step_count(*job.workload);
-  const double between = steps ? *steps / checkpointing.saves_in(*steps, step_time)
-                               : checkpointing.interval() / step_time;
+RunModel::RunModel(const Job& job, const ModelFacts& facts)
+    : given_(&job.workload->overheads),
+      steps_(step_count(*job.workload)),
+      evaluation_(evaluation_steps(job, steps_.value_or(0))) {
+  const Cluster& cluster = *job.cluster;
+  const Count servers = cluster.servers && !cluster.servers->colocated ? cluster.servers->nodes : 0;
+  const Count rented = servers + (cluster.torus ? cluster.torus->slices : node_count(cluster));
+  const double failures_an_hour = (device_count(cluster) + servers) * (kHour / given_->device_mtbf);
+  const double preemptions_an_hour =
+      cluster.pricing == Pricing::spot ? rented * (kHour / given_->spot_lifetime) : 0;
+  mtbf_ = kHour / (failures_an_hour + preemptions_an_hour);
+  preempted_share_ = preemptions_an_hour / (failures_an_hour + preemptions_an_hour);
+  restart_factor_ = std::exp(std::min(given_->restart / mtbf_, kHopeless));
+  const StateWidths widths = state_widths(job);
+  size_ = (widths.weight + widths.optimizer) * facts.trainable_parameters *
+          (!trains(*job.workload)            ? 0
+           : job.workload->task == Task::ppo ? 2
+                                             : 1);
+  save_ = size_ / given_->checkpoint_bandwidth.value_or(
+                      std::min(kSaveRateOfNode * node_count(cluster), kSaveRateOfStorage));
+  // A job also dies of its own faults and of time limits, which no failure rate counts. So it
+  // saves at least every two hours, unless that would take over a fiftieth of its time.
+  interval_ = given_->checkpoint_interval.value_or(
+      std::min(best_interval(save_, mtbf_), std::max(2 * kHour, 50 * save_)));
+}
+
+/// The last checkpoint is the trained model, and none can come within a step.
+double RunModel::saves_at(Seconds step_time) const {
+  const double wanted = given_->steps_per_checkpoint
+                            ? std::ceil(*steps_ / *given_->steps_per_checkpoint)
+                            : std::round(step_time * *steps_ / interval_);
+  return std::clamp(wanted, 1.0, *steps_);
+}
+
+Count RunModel::steps_per_checkpoint(Seconds step_time) const {
+  if (given_->steps_per_checkpoint) return *given_->steps_per_checkpoint;
+  const double between = steps_ ? *steps_ / saves_at(step_time) : interval_ / step_time;
   return std::llround(std::clamp(std::ceil(between), 1.0, 1e15));
 }
 
-std::optional<WholeRun> whole_run_of(const Job& job, const ModelFacts& facts, Seconds step_time) {
-  const std::optional<double> steps = step_count(*job.workload);
-  if (!steps) return std::nullopt;
-  const Overheads& given = job.workload->overheads;
-  const Checkpointing checkpointing(job, facts);
-  const Seconds save = checkpointing.save;
-  const Seconds mtbf = checkpointing.mtbf;
-
+std::optional<WholeRun> RunModel::at(Seconds step_time) const {
+  if (!steps_) return std::nullopt;
   WholeRun run;
-  run.steps = step_time * *steps;
-  run.startup = given.startup;
-  run.evaluation = evaluation_time(job, *steps, step_time);
-  run.checkpoint_size = checkpointing.size;
-  const double saves = checkpointing.saves_in(*steps, step_time);
+  run.steps = step_time * *steps_;
+  run.startup = given_->startup;
+  run.evaluation = step_time * evaluation_;
+  run.checkpoint_size = size_;
+  const double saves = saves_at(step_time);
   run.checkpoint_interval = run.steps / saves;
-  run.checkpoints = save * saves;
+  run.checkpoints = save_ * saves;
 
-  // Past this exponent the job never ends in any case, and the cap keeps its figures finite.
-  constexpr double kHopeless = 30;
   const Seconds work = run.steps + run.evaluation;
-  run.interruptions = saves * std::exp(std::min(given.restart / mtbf, kHopeless)) *
-                      std::expm1(std::min((work / saves + save) / mtbf, kHopeless));
-  const Seconds lost = std::max(Seconds{}, mtbf * run.interruptions - work - run.checkpoints);
-  run.preemptions = lost * checkpointing.preempted_share;
+  run.interruptions =
+      saves * restart_factor_ * std::expm1(std::min((work / saves + save_) / mtbf_, kHopeless));
+  const Seconds lost = std::max(Seconds{}, mtbf_ * run.interruptions - work - run.checkpoints);
+  run.preemptions = lost * preempted_share_;
   run.failures = lost - run.preemptions;
   return run;
 }

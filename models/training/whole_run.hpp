@@ -24,11 +24,37 @@ struct WholeRun {
   }
 };
 
-/// Interruptions come at random, and each takes the job back to its last checkpoint (Daly, Future
-/// Generation Computer Systems 22, 2006). Nothing where the workload has no length.
-std::optional<WholeRun> whole_run_of(const Job& job, const ModelFacts& facts, Seconds step_time);
+/// A job's run at any step time. Interruptions come at random, and each takes the job back to its
+/// last checkpoint (Daly, Future Generation Computer Systems 22, 2006).
+class RunModel {
+ public:
+  /// It refers to the job's workload.
+  RunModel(const Job& job, const ModelFacts& facts);
 
-/// The steps between the checkpoints of that run or, without a length, of a long one.
-Count steps_per_checkpoint(const Job& job, const ModelFacts& facts, Seconds step_time);
+  /// Nothing where the workload has no length.
+  [[nodiscard]] std::optional<WholeRun> at(Seconds step_time) const;
+  /// The steps between the checkpoints of that run or, without a length, of a long one.
+  [[nodiscard]] Count steps_per_checkpoint(Seconds step_time) const;
+
+ private:
+  [[nodiscard]] double saves_at(Seconds step_time) const;
+
+  const Overheads* given_;
+  std::optional<double> steps_;
+  /// In steps.
+  double evaluation_ = 0;
+  Bytes size_;
+  Seconds save_;
+  Seconds mtbf_;
+  Seconds interval_;
+  double preempted_share_ = 0;
+  /// By which interruptions during a restart add to their number.
+  double restart_factor_ = 1;
+};
+
+inline std::optional<WholeRun> whole_run_of(const Job& job, const ModelFacts& facts,
+                                            Seconds step_time) {
+  return RunModel(job, facts).at(step_time);
+}
 
 }  // namespace rehearse

@@ -30,7 +30,7 @@ Count ExportBuilder::save_steps() const {
   if (checks_only()) return 1;
   // Only after an outer step do the sites agree.
   const Count unit = strategy.sync == Sync::diloco ? *strategy.sync_steps : 1;
-  return ceil_div(steps_per_checkpoint(job, plan.facts, plan.step_time), unit) * unit;
+  return ceil_div(RunModel(job, plan.facts).steps_per_checkpoint(plan.step_time), unit) * unit;
 }
 
 void ExportBuilder::need_setup() {
