@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -15,8 +16,11 @@ class Memo {
  public:
   template <class Make>
   const Value& get(const Key& key, Make make) {
-    // A thread mostly asks for the same key several times in a row.
-    thread_local Found last;
+    // A thread mostly asks for a key that it has just had, and then needs no lock.
+    thread_local std::array<Found, kHasHash ? 4096 : 1> recent;
+    std::uint64_t place = 0;
+    if constexpr (kHasHash) place = (key.hash() + id_) * 0x9e3779b97f4a7c15U >> 52U;
+    Found& last = recent[place];
     if (last.memo == id_ && last.entry != nullptr && last.entry->first == key)
       return *last.entry->second;
     std::unique_lock lock(lock_);
@@ -32,6 +36,8 @@ class Memo {
   }
 
  private:
+  static constexpr bool kHasHash = requires(const Key& key) { key.hash(); };
+
   struct Found {
     std::uint64_t memo = 0;
     const std::pair<const Key, std::unique_ptr<const Value>>* entry = nullptr;

@@ -58,6 +58,7 @@ InFlight::Replay InFlight::replay(const PipelineShape& shape, Count stage) {
       shape.chunks * (repeats ? schedule.longest_round(shape) : shape.micro_batches);
   Replay found{0, 0, std::vector<Count>(shape.chunks), {}};
   std::vector<Table<Phase, Count>> done(shape.chunks);
+  std::vector<Change> single;
   Count saved = 0;
   Count freed = 0;
   for (const Pass& pass : shape.passes(stage)) {
@@ -72,8 +73,17 @@ InFlight::Replay InFlight::replay(const PipelineShape& shape, Count stage) {
     if (!saves && pass.phase != frees) continue;
     ++(saves ? saved : freed);
     found.most_held = std::max(found.most_held, saved - freed);
-    if (shape.chunks > 1 && freed <= period)
-      found.changes.push_back({static_cast<std::uint16_t>(pass.chunk), saves});
+    if (shape.chunks == 1 || freed > period) continue;
+    if (saves || single.empty() || single.back().freed != Change::kNeither) single.emplace_back();
+    (saves ? single.back().saved : single.back().freed) = static_cast<std::uint16_t>(pass.chunk);
+  }
+  for (const Change& change : single) {
+    Change* last = found.changes.empty() ? nullptr : &found.changes.back();
+    if (last != nullptr && last->saved == change.saved && last->freed == change.freed) {
+      ++last->times;
+    } else {
+      found.changes.push_back(change);
+    }
   }
   return found;
 }
@@ -84,8 +94,10 @@ Bytes InFlight::peak(Count stage, const std::vector<Bytes>& saved) const {
   Bytes held;
   Bytes most;
   for (const Change change : own.changes) {
-    held = change.saves ? held + saved[change.chunk] : held - saved[change.chunk];
-    most = std::max(most, held);
+    const Bytes up = change.saved != Change::kNeither ? saved[change.saved] : Bytes{};
+    const Bytes down = change.freed != Change::kNeither ? saved[change.freed] : Bytes{};
+    most = std::max(most, held + up + std::max(Bytes{}, up - down) * (change.times - 1));
+    held += (up - down) * change.times;
   }
   return most * scale_;
 }

@@ -25,10 +25,12 @@ class InFlight {
   }
 
  private:
-  /// A chunk's activations are saved, or freed.
+  /// One chunk's activations are saved and then another's freed, several times in a row.
   struct Change {
-    std::uint16_t chunk;
-    bool saves;
+    static constexpr std::uint16_t kNeither = 0xffff;
+    std::uint16_t saved = kNeither;
+    std::uint16_t freed = kNeither;
+    std::uint32_t times = 1;
   };
   struct Replay {
     Count warm_up = 0;

@@ -223,6 +223,13 @@ struct Split {
   double routing_scatter = 0;
 
   auto operator<=>(const Split&) const = default;
+  /// Of the keys that a search varies most.
+  [[nodiscard]] std::uint64_t hash() const {
+    std::uint64_t sum = (ends_apart ? 1U : 0U) + (sequence_parallel ? 2U : 0U) + (casts ? 4U : 0U);
+    for (const Count its : {micro_batch, tensor, context, expert, expert_tensor, length})
+      sum = sum * 1'000'003 + its;
+    return sum * 1'000'003;
+  }
 
   [[nodiscard]] Bytes width() const { return working_width(precision); }
 };

@@ -59,17 +59,21 @@ class StageBounder {
     rank_ = rank;
     if (before == nullptr) known_.clear();
     // Only some stages send to another site.
-    if (before == nullptr || plan_.job.cluster->sites) sends_ = {};
+    if (before == nullptr || plan_.job.cluster->sites) {
+      sends_ = {};
+      inner_ = {};
+    }
     const PipelineShape& shape = plan_.shape;
     StageBound bound;
     chunks_.resize(shape.chunks);
     for (Count index = shape.chunks - 1; index >= 0; --index) {
       const Count position = shape.position(rank_.stage, index);
-      const ChunkBound& chunk = *(chunks_[index] = &bound_of(plan_.chunks[position]));
+      const Placed its = placed(position, index);
+      const ChunkBound& chunk = *(chunks_[index] = its.bound);
       bound.first_forward = chunk.forward;
       bound.first_backward = chunk.backward;
-      bound.send = send_time(Phase::forward, position);
-      bound.send_back = send_time(Phase::backward, position);
+      bound.send = its.send;
+      bound.send_back = its.send_back;
       bound.forwards += chunk.forward;
       bound.all_passes += chunk.forward + chunk.backward;
       if (shape.defers_weight_gradients()) {
@@ -92,6 +96,32 @@ class StageBounder {
   }
 
  private:
+  struct Placed {
+    const Chunk* chunk = nullptr;
+    ChunkBound* bound = nullptr;
+    Seconds send{};
+    Seconds send_back{};
+  };
+
+  /// Away from the ends of the model, like chunks that go round the stages send alike too.
+  Placed placed(Count position, Count index) {
+    const Chunk& chunk = plan_.chunks[position];
+    const bool is_inner = position > 0 && position + 1 < std::ssize(plan_.chunks) &&
+                          (index > 0 || plan_.shape.chunks == 1) &&
+                          plan_.shape.schedule->position == round_robin;
+    const auto with_input = [](const Chunk& its) {
+      return BlockRange{its.blocks.begin - 1, its.blocks.end};
+    };
+    if (is_inner && inner_.chunk != nullptr &&
+        inner_.chunk->recomputed.size() == chunk.recomputed.size() &&
+        plan_.costs.alike(with_input(*inner_.chunk), with_input(chunk)))
+      return inner_;
+    const Placed found{&chunk, &bound_of(chunk), send_time(Phase::forward, position),
+                       send_time(Phase::backward, position)};
+    if (is_inner) inner_ = found;
+    return found;
+  }
+
   ChunkBound& bound_of(const Chunk& chunk) {
     const auto is_like = [&](const ChunkBound& other) {
       return other.chunk->recomputed.size() == chunk.recomputed.size() &&
@@ -321,6 +351,7 @@ class StageBounder {
   const LeastTime& least_;
   RankClass rank_{};
   ChunkBounds known_;
+  Placed inner_;
   CommOps ops_;
   std::vector<Seconds> times_;
   std::vector<ChunkBound*> chunks_before_;

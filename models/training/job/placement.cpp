@@ -72,6 +72,32 @@ Count Placement::device_of(Count rank) const {
   return rank - in_slice + chip_of_rank_[in_slice];
 }
 
+std::vector<std::pair<Count, std::size_t>> stages_on_pools(const Job& job) {
+  const Count stages = job.strategy.pipeline;
+  const std::vector<Pool>& pools = job.cluster->pools;
+  std::vector<std::pair<Count, std::size_t>> pairs;
+  pairs.reserve(stages * pools.size());
+  Count stride = 1;
+  if (pools.size() > 1) {
+    const ProcessGrid grid(job);
+    for (const auto* axis = grid.order.begin(); *axis != Axis::pipeline; ++axis)
+      stride *= grid.sizes[*axis];
+  }
+  for (Count stage = 0; stage < stages; ++stage) {
+    Count begin = 0;
+    for (std::size_t pool = 0; pool < pools.size(); ++pool) {
+      const Count end = begin + pools[pool].nodes * pools[pool].machine.devices;
+      // Runs of `stride` devices take the stages in turn.
+      const Count first = begin / stride;
+      if (pools.size() == 1 ||
+          first + (stage + stages - first % stages) % stages <= (end - 1) / stride)
+        pairs.emplace_back(stage, pool);
+      begin = end;
+    }
+  }
+  return pairs;
+}
+
 Count Placement::stage_of(Count device) const {
   if (rank_of_chip_.empty()) return coordinate(device, Axis::pipeline);
   const Count chip = device % static_cast<Count>(rank_of_chip_.size());

@@ -56,4 +56,7 @@ class Placement {
   std::vector<Count> rank_of_chip_;
 };
 
+/// The pairs of stage and pool that occur, in that order.
+std::vector<std::pair<Count, std::size_t>> stages_on_pools(const Job& job);
+
 }  // namespace rehearse
