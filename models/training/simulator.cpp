@@ -27,6 +27,12 @@ double slowdown_of(const std::unique_ptr<const Correction>& correction) {
   return correction ? correction->slowdown() : 1;
 }
 
+double bubble_of(const Job& job, bool is_plain) {
+  return is_plain && job.strategy.batch_shares.empty()
+             ? least_bubble(job.strategy.pipeline, micro_batch_count(job))
+             : 1;
+}
+
 }  // namespace
 
 std::vector<std::optional<EngineStrategy>> engine_splits(
@@ -174,12 +180,16 @@ Seconds Simulator::split_bound(const Job& job) const {
   return step_bound_by(job, true, std::mem_fn(&UpdateSimulator::split_bound));
 }
 
-Seconds Simulator::degrees_bound(const Job& job) const {
-  return step_bound_by(job, true, std::mem_fn(&UpdateSimulator::degrees_bound));
+Seconds Simulator::degrees_bound(const Job& job, bool is_plain) const {
+  return step_bound_by(job, true, [&](const UpdateSimulator& its, const Job& update) {
+    return its.degrees_bound(update, bubble_of(update, is_plain));
+  });
 }
 
-Seconds Simulator::parallelism_bound(const Job& job) const {
-  return step_bound_by(job, false, std::mem_fn(&UpdateSimulator::parallelism_bound));
+Seconds Simulator::parallelism_bound(const Job& job, bool is_plain) const {
+  return step_bound_by(job, false, [&](const UpdateSimulator& its, const Job& update) {
+    return its.parallelism_bound(update, bubble_of(update, is_plain));
+  });
 }
 
 Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {

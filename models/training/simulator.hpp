@@ -50,9 +50,10 @@ class Simulator {
   /// A lower bound that holds for any strategy with the job's tensor and context degrees.
   [[nodiscard]] Seconds split_bound(const Job& job) const;
   /// A lower bound that holds for any strategy with the job's degrees, and no smaller micro-batch.
-  [[nodiscard]] Seconds degrees_bound(const Job& job) const;
+  /// With `is_plain`, this one and the next hold only for pipelines as in `least_bubble`.
+  [[nodiscard]] Seconds degrees_bound(const Job& job, bool is_plain = false) const;
   /// A lower bound that holds for any schedule, sharding, recomputation and offload.
-  [[nodiscard]] Seconds parallelism_bound(const Job& job) const;
+  [[nodiscard]] Seconds parallelism_bound(const Job& job, bool is_plain = false) const;
 
   [[nodiscard]] const LayerCosts& costs(const Job& job) const;
   /// The time that the input pipeline needs for the batch of one step.

@@ -24,12 +24,17 @@ UpdateSimulator::UpdateSimulator(const Job& job, const Coefficients& coefficient
       coefficients_(coefficients),
       stack_(job.stack),
       network_(cluster_, coefficients_),
-      memory_model_(stack_, cluster_->torus.has_value(), coefficients_),
+      memory_model_(sibling != nullptr
+                        ? sibling->memory_model_
+                        : MemoryModel(stack_, cluster_->torus.has_value(), coefficients_)),
       constants_(stack_, *cluster_, coefficients_),
       comm_bound_(*cluster_, coefficients_) {
-  for (const Pool& pool : cluster_->pools)
-    devices_.emplace_back(pool.machine, stack_, coefficients_, slowdown);
-  if (sibling == nullptr) return;
+  if (sibling == nullptr) {
+    for (const Pool& pool : cluster_->pools)
+      devices_.emplace_back(pool.machine, stack_, coefficients_, slowdown);
+    return;
+  }
+  devices_ = sibling->devices_;
   costs_ = sibling->costs_;
   least_costs_ = sibling->least_costs_;
 }
@@ -117,9 +122,11 @@ Seconds UpdateSimulator::split_bound(Job job) const {
   for (const Count inside : std::set{strategy.expert_tensor, tensor, has_experts ? 1 : tensor}) {
     strategy.expert_tensor = inside;
     for (const bool sequence_parallel : {false, true}) {
+      if (sequence_parallel && tensor == 1) break;
       strategy.sequence_parallel = sequence_parallel;
       const LayerCosts& costs = least_costs(job);
       for (const bool overlaps : {false, true}) {
+        if (overlaps && tensor == 1) break;
         strategy.overlap_tensor = overlaps;
         const Seconds bound = work_bound(job, costs, share, ProcessGroupKind::context,
                                          devices_.front(), constants_, comm_bound_);
@@ -130,10 +137,10 @@ Seconds UpdateSimulator::split_bound(Job job) const {
   return *least;
 }
 
-Seconds UpdateSimulator::degrees_bound(const Job& job) const {
+Seconds UpdateSimulator::degrees_bound(const Job& job, double bubble) const {
   if (!is_uniform(*cluster_) || !workload_->model.layer_stack) return {};
-  const double share = static_cast<double>(update_batch(*workload_)) / kHugeBatch /
-                       job.strategy.data / job.strategy.pipeline;
+  const double share =
+      bubble * update_batch(*workload_) / kHugeBatch / job.strategy.data / job.strategy.pipeline;
   const Seconds work = work_bound(job, least_costs(job), share, all_of<ProcessGroupKind>().back(),
                                   devices_.front(), constants_, comm_bound_);
   return cluster_->sites ? std::max(work, comm_bound_.step_between_sites(job, costs(job))) : work;
@@ -164,12 +171,13 @@ Seconds UpdateSimulator::quick_bound(const Job& job, BoundScope scope) const {
   return std::max(step_bound(plan(sharded), comm_bound_, scope), input_time(job));
 }
 
-Seconds UpdateSimulator::parallelism_bound(const Job& job) const {
+Seconds UpdateSimulator::parallelism_bound(const Job& job, double bubble) const {
   // Sharding, which is still open, would spare the casts.
   Split split = split_of(job);
   split.casts = false;
-  return std::max(rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_),
-                  input_time(job));
+  return std::max(
+      rehearse::parallelism_bound(job, costs(split), devices_, constants_, comm_bound_, bubble),
+      input_time(job));
 }
 
 Seconds UpdateSimulator::bound(const Job& job) const { return step_bound(plan(job), layout(job)); }

@@ -38,8 +38,8 @@ class UpdateSimulator {
   /// devices.
   [[nodiscard]] WorkTimes compute_bound(const Cluster& cluster, Count devices) const;
   [[nodiscard]] Seconds split_bound(Job job) const;
-  [[nodiscard]] Seconds degrees_bound(const Job& job) const;
-  [[nodiscard]] Seconds parallelism_bound(const Job& job) const;
+  [[nodiscard]] Seconds degrees_bound(const Job& job, double bubble) const;
+  [[nodiscard]] Seconds parallelism_bound(const Job& job, double bubble) const;
   [[nodiscard]] Seconds quick_bound(const Job& job, BoundScope scope) const;
 
  private:

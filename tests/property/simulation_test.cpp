@@ -37,9 +37,13 @@ TEST_CASE(
     RC_ASSERT(result.mfu() < 1.0);
     const Simulator simulator(result.job.workload, result.job.cluster, shipped());
     RC_ASSERT(simulator.compute_bound(*result.job.cluster).count() <= result.step_time.count());
-    RC_ASSERT(simulator.parallelism_bound(result.job).count() <= result.step_time.count());
+    const Strategy& strategy = result.job.strategy;
+    const bool is_plain =
+        strategy.virtual_stages == 1 && !strategy.schedule->defers_weight_gradients;
+    RC_ASSERT(simulator.parallelism_bound(result.job, is_plain).count() <=
+              result.step_time.count());
     RC_ASSERT(simulator.split_bound(result.job).count() <= result.step_time.count());
-    RC_ASSERT(simulator.degrees_bound(result.job).count() <= result.step_time.count());
+    RC_ASSERT(simulator.degrees_bound(result.job, is_plain).count() <= result.step_time.count());
     RC_ASSERT(simulator.quick_bound(result.job, {.follows_schedule = true}).count() <=
               result.step_time.count());
     if (result.job.strategy.pipeline > 1)
@@ -59,7 +63,9 @@ TEST_CASE(
       Job tight = result.job;
       tight.cluster = cluster;
       const Simulator small(simulator, cluster);
-      RC_ASSERT(StrategySpace(small, {}).could_fit(tight) >= small.memory(tight).fits());
+      const StrategySpace space(small, {.sharding = tight.strategy.sharding});
+      RC_ASSERT((space.could_hold_state(tight) && space.could_fit(tight)) >=
+                small.memory(tight).fits());
     }
 
     Json first = result_json(result);

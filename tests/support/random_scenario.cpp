@@ -195,6 +195,7 @@ std::string random_owners_question(std::uint64_t seed) {
   return fmt::format(
       "workload: {{{}}}\ncluster: {{{}}}\nstrategy: {{context: 1}}\n", workload,
       dice.word({"pools: [{machine: a2-highgpu-2g}, {machine: g2-standard-24}]",
+                 "pools: [{machine: a2-highgpu-2g}, {machine: a2-ultragpu-2g}]",
                  "machine: a2-highgpu-1g, nodes: 4, sites: {count: 2, bandwidth: 5 Gbit/s, "
                  "latency: 1 ms}",
                  "machine: a2-highgpu-2g, nodes: 2, sites: {count: 2, bandwidth: 50 Gbit/s}"}));

@@ -19,16 +19,40 @@ Count ranks_below(const ProcessGrid& grid, Axis axis) {
   return ranks;
 }
 
+/// Whether groups lie in all its pools alike, so that the best links of any bound them all.
+bool has_like_nodes(const Cluster& cluster) {
+  const auto shape_of = [&](const Pool& its) {
+    const Machine& machine = its.machine;
+    return std::tuple(machine.devices, scale_up_domain_size(cluster, its),
+                      machine.interconnect.kind, machine.nics.value_or(Nics{}).transport,
+                      machine.nics.value_or(Nics{}).count);
+  };
+  const Pool& first = cluster.pools.front();
+  return cluster.pools.size() == 1 ||
+         (!cluster.sites && !cluster.servers &&
+          scale_up_domain_size(cluster, first) == first.machine.devices &&
+          std::ranges::count(cluster.pools, shape_of(first), shape_of) ==
+              std::ssize(cluster.pools));
+}
+
 }  // namespace
 
 CommLowerBound::CommLowerBound(const Cluster& cluster, const Coefficients& coefficients)
     : cluster_(cluster),
       timing_(cluster.torus.has_value(), coefficients),
-      regular_(cluster.pools.size() == 1 && cluster.faults.empty() && !cluster.network),
+      regular_(has_like_nodes(cluster) && cluster.faults.empty() && !cluster.network),
       exchange_overhead_(1 / coefficients("collective.efficiency", "all_to_all")) {
   const Machine& machine = cluster.pools.front().machine;
-  const LinkRates rates(machine, coefficients);
-  adds_in_switch_ = machine.adds_in_switch();
+  LinkRates rates(machine, coefficients);
+  for (const Pool& pool : cluster.pools) {
+    adds_in_switch_ = adds_in_switch_ || pool.machine.adds_in_switch();
+    if (&pool.machine == &machine) continue;
+    const LinkRates its(pool.machine, coefficients);
+    for (const auto rate : {&LinkRates::interconnect, &LinkRates::host, &LinkRates::nics})
+      rates.*rate = std::max(rates.*rate, its.*rate);
+    for (const auto latency : {&LinkRates::interconnect_latency, &LinkRates::nic_latency})
+      rates.*latency = std::min(rates.*latency, its.*latency);
+  }
   domain_ = scale_up_domain_size(cluster, cluster.pools.front());
   if (cluster.torus) {
     torus_links_ = 2 * machine.accelerator->torus.axes;

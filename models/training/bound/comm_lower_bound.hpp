@@ -37,7 +37,7 @@ class CommLowerBound {
 
   const Cluster& cluster_;
   TransferTiming timing_;
-  /// False where faults, pools or drawn links leave nothing simple to say.
+  /// False where faults, unlike nodes or drawn links leave nothing simple to say.
   bool regular_;
   bool adds_in_switch_ = false;
   Count domain_ = 1;

@@ -1,11 +1,13 @@
 #include "models/training/bound/step_bound.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "models/schedule/in_flight.hpp"
 #include "models/training/bound/stage_bound.hpp"
+#include "models/training/job/placement.hpp"
 
 namespace rehearse {
 namespace {
@@ -126,7 +128,30 @@ Seconds gradients_between_sites(const Plan& plan, const CommLowerBound& comm_bou
   return time;
 }
 
+/// With unlike pools, each stage may be on the one that suits it. All together do no more work than
+/// this allows.
+Seconds shared_over_pools(const Job& job, const LayerCosts& costs, double bubble) {
+  double devices = 0;
+  double fastest = 0;
+  for (std::size_t pool = 0; pool < job.cluster->pools.size(); ++pool) {
+    const Pool& its = job.cluster->pools[pool];
+    devices += its.nodes * its.machine.devices * costs.top_speed(pool);
+    fastest = std::max(fastest, costs.top_speed(pool));
+  }
+  Seconds pass;
+  for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient})
+    pass += costs.total(phase, 0).compute;
+  const Strategy& s = job.strategy;
+  const Seconds work = pass * update_batch(*job.workload) / s.micro_batch * s.tensor * s.context;
+  return work * std::max(1 / devices, bubble / fastest / device_count(*job.cluster));
+}
+
 }  // namespace
+
+double least_bubble(Count stages, Count micro_batches) {
+  const auto count = static_cast<double>(micro_batches);
+  return std::max(1.0, stages / (count * (1 - std::pow(1 - 1 / count, stages))));
+}
 
 Seconds work_bound(const Job& job, const LayerCosts& costs, double share,
                    ProcessGroupKind last_group, const DeviceModel& device,
@@ -148,7 +173,11 @@ Seconds work_bound(const Job& job, const LayerCosts& costs, double share,
 
 Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
                           const std::vector<DeviceModel>& devices, const StepConstants& constants,
-                          const CommLowerBound& comm_bound) {
+                          const CommLowerBound& comm_bound, double bubble) {
+  if (devices.size() > 1 && job.strategy.pipeline > 1)
+    return (shared_over_pools(job, costs, bubble) / top_speed(*job.cluster, constants) +
+            constants.per_step) *
+           kMargin;
   GridBound links(comm_bound, job);
   const LeastTime least = [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
     return links.least_time(op, alike);
@@ -175,21 +204,17 @@ Seconds parallelism_bound(const Job& job, const LayerCosts& costs,
     const Seconds all = std::max(bounds[Phase::forward].device + gradients.device + pauses,
                                  forward + gradients.time());
     // Some stage has at least the mean work, and one micro-batch has to go all the way and back.
-    slowest = std::max({slowest, all * micro_batches / stages, forward + backward.time()});
+    slowest = std::max({slowest, all * micro_batches / stages * bubble, forward + backward.time()});
   }
-  // With unlike pools, each stage may be on the one that suits it.
-  return devices.size() > 1 && stages > 1 ? Seconds{} : (slowest + constants.per_step) * kMargin;
+  return (slowest + constants.per_step) * kMargin;
 }
 
 Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, BoundScope scope) {
   GridBound links(comm_bound, plan.job);
   std::vector<RankClass> possible;
-  possible.reserve(plan.shape.stages * plan.devices.size());
-  for (Count stage = 0; stage < plan.shape.stages; ++stage) {
-    for (std::size_t pool = 0; pool < plan.devices.size(); ++pool) {
-      possible.push_back({0, 0, stage, pool, top_speed(*plan.job.cluster, plan.constants)});
-    }
-  }
+  const double speed = top_speed(*plan.job.cluster, plan.constants);
+  for (const auto& [stage, pool] : stages_on_pools(plan.job))
+    possible.push_back({0, 0, stage, pool, speed});
   const bool has_sites = plan.job.cluster->sites.has_value();
   const LeastTime least = [&](const RankClass& rank, const CommOp& op, bool alike) {
     if (has_sites && op.transfer.operation == Operation::send)
@@ -198,7 +223,7 @@ Seconds step_bound(const Plan& plan, const CommLowerBound& comm_bound, BoundScop
         scope.any_sharding && category_of(op.group_kind) == TimeCategory::data_comm;
     return is_free ? Seconds{} : links.least_time(op, alike);
   };
-  return bound_over(plan, possible, false, scope.follows_schedule, least,
+  return bound_over(plan, possible, plan.devices.size() > 1, scope.follows_schedule, least,
                     has_sites ? gradients_between_sites(plan, comm_bound, scope) : Seconds{});
 }
 

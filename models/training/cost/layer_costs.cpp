@@ -232,6 +232,17 @@ Footprint LayerCosts::footprint(BlockRange range) const {
   return sum;
 }
 
+double LayerCosts::top_speed(std::size_t pool) const {
+  double speed = 0;
+  for (std::size_t kind = 0; kind < blocks_.kinds.size(); ++kind) {
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::weight_gradient}) {
+      if (const Seconds first = costs_.front()[kind][phase].compute; first > Seconds{})
+        speed = std::max(speed, first / costs_[pool][kind][phase].compute);
+    }
+  }
+  return speed;
+}
+
 Seconds LayerCosts::compute_time(Count index) const {
   const Table<Phase, PassCost>& costs = costs_.front()[blocks_.runs[run_at(index)].kind];
   return costs[Phase::forward].compute + costs[Phase::backward].compute +

@@ -87,6 +87,8 @@ class LayerCosts {
   [[nodiscard]] const PassCost& total(Phase phase, std::size_t pool) const {
     return totals_[pool][phase];
   }
+  /// The most by which any pass over any block is faster on this pool than on the first.
+  [[nodiscard]] double top_speed(std::size_t pool) const;
   /// Forward and backward through one block, on the first pool.
   [[nodiscard]] Seconds compute_time(Count index) const;
 

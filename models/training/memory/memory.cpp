@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "models/training/job/placement.hpp"
@@ -14,16 +13,6 @@ namespace {
 /// ZeRO 3 gathers, and updates, this many parameters at most (`stage3_max_live_parameters` and
 /// `sub_group_size`).
 constexpr double kZero3Parameters = 1e9;
-
-/// The pairs of stage and pool that occur.
-std::set<std::pair<Count, std::size_t>> mixed_stages(const Job& job) {
-  std::set<std::pair<Count, std::size_t>> pairs;
-  const Placement placement(job);
-  for (Count device = 0, end = device_count(*job.cluster); device < end; ++device) {
-    pairs.insert({placement.stage_of(device), slot_of(*job.cluster, device).pool});
-  }
-  return pairs;
-}
 
 /// A device's share of the weights, gradients and optimizer state of some blocks.
 void add_shards(const Job& job, const Footprint& held, Table<MemoryPart, Bytes>& parts) {
@@ -240,13 +229,14 @@ bool leaves_host_margin(const Job& job, const Occupancy& host, Bytes tables) {
          leaves_margin(job, host, 0.15 * (host.needed - tables) + 0.03 * tables + 4 * kGiB);
 }
 
-Bytes least_state(Job job, const Footprint& model) {
+Table<MemoryPart, Bytes> least_state(Job job, const Footprint& model, Sharding sharding) {
   Strategy& strategy = job.strategy;
-  strategy.sharding = uses_servers(strategy.sync) ? Sharding::none : Sharding::full;
+  strategy.sharding = uses_servers(strategy.sync) ? Sharding::none : sharding;
   strategy.shard_group = replica_count(strategy);
   Table<MemoryPart, Bytes> parts;
   add_shards(job, model, parts);
-  return std::accumulate(parts.values.begin(), parts.values.end(), Bytes{}) / strategy.pipeline;
+  for (Bytes& part : parts.values) part = part / strategy.pipeline;
+  return parts;
 }
 
 MemoryModel::MemoryModel(const SoftwareStack& stack, bool on_tpu, const Coefficients& coefficients)
@@ -424,7 +414,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
       if (fullest.fit() > worst) return fullest;
     }
   } else {
-    for (const auto& [index, pool] : mixed_stages(job)) consider(index, pool);
+    for (const auto& [index, pool] : stages_on_pools(job)) consider(index, pool);
   }
   fullest.host = fullest_host;
   if (job.strategy.sync == Sync::parameter_server) {

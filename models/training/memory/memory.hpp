@@ -10,7 +10,7 @@ namespace rehearse {
 
 /// No stage split, sharding or recomputation of the job's degrees leaves its fullest device less
 /// than this of weights, gradients and optimizer state.
-Bytes least_state(Job job, const Footprint& model);
+Table<MemoryPart, Bytes> least_state(Job job, const Footprint& model, Sharding sharding);
 
 /// The user's headroom takes the place of the error.
 bool leaves_margin(const Job& job, const Occupancy& memory, Bytes error);

@@ -76,6 +76,7 @@ StrategySpace::StrategySpace(const Simulator& simulator, const StrategyRequest& 
   // A pipeline would shard only the optimizer.
   if (pinned.sharding > Sharding::optimizer && !pinned.pipeline) pinned_.pipeline = 1;
   if (rules.only_reducers) pinned_.sync = Sync::reduction_server;
+  schedules_ = unless_pinned(pinned_.schedule, support_.schedules_to_search());
 }
 
 std::vector<Job> StrategySpace::splits() const {
@@ -86,6 +87,18 @@ std::vector<Job> StrategySpace::splits() const {
   for (const auto& engine : engine_splits(*base_.workload, *base_.cluster, pinned_.generation))
     add_splits(engine, splits);
   return splits;
+}
+
+bool StrategySpace::could_split(Count devices, Count tensor, Count context) const {
+  if (devices % (tensor * context) != 0 || (tensor > 1 && support_.lacks(Feature::tensor)) ||
+      (context > 1 && support_.lacks(Feature::context)))
+    return false;
+  if (pinned_.pipeline || pinned_.batch_shares || base_.cluster->pools.size() > 1) return true;
+  const Count rest = devices / (tensor * context);
+  const Count fewest_stages = rest / std::gcd(rest, update_batch(*base_.workload));
+  return fewest_stages <= (support_.lacks(Feature::pipeline)
+                               ? 1
+                               : std::min(layer_count(base_.workload->model), kMostStages));
 }
 
 void StrategySpace::add_splits(const std::optional<EngineStrategy>& engine,
@@ -106,7 +119,7 @@ void StrategySpace::add_splits(const std::optional<EngineStrategy>& engine,
   job.strategy.generation = engine;
   for (const Count tensor : unless_pinned(pinned_.tensor, tensors)) {
     for (const Count context : unless_pinned(pinned_.context, contexts)) {
-      if (devices % (tensor * context) != 0) continue;
+      if (!could_split(devices, tensor, context)) continue;
       job.strategy.tensor = tensor;
       job.strategy.context = context;
       job.strategy.expert_tensor = pinned_.expert_tensor.value_or(tensor);
@@ -228,6 +241,16 @@ void StrategySpace::add_variants(StrategyRequest request, std::vector<Job>& jobs
   }
 }
 
+bool StrategySpace::has_plain_pipeline(const Job& parallelism) const {
+  const Count stages = parallelism.strategy.pipeline;
+  if (stages == 1 || pinned_.virtual_stages > 1) return false;
+  const bool can_interleave = micro_batch_count(parallelism) % stages == 0;
+  return std::ranges::all_of(schedules_, [&](const Schedule* its) {
+    return !its->defers_weight_gradients &&
+           (its->chunks == kAnyChunks ? !can_interleave : its->chunks == 1);
+  });
+}
+
 std::vector<Job> StrategySpace::pipelines(const Job& parallelism) const {
   const Count stages = parallelism.strategy.pipeline;
   if (stages == 1) return {parallelism};
@@ -240,7 +263,7 @@ std::vector<Job> StrategySpace::pipelines(const Job& parallelism) const {
 
   std::vector<Job> jobs;
   Job job = parallelism;
-  for (const Schedule* schedule : unless_pinned(pinned_.schedule, support_.schedules_to_search())) {
+  for (const Schedule* schedule : schedules_) {
     job.strategy.schedule = schedule;
     std::vector<Count> chunk_counts{schedule->chunks};
     if (schedule->chunks == kAnyChunks) {
@@ -437,12 +460,33 @@ StrategySpace::Savings StrategySpace::fitting(const Job& layout) const {
   return savings;
 }
 
-Bytes StrategySpace::room_for_state() const {
+bool StrategySpace::knows_memory() const {
+  return device_memory(base_.cluster->pools.front().machine) && base_.cluster->pools.size() == 1 &&
+         !pinned_.offload;
+}
+
+bool StrategySpace::could_hold_state(const Job& job, Sharding most) const {
   const Machine& machine = base_.cluster->pools.front().machine;
-  const auto capacity = device_memory(machine);
-  if (!capacity || base_.cluster->pools.size() > 1 || pinned_.offload)
-    return Bytes{std::numeric_limits<double>::infinity()};
-  return *capacity + (may_offload() ? *machine.host_memory / machine.devices : Bytes{});
+  const LayerCosts& costs = simulator_.costs(job);
+  const Table<MemoryPart, Bytes> parts =
+      least_state(job, costs.footprint({0, costs.block_count()}), most);
+  const bool offloads = may_offload() && !support_.lacks(Feature::offload);
+  const Bytes all = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
+  const Bytes resident =
+      !offloads
+          ? all
+          : (support_.lacks(Feature::offload_parameters) ? parts[MemoryPart::weights] : Bytes{}) +
+                (job.stack.framework->offloads_gradients ? Bytes{} : parts[MemoryPart::gradients]);
+  const Bytes capacity = *device_memory(machine);
+  return resident <= capacity &&
+         all <= capacity + (offloads ? *machine.host_memory / machine.devices : Bytes{});
+}
+
+bool StrategySpace::could_hold_state(const Job& degrees) const {
+  // The most sharding may hold wider weights than the next.
+  return !knows_memory() || could_hold_state(degrees, Sharding::optimizer) ||
+         (!support_.lacks(Feature::zero2) && could_hold_state(degrees, Sharding::gradients)) ||
+         (!support_.lacks(Feature::zero3) && could_hold_state(degrees, Sharding::full));
 }
 
 bool StrategySpace::could_fit() const {
@@ -451,18 +495,16 @@ bool StrategySpace::could_fit() const {
     return false;
   // Parameter servers would hold the optimizer's.
   if (base_.cluster->servers && pinned_.sync != Sync::reduction_server) return true;
-  const Job whole = simulator_.job({.micro_batch = 1, .sync = Sync::all_reduce});
-  const LayerCosts& costs = simulator_.costs(whole);
-  return least_state(whole, costs.footprint({0, costs.block_count()})) <= room_for_state();
+  return !knows_memory() || !trains(*base_.workload) ||
+         could_hold_state(simulator_.job({.micro_batch = 1, .sync = Sync::all_reduce}),
+                          Sharding::full);
 }
 
 bool StrategySpace::could_fit(const Job& parallelism) const {
-  const Bytes room = room_for_state();
-  if (std::isinf(room.count())) return true;
+  if (!knows_memory()) return true;
   const LayerCosts& costs = simulator_.costs(parallelism);
-  const Footprint all = costs.footprint({0, costs.block_count()});
-  return least_state(parallelism, all) <= room &&
-         all.largest_temporary <= *device_memory(parallelism.cluster->pools.front().machine);
+  return costs.footprint({0, costs.block_count()}).largest_temporary <=
+         *device_memory(parallelism.cluster->pools.front().machine);
 }
 
 Job StrategySpace::most_frugal(Job parallelism) const {

@@ -34,6 +34,9 @@ class StrategySpace {
   [[nodiscard]] std::vector<Job> parallelisms() const;
   /// The schedules, stage splits and orders of axes of a parallelism.
   [[nodiscard]] std::vector<Job> schedules(const Job& parallelism) const;
+  /// Whether all of those, with this or a larger micro-batch, have one chunk a stage and defer no
+  /// weight gradients.
+  [[nodiscard]] bool has_plain_pipeline(const Job& parallelism) const;
   /// The shardings of a schedule, before any memory is saved.
   [[nodiscard]] std::vector<Job> layouts(Job schedule) const;
 
@@ -53,8 +56,9 @@ class StrategySpace {
 
   /// False where all the devices and hosts together cannot hold the state.
   [[nodiscard]] bool could_fit() const;
-  /// False where no plan with these degrees can fit: the state, spread perfectly, is too large, or
-  /// the tensors of one operator are.
+  /// False where no plan with these degrees can fit, whatever its micro-batch.
+  [[nodiscard]] bool could_hold_state(const Job& degrees) const;
+  /// False where the tensors of one operator are too large.
   [[nodiscard]] bool could_fit(const Job& parallelism) const;
 
   /// The plan with these degrees that needs least device memory, or near it.
@@ -62,6 +66,8 @@ class StrategySpace {
 
  private:
   void add_splits(const std::optional<EngineStrategy>& engine, std::vector<Job>& splits) const;
+  /// False where the batch or the software leaves a split no degrees.
+  [[nodiscard]] bool could_split(Count devices, Count tensor, Count context) const;
   void add_expert_degrees(StrategyRequest request, std::vector<Job>& jobs) const;
   void add_variants(StrategyRequest request, std::vector<Job>& jobs) const;
   [[nodiscard]] std::vector<Job> pipelines(const Job& parallelism) const;
@@ -73,7 +79,9 @@ class StrategySpace {
   void add_more_recompute(std::vector<Job>& jobs) const;
   /// Marks the kinds that it finds, and skips those that are marked.
   void add_least_recompute(Job job, Table<Recompute, bool>& found, std::vector<Job>& jobs) const;
-  [[nodiscard]] Bytes room_for_state() const;
+  /// False where the state, spread as far as the software can, is too large.
+  [[nodiscard]] bool could_hold_state(const Job& job, Sharding most) const;
+  [[nodiscard]] bool knows_memory() const;
   [[nodiscard]] std::optional<Count> least_recomputed_layers(Job job) const;
   [[nodiscard]] bool fits(const Job& job) const { return simulator_.fits(job, fit_); }
 
@@ -81,6 +89,7 @@ class StrategySpace {
   StrategyRequest pinned_;
   Job base_;
   Support support_;
+  std::vector<const Schedule*> schedules_;
   Count devices_;
   Fit fit_;
 };
