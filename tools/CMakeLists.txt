@@ -33,6 +33,10 @@ function(use_precompiled_headers target)
   target_precompile_headers(${target} REUSE_FROM rehearse_headers)
 endfunction()
 
+# But a command spends its time in these, to read the catalog and to search.
+set(hot_files document fields json_parser spelling tree_builder features supports validation
+  branch_and_bound objective offers plan_tree ranking search strategy_space)
+list(JOIN hot_files "|" hot_files)
 # One target for each folder, on top of the one before it.
 set(below rehearse_models)
 foreach(layer io interop analysis report api arguments playground cli)
@@ -40,6 +44,15 @@ foreach(layer io interop analysis report api arguments playground cli)
   list(FILTER sources EXCLUDE REGEX "/(cli/main|playground/wasm)\\.cpp$")
   if(EMSCRIPTEN)
     list(FILTER sources EXCLUDE REGEX "/playground/server\\.cpp$")
+  endif()
+  set(hot ${sources})
+  list(FILTER hot INCLUDE REGEX "/(${hot_files})\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(${hot_files})\\.cpp$")
+  if(hot)
+    add_library(rehearse_${layer}_hot OBJECT ${hot})
+    target_link_libraries(rehearse_${layer}_hot PRIVATE ${below} Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+    target_include_directories(rehearse_${layer}_hot SYSTEM PRIVATE "${FAST_FLOAT_INCLUDE}")
+    list(APPEND sources $<TARGET_OBJECTS:rehearse_${layer}_hot>)
   endif()
   rehearse_layer(${layer} ${sources})
   target_link_libraries(rehearse_${layer} PUBLIC ${below} PRIVATE Boost::headers)
@@ -71,7 +84,8 @@ endif()
 target_link_libraries(rehearse_playground PRIVATE httplib::httplib)
 
 add_executable(rehearse cli/main.cpp)
-target_link_libraries(rehearse PRIVATE rehearse_cli)
+# First in the link, so that theirs are the copies of the templates that all layers use.
+target_link_libraries(rehearse PRIVATE rehearse_analysis_hot rehearse_io_hot rehearse_cli)
 target_compile_options(rehearse PRIVATE ${lightly_optimised})
 # A search spends a seventh of its time in the system's allocator. Sanitizers bring their own.
 find_library(MIMALLOC mimalloc)

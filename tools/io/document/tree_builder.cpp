@@ -1,6 +1,7 @@
 #include "tools/io/document/tree_builder.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -44,24 +45,24 @@ void join_thousands(Node& map) {
 /// Keys of the map itself win over those that `<<` brings in, and earlier merges over later.
 void settle_keys(Node& map, std::vector<Diagnostic>& repeated) {
   if (std::ranges::count(map.children, Node::Kind::null, &Node::kind) > 0) join_thousands(map);
-  std::unordered_set<std::string> seen;
+  std::unordered_set<std::string_view> seen(map.children.size());
   std::vector<Node> merged;
   for (const Node& child : map.children) {
-    if (child.key == "<<") {
-      const std::vector<Node> one{child};
-      for (const Node& source : child.is_list() ? child.children : one) {
-        if (!source.is_map()) fail(child.key_at, "`<<` merges maps only", "point it at a map");
-        merged.insert(merged.end(), source.children.begin(), source.children.end());
-      }
-    } else if (!seen.insert(child.key).second) {
+    if (child.key != "<<" && !seen.insert(child.key).second)
       repeated.push_back({child.key_at, fmt::format("the key `{}` is given twice", child.key),
                           "remove one of the two"});
+  }
+  for (const Node& child : map.children) {
+    if (child.key != "<<") continue;
+    for (const Node& source : child.is_list() ? std::span(child.children) : std::span(&child, 1)) {
+      if (!source.is_map()) fail(child.key_at, "`<<` merges maps only", "point it at a map");
+      for (const Node& its : source.children) {
+        if (seen.insert(its.key).second) merged.push_back(its);
+      }
     }
   }
   std::erase_if(map.children, [](const Node& child) { return child.key == "<<"; });
-  for (Node& child : merged) {
-    if (seen.insert(child.key).second) map.children.push_back(std::move(child));
-  }
+  std::ranges::move(merged, std::back_inserter(map.children));
 }
 
 }  // namespace
