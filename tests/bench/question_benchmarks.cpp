@@ -140,7 +140,7 @@ void advise_questions(benchmark::State& state) {
   state.counters["MiB"] =
       std::ranges::max(all, {}, [](const Asked& its) { return its.usage.memory; }).usage.memory /
       kMiB;
-  all.resize(std::getenv("REHEARSE_ALL_QUESTIONS") != nullptr ? all.size() : 5);
+  all.resize(5);
   for (const Asked& its : all)
     std::cerr << fmt::format("{:.3f} s, {:.0f} MiB: advise --set '{}'\n", its.usage.time.count(),
                              its.usage.memory / kMiB, fmt::join(its.settings, "' --set '"));

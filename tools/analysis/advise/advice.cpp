@@ -110,27 +110,39 @@ void add_views(Advice& advice, const SearchResult& found, Results& results,
                     std::back_inserter(advice.ruled_out));
 }
 
-void add_changes(Advice& advice, Objective objective, const Context& context) {
+/// Each of these searches again, and they run side by side.
+void add_follow_ups(Advice& advice, const SearchResult& found, Results& results,
+                    Objective objective, const Context& context) {
   // `advise` searches whatever is left open.
   Scenario scenario = advice.scenario;
   scenario.describes_strategy = false;
-  Result& plan = advice.plans.front();
+  const Result plan = advice.plans.front();
   const Solver advised = [&](const Scenario& changed) {
     return chosen_plan(changed, as_advised(objective), context);
   };
-  if (plan.memory.fit() == Fit::tight) {
-    const Solver safe = [&](const Scenario& changed) {
-      const std::optional<Result> its = advised(changed);
-      return its && its->memory.fit() == Fit::safe ? its : std::nullopt;
-    };
-    advice.safe_if =
-        first_of_each(ways_to_fit(scenario, plan, advice.max_devices.value_or(1), context.catalog),
-                      scenario, &plan.job, safe, context);
-  }
-  advice.also_try = suggestions_for(plan, scenario, advice.objective, advised, context);
-  if (!scenario.cluster) advice.scaling = scaling_of(plan, scenario, context);
-  warn_of_uneven_batch(plan, scenario, context);
-  warn_of_whole_experts(plan, scenario, context);
+  const Solver safe = [&](const Scenario& changed) {
+    const std::optional<Result> its = advised(changed);
+    return its && its->memory.fit() == Fit::safe ? its : std::nullopt;
+  };
+  const std::array<std::function<void()>, 5> parts{
+      [&] {
+        advice.also_try = suggestions_for(plan, scenario, advice.objective, advised, context);
+      },
+      [&] { add_views(advice, found, results, context); },
+      [&] {
+        if (!scenario.cluster) advice.scaling = scaling_of(plan, scenario, found.offers, context);
+      },
+      [&] {
+        if (plan.memory.fit() != Fit::tight) return;
+        advice.safe_if = first_of_each(
+            ways_to_fit(scenario, plan, advice.max_devices.value_or(1), context.catalog), scenario,
+            &plan.job, safe, context);
+      },
+      [&] {
+        warn_of_uneven_batch(advice.plans.front(), scenario, context);
+        warn_of_whole_experts(advice.plans.front(), scenario, context);
+      }};
+  context.host.for_each(parts.size(), [&](std::size_t part) { parts.at(part)(); });
 }
 
 }  // namespace
@@ -199,8 +211,7 @@ Advice advise(const Scenario& scenario, SearchOptions options, const Context& co
     if (advice.plans.empty()) {
       static_cast<NoPlan&>(advice) = why_no_plan(found, scenario, options.objective, limited);
     } else {
-      add_views(advice, found, results, limited);
-      add_changes(advice, options.objective, limited);
+      add_follow_ups(advice, found, results, options.objective, limited);
     }
     if (host.time_limit && host.time_limit->has_cut_a_search) advice.counts.complete = false;
   } catch (const OutOfTime&) {

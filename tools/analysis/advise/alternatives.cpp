@@ -29,18 +29,23 @@ constexpr std::array<std::pair<const char*, bool (*)(const Cluster&)>, 6> kUsual
      {"reducers", has_servers},
      {"no reducers", lacks_servers}}};
 
-/// The fastest on the same machines, if it is clearly faster and may run out of memory.
+/// The fastest on the same machines, if it is clearly faster than any that is safe.
 std::optional<Result> faster_but_tight(const SearchResult& found, Scenario scenario,
                                        const Context& context) {
   const RankedPlan& plan = *found.plans.front();
   if (found.eligible.fit == Fit::tight) return std::nullopt;
+  Seconds safe = plan.time;
+  for (const RankedPlan* its :
+       found.ranking->best({Objective::time, {}, scenario.cluster ? 5U : 0U}))
+    safe = std::min(safe, its->time);
   scenario.cluster = plan.job.cluster;
   scenario.strategy.sync = plan.job.strategy.sync;
-  auto faster =
-      chosen_plan(scenario, {.eligible = Eligible{found.eligible.own_code, Fit::tight}}, context);
-  return faster && faster->memory.fit() == Fit::tight && faster->time_in_all() * 1.05 < plan.time
-             ? faster
-             : std::nullopt;
+  scenario.limits.deadline = safe / 1.05;
+  auto faster = chosen_plan(
+      scenario,
+      {.eligible = Eligible{found.eligible.own_code, Fit::tight}, .finds_obstacle = false},
+      context);
+  return faster && faster->memory.fit() == Fit::tight ? faster : std::nullopt;
 }
 
 std::optional<Result> fastest_measured(const SearchResult& found, const Context& context) {
@@ -48,7 +53,7 @@ std::optional<Result> fastest_measured(const SearchResult& found, const Context&
   for (const SearchRoot& root : found.ranking->roots()) {
     if (!root.is_measured) continue;
     for (const Job& job :
-         Simulator(root.job.workload, root.job.cluster, context.coefficients).measured_jobs()) {
+         Simulator(root.workload, root.cluster, context.coefficients).measured_jobs()) {
       Result plan = predict(job, context);
       if (plan.memory.fits() && (!best || plan.step_time < best->step_time)) best = std::move(plan);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tools/analysis/advise/plan_tree.hpp"
@@ -16,9 +17,19 @@ namespace {
 constexpr int kSmallestWave = 16;
 constexpr int kLargestWave = 256;
 
-bool comes_later(const Branch& a, const Branch& b) {
-  return std::tie(a.promise, a.order) > std::tie(b.promise, b.order);
-}
+/// Small, since a heap moves it often.
+struct Entry {
+  Score score;
+  std::unique_ptr<Branch> branch;
+};
+
+struct ComesLater {
+  bool operator()(const Entry& a, const Entry& b) const {
+    if (a.score.lacks_price != b.score.lacks_price) return a.score.lacks_price;
+    if (a.score.value != b.score.value) return a.score.value > b.score.value;
+    return a.branch->order > b.branch->order;
+  }
+};
 
 class Search {
  public:
@@ -26,13 +37,14 @@ class Search {
       : tree_(tree), ranking_(ranking), plans_(tree, ranking, siblings) {}
 
   SearchEnd run(const Host& host) && {
-    for (std::uint32_t index = 0; index < ranking_.roots().size(); ++index)
-      push({ranking_.roots()[index].bound, Level::root, {index}, nullptr});
+    for (std::uint32_t index = 0; index < ranking_.roots().size(); ++index) {
+      if (std::unique_ptr<Branch> trunk = plans_.trunk(index)) push(std::move(trunk));
+    }
     if (tree_.exhaustive) plans_.check_exhaustible();
     for (bool dives = false; first_queue() != nullptr; dives = !dives) {
       if (must_stop()) return cut_short();
       const bool wants_plan = tree_.deadline || ranking_.leader() == nullptr;
-      std::vector<Branch> wave = next_wave(dives && wants_plan);
+      Wave wave = next_wave(dives && wants_plan);
       const SearchCounts before = counts_;
       visit(wave, host);
       const RankedPlan* best = tree_.shows_best ? ranking_.leader() : nullptr;
@@ -46,18 +58,19 @@ class Search {
 
  private:
   /// A heap, with the best promise first.
-  using Queue = std::vector<Branch>;
+  using Queue = std::vector<Entry>;
+  using Wave = std::vector<std::unique_ptr<Branch>>;
 
   [[nodiscard]] bool must_stop() const {
     return has_passed(tree_.deadline) && ranking_.leader() != nullptr;
   }
 
-  void visit(std::vector<Branch>& wave, const Host& host) {
+  void visit(Wave& wave, const Host& host) {
     std::vector<std::optional<Expansion>> grown(wave.size());
     bool is_out_of_time = false;
     try {
       host.for_each(wave.size(), [&](std::size_t i) {
-        if (!must_stop()) grown[i] = plans_.visit(wave[i]);
+        if (!must_stop()) grown[i] = plans_.visit(*wave[i]);
       });
     } catch (const OutOfTime&) {
       is_out_of_time = true;
@@ -77,48 +90,48 @@ class Search {
                                        Seconds{std::numeric_limits<double>::infinity()})};
     end.counts.complete = false;
     for (const Queue& queue : queues_) {
-      for (const Branch& branch : queue)
-        end.open_bounds[branch.order[0]] = std::min(end.open_bounds[branch.order[0]], branch.bound);
+      for (const auto& [score, branch] : queue)
+        end.open_bounds[branch->order[0]] =
+            std::min(end.open_bounds[branch->order[0]], branch->bound);
     }
     return end;
   }
 
-  void push(Branch branch) {
-    const std::optional<Score> promise = plans_.promise_of(branch);
-    if (!promise) return;
-    branch.promise = *promise;
-    Queue& queue = queues_[static_cast<std::size_t>(branch.level)];
-    queue.push_back(std::move(branch));
-    std::ranges::push_heap(queue, comes_later);
+  void push(std::unique_ptr<Branch> branch) {
+    Queue& queue = queues_[static_cast<std::size_t>(branch->level)];
+    const Score score = branch->promise.score;
+    queue.push_back({score, std::move(branch)});
+    std::ranges::push_heap(queue, ComesLater());
   }
 
   /// The one with the best promise; null once all are empty.
   Queue* first_queue() {
     Queue* first = nullptr;
     for (Queue& queue : queues_) {
-      if (!queue.empty() && (first == nullptr || comes_later(first->front(), queue.front())))
+      if (!queue.empty() && (first == nullptr || ComesLater()(first->front(), queue.front())))
         first = &queue;
     }
     return first;
   }
 
   /// A dive takes from the finest level, so that there is soon a plan to show and to beat.
-  std::vector<Branch> next_wave(bool dives) {
+  Wave next_wave(bool dives) {
     constexpr int kDive = 8;
     const Count most = dives ? kDive : std::clamp<Count>(spent_ / 32, kSmallestWave, kLargestWave);
-    std::vector<Branch> wave;
+    Wave wave;
     for (Count weight = 0; weight < most;) {
       Queue* queue = first_queue();
       if (queue == nullptr) break;
       if (dives)
         queue = &*std::find_if(queues_.rbegin(), queues_.rend(),
                                [](const Queue& its) { return !its.empty(); });
-      std::ranges::pop_heap(*queue, comes_later);
-      if (plans_.promise_of(queue->back())) {
-        const int its_weight = traits_of(queue->back().level).weight;
+      std::ranges::pop_heap(*queue, ComesLater());
+      std::unique_ptr<Branch>& branch = queue->back().branch;
+      if (plans_.is_wanted(*branch)) {
+        const int its_weight = traits_of(branch->level).weight;
         weight += its_weight;
         spent_ += its_weight;
-        wave.push_back(std::move(queue->back()));
+        wave.push_back(std::move(branch));
       }
       queue->pop_back();
     }
@@ -127,7 +140,7 @@ class Search {
 
   void absorb(Expansion expansion) {
     counts_ += expansion.counts;
-    for (Branch& branch : expansion.branches) push(std::move(branch));
+    for (auto& branch : expansion.branches) push(std::move(branch));
     if (expansion.simulated)
       ranking_.enter(std::move(*expansion.simulated), expansion.step_time, expansion.order,
                      tree_.takes);
@@ -148,8 +161,9 @@ const Simulator& SiblingSimulators::of(const std::shared_ptr<const Workload>& wo
   std::string devices;
   for (const Pool& pool : cluster->pools) {
     const Accelerator& device = accelerator_of(pool);
-    devices += (device.provenance.built_in ? device.name : write_accelerator(device).dump()) + " " +
-               std::to_string(pool.machine.device_share) + " ";
+    devices += device.provenance.built_in ? device.name : write_accelerator(device).dump();
+    devices +=
+        pool.machine.device_share == 1 ? " " : fmt::format(" {} ", pool.machine.device_share);
   }
   const std::lock_guard lock(lock_);
   auto& sibling = simulators_[{workload.get(), devices}];

@@ -43,17 +43,18 @@ double measure_of(Objective objective, Seconds time, std::optional<Dollars> cost
   return objective == Objective::cost ? dollars : dollars * std::pow(time.count(), kWorthOfTime);
 }
 
-Score score_of(Objective objective, Seconds time, const std::optional<Rent>& rent, Count devices) {
-  if (objective != Objective::time && rent) {
-    // Of two plans that cost the same, the faster.
-    const double haste = objective == Objective::cost ? std::pow(time.count(), 0.01) : 1;
-    return {false, haste * measure_of(objective, time, rent->cost_of(time))};
-  }
-  // Twice the devices have to save a tenth of the time, and twice their price a fiftieth.
-  const double size = std::pow(devices, -std::log2(0.9));
-  const double expense =
-      rent ? 1 + 0.02 * std::log2(1 + (rent->price * kHour).count() / devices) : 1.15;
-  return {objective != Objective::time, time.count() * size * expense};
+// Twice the devices have to save a tenth of the time, and twice their price a fiftieth.
+Scoring::Scoring(const std::optional<Rent>& rent, Count devices)
+    : rent_(rent),
+      size_(std::pow(devices, -std::log2(0.9))),
+      expense_(rent ? 1 + 0.02 * std::log2(1 + (rent->price * kHour).count() / devices) : 1.15) {}
+
+Score Scoring::of(Objective objective, Seconds time) const {
+  if (objective == Objective::time || !rent_)
+    return {objective != Objective::time, time.count() * size_ * expense_};
+  // Of two plans that cost the same, the faster.
+  const double haste = objective == Objective::cost ? std::pow(time.count(), 0.01) : 1;
+  return {false, haste * measure_of(objective, time, rent_->cost_of(time))};
 }
 
 }  // namespace rehearse

@@ -33,7 +33,19 @@ struct Score {
   auto operator<=>(const Score&) const = default;
 };
 
-/// It rises with `time`, so that a bound on the time bounds it.
-Score score_of(Objective objective, Seconds time, const std::optional<Rent>& rent, Count devices);
+/// The scores of the plans on one offer.
+class Scoring {
+ public:
+  Scoring(const std::optional<Rent>& rent, Count devices);
+
+  /// It rises with `time`, so that a bound on the time bounds it.
+  [[nodiscard]] Score of(Objective objective, Seconds time) const;
+  [[nodiscard]] const std::optional<Rent>& rent() const { return rent_; }
+
+ private:
+  std::optional<Rent> rent_;
+  double size_;
+  double expense_;
+};
 
 }  // namespace rehearse

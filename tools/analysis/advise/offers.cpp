@@ -24,6 +24,14 @@ bool allows(const std::vector<Value>& allowed, const Value& value) {
   return allowed.empty() || std::ranges::find(allowed, value) != allowed.end();
 }
 
+/// Only the catalog's listing shows these, and a search copies a machine dozens of times.
+void drop_references(Provenance& its) {
+  if (!its.built_in) return;
+  its.aliases.clear();
+  its.sources.clear();
+  its.note.clear();
+}
+
 class OfferBuilder {
  public:
   OfferBuilder(const Scenario& scenario, const Catalog& catalog, std::optional<Count> max_devices,
@@ -31,7 +39,8 @@ class OfferBuilder {
       : scenario_(scenario),
         catalog_(catalog),
         max_devices_(max_devices.value_or(kMaxDevices)),
-        parts_(parts) {}
+        parts_(parts),
+        batch_divisors_(divisors_of(update_batch(*scenario.workload))) {}
 
   Offers build() && {
     if (scenario_.cluster) {
@@ -67,7 +76,7 @@ class OfferBuilder {
   [[nodiscard]] std::set<Count> unit_counts(Count most, Count devices_each) const {
     std::set<Count> counts;
     for (Count power = 1; power <= most; power *= 2) counts.insert({power, 3 * power, 5 * power});
-    for (const Count replicas : divisors_of(update_batch(*scenario_.workload))) {
+    for (const Count replicas : batch_divisors_) {
       counts.insert(replicas);
       if (replicas % devices_each == 0) counts.insert(replicas / devices_each);
     }
@@ -88,9 +97,11 @@ class OfferBuilder {
     const Limits& limits = scenario_.limits;
     const bool is_named = !limits.accelerators.empty() || !limits.machines.empty();
     const auto devices_of = [](const Cluster& its) {
-      return std::pair(accelerator_of(its).name, device_count(its));
+      return std::pair<Count, std::string_view>(device_count(its), accelerator_of(its).name);
     };
-    std::set<std::pair<std::string, Count>> priced;
+    // It refers to these, which may be dropped below.
+    const std::vector<Offer> all = available_.offers;
+    std::set<std::pair<Count, std::string_view>> priced;
     for (const Offer& offer : available_.offers) {
       if (price_of(*offer.cluster)) priced.insert(devices_of(*offer.cluster));
     }
@@ -163,9 +174,12 @@ class OfferBuilder {
         machine.devices >= 8 && machine.interconnect.kind != InterconnectKind::pcie;
     if (!machine.nics && !may_assume_nics)
       most = std::min(most, machine.nvlink_domain.value_or(machine.devices) / machine.devices);
+    Machine lean = machine;
+    drop_references(lean.provenance);
+    drop_references(lean.accelerator->provenance);
     for (const Count nodes : unit_counts(most, machine.devices)) {
       Cluster cluster;
-      cluster.pools = {{machine, nodes}};
+      cluster.pools.push_back({lean, nodes});
       if (!machine.nics) assume_nics(cluster);
       add_priced(std::move(cluster));
     }
@@ -217,13 +231,21 @@ class OfferBuilder {
     const std::optional<Sync> sync = scenario_.strategy.sync;
     // An all-reduce has no use for servers, and need not pay for them, unless links are drawn to
     // them.
-    Cluster plain = cluster;
-    if (!plain.network) plain.servers.reset();
-    const bool needs_none = sync && !uses_servers(*sync);
-    if (needs_none || (!sync && !plain.servers)) offer(std::move(plain), false);
-    if (needs_none) return;
+    if (sync && !uses_servers(*sync)) {
+      if (!cluster.network) cluster.servers.reset();
+      return offer(std::move(cluster), false);
+    }
+    if (!cluster.servers && !can_take_servers(cluster)) {
+      if (!sync) offer(std::move(cluster), false);
+      return;
+    }
+    if (!sync && !(cluster.servers && cluster.network)) {
+      Cluster plain = cluster;
+      plain.servers.reset();
+      offer(std::move(plain), false);
+    }
     if (cluster.servers) return offer(std::move(cluster), false);
-    if (can_take_servers(cluster)) add_with_servers(std::move(cluster));
+    add_with_servers(std::move(cluster));
   }
 
   void offer(Cluster cluster, bool only_reducers) {
@@ -265,6 +287,7 @@ class OfferBuilder {
   const Catalog& catalog_;
   Count max_devices_;
   Parts parts_;
+  std::vector<Count> batch_divisors_;
   Offers available_;
   /// Hardware that the limits name, in a form that the platform lacks.
   std::vector<Rejection> off_platform_;

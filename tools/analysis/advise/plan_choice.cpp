@@ -53,7 +53,9 @@ Job nearest_to_fitting(const Scenario& scenario, const std::vector<Offer>& offer
 std::optional<Result> chosen_plan(const Scenario& scenario, const SearchOptions& options,
                                   const Context& context) {
   if (!scenario.workload) return std::nullopt;
-  const SearchResult found = search(scenario, options, context);
+  SearchOptions only_plans = options;
+  only_plans.finds_nearest = false;
+  const SearchResult found = search(scenario, only_plans, context);
   if (found.plans.empty()) return std::nullopt;
   return predict(found.plans.front()->job, context);
 }

@@ -10,21 +10,22 @@ namespace {
 /// In passes through a layer: about a quarter of an hour of one core.
 constexpr double kMostExhaustive = 4e8;
 
-Seconds bound_at(Level level, const Simulator& simulator, const Job& job) {
+Seconds bound_at(Level level, const Simulator& simulator, const StrategySpace& space,
+                 const Job& job) {
   // Its children may recompute what it offloads, which can be faster.
   if (level < Level::plan && job.strategy.offload[Offload::activations]) {
     Job kept = job;
     kept.strategy.offload[Offload::activations] = false;
     if (job.stack.framework->offloads_projections) kept.strategy.recompute = Recompute::none;
-    return bound_at(level, simulator, kept);
+    return bound_at(level, simulator, space, kept);
   }
   switch (level) {
     case Level::split:
       return simulator.split_bound(job);
     case Level::degrees:
-      return simulator.degrees_bound(job);
+      return simulator.degrees_bound(job, space.has_plain_pipeline(job));
     case Level::parallelism:
-      return simulator.parallelism_bound(job);
+      return simulator.parallelism_bound(job, space.has_plain_pipeline(job));
     case Level::schedule:
       return simulator.quick_bound(job, {.any_sharding = true});
     case Level::laid_out_plan:
@@ -76,11 +77,26 @@ double work_in(const StrategySpace& space, const Job& parallelism, Count layers)
 
 }  // namespace
 
-std::optional<Score> PlanTree::promise_of(const Branch& branch) const {
-  if (tree_.exhaustive) return Score{};
+bool PlanTree::settle(Branch& branch, const Strategy* strategy, Seconds time) const {
+  if (tree_.exhaustive) return true;
   // The other keys of a split are not its plans'.
-  const Strategy* strategy = branch.level > Level::split ? branch.strategy.get() : nullptr;
-  return ranking_.promise_of(branch.bound, branch.order, strategy, branch.level >= Level::layout);
+  const std::optional<Promise> promise =
+      ranking_.promise_of(time, branch.order, branch.level > Level::split ? strategy : nullptr,
+                          branch.level >= Level::layout);
+  if (promise) branch.promise = *promise;
+  return promise.has_value();
+}
+
+std::unique_ptr<Branch> PlanTree::trunk(std::uint32_t root) const {
+  Branch branch{ranking_.roots()[root].bound, Level::root, {root}, nullptr};
+  if (!settle(branch, nullptr, ranking_.time_of(root, branch.bound))) return nullptr;
+  return std::make_unique<Branch>(std::move(branch));
+}
+
+bool PlanTree::is_wanted(const Branch& branch) const {
+  return tree_.exhaustive ||
+         ranking_.is_wanted(branch.promise, branch.order,
+                            branch.level >= Level::layout ? branch.strategy.get() : nullptr);
 }
 
 /// Judges the size of the whole from one parallelism in a hundred or so.
@@ -90,12 +106,13 @@ void PlanTree::check_exhaustible() {
   double work = 0;
   for (std::size_t root = 0; root < roots_.size(); ++root) {
     open(root);
-    const StrategySpace& space = *roots_[root].space;
-    const Count layers = layer_count(roots_[root].job.workload->model);
+    const StrategySpace& space = roots_[root]->space;
+    const Count layers = layer_count(roots_[root]->job.workload->model);
     for (const Job& parallelism : space.parallelisms()) {
       if (++seen % kStride != 0) continue;
       work += kStride * layers;
-      if (space.could_fit(parallelism)) work += kStride * work_in(space, parallelism, layers);
+      if (space.could_hold_state(parallelism) && space.could_fit(parallelism))
+        work += kStride * work_in(space, parallelism, layers);
       if (work <= kMostExhaustive) continue;
       fail({}, "there are too many plans to simulate them all",
            "drop `--exhaustive`, which changes no answer, or narrow the search with `limits` or "
@@ -106,16 +123,13 @@ void PlanTree::check_exhaustible() {
 
 void PlanTree::open(std::size_t root) {
   const SearchRoot& given = ranking_.roots()[root];
-  OpenRoot& made = roots_[root];
-  made.simulator = std::make_unique<Simulator>(siblings_.of(given.job.workload, given.job.cluster),
-                                               given.job.cluster);
-  made.space = std::make_unique<StrategySpace>(*made.simulator, tree_.pinned, given.rules);
-  made.job = made.simulator->job(tree_.pinned);
+  roots_[root] = std::make_unique<const OpenRoot>(siblings_.of(given.workload, given.cluster),
+                                                  given, tree_.pinned);
 }
 
 Expansion PlanTree::visit(const Branch& branch) {
   if (branch.level == Level::root) open(branch.order[0]);
-  const OpenRoot& root = roots_[branch.order[0]];
+  const OpenRoot& root = *roots_[branch.order[0]];
   Job job = root.job;
   if (branch.strategy) job.strategy = *branch.strategy;
   Expansion expansion;
@@ -130,7 +144,7 @@ Expansion PlanTree::visit(const Branch& branch) {
 
 void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
                       Expansion& expansion) const {
-  const StrategySpace& space = *root.space;
+  const StrategySpace& space = root.space;
   const auto add = [&](Level level, std::vector<Job> jobs) {
     add_children(branch, level, std::move(jobs), expansion);
   };
@@ -142,6 +156,7 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
     case Level::split:
       return add(Level::degrees, space.degrees(job));
     case Level::degrees: {
+      if (!space.could_hold_state(job)) return;
       std::vector<Job> parallelisms = space.parallelisms(job);
       // A larger micro-batch needs no less memory.
       parallelisms.erase(std::ranges::find_if_not(
@@ -154,11 +169,13 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
       return add(Level::layout, space.layouts(job));
     case Level::schedule:
       if (const Seconds bound =
-              tree_.exhaustive ? Seconds{} : bound_with_savings(*root.simulator, space, job);
+              tree_.exhaustive ? Seconds{} : bound_with_savings(root.simulator, space, job);
           bound > branch.bound) {
-        if (std::isfinite(bound.count()))
-          expansion.branches.push_back({bound, Level::fitted_schedule, branch.order,
-                                        std::make_unique<Strategy>(job.strategy)});
+        Branch fitted{bound, Level::fitted_schedule, branch.order,
+                      std::make_unique<Strategy>(job.strategy)};
+        if (std::isfinite(bound.count()) &&
+            settle(fitted, &job.strategy, ranking_.time_of(branch.order[0], bound)))
+          expansion.branches.push_back(std::make_unique<Branch>(std::move(fitted)));
         return;
       }
       [[fallthrough]];
@@ -176,35 +193,40 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
       return add(Level::laid_out_plan, {job});
     default:
       expansion.counts.simulated = 1;
-      expansion.step_time = root.simulator->step_time(job);
-      expansion.simulated = std::move(job);
+      expansion.step_time = root.simulator.step_time(job);
+      expansion.simulated = std::make_unique<Job>(std::move(job));
       expansion.order = branch.order;
   }
 }
 
 void PlanTree::add_children(const Branch& parent, Level level, std::vector<Job> jobs,
                             Expansion& expansion) const {
-  const Simulator& simulator = *roots_[parent.order[0]].simulator;
+  const OpenRoot& root = *roots_[parent.order[0]];
   const std::size_t place = traits_of(level).place;
   if (place > 0) expansion.counts.candidates += std::ssize(jobs);
   for (std::uint32_t index = 0; index < jobs.size(); ++index) {
-    Branch child{parent.bound, level, parent.order,
-                 std::make_unique<Strategy>(jobs[index].strategy)};
+    Strategy& strategy = jobs[index].strategy;
+    Branch child{parent.bound, level, parent.order, nullptr};
     // From 1, so that a choice that is not made comes first.
     if (place > 0) child.order[place] = index + 1;
-    if (!promise_of(child)) continue;
+    if (!settle(child, &strategy, parent.promise.time)) continue;
     // A plan that saves no memory is its layout.
     const bool is_known = level == Level::plan && parent.strategy &&
-                          !child.strategy->offload[Offload::activations] &&
-                          child.strategy->recompute == parent.strategy->recompute &&
-                          child.strategy->offload == parent.strategy->offload;
+                          !strategy.offload[Offload::activations] &&
+                          strategy.recompute == parent.strategy->recompute &&
+                          strategy.offload == parent.strategy->offload;
     try {
       if (!tree_.exhaustive && !is_known)
-        child.bound = std::max(child.bound, bound_at(level, simulator, jobs[index]));
+        child.bound =
+            std::max(child.bound, bound_at(level, root.simulator, root.space, jobs[index]));
     } catch (const sim::LimitExceeded&) {
       continue;
     }
-    if (promise_of(child)) expansion.branches.push_back(std::move(child));
+    if (child.bound > parent.bound &&
+        !settle(child, &strategy, ranking_.time_of(child.order[0], child.bound)))
+      continue;
+    child.strategy = std::make_unique<Strategy>(std::move(strategy));
+    expansion.branches.push_back(std::make_unique<Branch>(std::move(child)));
   }
 }
 

@@ -41,12 +41,12 @@ struct Branch {
   Level level;
   PlanOrder order;
   std::unique_ptr<Strategy> strategy;
-  Score promise{};
+  Promise promise{};
 };
 
 struct Expansion {
-  std::vector<Branch> branches;
-  std::optional<Job> simulated;
+  std::vector<std::unique_ptr<Branch>> branches;
+  std::unique_ptr<Job> simulated;
   Seconds step_time;
   PlanOrder order{};
   SearchCounts counts;
@@ -58,8 +58,10 @@ class PlanTree {
   PlanTree(const SearchTree& tree, const Ranking& ranking, SiblingSimulators& siblings)
       : tree_(tree), ranking_(ranking), siblings_(siblings), roots_(ranking.roots().size()) {}
 
-  /// Nothing where the ranking could take none of its plans.
-  [[nodiscard]] std::optional<Score> promise_of(const Branch& branch) const;
+  /// The branch of a root; null where the ranking could take none of its plans.
+  [[nodiscard]] std::unique_ptr<Branch> trunk(std::uint32_t root) const;
+  /// Whether it still could.
+  [[nodiscard]] bool is_wanted(const Branch& branch) const;
   /// Different branches may be visited at once.
   Expansion visit(const Branch& branch);
   /// Throws `InputError` where there are too many plans to simulate them all.
@@ -67,12 +69,19 @@ class PlanTree {
 
  private:
   struct OpenRoot {
-    std::unique_ptr<Simulator> simulator;
-    std::unique_ptr<StrategySpace> space;
+    OpenRoot(const Simulator& sibling, const SearchRoot& root, const StrategyRequest& pinned)
+        : simulator(sibling, root.cluster),
+          space(simulator, pinned, root.rules),
+          job(simulator.job(pinned)) {}
+
+    Simulator simulator;
+    StrategySpace space;
     Job job;
   };
 
   void open(std::size_t root);
+  /// Sets the promise of a branch with that strategy, whose run takes at least this long.
+  [[nodiscard]] bool settle(Branch& branch, const Strategy* strategy, Seconds time) const;
   void expand(const Branch& branch, const OpenRoot& root, Job job, Expansion& expansion) const;
   void add_children(const Branch& parent, Level level, std::vector<Job> jobs,
                     Expansion& expansion) const;
@@ -80,7 +89,8 @@ class PlanTree {
   const SearchTree& tree_;
   const Ranking& ranking_;
   SiblingSimulators& siblings_;
-  std::vector<OpenRoot> roots_;
+  /// Null until a root is visited.
+  std::vector<std::unique_ptr<const OpenRoot>> roots_;
 };
 
 }  // namespace rehearse

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/training/whole_run.hpp"
 #include "tools/analysis/advise/objective.hpp"
 #include "tools/analysis/advise/strategy_space.hpp"
 #include "tools/io/scenario/limits.hpp"
@@ -21,8 +22,10 @@ using PlanOrder = std::array<std::uint32_t, 8>;
 
 /// One software on one offer: the root of a tree of plans.
 struct SearchRoot {
-  /// The workload and the cluster, with a strategy of defaults.
-  Job job;
+  std::shared_ptr<const Workload> workload;
+  std::shared_ptr<const Cluster> cluster;
+  /// With a strategy of defaults.
+  RunModel run;
   /// Places in the search's lists.
   std::size_t offer;
   std::size_t software;
@@ -60,6 +63,14 @@ struct RankedPlan {
   }
 };
 
+/// The best that a plan within some bound can be.
+struct Promise {
+  Seconds time{};
+  Seconds ranked_time{};
+  /// By the first goal.
+  Score score{};
+};
+
 struct RankingRules {
   /// The search is led by the first.
   std::vector<Goal> goals;
@@ -78,10 +89,15 @@ class Ranking {
   Ranking(std::vector<SearchRoot> roots, RankingRules rules, const ModelFacts& facts);
 
   [[nodiscard]] const std::vector<SearchRoot>& roots() const { return roots_; }
-  /// The best score of any plan with this bound on its step; nothing if no goal could want one.
-  /// `strategy` may be null, and has the keys that are still to be chosen at their defaults.
-  [[nodiscard]] std::optional<Score> promise_of(Seconds bound, const PlanOrder& order,
-                                                const Strategy* strategy, bool has_layout) const;
+  /// The time of the run, with a root's bound on its step.
+  [[nodiscard]] Seconds time_of(std::size_t root, Seconds step_time) const;
+  /// Nothing if no goal could want a plan that takes this long. `strategy` may be null, and has the
+  /// keys that are still to be chosen at their defaults.
+  [[nodiscard]] std::optional<Promise> promise_of(Seconds time, const PlanOrder& order,
+                                                  const Strategy* strategy, bool has_layout) const;
+  /// `layout` is null until it is chosen.
+  [[nodiscard]] bool is_wanted(const Promise& promise, const PlanOrder& order,
+                               const Strategy* layout) const;
   void enter(Job job, Seconds step_time, const PlanOrder& order, const Acceptance& takes);
 
   /// The best for the first goal; null until there is one.
@@ -102,25 +118,25 @@ class Ranking {
     PlanOrder order;
     const RankedPlan* plan;
   };
-  struct RootTerms {
-    std::optional<Rent> rent;
-    Count devices;
+  struct OfferTerms {
+    Scoring scoring;
     bool is_small;
     /// The goals that its hardware counts for.
-    std::vector<std::size_t> goals;
+    std::vector<std::size_t> goals{};
   };
 
-  [[nodiscard]] Seconds time_of(const Job& job, Seconds step_time) const;
+  [[nodiscard]] const OfferTerms& terms_of(std::size_t root) const {
+    return *terms_[roots_[root].offer];
+  }
   [[nodiscard]] Seconds ranked(Seconds time, std::size_t root, const Strategy* strategy) const;
   [[nodiscard]] Slot slot_of(std::size_t root, const Strategy* strategy) const;
-  [[nodiscard]] bool is_wanted(Seconds time, Seconds ranked_time, const PlanOrder& order,
-                               const Strategy* layout) const;
 
   std::vector<SearchRoot> roots_;
   RankingRules rules_;
   ModelFacts facts_;
   bool has_measured_;
-  std::vector<RootTerms> terms_;
+  /// By offer; nothing for one without a root.
+  std::vector<std::optional<OfferTerms>> terms_;
   std::map<Slot, RankedPlan> holders_;
   /// For each goal, the best first.
   std::vector<std::vector<Place>> places_;

@@ -16,18 +16,23 @@ bool is_same_machine(const Cluster& a, const Cluster& b) {
 
 }  // namespace
 
-std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Context& context) {
+std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Offers& offers,
+                                  const Context& context) {
   scenario.limits.budget.reset();
   scenario.limits.deadline.reset();
-  const auto same = [&](const Cluster& other) { return is_same_machine(other, *plan.job.cluster); };
-  const SearchOptions fastest{.objective = Objective::time, .only = same};
+  Offers same;
+  std::ranges::copy_if(offers.offers, std::back_inserter(same.offers), [&](const Offer& its) {
+    return is_same_machine(*its.cluster, *plan.job.cluster);
+  });
+  const SearchOptions fastest{.objective = Objective::time, .offers = &same};
   Scaling scaling{{chosen_plan(scenario, fastest, context).value_or(plan)}};
   const bool could_grow =
       2 * device_count(*scaling.points.front().job.cluster) <= scenario.limits.max_devices &&
       scaling.points.front().job.cluster->pools.front().machine.nics;
   std::vector<Result>& points = scaling.points;
   while (scaling.last_paying == 0) {
-    scenario.limits.max_devices = device_count(*points.front().job.cluster) / 2;
+    const Count most = device_count(*points.front().job.cluster) / 2;
+    std::erase_if(same.offers, [&](const Offer& its) { return device_count(*its.cluster) > most; });
     const auto fewer = chosen_plan(scenario, fastest, context);
     if (!fewer) break;
     points.insert(points.begin(), *fewer);

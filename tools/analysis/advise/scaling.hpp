@@ -14,6 +14,7 @@ struct Scaling {
 
 /// Halves the devices of the fastest plan on this one's machine until it finds a doubling that
 /// pays.
-std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Context& context);
+std::optional<Scaling> scaling_of(const Result& plan, Scenario scenario, const Offers& offers,
+                                  const Context& context);
 
 }  // namespace rehearse

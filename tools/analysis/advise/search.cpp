@@ -56,6 +56,7 @@ class Searcher {
     // The usual hardware has no plan at all.
     found_.usual = {};
     if (usual && std::ranges::any_of(sets, has_plan)) return std::move(found_);
+    if (!options_.finds_nearest) return stopped_by(Obstacle::software);
     const auto fastest = pass(kAnyStrategy, {{{Objective::time}}, {}}).first;
     found_.nearest = fastest->leader()->job;
     return stopped_by(!has_horizon() || fastest->leader()->time <= horizon() ? Obstacle::software
@@ -100,10 +101,13 @@ class Searcher {
       for (const auto& [accelerator, quota] : scenario_.limits.quota) most = std::max(*most, quota);
     }
     std::vector<Offer>& offers =
-        (found_.offers = offers_for(scenario_, context_.catalog, most, options_.parts)).offers;
+        (found_.offers = options_.offers != nullptr
+                             ? *options_.offers
+                             : offers_for(scenario_, context_.catalog, most, options_.parts))
+            .offers;
     const auto is_usual = [&](const Offer& its) { return found_.usual(*its.cluster); };
     if (found_.usual && std::ranges::none_of(offers, is_usual)) found_.usual = {};
-    while (is_assumed && *most < kMostDevices &&
+    while (options_.offers == nullptr && is_assumed && *most < kMostDevices &&
            std::ranges::none_of(offers, [&](const Offer& its) { return is_ample(its); })) {
       Offers more = offers_for(scenario_, context_.catalog, 2 * *most, options_.parts);
       if (more.offers.size() <= offers.size()) break;
@@ -127,40 +131,76 @@ class Searcher {
     return sets;
   }
 
+  /// What the roots of one software on one kind of device have in common.
+  struct Family {
+    /// Null where the software does not run there.
+    const Simulator* simulator = nullptr;
+    Job job{};
+    SpaceRules rules{};
+    bool is_usual = true;
+    /// Its plans are data parallel alone.
+    bool is_unsplit = false;
+  };
+
+  Family family_of(const Software& software, const Offer& offer, Eligible eligible) {
+    const bool is_any = eligible.own_code == OwnCode::framework;
+    if (!is_any && !software.runs_on(offer.cluster, scenario_, context_.catalog)) return {};
+    const Simulator& simulator = siblings_.of(software.workload, offer.cluster);
+    const DeviceKind kind = kind_of(*offer.cluster);
+    const Framework* support = is_any ? nullptr : software.support_on(kind);
+    const auto lacks = [&](Feature its) { return support != nullptr && support->lacking.has(its); };
+    return {&simulator,
+            simulator.job({}),
+            {false, support, eligible.fit},
+            software.is_usual_for(*scenario_.workload, kind),
+            lacks(Feature::tensor) && lacks(Feature::context) && lacks(Feature::pipeline)};
+  }
+
   std::vector<SearchRoot> roots_of(Eligible eligible) {
     const auto [listed, is_new] = software_.try_emplace(eligible.own_code);
     if (is_new) listed->second = software_for(scenario_, eligible.own_code, options_.target);
-    const bool is_any = eligible.own_code == OwnCode::framework;
-    std::map<std::tuple<const Software*, std::string, std::size_t>, bool> runs;
+    const std::vector<Software>& software = listed->second;
+    const Workload& workload = *scenario_.workload;
+    const std::vector<Offer>& offers = found_.offers.offers;
+    std::map<const Simulator*, std::vector<Family>> families;
     std::vector<SearchRoot> roots;
-    for (std::size_t index = 0; index < found_.offers.offers.size(); ++index) {
-      const Offer& offer = found_.offers.offers[index];
-      const DeviceKind kind = kind_of(*offer.cluster);
-      if (validate_engine(*scenario_.workload, *offer.cluster, scenario_.strategy.generation))
-        continue;
-      for (const Software& software : listed->second) {
-        const auto [known, is_first] =
-            runs.try_emplace({&software, accelerator_of(*offer.cluster).name,
-                              offer.cluster->pools.size() > 1 ? index + 1 : 0});
-        if (is_first)
-          known->second = is_any || software.runs_on(offer.cluster, scenario_, context_.catalog);
-        if (!known->second) continue;
-        const Simulator& sibling = siblings_.of(software.workload, offer.cluster);
-        Job job = sibling.job({});
-        job.cluster = offer.cluster;
-        const bool needs_port =
-            !scenario_.cluster && port_to(*offer.cluster, *scenario_.workload) != Port::none;
-        roots.push_back(
-            {std::move(job),
-             index,
-             static_cast<std::size_t>(&software - listed->second.data()),
-             {offer.only_reducers, is_any ? nullptr : software.support_on(kind), eligible.fit},
-             sibling.compute_bound(*offer.cluster, scenario_.strategy.generation),
-             software.is_usual_for(*scenario_.workload, kind),
-             needs_port,
-             sibling.has_own_runs()});
+    std::vector<const Simulator*> simulators;
+    roots.reserve(offers.size() * software.size());
+    for (std::size_t index = 0; index < offers.size(); ++index) {
+      const Offer& offer = offers[index];
+      if (validate_engine(workload, *offer.cluster, scenario_.strategy.generation)) continue;
+      std::vector<Family>& own = families[&siblings_.of(scenario_.workload, offer.cluster)];
+      if (offer.cluster->pools.size() > 1) own.clear();
+      const bool needs_port = !scenario_.cluster && port_to(*offer.cluster, workload) != Port::none;
+      const bool needs_split = !generates(workload) && offer.cluster->pools.size() == 1 &&
+                               !scenario_.strategy.batch_shares &&
+                               workload.global_batch % device_count(*offer.cluster) != 0;
+      for (std::size_t place = 0; place < software.size(); ++place) {
+        if (place == own.size()) own.push_back(family_of(software[place], offer, eligible));
+        Family& family = own[place];
+        if (family.simulator == nullptr || (needs_split && family.is_unsplit)) continue;
+        family.job.cluster = offer.cluster;
+        family.rules.only_reducers = offer.only_reducers;
+        roots.push_back({family.job.workload,
+                         offer.cluster,
+                         RunModel(family.job, facts_),
+                         index,
+                         place,
+                         family.rules,
+                         {},
+                         family.is_usual,
+                         needs_port,
+                         family.simulator->has_own_runs()});
+        simulators.push_back(family.simulator);
       }
     }
+    constexpr std::size_t kAtOnce = 256;
+    context_.host.for_each((roots.size() + kAtOnce - 1) / kAtOnce, [&](std::size_t part) {
+      for (std::size_t index = part * kAtOnce; index < std::min(roots.size(), (part + 1) * kAtOnce);
+           ++index)
+        roots[index].bound =
+            simulators[index]->compute_bound(*roots[index].cluster, scenario_.strategy.generation);
+    });
     return roots;
   }
 
@@ -230,9 +270,12 @@ class Searcher {
     if (!options_.finds_obstacle) return false;
     Limits loose;
     if (has_horizon()) loose.deadline = horizon();
-    const auto unlimited = limits.deadline || limits.budget
-                               ? pass(eligible, {{{Objective::time, found_.usual}}, loose}).first
-                               : nullptr;
+    // Any plan shows that the limits are in the way.
+    const bool needs_fastest = options_.finds_nearest || assumes_deadline;
+    const auto unlimited =
+        limits.deadline || limits.budget
+            ? pass(eligible, {{{Objective::time, found_.usual}}, loose}, !needs_fastest).first
+            : nullptr;
     const RankedPlan* fastest = unlimited ? unlimited->leader() : nullptr;
     if (fastest == nullptr) {
       found_.plans.clear();

@@ -40,6 +40,10 @@ struct SearchOptions {
   std::vector<Goal> also{};
   /// Without it, and with `eligible`, a search that has no plan does not find out why.
   bool finds_obstacle = true;
+  /// Without it, such a search does not look for the nearest plan.
+  bool finds_nearest = true;
+  /// Those of an earlier search of the same catalog for the same workload, in place of new ones.
+  const Offers* offers = nullptr;
 };
 
 inline SearchOptions as_advised(Objective objective) {
