@@ -199,6 +199,14 @@ Seconds Simulator::quick_bound(const Job& job, BoundScope scope) const {
 }
 
 Seconds Simulator::bound(const Job& job) const {
+  // Of a whole plan, all but the update is quick to know.
+  if (engines_ && trains(*workload_)) {
+    const WorkTimes times = on_update(job, [](const UpdateSimulator& its, const Job& update) {
+      return WorkTimes{its.bound(update), its.forward_time(update)};
+    });
+    return step_time_of(phases_with(times, engine_of(job)), job) *
+           (correction_ ? correction_->least_factor() : 1);
+  }
   return step_bound_by(job, false, [](const UpdateSimulator& its, const Job& update) {
     return std::max(its.bound(update), its.input_time(update));
   });

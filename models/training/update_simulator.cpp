@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "models/training/bound/stage_bound.hpp"
 #include "models/training/lowering/transfer_summary.hpp"
 
 namespace rehearse {
@@ -189,10 +190,17 @@ Seconds UpdateSimulator::time(const Job& job, double pressure) const {
 Seconds UpdateSimulator::forward_bound(const Job& job) const {
   Split split = split_of(job);
   split.casts = false;
-  const PassCost& pass = costs(split).total(Phase::forward, 0);
-  const Seconds launches = devices_.front().launch() * pass.launches;
-  return std::max(pass.compute, launches) * micro_batch_count(job) / job.strategy.pipeline *
-         (1 - 1e-6);
+  GridBound links(comm_bound_, job);
+  PassBound pass;
+  pass.add(costs(split).total(Phase::forward, 0), job, devices_.front(), constants_,
+           {0, 0, 0, 0, constants_.pace},
+           [&](const RankClass& /*rank*/, const CommOp& op, bool alike) {
+             return links.least_time(op, alike);
+           });
+  // One micro-batch has to go all the way.
+  const double passes =
+      std::max(1.0, static_cast<double>(micro_batch_count(job)) / job.strategy.pipeline);
+  return pass.time() * passes * (1 - 1e-6);
 }
 
 Seconds UpdateSimulator::forward_time(const Job& job) const {

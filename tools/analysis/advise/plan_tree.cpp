@@ -149,6 +149,11 @@ void PlanTree::expand(const Branch& branch, const OpenRoot& root, Job job,
     add_children(branch, level, std::move(jobs), expansion);
   };
   const bool has_stages = job.strategy.pipeline > 1;
+  // Asking takes long, but less than to simulate, or to bound plans that nothing prunes.
+  const bool asks = branch.level == Level::plan
+                        ? ranking_.leader() == nullptr
+                        : branch.level == Level::laid_out_plan && has_stages;
+  if (asks && !tree_.exhaustive && !tree_.takes(ranking_.roots()[branch.order[0]], job)) return;
   switch (branch.level) {
     case Level::root:
       if (space.could_fit()) add(Level::split, space.splits());

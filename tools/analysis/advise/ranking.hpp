@@ -39,7 +39,7 @@ struct SearchRoot {
   bool is_measured = false;
 };
 
-/// The last word on a plan, which is asked for only if the plan would be kept.
+/// The last word on a plan. It is asked from several threads.
 using Acceptance = std::function<bool(const SearchRoot&, const Job&)>;
 
 /// The best `count` plans by an objective, on part of the hardware.
