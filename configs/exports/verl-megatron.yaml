@@ -7,7 +7,7 @@ supports:
   not_on: [cdna2, cdna3, cdna4]
   tasks: [grpo]
   schedules: [1f1b]
-  features: [pipeline, context, expert, expert_tensor, sequence_parallel, zero1]
+  features: [pipeline, context, expert, expert_tensor, sequence_parallel, uneven_stages, zero1]
   except: [unfused_context, uneven_sequence, odd_context, biased_expert_tensor, bare_tensor_experts, offload_unsharded]
   precisions: [bf16]
   gradient_precisions: [fp32]

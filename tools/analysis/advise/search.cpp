@@ -156,7 +156,7 @@ class Searcher {
             lacks(Feature::tensor) && lacks(Feature::context) && lacks(Feature::pipeline)};
   }
 
-  std::vector<SearchRoot> roots_of(Eligible eligible) {
+  std::vector<SearchRoot> roots_of(Eligible eligible, const RankingRules& rules) {
     const auto [listed, is_new] = software_.try_emplace(eligible.own_code);
     if (is_new) listed->second = software_for(scenario_, eligible.own_code, options_.target);
     const std::vector<Software>& software = listed->second;
@@ -168,6 +168,8 @@ class Searcher {
     roots.reserve(offers.size() * software.size());
     for (std::size_t index = 0; index < offers.size(); ++index) {
       const Offer& offer = offers[index];
+      const auto counts = [&](const Goal& its) { return !its.among || its.among(*offer.cluster); };
+      if (!rules.keeps_frontier && std::ranges::none_of(rules.goals, counts)) continue;
       if (validate_engine(workload, *offer.cluster, scenario_.strategy.generation)) continue;
       std::vector<Family>& own = families[&siblings_.of(scenario_.workload, offer.cluster)];
       if (offer.cluster->pools.size() > 1) own.clear();
@@ -216,7 +218,8 @@ class Searcher {
     if (scenario_.cluster && options_.parts == Parts::useful)
       rules.devices_at_hand = device_count(*scenario_.cluster);
     rules.has_handicaps = eligible.own_code != OwnCode::framework;
-    auto ranking = std::make_unique<Ranking>(roots_of(eligible), std::move(rules), facts_);
+    std::vector<SearchRoot> roots = roots_of(eligible, rules);
+    auto ranking = std::make_unique<Ranking>(std::move(roots), std::move(rules), facts_);
     const auto accepts = [&](const SearchRoot& root, const Job& job) {
       return eligible.own_code == OwnCode::framework ||
              takes(software_.at(eligible.own_code)[root.software], job);

@@ -88,6 +88,13 @@ std::string machine_hint(const Cluster& cluster) {
          "\n";
 }
 
+std::string megatron_layout(const std::vector<Count>& layers) {
+  std::vector<std::string> chunks;
+  chunks.reserve(layers.size());
+  for (const Count count : layers) chunks.push_back(count > 0 ? fmt::format("t*{}", count) : "");
+  return fmt::format("E{}L", fmt::join(chunks, "|"));
+}
+
 void require_plain_engine(ExportBuilder& builder) {
   const Generation& asked = builder.workload.generation;
   const Precision own = builder.job.stack.precision;

@@ -152,4 +152,7 @@ inline bool checkpoints_layers(const Strategy& strategy) {
   return strategy.recompute == Recompute::full && strategy.recompute_layers != 0;
 }
 
+/// Megatron Core's `pipeline_model_parallel_layout`, from the layers of each chunk.
+std::string megatron_layout(const std::vector<Count>& layers);
+
 }  // namespace rehearse

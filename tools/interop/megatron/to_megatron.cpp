@@ -268,10 +268,7 @@ class MegatronFlags {
       if (s_.virtual_stages > 1) add("num-layers-per-virtual-pipeline-stage", layers.front());
       return;
     }
-    std::vector<std::string> chunks;
-    chunks.reserve(layers.size());
-    for (const Count count : layers) chunks.push_back(count > 0 ? fmt::format("t*{}", count) : "");
-    add("pipeline-model-parallel-layout", fmt::format("'E{}L'", fmt::join(chunks, "|")));
+    add("pipeline-model-parallel-layout", fmt::format("'{}'", megatron_layout(layers)));
   }
 
   /// Its default is `core_attn`, which saves nothing beside fused attention.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "models/training/cost/stages.hpp"
 #include "tools/interop/launch/python_module.hpp"
 #include "tools/io/scenario/value_types.hpp"
 
@@ -143,6 +144,9 @@ class VerlJob {
     add(own + "sequence_parallel", strategy_.sequence_parallel);
     add("actor_rollout_ref.ref.megatron.sequence_parallel", strategy_.sequence_parallel);
     add("actor_rollout_ref.ref.megatron.param_offload", true);
+    if (!has_even_chunks(job_))
+      add("++" + own + "override_transformer_config.pipeline_model_parallel_layout",
+          fmt::format(R"("'{}'")", megatron_layout(layers_per_chunk(job_))));
     if (offloads(strategy_)) {
       for (const char* option :
            {"optimizer_cpu_offload=true", "optimizer_offload_fraction=1",
