@@ -31,6 +31,17 @@ Json rejection_of(const Json& advice, const std::string& option) {
 
 }  // namespace
 
+TEST_CASE("a job that fits only with the narrow gradients that it asks for has a plan") {
+  // With the optimizer on the host, 14.8B parameters take 55 GiB at 4 bytes each, and 83 at 6.
+  const Outcome advice = command_on("advise", R"(version: 1
+workload: {model: qwen3-14b, seq_len: 512, global_batch: 8, steps: 100, software: {framework: megatron}}
+cluster: {machine: {accelerator: h100, devices: 1, host_memory: 1TB}, nodes: 1}
+strategy: {gradient_precision: bf16}
+)",
+                                    {});
+  CHECK(advice.status == 0);
+}
+
 TEST_CASE("each usual option gets its best plan, which is what a search kept to it finds") {
   const Json advice = advise_gpt2({"--json", "--max-devices", "8", "--objective", "time", "--set",
                                    "workload.model=qwen3-0.6b"})

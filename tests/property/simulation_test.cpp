@@ -54,17 +54,17 @@ TEST_CASE(
 
     // On a small device some of these jobs only just fit.
     for (const double size : {2, 3, 5}) {
-      if (offloads(result.job.strategy) || result.job.cluster->torus ||
-          result.job.cluster->pools.size() > 1)
-        break;
+      if (result.job.cluster->torus || result.job.cluster->pools.size() > 1) break;
       auto cluster = std::make_shared<Cluster>(*result.job.cluster);
       cluster->pools.front().machine.accelerator->memory = size * kGiB;
-      cluster->pools.front().machine.host_memory.reset();
       Job tight = result.job;
       tight.cluster = cluster;
       const Simulator small(simulator, cluster);
-      const StrategySpace space(small, {.sharding = tight.strategy.sharding});
-      RC_ASSERT((space.could_hold_state(tight) && space.could_fit(tight)) >=
+      const StrategySpace space(small, {.sharding = tight.strategy.sharding,
+                                        .offload = tight.strategy.offload,
+                                        .sync = tight.strategy.sync,
+                                        .gradient_precision = tight.strategy.gradient_precision});
+      RC_ASSERT((space.could_fit() && space.could_hold_state(tight) && space.could_fit(tight)) >=
                 small.memory(tight).fits());
     }
 

@@ -8,8 +8,8 @@
 
 namespace rehearse {
 
-/// No stage split, sharding or recomputation of the job's degrees leaves its fullest device less
-/// than this of weights, gradients and optimizer state.
+/// With this sharding, no stage split or recomputation of the job's degrees leaves its fullest
+/// device less than this of weights, gradients and optimizer state.
 Table<MemoryPart, Bytes> least_state(Job job, const Footprint& model, Sharding sharding);
 
 /// The user's headroom takes the place of the error.

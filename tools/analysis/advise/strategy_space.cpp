@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "models/training/batch_shares.hpp"
@@ -496,7 +494,9 @@ bool StrategySpace::could_fit() const {
   // Parameter servers would hold the optimizer's.
   if (base_.cluster->servers && pinned_.sync != Sync::reduction_server) return true;
   return !knows_memory() || !trains(*base_.workload) ||
-         could_hold_state(simulator_.job({.micro_batch = 1, .sync = Sync::all_reduce}),
+         could_hold_state(simulator_.job({.micro_batch = 1,
+                                          .sync = Sync::all_reduce,
+                                          .gradient_precision = pinned_.gradient_precision}),
                           Sharding::full);
 }
 
