@@ -125,10 +125,10 @@ void add_follow_ups(Advice& advice, const SearchResult& found, Results& results,
     return its && its->memory.fit() == Fit::safe ? its : std::nullopt;
   };
   const std::array<std::function<void()>, 5> parts{
+      [&] { add_views(advice, found, results, context); },
       [&] {
         advice.also_try = suggestions_for(plan, scenario, advice.objective, advised, context);
       },
-      [&] { add_views(advice, found, results, context); },
       [&] {
         if (!scenario.cluster) advice.scaling = scaling_of(plan, scenario, found.offers, context);
       },

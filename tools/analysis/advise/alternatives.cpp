@@ -29,15 +29,19 @@ constexpr std::array<std::pair<const char*, bool (*)(const Cluster&)>, 6> kUsual
      {"reducers", has_servers},
      {"no reducers", lacks_servers}}};
 
+/// Among these is the fastest on a given cluster, however few plans are asked for.
+Goal few_fastest() { return {Objective::time, {}, 5}; }
+
+const RankedPlan* fastest_of(const SearchResult& found) {
+  return std::ranges::min(found.ranking->best(few_fastest()), {}, &RankedPlan::time);
+}
+
 /// The fastest on the same machines, if it is clearly faster than any that is safe.
 std::optional<Result> faster_but_tight(const SearchResult& found, Scenario scenario,
                                        const Context& context) {
   const RankedPlan& plan = *found.plans.front();
   if (found.eligible.fit == Fit::tight) return std::nullopt;
-  Seconds safe = plan.time;
-  for (const RankedPlan* its :
-       found.ranking->best({Objective::time, {}, scenario.cluster ? 5U : 0U}))
-    safe = std::min(safe, its->time);
+  const Seconds safe = scenario.cluster ? std::min(plan.time, fastest_of(found)->time) : plan.time;
   scenario.cluster = plan.job.cluster;
   scenario.strategy.sync = plan.job.strategy.sync;
   scenario.limits.deadline = safe / 1.05;
@@ -148,8 +152,7 @@ std::vector<Goal> goals_of_alternatives(const Scenario& scenario, Objective obje
                           {objective, is_priced},
                           without_port(scenario, objective)};
   for (const auto& [option, among] : kUsualOptions) goals.push_back({objective, among});
-  // Among these is the fastest, however few plans are asked for.
-  if (scenario.cluster) goals.push_back({Objective::time, {}, 5});
+  if (scenario.cluster) goals.push_back(few_fastest());
   return goals;
 }
 
@@ -183,8 +186,7 @@ std::vector<Alternative> alternatives_in(const SearchResult& found, const Scenar
     if (auto other = on_other_parts(found, scenario, context)) rows.push_back(std::move(*other));
     if (auto fewer = on_fewer_nodes(found, scenario, context))
       rows.push_back({Merit::fewer_nodes, std::move(*fewer)});
-    const RankedPlan* fastest =
-        std::ranges::min(found.ranking->best({Objective::time, {}, 5}), {}, &RankedPlan::time);
+    const RankedPlan* fastest = fastest_of(found);
     if (fastest->time * 1.01 < chosen->time) add(Merit::about_as_fast, fastest);
   } else {
     add(Merit::fastest, ends.fastest);

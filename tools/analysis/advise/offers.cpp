@@ -97,11 +97,9 @@ class OfferBuilder {
     const Limits& limits = scenario_.limits;
     const bool is_named = !limits.accelerators.empty() || !limits.machines.empty();
     const auto devices_of = [](const Cluster& its) {
-      return std::pair<Count, std::string_view>(device_count(its), accelerator_of(its).name);
+      return std::pair<Count, std::string>(device_count(its), accelerator_of(its).name);
     };
-    // It refers to these, which may be dropped below.
-    const std::vector<Offer> all = available_.offers;
-    std::set<std::pair<Count, std::string_view>> priced;
+    std::set<std::pair<Count, std::string>> priced;
     for (const Offer& offer : available_.offers) {
       if (price_of(*offer.cluster)) priced.insert(devices_of(*offer.cluster));
     }
