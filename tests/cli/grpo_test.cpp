@@ -53,6 +53,14 @@ TEST_CASE("verl's export counts prompts, and imports as the same job") {
   CHECK(workload["rl"]["updates"] == 4);
 }
 
+TEST_CASE("verl's export gives Megatron the layers of uneven stages") {
+  const Outcome script =
+      command_on("export", kGrpoJob,
+                 {"--to", "verl", "--set", "workload.software.framework=megatron", "--set",
+                  "strategy={pipeline: 2, layers_per_stage: [20, 16]}"});
+  CHECK(contains(script.out, "pipeline_model_parallel_layout=\"'Et*20|t*16L'\""));
+}
+
 TEST_CASE("TRL's export generates one step's responses at once, and counts updates as steps") {
   const Json answer = command_on("export", kGrpoJob, {"--to", "transformers", "--json"}).json();
   const std::string text = answer["text"];
