@@ -23,6 +23,8 @@ add_given_library(yaml yaml-cpp::yaml-cpp "${given}/yaml-cpp/src/*.cpp")
 add_given_library(muparser muparser::muparser "${given}/muparser/src/*.cpp")
 add_given_library(csv csv::csv "${given}/libcsv/libcsv.c")
 add_given_library(zlib ZLIB::ZLIB "${given}/zlib/inf*.c" "${given}/zlib/*32.c" "${given}/zlib/zutil.c")
+# Its headers have no guards.
+set_target_properties(zlib PROPERTIES UNITY_BUILD OFF)
 target_include_directories(zlib SYSTEM PUBLIC "${given}/zlib")
 set(CSV_LIBRARY csv::csv)
 set(CSV_INCLUDE "${given}/libcsv")

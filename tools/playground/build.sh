@@ -24,7 +24,9 @@ if [[ ! -d $sources/include || ! -d $sources/zlib ]]; then
     -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o APT::Sandbox::User=root)
   quietly "${apt[@]}" update
   for name in yaml-cpp muparser libcsv zlib; do
-    quietly "${apt[@]}" source "$name"
+    # A mirror may list an update of which it has no source.
+    "${apt[@]}" source "$name" &>/dev/null ||
+      quietly "${apt[@]}" source "$name/$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
     mv "$name"-*/ "../$name"
   done
   mkdir ../include

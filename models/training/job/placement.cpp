@@ -80,7 +80,7 @@ std::vector<std::pair<Count, std::size_t>> stages_on_pools(const Job& job) {
   Count stride = 1;
   if (pools.size() > 1) {
     const ProcessGrid grid(job);
-    for (const auto* axis = grid.order.begin(); *axis != Axis::pipeline; ++axis)
+    for (const auto* axis = grid.order.data(); *axis != Axis::pipeline; ++axis)
       stride *= grid.sizes[*axis];
   }
   for (Count stage = 0; stage < stages; ++stage) {
