@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <shared_mutex>
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -35,13 +36,31 @@ struct PythonCall {
   Host host;
 };
 
+/// A daemon thread may still be in a call when the process destroys what its work uses.
+struct Exit {
+  static Exit& one() {
+    static Exit its;
+    return its;
+  }
+  static void stop_all_work() {
+    one().has_begun = true;
+    std::ignore = one().work.try_lock_for(std::chrono::seconds{5});
+  }
+
+  std::atomic<bool> has_begun = false;
+  std::shared_timed_mutex work;
+};
+
 /// Works on another thread without the GIL, while this one lets Python handle its signals.
 template <class Work>
 auto interruptible(Host& host, Work work) {
   constexpr std::chrono::milliseconds kBetweenChecks{30};
   std::atomic<bool> is_interrupted = false;
-  host.is_cancelled = [&] { return is_interrupted.load(); };
-  auto done = std::async(std::launch::async, work);
+  host.is_cancelled = [&] { return is_interrupted || Exit::one().has_begun; };
+  auto done = std::async(std::launch::async, [&] {
+    const std::shared_lock working(Exit::one().work);
+    return work();
+  });
   // However this frame is left, the work stops before `done` waits for it.
   const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> stop(
       &is_interrupted, [](std::atomic<bool>* flag) { *flag = true; });
@@ -140,6 +159,7 @@ std::pair<std::string, std::vector<Simulated>> simulate_each(
 
 // NOLINTNEXTLINE: the library's macro.
 PYBIND11_MODULE(_core, module) {
+  Py_AtExit(rehearse::Exit::stop_all_work);
   module.attr("version") = REHEARSE_VERSION;
   module.def("run_command", rehearse::run_command);
   module.def("simulate_each", rehearse::simulate_each);
