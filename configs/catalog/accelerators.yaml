@@ -6,6 +6,7 @@ version: 1
 accelerators:
   - name: k80
     title: NVIDIA K80
+    maker: NVIDIA
     aliases: [tesla-k80, nvidia-tesla-k80, NVIDIA_TESLA_K80]
     kind: gpu
     architecture: kepler
@@ -24,6 +25,7 @@ accelerators:
     note: "One of the two dies of a board, the unit that clouds rent; board figures halved, boost clock (2.8 fp32 at base clock). Retired on Google Cloud."
   - name: p100
     title: NVIDIA P100
+    maker: NVIDIA
     aliases: [tesla-p100, nvidia-tesla-p100, NVIDIA_TESLA_P100, p100-pcie]
     kind: gpu
     architecture: pascal
@@ -43,6 +45,7 @@ accelerators:
     note: "PCIe card; no tensor cores. The SXM2 part has 5.3 / 10.6 / 21.2 TFLOP/s, 300 W and NVLink of 80 GB/s. Older drivers report 16280 MiB."
   - name: v100-16gb
     title: NVIDIA V100 16GB
+    maker: NVIDIA
     aliases: [v100, tesla-v100, v100-sxm2, v100-sxm2-16gb, nvidia-tesla-v100, NVIDIA_TESLA_V100]
     kind: gpu
     architecture: volta
@@ -64,6 +67,7 @@ accelerators:
     note: "SXM2. Eight GPUs form a hybrid cube mesh without a switch, except in DGX-2. The PCIe card has 7 / 14 / 112 TFLOP/s. Older drivers report 16160 MiB."
   - name: v100-32gb
     title: NVIDIA V100 32GB
+    maker: NVIDIA
     aliases: [v100-32, v100-sxm2-32gb, v100-sxm3, tesla-v100-32gb]
     kind: gpu
     architecture: volta
@@ -86,6 +90,7 @@ accelerators:
     note: "SXM2. Older drivers report 32510 MiB (unverified)."
   - name: t4
     title: NVIDIA T4
+    maker: NVIDIA
     aliases: [tesla-t4, nvidia-t4, nvidia-tesla-t4, NVIDIA_TESLA_T4]
     kind: gpu
     architecture: turing
@@ -106,6 +111,7 @@ accelerators:
     note: "Peak assumes the 1590 MHz boost clock; the base clock is 585 MHz and the 70 W limit holds sustained rates well under peak."
   - name: l4
     title: NVIDIA L4
+    maker: NVIDIA
     aliases: [nvidia-l4, NVIDIA_L4]
     kind: gpu
     architecture: ada
@@ -127,6 +133,7 @@ accelerators:
     note: "Memory with ECC on. Peak assumes the 2040 MHz boost clock; the base clock is 795 MHz."
   - name: a10g
     title: NVIDIA A10G
+    maker: NVIDIA
     aliases: [nvidia-a10g]
     kind: gpu
     architecture: ampere
@@ -145,6 +152,7 @@ accelerators:
     note: "The AWS part. Not the A10 (125 TFLOP/s fp16, 150 W), whose figures several public tables give for it. The 35 / 35 / 70 figures are second-hand quotations of the data sheet."
   - name: l40s
     title: NVIDIA L40S
+    maker: NVIDIA
     aliases: [nvidia-l40s]
     kind: gpu
     architecture: ada
@@ -165,6 +173,7 @@ accelerators:
     note: "Memory with ECC on. Not the L40 (181 TFLOP/s bf16)."
   - name: rtx-pro-6000
     title: NVIDIA RTX PRO 6000
+    maker: NVIDIA
     aliases: [nvidia-rtx-pro-6000, NVIDIA_RTX_PRO_6000]
     kind: gpu
     architecture: blackwell_workstation
@@ -184,6 +193,7 @@ accelerators:
     note: "The server edition at 2430 MHz. The workstation card has 1792 GB/s. Its kernels are not those of the B200."
   - name: a100-40gb
     title: NVIDIA A100 40GB
+    maker: NVIDIA
     aliases: [a100, a100-40, a100-sxm4-40gb, nvidia-tesla-a100, NVIDIA_TESLA_A100]
     kind: gpu
     architecture: ampere
@@ -206,6 +216,7 @@ accelerators:
     note: "SXM4. Google Cloud uses the bare name A100 for this part."
   - name: a100-80gb
     title: NVIDIA A100 80GB
+    maker: NVIDIA
     aliases: [a100-80, a100-sxm4-80gb, a100-sxm, nvidia-a100-80gb, NVIDIA_A100_80GB]
     kind: gpu
     architecture: ampere
@@ -228,6 +239,7 @@ accelerators:
     note: "SXM4."
   - name: a100-pcie-40gb
     title: NVIDIA A100 PCIe 40GB
+    maker: NVIDIA
     aliases: [a100-pcie, a100-40gb-pcie]
     kind: gpu
     architecture: ampere
@@ -248,6 +260,7 @@ accelerators:
     note: "An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: a100-pcie-80gb
     title: NVIDIA A100 PCIe 80GB
+    maker: NVIDIA
     aliases: [a100-80gb-pcie]
     kind: gpu
     architecture: ampere
@@ -268,6 +281,7 @@ accelerators:
     note: "An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: a800-80gb
     title: NVIDIA A800
+    maker: NVIDIA
     aliases: [a800, a800-sxm4-80gb]
     kind: gpu
     architecture: ampere
@@ -286,6 +300,7 @@ accelerators:
     note: "Export variant: A100 80 GB SXM figures with NVLink cut by a third."
   - name: h100-sxm
     title: NVIDIA H100
+    maker: NVIDIA
     aliases: [h100, h100-80gb, h100-sxm5, h100-80gb-hbm3, h100-mega, nvidia-h100-80gb, nvidia-h100-mega-80gb, NVIDIA_H100_80GB, NVIDIA_H100_MEGA_80GB]
     kind: gpu
     architecture: hopper
@@ -309,6 +324,7 @@ accelerators:
     note: "CUDA sees about 79.2 GiB of the reported total. Best measured fp8 matmul: 1402.6 TFLOP/s."
   - name: h100-pcie
     title: NVIDIA H100 PCIe
+    maker: NVIDIA
     aliases: [h100-pcie-80gb]
     kind: gpu
     architecture: hopper
@@ -331,6 +347,7 @@ accelerators:
     note: "Not the H100 NVL (94 GB, 835 TFLOP/s bf16). An optional bridge joins pairs of cards by NVLink at 300 GB/s (unverified)."
   - name: h100-nvl
     title: NVIDIA H100 NVL
+    maker: NVIDIA
     kind: gpu
     architecture: hopper
     year: 2022
@@ -348,6 +365,7 @@ accelerators:
     note: "Second-hand. A bridge can join two cards by NVLink, which clouds do not promise."
   - name: h800
     title: NVIDIA H800
+    maker: NVIDIA
     aliases: [h800-sxm, h800-80gb]
     kind: gpu
     architecture: hopper
@@ -370,6 +388,7 @@ accelerators:
     note: "Export variant of the H100 SXM. NVLink delivers about 160 GB/s in practice."
   - name: h200
     title: NVIDIA H200
+    maker: NVIDIA
     aliases: [h200-sxm, h200-141gb, nvidia-h200-141gb, NVIDIA_H200_141GB]
     kind: gpu
     architecture: hopper
@@ -392,6 +411,7 @@ accelerators:
     note: "Same compute as the H100 SXM. Best measured fp8 matmul: 1453.4 TFLOP/s."
   - name: gh200
     title: NVIDIA GH200
+    maker: NVIDIA
     aliases: [gh200-96gb]
     kind: gpu
     arm_host: true
@@ -412,6 +432,7 @@ accelerators:
     note: "The 96 GB part that Lambda rents, beside an Arm host. The 141 GB part has 4800 GB/s and reached 828.6 TFLOP/s."
   - name: h20
     title: NVIDIA H20
+    maker: NVIDIA
     kind: gpu
     architecture: hopper
     year: 2022
@@ -431,6 +452,7 @@ accelerators:
     note: "Second-hand."
   - name: b200
     title: NVIDIA B200
+    maker: NVIDIA
     aliases: [b200-sxm, hgx-b200, b200-180gb, nvidia-b200, NVIDIA_B200]
     kind: gpu
     architecture: blackwell
@@ -453,6 +475,7 @@ accelerators:
     note: "HGX part. Some tables give 80 TFLOP/s fp32 and 7700 GB/s. Best measured fp8 matmul: 3432.5 TFLOP/s."
   - name: gb200
     title: NVIDIA GB200
+    maker: NVIDIA
     aliases: [gb200-nvl72, nvidia-gb200, NVIDIA_GB200]
     kind: gpu
     arm_host: true
@@ -475,6 +498,7 @@ accelerators:
     note: "One GPU, not the two-GPU superchip. The NVLink domain spans 72 GPUs (18 nodes of 4). The host link is NVLink-C2C, not PCIe. Best measured fp8 matmul: 3615.6 TFLOP/s."
   - name: b300
     title: NVIDIA B300
+    maker: NVIDIA
     aliases: [hgx-b300]
     kind: gpu
     architecture: blackwell
@@ -496,6 +520,7 @@ accelerators:
     note: "One source gives 7750 GB/s."
   - name: gb300
     title: NVIDIA GB300
+    maker: NVIDIA
     aliases: [gb300-nvl72]
     kind: gpu
     arm_host: true
@@ -518,6 +543,7 @@ accelerators:
     note: "4 in a node, and 72 in an NVLink domain."
   - name: mi250x
     title: AMD MI250X
+    maker: AMD
     aliases: [mi250-x, instinct-mi250x, amd-mi250x]
     kind: gpu
     architecture: cdna2
@@ -538,6 +564,7 @@ accelerators:
     note: "The whole module. Software sees two devices (GCDs), each with half of every figure, and Frontier and LUMI papers usually count GCDs. Links are point to point at 50 GB/s each. fp32 matrix peak is 95.7 (unverified)."
   - name: mi300x
     title: AMD MI300X
+    maker: AMD
     aliases: [mi300, instinct-mi300x, amd-mi300x]
     kind: gpu
     architecture: cdna3
@@ -558,6 +585,7 @@ accelerators:
     note: "Full mesh without a switch: 64 GB/s to each peer, so a group of k devices has (k-1) x 64 GB/s."
   - name: mi325x
     title: AMD MI325X
+    maker: AMD
     kind: gpu
     architecture: cdna3
     year: 2023
@@ -576,6 +604,7 @@ accelerators:
     note: "Memory is the nominal figure."
   - name: mi350x
     title: AMD MI350X
+    maker: AMD
     kind: gpu
     architecture: cdna4
     year: 2025
@@ -593,6 +622,7 @@ accelerators:
     note: "Second-hand. The MI355X at 1000 W."
   - name: mi355x
     title: AMD MI355X
+    maker: AMD
     kind: gpu
     architecture: cdna4
     year: 2025
@@ -611,6 +641,7 @@ accelerators:
     note: "Memory is the nominal figure."
   - name: a40
     title: NVIDIA A40
+    maker: NVIDIA
     kind: gpu
     architecture: ampere
     year: 2020
@@ -629,6 +660,7 @@ accelerators:
     note: "Second-hand. Memory with ECC on."
   - name: rtx-a6000
     title: NVIDIA RTX A6000
+    maker: NVIDIA
     aliases: [a6000]
     kind: gpu
     architecture: ampere
@@ -647,6 +679,7 @@ accelerators:
     note: "Second-hand."
   - name: rtx-6000-ada
     title: NVIDIA RTX 6000 Ada
+    maker: NVIDIA
     kind: gpu
     architecture: ada
     year: 2022
@@ -664,6 +697,7 @@ accelerators:
     note: "Second-hand. The L40S's chip at 300 W."
   - name: rtx-3090
     title: NVIDIA RTX 3090
+    maker: NVIDIA
     aliases: [3090, rtx3090, geforce-rtx-3090]
     kind: gpu
     architecture: ampere
@@ -685,6 +719,7 @@ accelerators:
     note: "Tensor rates with fp32 accumulation, as training uses; 142 with fp16 accumulation. An optional bridge joins two cards at 56 GB/s (unverified)."
   - name: rtx-4090
     title: NVIDIA RTX 4090
+    maker: NVIDIA
     aliases: [4090, rtx4090, geforce-rtx-4090]
     kind: gpu
     architecture: ada
@@ -705,6 +740,7 @@ accelerators:
     note: "Tensor rates with fp32 accumulation; twice that with fp16 accumulation. No NVLink, and no peer-to-peer copies with the stock driver (unverified)."
   - name: rtx-5090
     title: NVIDIA RTX 5090
+    maker: NVIDIA
     aliases: [5090]
     kind: gpu
     architecture: blackwell_workstation
@@ -724,6 +760,7 @@ accelerators:
     note: "With fp32 accumulation. Several public tables agree; the whitepaper that they cite was not read."
   - name: tpu-v2
     title: TPU v2
+    maker: Google
     aliases: [v2, tpuv2, TPU_V2]
     kind: tpu
     architecture: v2
@@ -746,6 +783,7 @@ accelerators:
     note: "ICI is 62 GB/s per link; `interconnect` sums all links. Two devices per chip with 8 GiB each. Sources give 45 to 46 TFLOP/s and 600 to 716 GB/s."
   - name: tpu-v3
     title: TPU v3
+    maker: Google
     aliases: [v3, tpuv3, TPU_V3]
     kind: tpu
     architecture: v3
@@ -770,6 +808,7 @@ accelerators:
     note: "ICI is 82 GB/s per link; `interconnect` sums all links. Two devices per chip with 16 GiB each. The scaling book gives 140 TFLOP/s and 100 GB/s per link."
   - name: tpu-v4
     title: TPU v4
+    maker: Google
     aliases: [v4, tpuv4, v4p, tpu-v4-podslice, TPU_V4_POD]
     kind: tpu
     architecture: v4
@@ -792,6 +831,7 @@ accelerators:
     note: "ICI is 45 GB/s per link; `interconnect` sums all links. Nominal link rate 50 GB/s (unverified). Power is the measured maximum; the mean is 170 W."
   - name: tpu-v5e
     title: TPU v5e
+    maker: Google
     aliases: [v5e, tpuv5e, v5litepod, v5lite, tpu-v5-lite-podslice, TPU_V5_LITEPOD]
     kind: tpu
     architecture: v5e
@@ -814,6 +854,7 @@ accelerators:
     note: "ICI is 45 GB/s per link; `interconnect` sums all links. Nominal link rate 50 GB/s (unverified). int8: 393 TOP/s. Power is unpublished."
   - name: tpu-v5p
     title: TPU v5p
+    maker: Google
     aliases: [v5p, tpuv5p, tpu-v5, tpu-v5p-slice]
     kind: tpu
     architecture: v5p
@@ -836,6 +877,7 @@ accelerators:
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s. fp8 is no faster than bf16; int8: 918 TOP/s. Power is unpublished."
   - name: tpu-v6e
     title: TPU v6e
+    maker: Google
     aliases: [v6e, tpuv6e, trillium, tpu-v6, tpu-v6e-slice]
     kind: tpu
     architecture: trillium
@@ -858,6 +900,7 @@ accelerators:
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s. fp8 is no faster than bf16; int8: 1836 TOP/s. Power is unpublished."
   - name: tpu-v7
     title: TPU v7
+    maker: Google
     aliases: [v7, v7x, tpu7x, tpu7, tpu-v7x, ironwood]
     kind: tpu
     architecture: ironwood
@@ -880,6 +923,7 @@ accelerators:
     note: "ICI is 90 GB/s per link; `interconnect` sums all links. Nominal link rate 100 GB/s (sourced); 90 follows v5p. Two devices per chip with 96 GiB each. Power is unpublished."
   - name: xeon-skylake-20c
     title: Intel Skylake CPU
+    maker: Intel
     aliases: [skylake, xeon-6148, xeon-gold-6148]
     kind: cpu
     architecture: skylake
@@ -896,6 +940,7 @@ accelerators:
     note: "One socket, modelled on the Xeon Gold 6148. Peak = 20 cores x 2.4 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 6 channels x 2666 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-cascadelake-24c
     title: Intel Cascade Lake CPU
+    maker: Intel
     aliases: [cascadelake, cascade-lake, xeon-8260]
     kind: cpu
     architecture: cascadelake
@@ -912,6 +957,7 @@ accelerators:
     note: "One socket, modelled on the Xeon Platinum 8260. Peak = 24 cores x 2.4 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 6 channels x 2933 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-icelake-32c
     title: Intel Ice Lake CPU
+    maker: Intel
     aliases: [icelake, ice-lake, xeon-8358]
     kind: cpu
     architecture: icelake
@@ -928,6 +974,7 @@ accelerators:
     note: "One socket, modelled on the Xeon Platinum 8358. Peak = 32 cores x 2.6 GHz base clock x 64 fp32 FLOP/cycle; wide vector code may clock lower. Bandwidth = 8 channels x 3200 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: xeon-sapphirerapids-56c
     title: Intel Sapphire Rapids CPU
+    maker: Intel
     aliases: [sapphirerapids, sapphire-rapids, spr, xeon-8480]
     kind: cpu
     architecture: sapphirerapids
@@ -944,6 +991,7 @@ accelerators:
     note: "One socket, modelled on the Xeon Platinum 8480+. Peak = 56 cores x 2.0 GHz base clock x 64 fp32 FLOP/cycle (1024 for bf16 with AMX); wide vector code may clock lower. Bandwidth = 8 channels x 4800 MT/s x 8 B. Memory is the host RAM of the machine divided by its sockets."
   - name: epyc-milan-64c
     title: AMD Milan CPU
+    maker: AMD
     aliases: [milan, epyc-milan, epyc-7763]
     kind: cpu
     architecture: zen3

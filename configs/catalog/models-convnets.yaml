@@ -3,6 +3,8 @@
 version: 1
 models:
   - name: alexnet
+    title: AlexNet
+    maker: University of Toronto
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1404.5997
@@ -17,6 +19,8 @@ models:
           - {inputs: 4096, outputs: 4096}
           - {inputs: 4096, outputs: 1000}
   - name: vgg-16
+    title: VGG-16
+    maker: University of Oxford
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1409.1556
@@ -39,6 +43,8 @@ models:
           - {inputs: 4096, outputs: 4096}
           - {inputs: 4096, outputs: 1000}
   - name: resnet-50
+    title: ResNet-50
+    maker: Microsoft
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1512.03385
@@ -88,6 +94,8 @@ models:
       - layers:
           - {inputs: 2048, outputs: 1000}
   - name: resnet-101
+    title: ResNet-101
+    maker: Microsoft
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1512.03385
@@ -137,6 +145,8 @@ models:
       - layers:
           - {inputs: 2048, outputs: 1000}
   - name: resnet-152
+    title: ResNet-152
+    maker: Microsoft
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1512.03385
@@ -186,6 +196,8 @@ models:
       - layers:
           - {inputs: 2048, outputs: 1000}
   - name: inception-v3
+    title: Inception v3
+    maker: Google
     kind: convnet
     usual_batch: 1024
     source: https://arxiv.org/abs/1512.00567

@@ -56,6 +56,7 @@ struct Interconnect {
 struct Provenance {
   /// As its maker writes it: "NVIDIA H100".
   std::string title;
+  std::string maker;
   std::vector<std::string> aliases;
   std::vector<std::string> sources;
   std::vector<std::string> unverified;

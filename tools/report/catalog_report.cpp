@@ -17,6 +17,8 @@ Json with_provenance(Json entry, const Provenance& provenance) {
   entry.update({{"aliases", provenance.aliases},
                 {"source", provenance.sources},
                 {"unverified", provenance.unverified}});
+  if (!provenance.title.empty()) entry["title"] = provenance.title;
+  if (!provenance.maker.empty()) entry["maker"] = provenance.maker;
   if (!provenance.note.empty()) entry["note"] = provenance.note;
   return entry;
 }

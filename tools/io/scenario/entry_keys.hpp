@@ -30,6 +30,7 @@ Keys<Entry> entry_keys(Format (*name)()) {
                          .written_if([](const Entry& entry) { return !entry.name.empty(); })} +
          keys_within(&Entry::provenance,
                      Keys<Provenance>{key("title", &Provenance::title, text_type()).unwritten(),
+                                      key("maker", &Provenance::maker, text_type()).unwritten(),
                                       key("aliases", &Provenance::aliases, texts).unwritten(),
                                       key("source", &Provenance::sources, texts).unwritten(),
                                       key("unverified", &Provenance::unverified, texts).unwritten(),
