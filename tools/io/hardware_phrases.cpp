@@ -54,7 +54,7 @@ std::string accelerator_title(const Cluster& cluster) {
                           : name;
 }
 
-std::string provider_title(const Cluster& cluster) {
+std::string provider_title(const std::string& provider) {
   static const std::map<std::string_view, std::string> kTitles{{"gcp", "Google Cloud"},
                                                                {"aws", "AWS"},
                                                                {"azure", "Azure"},
@@ -67,10 +67,14 @@ std::string provider_title(const Cluster& cluster) {
                                                                {"crusoe", "Crusoe"},
                                                                {"digitalocean", "DigitalOcean"},
                                                                {"gmicloud", "GMI Cloud"}};
+  const auto found = kTitles.find(provider);
+  return found == kTitles.end() ? provider : found->second;
+}
+
+std::string provider_title(const Cluster& cluster) {
   if (cluster.platform) return "Vertex AI";
   const std::string& provider = cluster.pools.front().machine.provider;
-  const auto found = kTitles.find(cluster.torus && provider.empty() ? "gcp" : provider);
-  return found == kTitles.end() ? provider : found->second;
+  return provider_title(cluster.torus && provider.empty() ? "gcp" : provider);
 }
 
 std::string_view device_noun(const Cluster& cluster) {

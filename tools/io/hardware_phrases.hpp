@@ -15,6 +15,7 @@ std::string hardware_cell(const Cluster& cluster);
 std::string machine_cell(const Cluster& cluster);
 /// "Google Cloud"; empty where none rents it out.
 std::string provider_title(const Cluster& cluster);
+std::string provider_title(const std::string& provider);
 /// "NVIDIA H100".
 std::string accelerator_title(const Cluster& cluster);
 /// What has one memory: "GPU", "TPU chip".

@@ -113,6 +113,13 @@ NoPlan why_no_plan(const SearchResult& found, const Scenario& scenario, Objectiv
   if (why.obstacle == Obstacle::hardware &&
       scenario.workload->finetune.method == FinetuneMethod::qlora)
     ways.push_back({{"workload.finetune.method", "lora"}});
+  if (why.obstacle == Obstacle::hardware && !scenario.cluster) {
+    const Node* limits = scenario.document->find("limits");
+    for (const std::string key : {"pricing", "providers", "accelerators"}) {
+      if (limits != nullptr && limits->find(key) != nullptr)
+        ways.push_back({{"limits." + key, "null"}});
+    }
+  }
   if (scenario.cluster)
     ways.push_back({Change("cluster", "null") +
                     Change("limits.max_devices",

@@ -219,6 +219,15 @@ void note_price(const Result& result, Notes& notes) {
     notes.assume(NoteKind::cluster, fmt::format("{} GPUs can be had in one machine, with their "
                                                 "usual links (only the price of one is known)",
                                                 machine.devices));
+  if (const auto& servers = cluster.servers;
+      servers && !servers->colocated && machine.price.on_demand &&
+      !servers->machine.provider.empty() && !machine.provider.empty() &&
+      servers->machine.provider != machine.provider)
+    notes.warn(
+        NoteKind::cluster,
+        fmt::format("The workers are at {}, and the servers at {}. They are timed as if they "
+                    "shared a network, which they do not. Name `cluster.servers.machine`.",
+                    provider_title(machine.provider), provider_title(servers->machine.provider)));
   if (const std::optional<Count> most = exceeded_node_limit(cluster))
     notes.warn(NoteKind::price,
                fmt::format(
