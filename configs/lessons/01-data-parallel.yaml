@@ -30,3 +30,4 @@ assumption: >-
   The network keeps up, and the batch is large enough to feed every replica. That accuracy holds at
   this batch is not simulated.
 flip: cluster.machine.nics.bandwidth=0.1 Gbit/s
+control: {label: Network bandwidth of each GPU machine}

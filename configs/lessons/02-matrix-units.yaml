@@ -21,4 +21,10 @@ takeaway: >-
   Matrix units decide it, and a CPU has the least of them. The generation matters more than the
   family: a newer GPU outruns this TPU, so choose among accelerators by price.
 assumption: The shapes are static, and the code runs under XLA.
-flip: workload.needs=dynamic_shapes
+flip: &flip workload.needs=dynamic_shapes
+control:
+  label: What the code needs
+  choices:
+    - {label: Nothing unusual}
+    - {label: Shapes that change from batch to batch, set: *flip}
+    - {label: Its own CUDA kernels, set: workload.needs=custom_ops}

@@ -24,4 +24,10 @@ takeaway: >-
   So small a step is mostly fixed overhead on any device, and starting the machine takes longer than
   the run. Peak FLOP/s say nothing here.
 assumption: The model stays small.
-flip: workload.model.top_mlp=[8192, 8192, 8192, 1]
+flip: &flip workload.model.top_mlp=[8192, 8192, 8192, 1]
+control:
+  label: The top layers of the model
+  choices:
+    - {label: One layer of 64 units}
+    - {label: Two layers of 512 units, set: "workload.model.top_mlp=[512, 512, 1]"}
+    - {label: "Three layers of 8,192 units", set: *flip}

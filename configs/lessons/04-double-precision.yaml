@@ -17,4 +17,10 @@ takeaway: >-
   What a workload needs rules hardware out before speed counts. TPUs have no double precision, nor
   do they run CUDA kernels, and inference GPUs have only a token of it.
 assumption: The precision is really needed. Most training is content with far less.
-flip: workload.precision=bf16
+flip: &flip workload.precision=bf16
+control:
+  label: Precision
+  choices:
+    - {label: 64 bits (fp64)}
+    - {label: 32 bits (fp32), set: workload.precision=fp32}
+    - {label: 16 bits (bf16), set: *flip}

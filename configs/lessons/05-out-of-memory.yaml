@@ -32,3 +32,4 @@ assumption: >-
   Activations are what overflows. None of this shrinks the weights and their gradients, and mixed
   precision is well worth adding once the job fits.
 flip: workload.seq_len=32
+control: {label: Tokens in a sample}

@@ -22,4 +22,11 @@ takeaway: >-
   streamed, and a learning rate takes no memory.
 assumption: >-
   Every replica keeps all of its state. Sharding the state also cures this, and stays data parallel.
-flip: strategy.sharding=full
+flip: &flip strategy.sharding=full
+control:
+  label: What is sharded over the GPUs
+  choices:
+    - {label: Nothing}
+    - {label: The optimizer's state (ZeRO-1), set: strategy.sharding=optimizer}
+    - {label: The gradients too (ZeRO-2), set: strategy.sharding=gradients}
+    - {label: The weights too (ZeRO-3), set: *flip}

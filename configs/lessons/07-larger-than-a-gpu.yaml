@@ -22,4 +22,9 @@ takeaway: >-
   It takes memory and arithmetic at once. One GPU lacks the memory, CPUs lack the arithmetic, and a
   pod slice pools both over fast links.
 assumption: The code runs on TPUs. A GPU cluster is not among the options, and would serve as well.
-flip: workload.needs=custom_ops
+flip: &flip workload.needs=custom_ops
+control:
+  label: What the code needs
+  choices:
+    - {label: Nothing unusual}
+    - {label: Its own CUDA kernels, set: *flip}

@@ -18,4 +18,11 @@ takeaway: >-
   The v4 is the faster chip, with more memory and a torus of more axes, and yet the v5e does more for
   each dollar.
 assumption: List prices, and a model that fits the smaller memory of the v5e.
-flip: workload.model=llama-3-70b
+flip: &flip workload.model=llama-3-70b
+control:
+  label: Model
+  choices:
+    - {label: Llama 3.2 1B, set: workload.model=llama-3.2-1b}
+    - {label: Llama 2 7B}
+    - {label: Llama 2 13B, set: workload.model=llama-2-13b}
+    - {label: Llama 3 70B, set: *flip}

@@ -26,3 +26,4 @@ takeaway: >-
 assumption: >-
   The network is fast enough for the gradients. One machine that held all the GPUs would be faster.
 flip: cluster.machine.nics.bandwidth=1 Gbit/s
+control: {label: Network bandwidth of each machine}

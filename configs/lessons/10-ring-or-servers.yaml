@@ -24,3 +24,4 @@ takeaway: >-
   servers take it once too, but the one with the largest tensor holds all the others up.
 assumption: The reducers together have the bandwidth of the workers.
 flip: cluster.servers.nodes=8
+control: {label: Number of servers}

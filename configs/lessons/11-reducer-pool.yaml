@@ -30,3 +30,4 @@ takeaway: >-
   not use. The chief and the workers run the training image, and the third pool the reduction image.
 assumption: The network is what limits the job. With a large batch it is not, and few reducers do.
 flip: workload.global_batch=1048576
+control: {label: Samples in a step}

@@ -32,4 +32,9 @@ takeaway: >-
   Tables are large and each sample touches little of them, so only the looked-up vectors should travel.
   The dense layers are small, and splitting them only adds traffic.
 assumption: The tables are large. Small ones with dense gradients are simpler to replicate.
-flip: "workload.model={kind: recommender, tables: [{count: 10, rows: 2100, dim: 64}], dense_features: 13, bottom_mlp: [512, 256, 64], top_mlp: [512, 256, 1], embedding_gradients: dense}"
+flip: &flip "workload.model={kind: recommender, tables: [{count: 10, rows: 2100, dim: 64}], dense_features: 13, bottom_mlp: [512, 256, 64], top_mlp: [512, 256, 1], embedding_gradients: dense}"
+control:
+  label: The embedding tables
+  choices:
+    - {label: "Millions of rows, with sparse gradients"}
+    - {label: "Thousands of rows, with dense gradients", set: *flip}

@@ -22,3 +22,4 @@ takeaway: >-
   small micro-batches shrink that bubble, until each is too small to keep a device busy.
 assumption: The batch is small beside the depth of the pipeline. A large one hides the bubble.
 flip: workload.global_batch=16384
+control: {label: Samples in a step}

@@ -20,4 +20,10 @@ takeaway: >-
 assumption: >-
   The network is far slower than the links inside a node, and there are micro-batches enough to fill
   a pipeline.
-flip: "cluster={machine: dgx-gb200, nodes: 4}"
+flip: &flip "cluster={machine: dgx-gb200, nodes: 4}"
+control:
+  label: Machines
+  choices:
+    - {label: A100 machines on Ethernet}
+    - {label: DGX H100 on InfiniBand, set: "cluster={machine: dgx-h100, nodes: 2}"}
+    - {label: GB200 machines in one NVLink rack, set: *flip}

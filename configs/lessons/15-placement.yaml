@@ -23,3 +23,4 @@ assumption: >-
   The uplinks are too few for all the machines of a leaf at once. With enough of them, and with
   routing that spreads the flows, the order does not matter.
 flip: "cluster.fabric.oversubscription=1"
+control: {label: Oversubscription of the uplinks}

@@ -30,3 +30,4 @@ assumption: >-
   The network between the two machines can carry the gradients in much less than a step. If it cannot,
   the slower machine is better left out.
 flip: "cluster.pools[1].machine.nics.bandwidth=10 Gbit/s"
+control: {label: Network bandwidth of the A100 machine}

@@ -30,3 +30,4 @@ assumption: >-
   The batch is small enough that the long responses take longer than all the others together. With many more
   responses, throughput counts, and more machines win.
 flip: workload.global_batch=16384
+control: {label: Responses in a step}

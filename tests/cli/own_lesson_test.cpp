@@ -37,6 +37,8 @@ TEST_CASE("a fault in a lesson is named at its line") {
            {"global_batch=32768", "global_batch",
             "13:7: error: `workload.global_batch` is not KEY=VALUE"},
            {"global_batch=32768", "global_bach=32768", "13:7: error: unknown key `global_bach`"},
+           {"in a step}", "in a step, choices: [{label: Few}]}",
+            "14:37: error: one choice has to leave the lesson as it is"},
            {"takeaway:", "take_away_:", "11:1: error: unknown key"}}) {
     const Outcome outcome = learn_with(from, to);
     CHECK(outcome.status == 2);
@@ -44,6 +46,15 @@ TEST_CASE("a fault in a lesson is named at its line") {
   }
   CHECK(contains(run({"learn", "configs/examples/qlora.yaml"}).err,
                  "this is a scenario, not a lesson"));
+}
+
+TEST_CASE("a setting that the options overrule is not passed over in silence") {
+  const Outcome some =
+      run({"learn", "configs/examples/lessons/one-or-two.yaml", "--set", "cluster.nodes=4"});
+  CHECK(contains(some.err, "`cluster.nodes` stays as it was in `two`"));
+  const Outcome all = run({"learn", "pipeline-bubble", "--set", "strategy.micro_batch=2"});
+  CHECK(all.status == 2);
+  CHECK(contains(all.err, "every option sets `strategy.micro_batch` itself"));
 }
 
 TEST_CASE("a lesson whose answer loses is not taught") {

@@ -173,9 +173,9 @@ TEST_CASE("the simulation bears out the words of every lesson, and its flip flip
       words += " " + lesson.choices[index].label;
     }
     CHECK_FALSE(std::regex_search(words, std::regex(R"(\b\d)")));
-    CHECK_FALSE(run_lesson(lesson, scenarios_of(lesson, {{lesson.flip}}, catalog()),
-                           {catalog(), shipped(), host})
-                    .keeps_answer());
+    CHECK(run({"learn", lesson.name, "--json", "--set", lesson.flip}).json()["flipped"] == true);
+    CHECK_FALSE(lesson.control_label.empty());
+    CHECK_NOTHROW(check_flip(lesson, catalog()));
   }
 }
 

@@ -119,6 +119,7 @@ Response respond(const LearnRequest& request, const Call& call) {
   const Lesson lesson = lesson_named(request.lesson, lessons, call.files());
   const LessonScenarios scenarios = scenarios_of(lesson, request.settings, call.catalog());
   if (!lesson.path.empty() && request.settings.empty()) check_flip(lesson, call.catalog());
+  std::ranges::copy(scenarios.warnings, std::back_inserter(call.warnings));
   LessonRun run = run_lesson(lesson, scenarios, call.context());
   for (GradedOption& graded : run.options) {
     if (graded.option.works() && lesson.criterion != Criterion::overflow)

@@ -11,3 +11,4 @@ answer: one
 takeaway: More GPUs help only while a step computes for longer than its gradients take to cross the network.
 assumption: The batch is small.
 flip: workload.global_batch=32768
+control: {label: Samples in a step}

@@ -42,6 +42,7 @@ void grade_wrong(GradedOption& graded, const Option* right, Criterion criterion,
 LessonRun run_lesson(const Lesson& lesson, const LessonScenarios& scenarios,
                      const Context& context) {
   LessonRun run{lesson, with_figures(lesson.question, scenarios.base), {}, {}};
+  run.cluster = scenarios.base.cluster;
   for (std::size_t index = 0; index < lesson.choices.size(); ++index) {
     const Variant& choice = scenarios.choices[index];
     run.options.push_back(

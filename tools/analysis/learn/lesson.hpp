@@ -23,6 +23,16 @@ struct LessonRun {
   std::optional<std::size_t> right;
   /// By the learner's settings.
   bool is_changed = false;
+  /// Of the `base`, if it has one.
+  std::shared_ptr<const Cluster> cluster{};
+
+  /// Where the question is which option overflows, "none" is an answer too.
+  [[nodiscard]] bool is_flipped() const {
+    return is_changed && !keeps_answer() &&
+           (right || (lesson.criterion == Criterion::overflow &&
+                      std::ranges::all_of(
+                          options, [](const GradedOption& its) { return its.option.works(); })));
+  }
 
   /// Whether the lesson's words hold for this run.
   [[nodiscard]] bool agrees() const {

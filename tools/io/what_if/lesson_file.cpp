@@ -4,8 +4,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "models/workload/model_facts.hpp"
+#include "tools/io/document/document_writer.hpp"
 #include "tools/io/document/fields.hpp"
 #include "tools/io/document/settings.hpp"
 #include "tools/io/text/embedded_files.hpp"
@@ -92,6 +94,43 @@ Lesson::Choice read_lesson_choice(const Node& node) {
   return choice;
 }
 
+Lesson::Setup read_setup(const Node& node) {
+  Lesson::Setup setup{{}, {}, node.locate("set")};
+  Fields fields(node);
+  fields.require("label", setup.label, read_text);
+  fields.read("set", setup.setting, read_flip);
+  fields.finish();
+  return setup;
+}
+
+void read_control(const Node& node, Lesson& lesson) {
+  Fields fields(node);
+  fields.require("label", lesson.control_label, read_text);
+  fields.read("choices", lesson.setups, list_of(read_setup));
+  fields.finish();
+  const auto count = [&](const std::string& setting) {
+    return std::ranges::count(lesson.setups, setting, &Lesson::Setup::setting);
+  };
+  if (!lesson.setups.empty() && !lesson.flip.empty() && (count("") != 1 || count(lesson.flip) != 1))
+    fail(node.locate("choices"),
+         "one choice has to leave the lesson as it is, and one has to be its `flip`",
+         fmt::format("give one without `set`, and one with `set: {}`", lesson.flip));
+}
+
+/// The choices for which the setting makes no difference, since they set its key themselves.
+std::vector<std::string> overruling(const Lesson& lesson, const Node& before, const Node& after) {
+  std::vector<std::string> names;
+  if (json_of(before) == json_of(after)) return names;
+  for (const Lesson::Choice& choice : lesson.choices) {
+    const auto changed = [&](Node document) {
+      apply_changes(document, choice.changes);
+      return nlohmann::json(json_of(document));
+    };
+    if (changed(before) == changed(after)) names.push_back(choice.name);
+  }
+  return names;
+}
+
 void check_choices(Lesson& lesson, const Node& document) {
   const Node& options = *document.find("options");
   if (lesson.choices.size() < 2 || lesson.choices.size() > kMostChoices)
@@ -132,9 +171,14 @@ Lesson read_lesson(const Node& document) {
   fields.read("takeaway", lesson.takeaway, read_text);
   fields.read("assumption", lesson.assumption, read_text);
   fields.read("flip", lesson.flip, read_flip);
+  if (const Node* control = fields.find("control")) read_control(*control, lesson);
   fields.read("criterion", lesson.criterion, read_enum<Criterion>);
   fields.read("search", lesson.searches, read_flag);
   fields.finish();
+  if (!lesson.control_label.empty() && lesson.flip.empty())
+    fail(document.locate("control"),
+         "a `control` is for finding the `flip`, and the lesson has none",
+         "add one, as in `flip: cluster.nodes=4`");
   check_choices(lesson, document);
   lesson.flip_at = document.locate("flip");
   return lesson;
@@ -152,8 +196,22 @@ std::string with_figures(const std::string& text, const Scenario& scenario) {
 LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog) {
   Node base = lesson.base;
-  for (const Setting& setting : settings) apply_setting(base, setting.text, setting.origin);
-  LessonScenarios scenarios{read_scenario(base, catalog), {}};
+  std::vector<Diagnostic> warnings;
+  for (const Setting& setting : settings) {
+    const Node before = base;
+    apply_setting(base, setting.text, setting.origin);
+    const std::string key = setting.text.substr(0, setting.text.find('='));
+    const std::vector<std::string> names = overruling(lesson, before, base);
+    if (names.size() == lesson.choices.size())
+      fail({}, fmt::format("every option sets `{}` itself, so this changes nothing", key),
+           "change another key");
+    if (!names.empty() && !lesson.flip.starts_with(key + "="))
+      warnings.push_back(
+          {{},
+           fmt::format("`{}` stays as it was in {}, which the lesson sets up otherwise", key,
+                       listed(names))});
+  }
+  LessonScenarios scenarios{read_scenario(base, catalog), {}, std::move(warnings)};
   if (!scenarios.base.workload)
     scenarios.base.refuse({"collective", "a lesson needs a `workload`", "leave `collective` out"});
   for (const Lesson::Choice& choice : lesson.choices) {
@@ -165,13 +223,16 @@ LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& s
 }
 
 void check_flip(const Lesson& lesson, const Catalog& catalog) {
-  if (lesson.flip.empty()) return;
-  try {
-    scenarios_of(lesson, {{lesson.flip, "flip"}}, catalog);
-  } catch (const InputError& error) {
-    const Diagnostic& first = error.diagnostics().front();
-    fail(lesson.flip_at, first.message, fix_of(first));
-  }
+  const auto check = [&](const std::string& setting, const Location& at) {
+    try {
+      if (!setting.empty()) scenarios_of(lesson, {{setting, "flip"}}, catalog);
+    } catch (const InputError& error) {
+      const Diagnostic& first = error.diagnostics().front();
+      fail(at, first.message, fix_of(first));
+    }
+  };
+  check(lesson.flip, lesson.flip_at);
+  for (const Lesson::Setup& setup : lesson.setups) check(setup.setting, setup.at);
 }
 
 std::vector<Lesson> built_in_lessons() {

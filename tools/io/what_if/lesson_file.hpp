@@ -24,6 +24,14 @@ struct Lesson {
     Node changes;
   };
 
+  /// One of the values between which a learner chooses, in search of the flip.
+  struct Setup {
+    std::string label;
+    /// Empty for the lesson as it is.
+    std::string setting;
+    Location at;
+  };
+
   std::string name;
   std::string title;
   std::string question;
@@ -38,6 +46,9 @@ struct Lesson {
   /// A setting under which the answer is another.
   std::string flip;
   Location flip_at;
+  /// The words for what the flip changes, and for its values where they are no numbers.
+  std::string control_label;
+  std::vector<Setup> setups;
   /// Of a teacher's own file.
   std::string path;
 };
@@ -54,13 +65,16 @@ std::vector<Lesson> built_in_lessons();
 struct LessonScenarios {
   Scenario base;
   std::vector<Variant> choices;
+  /// Of settings that some choices overrule.
+  std::vector<Diagnostic> warnings{};
 };
 
-/// The settings go over the base, before each choice does.
+/// The settings go over the base, before each choice does. Throws for one that all of them
+/// overrule.
 LessonScenarios scenarios_of(const Lesson& lesson, const std::vector<Setting>& settings,
                              const Catalog& catalog);
 
-/// Throws, at the lesson's `flip`, if that setting cannot be read.
+/// Throws, at its place in the lesson, if the `flip` or a setting of the `control` cannot be read.
 void check_flip(const Lesson& lesson, const Catalog& catalog);
 
 }  // namespace rehearse
