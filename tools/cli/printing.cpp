@@ -74,7 +74,7 @@ void print_answer(const Response& response, const Arguments& arguments, const Co
 
 std::string remarks_on(const Answer& answer, const Arguments& arguments, const Console& console) {
   const std::string& output = arguments.output;
-  if (const auto* exported = std::get_if<Export>(&answer)) return export_remarks(*exported);
+  if (const auto* exported = std::get_if<Export>(&answer)) return export_remarks(*exported, {});
   if (const auto* imported = std::get_if<Imported>(&answer)) {
     // On a terminal, the comments have just shown the same.
     return !arguments.json && (console.in == nullptr || !output.empty()) ? import_remarks(*imported)

@@ -114,11 +114,6 @@ std::string sample_phrase(const Workload& workload) {
              : text;
 }
 
-std::string_view phase_phrase(StepPhase phase) {
-  return Table<StepPhase, std::string_view>{{"generation", "rewards", "log-probabilities",
-                                             "the critic", "training", "weight transfer"}}[phase];
-}
-
 std::string peak_phrase(const Result& result) {
   const Workload& workload = *result.job.workload;
   return generates(workload) && trains(workload)
@@ -266,6 +261,11 @@ std::string breakdown_phrase(const Result& result) {
       parts.push_back(fmt::format("{} {}", percent_text(share), category_phrase(category)));
   }
   return joined(parts, ", ");
+}
+
+std::string_view phase_phrase(StepPhase phase) {
+  return Table<StepPhase, std::string_view>{{"generation", "rewards", "log-probabilities",
+                                             "the critic", "training", "weight transfer"}}[phase];
 }
 
 std::string phases_sentence(const Result& result) {

@@ -27,6 +27,7 @@ std::string ranged_time(Seconds time, TimeRange range);
 
 /// "all-reduce", "sum by reducers".
 std::string_view operation_phrase(Operation operation);
+std::string_view phase_phrase(StepPhase phase);
 std::string_view category_phrase(TimeCategory category);
 std::string_view memory_part_phrase(MemoryPart part);
 /// "forward 3", "recompute 3", "tensor_comm": what a span is called on a timeline.

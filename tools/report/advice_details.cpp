@@ -9,6 +9,7 @@
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
+#include "tools/report/change_report.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
@@ -100,7 +101,9 @@ std::string obstacle_sentence(const Advice& advice) {
 }
 
 void add_no_plan(Page& page, const Advice& advice) {
+  page.begin(Section::verdict);
   page.item("No plan", obstacle_sentence(advice));
+  page.begin(Section::notes);
   for (const Result& miss : advice.near_misses) {
     if (advice.obstacle == Obstacle::memory) {
       page.item("Nearest", fmt::format("{}: {}.", hardware_phrase(*miss.job.cluster),
@@ -110,12 +113,17 @@ void add_no_plan(Page& page, const Advice& advice) {
       add_plan(page, &miss == &advice.near_misses.front() ? "Nearest" : "or", miss);
     }
   }
+  page.begin(Section::changes);
   for (const Remedy& remedy : advice.remedies) {
-    page.item(&remedy == &advice.remedies.front() ? "Works if" : "or",
-              fmt::format("`{}`: {}{}{}", remedy.change.text(), brief_phrase(remedy.result, advice),
-                          remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "",
-                          library_clause(remedy)));
+    const std::string outcome =
+        brief_phrase(remedy.result, advice) +
+        (remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "") +
+        library_clause(remedy);
+    add_change(page, &remedy == &advice.remedies.front() ? "Works if" : "or",
+               fmt::format("`{}`: {}", remedy.change.text(), outcome),
+               {remedy.change.settings(), remedy.result, outcome});
   }
+  page.begin(Section::details);
 }
 
 void add_ranked_plans(Page& page, const Advice& advice) {

@@ -9,6 +9,7 @@
 #include "tools/io/text/words.hpp"
 #include "tools/report/advice_report.hpp"
 #include "tools/report/buying_report.hpp"
+#include "tools/report/change_report.hpp"
 #include "tools/report/result_report.hpp"
 #include "tools/report/trial_report.hpp"
 
@@ -18,27 +19,48 @@ namespace {
 constexpr std::size_t kScreenLines = 30;
 constexpr std::size_t kLabelRoom = 13;
 
+std::string gain_phrase(const Suggestion& suggestion, const Result& plan) {
+  const Result& then = suggestion.result;
+  const std::string provider = provider_title(*then.job.cluster);
+  const bool moves = provider != provider_title(*plan.job.cluster) && !then.job.cluster->platform;
+  if (!moves && hardware_cell(*then.job.cluster) == hardware_cell(*plan.job.cluster))
+    return fmt::format("would cut the {} by about {}", name_of(suggestion.saves),
+                       percent_text(suggestion.gain));
+  // On other hardware, a share would be credited to the wrong cause.
+  return fmt::format("would give {}{}: {}{}{}", hardware_cell(*then.job.cluster),
+                     moves ? " at " + provider : "", time_text(then.time_in_all(), 2),
+                     then.whole_run ? "" : " a step",
+                     then.whole_cost() ? " for " + money_text(*then.whole_cost(), 2) : "");
+}
+
 /// The recommended plan, with as many of its alternatives and suggestions as there is room for.
 class FirstScreen {
  public:
   FirstScreen(const AdviceOnScenario& answer, Page& page)
       : answer_(answer), advice_(answer.advice), page_(page) {}
 
-  void add_plan() {
-    const Result& plan = advice_.plans.front();
+  void add_plan(const Result& plan) {
+    page_.begin(Section::headline);
     page_.item("Recommended", hardware_phrase(*plan.job.cluster));
-    page_.item("  Software", software_sentence());
+    page_.begin(Section::notes);
+    page_.item("  Software", software_sentence(plan));
+    page_.begin(Section::headline);
     page_.item("  Strategy", capitalised(strategy_phrase(plan.job)));
+    page_.begin(Section::notes);
     if (const auto settings = trainer_settings(plan); !settings.empty())
       page_.item("  Trainer", fmt::to_string(fmt::join(settings, ", ")));
+    page_.begin(Section::headline);
     page_.item("  Time", ranged_time(plan.time_in_all(), plan.range) +
                              (!plan.whole_run              ? " per step"
                               : trains(*plan.job.workload) ? ", with start-up and checkpoints"
                                                            : ", with start-up") +
                              (plan.is_measured ? ", from a measured step" : ""));
-    if (plan.price || !plan.purchase) page_.item("  Cost", cost_sentence());
+    if (plan.price || !plan.purchase) page_.item("  Cost", cost_sentence(plan));
+    page_.begin(Section::notes);
     if (plan.purchase) page_.item("  Buying", purchase_sentence(*plan.purchase));
+    page_.begin(plan.memory.fit() == Fit::safe ? Section::headline : Section::warnings);
     page_.item("  Memory", fit_sentence(plan));
+    page_.begin(Section::shell);
     const auto add_export = [&](std::string_view label, std::string_view target) {
       page_.command(label, command("export", {fmt::format("--to {}", target)}));
     };
@@ -65,17 +87,12 @@ class FirstScreen {
       for (Page::Row& row : rows) row[2].clear();
     }
     page_.blank_line();
+    page_.begin(Section::table);
     page_.table(rows, with_hardware ? "l~~rr~" : "l~~rrr");
   }
 
-  void add_reasons(std::size_t most_suggestions) {
-    const Result& plan = advice_.plans.front();
-    page_.item("Why", why_sentence());
-    for (const Remedy& remedy : advice_.safe_if) {
-      page_.item(&remedy == &advice_.safe_if.front() ? "Safe if" : "or",
-                 fmt::format("`{}` ({}){}", remedy.change.text(), memory_phrase(remedy.result),
-                             library_clause(remedy)));
-    }
+  void add_risks(const Result& plan) {
+    page_.begin(Section::warnings);
     const Limits& limits = advice_.scenario.limits;
     if (deadline_at_risk(plan, limits))
       page_.item("At risk", fmt::format("The deadline of {} is at risk: the run may take {}.",
@@ -85,9 +102,32 @@ class FirstScreen {
       page_.item("At risk",
                  fmt::format("The budget of {} is at risk: the run may cost {}.",
                              money_text(*limits.budget), money_text(highest_cost(plan))));
+  }
+
+  void add_reasons(std::size_t most_suggestions) {
+    const Result& plan = advice_.plans.front();
+    page_.begin(Section::notes);
+    page_.item("Why", why_sentence());
+    page_.begin(Section::changes);
+    for (const Remedy& remedy : advice_.safe_if) {
+      const std::string memory = memory_phrase(remedy.result);
+      add_change(page_, &remedy == &advice_.safe_if.front() ? "Safe if" : "or",
+                 fmt::format("`{}` ({}){}", remedy.change.text(), memory, library_clause(remedy)),
+                 {remedy.change.settings(), remedy.result,
+                  "It then fits safely, with " + memory + library_clause(remedy)});
+    }
+    add_risks(plan);
+    page_.begin(Section::changes);
     for (std::size_t index = 0; index < std::min(most_suggestions, advice_.also_try.size());
-         ++index)
-      page_.item(index == 0 ? "Also try" : "", suggestion_sentence(advice_.also_try[index], plan));
+         ++index) {
+      const Suggestion& its = advice_.also_try[index];
+      std::string words = its.what;
+      if (words.ends_with(',')) words.pop_back();
+      add_change(
+          page_, index == 0 ? "Also try" : "", suggestion_sentence(its, plan),
+          {its.change.settings(), its.result, "That " + gain_phrase(its, plan), "Try: " + words});
+    }
+    page_.begin(Section::shell);
     if (answer_.trial)
       page_.item("Check", fmt::format("`rehearse trial` measures the best plans, in {}.",
                                       trial_cost_phrase(*answer_.trial)));
@@ -127,8 +167,7 @@ class FirstScreen {
     return words;
   }
 
-  [[nodiscard]] std::string software_sentence() const {
-    const Result& plan = advice_.plans.front();
+  [[nodiscard]] std::string software_sentence(const Result& plan) const {
     const std::string title = software_title(plan);
     if (!trains(*plan.job.workload)) return title;
     if (is_open(framework_of(plan.job)))
@@ -148,8 +187,7 @@ class FirstScreen {
                                                             : "");
   }
 
-  [[nodiscard]] std::string cost_sentence() const {
-    const Result& plan = advice_.plans.front();
+  [[nodiscard]] std::string cost_sentence(const Result& plan) const {
     if (!plan.price)
       return advice_.chose_hardware() ? "No price is known for this machine"
                                       : "No price is known; give `cluster.machine.price_per_hour`";
@@ -172,33 +210,7 @@ class FirstScreen {
     return its.pipeline > 1 ? "another schedule" : cell;
   }
 
-  /// What sets it apart, other than its time and its cost.
-  [[nodiscard]] std::string needs_cell(const Result& plan) const {
-    constexpr Table<Port, const char*> kPorts{
-        {"", "a port to ", "ROCm", "Arm builds", "CPU kernels"}};
-    const Port port = port_to(*plan.job.cluster, *advice_.scenario.workload);
-    std::vector<std::string> needs;
-    if (port != Port::none)
-      needs.push_back(kPorts[port] + (port == Port::xla ? framework_of(plan.job).title : ""));
-    if (plan.min_term > Seconds{}) {
-      needs.push_back("a term of " + time_text(plan.min_term));
-    } else if (plan.price && plan.availability > Availability::spot) {
-      needs.push_back(fmt::format("a {}", name_of(plan.availability)));
-    }
-    if (std::ranges::any_of(plan.notes.list, [](const Note& its) {
-          return its.kind == NoteKind::input && its.weight == NoteWeight::warning;
-        }))
-      needs.emplace_back("a fast loader");
-    if (offloads(plan.job.strategy)) needs.emplace_back("offload");
-    if (plan.job.cluster->servers) needs.emplace_back("reducers");
-    return fmt::to_string(fmt::join(needs, ", "));
-  }
-
   [[nodiscard]] Page::Row row_of(const Alternative& other) const {
-    constexpr Table<Merit, const char*> kLabels{
-        {"Fastest", "Cheapest", "Best value", "Measured", "On all", "On only", "On only",
-         "With a price", "About as fast", "Faster but tight", "No reducers", "On GPUs", "On NVIDIA",
-         "On TPUs", "On AMD", "On Arm", "Ported"}};
     const Result& plan = other.plan;
     const bool with_hardware = advice_.chose_hardware();
     const int digits = with_hardware ? 2 : 3;
@@ -213,20 +225,17 @@ class FirstScreen {
     strategy = with_difference(strategy, plan.job);
     if (with_hardware) {
       const std::string provider = provider_title(*plan.job.cluster);
-      return {kLabels[other.merit],
+      return {merit_phrase(other),
               hardware_cell(*plan.job.cluster),
               provider == "Google Cloud" ? "Google"
               : provider.empty()         ? "-"
                                          : provider,
               time,
               cost,
-              other.merit == Merit::tight ? strategy : needs_cell(plan)};
+              other.merit == Merit::tight ? strategy : needs_cell(plan, advice_)};
     }
     const std::optional<Bytes> capacity = plan.memory.device.capacity;
-    const bool names_count =
-        other.merit >= Merit::whole_cluster && other.merit <= Merit::fewer_nodes;
-    return {kLabels[other.merit] +
-                (names_count ? " " + exact_text(device_count(*plan.job.cluster)) : ""),
+    return {merit_phrase(other),
             software_title(plan),
             strategy,
             time,
@@ -271,9 +280,11 @@ class FirstScreen {
                             : ratio > 0.98 ? "about as fast"
                                            : "only " + ratio_phrase(1 / ratio, "faster", ""));
       if (other.merit == Merit::fewer_nodes)
-        text += fmt::format(
-            " {} would be {} (--set cluster.nodes={}).", plural(node_count(cluster), "node"),
-            ratio < 0.97 ? ratio_phrase(1 / ratio, "faster", "") : "as fast", node_count(cluster));
+        text += fmt::format(" {} would be {}{}.", plural(node_count(cluster), "node"),
+                            ratio < 0.97 ? ratio_phrase(1 / ratio, "faster", "") : "as fast",
+                            page_.is_for_web()
+                                ? ""
+                                : fmt::format(" (--set cluster.nodes={})", node_count(cluster)));
     }
     return text;
   }
@@ -343,11 +354,13 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
   const Workload& workload = *advice.scenario.workload;
   Page page(style, kLabelRoom);
   FirstScreen screen(answer, page);
+  page.begin(Section::question);
   page.paragraph(workload_sentence(workload, facts_of(workload)));
   page.blank_line();
   if (plan != nullptr) {
-    screen.add_plan();
+    screen.add_plan(*plan);
   } else if (!advice.counts.complete) {
+    page.begin(Section::verdict);
     page.paragraph(
         "The time limit passed before a plan was found. Allow more time, or narrow the search with "
         "`limits` or `strategy`.");
@@ -355,10 +368,12 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
     add_no_plan(page, advice);
   }
   if (shown != nullptr) add_warnings(page, *shown);
+  page.begin(Section::warnings);
   if (!advice.counts.complete && plan != nullptr) page.item("Stopped", stop_sentence(advice));
   screen.add_alternatives(room + 1);
   page.blank_line();
   if (plan != nullptr) screen.add_reasons(room);
+  page.begin(Section::notes);
   if (!style.verbose) add_rejections(page, advice, shown != nullptr || advice.rejected.size() == 1);
 
   std::vector<std::string> assumptions =
@@ -383,25 +398,28 @@ std::string text_with(const AdviceOnScenario& answer, TextStyle style, std::size
 std::string suggestion_sentence(const Suggestion& suggestion, const Result& plan) {
   std::vector<std::string> settings = suggestion.change.settings();
   std::ranges::transform(settings, settings.begin(), shell_word);
-  const Result& then = suggestion.result;
-  const std::string change = fmt::format("(--set {})", fmt::join(settings, " --set "));
-  const std::string provider = provider_title(*then.job.cluster);
-  const bool moves = provider != provider_title(*plan.job.cluster) && !then.job.cluster->platform;
-  if (!moves && hardware_cell(*then.job.cluster) == hardware_cell(*plan.job.cluster))
-    return fmt::format("{} would cut the {} by about {} {}.", suggestion.what,
-                       name_of(suggestion.saves), percent_text(suggestion.gain), change);
-  // On other hardware, a share would be credited to the wrong cause.
-  return fmt::format("{} would give {}{}: {}{}{} {}.", suggestion.what,
-                     hardware_cell(*then.job.cluster), moves ? " at " + provider : "",
-                     time_text(then.time_in_all(), 2), then.whole_run ? "" : " a step",
-                     then.whole_cost() ? " for " + money_text(*then.whole_cost(), 2) : "", change);
+  return fmt::format("{} {} (--set {}).", suggestion.what, gain_phrase(suggestion, plan),
+                     fmt::join(settings, " --set "));
+}
+
+std::string other_plan_text(const AdviceOnScenario& answer, const Result& plan, TextStyle style) {
+  Page page(style, kLabelRoom);
+  FirstScreen screen(answer, page);
+  screen.add_plan(plan);
+  add_warnings(page, plan);
+  screen.add_risks(plan);
+  page.begin(Section::notes);
+  page.item("Compared", "Beside the recommended plan, it is " +
+                            against(plan, answer.advice.plans.front()) + ".");
+  add_assumptions(page, plan.notes.assumptions(NoteWeight::major));
+  return std::move(page).text();
 }
 
 std::string advice_text(const AdviceOnScenario& answer, TextStyle style) {
   constexpr std::size_t kRoomForAll = 6;
   for (std::size_t room = kRoomForAll;; --room) {
     std::string text = text_with(answer, style, room);
-    if (style.verbose || room == 0 ||
+    if (style.verbose || style.blocks || room == 0 ||
         static_cast<std::size_t>(std::ranges::count(text, '\n')) <= kScreenLines)
       return text;
   }

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tools/io/framework/frameworks.hpp"
 #include "tools/io/phrases.hpp"
@@ -23,7 +26,8 @@ std::string missed_limit(const Result& plan, const Limits& limits) {
                      money_text(*limits.budget));
 }
 
-/// For the run or for each sample, since an option may change the batch.
+}  // namespace
+
 std::string against(const Result& plan, const Result& best) {
   const bool are_runs = plan.whole_run && best.whole_run;
   const double slower = are_runs ? plan.time_in_all() / best.time_in_all()
@@ -35,8 +39,6 @@ std::string against(const Result& plan, const Result& best) {
                                    "more expensive", "cheaper");
   return text;
 }
-
-}  // namespace
 
 bool is_same_plan(const Result& a, const Result& b) {
   return a.step_time == b.step_time && a.price == b.price && a.total_time() == b.total_time() &&
@@ -68,6 +70,37 @@ std::string porting_remark(const Result& plan, const Advice& advice) {
   constexpr Table<Port, const char*> kRemarks{
       {"", ", after porting", ", on ROCm", ", on Arm hosts", ", after porting"}};
   return kRemarks[port];
+}
+
+std::string needs_cell(const Result& plan, const Advice& advice) {
+  constexpr Table<Port, const char*> kPorts{
+      {"", "a port to ", "ROCm", "Arm builds", "CPU kernels"}};
+  const Port port = port_to(*plan.job.cluster, *advice.scenario.workload);
+  std::vector<std::string> needs;
+  if (port != Port::none)
+    needs.push_back(kPorts[port] + (port == Port::xla ? framework_of(plan.job).title : ""));
+  if (plan.min_term > Seconds{}) {
+    needs.push_back("a term of " + time_text(plan.min_term));
+  } else if (plan.price && plan.availability > Availability::spot) {
+    needs.push_back(fmt::format("a {}", name_of(plan.availability)));
+  }
+  if (std::ranges::any_of(plan.notes.list, [](const Note& its) {
+        return its.kind == NoteKind::input && its.weight == NoteWeight::warning;
+      }))
+    needs.emplace_back("a fast loader");
+  if (offloads(plan.job.strategy)) needs.emplace_back("offload");
+  if (plan.job.cluster->servers) needs.emplace_back("reducers");
+  return fmt::to_string(fmt::join(needs, ", "));
+}
+
+std::string merit_phrase(const Alternative& other) {
+  constexpr Table<Merit, const char*> kLabels{
+      {"Fastest", "Cheapest", "Best value", "Measured", "On all", "On only", "On only",
+       "With a price", "About as fast", "Faster but tight", "No reducers", "On GPUs", "On NVIDIA",
+       "On TPUs", "On AMD", "On Arm", "Ported"}};
+  const bool names_count = other.merit >= Merit::whole_cluster && other.merit <= Merit::fewer_nodes;
+  return kLabels[other.merit] +
+         (names_count ? " " + exact_text(device_count(*other.plan.job.cluster)) : "");
 }
 
 std::string verdict_on(const RuledOut& option, const Advice& advice) {

@@ -39,9 +39,11 @@ void add_gap(Page& page, const WhatIf& comparison) {
   const Option& other = comparison.options[*comparison.runner_up];
   page.item("Why", fmt::format("`{}` is held back by {}.", other.name(),
                                limit_phrase(gap.behind, *other.result)));
+  page.begin(Section::flips);
   for (const Flip& flip : comparison.flips.found)
     page.item(&flip == &comparison.flips.found.front() ? "Flips" : "",
               flip_sentence(flip, comparison));
+  page.begin(Section::details);
   page.blank_line();
   auto categories = all_of<TimeCategory>();
   std::ranges::stable_sort(categories, std::greater<>(),
@@ -217,18 +219,22 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
                                                facts_of(*option.variant.scenario.workload));
     if (std::ranges::count(works, work) == 0) works.push_back(work);
   }
+  page.begin(Section::question);
   if (!comparison.same_work)
     page.paragraph(fmt::format("These options do different work, and are compared for each {}:",
                                name_of(comparison.unit)));
   for (const std::string& work : works) page.paragraph(work);
   page.blank_line();
+  page.begin(Section::table);
   add_options(page, options, short_names(comparison.options), comparison.same_work);
   page.blank_line();
   if (comparison.buying) add_buying(page, comparison, short_names(comparison.options));
+  page.begin(Section::verdict);
   page.item(comparison.tie      ? "Tie"
             : comparison.buying ? "Fastest"
                                 : "Winner",
             comparison.winner ? winner_sentence(comparison) : "None fits.");
+  page.begin(Section::notes);
   if (comparison.winner_as_given) {
     page.item("Note",
               fmt::format("That is with each at its best strategy. With the open keys at their "
@@ -237,6 +243,7 @@ std::string comparison_text(const WhatIf& comparison, TextStyle style) {
   }
   add_scattered(page, comparison);
   if (comparison.gap && !comparison.buying) add_gap(page, comparison);
+  page.begin(Section::details);
   if (comparison.curve) add_curve(page, comparison);
   page.blank_line();
   add_plans(page, comparison);

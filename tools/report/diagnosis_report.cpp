@@ -161,9 +161,9 @@ void add_suspects(Page& page, const Diagnosis& diagnosis) {
       continue;
     }
     if (shares_gap && &its != &diagnosis.suspects.front()) page.blank_line();
-    page.paragraph(fmt::format("{}: {}{} of a step, or {}", kTitles[its.cause],
-                               its.cause == Cause::unknown ? "" : "up to ", time_text(its.time),
-                               percent_text(its.time / diagnosis.step_time)));
+    page.heading(fmt::format("{}: {}{} of a step, or {}", kTitles[its.cause],
+                             its.cause == Cause::unknown ? "" : "up to ", time_text(its.time),
+                             percent_text(its.time / diagnosis.step_time)));
     page.item("  Why", its.evidence);
     page.item("  Try", its.to_try);
     if (!shares_gap || its.cause == Cause::unknown) page.blank_line();
@@ -174,6 +174,7 @@ void add_suspects(Page& page, const Diagnosis& diagnosis) {
 std::string diagnosis_text(const Diagnosis& diagnosis, TextStyle style) {
   Page page(style, 11);
   const std::optional<Result>& predicted = diagnosis.predicted;
+  page.begin(Section::question);
   if (predicted) {
     page.paragraph(workload_sentence(*predicted->job.workload, predicted->facts));
     page.blank_line();
@@ -181,11 +182,14 @@ std::string diagnosis_text(const Diagnosis& diagnosis, TextStyle style) {
               fmt::format("{}, in {}, on {}", capitalised(strategy_phrase(predicted->job)),
                           software_title(*predicted), hardware_phrase(*predicted->job.cluster)));
   }
+  page.begin(Section::notes);
   add_logged_steps(page, {{.run = &diagnosis.run, .time = {}, .memory = {}}});
   if (!diagnosis.run.ranks.empty()) page.item("Traced", traces_sentence(diagnosis));
   if (predicted) page.item("Measured", gap_sentence(diagnosis));
   page.blank_line();
+  page.begin(Section::details);
   add_step_parts(page, diagnosis);
+  page.begin(Section::verdict);
   if (diagnosis.suspects.empty()) {
     page.paragraph(predicted
                        ? "There is no suspect: the job is not much slower than predicted, and no "
@@ -195,10 +199,12 @@ std::string diagnosis_text(const Diagnosis& diagnosis, TextStyle style) {
   } else {
     add_suspects(page, diagnosis);
   }
+  page.begin(Section::details);
   add_traced_ranks(page, diagnosis.run.ranks);
   if (predicted) {
     add_assumptions(page, predicted->notes.assumptions(NoteWeight::major));
   } else if (!diagnosis.run.ranks.empty()) {
+    page.begin(Section::shell);
     page.item("More", "With `--scenario FILE`, the times are set against a prediction.");
   }
   return std::move(page).text();

@@ -4,6 +4,7 @@
 
 #include "tools/io/document/document_writer.hpp"
 #include "tools/io/phrases.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -47,16 +48,28 @@ Json export_json(const Export& exported) {
           {"file_name", exported.file_name},
           {"text", exported.refusals.empty() ? Json(exported.text) : Json()},
           {"notes", exported.notes},
+          {"missed_limits", exported.missed_limits},
           {"result", exported.plan ? result_json(*exported.plan) : Json()},
           {"refusals", refusals},
           {"nearest", exported.nearest ? result_json(*exported.nearest) : Json()}};
 }
 
-std::string export_remarks(const Export& exported) {
+std::string export_remarks(const Export& exported, TextStyle style) {
   std::string text;
-  for (const Diagnostic& refusal : exported.refusals) text += render(refusal) + "\n";
-  Page page({});
+  Page page(style);
+  page.begin(Section::warnings);
+  for (const Diagnostic& refusal : exported.refusals) {
+    if (style.blocks) {
+      page.item("Refused",
+                fmt::format("{}. {}.", capitalised(refusal.message), capitalised(refusal.help)));
+    } else {
+      text += render(refusal) + "\n";
+    }
+  }
+  page.begin(Section::notes);
   for (const std::string& note : exported.notes) page.item("Note", note);
+  page.begin(Section::warnings);
+  for (const std::string& miss : exported.missed_limits) page.item("Warning", miss);
   if (exported.refusals.empty() && !exported.plan->memory.fits())
     page.item("Too big", "This job would run out of memory. " + shortfall_sentence(*exported.plan) +
                              " `rehearse simulate` says what would fit.");
@@ -64,6 +77,7 @@ std::string export_remarks(const Export& exported) {
     page.item("Memory", fit_sentence(*exported.plan));
   if (!exported.nearest) return text + std::move(page).text();
   const Result& nearest = *exported.nearest;
+  page.begin(Section::shell);
   page.item("Nearest", fmt::format("{}: {}. It takes {}. To export that, add:",
                                    hardware_phrase(*nearest.job.cluster),
                                    strategy_phrase(nearest.job), outcome_phrase(nearest)));

@@ -74,7 +74,7 @@ Json lesson_json(const LessonRun& run) {
           {"takeaway", lesson.takeaway},
           {"assumption", lesson.assumption},
           {"flip", lesson.flip},
-          {"flipped", run.is_changed && run.right && !run.keeps_answer()}};
+          {"flipped", run.is_flipped()}};
 }
 
 std::string question_text(const LessonRun& run, TextStyle style) {
@@ -97,6 +97,7 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
     if (run.options[index].loses_by.empty())
       answers.push_back(fmt::format("{}: {}", letter_for(index), run.options[index].label));
   }
+  page.begin(Section::verdict);
   page.item("Answer", answers.empty() ? "None of them."
                                       : fmt::format("{}{}.", mark, fmt::join(answers, "; or ")));
   page.blank_line();
@@ -106,6 +107,7 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
     options.push_back(&graded.option);
     names.push_back(graded.option.name());
   }
+  page.begin(Section::table);
   add_options(page, options, names, true);
   page.blank_line();
   for (std::size_t index = 0; index < run.options.size(); ++index)
@@ -113,9 +115,11 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
               reason_for(run.options[index], run));
   page.blank_line();
   const Lesson& lesson = run.lesson;
+  page.begin(Section::notes);
   if (run.agrees()) {
     if (!lesson.takeaway.empty()) page.item("Lesson", lesson.takeaway);
     if (!lesson.assumption.empty()) page.item("Assumes", lesson.assumption);
+    page.begin(Section::shell);
     if (!lesson.flip.empty())
       page.command("Try",
                    {"rehearse learn " + shell_word(lesson.path.empty() ? lesson.name : lesson.path),
@@ -129,11 +133,16 @@ std::string answer_text(const LessonRun& run, std::optional<std::size_t> guess, 
         "Changed",
         "No other option clearly wins, but the lesson's reasons no longer hold. It assumes this: " +
             lesson.assumption);
+  } else if (!run.is_flipped()) {
+    page.item("Changed", "With your changes no option works, so none can win.");
   } else {
     page.item(
         "Flipped",
-        fmt::format("Without your changes the answer is `{}`.{}", lesson.answer,
-                    lesson.assumption.empty() ? "" : " It assumes this: " + lesson.assumption));
+        fmt::format(
+            "Without your changes the answer is {}.{}",
+            letter_for(std::ranges::find(lesson.choices, lesson.answer, &Lesson::Choice::name) -
+                       lesson.choices.begin()),
+            lesson.assumption.empty() ? "" : " It assumes this: " + lesson.assumption));
   }
   return std::move(page).text();
 }

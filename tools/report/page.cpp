@@ -8,8 +8,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/color.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
-#include "tools/io/document/document_writer.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -20,11 +20,6 @@ constexpr std::size_t kNarrowestColumn = 9;
 Json cell_json(const std::string& cell) {
   const bool is_bar = !cell.empty() && cell.find_first_not_of('#') == std::string::npos;
   return is_bar ? Json{{"bar", cell.size()}} : Json(cell);
-}
-
-std::string block(std::string_view kind, Json fields = Json::object()) {
-  fields["kind"] = kind;
-  return json_text(fields, false);
 }
 
 }  // namespace
@@ -41,7 +36,20 @@ std::string shell_word(const std::string& text) {
   return !text.empty() && std::ranges::all_of(text, is_plain) ? text : single_quoted(text);
 }
 
-void Page::blank_line() { text_ += style_.blocks ? block("break") : "\n"; }
+void Page::block(std::string_view kind, Json fields) {
+  fields["kind"] = kind;
+  fields["section"] = name_of(section_);
+  text_ += json_text(fields, false);
+}
+
+void Page::blank_line() {
+  if (!style_.blocks) text_ += '\n';
+}
+
+void Page::heading(std::string_view text) {
+  if (!style_.blocks) return wrap(text, 0);
+  block("heading", {{"text", text}});
+}
 
 void Page::drawing(const std::vector<std::string>& lines) {
   if (style_.blocks) return;
@@ -69,12 +77,12 @@ void Page::wrap(std::string_view text, std::size_t indent) {
 
 void Page::paragraph(std::string_view text) {
   if (!style_.blocks) return wrap(text, 0);
-  text_ += block("paragraph", {{"text", text}});
+  block("paragraph", {{"text", text}});
 }
 
 void Page::item(std::string_view label, std::string_view text) {
   if (style_.blocks) {
-    text_ += block("item", {{"label", label}, {"text", text}});
+    block("item", {{"label", label}, {"text", text}});
     return;
   }
   add_bold(label);
@@ -114,7 +122,7 @@ void Page::table(const std::vector<Row>& rows, std::string_view alignment) {
     Json cells = Json::array();
     for (const Row& row : rows)
       std::ranges::transform(row, std::back_inserter(cells.emplace_back(Json::array())), cell_json);
-    text_ += block("table", {{"rows", cells}, {"alignment", alignment}});
+    block("table", {{"rows", cells}, {"alignment", alignment}});
     return;
   }
   std::vector<std::size_t> widths(alignment.size());

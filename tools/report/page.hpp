@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "models/names.hpp"
+#include "tools/io/document/document_writer.hpp"
 
 namespace rehearse {
 
@@ -14,6 +18,25 @@ struct TextStyle {
   bool verbose = false;
 };
 
+/// What a part of a report is about. A web page lays these out in its own order.
+enum class Section : std::uint8_t {
+  details,
+  question,
+  headline,
+  verdict,
+  table,
+  notes,
+  warnings,
+  changes,
+  flips,
+  assumptions,
+  shell
+};
+constexpr auto names_of(Section /*tag*/) {
+  return spelled("details", "question", "headline", "verdict", "table", "notes", "warnings",
+                 "changes", "flips", "assumptions", "shell");
+}
+
 /// Text for a terminal of 80 columns.
 class Page {
  public:
@@ -23,7 +46,14 @@ class Page {
   /// `margin` is the room for labels.
   explicit Page(TextStyle style, std::size_t margin = 9) : style_(style), margin_(margin) {}
 
+  /// All that follows is of this section.
+  void begin(Section section) { section_ = section; }
+  [[nodiscard]] bool is_for_web() const { return style_.blocks; }
+  /// For a web page alone.
+  void block(std::string_view kind, Json fields);
+
   void blank_line();
+  void heading(std::string_view text);
   /// Wrapped at spaces.
   void paragraph(std::string_view text);
   /// Wrapped beside a label in the margin, which may be empty.
@@ -46,6 +76,7 @@ class Page {
 
   TextStyle style_;
   std::size_t margin_;
+  Section section_ = Section::details;
   std::string text_;
 };
 

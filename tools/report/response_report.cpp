@@ -8,6 +8,7 @@
 #include "tools/report/advice_report.hpp"
 #include "tools/report/calibration_report.hpp"
 #include "tools/report/catalog_report.hpp"
+#include "tools/report/change_report.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/diagnosis_report.hpp"
 #include "tools/report/drawing/cluster_svg.hpp"
@@ -70,8 +71,12 @@ struct AsText {
   std::string operator()(const Simulation& its) const {
     Page page(style);
     if (its.changes && !its.changes->empty()) {
-      page.item("Changed", "The plan cannot run as given. This is the nearest that can, with " +
-                               listed(*its.changes) + ".");
+      page.begin(Section::changes);
+      add_change(page, "Changed",
+                 "The plan cannot run as given. This is the nearest that can, with " +
+                     listed(*its.changes) + ".",
+                 {*its.changes, its.result,
+                  "The nearest plan that can run: " + outcome_phrase(its.result)});
       page.blank_line();
     }
     return std::move(page).text() + result_text(its.result, its.remedies, style);
@@ -151,7 +156,7 @@ Json outcome_json(const Response& response) {
 
 std::string response_remarks(const Response& response) {
   const auto* exported = std::get_if<Export>(&response.answer);
-  return exported != nullptr ? export_remarks(*exported) : "";
+  return exported != nullptr ? export_remarks(*exported, {}) : "";
 }
 
 std::string errors_text(const Response& response) { return InputError(response.errors).what(); }

@@ -3,6 +3,7 @@
 #include "tools/interop/vertex/spec_check.hpp"
 #include "tools/io/phrases.hpp"
 #include "tools/io/text/words.hpp"
+#include "tools/report/change_report.hpp"
 #include "tools/report/result_report.hpp"
 
 namespace rehearse {
@@ -111,24 +112,31 @@ std::string library_clause(const Remedy& remedy) {
 }
 
 void add_remedies(Page& page, const std::vector<Remedy>& remedies) {
+  page.begin(Section::changes);
   for (const Remedy& remedy : remedies) {
-    page.item(&remedy == &remedies.front() ? "Fits if" : "or",
-              fmt::format("`{}` ({} per step, {}){}", remedy.change.text(),
-                          time_text(remedy.result.step_time, 2),
-                          memory_text(remedy.result.memory.held()) +
-                              (remedy.result.memory.fit() == Fit::tight ? ", tight" : ""),
-                          library_clause(remedy)));
+    const Result& then = remedy.result;
+    const std::string outcome = fmt::format("{} per step, {}{}", time_text(then.step_time, 2),
+                                            memory_text(then.memory.held()),
+                                            then.memory.fit() == Fit::tight ? ", tight" : "");
+    add_change(page, &remedy == &remedies.front() ? "Fits if" : "or",
+               fmt::format("`{}` ({}){}", remedy.change.text(), outcome, library_clause(remedy)),
+               {remedy.change.settings(), then, outcome + library_clause(remedy)});
   }
+  page.begin(Section::details);
 }
 
 void add_warnings(Page& page, const Result& result) {
   const std::vector<std::string> needs = vertex_needs(result);
+  page.begin(Section::warnings);
   if (!needs.empty()) page.item("Vertex", fmt::format("{}", fmt::join(needs, " ")));
   for (const std::string& warning : result.notes.warnings()) page.item("Warning", warning);
+  page.begin(Section::details);
 }
 
 void add_assumptions(Page& page, const std::vector<std::string>& assumptions) {
+  page.begin(Section::assumptions);
   if (!assumptions.empty()) page.item("Assumed", fmt::format("{}.", fmt::join(assumptions, "; ")));
+  page.begin(Section::details);
 }
 
 std::string result_text(const Result& result, const std::vector<Remedy>& remedies,
@@ -148,6 +156,7 @@ std::string result_text(const Result& result, const std::vector<Remedy>& remedie
       page.item("", fmt::format("The fullest device computes with {} parameters.",
                                 count_text(result.memory.parameters)));
   } else {
+    page.begin(Section::verdict);
     page.item("Too big", "It does not fit. " + shortfall_sentence(result));
     add_remedies(page, remedies);
   }

@@ -50,8 +50,10 @@ std::string trial_text(const TrialRun& trial, const std::string& folder, TextSty
   const auto path = [&](const char* name) {
     return shell_word(std::filesystem::path(folder) / name);
   };
+  page.begin(Section::question);
   page.paragraph(workload_sentence(*whole.job.workload, whole.facts));
   page.blank_line();
+  page.begin(Section::details);
   page.item("Trial",
             fmt::format("{} in {}, on {}: {}, with start-up.",
                         plural(std::ssize(trial.plans), "plan"), title_of(*trial_target(first)),
@@ -83,7 +85,9 @@ std::string trial_text(const TrialRun& trial, const std::string& folder, TextSty
   if (const std::string results = "--measured " + path("results.jsonl");
       std::ranges::count(again, results) == 0)
     again.push_back(results);
+  page.begin(Section::shell);
   page.command("Then", again);
+  page.begin(Section::details);
   for (const std::string& need : trial.files.needs)
     page.item(&need == &trial.files.needs.front() ? "Needs" : "", need);
   for (const std::string& caveat : trial.caveats)

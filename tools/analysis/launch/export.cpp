@@ -13,6 +13,7 @@
 #include "tools/io/phrases.hpp"
 #include "tools/io/scenario/cluster_keys.hpp"
 #include "tools/io/scenario/scenario.hpp"
+#include "tools/io/text/words.hpp"
 
 namespace rehearse {
 namespace {
@@ -58,6 +59,7 @@ class Exporter {
           {scenario_.document->locate(invalid.key), invalid.message, invalid.help});
     if (done_.refusals.empty()) {
       done_.text = std::move(builder.text);
+      note_missed_limits(*done_.plan);
       std::ranges::move(builder.notes, std::back_inserter(done_.notes));
     } else {
       find_nearest();
@@ -68,6 +70,17 @@ class Exporter {
  private:
   [[nodiscard]] ExportBuilder built(const Result& plan) const {
     return build_export(target_, plan, context_.catalog);
+  }
+
+  void note_missed_limits(const Result& plan) {
+    const Limits& limits = scenario_.limits;
+    if (const auto cost = plan.whole_cost(); cost && !limits.meets_budget(cost))
+      done_.missed_limits.push_back(fmt::format("As exported, it costs {}, over the budget of {}.",
+                                                money_text(*cost), money_text(*limits.budget)));
+    if (plan.whole_run && !limits.meets_deadline(plan.time_in_all()))
+      done_.missed_limits.push_back(
+          fmt::format("As exported, it takes {}, past the deadline of {}.",
+                      time_text(plan.time_in_all()), time_text(*limits.deadline)));
   }
 
   void name_software(const FrameworkProfile& software) {

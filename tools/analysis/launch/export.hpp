@@ -17,6 +17,8 @@ struct Export {
   std::optional<Result> nearest;
   std::vector<std::string> nearest_settings;
   std::string file_name{};
+  /// Where a job that is described whole misses its own budget or deadline.
+  std::vector<std::string> missed_limits{};
 };
 
 /// The job that the scenario describes, under the target's framework. Where it leaves the plan

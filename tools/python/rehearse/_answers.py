@@ -208,6 +208,7 @@ class Export(Answer):
     text: str | None
     notes: list[str]
     result: Result | None
+    missed_limits: list[str]
     refusals: Table[Finding]
     nearest: Result | None
 

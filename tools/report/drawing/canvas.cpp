@@ -13,13 +13,16 @@ namespace {
 /// Those of the playground's light theme. Their lightness falls with the load.
 constexpr std::array kLoadColours{"#f5d27a", "#f5a54a", "#e96f35", "#c23a32", "#7c1640"};
 constexpr const char* kUnusedColour = "#b6bdca";
+constexpr double kIdleLoad = 0.05;
 /// Of a letter, over the size of its font.
 constexpr double kLetterWidth = 0.56;
 constexpr double kLabelSize = 12;
 
 /// The attributes of a line with this load.
-std::string stroke_of(double load) {
-  if (load <= 0) return fmt::format(R"(class="link" stroke="{}")", kUnusedColour);
+std::string stroke_of(double load, bool has_loads = true) {
+  if (!has_loads) return fmt::format(R"(class="link" stroke="{}")", kUnusedColour);
+  if (load < kIdleLoad)
+    return fmt::format(R"(class="link idle" stroke="{}" stroke-dasharray="3 4")", kUnusedColour);
   const auto band =
       std::min(kLoadColours.size() - 1, static_cast<std::size_t>(load * kLoadColours.size()));
   return fmt::format(R"(class="link load-{}" stroke="{}")", band, kLoadColours[band]);
@@ -61,7 +64,7 @@ void Canvas::text(double x, double y, std::string_view text, Text style, double 
                                R"(font-size="12" class="quiet" fill="#596173")",
                                R"(font-size="17" font-weight="700")",
                                R"(font-size="13" font-weight="600" text-anchor="start")"};
-  const double size = style == Text::heading ? 17 : kLabelSize;
+  const double size = style == Text::heading ? 19 : kLabelSize;  // Bold letters are wider.
   labels_ +=
       fmt::format(R"(<text x="{:.1f}" y="{:.1f}" {}>{}</text>)"
                   "\n",
@@ -74,7 +77,7 @@ std::size_t Canvas::link(const std::string& path, const DrawnLink& link, double 
   (on_top ? parts_ : wires_) +=
       fmt::format(R"(<path d="{}" fill="none" {} stroke-width="{}" data-link="{}"/>)"
                   "\n",
-                  path, stroke_of(link.mean()), width, links_.size());
+                  path, stroke_of(link.mean(), has_loads_), width, links_.size());
   links_.push_back(link);
   return links_.size() - 1;
 }
@@ -108,7 +111,7 @@ void Canvas::legend(double x, double y) {
     labels_ += fmt::format(
         R"(<path d="M{:.1f} {:.1f}h18" {} stroke-width="5"/><text x="{:.1f}" y="{:.1f}" font-size="12" text-anchor="start">{}</text>)",
         left, y + 16, stroke_of(0.2 * band - 0.1), left + 22, y + 20,
-        band == 0 ? "unused" : fmt::format("to {}%", 20 * band));
+        band == 0 ? "to 5%" : fmt::format("to {}%", 20 * band));
   }
 }
 

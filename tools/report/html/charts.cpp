@@ -67,8 +67,10 @@ Json memory_figure(const std::vector<Named>& results) {
     }
     const Bytes cache = device.needed - result->memory.held();
     const std::string total =
-        memory_text(result->memory.held()) +
-        (cache > 0.005 * device.needed ? " + " + memory_text(cache) + " of cache" : "");
+        !result->memory.fits()
+            ? "needs " + memory_text(device.needed)
+            : memory_text(result->memory.held()) +
+                  (cache > 0.005 * device.needed ? " + " + memory_text(cache) + " of cache" : "");
     bars.push_back({{"name", name}, {"total", total}, {"slices", slices}});
     // A host's memory would dwarf all else.
     if (device.capacity && kind_of(*result->job.cluster) != DeviceKind::cpu)
@@ -82,10 +84,41 @@ Json memory_figure(const std::vector<Named>& results) {
           {"caption", "On the fullest device. The upright line is what the device has."}};
 }
 
+Json phases_figure(const Result& result) {
+  if (!result.rollout || !trains(*result.job.workload)) return {};
+  const TimeUnit unit(result.step_time);
+  const bool is_ahead = generates_ahead(result.job);
+  Json bars = Json::array();
+  const auto add = [&](const char* name, StepPhase first, StepPhase last) {
+    Json slices = Json::array();
+    Seconds total;
+    for (const StepPhase phase : all_of<StepPhase>()) {
+      const Seconds time = result.phases[phase];
+      if (phase < first || phase > last || time == Seconds{}) continue;
+      total += time;
+      slices.push_back(slice_json(phase_phrase(phase), phase, unit.of(time), time_text(time)));
+    }
+    bars.push_back({{"name", name}, {"total", time_text(total)}, {"slices", slices}});
+  };
+  if (is_ahead) {
+    add("Generating devices", StepPhase::generation, StepPhase::rewards);
+    add("Training devices", StepPhase::log_probs, StepPhase::weight_sync);
+  } else {
+    add("", StepPhase::generation, StepPhase::weight_sync);
+  }
+  return {{"kind", "bars"},
+          {"title", "The phases of a step"},
+          {"axis", unit.name + " per step"},
+          {"bars", bars},
+          {"caption", phases_sentence(result)}};
+}
+
 Json frontier_figure(const Advice& advice) {
   std::vector<std::pair<const char*, const Result*>> plans;
   const auto add = [&](const char* role, const Result& plan) {
-    const auto is_same = [&](const auto& its) { return is_same_plan(*its.second, plan); };
+    const auto is_same = [&](const auto& its) {
+      return plan_name(*its.second) == plan_name(plan) || is_same_plan(*its.second, plan);
+    };
     if (plan.price && std::ranges::none_of(plans, is_same)) plans.emplace_back(role, &plan);
   };
   if (const Result* plan = advice.recommended()) add("recommended", *plan);
@@ -101,6 +134,7 @@ Json frontier_figure(const Advice& advice) {
     const Cluster& cluster = *plan->job.cluster;
     points.push_back(
         {{"role", role},
+         {"plan", plan_name(*plan)},
          {"name", advice.chose_hardware() ? hardware_cell(cluster) : strategy_cell(plan->job)},
          {"time", unit.of(time)},
          {"low", unit.of(plan->range.low(time))},
@@ -124,6 +158,7 @@ Json curve_figure(const std::vector<Curve>& curves, const std::string& axis) {
   for (const Curve& curve : curves) {
     for (const auto& [position, result] : curve.points) {
       points.push_back({{"series", curve.name},
+                        {"option", &curve - curves.data()},
                         {"x", position},
                         {"y", result->samples_per_second()},
                         {"text", fmt::format("{}: {} samples/s, {}", number_text(position, 6),
@@ -148,6 +183,7 @@ Json flip_figure(const Flip& flip, const WhatIf& comparison) {
       if (speed == 0) continue;
       points.push_back(
           {{"series", names[side]},
+           {"option", side == 0 ? *comparison.winner : *comparison.runner_up},
            {"x", point.value},
            {"y", speed},
            {"text", fmt::format("{} at {}{}: {} {}", names[side], number_text(point.value, 6),
@@ -157,7 +193,7 @@ Json flip_figure(const Flip& flip, const WhatIf& comparison) {
   if (points.empty()) return {};
   return {{"kind", "curve"},
           {"title", flip.only_ties ? "Where the two tie" : "Where the verdict flips"},
-          {"x", flip.key + (flip.unit.empty() ? "" : ", in" + flip.unit)},
+          {"x", flip.unit.empty() ? flip.noun : flip.unit.substr(1) + " " + flip.noun},
           {"y", speed_unit},
           {"points", points},
           {"mark", {{"x", flip.at}, {"text", flip.flips}}},

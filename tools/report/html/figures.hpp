@@ -4,6 +4,7 @@
 #include "tools/analysis/advise/advice.hpp"
 #include "tools/analysis/compare/comparison.hpp"
 #include "tools/analysis/diagnose/diagnosis.hpp"
+#include "tools/report/page.hpp"
 
 namespace rehearse {
 
@@ -15,8 +16,17 @@ struct Named {
   const Result* result;
 };
 
+/// The few figures of a plan that are read first.
+Json summary_of(const Result& result);
+/// It tells the plans of one answer apart, and stays the same when the question changes.
+std::string plan_name(const Result& plan);
+/// From the text of a `Page` for the web.
+Json blocks_in(const std::string& lines);
+inline constexpr TextStyle kAsBlocks{.blocks = true};
+
 Json time_figure(const std::vector<Named>& results);
 Json memory_figure(const std::vector<Named>& results);
+Json phases_figure(const Result& result);
 Json frontier_figure(const Advice& advice);
 Json flip_figure(const Flip& flip, const WhatIf& comparison);
 

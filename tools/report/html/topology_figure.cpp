@@ -9,6 +9,9 @@
 namespace rehearse {
 namespace {
 
+/// The stops of the slider that plays a step.
+constexpr double kInstants = 500;
+
 /// The highest of its links' loads at each time, to a percent.
 Json changes_json(const DrawnLink& link, const StepTrace& trace, const TimeUnit& unit) {
   Json changes = Json::array();
@@ -25,11 +28,17 @@ Json changes_json(const DrawnLink& link, const StepTrace& trace, const TimeUnit&
   std::ranges::stable_sort(events, {}, [](const auto& event) { return std::get<Seconds>(event); });
   std::vector<double> loads(link.loads.size());
   double last = 0;
+  double last_instant = -1;
   for (const auto& [time, index, load] : events) {
     loads[index] = std::ceil(load * 100 - 1e-6) / 100;
     const double highest = std::ranges::max(loads);
-    if (highest != last) changes.push_back({unit.of(time), highest});
+    if (highest == last) continue;
+    // Of the changes between two instants that can be shown, only the last is ever seen.
+    const double instant = std::ceil(time / trace.length * kInstants);
+    if (instant == last_instant) changes.erase(changes.size() - 1);
+    changes.push_back({unit.of(time), highest});
     last = highest;
+    last_instant = instant;
   }
   return changes;
 }
@@ -43,7 +52,10 @@ Json traffic_json(const Result& result, const TimeUnit& unit) {
   Json spans = Json::array();
   for (const StepTrace::Stream& stream : result.trace->devices.front().streams) {
     for (const StepTrace::Span& span : stream.spans) {
-      if (span.category == TimeCategory::data_comm)
+      const auto instant = [&](Seconds time) {
+        return std::ceil(time / result.trace->length * kInstants);
+      };
+      if (span.category == TimeCategory::data_comm && instant(span.start) < instant(span.end))
         spans.push_back({unit.of(span.start), unit.of(span.end)});
     }
   }

@@ -1,6 +1,6 @@
 #include "tools/report/html/view.hpp"
 
-#include <sstream>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -9,59 +9,16 @@
 #include "tools/report/advice_report.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/html/figures.hpp"
+#include "tools/report/launch_report.hpp"
 #include "tools/report/response_report.hpp"
+#include "tools/report/trial_report.hpp"
 
 namespace rehearse {
 namespace {
 
-constexpr TextStyle kAsBlocks{.blocks = true};
-
-Json blocks_in(const std::string& lines) {
-  Json blocks = Json::array();
-  std::istringstream stream(lines);
-  for (std::string line; std::getline(stream, line);) blocks.push_back(Json::parse(line));
-  return blocks;
-}
-
-/// The few figures of a plan that are read first.
-Json summary_of(const Result& result) {
-  const MemoryReport& memory = result.memory;
-  Json tiles = Json::array();
-  const auto add = [&](const char* label, const std::string& value, const std::string& note) {
-    tiles.push_back({{"label", label}, {"value", value}, {"note", note}});
-  };
-  const auto add_time = [&](const char* label, Seconds time, int digits) {
-    add(label, time_text(time, digits),
-        !memory.fits() ? "if it did fit"
-                       : fmt::format("likely {} to {}", time_text(result.range.low(time), 2),
-                                     time_text(result.range.high(time), 2)));
-  };
-  if (result.whole_run) add_time("Whole run", result.whole_run->time(), 2);
-  if (result.price) {
-    const std::string hourly = money_text(*result.price * kHour);
-    add("Cost", result.whole_run ? money_text(*result.whole_cost(), 2) : hourly,
-        result.whole_run ? hourly + " per hour" : "per hour");
-  }
-  add_time("Step", result.step_time, 3);
-  const bool host_overflows =
-      !memory.fits() && memory.device.capacity && memory.held() <= *memory.device.capacity;
-  add("Memory", memory_text(memory.held()),
-      host_overflows
-          ? "too big for the device or its host"
-          : fmt::format(
-                "{}{}",
-                memory.device.capacity ? "of " + memory_text(*memory.device.capacity) + ": " : "",
-                memory.fits() ? name_of(memory.fit()) : "too big"));
-  tiles.back()["fit"] = name_of(memory.fit());
-  return {{"hardware", hardware_phrase(*result.job.cluster)},
-          {"strategy", fmt::format("{}, in {}", capitalised(strategy_phrase(result.job)),
-                                   software_title(result))},
-          {"tiles", tiles}};
-}
-
 /// Keys that a scenario hides behind the name of its machine, for the sliders.
-Json machine_keys(const Result& result) {
-  const Machine& machine = result.job.cluster->pools.front().machine;
+Json machine_keys(const Cluster& cluster) {
+  const Machine& machine = cluster.pools.front().machine;
   Json keys = Json::object();
   if (machine.nics)
     keys["cluster.machine.nics.bandwidth"] =
@@ -72,6 +29,31 @@ Json machine_keys(const Result& result) {
   return keys;
 }
 
+/// The same run, counted in each unit.
+Json length_keys(const Workload& workload) {
+  const auto steps = step_count(workload);
+  if (!steps) return Json::object();
+  const auto whole = [](double count) { return fmt::format("{:.0f}", std::ceil(count)); };
+  const double samples = *steps * workload.global_batch;
+  return {{"workload.steps", whole(*steps)},
+          {"workload.samples", whole(samples)},
+          {"workload.tokens", whole(samples * tokens_per_sample(workload))}};
+}
+
+/// Where the lesson's slider starts: the value in its `base`, or that of the machine named there.
+Json lesson_keys(const LessonRun& run) {
+  Json keys = run.cluster ? machine_keys(*run.cluster) : Json::object();
+  const std::string key = run.lesson.flip.substr(0, run.lesson.flip.find('='));
+  Json value = json_of(run.lesson.base);
+  for (std::string_view rest = key; !rest.empty() && value.is_structured();) {
+    const Json::json_pointer child = Json::json_pointer() / std::string(take_word(rest));
+    value = value.contains(child) ? Json(value[child]) : Json();
+  }
+  if (value.is_string() || value.is_number())
+    keys[key] = value.is_string() ? value : Json(value.dump());
+  return keys;
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): the JSON library's null value cannot throw.
 struct View {
   void add(Json figure) {
@@ -79,7 +61,6 @@ struct View {
   }
 
   void add_bars(const std::vector<Named>& results) {
-    for (const Named& named : results) keys.update(machine_keys(*named.result));
     std::vector<Named> fitting = results;
     if (results.size() > 1)
       std::erase_if(fitting, [](const Named& named) { return !named.result->memory.fits(); });
@@ -102,11 +83,15 @@ struct View {
   std::string details{};
   Json summary{};
   Json keys = Json::object();
+  /// Absent for that of the command line.
+  std::optional<std::string> text{};
 };
 
 View result_view(std::string title, const Result& result) {
   View view{std::move(title)};
   view.summary = summary_of(result);
+  view.keys = machine_keys(*result.job.cluster);
+  view.add(phases_figure(result));
   view.add_bars({{"", &result}});
   view.add(step_figure(result, ""));
   return view;
@@ -115,6 +100,7 @@ View result_view(std::string title, const Result& result) {
 View advice_view(const AdviceOnScenario& answer) {
   const Advice& advice = answer.advice;
   View view{"How to train " + advice.scenario.workload->model.name};
+  if (const Result* plan = advice.recommended()) view.add(phases_figure(*plan));
   view.add(frontier_figure(advice));
   if (advice.scaling) {
     Curve curve;
@@ -133,7 +119,8 @@ View advice_view(const AdviceOnScenario& answer) {
     plans.push_back({"Recommended: " + name(*plan), plan});
   }
   for (const Alternative& other : advice.alternatives) {
-    if (!is_same_plan(other.plan, *plans.back().result))
+    if (std::ranges::none_of(
+            plans, [&](const Named& its) { return is_same_plan(other.plan, *its.result); }))
       plans.push_back({name(other.plan), &other.plan});
   }
   for (const Result& miss : advice.near_misses) plans.push_back({name(miss), &miss});
@@ -149,6 +136,7 @@ View advice_view(const AdviceOnScenario& answer) {
   add_rejections(page, advice, false);
   if (!plans.empty()) add_assumptions(page, plans.front().result->notes.assumptions());
   view.details = std::move(page).text();
+  if (const Result* plan = advice.best_or_nearest()) view.keys = length_keys(*plan->job.workload);
   return view;
 }
 
@@ -179,9 +167,13 @@ View lesson_view(const LessonRun& run) {
   std::vector<const Option*> options;
   for (const GradedOption& graded : run.options) options.push_back(&graded.option);
   view.add_bars(options);
-  for (const Option* option : options) {
-    if (option->result) view.add(step_figure(*option->result, ": " + option->name()));
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    if (options[index]->result)
+      view.add(step_figure(*options[index]->result,
+                           fmt::format(" of {}: {}", letter_for(index), run.options[index].label)));
   }
+  view.keys = lesson_keys(run);
+  view.text = answer_text(run, std::nullopt, kAsBlocks);
   return view;
 }
 
@@ -206,6 +198,12 @@ std::optional<View> view_of(const Answer& answer) {
   if (const auto* its = std::get_if<WhatIf>(&answer)) return comparison_view(*its);
   if (const auto* its = std::get_if<LessonRun>(&answer)) return lesson_view(*its);
   if (const auto* its = std::get_if<Diagnosis>(&answer)) return diagnosis_view(*its);
+  if (const auto* its = std::get_if<TrialRun>(&answer))
+    return View{.title = "A trial", .text = trial_text(*its, "trial", kAsBlocks)};
+  if (const auto* its = std::get_if<Export>(&answer))
+    return View{.title = its->software,
+                .summary = its->plan ? summary_of(*its->plan) : Json(),
+                .text = export_remarks(*its, kAsBlocks)};
   if (std::holds_alternative<CollectiveSimulation>(answer)) return View{"A collective"};
   return std::nullopt;
 }
@@ -220,8 +218,7 @@ Json response_view(const Response& response) {
           {"summary", view->summary},
           {"keys", view->keys},
           {"question", blocks_in(lesson != nullptr ? question_text(*lesson, kAsBlocks) : "")},
-          {"text", blocks_in(lesson != nullptr ? answer_text(*lesson, std::nullopt, kAsBlocks)
-                                               : response_text(response, kAsBlocks))},
+          {"text", blocks_in(view->text ? *view->text : response_text(response, kAsBlocks))},
           {"details", blocks_in(view->details)},
           {"figures", std::move(view->figures)}};
 }
