@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 import { rehearse, serve, write } from "./harness.js";
@@ -71,7 +72,7 @@ test("it reads and writes no file that a request names", async () => {
 });
 
 test("it refuses a request that is too large or malformed, and goes on", async () => {
-  const large = " ".repeat(4 * 2 ** 20 + 1);
+  const large = " ".repeat(64 * 2 ** 20 + 1);
   for (const headers of [{}, { "Transfer-Encoding": "chunked" }]) assert.equal((await post(large, headers)).code, 413);
   for (const body of [
     "",
@@ -79,11 +80,45 @@ test("it refuses a request that is too large or malformed, and goes on", async (
     "[]",
     '{"arguments": 1}',
     '{"arguments": []}',
+    '{"arguments": ["learn"], "base64_files": {"a": "not base64!"}}',
     '{"arguments": ["playground"]}',
     "[".repeat(1e5) + "]".repeat(1e5),
   ])
     assert.equal((await post(body)).status, 2);
   assert.equal((await post({ arguments: ["learn"] })).status, 0);
+});
+
+test("no lesson's reply is over 4 MB", async () => {
+  for (const { name } of (await post({ arguments: ["learn"] })).answer.lessons) {
+    const { answer } = await post({ arguments: ["learn", name] });
+    for (const flags of [[], [`--set=${answer.flip}`]]) {
+      const size = JSON.stringify(await post({ arguments: ["learn", name, ...flags], timelines: true })).length;
+      assert.ok(size < 4e6, `${name}: ${size}`);
+    }
+  }
+});
+
+test("slow connections block no other, and many busy ones are told so", async () => {
+  const slow = Array.from({ length: 100 }, () => connect(port, "127.0.0.1").on("error", () => undefined));
+  const keeper = setInterval(() => slow.forEach((socket) => socket.write("G")), 500);
+  try {
+    assert.equal((await post({ arguments: ["learn"] })).status, 0);
+  } finally {
+    clearInterval(keeper);
+    slow.forEach((socket) => socket.destroy());
+  }
+
+  const busy = [];
+  const body = JSON.stringify({ arguments: ["advise", "--model=qwen3-235b-a22b", "--tokens=100B", "--threads=1"] });
+  while (busy.length < 16) {
+    const sent = request(`${server.url}run`, { method: "POST", headers: { "Content-Type": "application/json" } });
+    busy.push(sent.on("error", () => undefined).end(body));
+    await once(sent, "response");
+  }
+  const { code, errors } = await post({ arguments: ["learn"] });
+  busy.forEach((sent) => sent.destroy());
+  assert.equal(code, 503);
+  assert.match(errors[0].cause, /busy/);
 });
 
 test("a port in use is an error", () => {

@@ -19,7 +19,10 @@ using Clock = std::chrono::steady_clock;
 
 constexpr const char* kLoopback = "127.0.0.1";
 constexpr const char* kJsonLines = "application/x-ndjson";
-constexpr std::size_t kLargestRequest = std::size_t{4} << 20U;
+constexpr std::size_t kLargestRequest = std::size_t{64} << 20U;
+/// Far more than may work, so that slow or busy connections leave room to answer the others.
+constexpr std::size_t kMostConnections = 256;
+constexpr long kMostAtWork = 16;
 constexpr std::chrono::seconds kLongestUpload{10};
 constexpr std::chrono::seconds kLongestAnswer{120};
 
@@ -110,6 +113,9 @@ void serve_playground(int port, unsigned threads,
                       const std::function<void(const std::string&)>& on_ready) {
   const std::string page = playground_html();
   httplib::Server server;
+  server.new_task_queue = [] { return new httplib::ThreadPool(kMostConnections); };
+  // Each answer holds a copy for as long as it works.
+  const auto at_work = std::make_shared<const bool>();
   // The library's default lets a second server share the port.
   server.set_socket_options([](socket_t socket) {
     const int yes = 1;
@@ -143,10 +149,15 @@ void serve_playground(int port, unsigned threads,
   });
   server.Post("/run", [&](const httplib::Request& request, httplib::Response& response,
                           const httplib::ContentReader& read) {
-    const std::optional<std::string> message = read_message(request, response, read);
+    std::optional<std::string> message = read_message(request, response, read);
     if (!message) return;
+    auto place = at_work;
+    if (place.use_count() > kMostAtWork + 1)
+      return refuse(response, 503, "the playground is busy with other requests",
+                    "try again in a moment");
     response.set_chunked_content_provider(
-        kJsonLines, [&, message](std::size_t /*offset*/, httplib::DataSink& sink) {
+        kJsonLines, [&, message = std::move(message), place = std::move(place)](
+                        std::size_t /*offset*/, httplib::DataSink& sink) {
           answer_into(sink, *message, threads);
           return true;
         });
