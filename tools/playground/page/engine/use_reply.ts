@@ -6,6 +6,7 @@ import { wasmEngine } from "./wasm";
 /** Work that is no longer wanted may still finish within this time, so that a drag shows pictures. */
 const PATIENCE_MS = 300;
 const MOST_REMEMBERED = 24;
+const LONGEST_REMEMBERED = 1 << 20;
 
 const engine = document.getElementById("simulator-wasm") ? wasmEngine() : serverEngine;
 const remembered = new Map<string, Reply>();
@@ -21,15 +22,25 @@ async function replyTo(message: string, signal: AbortSignal, onProgress: (text: 
         else reply = parsed;
       });
     }
-    if (!reply) throw new Error("the answer was cut off\nhelp: try again");
+    if (!reply) throw new Error("the answer was cut off");
   } catch (error) {
-    const text = `error: ${error instanceof Error ? error.message : String(error)}`;
-    return { status: 3, errors: [{ file: "", line: 0, text }], warnings: [], answer: null, view: null };
+    const [cause = "", fix = ""] = (error instanceof Error ? error.message : String(error)).split("\nhelp: ");
+    return {
+      status: 3,
+      errors: [{ file: "", line: 0, column: 0, cause, fix }],
+      warnings: [],
+      answer: null,
+      view: null,
+    };
   }
-  if (reply.errors.length === 0) remembered.set(message, reply);
+  if (reply.errors.length === 0 && message.length < LONGEST_REMEMBERED) remembered.set(message, reply);
   if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value ?? "");
   return reply;
 }
+
+/** For work that nothing on the page waits for. */
+export const askOnce = <Answer, Choices = unknown>(message: Message) =>
+  replyTo(JSON.stringify(message), new AbortController().signal, () => undefined) as Promise<Reply<Answer, Choices>>;
 
 interface Seen {
   /** The message that `reply` answers. */
@@ -73,12 +84,12 @@ class Channel {
   }
 }
 
-export interface Asked<Answer> {
+export interface Asked<Answer, Choices = unknown> {
   /** The reply to the present message, once it has come. */
-  reply?: Reply<Answer>;
+  reply?: Reply<Answer, Choices>;
   /** The newest reply, and the newest without errors, to whatever message. */
-  latest?: Reply<Answer>;
-  lastGood?: Reply<Answer>;
+  latest?: Reply<Answer, Choices>;
+  lastGood?: Reply<Answer, Choices>;
   isBusy: boolean;
   isCancelled: boolean;
   progress: string;
@@ -86,8 +97,8 @@ export interface Asked<Answer> {
   retry: () => void;
 }
 
-export function useReply<Answer>(message: Message | undefined): Asked<Answer> {
-  const text = message && JSON.stringify(message);
+export function useReply<Answer, Choices = unknown>(message: Message | undefined): Asked<Answer, Choices> {
+  const text = useMemo(() => message && JSON.stringify(message), [message]);
   const [seen, setSeen] = useState<Seen>({});
   const update = (change: Seen) => setSeen((before) => ({ ...before, ...change }));
   const channel = useMemo(() => new Channel(update), []);
@@ -98,11 +109,11 @@ export function useReply<Answer>(message: Message | undefined): Asked<Answer> {
   useEffect(() => () => channel.ask(undefined), []);
   const isAnswered = text !== undefined && seen.answered === text;
   const isCancelled = text !== undefined && !isAnswered && seen.cancelled === text;
-  const latest = seen.reply as Reply<Answer> | undefined;
+  const latest = seen.reply as Reply<Answer, Choices> | undefined;
   return {
     reply: isAnswered ? latest : undefined,
     latest,
-    lastGood: seen.lastGood as Reply<Answer> | undefined,
+    lastGood: seen.lastGood as Reply<Answer, Choices> | undefined,
     isBusy: text !== undefined && !isAnswered && !isCancelled,
     isCancelled,
     progress: seen.progress ?? "",
