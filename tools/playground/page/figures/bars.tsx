@@ -14,11 +14,13 @@ export function Bars({ figure }: { figure: BarsFigure }) {
   const longest = Math.max(...pieces.map((piece) => piece.end), ...limits.map((limit) => limit.amount));
   const seen = new Map(pieces.filter((piece) => piece.amount > longest / 400).map((piece) => [piece.name, piece.tone]));
   const heading = (row: number, room: number) => {
-    const bar = bars[row];
-    return bar?.name ? `${shortened(bar.name, room)}  ·  ${bar.total}` : (bar?.total ?? "");
+    const { name, total } = bars[row] ?? { name: "", total: "" };
+    // What is added to a total gives way before the name does.
+    const sum = name.length + total.length > room ? total.replace(/ \+.*/, "") : total;
+    return name ? `${shortened(name, Math.max(4, room - sum.length))}  ·  ${sum}` : sum;
   };
   const label = bars.map(
-    (bar, row) => `${heading(row, 99)}: ${bar.slices.map((its) => `${its.name} ${its.text}`).join("; ")}`,
+    (bar, row) => `${heading(row, 199)}: ${bar.slices.map((its) => `${its.name} ${its.text}`).join("; ")}`,
   );
   return (
     <Frame title={figure.title} caption={figure.caption}>
@@ -60,8 +62,7 @@ export function Bars({ figure }: { figure: BarsFigure }) {
             text(bars.keys(), {
               x: () => 0,
               y: (row: number) => row + 0.22,
-              text: (row: number) =>
-                heading(row, Math.max(4, Math.floor(width / 7.2) - 5 - (bars[row]?.total.length ?? 0))),
+              text: (row: number) => heading(row, Math.floor(width / 7.2) - 5),
               textAnchor: "start",
             }),
           ],

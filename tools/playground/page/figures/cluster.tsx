@@ -3,6 +3,7 @@ import { colourOf } from "./chart";
 import type { Cluster, Link, StepFigure } from "./types";
 
 const BANDS = 5;
+const IDLE_LOAD = 0.05;
 
 const percent = (load: number) => (load > 0 && load < 0.01 ? "<1%" : `${Math.round(load * 100)}%`);
 
@@ -17,7 +18,10 @@ function showAt(picture: Element, cluster: Cluster, figure: StepFigure, time: nu
   const loadAt = (index?: string) => loadOf(cluster.links[Number(index)] ?? { mean: 0, changes: [] }, time);
   each("[data-link]", (its) => {
     const load = loadAt(its.dataset.link);
-    its.setAttribute("class", load > 0 ? `link load-${Math.min(BANDS - 1, Math.floor(load * BANDS))}` : "link");
+    its.setAttribute(
+      "class",
+      load < IDLE_LOAD ? "link idle" : `link load-${Math.min(BANDS - 1, Math.floor(load * BANDS))}`,
+    );
   });
   each("[data-load]", (its) => (its.textContent = percent(loadAt(its.dataset.load))));
   each("[data-stage]", (its) => {
@@ -30,6 +34,12 @@ function showAt(picture: Element, cluster: Cluster, figure: StepFigure, time: nu
   const isSending =
     time !== null && traffic?.has_flows && traffic.spans.some(([start, end]) => start <= time && time < end);
   each(".flow", (its) => its.classList.toggle("moving", Boolean(isSending)));
+}
+
+/** What `rehearse draw` writes. The simulator has escaped every name in it, and the page's policy runs no script of it. */
+export function Picture({ svg }: { svg: string }) {
+  // eslint-disable-next-line no-restricted-syntax -- as above
+  return <div class="picture" dangerouslySetInnerHTML={{ __html: svg }} />;
 }
 
 export function ClusterPicture({
@@ -46,9 +56,8 @@ export function ClusterPicture({
     if (picture.current) showAt(picture.current, cluster, figure, time);
   });
   return (
-    <div class="cluster">
-      {/* The simulator has escaped every name in it. */}
-      <div class="picture" tabIndex={0} ref={picture} dangerouslySetInnerHTML={{ __html: cluster.svg }} />
+    <div class="cluster" ref={picture}>
+      <Picture svg={cluster.svg} />
       {cluster.traffic && <p class="hint">{cluster.traffic.text}</p>}
     </div>
   );

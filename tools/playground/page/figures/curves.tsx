@@ -1,8 +1,17 @@
 import { axisX, axisY, dot, line, ruleX, ruleY, text, type ScaleOptions } from "@observablehq/plot";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
 import { Chart, colourOf, Frame, Legend, plainNumber, shortened } from "./chart";
 import type { CurveFigure, FrontierFigure, FrontierPoint } from "./types";
 
 const SERIES_TONES = [0, 4, 2, 3, 7, 5, 6, 8];
+export const optionColour = (place: number): string => colourOf(SERIES_TONES[place % SERIES_TONES.length] ?? 0);
+
+/** For each option that is compared, the place whose colour it has, where that is not its index. */
+export const Places = createContext<number[]>([]);
+/** The plan that is shown, where a click on a point chooses one. */
+export const Choice = createContext<{ plan: string; choose: (plan: string) => void } | null>(null);
+
 const ROLES = {
   recommended: { name: "recommended", colour: "var(--accent)" },
   alternative: { name: "alternatives", colour: colourOf(3) },
@@ -53,6 +62,7 @@ const FRAME = {
 } as const;
 
 export function Frontier({ figure }: { figure: FrontierFigure }) {
+  const choice = useContext(Choice);
   const points = figure.points.toReversed();
   const x = scale(
     points.flatMap((point) => [point.low, point.high]),
@@ -66,37 +76,31 @@ export function Frontier({ figure }: { figure: FrontierFigure }) {
   const across = (point: FrontierPoint) => (place(point.time) - left) / (right - left);
   const costs = points.map((point) => point.cost);
   const y = scale(costs, 5);
-  const named = (width: number) => {
-    const isClose = (a: FrontierPoint, b: FrontierPoint) =>
-      Math.abs(across(a) - across(b)) * width < 260 && Math.abs(a.cost - b.cost) < Math.max(...costs) / 12;
-    const kept: FrontierPoint[] = [];
-    for (const point of figure.points) {
-      if (point.role !== "other" && !kept.some((other) => isClose(point, other))) kept.push(point);
-    }
-    return kept;
-  };
-  const label = (anchor: "start" | "end", width: number) =>
-    text(
-      named(width).filter((point) => across(point) < 0.5 === (anchor === "start")),
-      {
-        x: "time",
-        y: "cost",
-        text: (point: FrontierPoint) => shortened(point.name, 24),
-        textAnchor: anchor,
-        dy: -14,
-        fill: "currentColor",
-        stroke: "var(--card)",
-      },
-    );
+  const isChosen = (point: FrontierPoint) => point.plan === choice?.plan;
+  const named = [
+    ...figure.points.filter(isChosen),
+    ...figure.points.filter((its) => its.role !== "other" && !isChosen(its)),
+  ];
+  const label = (point: FrontierPoint) =>
+    text([point], {
+      x: "time",
+      y: "cost",
+      text: () => shortened(point.name, 20),
+      textAnchor: across(point) < 0.5 ? "start" : "end",
+      dy: -18,
+      fill: "currentColor",
+      stroke: "var(--card)",
+    });
   return (
-    <Frame title={figure.title} caption={figure.caption}>
+    <Frame title={figure.title} caption={figure.caption + (choice ? " Click a point to choose its plan." : "")}>
       <Chart
+        onPick={choice ? (point) => choice.choose((point as FrontierPoint).plan) : undefined}
         label={figure.points
           .filter((point) => point.role !== "other")
           .map((point) => point.text)
           .join(". ")}
-        inputs={[figure]}
-        options={(width) => ({
+        inputs={[figure, choice?.plan]}
+        options={() => ({
           ...FRAME,
           x,
           y,
@@ -113,8 +117,8 @@ export function Frontier({ figure }: { figure: FrontierFigure }) {
               title: "text",
               tip: true,
             }),
-            label("start", width),
-            label("end", width),
+            dot(points.filter(isChosen), { x: "time", y: "cost", r: 11, stroke: "currentColor", strokeWidth: 2 }),
+            named.map(label),
           ],
           r: { type: "identity" },
         })}
@@ -126,9 +130,11 @@ export function Frontier({ figure }: { figure: FrontierFigure }) {
 
 export function Curve({ figure }: { figure: CurveFigure }) {
   const { points, mark } = figure;
-  const names = [...new Set(points.map((point) => point.series))];
-  const colour = ({ series }: { series: string }) =>
-    colourOf(SERIES_TONES[names.indexOf(series) % SERIES_TONES.length] ?? 0);
+  const places = useContext(Places);
+  const colour = ({ option }: { option: number }) => optionColour(places[option] ?? option);
+  const series = [...new Map(points.map((point) => [point.series, point])).values()].sort(
+    (a, b) => a.option - b.option,
+  );
   const marks = mark ? [mark] : [];
   const x = scale(
     points.map((point) => point.x),
@@ -142,7 +148,7 @@ export function Curve({ figure }: { figure: CurveFigure }) {
     <Frame title={figure.title} caption={figure.caption}>
       <Chart
         label={points.map((point) => point.text).join(". ")}
-        inputs={[figure]}
+        inputs={[figure, places.join()]}
         options={() => ({
           ...FRAME,
           x,
@@ -165,7 +171,7 @@ export function Curve({ figure }: { figure: CurveFigure }) {
           ],
         })}
       />
-      {names.length > 1 && <Legend entries={names.map((name) => ({ name, colour: colour({ series: name }) }))} />}
+      {series.length > 1 && <Legend entries={series.map((its) => ({ name: its.series, colour: colour(its) }))} />}
     </Frame>
   );
 }

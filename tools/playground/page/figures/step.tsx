@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { Frame } from "./chart";
+import { Frame, roundNumber } from "./chart";
 import { ClusterPicture } from "./cluster";
 import { Timeline } from "./timeline";
 import type { StepFigure } from "./types";
@@ -25,7 +25,7 @@ export function Step({ figure }: { figure: StepFigure }) {
     setShare(place);
   };
   const time = share === null ? null : share * figure.length;
-  const when = time === null ? "the whole step" : `${time.toPrecision(3)} ${figure.unit}`;
+  const when = time === null ? "the whole step" : `${roundNumber(time)} ${figure.unit}`;
   return (
     <Frame title={figure.title} caption={figure.caption}>
       <div class="row player">

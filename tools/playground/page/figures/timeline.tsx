@@ -1,6 +1,6 @@
-import { axisY, gridX, rect } from "@observablehq/plot";
-import { useState } from "preact/hooks";
-import { Chart, colourOf, Legend, plainNumber, useWidth } from "./chart";
+import { axisY, gridX, rect, text } from "@observablehq/plot";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Chart, colourOf, Legend, plainNumber, roundNumber, useWidth } from "./chart";
 import type { Span, StepFigure } from "./types";
 
 const RIGHT = 16;
@@ -16,7 +16,7 @@ interface Piece {
   longest: Span;
 }
 
-/** The spans in view. Those too thin to see are drawn together, in the colour of the longest. */
+/** The spans in view. Those too thin to see are drawn as one of their total length, in the colour of the longest. */
 function piecesOf(figure: StepFigure, [from, to]: Range, pixels: number): Piece[] {
   const pixel = (to - from) / pixels;
   return figure.rows.flatMap(({ spans }, row) => {
@@ -26,7 +26,7 @@ function piecesOf(figure: StepFigure, [from, to]: Range, pixels: number): Piece[
       const [start, end] = [Math.max(span[0], from), Math.min(span[1], to)];
       const last = pieces.at(-1);
       if (last && end - last.start < 1.5 * pixel) {
-        last.end = end;
+        last.end += end - start;
         if (end - start > last.longest[1] - last.longest[0]) last.longest = span;
       } else {
         pieces.push({ row, start, end, longest: span });
@@ -67,6 +67,26 @@ export function Timeline({ figure, time }: { figure: StepFigure; time: number | 
     setDrag(null);
   };
   const playhead = time === null ? -1 : (time / figure.length - low) / size;
+  useLayoutEffect(() => {
+    if (time !== null && (playhead < 0 || playhead > 1)) show(time / figure.length - 0.1 * size, size);
+  }, [time, size]);
+  const bubbles = figure.rows
+    .flatMap((its, row) =>
+      (its.bubbles ?? []).map(([start, end]) => ({
+        row,
+        start: Math.max(start, shown[0]),
+        end: Math.min(end, shown[1]),
+      })),
+    )
+    .filter((its) => its.end > its.start);
+  const isRoomy = (its: { start: number; end: number }) =>
+    ((its.end - its.start) / (shown[1] - shown[0])) * pixels > 46;
+  const band = {
+    x1: "start",
+    x2: "end",
+    y1: (its: { row: number }) => its.row + 0.1,
+    y2: (its: { row: number }) => its.row + 0.9,
+  };
   return (
     <div class="timeline">
       <div class="row">
@@ -106,7 +126,7 @@ export function Timeline({ figure, time }: { figure: StepFigure; time: number | 
         }}
       >
         <Chart
-          label={`Timeline from ${shown[0].toPrecision(3)} to ${shown[1].toPrecision(3)} ${figure.unit}, with ${figure.legend.map((its) => its.name).join(", ")}`}
+          label={`Timeline from ${roundNumber(shown[0])} to ${roundNumber(shown[1])} ${figure.unit}, with ${figure.legend.map((its) => its.name).join(", ")}`}
           inputs={[figure, low, high, left, pixels]}
           options={() => ({
             height: figure.rows.length * Math.max(20, Math.min(52, 220 / figure.rows.length)) + BOTTOM,
@@ -133,11 +153,18 @@ export function Timeline({ figure, time }: { figure: StepFigure; time: number | 
                   text: (place: number) => nameOf(place - 0.5),
                 },
               ),
+              rect(bubbles, {
+                ...band,
+                fill: () => "var(--bubble)",
+                title: () => "bubble: this stage waits for another",
+              }),
+              text(bubbles.filter(isRoomy), {
+                x: (its: Piece) => (its.start + its.end) / 2,
+                y: (its: Piece) => its.row + 0.5,
+                text: () => "bubble",
+              }),
               rect(piecesOf(figure, shown, pixels), {
-                x1: "start",
-                x2: "end",
-                y1: (piece: Piece) => piece.row + 0.1,
-                y2: (piece: Piece) => piece.row + 0.9,
+                ...band,
                 fill: (piece: Piece) => colourOf(piece.longest[2]),
                 title: ({ longest }: Piece) =>
                   `${longest[3]}: from ${plainNumber(longest[0])} to ${plainNumber(longest[1])} ${figure.unit}`,
@@ -156,7 +183,12 @@ export function Timeline({ figure, time }: { figure: StepFigure; time: number | 
         )}
         {playhead >= 0 && playhead <= 1 && <div class="playhead" style={{ left: `${left + playhead * pixels}px` }} />}
       </div>
-      <Legend entries={figure.legend.map(({ name, tone }) => ({ name, colour: colourOf(tone) }))} />
+      <Legend
+        entries={[
+          ...figure.legend.map(({ name, tone }) => ({ name, colour: colourOf(tone) })),
+          ...(figure.rows.some((row) => row.bubbles?.length) ? [{ name: "bubble", colour: "var(--bubble)" }] : []),
+        ]}
+      />
     </div>
   );
 }

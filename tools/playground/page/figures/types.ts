@@ -18,6 +18,8 @@ export interface BarsFigure {
 export interface FrontierPoint {
   role: "recommended" | "alternative" | "other";
   name: string;
+  /** As in the choices of advice. */
+  plan: string;
   time: number;
   low: number;
   high: number;
@@ -40,7 +42,7 @@ export interface CurveFigure {
   caption: string;
   x: string;
   y: string;
-  points: { series: string; x: number; y: number; text: string }[];
+  points: { series: string; option: number; x: number; y: number; text: string }[];
   mark?: { x: number; text: string };
 }
 
@@ -65,7 +67,7 @@ export interface StepFigure {
   caption: string;
   unit: string;
   length: number;
-  rows: { device: string; stream: string; spans: Span[] }[];
+  rows: { device: string; stream: string; spans: Span[]; bubbles?: [start: number, end: number][] }[];
   legend: { name: string; tone: number }[];
   cluster: Cluster | null;
 }
@@ -74,11 +76,37 @@ export type Figure = BarsFigure | FrontierFigure | CurveFigure | StepFigure;
 
 export type Cell = string | { bar: number };
 
+/** As in tools/report/page.hpp. */
+export type Section =
+  | "details"
+  | "question"
+  | "headline"
+  | "verdict"
+  | "table"
+  | "notes"
+  | "warnings"
+  | "changes"
+  | "flips"
+  | "assumptions"
+  | "shell";
+
+export interface ChangeBlock {
+  kind: "change";
+  section: Section;
+  words: string;
+  outcome: string;
+  /** As `--set` takes them, and the plan that they lead to. */
+  settings: string[];
+  scenario: { workload: { software: unknown }; strategy: unknown };
+}
+
 export type Block =
-  | { kind: "paragraph"; text: string }
-  | { kind: "item"; label: string; text: string }
-  | { kind: "table"; rows: Cell[][]; alignment: string }
-  | { kind: "break" };
+  | ChangeBlock
+  | ({ section: Section } & (
+      | { kind: "paragraph" | "heading"; text: string }
+      | { kind: "item"; label: string; text: string }
+      | { kind: "table"; rows: Cell[][]; alignment: string }
+    ));
 
 export interface Summary {
   hardware: string;
@@ -89,7 +117,7 @@ export interface Summary {
 export interface View {
   title: string;
   summary: Summary | null;
-  /** The values of keys that a scenario hides behind the name of its machine. */
+  /** Values that the scenario does not spell out: those of its machine, or its length in other units. */
   keys: Record<string, string>;
   question: Block[];
   text: Block[];

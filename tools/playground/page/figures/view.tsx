@@ -1,9 +1,10 @@
 // The parts of an answer, for the playground and for reports alike.
+import type { ComponentChildren } from "preact";
 import { Bars } from "./bars";
 import { withCode } from "./chart";
 import { Curve, Frontier } from "./curves";
 import { Step } from "./step";
-import type { Block, Cell, Figure, Summary, View } from "./types";
+import type { Block, Cell, Figure, Section, Summary, View } from "./types";
 
 function Drawn({ figure }: { figure: Figure }) {
   switch (figure.kind) {
@@ -35,7 +36,11 @@ function Table({ rows, alignment }: { rows: Cell[][]; alignment: string }) {
       const cell = row[column] ?? "";
       const Tag = isHeading && cell ? "th" : "td";
       return (
-        <Tag key={column} class={alignment[column] === "r" ? "right" : ""}>
+        <Tag
+          key={column}
+          class={alignment[column] === "r" ? "right" : ""}
+          data-heading={cell && rows[0]?.[column] ? rows[0][column] : undefined}
+        >
           {typeof cell === "string" ? cell : <i class="bar" style={{ width: `${5 * cell.bar}px` }} />}
         </Tag>
       );
@@ -56,25 +61,51 @@ function Table({ rows, alignment }: { rows: Cell[][]; alignment: string }) {
   );
 }
 
-/** The words of the command line. `without` has the labels of items that the page shows otherwise. */
-export function Blocks({ blocks, without = [] }: { blocks: Block[]; without?: string[] }) {
-  return (
+export const inSections = (blocks: Block[], ...sections: Section[]): Block[] =>
+  sections.flatMap((section) => blocks.filter((block) => block.section === section));
+
+function Written({ block }: { block: Block }) {
+  switch (block.kind) {
+    case "paragraph":
+      return <p>{withCode(block.text)}</p>;
+    case "heading":
+      return <h3>{block.text}</h3>;
+    case "table":
+      return <Table {...block} />;
+    case "change":
+      return (
+        <p>
+          <strong>{block.words}</strong> (<code>{block.settings.join(" ")}</code>). {withCode(block.outcome)}.
+        </p>
+      );
+    case "item":
+      return (
+        <p class={`item ${block.section === "warnings" ? "warning" : ""}`}>
+          <strong>{block.label.trim()}</strong> <span>{withCode(block.text)}</span>
+        </p>
+      );
+  }
+}
+
+export function Blocks({ blocks }: { blocks: Block[] }) {
+  return blocks.length === 0 ? null : (
     <div class="blocks">
-      {blocks.map((block, index) => {
-        if (block.kind === "paragraph") return <p key={index}>{withCode(block.text)}</p>;
-        if (block.kind === "table") return <Table key={index} {...block} />;
-        if (block.kind === "break" || without.includes(block.label.trim())) return null;
-        return (
-          <p key={index} class="item">
-            <strong>{block.label.trim()}</strong> <span>{withCode(block.text)}</span>
-          </p>
-        );
-      })}
+      {blocks.map((block, index) => (
+        <Written key={index} block={block} />
+      ))}
     </div>
   );
 }
 
-export function Headline({ summary, label }: { summary: Summary; label: string }) {
+export function Headline({
+  summary,
+  label,
+  children,
+}: {
+  summary: Summary;
+  label: string;
+  children?: ComponentChildren;
+}) {
   return (
     <section class="card headline">
       <p class="eyebrow">{label}</p>
@@ -85,10 +116,11 @@ export function Headline({ summary, label }: { summary: Summary; label: string }
           <div key={tile.label} class={tile.fit}>
             <dt>{tile.label}</dt>
             <dd class="value">{tile.value}</dd>
-            <dd class="hint">{tile.note}</dd>
+            <dd class="hint">{withCode(tile.note)}</dd>
           </div>
         ))}
       </dl>
+      {children}
     </section>
   );
 }
@@ -108,7 +140,7 @@ export function Report({ view }: { view: View }) {
     <>
       {view.summary && <Headline summary={view.summary} label="The plan" />}
       <section class="card">
-        <Blocks blocks={view.text} />
+        <Blocks blocks={view.text.filter((block) => block.section !== "headline")} />
       </section>
       <Figures figures={view.figures} />
       <Details title="All that was tried" blocks={view.details} />
@@ -132,3 +164,11 @@ export function Report({ view }: { view: View }) {
     </main>
   );
 }
+
+/** All that the blocks say, for the terms in it. */
+export const wordsIn = (blocks: Block[]): string =>
+  blocks
+    .map((block) =>
+      block.kind === "table" ? JSON.stringify(block.rows[0]) : block.kind === "change" ? block.words : block.text,
+    )
+    .join(" ");
