@@ -1,36 +1,63 @@
 import type { ComponentChildren } from "preact";
 import type { Diagnostic, Reply } from "../engine/protocol";
 import type { Asked } from "../engine/use_reply";
+import { withCode } from "../figures/chart";
+import { labelOf } from "../state/labels";
+import { keyAt } from "../state/scenario";
 
-function Problems({ title, list, children }: { title: string; list: Diagnostic[]; children?: ComponentChildren }) {
+const asSentence = (text: string) =>
+  text ? `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}` : "";
+
+export const sentenceOf = ({ cause, fix }: Diagnostic): string => `${asSentence(cause)} ${asSentence(fix)}`.trim();
+
+/** The label of the control whose key the error is at, if there is one. */
+export const controlOf = (error: Diagnostic, yaml: string): string =>
+  error.file === "job.yaml" ? labelOf(keyAt(yaml, error.line, error.column)) : "";
+
+/** A flag stands for a control, and is no place that the page shows. */
+const placeOf = ({ file, line }: Diagnostic) => (file && !file.startsWith("--") ? `${file}, line ${line}` : "");
+
+interface ProblemsProps {
+  title: string;
+  list: Diagnostic[];
+  yaml?: string;
+  children?: ComponentChildren;
+}
+
+function Problems({ title, list, yaml = "", children }: ProblemsProps) {
   return (
     <section class="card problems">
       <div role="alert">
         <h2>{title}</h2>
-        <pre tabIndex={0}>
-          {list
-            .slice(0, 20)
-            .map((its) => its.text)
-            .join("\n")}
-        </pre>
+        {list.slice(0, 20).map((its, index) => {
+          const place = controlOf(its, yaml) || placeOf(its);
+          return (
+            <p key={index}>
+              {place && <strong>{place}: </strong>}
+              {withCode(sentenceOf(its))}
+            </p>
+          );
+        })}
       </div>
       {children}
     </section>
   );
 }
 
-interface AnswerProps<Json> {
-  asked: Asked<Json>;
+interface AnswerProps<Json, Choices> {
+  asked: Asked<Json, Choices>;
+  /** The text of job.yaml, where its keys have controls. */
+  yaml?: string;
   /** The old answer cannot be used while a new one is on its way. */
   waits?: boolean;
   /** Shown with an error. */
   wayOut?: ComponentChildren;
-  children: (reply: Reply<Json>) => ComponentChildren;
+  children: (reply: Reply<Json, Choices>) => ComponentChildren;
 }
 
 /** Progress, errors, and the last answer, which is greyed once it is out of date. */
-export function Answer<Json>({ asked, waits = false, wayOut, children }: AnswerProps<Json>) {
-  const { latest, lastGood, isBusy, isCancelled } = asked;
+export function Answer<Json, Choices>({ asked, yaml, waits = false, wayOut, children }: AnswerProps<Json, Choices>) {
+  const { reply, latest, lastGood, isBusy, isCancelled } = asked;
   const hasErrors = latest !== undefined && latest.errors.length > 0;
   const isStale = hasErrors || isCancelled;
   return (
@@ -48,12 +75,11 @@ export function Answer<Json>({ asked, waits = false, wayOut, children }: AnswerP
           <button onClick={asked.retry}>Run again</button>
         </div>
       )}
-      {hasErrors && !isCancelled && (
-        <Problems title="This cannot run" list={latest.errors}>
-          {latest.status > 2 ? <button onClick={asked.retry}>Try again</button> : wayOut}
+      {reply && hasErrors && (
+        <Problems title="This cannot run" list={reply.errors} yaml={yaml}>
+          {reply.status > 2 ? <button onClick={asked.retry}>Try again</button> : wayOut}
         </Problems>
       )}
-      {!isStale && lastGood && lastGood.warnings.length > 0 && <Problems title="Warning" list={lastGood.warnings} />}
       <p class="unseen" role="status">
         {asked.reply?.view?.summary?.tiles.map((tile) => `${tile.label} ${tile.value}, ${tile.note}.`).join(" ")}
       </p>
@@ -62,6 +88,7 @@ export function Answer<Json>({ asked, waits = false, wayOut, children }: AnswerP
           {children(lastGood)}
         </div>
       )}
+      {!isStale && lastGood && lastGood.warnings.length > 0 && <Problems title="Warning" list={lastGood.warnings} />}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { useId } from "preact/hooks";
 import type { Diagnostic } from "../engine/protocol";
+import { withCode } from "../figures/chart";
 import { Download, FileField } from "./fields";
 
 interface EditorProps {
@@ -10,10 +11,11 @@ interface EditorProps {
   command: string;
   configs?: Record<string, string>;
   onChange: (text: string, gesture?: string) => void;
+  open: (files: File[]) => void;
 }
 
 /** A file as text, with each error at its line. */
-export function Editor({ name = "job.yaml", text, errors = [], command, configs = {}, onChange }: EditorProps) {
+export function Editor({ name = "job.yaml", text, errors = [], command, configs = {}, onChange, open }: EditorProps) {
   const id = useId();
   const own = errors.filter((error) => error.file === name);
   const lines = text.split("\n");
@@ -43,9 +45,9 @@ export function Editor({ name = "job.yaml", text, errors = [], command, configs 
         />
       </div>
       <div id={`${id}-errors`}>
-        {own.slice(0, 5).map((error) => (
-          <p key={error.text} class="problem">
-            {error.text.split("\n")[0]}
+        {own.slice(0, 5).map((error, index) => (
+          <p key={index} class="problem">
+            Line {error.line}: {withCode(error.cause)}
           </p>
         ))}
       </div>
@@ -54,7 +56,7 @@ export function Editor({ name = "job.yaml", text, errors = [], command, configs 
         {Object.entries(configs).map(([file, config]) => (
           <Download key={file} name={file} text={config} />
         ))}
-        <FileField look="button" onText={onChange}>
+        <FileField look="button" open={open}>
           Open a file
         </FileField>
       </div>

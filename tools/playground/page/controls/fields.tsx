@@ -1,64 +1,84 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { withCode } from "../figures/chart";
+import { save } from "../figures/save";
 
 const TYPING_PAUSE_MS = 500;
-const LARGEST_FILE = 1 << 20;
 
-interface FieldProps {
+export interface FieldProps {
   label: string;
   value: string;
+  /** What the simulator has against the value. */
+  problem?: string;
   onChange: (value: string) => void;
 }
 
-/** An option is a value, or a value and its words. */
-export function Select({ label, value, options, onChange }: FieldProps & { options: (string | [string, string])[] }) {
+/** The attributes that tie an input to its label and its problem, and the frame around it. */
+export function useField(label: string, problem: string | undefined) {
   const id = useId();
-  const pairs = options.map((option): [string, string] => (typeof option === "string" ? [option, option] : option));
-  if (!pairs.some(([its]) => its === value)) pairs.unshift([value, value || "as in the YAML"]);
-  return (
+  const frame = (input: ComponentChildren) => (
     <div class="field">
       <label for={id}>{label}</label>
-      <select id={id} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
-        {pairs.map(([its, words]) => (
-          <option key={its} value={its}>
-            {words}
-          </option>
-        ))}
-      </select>
+      {input}
+      {problem && (
+        <p class="problem" id={`${id}-problem`}>
+          {withCode(problem)}
+        </p>
+      )}
     </div>
+  );
+  return [{ id, "aria-invalid": !!problem, "aria-describedby": problem ? `${id}-problem` : undefined }, frame] as const;
+}
+
+/** An option is a value, or a value and its words. */
+export function Select({
+  label,
+  value,
+  problem,
+  options,
+  onChange,
+}: FieldProps & { options: (string | [string, string])[] }) {
+  const [ties, frame] = useField(label, problem);
+  const pairs = options.map((option): [string, string] => (typeof option === "string" ? [option, option] : option));
+  if (!pairs.some(([its]) => its === value)) pairs.unshift([value, value || "as in the YAML"]);
+  return frame(
+    <select {...ties} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      {pairs.map(([its, words]) => (
+        <option key={its} value={its}>
+          {words}
+        </option>
+      ))}
+    </select>,
   );
 }
 
 /** What is typed takes effect after a pause, so that half a value is no error. */
-export function TextField({ label, value, placeholder, onChange }: FieldProps & { placeholder?: string }) {
-  const id = useId();
+export function TextField({ label, value, problem, placeholder, onChange }: FieldProps & { placeholder?: string }) {
+  const [ties, frame] = useField(label, problem);
   const [typed, setTyped] = useState<string>();
   const timer = useRef(0);
   const latest = useRef(onChange);
   latest.current = onChange;
   useEffect(() => () => clearTimeout(timer.current), []);
   useEffect(() => setTyped((text) => (text?.trim() === value.trim() ? text : undefined)), [value]);
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <input
-        id={id}
-        type="text"
-        autocomplete="off"
-        spellcheck={false}
-        placeholder={placeholder}
-        value={typed ?? value}
-        onInput={({ currentTarget: { value: text } }) => {
-          setTyped(text);
-          clearTimeout(timer.current);
-          timer.current = setTimeout(() => latest.current(text), TYPING_PAUSE_MS);
-        }}
-        onChange={({ currentTarget: { value: text } }) => {
-          clearTimeout(timer.current);
-          onChange(text);
-        }}
-      />
-    </div>
+  return frame(
+    <input
+      {...ties}
+      type="text"
+      autocomplete="off"
+      spellcheck={false}
+      placeholder={placeholder}
+      value={typed ?? value}
+      onInput={({ currentTarget: { value: text } }) => {
+        setTyped(text);
+        clearTimeout(timer.current);
+        timer.current = setTimeout(() => latest.current(text), TYPING_PAUSE_MS);
+      }}
+      onChange={({ currentTarget: { value: text } }) => {
+        clearTimeout(timer.current);
+        onChange(text);
+      }}
+    />,
   );
 }
 
@@ -103,61 +123,46 @@ export function Slider({ label, value, words, stops, onChange }: SliderProps) {
 interface FileProps {
   children: ComponentChildren;
   look?: "drop" | "button";
-  onText: (text: string) => void;
+  open: (files: File[]) => void;
 }
 
-/** A file that is chosen or dropped. */
-export function FileField({ children, look = "drop", onText }: FileProps) {
-  const [problem, setProblem] = useState("");
-  const read = (file: File | undefined) => {
-    if (!file) return;
-    if (file.size > LARGEST_FILE) return setProblem(`${file.name} is over 1 MiB. Is it the right file?`);
-    // Unlike `file.text()`, it reads UTF-16 too.
-    const reader = new FileReader();
-    reader.onerror = () => setProblem(`${file.name} cannot be read. Is it a folder?`);
-    reader.onload = () => {
-      setProblem(reader.result ? "" : `${file.name} is empty.`);
-      if (reader.result) onText(reader.result as string);
-    };
-    reader.readAsText(file);
-  };
+/** Dropping is the whole page's. */
+export function FileField({ children, look = "drop", open }: FileProps) {
   return (
-    <>
-      <label
-        class={look}
-        onDragOver={(event) => event.preventDefault()}
-        onDrop={(event) => {
-          event.preventDefault();
-          read(event.dataTransfer?.files[0]);
+    <label class={look}>
+      <input
+        class="unseen"
+        type="file"
+        multiple
+        onChange={({ currentTarget: input }) => {
+          open([...(input.files ?? [])]);
+          input.value = "";
         }}
-      >
-        <input
-          class="unseen"
-          type="file"
-          onChange={({ currentTarget: input }) => {
-            read(input.files?.[0]);
-            input.value = "";
-          }}
-        />
-        {children}
-      </label>
-      {problem && (
-        <p class="problem" role="alert">
-          {problem}
-        </p>
-      )}
-    </>
+      />
+      {children}
+    </label>
   );
 }
 
 export function Download({ name, text }: { name: string; text: string }) {
-  const save = () => {
-    const link = Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(new Blob([text])),
-      download: name,
-    });
-    link.click();
-    URL.revokeObjectURL(link.href);
-  };
-  return <button onClick={save}>Download {name}</button>;
+  return <button onClick={() => save(name, text)}>Download {name}</button>;
+}
+
+const NARROW = matchMedia("(max-width: 860px)");
+
+/** On a narrow screen they are folded, so that the answer comes first. */
+export function Controls({ title, children }: { title: string; children: ComponentChildren }) {
+  const details = useRef<HTMLDetailsElement>(null);
+  useLayoutEffect(() => {
+    const fit = () => details.current?.toggleAttribute("open", !NARROW.matches);
+    fit();
+    NARROW.addEventListener("change", fit);
+    return () => NARROW.removeEventListener("change", fit);
+  }, []);
+  return (
+    <details class="card controls" ref={details}>
+      <summary>{title}</summary>
+      {children}
+    </details>
+  );
 }
