@@ -1,158 +1,170 @@
+import type { ComponentChildren } from "preact";
 import { Answer } from "../controls/answer";
+import { ChangeButtons, changesAmong } from "../controls/changes";
+import { ClusterDrawing } from "../controls/cluster_fields";
 import { Editor } from "../controls/editor";
-import { Download, Select } from "../controls/fields";
-import { Group, KeyField, KeySelect, LengthFields, ModelField, useCatalog, useForm } from "../controls/scenario_fields";
-import type { Result } from "../engine/protocol";
+import { Controls } from "../controls/fields";
+import { useForm } from "../controls/scenario_fields";
+import type { PlanChoice } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
-import { withCode } from "../figures/chart";
-import { Blocks, Details, Figures, Headline } from "../figures/view";
-import { configsOf, filesWith, type ViewProps } from "../state/address";
-import { yamlOf } from "../state/scenario";
+import { Choice } from "../figures/curves";
+import type { ChangeBlock, View } from "../figures/types";
+import { Blocks, Details, Figures, Headline, inSections } from "../figures/view";
+import { configsOf, measuredFile, type ViewProps } from "../state/address";
+import { changesIn, edited, yamlOf } from "../state/scenario";
+import { LaunchFiles, MeasuredRuns, onQuestion, Trial } from "./launch";
+import { Question } from "./question";
 
-interface Exported {
-  file_name: string;
-  text: string | null;
-  notes: string[];
+interface PlansProps {
+  plans: PlanChoice[];
+  shown: PlanChoice;
+  choose: (name: string) => void;
 }
 
-function LaunchFiles({ plan, state, update }: ViewProps & { plan: Result }) {
-  const target = plan.runs_with.find((its) => its === state.target) ?? plan.runs_with[0];
-  const asked = useReply<Exported>(
-    target
-      ? { arguments: ["export", "plan.json", `--to=${target}`], files: { "plan.json": JSON.stringify(plan.scenario) } }
-      : undefined,
+function PlanButtons({ plans, shown, choose }: PlansProps) {
+  return (
+    <div class="plans">
+      {plans.map((plan) => (
+        <button key={plan.name} aria-pressed={plan === shown} onClick={() => choose(plan.name)}>
+          <strong>{plan.merit}</strong>
+          <span>
+            {plan.what} <span class="hint">{plan.where}</span>
+          </span>
+          <span class="right">{plan.time}</span>
+          <span class="right">{plan.cost}</span>
+          <span class="hint">{plan.needs}</span>
+        </button>
+      ))}
+    </div>
   );
-  return !target ? null : (
-    <section class="card launch">
-      <h2>Launch files</h2>
-      <div class="row" role="group" aria-label="Software to launch with">
-        {plan.runs_with.map((its) => (
-          <button key={its} class="chip" aria-pressed={its === target} onClick={() => update({ target: its })}>
-            {its}
-          </button>
-        ))}
-      </div>
-      <Answer asked={asked} waits>
-        {({ answer }) =>
-          answer?.text && (
-            <>
-              <pre tabIndex={0}>{answer.text}</pre>
-              {answer.notes.map((note) => (
-                <p key={note} class="hint">
-                  {withCode(note)}
-                </p>
-              ))}
-              <div class="row">
-                <Download name={answer.file_name} text={answer.text} />
-              </div>
-            </>
-          )
-        }
-      </Answer>
+}
+
+function Plans(props: PlansProps) {
+  const others = props.plans.filter((plan) => !plan.merit);
+  return props.plans.length < 2 ? null : (
+    <section class="card">
+      <h2>Choose a plan</h2>
+      <PlanButtons {...props} plans={props.plans.filter((plan) => plan.merit)} />
+      {others.length > 0 && (
+        <details>
+          <summary>The other points of the chart</summary>
+          <PlanButtons {...props} plans={others} />
+        </details>
+      )}
     </section>
   );
 }
 
+function Advice({
+  view,
+  plans,
+  cluster,
+  ...props
+}: ViewProps & { view: View; plans: PlanChoice[]; cluster: ComponentChildren }) {
+  const { state, update, apply } = props;
+  const plan = plans.find((its) => its.name === state.plan) ?? plans[0];
+  const changes = (
+    <ChangeButtons
+      changes={changesAmong(view.text)}
+      onChoose={({ words, settings }: ChangeBlock) =>
+        apply(words, { question: edited(state.question, changesIn(settings)), plan: "" })
+      }
+    />
+  );
+  const assumed = <Blocks blocks={inSections(plan?.text ?? view.text, "question", "assumptions")} />;
+  if (!plan)
+    return (
+      <>
+        <section class="card problems no-plan">
+          <Blocks blocks={inSections(view.text, "verdict")} />
+          {changes}
+          <Blocks blocks={inSections(view.text, "notes", "warnings")} />
+          {assumed}
+        </section>
+        {cluster}
+        <Figures figures={view.figures} />
+        <Details title="All that was tried" blocks={view.details} />
+      </>
+    );
+  const choose = (name: string) => {
+    update({ plan: name === plans[0]?.name ? "" : name });
+    scrollTo(0, 0);
+  };
+  const figures = plan.text
+    ? [...view.figures.filter((its) => its.kind === "frontier"), ...plan.figures]
+    : view.figures;
+  return (
+    <>
+      <Headline
+        summary={plan.summary}
+        label={plan.text ? `Your choice${plan.merit && `: ${plan.merit}`}` : "Recommended"}
+      >
+        <Blocks blocks={inSections(plan.text ?? view.text, "warnings", "notes")} />
+        <div class="row">
+          <button
+            onClick={() =>
+              apply("The what-if is now about this plan", {
+                view: "what-if",
+                job: yamlOf(plan.scenario),
+                job_aside: "",
+              })
+            }
+          >
+            Ask what if about this plan
+          </button>
+          <button onClick={() => update({ view: "run", step: yamlOf(plan.scenario) })}>See it run</button>
+        </div>
+      </Headline>
+      {cluster}
+      <Plans plans={plans} shown={plan} choose={choose} />
+      {changesAmong(view.text).length > 0 && (
+        <section class="card">
+          <h2>Change the question</h2>
+          {changes}
+        </section>
+      )}
+      <Choice.Provider value={{ plan: plan.name, choose }}>
+        <Figures figures={figures} />
+      </Choice.Provider>
+      <LaunchFiles plan={plan} {...props} />
+      <Trial {...props} />
+      <section class="card">
+        <h2>What was timed</h2>
+        {assumed}
+      </section>
+      <Details title="All that was tried" blocks={view.details} />
+    </>
+  );
+}
+
 export function AdviceView(props: ViewProps) {
-  const { state, update } = props;
-  const form = useForm(props, "question");
-  const catalog = useCatalog();
-  const words = [
-    "advise",
-    "job.yaml",
-    ...(["time", "cost"].includes(state.objective) ? ["--objective", state.objective] : []),
-  ];
-  const asked = useReply<{ recommended: Result | null }>({ arguments: words, files: filesWith(state, state.question) });
+  const { state, update, open } = props;
+  const message = onQuestion(state, "advise");
+  const asked = useReply<unknown, PlanChoice[]>(message);
+  const form = useForm(props, "question", asked.reply?.errors);
   return (
     <>
       <div class="side">
-        <section class="card controls" aria-label="The question">
-          <Group title="What do you train?" form={form}>
-            <ModelField form={form} catalog={catalog} />
-            <KeySelect
-              form={form}
-              label="Method"
-              name="workload.finetune.method"
-              within="workload.finetune"
-              options={[
-                ["", "Pre-training"],
-                ["full", "Full fine-tuning"],
-                ["lora", "LoRA"],
-                ["qlora", "QLoRA"],
-              ]}
-            />
-            <div class="pair">
-              <LengthFields form={form} />
-              <KeyField form={form} label="Sequence length" name="workload.seq_len" placeholder="the usual" />
-              <KeyField form={form} label="Global batch" name="workload.global_batch" placeholder="the usual" />
-            </div>
-          </Group>
-          <Group title="Within what limits?" form={form}>
-            <div class="pair">
-              <KeyField form={form} label="Budget in dollars" name="limits.budget" placeholder="none" />
-              <KeyField form={form} label="Deadline" name="limits.deadline" placeholder="such as 7 days" />
-              <KeyField form={form} label="Most devices" name="limits.max_devices" placeholder="any" />
-              <Select
-                label="Aim for"
-                value={state.objective}
-                options={[
-                  ["value", "Best value"],
-                  ["time", "Least time"],
-                  ["cost", "Least cost"],
-                ]}
-                onChange={(objective) => update({ objective })}
-              />
-            </div>
-            <KeySelect
-              form={form}
-              label="Software"
-              name="workload.software.framework"
-              options={[
-                ["", "Whatever is best"],
-                ["transformers", "Transformers"],
-                ["pytorch", "PyTorch"],
-                ["torchtitan", "torchtitan"],
-                ["megatron", "Megatron"],
-                ["deepspeed", "DeepSpeed"],
-                ["jax", "JAX"],
-              ]}
-            />
-          </Group>
-        </section>{" "}
+        <Controls title="Change the job, the hardware or the limits">
+          <Question form={form} same={asked.reply?.view?.keys ?? {}} {...props} />
+        </Controls>
         <Editor
           text={state.question}
           errors={asked.reply?.errors}
-          command={words.join(" ")}
-          configs={configsOf(state, state.question)}
+          command={message.arguments.join(" ")}
+          configs={{ ...configsOf(state, state.question), ...measuredFile(state) }}
           onChange={(question, gesture) => update({ question }, gesture)}
+          open={open}
         />
       </div>
-      <Answer asked={asked} waits>
-        {({ answer, view }) => {
-          const plan = answer?.recommended;
-          return (
-            view && (
-              <>
-                {view.summary && <Headline summary={view.summary} label="Recommended" />}
-                <section class="card">
-                  <Blocks blocks={view.text} without={["Recommended", "Strategy", "Time", "Cost"]} />
-                  {plan && (
-                    <div class="row">
-                      <button onClick={() => update({ view: "what-if", job: yamlOf(plan.scenario) })}>
-                        Ask what if about this plan
-                      </button>
-                      <button onClick={() => update({ view: "run", step: yamlOf(plan.scenario) })}>See it run</button>
-                    </div>
-                  )}
-                </section>
-                <Figures figures={view.figures} />
-                {plan && <LaunchFiles plan={plan} {...props} />}
-                <Details title="All that was tried" blocks={view.details} />
-              </>
-            )
-          );
-        }}
-      </Answer>
+      <div class="results">
+        <MeasuredRuns {...props} />
+        <Answer asked={asked} yaml={state.question} waits>
+          {({ view, choices }) =>
+            view && <Advice view={view} plans={choices ?? []} cluster={<ClusterDrawing form={form} />} {...props} />
+          }
+        </Answer>
+      </div>
     </>
   );
 }

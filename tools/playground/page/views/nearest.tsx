@@ -1,45 +1,33 @@
+import { ChangeButtons, changesAmong } from "../controls/changes";
 import type { Result } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
-import { changesIn, edited, valuesOf } from "../state/scenario";
+import type { ChangeBlock } from "../figures/types";
+import { messageOn, type ViewProps } from "../state/address";
+import { changesIn, edited, hasKey, valuesOf } from "../state/scenario";
 
-interface NearestProps {
-  files: Record<string, string>;
-  onChange: (scenario: string) => void;
+interface RemediesProps extends ViewProps {
+  which: "job" | "step";
+  /** Those of the answer itself. */
+  remedies?: ChangeBlock[];
 }
 
-/** For a plan that cannot run: the nearest that can, if there is one. */
-export function Nearest({ files, onChange }: NearestProps) {
-  const scenario = files["job.yaml"] ?? "";
-  const { reply } = useReply<Result>({ arguments: ["simulate", "job.yaml", "--nearest"], files });
-  const changes = reply?.answer?.fits ? reply.answer.changes : undefined;
+/** For a plan that cannot run or does not fit: what would. */
+export function Remedies({ state, apply, which, remedies = [] }: RemediesProps) {
+  const yaml = state[which];
+  const { reply } = useReply<Result>(remedies.length > 0 ? undefined : messageOn(state, "simulate", yaml, "--nearest"));
   if (reply?.answer?.fits === false)
     return (
       <p>
         No plan near this one fits. Try a larger machine, or <strong>Get advice</strong>.
       </p>
     );
-  if (!changes?.length || !valuesOf(scenario)) return null;
-  const step = reply?.view?.summary?.tiles.find((tile) => tile.label === "Step");
-  return (
-    <div class="nearest">
-      <p>
-        The nearest plan that can run takes {step?.value} per step. It has{" "}
-        {changes.map((change) => (
-          <>
-            <code>{change}</code>{" "}
-          </>
-        ))}
-      </p>
-      <button
-        class="primary"
-        onClick={(event) => {
-          // This button is about to go.
-          event.currentTarget.closest("main")?.focus({ preventScroll: true });
-          onChange(edited(scenario, changesIn(changes)));
-        }}
-      >
-        Use the nearest plan
-      </button>
-    </div>
-  );
+  const choose = ({ words, settings, scenario }: ChangeBlock) => {
+    // A `strategy` that is written is run as it is, so one that was searched for has to be written whole.
+    const isWhole = !hasKey(valuesOf(yaml), "strategy") && settings.some((its) => its.startsWith("strategy."));
+    const whole = isWhole ? { "workload.software": scenario.workload.software, strategy: scenario.strategy } : {};
+    apply(words, { [which]: edited(edited(yaml, changesIn(settings)), whole) });
+  };
+  return valuesOf(yaml) ? (
+    <ChangeButtons changes={[...remedies, ...changesAmong(reply?.view?.text)]} onChoose={choose} />
+  ) : null;
 }

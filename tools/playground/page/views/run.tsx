@@ -2,14 +2,14 @@ import { Answer } from "../controls/answer";
 import { Editor } from "../controls/editor";
 import { useReply } from "../engine/use_reply";
 import { Details, Figures, Headline } from "../figures/view";
-import { configsOf, filesWith, type ViewProps } from "../state/address";
+import { configsOf, messageOn, type ViewProps } from "../state/address";
 import { STEPS } from "../state/examples";
-import { Nearest } from "./nearest";
+import { Remedies } from "./nearest";
 
-export function RunView({ state, update }: ViewProps) {
+export function RunView(props: ViewProps) {
+  const { state, update, open } = props;
   const scenario = state.step || state.job;
-  const files = filesWith(state, scenario);
-  const asked = useReply({ arguments: ["simulate", "job.yaml"], files, timelines: true });
+  const asked = useReply({ ...messageOn(state, "simulate", scenario), timelines: true });
   // An emptied editor must not turn into the what-if.
   const change = (text: string, gesture?: string) =>
     update(state.step ? { step: text || "\n" } : { job: text }, gesture);
@@ -22,12 +22,12 @@ export function RunView({ state, update }: ViewProps) {
           </button>
         ))}
       </div>
-      <Answer asked={asked} wayOut={<Nearest files={files} onChange={change} />}>
+      <Answer asked={asked} wayOut={<Remedies which={state.step ? "step" : "job"} {...props} />}>
         {({ view }) =>
           view && (
             <>
-              <Figures figures={view.figures.filter((figure) => figure.kind === "step")} />
               {view.summary && <Headline summary={view.summary} label="The plan" />}
+              <Figures figures={view.figures.filter((figure) => figure.kind === "step")} />
               <Figures figures={view.figures.filter((figure) => figure.kind !== "step")} />
               <Details title="The plan in full" blocks={view.text} />
             </>
@@ -40,6 +40,7 @@ export function RunView({ state, update }: ViewProps) {
         command="simulate job.yaml --html step.html"
         configs={configsOf(state, scenario)}
         onChange={change}
+        open={open}
       />
     </>
   );

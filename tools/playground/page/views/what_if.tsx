@@ -1,158 +1,175 @@
 import { Answer } from "../controls/answer";
+import { changesAmong } from "../controls/changes";
+import { ClusterDrawing } from "../controls/cluster_fields";
 import { Editor } from "../controls/editor";
-import { TextField } from "../controls/fields";
+import { Controls, TextField } from "../controls/fields";
 import { useForm } from "../controls/scenario_fields";
-import type { Result } from "../engine/protocol";
-import { useReply } from "../engine/use_reply";
-import type { Block } from "../figures/types";
-import { Blocks, Details, Figures, Headline } from "../figures/view";
-import { configsOf, filesWith, type ViewProps } from "../state/address";
+import type { Message, Result } from "../engine/protocol";
+import { type Asked, useReply } from "../engine/use_reply";
+import { optionColour, Places } from "../figures/curves";
+import { Terms } from "../figures/terms";
+import { Blocks, Details, Figures, Headline, inSections } from "../figures/view";
+import { configsOf, measuredFile, measuredFlags, messageOn, type State, type ViewProps } from "../state/address";
+import { editing, MOST_PINS, namesOf, type Option, optionsOf, presentPlace, withAt } from "../state/options";
 import { hasKey, valuesOf } from "../state/scenario";
-import { Nearest } from "./nearest";
+import { MeasuredRuns } from "./launch";
+import { Remedies } from "./nearest";
 import { Sliders } from "./sliders";
 
-const MOST_PINS = 6;
-
-/** The verdict is the first run of labelled items. Its flips are the captions of their curves. */
-function verdictEnd(blocks: Block[]): number {
-  const start = blocks.findIndex((block) => block.kind === "item");
-  return blocks.findIndex((block, index) => index > start && block.kind === "break");
+interface Compared {
+  flips: unknown[];
+  tried: { noun: string; from: string; to: string }[];
+  tie: boolean;
 }
 
-/** The pinned options, and the present one unless it is among them. */
-function Comparison({ state, update, present }: ViewProps & { present: string | undefined }) {
-  const options = state.pin
-    .slice(0, MOST_PINS)
-    .map((scenario, index) => ({ name: state.pin_name[index] ?? "", scenario }));
-  const all = present && !state.pin.includes(present) ? [...options, { name: "current", scenario: present }] : options;
-  const files = configsOf(state, all.map((option) => option.scenario).join("\n"));
-  // An option is named by its file.
-  const paths = all.map(({ name, scenario }) => {
-    let stem = name.replaceAll("/", " ") || "pinned";
-    while (`${stem}.yaml` in files) stem += " ";
-    files[`${stem}.yaml`] = scenario;
-    return `${stem}.yaml`;
-  });
-  const asked = useReply<{
-    flips: unknown[];
-    tried: { noun: string; from: string; to: string }[];
-    runner_up: string | null;
-    tie: boolean;
-  }>(all.length > 1 ? { arguments: ["compare", "--as-given", "--", ...paths], files, timelines: true } : undefined);
-  const names = options.map((option) => option.name);
+function comparisonOf(state: State, options: Option[], names: string[]): Message {
+  // An option is named by its file, whose name cannot hold a plain slash.
+  const files = options.map(
+    ({ scenario }, index) => [`${names[index]?.replaceAll("/", "\u2215")}.yaml`, scenario] as const,
+  );
+  return {
+    arguments: ["compare", "--as-given", ...measuredFlags(state), "--", ...files.map(([name]) => name)],
+    files: { ...measuredFile(state), ...configsOf(state, files.join()), ...Object.fromEntries(files) },
+    // The curves of the flips come with these.
+    timelines: true,
+  };
+}
+
+function Verdict({ asked }: { asked: Asked<Compared> }) {
   return (
-    <>
-      <section class="card pins" aria-label="Pinned options">
-        {options.map(({ name, scenario }, index) => (
-          <div class="row" key={index}>
-            <TextField
-              label={`Pinned option ${index + 1}`}
-              value={name}
-              onChange={(text) => update({ pin_name: names.with(index, text) }, "name")}
-            />
-            <button aria-label={`Edit ${name}`} onClick={() => update({ job: scenario })}>
-              Edit
-            </button>
-            <button
-              aria-label={`Remove ${name}`}
-              onClick={() => update({ pin: state.pin.toSpliced(index, 1), pin_name: names.toSpliced(index, 1) })}
-            >
-              Remove
-            </button>
-          </div>
-        ))}
-        {all.length < 2 && <p class="hint">Now move a slider, to see the two side by side.</p>}
-      </section>
-      {all.length > 1 && (
-        <Answer asked={asked}>
-          {({ answer, view }) =>
-            view && (
-              <>
-                <section class="card comparison">
-                  <h2>Side by side</h2>
-                  <Blocks blocks={view.text.slice(0, verdictEnd(view.text))} without={["Flips", ""]} />
-                  {answer?.flips.length === 0 && answer.tried.length > 0 && !answer.tie && (
-                    <p class="hint">
-                      These were tried one at a time, and none flips the verdict:{" "}
-                      {answer.tried.map((its) => `${its.from} to ${its.to} ${its.noun}`).join("; ")}.
-                    </p>
-                  )}
-                </section>
-                <Figures figures={view.figures.filter((figure) => figure.kind !== "step")} />
-                <Details title="The comparison in full" blocks={view.text.slice(verdictEnd(view.text))} />
-              </>
-            )
-          }
-        </Answer>
-      )}
-    </>
+    <Answer asked={asked}>
+      {({ answer, view }) =>
+        view && (
+          <section class="card comparison">
+            <Blocks blocks={inSections(view.text, "verdict", "table", "notes", "question")} />
+            {answer?.flips.length === 0 && answer.tried.length > 0 && !answer.tie && (
+              <p class="hint">
+                These were tried one at a time, and none flips the verdict:{" "}
+                {answer.tried.map((its) => `${its.from} to ${its.to} ${its.noun}`).join("; ")}.
+              </p>
+            )}
+            <Terms text="MFU" />
+          </section>
+        )
+      }
+    </Answer>
+  );
+}
+
+function Options({
+  options,
+  names,
+  present,
+  state,
+  update,
+  apply,
+}: ViewProps & { options: Option[]; names: string[]; present: string }) {
+  return (
+    <section class="card pins" aria-label="Options">
+      {options.map((option, index) => (
+        <div class="row" key={option.place}>
+          <i class="swatch" style={{ background: optionColour(option.place) }} />
+          <TextField
+            label={`Option ${String.fromCharCode(97 + index)}${option.isPresent ? ", which the controls change" : ""}`}
+            value={option.given}
+            placeholder={names[index]}
+            onChange={(text) => update({ pin_name: withAt(state.pin_name, option.place, text) }, "name")}
+          />
+          {!option.isPresent && (
+            <>
+              <button aria-label={`Edit ${names[index]}`} onClick={() => update(editing(state, option, present))}>
+                Edit
+              </button>
+              <button
+                aria-label={`Remove ${names[index]}`}
+                onClick={() =>
+                  apply(`Removed ${names[index]}`, {
+                    pin: withAt(state.pin, option.place, ""),
+                    pin_name: withAt(state.pin_name, option.place, ""),
+                    place: String(presentPlace(state)),
+                  })
+                }
+              >
+                Remove
+              </button>
+            </>
+          )}
+        </div>
+      ))}
+      {options.length < 2 && <p class="hint">Now move a slider, to see the two side by side.</p>}
+    </section>
   );
 }
 
 export function WhatIfView(props: ViewProps) {
-  const { state, update } = props;
-  const files = filesWith(state, state.job);
-  const asked = useReply<Result>({ arguments: ["simulate", "job.yaml"], files });
-  const nearest = <Nearest files={files} onChange={(job) => update({ job })} />;
+  const { state, update, open } = props;
+  const message = messageOn(state, "simulate", state.job);
+  const asked = useReply<Result>(message);
   // Without a strategy, the plan was searched for. The sliders and the comparison start from that plan.
   const isOpen = !hasKey(valuesOf(state.job), "strategy");
   const searched = isOpen ? asked.reply?.answer?.scenario : undefined;
   const form = useForm(
     props,
     "job",
+    asked.reply?.errors,
     searched ? { "workload.software": searched.workload.software, strategy: searched.strategy } : {},
   );
   const present = asked.latest?.errors.length || (isOpen && !searched) ? undefined : form.whole;
-  const canPin = present !== undefined && !state.pin.includes(present) && state.pin.length < MOST_PINS;
-  const pin = () => {
-    const name =
-      Array.from({ length: MOST_PINS }, (_, index) => `pinned ${index + 1}`).find(
-        (its) => !state.pin_name.includes(its),
-      ) ?? "";
-    if (canPin) update({ pin: [...state.pin, present], pin_name: [...state.pin_name, name] });
-  };
+  const options = optionsOf(state, present);
+  const names = namesOf(options, form.catalog);
+  const pinned = options.filter((option) => !option.isPresent).length;
+  const canPin = present !== undefined && !state.pin.includes(present) && pinned < MOST_PINS;
+  const pin = () => canPin && update({ pin: withAt(state.pin, presentPlace(state), present), place: "" });
+  const isCompared = options.length > 1;
+  const compared = useReply<Compared>(isCompared ? comparisonOf(state, options, names) : undefined);
+  const comparison = isCompared && !compared.latest?.errors.length ? compared.lastGood?.view : undefined;
   return (
     <>
       <div class="side">
-        <section class="card controls" aria-label="The job">
-          <Sliders form={form} reply={asked.lastGood} />
-        </section>{" "}
+        <Controls title="Change the job">
+          <Sliders form={form} asked={asked} />
+        </Controls>
         <Editor
           text={state.job}
           errors={asked.reply?.errors}
-          command="simulate job.yaml"
-          configs={configsOf(state, state.job)}
+          command={message.arguments.join(" ")}
+          configs={{ ...configsOf(state, state.job), ...measuredFile(state) }}
           onChange={(job, gesture) => update({ job }, gesture)}
+          open={open}
         />
       </div>
       <div class="results">
-        <Answer asked={asked} wayOut={nearest}>
+        <MeasuredRuns {...props} />
+        {isCompared && <Verdict asked={compared} />}
+        <Answer asked={asked} yaml={state.job} wayOut={<Remedies which="job" {...props} />}>
           {({ answer, view }) =>
-            view && (
+            view?.summary && (
               <>
-                {view.summary && <Headline summary={view.summary} label="Current plan" />}
-                {answer?.fits === false && (
-                  <section class="card problems">
-                    <Blocks
-                      blocks={view.text.filter(
-                        (block) => block.kind === "item" && ["Too big", "Fits if", "or"].includes(block.label),
-                      )}
-                    />
-                    {!asked.latest?.errors.length && nearest}
-                  </section>
-                )}
-                <div class="row">
-                  <button class="primary" aria-disabled={!canPin} onClick={pin}>
-                    Pin to compare
-                  </button>
-                  <button onClick={() => update({ view: "run", step: "" })}>See it run</button>
-                </div>
-                {state.pin.length === 0 && <Figures figures={view.figures} />}
+                <Headline summary={view.summary} label="Current plan">
+                  <Blocks blocks={inSections(view.text, "verdict", "warnings")} />
+                  {answer?.fits === false && asked.reply?.answer && (
+                    <Remedies which="job" remedies={changesAmong(view.text)} {...props} />
+                  )}
+                  <div class="row">
+                    <button class="primary" aria-disabled={!canPin} onClick={pin}>
+                      Pin to compare
+                    </button>
+                    <button onClick={() => update({ view: "run", step: "" })}>See it run</button>
+                  </div>
+                </Headline>
+                {pinned === 0 && <Figures figures={view.figures} />}
               </>
             )
           }
         </Answer>
-        {state.pin.length > 0 && <Comparison {...props} present={present} />}
+        {pinned > 0 && <Options options={options} names={names} present={form.whole} {...props} />}
+        {comparison && (
+          <Places.Provider value={options.map((option) => option.place)}>
+            <Figures figures={comparison.figures.filter((figure) => figure.kind !== "step")} />
+          </Places.Provider>
+        )}
+        <ClusterDrawing form={form} />
+        <Details title="The comparison in full" blocks={inSections(comparison?.text ?? [], "details", "assumptions")} />
         <Details title="The present plan in full" blocks={asked.latest?.view?.text ?? []} />
       </div>
     </>
