@@ -20,6 +20,7 @@ cache=${REHEARSE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rehearse}
   test_needs=(
     doctest-dev:doctest/doctest.h librapidcheck-dev:rapidcheck.h
     libbenchmark-dev:benchmark/benchmark.h libsimgrid-dev:simgrid/s4u.hpp chromium:chromium
+    firefox-esr:firefox-esr
     shellcheck:shellcheck nodejs:node npm:npm
     python3-dev:/usr/bin/python3-config pybind11-dev:pybind11/pybind11.h python3-pytest:/usr/bin/pytest-3
   )

@@ -1,11 +1,13 @@
-// Chromium on the two builds of the playground: the program's server, and the single file.
+// Browsers on the two builds of the playground: the program's server, and the single file.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { after, afterEach, before, describe } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const program = resolve(process.env.REHEARSE_PROGRAM ?? "build/rehearse");
 const singleFile = process.env.REHEARSE_SINGLE_FILE;
@@ -37,8 +39,11 @@ export const BUILDS = [
   },
 ];
 
-export const launch = () =>
-  chromium.launch({ executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim() });
+const pathOf = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+
+export const launch = () => chromium.launch({ executablePath: pathOf("chromium") });
+// This channel speaks WebDriver BiDi to a stock Firefox. Playwright 1.65 sends a command that Firefox ESR 153 lacks.
+const launchFirefox = () => firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr") });
 
 /** A page that notes its errors, and every request that leaves `url`. */
 export async function open(browser, url, state = {}, options = {}) {
@@ -66,9 +71,9 @@ export async function settled(page) {
   } while (!(await page.evaluate(isDone)));
 }
 
-export async function downloaded(page, name) {
+export async function downloaded(page, name, encoding = "utf8") {
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
-  return readFileSync(await download.path(), "utf8");
+  return readFileSync(await download.path(), encoding);
 }
 
 /** What axe finds against WCAG 2.1 AA, and anything that makes the page scroll sideways. */
@@ -80,3 +85,115 @@ export async function barriers(page) {
     return document.documentElement.scrollWidth > innerWidth ? [...found, "scrolls sideways"] : found;
   });
 }
+
+export const CONFIG = JSON.stringify({
+  model_type: "llama",
+  hidden_size: 512,
+  intermediate_size: 2048,
+  num_hidden_layers: 4,
+  num_attention_heads: 8,
+  vocab_size: 32000,
+  max_position_embeddings: 1024,
+});
+export const QUICK = "workload: {model: gpt-2, tokens: 1B}\nlimits: {max_devices: 4}\n";
+
+/** What a person does with the page, and sees on it. */
+class User {
+  async visit(state = {}, options = {}) {
+    await this.leave();
+    this.page = await open(this.browser, this.server.url, state, options);
+    await settled(this.page);
+    return this.page;
+  }
+
+  async leave() {
+    await this.page?.close();
+    assert.deepEqual(this.page?.faults ?? [], []);
+    this.page = undefined;
+  }
+
+  field = (label) => this.page.getByLabel(label, { exact: true });
+  sees = (text) => this.page.getByText(text).filter({ visible: true }).first().waitFor();
+  text = async (selector) => (await this.page.locator(selector).first().innerText()).replaceAll("\u00a0", " ");
+  yaml = () => this.field("job.yaml").inputValue();
+  tile = (label) =>
+    this.page
+      .locator(".tiles > div", { has: this.page.getByText(label, { exact: true }) })
+      .locator(".value")
+      .innerText();
+
+  async click(name) {
+    await this.page.getByRole("button", { name }).first().click();
+    await settled(this.page);
+  }
+
+  /** Into a field, or a slider's place. */
+  async fill(label, value) {
+    await this.field(label).fill(String(value));
+    await this.field(label).blur();
+    await settled(this.page);
+  }
+
+  async select(label, value) {
+    await this.field(label).selectOption(value);
+    await settled(this.page);
+  }
+
+  async pick(label, typed) {
+    await this.field(label).fill(typed);
+    await this.page.getByRole("option", { selected: true }).locator("xpath=self::div").waitFor();
+    await this.page.keyboard.press("Enter");
+    await settled(this.page);
+  }
+
+  /** On the page's header, which has no field for files. */
+  async drop(files) {
+    const bytes = Object.entries(files).map(([name, content]) => [name, Buffer.from(content).toString("base64")]);
+    const before = await this.text(".notices");
+    await this.page.locator("header").evaluate((header, named) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, text] of named)
+        dataTransfer.items.add(new File([Uint8Array.from(atob(text), (its) => its.charCodeAt(0))], name));
+      const event = new Event("drop", { bubbles: true, cancelable: true });
+      header.dispatchEvent(Object.assign(event, { dataTransfer }));
+    }, bytes);
+    await this.page.waitForFunction((old) => document.querySelector(".notices").innerText !== old, before);
+    await settled(this.page);
+  }
+}
+
+/** Defines the tests for Chromium on both builds, and for Firefox on the single file. */
+export function onEachBuild(define) {
+  for (const build of [...BUILDS, { ...BUILDS.at(-1), name: "single file in Firefox", launch: launchFirefox }]) {
+    describe(build.name, { skip: build.skip }, () => {
+      const user = new User();
+      before(
+        async () => ([user.browser, user.server] = await Promise.all([(build.launch ?? launch)(), build.start()])),
+      );
+      after(() => Promise.all([user.browser.close(), user.server.stop()]));
+      afterEach(() => user.leave());
+      define(user);
+    });
+  }
+}
+
+/** Labels that stick out of their picture, or lie on another. */
+export const badLabels = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll("figure svg")].flatMap((svg) => {
+      const frame = svg.getBoundingClientRect();
+      const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+      const overlap = (a, b) =>
+        Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.abs(a.top - b.top) < a.height / 2;
+      return labels
+        .filter(([, own]) => own.width > 0)
+        .filter(
+          ([, own]) =>
+            own.left < frame.left - 1 ||
+            own.right > frame.right + 1 ||
+            own.bottom > frame.bottom + 1 ||
+            labels.some(([, other]) => other !== own && overlap(own, other)),
+        )
+        .map(([text]) => text);
+    }),
+  );

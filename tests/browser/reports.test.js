@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { barriers, launch, open, rehearse, write } from "./harness.js";
+import { badLabels, barriers, launch, open, rehearse, write } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -13,17 +13,6 @@ const job = write(
 cluster: {machine: {base: a2-highgpu-8g, name: '"></script><script>alert(1)</script>'}, nodes: 2}
 strategy: {pipeline: 2}`,
 );
-
-/** Labels that stick out of their picture. */
-const clipped = () =>
-  [...document.querySelectorAll("svg text")]
-    .filter((text) => {
-      const [own, frame] = [text.getBoundingClientRect(), text.ownerSVGElement.getBoundingClientRect()];
-      return (
-        own.width > 0 && (own.left < frame.left - 1 || own.right > frame.right + 1 || own.bottom > frame.bottom + 1)
-      );
-    })
-    .map((text) => text.textContent);
 
 for (const words of [
   ["simulate", job],
@@ -40,7 +29,7 @@ for (const words of [
       if (words[0] === "learn") await page.getByText("Show the answer").click();
       await page.locator(".timeline svg").first().waitFor();
       assert.ok((await page.locator("figure svg").count()) >= 4);
-      assert.deepEqual(await page.evaluate(clipped), []);
+      assert.deepEqual(await badLabels(page), []);
       assert.equal(await page.locator("img, b").count(), 0);
       if (width === 380) assert.deepEqual(await barriers(page), []);
       assert.deepEqual(page.faults, []);
