@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../tools/setup.sh"
 cd "$root"
 seconds=${1:-60}
 readers=("${@:2}")
-((${#readers[@]} > 0)) || readers=(quantity scenario config spec runs import log lesson family prices)
+((${#readers[@]} > 0)) || readers=(quantity scenario config spec runs import log lesson family prices trace)
 
 install_missing "${program_needs[@]}" "${test_needs[@]}" clang:clang++ libclang-rt-dev:clang++
 configure fuzz

@@ -7,6 +7,7 @@
 #include "tools/interop/logged_run.hpp"
 #include "tools/interop/runs/measured_runs.hpp"
 #include "tools/interop/topology/cluster_import.hpp"
+#include "tools/interop/traces/rank_trace.hpp"
 #include "tools/io/built_in.hpp"
 #include "tools/io/document/quantities.hpp"
 #include "tools/io/document/settings.hpp"
@@ -87,6 +88,13 @@ void read_as(Reader reader, const std::shared_ptr<const Source>& source) {
                       with_family);
   } else if (reader == Reader::prices) {
     read_skypilot_prices(MemoryFiles({{"aws/vms.csv", source->text}}), "aws/vms.csv", catalog());
+  } else if (reader == Reader::trace) {
+    Host host = local_host(1);
+    host.files = std::make_shared<MemoryFiles>(
+        std::map<std::string, std::string>{{"rank0.json", source->text}});
+    std::vector<Diagnostic> warnings;
+    const Seconds step = step_time_of(read_traces({"rank0.json"}, host, warnings));
+    insist(std::isfinite(step.count()) && step > Seconds{}, "a traced step has no length");
   } else {
     const std::optional<Imported> cluster = import_cluster(source, nullptr, {}, catalog());
     import_text(cluster ? *cluster : import_job(source, {}, catalog()));

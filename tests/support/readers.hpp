@@ -17,11 +17,12 @@ enum class Reader : std::uint8_t {
   log,
   lesson,
   family,
-  prices
+  prices,
+  trace
 };
 constexpr auto names_of(Reader /*tag*/) {
   return spelled("quantity", "scenario", "config", "spec", "runs", "import", "log", "lesson",
-                 "family", "prices");
+                 "family", "prices", "trace");
 }
 
 /// Whether it accepts the bytes. It lets through any exception but a report of bad input, and
