@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rehearse VERSION 1.1.0 LANGUAGES CXX
+project(rehearse VERSION 2.0.0 LANGUAGES CXX
         DESCRIPTION "Rehearse a training job before you rent the cluster")
 
 option(REHEARSE_TESTS "Build the tests" OFF)

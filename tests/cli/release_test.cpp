@@ -58,7 +58,8 @@ TEST_CASE("every frozen key and named value of a scenario is still known") {
   std::set<std::string> known;
   list_keys(schema, schema, "", known);
   std::istringstream promised(file("tests/frozen/scenario-keys.txt") +
-                              file("tests/frozen/1.1/scenario-keys.txt"));
+                              file("tests/frozen/1.1/scenario-keys.txt") +
+                              file("tests/frozen/2.0/scenario-keys.txt"));
   for (std::string key; promised >> key;) CHECK_MESSAGE(known.contains(key), key);
 }
 
@@ -82,9 +83,9 @@ TEST_CASE("a profile opens under another fit, and says so") {
 
 TEST_CASE("every value of the frozen scenarios comes back in their results") {
   auto files = files_in(LocalFiles(), "tests/frozen", {".yaml"});
-  std::ranges::copy(files_in(LocalFiles(), "tests/frozen/1.1", {".yaml"}),
-                    std::back_inserter(files));
-  CHECK(files.size() >= 6);
+  for (const char* release : {"tests/frozen/1.1", "tests/frozen/2.0"})
+    std::ranges::copy(files_in(LocalFiles(), release, {".yaml"}), std::back_inserter(files));
+  CHECK(files.size() >= 9);
   for (const auto& path : files) {
     const Outcome outcome = run({"simulate", path, "--json"});
     REQUIRE_MESSAGE(outcome.status < 2, outcome.err);
@@ -120,10 +121,24 @@ TEST_CASE("the frozen lesson and model family still open") {
         12800 + 64 + 2 * (4 * 64 * 64 + 3 * 64 * 256 + 2 * 64 + 2 * 16));
 }
 
+TEST_CASE("the frozen catalog, lesson, results and profile of release 2.0 still take effect") {
+  const std::string folder = "tests/frozen/2.0/other/";
+  CHECK(run({"learn", folder + "lesson.yaml", "--json", "--set", "workload.precision=bf16"})
+            .json()["flipped"] == true);
+  CHECK(contains(run({"catalog", "--catalog", folder + "catalog.yaml", "--json"}).out,
+                 R"("maker": "Our lab")"));
+  for (const auto& [flag, name] :
+       {std::pair{"--measured", "results.jsonl"}, {"--profile", "profile.yaml"}})
+    CHECK(run({"simulate", folder + "job.yaml", "--json", flag, folder + name})
+              .json()["step_time"]
+              .get<double>() == near(0.25, 0.02));
+}
+
 TEST_CASE("the frozen JSON keys and flags are all there") {
   Json promised = Json::parse(file("tests/frozen/keys.json"));
-  for (const Json& command : Json::parse(file("tests/frozen/1.1/keys.json")))
-    promised.push_back(command);
+  for (const char* added : {"tests/frozen/1.1/keys.json", "tests/frozen/2.0/keys.json"}) {
+    for (const Json& command : Json::parse(file(added))) promised.push_back(command);
+  }
   for (const Json& command : promised) {
     const auto words = command["run"].get<Settings>();
     INFO(words.front());

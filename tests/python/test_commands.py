@@ -101,7 +101,9 @@ def test_every_command_is_a_function_and_every_flag_a_keyword(program):
 
 
 def test_the_frozen_names_are_all_there():
-    for line in Path("tests/frozen/1.1/python-names.txt").read_text().splitlines():
+    lists = [path.read_text() for path in Path("tests/frozen").glob("*/python-names.txt")]
+    assert len(lists) >= 2
+    for line in "".join(lists).splitlines():
         name, *members = line.split()
         its = getattr(rehearse, name)
         known = (
