@@ -165,7 +165,7 @@ onEachBuild((user) => {
     assert.doesNotMatch(await user.text(".problems"), /job\.yaml|\^|error:/);
     assert.equal(await user.field("Deadline").getAttribute("aria-invalid"), "true");
     await user.field("Deadline").fill("2 days");
-    await user.field("Deadline").blur();
+    await user.field("Deadline").dispatchEvent("change");
     await page.waitForURL(/2\+days/);
     assert.equal(await page.locator(".problems, .problem").count(), 0);
   });

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, afterEach, before, describe } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
@@ -13,6 +14,8 @@ export const program = resolve(process.env.REHEARSE_PROGRAM ?? "build/rehearse")
 const singleFile = process.env.REHEARSE_SINGLE_FILE;
 
 const folder = mkdtempSync(join(tmpdir(), "rehearse-"));
+const downloadsPath = join(folder, "downloads");
+mkdirSync(downloadsPath);
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
 /** Writes a file beside which the program runs, and returns its path. */
@@ -41,9 +44,10 @@ export const BUILDS = [
 
 const pathOf = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
 
-export const launch = () => chromium.launch({ executablePath: pathOf("chromium") });
+export const launch = () => chromium.launch({ executablePath: pathOf("chromium"), downloadsPath });
 // This channel speaks WebDriver BiDi to a stock Firefox. Playwright 1.65 sends a command that Firefox ESR 153 lacks.
-const launchFirefox = () => firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr") });
+const launchFirefox = () =>
+  firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr"), downloadsPath });
 
 /** A page that notes its errors, and every request that leaves `url`. */
 export async function open(browser, url, state = {}, options = {}) {
@@ -71,9 +75,18 @@ export async function settled(page) {
   } while (!(await page.evaluate(isDone)));
 }
 
+/** From the folder, since Playwright sees no download of Firefox. */
 export async function downloaded(page, name, encoding = "utf8") {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
-  return readFileSync(await download.path(), encoding);
+  const before = readdirSync(downloadsPath);
+  await page.getByRole("button", { name }).click();
+  for (let tries = 0; tries < 600; tries++) {
+    await delay(50);
+    const [file, ...more] = readdirSync(downloadsPath).filter((its) => !before.includes(its));
+    const isWhole = file && more.length === 0 && !/\.(part|crdownload)$/.test(file);
+    const content = isWhole && readFileSync(join(downloadsPath, file), encoding);
+    if (content?.length) return content;
+  }
+  throw new Error(`${name} saved nothing`);
 }
 
 /** What axe finds against WCAG 2.1 AA, and anything that makes the page scroll sideways. */
@@ -130,7 +143,7 @@ class User {
   /** Into a field, or a slider's place. */
   async fill(label, value) {
     await this.field(label).fill(String(value));
-    await this.field(label).blur();
+    await this.field(label).dispatchEvent("change");
     await settled(this.page);
   }
 

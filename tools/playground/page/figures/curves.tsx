@@ -47,6 +47,7 @@ const axes = (figure: { x: string; y: string }, x: ScaleOptions, y: ScaleOptions
     text: plainNumber,
     label: shortened(figure.x, 50),
     labelAnchor: "center",
+    labelOffset: 34,
     labelArrow: "none",
   }),
   axisY({ ticks: y.ticks, text: (value: number) => prefix + plainNumber(value), label: figure.y, labelArrow: "none" }),
@@ -55,7 +56,7 @@ const axes = (figure: { x: string; y: string }, x: ScaleOptions, y: ScaleOptions
 const FRAME = {
   height: 290,
   marginLeft: 62,
-  marginRight: 20,
+  marginRight: 24,
   marginTop: 28,
   marginBottom: 40,
   color: { type: "identity" },

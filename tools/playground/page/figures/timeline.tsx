@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Chart, colourOf, Legend, plainNumber, roundNumber, useWidth } from "./chart";
 import type { Span, StepFigure } from "./types";
 
-const RIGHT = 16;
+const RIGHT = 24;
 const BOTTOM = 40;
 const MOST_ZOOM = 1e5;
 
@@ -138,6 +138,7 @@ export function Timeline({ figure, time }: { figure: StepFigure; time: number | 
               domain: shown,
               label: `${figure.unit} into the step`,
               labelAnchor: "center",
+              labelOffset: 34,
               labelArrow: "none",
               ticks: pixels / 80,
               tickFormat: plainNumber,
