@@ -68,6 +68,8 @@ TEST_CASE("ibnetdiscover gives the rates, and so the oversubscription") {
   CHECK(cluster["fabric"]["nodes_per_leaf"] == 2);
   // Two links of 200 Gbit/s come to each leaf, and one of 100 leaves it.
   CHECK(cluster["fabric"]["oversubscription"] == 4);
+  CHECK(cluster_of(boost::replace_first_copy(text, "Switch", "\x1b[1;32mSwitch\x1b[0m")) ==
+        cluster);
   check_refused(boost::replace_first_copy(text, " 4xHDR", ""), ":3:", "no rate");
 }
 

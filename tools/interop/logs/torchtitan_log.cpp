@@ -13,6 +13,7 @@
 #include "tools/interop/logs/training_log.hpp"
 #include "tools/interop/torchtitan/flavors.hpp"
 #include "tools/io/document/quantities.hpp"
+#include "tools/io/text/colour_codes.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -213,14 +214,13 @@ class TorchtitanLog {
 
   /// A message that comes before the first step tells how the job is set up.
   void report(const LogLine& line) {
-    static const std::regex kColour("\x1b\\[[0-9;]*m");
     static const std::regex kWord(R"([A-Za-z_]\w*)");
     constexpr std::string_view kLevel = " - INFO - ";
     constexpr std::size_t kLongest = 80;
     const std::size_t level = line.text.find(kLevel);
     if (level == std::string_view::npos || !line.has("[titan] ")) return;
-    const std::string message = std::regex_replace(
-        std::string(line.text.substr(level + kLevel.size(), kLongest)), kColour, "");
+    const std::string message =
+        without_colour_codes(std::string(line.text.substr(level + kLevel.size(), kLongest)));
     std::string name;
     for (std::sregex_iterator word(message.begin(), message.end(), kWord), end; word != end; ++word)
       name += (name.empty() ? "" : ".") + word->str();

@@ -50,6 +50,12 @@ void check_nccl_network(const Scenario& scenario) {
 void warn_of_defaults(const MeasuredRun& run, const Location& at,
                       std::vector<Diagnostic>& warnings) {
   const Scenario& scenario = run.scenario;
+  if (const Node* measured = scenario.document->find("measured");
+      measured != nullptr && !run.measured().time && !run.measured().peak_memory &&
+      run.measured().fits && run.measured().failure.empty() && measured->find("fits") == nullptr)
+    warnings.push_back({measured->key_at,
+                        "this run has no time and no memory, so it only shows that the job fits",
+                        "give its `step_time`, or `fits: true` if that is all"});
   if (!scenario.workload) return;
   const Node& workload = *scenario.document->find("workload");
   const auto warn = [&](std::string_view key, const std::string& taken) {

@@ -6,6 +6,7 @@
 
 #include "tools/interop/topology/cluster_import.hpp"
 #include "tools/io/document/csv.hpp"
+#include "tools/io/text/colour_codes.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -26,7 +27,7 @@ BytesPerSecond rate_of(const std::shared_ptr<const Source>& line) {
                                                     {"FDR10", 10}, {"FDR", 13.64}, {"EDR", 25},
                                                     {"HDR", 50},   {"NDR", 100},   {"XDR", 200}};
   static const std::regex kRate(R"(\s(\d{1,2})x([A-Z]DR(?:10)?)\b)", std::regex::icase);
-  const std::string ending = line->text.substr(line->text.rfind('"'));
+  const std::string ending = without_colour_codes(line->text.substr(line->text.rfind('"')));
   std::smatch found;
   if (!std::regex_search(ending, found, kRate) ||
       !kLanes.contains(boost::to_upper_copy(found.str(2))))
@@ -39,7 +40,7 @@ std::vector<Port> ports_in(const Source& source) {
   std::vector<Port> ports;
   std::string own;
   for (const auto& line : lines_of(source)) {
-    const std::string text = boost::trim_left_copy(line->text);
+    const std::string text = boost::trim_left_copy(without_colour_codes(line->text));
     // The GUID and the description are the first two quotations.
     std::vector<std::string> parts;
     boost::split(parts, text, boost::is_any_of("\""));

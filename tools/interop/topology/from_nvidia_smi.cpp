@@ -7,6 +7,7 @@
 
 #include "tools/interop/topology/cluster_import.hpp"
 #include "tools/io/document/csv.hpp"
+#include "tools/io/text/colour_codes.hpp"
 #include "tools/io/text/words.hpp"
 
 namespace rehearse {
@@ -21,12 +22,10 @@ bool is_numbered(const std::string& word, std::string_view stem) {
 
 /// Without the terminal's codes that underline the heading.
 Words words_of(const Source& line) {
-  static const std::regex kCode("\x1b?\\[\\d{1,2}m");
   constexpr std::size_t kLongestLine = 4096;
   Words words;
-  boost::split(
-      words, boost::to_upper_copy(std::regex_replace(line.text.substr(0, kLongestLine), kCode, "")),
-      boost::is_any_of(" \t,;"), boost::token_compress_on);
+  boost::split(words, boost::to_upper_copy(without_colour_codes(line.text.substr(0, kLongestLine))),
+               boost::is_any_of(" \t,;"), boost::token_compress_on);
   std::erase(words, "");
   return words;
 }
