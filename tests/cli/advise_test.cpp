@@ -198,7 +198,7 @@ TEST_CASE("a key without effect is a warning that names it") {
        {"strategy.shard_group=4", "strategy.schedule=gpipe", "strategy.virtual_stages=2",
         "strategy.sequence_parallel=true", "strategy.overlap_tensor=true",
         "strategy.expert_dispatch=deepep", "cluster.fabric={kind: rail}",
-        "workload.dataset_samples=10", "limits.pricing=spot"}) {
+        "workload.dataset_samples=10"}) {
     const Result result = simulate(job, {setting});
     const std::size_t start = setting.find('.') + 1;
     REQUIRE_MESSAGE(result.notes.warnings().size() == 1, setting);

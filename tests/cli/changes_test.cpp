@@ -35,6 +35,18 @@ TEST_CASE("servers in another cloud than the workers get a warning") {
   CHECK_FALSE(contains(on("a2-highgpu-8g"), "The workers are at"));
 }
 
+TEST_CASE("a cluster without a pricing takes that of the limits, or the only one that is sold") {
+  const auto pricing = [](const std::string& rest) {
+    return command_on("simulate", "{workload: {model: gpt-2}, " + rest + "}", {"--json"})
+        .json()["scenario"]["cluster"]["pricing"];
+  };
+  CHECK(pricing("cluster: {machine: a2-highgpu-1g}") == "on_demand");
+  CHECK(pricing("cluster: {machine: a2-highgpu-1g}, limits: {pricing: spot}") == "spot");
+  CHECK(pricing("cluster: {machine: a2-highgpu-1g, pricing: on_demand}, limits: {pricing: spot}") ==
+        "on_demand");
+  CHECK(pricing("cluster: {machine: a3-highgpu-1g}") == "spot");
+}
+
 TEST_CASE("every model and accelerator of the catalog has a title and a maker") {
   const Json listed = run({"catalog", "--json"}).json();
   for (const char* section : {"models", "accelerators"}) {

@@ -50,7 +50,7 @@ TEST_CASE("a cluster has its own price and term, and the term counts in the cost
   CHECK(own.whole_cost()->count() == near(40 * (own.whole_run->time() / kHour)));
 
   CHECK(on("machine: a4-highgpu-8g").availability == Availability::reservation);
-  CHECK_FALSE(on("machine: a3-highgpu-1g").price);
+  CHECK_FALSE(on("machine: a3-highgpu-1g, pricing: on_demand").price);
   CHECK(on("machine: a3-highgpu-1g, pricing: spot").availability == Availability::spot);
   CHECK_FALSE(on("machine: runpod-8x-h200, nodes: 2").price);
   CHECK(on("machine: runpod-8x-l40s, nodes: 2").availability == Availability::contract);

@@ -109,6 +109,14 @@ class ClusterReader {
     fields.attempt([&] { read_workers(fields); });
     read_keys(fields, cluster_keys(), cluster_, catalog_);
     if (cluster_.platform) move_to_vertex(cluster_);
+    const auto is_only_spot = [](const Pool& its) {
+      return its.machine.price.availability == Availability::spot;
+    };
+    if (fields.find("pricing") == nullptr && !cluster_.pools.empty() &&
+        std::ranges::all_of(cluster_.pools, is_only_spot)) {
+      cluster_.pricing = Pricing::spot;
+      assume("spot prices, since this machine is not sold on demand");
+    }
     if (cluster_.fabric && Fields(*fields.find("fabric")).find("nodes_per_leaf") == nullptr)
       assume(fmt::format("{} nodes on each leaf switch", cluster_.fabric->nodes_per_leaf));
     if (!cluster_.pools.empty()) {

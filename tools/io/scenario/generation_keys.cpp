@@ -78,7 +78,7 @@ void settle_lengths(Workload& workload, const Node& node) {
   if (its.response_len == 0 && !its.max_response_len) {
     its.max_response_len = 4096;
     workload.notes.assume(NoteKind::workload, "max_response_len 4096");
-  } else if (!its.max_response_len && trains(workload)) {
+  } else if (!its.max_response_len) {
     workload.notes.assume(
         NoteKind::workload,
         "responses of one length, which is too hopeful (give `max_response_len`)");

@@ -156,25 +156,28 @@ Scenario read_scenario(Node document, const Catalog& catalog) {
 
   scenario.describes_strategy = describes_strategy(*scenario.document);
   const Limits& limits = scenario.limits;
+  const bool has_pricing =
+      scenario.cluster && Fields(*fields.find("cluster")).find("pricing") != nullptr;
   if (scenario.workload) {
     auto workload = std::make_shared<Workload>(*scenario.workload);
     if (std::ranges::count(workload->notes.list, NoteKind::batch, &Note::kind) > 0)
       suit_batch(*workload, least_batch(scenario));
     workload->notes.append(limits.notes);
-    if (scenario.cluster && limits.pricing != Pricing::on_demand &&
+    if (has_pricing && limits.pricing != Pricing::on_demand &&
         scenario.cluster->pricing != limits.pricing)
-      workload->notes.warn(
-          NoteKind::unused_key,
-          "`limits.pricing` has no effect on a given cluster. Set `cluster.pricing`.");
+      workload->notes.warn(NoteKind::unused_key,
+                           "`limits.pricing` has no effect beside `cluster.pricing`.");
     // Our exports turn it on, and PyTorch by itself does not.
     if (fields.find("measured") != nullptr && !workload->expandable_segments)
       workload->expandable_segments = false;
     workload->memory_headroom = limits.memory_headroom;
     scenario.workload = workload;
   }
-  if (scenario.cluster && limits.platform) {
+  const bool takes_pricing = !has_pricing && limits.pricing != Pricing::on_demand;
+  if (scenario.cluster && (limits.platform || takes_pricing)) {
     auto cluster = std::make_shared<Cluster>(*scenario.cluster);
-    move_to_vertex(*cluster);
+    if (limits.platform) move_to_vertex(*cluster);
+    if (takes_pricing) cluster->pricing = limits.pricing;
     scenario.cluster = cluster;
   }
   if ((limits.budget || limits.deadline) && !(scenario.workload && scenario.workload->length)) {
