@@ -122,7 +122,7 @@ EngineSharing::Choice EngineSharing::choose(const Job& job, const MemoryReport& 
     return option(*engine->offload_trainer);
   const StateOffload habit = job.stack.framework->offloads_for_engine;
   if (habit != StateOffload::if_needed) return option(habit == StateOffload::always);
-  return std::ranges::min({option(false), option(true)}, {}, [&](const Choice& its) {
+  return std::ranges::min(option(false), option(true), {}, [&](const Choice& its) {
     return std::pair(memory(job, update, its).fit(), its.time());
   });
 }

@@ -65,7 +65,7 @@ RunModel::RunModel(const Job& job, const ModelFacts& facts)
 double RunModel::saves_at(Seconds step_time) const {
   const double wanted = given_->steps_per_checkpoint
                             ? std::ceil(*steps_ / *given_->steps_per_checkpoint)
-                            : std::round(step_time * *steps_ / interval_);
+                            : std::ceil(step_time * *steps_ / interval_);
   return std::clamp(wanted, 1.0, *steps_);
 }
 

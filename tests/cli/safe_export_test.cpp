@@ -67,8 +67,7 @@ TEST_CASE("every export saves as often as was simulated, and resumes") {
     const std::string& name = target;
     INFO(name);
     // The run is cut into equal parts of about half an hour.
-    const double parts_of_run =
-        std::round(10000 * done["result"]["step_time"].get<double>() / 1800);
+    const double parts_of_run = std::ceil(10000 * done["result"]["step_time"].get<double>() / 1800);
     const std::string all = done["text"].get<std::string>() + done["notes"].dump();
     for (const std::string& part : parts)
       CHECK_MESSAGE(contains(all, fmt::format(fmt::runtime(part), std::ceil(10000 / parts_of_run))),
