@@ -63,8 +63,6 @@ families:
     unmodelled:
       position_embedding_type: position_embedding_type == 'relative_key' or position_embedding_type == 'relative_key_query'
       add_cross_attention: add_cross_attention
-    notes:
-      "the model is counted with its language head; for a classifier, give it `head: classification`": classifies && causal
     values:
       causal: true
       kv_heads: num_key_value_heads or num_attention_heads
@@ -79,7 +77,7 @@ families:
       vocab: vocab_size
       tied_embeddings: tie_word_embeddings
       dropout: resid_pdrop > 0
-      head: "classifies && !causal ? 'classification' : null"
+      head: "classifies ? 'classification' : null"
       usual_seq_len: "max_position_embeddings && max_position_embeddings < 4096 ? power_of_two(max_position_embeddings) : null"
       rope_theta: rope_theta or null
       rope_scaling: "rope_type == 'llama3' ? rope_factor or null : null"
