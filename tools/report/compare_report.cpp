@@ -26,7 +26,10 @@ std::string winner_sentence(const WhatIf& comparison) {
       slower == 1 ? "as fast" : ratio_phrase(slower, "slower", "faster"));
   const auto& price = winner.result->price;
   if (price && *price > DollarsPerSecond{} && other.result->price > DollarsPerSecond{}) {
-    const double dearer = slower * (*other.result->price / *price);
+    const bool are_runs =
+        comparison.same_work && winner.result->whole_run && other.result->whole_run;
+    const double dearer = are_runs ? *other.result->whole_cost() / *winner.result->whole_cost()
+                                   : slower * (*other.result->price / *price);
     if (dearer != 1) text += " and " + ratio_phrase(dearer, "more expensive", "cheaper");
   }
   return text +
