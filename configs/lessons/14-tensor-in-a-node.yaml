@@ -1,5 +1,5 @@
 name: tensor-in-a-node
-title: Why tensor parallelism stays inside a node
+title: Tensor parallelism and the edge of a node
 question: >-
   {model} has to be split over the {devices} GPUs of {nodes} machines. Which split is faster?
 base:

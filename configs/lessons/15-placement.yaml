@@ -1,5 +1,5 @@
 name: placement
-title: Why placement matters on an oversubscribed tree
+title: Placement on an oversubscribed tree
 question: >-
   {model} is fully sharded, on leaf switches whose uplinks are oversubscribed. The scheduler offers
   {nodes} machines leaf by leaf, or twice as many wherever they are free. Which is faster?

@@ -1,5 +1,5 @@
 name: slower-gpus
-title: When slower GPUs help
+title: Slower GPUs beside fast ones
 question: >-
   A lab trains {model} on a machine of H100 GPUs, and has an idle machine of A100 GPUs beside it.
   Which is fastest?

@@ -1,5 +1,5 @@
 name: longest-response
-title: Why the longest response sets the pace
+title: What sets the pace of generation
 question: >-
   A step of reinforcement learning starts by generating {batch} responses from {model}, on one machine
   with {devices} GPUs. Most are short, and a few run on for many times as long. What shortens it most?
