@@ -26,7 +26,7 @@ install(FILES "${made}/rehearse.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash
 install(FILES "${made}/_rehearse" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
 install(FILES "${made}/rehearse.fish" DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
 install(FILES "${made}/scenario.schema.json" DESTINATION "${CMAKE_INSTALL_DATADIR}/rehearse")
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs configs TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)
