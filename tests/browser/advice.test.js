@@ -55,6 +55,11 @@ onEachBuild((user) => {
     assert.match(await headline(), /^4 x NVIDIA RTX 4090/);
     assert.equal(await headline(), recommended(await user.yaml()));
     assert.match(await user.text(".tiles"), /Cost\s+Unknown\s+this machine has no price/);
+    await user.fill("Price per hour", 2);
+    const own = await values();
+    for (const other of ["v6e-4", "dgx-h100"]) await user.pick("Machine", other);
+    await user.pick("Machine", "rtx 4090");
+    assert.deepEqual(await values(), own);
     await user.click("Rented");
     assert.deepEqual(await values(), parse(rented));
 
@@ -62,6 +67,17 @@ onEachBuild((user) => {
     assert.match(await page.getByRole("group", { name: "Meta" }).innerText(), /Llama 3 8B/);
     await page.getByRole("option", { name: "Llama 3 8B" }).click();
     assert.equal((await values()).workload.model, "llama-3-8b");
+    await user.pick("Model", "qwem");
+    assert.match(await user.text(".problems"), /Model: .*qwem/);
+    await user.field("Model").selectText();
+    await page.keyboard.type("qwen3 0.6b");
+    await page.keyboard.press("Enter");
+    await user.sees("qwen3-0.6b: ");
+    await user.pick("Model", "Qwen/Qwen2.5-0.5B-Instruct");
+    await user.sees("qwen2.5-0.5b: ");
+    await user.field("Model").fill("gpt-2");
+    for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+    await user.sees("gpt-2-large: ");
   });
 
   test("each model and task has inputs that suit it, and typed values come back", async () => {
@@ -122,11 +138,15 @@ onEachBuild((user) => {
     const limited = question.replace("8,", `8, budget: ${Math.ceil(usual.whole_run.cost * 1.02)},`);
     const page = await user.visit({ question: limited });
     write("job.yaml", limited);
-    for (const target of await page.locator(".launch .chip").allInnerTexts()) {
+    const targets = await page.locator(".launch .chip").allInnerTexts();
+    assert.ok(targets.includes("vertex") && targets.includes("slurm"));
+    for (const target of targets) {
       await user.click(new RegExp(`^${target}$`));
       const exported = JSON.parse(rehearse("export", "job.yaml", "--to", target, "--json"));
       assert.deepEqual(exported.missed_limits, []);
       assert.equal(await downloaded(page, `Download ${exported.file_name}`), exported.text);
+      if (["vertex", "slurm"].includes(target))
+        assert.ok(`${exported.text} ${exported.notes}`.includes(exported.file_name));
       for (const [, name] of `${exported.text} ${exported.notes}`.matchAll(
         /(?:--config[= ]|sky launch .*?|sbatch )(\w+\.\w+)/g,
       ))
@@ -142,7 +162,7 @@ onEachBuild((user) => {
     await user.click(/^Allow [\d.]+ (days|hours)/);
     assert.equal(await headline(), recommended(await user.yaml()));
     const relaxed = await user.yaml();
-    await user.click(/^Try/);
+    await user.click("Train in fp8");
     assert.notEqual(await user.yaml(), relaxed);
     await user.click("Undo");
     assert.equal(await user.yaml(), relaxed);

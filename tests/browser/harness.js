@@ -154,7 +154,7 @@ class User {
 
   async pick(label, typed) {
     await this.field(label).fill(typed);
-    await this.page.getByRole("option", { selected: true }).locator("xpath=self::div").waitFor();
+    await this.page.locator(".picker .first").waitFor();
     await this.page.keyboard.press("Enter");
     await settled(this.page);
   }

@@ -48,7 +48,7 @@ onEachBuild((user) => {
       await settled(page);
       const control = page.locator(".flip > .field");
       assert.doesNotMatch(await control.innerText(), /=|_|\w\.[a-z]/, name);
-      if (await control.locator("select").count()) {
+      if (!/=[\d.]+( \S+)?$/.test(flip)) {
         await control.locator("select").selectOption(flip);
       } else {
         const slider = control.locator("input");

@@ -92,7 +92,9 @@ test("no lesson's reply is over 4 MB", async () => {
   for (const { name } of (await post({ arguments: ["learn"] })).answer.lessons) {
     const { answer } = await post({ arguments: ["learn", name] });
     for (const flags of [[], [`--set=${answer.flip}`]]) {
-      const size = JSON.stringify(await post({ arguments: ["learn", name, ...flags], timelines: true })).length;
+      const reply = await post({ arguments: ["learn", name, ...flags], timelines: true });
+      assert.deepEqual(reply.errors, []);
+      const size = JSON.stringify(reply).length;
       assert.ok(size < 4e6, `${name}: ${size}`);
     }
   }
@@ -113,7 +115,7 @@ test("slow connections block no other, and many busy ones are told so", async ()
   while (busy.length < 16) {
     const sent = request(`${server.url}run`, { method: "POST", headers: { "Content-Type": "application/json" } });
     busy.push(sent.on("error", () => undefined).end(body));
-    await once(sent, "response");
+    assert.equal((await once(sent, "response"))[0].statusCode, 200);
   }
   const { code, errors } = await post({ arguments: ["learn"] });
   busy.forEach((sent) => sent.destroy());

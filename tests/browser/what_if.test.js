@@ -40,6 +40,8 @@ onEachBuild((user) => {
     await user.click("Remove no servers");
     await user.click("Undo");
     await user.sees("Winner");
+    await user.fill("Global batch", 6);
+    await user.sees("6 servers, Global batch: 512");
   });
 
   test("a pin keeps its own config.json and its name", async () => {
@@ -114,6 +116,15 @@ onEachBuild((user) => {
     await page.waitForFunction(() => /global_batch: 256/.test(document.querySelector("textarea").value));
     await user.visit(link);
     assert.equal(await user.tile("Step"), step);
+  });
+
+  test("a model that is dropped on an example leaves the what-if alone", async () => {
+    const job = "workload: {model: gpt-2}\ncluster: {machine: dgx-h100}";
+    await user.visit({ view: "run", job });
+    await user.drop({ "config.json": CONFIG });
+    assert.match(await user.yaml(), /config.json/);
+    await user.click("Your what-if");
+    assert.equal(await user.yaml(), job);
   });
 
   test("a slider moves by keyboard", async () => {

@@ -149,12 +149,12 @@ void serve_playground(int port, unsigned threads,
   });
   server.Post("/run", [&](const httplib::Request& request, httplib::Response& response,
                           const httplib::ContentReader& read) {
-    std::optional<std::string> message = read_message(request, response, read);
-    if (!message) return;
     auto place = at_work;
     if (place.use_count() > kMostAtWork + 1)
       return refuse(response, 503, "the playground is busy with other requests",
                     "try again in a moment");
+    std::optional<std::string> message = read_message(request, response, read);
+    if (!message) return;
     response.set_chunked_content_provider(
         kJsonLines, [&, message = std::move(message), place = std::move(place)](
                         std::size_t /*offset*/, httplib::DataSink& sink) {

@@ -31,6 +31,12 @@ std::vector<const Result*> thinned(const std::vector<Result>& frontier) {
   return plans;
 }
 
+bool has_program(const Result& plan) {
+  return !trains(*plan.job.workload) || std::ranges::any_of(all_of<Target>(), [&](Target its) {
+    return !is_launcher(its) && std::ranges::count(plan.runs_with, name_of(its)) > 0;
+  });
+}
+
 std::string brief_phrase(const Result& plan, const Advice& advice) {
   return fmt::format("{} as {}; {}{}", hardware_phrase(*plan.job.cluster), strategy_cell(plan.job),
                      outcome_phrase(plan), porting_remark(plan, advice));
@@ -118,7 +124,7 @@ void add_no_plan(Page& page, const Advice& advice) {
     const std::string outcome =
         brief_phrase(remedy.result, advice) +
         (remedy.result.memory.fit() == Fit::tight ? "; memory is tight" : "") +
-        library_clause(remedy);
+        (has_program(remedy.result) ? "" : "; no export sets it up") + library_clause(remedy);
     add_change(page, &remedy == &advice.remedies.front() ? "Works if" : "or",
                fmt::format("`{}`: {}", remedy.change.text(), outcome),
                {remedy.change.settings(), remedy.result, outcome});

@@ -121,11 +121,8 @@ class FirstScreen {
     for (std::size_t index = 0; index < std::min(most_suggestions, advice_.also_try.size());
          ++index) {
       const Suggestion& its = advice_.also_try[index];
-      std::string words = its.what;
-      if (words.ends_with(',')) words.pop_back();
-      add_change(
-          page_, index == 0 ? "Also try" : "", suggestion_sentence(its, plan),
-          {its.change.settings(), its.result, "That " + gain_phrase(its, plan), "Try: " + words});
+      add_change(page_, index == 0 ? "Also try" : "", suggestion_sentence(its, plan),
+                 {its.change.settings(), its.result, "That " + gain_phrase(its, plan)});
     }
     page_.begin(Section::shell);
     if (answer_.trial)

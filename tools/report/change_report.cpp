@@ -34,6 +34,7 @@ const std::map<std::string, std::string_view>& wordings() {
       {"limits.deadline", "allow {}"},
       {"limits.kinds=cpu", "use CPUs"},
       {"limits.max_devices", "allow {} devices"},
+      {"limits.max_devices=1", "allow one device"},
       {"limits.memory_headroom=0", "accept a plan that is tight on memory"},
       {"limits.pricing=spot", "use spot machines"},
       {"limits.pricing=null", "pay on-demand prices"},
@@ -45,6 +46,7 @@ const std::map<std::string, std::string_view>& wordings() {
       {"strategy.expert", "use expert parallel {}"},
       {"strategy.generation.memory=null", "leave the engine's share of memory open"},
       {"strategy.generation.tensor=null", "leave the engine's tensor degree open"},
+      {"strategy.gradient_precision", "send the gradients in {}"},
       {"strategy.micro_batch", "use a micro-batch of {}"},
       {"strategy.offload", "move the {} to the host"},
       {"strategy.offload=none", "offload nothing"},
@@ -55,10 +57,16 @@ const std::map<std::string, std::string_view>& wordings() {
       {"strategy.sharding=gradients", "shard the gradients too (ZeRO-2)"},
       {"strategy.sharding=none", "shard nothing"},
       {"strategy.sharding=optimizer", "shard the optimizer (ZeRO-1)"},
+      {"strategy.sync=diloco", "use DiLoCo, which changes how the model converges"},
+      {"strategy.sync=reduction_server", "sum the gradients on reducers"},
       {"strategy.tensor", "use tensor parallel {}"},
       {"workload.finetune.method=lora", "use LoRA"},
       {"workload.finetune.method=qlora", "use QLoRA"},
       {"workload.generation.max_response_len", "cap responses at {} tokens"},
+      {"workload.generation.precision", "generate with {} weights"},
+      {"workload.precision", "train in {}"},
+      {"workload.rl.staleness=1", "generate one step ahead, which changes what is learned"},
+      {"workload.software.compiled=true", "compile the model"},
       {"workload.software.framework=null", "allow any framework"},
       {"workload.software.framework=other", "write your own training code"},
       {"workload.software.fused_kernels=true", "use Liger's fused kernels"},
@@ -119,11 +127,10 @@ std::string key_phrase(std::string_view key) { return capitalised(spaced_word(ke
 void add_change(Page& page, std::string_view label, std::string_view text,
                 const OfferedChange& change) {
   if (!page.is_for_web()) return page.item(label, text);
-  page.block("change",
-             {{"words", change.words.empty() ? change_phrase(change.settings) : change.words},
-              {"outcome", change.outcome},
-              {"settings", change.settings},
-              {"scenario", write_scenario(change.then.job)}});
+  page.block("change", {{"words", change_phrase(change.settings)},
+                        {"outcome", change.outcome},
+                        {"settings", change.settings},
+                        {"scenario", write_scenario(change.then.job)}});
 }
 
 }  // namespace rehearse

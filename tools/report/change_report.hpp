@@ -16,8 +16,6 @@ struct OfferedChange {
   const Result& then;
   /// What a web page says beside its button.
   std::string outcome;
-  /// Empty for the words of the settings.
-  std::string words{};
 };
 
 /// An item in a terminal, and a button on a web page.

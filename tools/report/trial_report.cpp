@@ -58,6 +58,9 @@ std::string trial_text(const TrialRun& trial, const std::string& folder, TextSty
             fmt::format("{} in {}, on {}: {}, with start-up.",
                         plural(std::ssize(trial.plans), "plan"), title_of(*trial_target(first)),
                         hardware_phrase(*first.job.cluster), trial_cost_phrase(trial.cost)));
+  if (whole.whole_run && whole.time_in_all() < trial.cost.time)
+    page.item("", fmt::format("The run itself takes only {}, so you may as well start that.",
+                              time_text(whole.time_in_all(), 2)));
   for (std::size_t place = 0; place < trial.plans.size(); ++place) {
     const Result& plan = trial.plans[place];
     const bool is_tight = trial.whole_plans[place].memory.fit() == Fit::tight;

@@ -105,7 +105,9 @@ void Canvas::flow(const std::string& path) {
 
 void Canvas::legend(double x, double y) {
   constexpr double kPitch = 80;
+  labels_ += R"(<g class="load-title">)";
   text(x, y, "The mean load over a step, of the busiest link of its kind", Text::quiet, 6 * kPitch);
+  labels_ += "</g>";
   for (int band = 0; band <= std::ssize(kLoadColours); ++band) {
     const double left = x + (band - 3) * kPitch;
     labels_ += fmt::format(

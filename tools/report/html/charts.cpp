@@ -87,6 +87,10 @@ Json memory_figure(const std::vector<Named>& results) {
 Json phases_figure(const Result& result) {
   if (!result.rollout || !trains(*result.job.workload)) return {};
   const TimeUnit unit(result.step_time);
+  // Those of the chart beside it, where it has the same part.
+  constexpr Table<StepPhase, TimeCategory> kTones{
+      {TimeCategory::generation, TimeCategory::rewards, TimeCategory::log_probs,
+       TimeCategory::pipeline_comm, TimeCategory::compute, TimeCategory::weight_sync}};
   const bool is_ahead = generates_ahead(result.job);
   Json bars = Json::array();
   const auto add = [&](const char* name, StepPhase first, StepPhase last) {
@@ -96,7 +100,8 @@ Json phases_figure(const Result& result) {
       const Seconds time = result.phases[phase];
       if (phase < first || phase > last || time == Seconds{}) continue;
       total += time;
-      slices.push_back(slice_json(phase_phrase(phase), phase, unit.of(time), time_text(time)));
+      slices.push_back(
+          slice_json(phase_phrase(phase), kTones[phase], unit.of(time), time_text(time)));
     }
     bars.push_back({{"name", name}, {"total", time_text(total)}, {"slices", slices}});
   };

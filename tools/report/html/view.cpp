@@ -45,9 +45,9 @@ Json lesson_keys(const LessonRun& run) {
   Json keys = run.cluster ? machine_keys(*run.cluster) : Json::object();
   const std::string key = run.lesson.flip.substr(0, run.lesson.flip.find('='));
   Json value = json_of(run.lesson.base);
-  for (std::string_view rest = key; !rest.empty() && value.is_structured();) {
+  for (std::string_view rest = key; !rest.empty();) {
     const Json::json_pointer child = Json::json_pointer() / std::string(take_word(rest));
-    value = value.contains(child) ? Json(value[child]) : Json();
+    value = value.is_structured() && value.contains(child) ? Json(value[child]) : Json();
   }
   if (value.is_string() || value.is_number())
     keys[key] = value.is_string() ? value : Json(value.dump());

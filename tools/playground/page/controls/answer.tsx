@@ -5,10 +5,17 @@ import { withCode } from "../figures/chart";
 import { labelOf } from "../state/labels";
 import { keyAt } from "../state/scenario";
 
+/** Outside of code, a key reads as its words. */
+const spaced = (text: string) =>
+  text.replace(/`[^`]*`|\b[a-z]+(_[a-z]+)+\b(?![.=])/g, (word) =>
+    word.startsWith("`") ? word : word.replaceAll("_", " "),
+  );
+
 const asSentence = (text: string) =>
   text ? `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}` : "";
 
-export const sentenceOf = ({ cause, fix }: Diagnostic): string => `${asSentence(cause)} ${asSentence(fix)}`.trim();
+export const sentenceOf = ({ cause, fix }: Diagnostic): string =>
+  `${asSentence(spaced(cause))} ${asSentence(spaced(fix))}`.trim();
 
 /** The label of the control whose key the error is at, if there is one. */
 export const controlOf = (error: Diagnostic, yaml: string): string =>
@@ -80,9 +87,6 @@ export function Answer<Json, Choices>({ asked, yaml, waits = false, wayOut, chil
           {reply.status > 2 ? <button onClick={asked.retry}>Try again</button> : wayOut}
         </Problems>
       )}
-      <p class="unseen" role="status">
-        {asked.reply?.view?.summary?.tiles.map((tile) => `${tile.label} ${tile.value}, ${tile.note}.`).join(" ")}
-      </p>
       {lastGood && (
         <div class={isStale ? "shown stale" : "shown"} inert={isStale || (waits && isBusy)}>
           {children(lastGood)}

@@ -1,12 +1,12 @@
 // Controls for a cluster of one's own, and its picture.
-import type { Entry } from "../engine/protocol";
+import { type Entry, entryNamed } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
 import { Frame } from "../figures/chart";
 import { Picture } from "../figures/cluster";
 import { changed, swapped } from "../state/aside";
-import { type Changes, hasKey, isRecord, textAt, typedValue, valueAt } from "../state/scenario";
+import { type Changes, hasKey, textAt, typedValue, valueAt, valuesOf } from "../state/scenario";
 import { TextField } from "./fields";
-import { entryNamed, Picker } from "./picker";
+import { Picker } from "./picker";
 import { type Form, KeyField, KeySelect } from "./scenario_fields";
 
 /** `pool` is `cluster`, or one of its `pools`. */
@@ -40,24 +40,39 @@ export function MachineField({ form, pool, also }: { form: Form; pool: string; a
     ...(catalog?.machines ?? []),
     ...slices,
   ];
-  const changesFor = (name: string): Changes => {
-    if (entryNamed(slices, name)) return { cluster: { tpu: name }, "strategy.sync": undefined };
-    const own = valueAt(values, `${pool}.machine`);
-    const kept = isRecord(own) && !own.base && !own.name ? { ...own, interconnect: undefined } : {};
-    return {
-      [`${pool}.tpu`]: undefined,
-      [`${pool}.machine`]: gpus.some((its) => its.name === name)
-        ? { ...kept, accelerator: name, devices: devicesInNode(form, pool) ?? 1 }
-        : name,
-    };
-  };
+  const old = machineName(form, pool);
+  const machine = `${pool}.machine`;
+  const kindOf = (name: string) => (entryNamed(slices, name) ? "TPUs" : "machines");
+  const servers = (name: string) => `servers ${entryNamed(catalog?.machines ?? [], name)?.takes_servers ?? true}`;
   const choose = (name: string) =>
     form.edit((draft) => {
-      const takes = (its: string) => `servers ${entryNamed(catalog?.machines ?? [], its)?.takes_servers ?? true}`;
       const isDiloco = textAt(values, "strategy.sync") === "diloco";
-      const keys = ["cluster.servers", ...(isDiloco ? [] : ["strategy.sync"])];
-      const next = swapped(draft, keys, takes(machineName(form, pool)), takes(name));
-      return changed(next, { ...changesFor(name), ...also?.(name) });
+      let next = swapped(
+        draft,
+        ["cluster.servers", ...(isDiloco ? [] : ["strategy.sync"])],
+        servers(old),
+        servers(name),
+      );
+      next = swapped(
+        next,
+        ["cluster", "strategy.sync"],
+        hasKey(values, "cluster.tpu") ? "TPUs" : "machines",
+        kindOf(name),
+      );
+      if (kindOf(name) === "TPUs") return changed(next, { "cluster.tpu": name, ...also?.(name) });
+      // Pools that come back have their own machines.
+      if (pool === "cluster" && hasKey(valuesOf(next.yaml), "cluster.pools")) return next;
+      // What was typed about a machine of one's own waits while one of the catalog is tried.
+      const isOwn = gpus.some((its) => its.name === name);
+      const wasOwn = hasKey(valuesOf(next.yaml), `${machine}.accelerator`);
+      next = swapped(next, [machine], `own ${machine} ${wasOwn}`, `own ${machine} ${isOwn}`);
+      const devices = valueAt(valuesOf(next.yaml), `${machine}.devices`) ?? devicesInNode(form, pool) ?? 1;
+      const own = {
+        [`${machine}.accelerator`]: name,
+        [`${machine}.devices`]: devices,
+        [`${machine}.interconnect`]: undefined,
+      };
+      return changed(next, { ...(isOwn ? own : { [machine]: name }), ...also?.(name) });
     });
   return (
     <Picker {...form.field(`${pool}.machine`)} value={machineName(form, pool)} entries={entries} onChange={choose} />
@@ -106,7 +121,9 @@ export function PoolFields({ form }: { form: Form }) {
           <div key={index} class="pool">
             <Pool form={form} pool={`cluster.pools.${index}`} />
             {pools.length > 1 && (
-              <button onClick={() => form.change(withPools(pools.toSpliced(index, 1)))}>Remove pool {index + 1}</button>
+              <button onClick={() => form.remove(`Removed pool ${index + 1}`, withPools(pools.toSpliced(index, 1)))}>
+                Remove pool {index + 1}
+              </button>
             )}
           </div>
         ))

@@ -36,13 +36,14 @@ export function Select({
   value,
   problem,
   options,
+  disabled,
   onChange,
-}: FieldProps & { options: (string | [string, string])[] }) {
+}: FieldProps & { options: (string | [string, string])[]; disabled?: boolean }) {
   const [ties, frame] = useField(label, problem);
   const pairs = options.map((option): [string, string] => (typeof option === "string" ? [option, option] : option));
   if (!pairs.some(([its]) => its === value)) pairs.unshift([value, value || "as in the YAML"]);
   return frame(
-    <select {...ties} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <select {...ties} disabled={disabled} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
       {pairs.map(([its, words]) => (
         <option key={its} value={its}>
           {words}
@@ -76,7 +77,8 @@ export function TextField({ label, value, problem, placeholder, onChange }: Fiel
       }}
       onChange={({ currentTarget: { value: text } }) => {
         clearTimeout(timer.current);
-        onChange(text);
+        // A field that is taken off the page reports its text once more.
+        if (text.trim() !== value.trim()) onChange(text);
       }}
     />,
   );

@@ -1,12 +1,9 @@
 import Combobox from "@github/combobox-nav";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Entry } from "../engine/protocol";
+import { type Entry, entryNamed } from "../engine/protocol";
 import { type FieldProps, useField } from "./fields";
 
 const plain = (text: string) => text.toLowerCase().replace(/[^a-z0-9]/g, "");
-
-export const entryNamed = <Its extends Entry>(entries: Its[], name: string): Its | undefined =>
-  entries.find((its) => [its.name, ...its.aliases].some((each) => each.toLowerCase() === name.toLowerCase()));
 
 function found(entries: Entry[], typed: string): [string, Entry[]][] {
   const words = typed.split(/\s+/).map(plain);
@@ -33,22 +30,28 @@ export function Picker({ label, value, problem, entries, onChange }: FieldProps 
   const [ties, frame] = useField(label, problem);
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
-  const keys = useRef<Combobox>(null);
   // Undefined while the list is shut.
   const [typed, setTyped] = useState<string>();
   const isOpen = typed !== undefined;
   useLayoutEffect(() => {
     if (!input.current || !list.current || !isOpen) return;
-    const combobox = (keys.current = new Combobox(input.current, list.current, { tabInsertsSuggestions: false }));
+    const combobox = new Combobox(input.current, list.current, { tabInsertsSuggestions: false });
     combobox.start();
-    return () => combobox.destroy();
+    return () => combobox.stop();
   }, [isOpen]);
-  useLayoutEffect(() => {
-    keys.current?.clearSelection();
-    if (typed) keys.current?.navigate(1);
-  }, [typed]);
+  const choose = (name: string) => {
+    setTyped(undefined);
+    onChange(name);
+  };
   const title = entryNamed(entries, value)?.title ?? value;
   const groups = isOpen ? found(entries, typed) : [];
+  // The simulator knows more spellings, such as those of Hugging Face, and says so if it does not.
+  if (typed?.trim() && groups.length === 0)
+    groups.push([
+      "Not in the list",
+      [{ name: typed.trim(), title: `Try ${typed.trim()}`, group: "", note: "", aliases: [] }],
+    ]);
+  const first = typed ? groups[0]?.[1][0] : undefined;
   return frame(
     <div class="picker">
       <input
@@ -67,6 +70,7 @@ export function Picker({ label, value, problem, entries, onChange }: FieldProps 
         onInput={(event) => setTyped(event.currentTarget.value)}
         onBlur={() => setTyped(undefined)}
         onKeyDown={({ key }) => {
+          if (key === "Enter" && first && !list.current?.querySelector('[aria-selected="true"]')) choose(first.name);
           if (key === "Escape") setTyped(undefined);
           if (key === "ArrowDown") setTyped(typed ?? "");
         }}
@@ -88,17 +92,14 @@ export function Picker({ label, value, problem, entries, onChange }: FieldProps 
                 key={its.name}
                 id={`${ties.id}-${its.name}`}
                 role="option"
-                onClick={() => {
-                  setTyped(undefined);
-                  onChange(its.name);
-                }}
+                class={its === first ? "first" : ""}
+                onClick={() => choose(its.name)}
               >
                 {its.title} <span class="hint">{its.note}</span>
               </div>
             ))}
           </div>
         ))}
-        {isOpen && groups.length === 0 && <p>Nothing in the catalog has that name.</p>}
       </div>
     </div>,
   );

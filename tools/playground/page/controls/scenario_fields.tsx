@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Catalog, Diagnostic } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
-import type { ViewProps } from "../state/address";
+import { configName, type ViewProps } from "../state/address";
 import { changed, type Draft } from "../state/aside";
 import { labelOf, VALUES } from "../state/labels";
 import { type Changes, edited, textAt, typedValue, valuesOf } from "../state/scenario";
@@ -21,12 +21,16 @@ export interface Form {
   edit: (change: (draft: Draft) => Draft) => void;
   /** The label of a key's control, and what is wrong with its value. */
   field: (key: string) => { label: string; problem?: string };
+  /** For a change that takes something away, with its words for the notice. */
+  remove: (words: string, changes: Changes) => void;
   open: ViewProps["open"];
+  /** The names of the config.json files that were dropped. */
+  configs: string[];
 }
 
 /** `implied` are keys that the first edit writes out, so that it changes nothing else. */
 export function useForm(
-  { state, update, open }: ViewProps,
+  { state, update, apply, open }: ViewProps,
   which: "question" | "job",
   errors: Diagnostic[] = [],
   implied: Changes = {},
@@ -48,7 +52,9 @@ export function useForm(
     change: (changes, gesture) => edit((draft) => changed(draft, changes), gesture),
     edit,
     field: (key) => ({ label: labelOf(key), problem: problems.get(labelOf(key)) }),
+    remove: (words, changes) => apply(words, { [which]: edited(whole, changes) }),
     open,
+    configs: state.config.map((_, index) => configName(index)),
   };
 }
 

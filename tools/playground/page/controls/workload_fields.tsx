@@ -13,7 +13,10 @@ export function ModelField({ form }: { form: Form }) {
       <Picker
         {...form.field("workload.model")}
         value={textAt(form.values, "workload.model.base") || textAt(form.values, "workload.model.name")}
-        entries={form.catalog?.models ?? []}
+        entries={[
+          ...form.configs.map((name) => ({ name, title: name, group: "Your files", note: "", aliases: [] })),
+          ...(form.catalog?.models ?? []),
+        ]}
         onChange={(name) => form.edit((draft) => withInputs(draft, { "workload.model": name }, form.catalog))}
       />
       <FileField open={form.open}>
@@ -40,6 +43,8 @@ function LengthFields({ form, units, same }: { form: Form; units: string[]; same
         label="Counted in"
         value={unit}
         options={units}
+        // The amount in another unit comes with the answer.
+        disabled={hasKey(form.values, `workload.${unit}`) && !same["workload.steps"]}
         onChange={(to) => {
           choose(to);
           form.edit((draft) => countedIn(draft, unit, to, typedValue(same[`workload.${to}`] ?? "")));

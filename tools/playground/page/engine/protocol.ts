@@ -36,7 +36,6 @@ export type Engine = (message: string, signal: AbortSignal, onLine: (line: strin
 export interface Result {
   fits: boolean;
   devices: number;
-  runs_with: string[];
   /** A lone collective has none. */
   scenario?: { workload: { software: unknown }; strategy: unknown };
 }
@@ -76,6 +75,9 @@ export interface Entry {
   note: string;
   aliases: string[];
 }
+
+export const entryNamed = <Its extends Entry>(entries: Its[], name: string): Its | undefined =>
+  entries.find((its) => [its.name, ...its.aliases].some((each) => each.toLowerCase() === name.toLowerCase()));
 
 export interface ModelEntry extends Entry {
   has_tokens: boolean;

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { colourOf } from "./chart";
+import { colourOf, roundNumber } from "./chart";
 import type { Cluster, Link, StepFigure } from "./types";
 
 const BANDS = 5;
@@ -24,6 +24,8 @@ function showAt(picture: Element, cluster: Cluster, figure: StepFigure, time: nu
     );
   });
   each("[data-load]", (its) => (its.textContent = percent(loadAt(its.dataset.load))));
+  const when = time === null ? "The mean load over a step" : `The load at ${roundNumber(time)} ${figure.unit}`;
+  each(".load-title text", (its) => (its.textContent = `${when}, of the busiest link of its kind`));
   each("[data-stage]", (its) => {
     const row = figure.rows[cluster.rows[its.dataset.stage ?? ""] ?? -1];
     if (time === null || !row) return its.setAttribute("fill", "var(--device)");
@@ -38,8 +40,11 @@ function showAt(picture: Element, cluster: Cluster, figure: StepFigure, time: nu
 
 /** What `rehearse draw` writes. The simulator has escaped every name in it, and the page's policy runs no script of it. */
 export function Picture({ svg }: { svg: string }) {
+  const frame = useRef<HTMLDivElement>(null);
+  // On a narrow screen it scrolls, and its heading is in the middle.
+  useLayoutEffect(() => frame.current?.scrollTo((frame.current.scrollWidth - frame.current.clientWidth) / 2, 0), [svg]);
   // eslint-disable-next-line no-restricted-syntax -- as above
-  return <div class="picture" dangerouslySetInnerHTML={{ __html: svg }} />;
+  return <div class="picture" tabIndex={0} ref={frame} dangerouslySetInnerHTML={{ __html: svg }} />;
 }
 
 export function ClusterPicture({

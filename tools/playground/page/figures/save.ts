@@ -44,7 +44,7 @@ export function svgOf(figure: HTMLElement, title: string): string {
   }
   let x = 0;
   for (const entry of figure.querySelectorAll(".legend li")) {
-    const room = 30 + 6.6 * entry.textContent.length;
+    const room = 34 + 7.2 * entry.textContent.length;
     if (x > 0 && x + room > width) [x, y] = [0, y + 20];
     const fill = getComputedStyle(entry.firstElementChild ?? entry).backgroundColor;
     add("rect", { x: MARGIN + x, y, width: 10, height: 10, rx: 3, fill });

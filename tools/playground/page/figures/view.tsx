@@ -120,6 +120,9 @@ export function Headline({
           </div>
         ))}
       </dl>
+      <p class="unseen" role="status">
+        {summary.tiles.map((tile) => `${tile.label} ${tile.value}, ${tile.note}.`).join(" ")}
+      </p>
       {children}
     </section>
   );

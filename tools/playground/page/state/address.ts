@@ -40,6 +40,9 @@ const FIRST_VISIT = {
   setting: "",
 };
 
+export const OWN_LESSON = "lesson.yaml";
+export const UNANSWERED = { guess: "", flip: "", setting: "" };
+
 export interface Dropped {
   name: string;
   kind: "trace" | "log" | "scenario" | "config";
@@ -118,9 +121,21 @@ export const messageOn = (state: State, command: string, scenario: string, ...fl
   files: { ...measuredFile(state), ...configsOf(state, scenario), "job.yaml": scenario },
 });
 
+export const onQuestion = (state: State, command: string, ...flags: string[]): Message =>
+  messageOn(
+    state,
+    command,
+    state.question,
+    ...(["time", "cost"].includes(state.objective) ? ["--objective", state.objective] : []),
+    ...flags,
+  );
+
 /** Where a dropped file goes: in the place of one that no other scenario names. */
-export function placeForConfig(state: State, replaced: "question" | "job"): number {
-  const others = [replaced === "job" ? state.question : state.job, state.step, ...state.pin].join("\n");
+export function placeForConfig(state: State, replaced: "question" | "job" | "step"): number {
+  const others = [
+    ...(["question", "job", "step"] as const).filter((its) => its !== replaced).map((its) => state[its]),
+    ...state.pin,
+  ].join("\n");
   const free = state.config.findIndex((_, index) => !others.includes(configName(index)));
   return free < 0 ? state.config.length : free;
 }

@@ -1,5 +1,5 @@
 // Values that do not suit a new model, task or kind of hardware are set aside, and come back when they do.
-import type { Catalog } from "../engine/protocol";
+import { type Catalog, entryNamed } from "../engine/protocol";
 import { type Changes, edited, hasKey, isRecord, textAt, valueAt, valuesOf } from "./scenario";
 
 export interface Draft {
@@ -12,6 +12,7 @@ export const LENGTHS = ["tokens", "samples", "steps", "epochs"];
 const inWorkload = (keys: string[]) => keys.map((key) => `workload.${key}`);
 const LENGTH_KEYS = inWorkload([...LENGTHS, "dataset_samples"]);
 const DATA_KEYS = [...LENGTH_KEYS, ...inWorkload(["global_batch", "packing", "mean_seq_len", "generation", "rl"])];
+const SEQ_LEN = "workload.seq_len";
 const RENT_KEYS = ["providers", "accelerators", "machines", "kinds", "quota", "pricing", "max_devices", "budget"];
 
 const FIRST_DATA: Record<string, Changes> = {
@@ -39,8 +40,7 @@ export function swapped(draft: Draft, keys: string[], from: string, to: string, 
 
 /** What a scenario's model and task take as input. A model that is not in the catalog counts as a language model. */
 export function inputsOf(values: unknown, catalog: Catalog | undefined) {
-  const name = textAt(values, "workload.model.base").toLowerCase();
-  const model = catalog?.models.find((its) => its.name === name || its.aliases.includes(name));
+  const model = entryNamed(catalog?.models ?? [], textAt(values, "workload.model.base"));
   const generates = ["grpo", "ppo", "generation"].includes(textAt(values, "workload.task").toLowerCase());
   const data = model?.has_tokens === false ? "samples" : generates ? "responses" : "text";
   return { data, longest: model?.longest ?? 0, takesAdapters: model?.takes_adapters ?? true };
@@ -53,17 +53,14 @@ export function withInputs(draft: Draft, changes: Changes, catalog: Catalog | un
   const hasTokens = (yaml: string) => String(inputsOf(valuesOf(yaml), catalog).data !== "samples");
   next = swapped(next, ["workload.task"], `tokens ${hasTokens(draft.yaml)}`, `tokens ${hasTokens(next.yaml)}`);
   const [from, to] = [inputsOf(values, catalog), inputsOf(valuesOf(next.yaml), catalog)];
-  const sequences = (its: typeof from) => (its.data === "text" ? `sequences to ${its.longest}` : "no sequences");
-  const length = valueAt(values, "workload.seq_len");
-  const suits = to.data === "text" && (to.longest === 0 || Number(length) <= to.longest);
   next = swapped(next, DATA_KEYS, from.data, to.data, FIRST_DATA[to.data]);
-  next = swapped(
-    next,
-    ["workload.seq_len"],
-    sequences(from),
-    sequences(to),
-    suits ? { "workload.seq_len": length } : {},
-  );
+  // A length stays for as long as it suits, so that two models can be compared on the same work.
+  const suits = (length: unknown) => to.data === "text" && (to.longest === 0 || Number(length) <= to.longest);
+  const length = valueAt(values, SEQ_LEN);
+  const earlier = valuesOf(next.aside)?.sequences;
+  if (length !== undefined && !suits(length)) next = swapped(next, [SEQ_LEN], "sequences", "no sequences");
+  else if (length === undefined && isRecord(earlier) && suits(earlier[SEQ_LEN]))
+    next = swapped(next, [SEQ_LEN], "no sequences", "sequences");
   return swapped(next, ["workload.finetune"], `adapters ${from.takesAdapters}`, `adapters ${to.takesAdapters}`);
 }
 
@@ -75,10 +72,9 @@ export function countedIn(draft: Draft, from: string, to: string, amount: unknow
   return swapped(draft, LENGTH_KEYS, slot(from, to, amount), back, { [`workload.${to}`]: amount });
 }
 
-export function withOwnHardware(draft: Draft, isOwn: boolean, cluster?: unknown): Draft {
+export function withOwnHardware(draft: Draft, isOwn: boolean): Draft {
   const wasOwn = hasKey(valuesOf(draft.yaml), "cluster");
   const keys = ["cluster", "strategy", ...RENT_KEYS.map((key) => `limits.${key}`)];
   const first = isOwn ? { cluster: { machine: { accelerator: "rtx-4090", devices: 1 } } } : {};
-  const next = swapped(draft, keys, wasOwn ? "own" : "rented", isOwn ? "own" : "rented", first);
-  return cluster ? changed(next, { cluster }) : next;
+  return swapped(draft, keys, wasOwn ? "own" : "rented", isOwn ? "own" : "rented", first);
 }

@@ -1,16 +1,13 @@
 // A file that is dropped or opened goes where it belongs. One that the simulator refuses changes nothing.
 import type { Catalog, Diagnostic } from "../engine/protocol";
 import { askOnce } from "../engine/use_reply";
-import { configName, type Dropped, placeForConfig, type State } from "./address";
-import { withInputs, withOwnHardware } from "./aside";
+import { configName, type Dropped, OWN_LESSON, placeForConfig, type State, UNANSWERED } from "./address";
+import { changed, withInputs, withOwnHardware } from "./aside";
 import { hasKey, valuesOf, yamlOf } from "./scenario";
 
 const LARGEST_TEXT = 1 << 20;
 /** In base64, this is within what the server takes. */
 const MOST_DROPPED = 45 << 20;
-
-export const OWN_LESSON = "lesson.yaml";
-export const UNANSWERED = { guess: "", flip: "", setting: "" };
 
 interface Page {
   now: () => State;
@@ -61,19 +58,19 @@ function forDiagnosis(files: Dropped[], state: State): Partial<State> {
   const dropped = [...state.dropped.filter((old) => !files.some((its) => its.kind === old.kind)), ...files];
   if (dropped.reduce((sum, its) => sum + its.base64.length * 0.75, 0) > MOST_DROPPED)
     throw new Error("together they are over 45 MiB. Open fewer ranks, or give them to `rehearse diagnose`");
-  return { view: "diagnose", dropped };
+  const tellsJob = files.some((its) => its.kind === "scenario" || its.kind === "log");
+  return { view: "diagnose", dropped, ...(tellsJob ? { against_job: "" } : {}) };
 }
 
 /** The scenario that is on the screen. */
 function shownIn(state: State) {
-  const which = state.view === "what-if" || state.view === "run" ? "job" : "question";
-  const view = which === "job" ? state.view : "advice";
-  const draft = { yaml: state.view === "run" ? state.step || state.job : state[which], aside: state[`${which}_aside`] };
+  const view = state.view === "what-if" || state.view === "run" ? state.view : "advice";
+  const which = view === "advice" ? "question" : view === "run" && state.step ? "step" : "job";
+  const draft = { yaml: state[which], aside: which === "step" ? "" : state[`${which}_aside`] };
   const saved = (next: typeof draft): Partial<State> => ({
     view,
     [which]: next.yaml,
-    [`${which}_aside`]: next.aside,
-    ...(view === "run" ? { step: "" } : {}),
+    ...(which === "step" ? {} : { [`${which}_aside`]: next.aside }),
   });
   const readable = () => {
     if (!valuesOf(draft.yaml)) throw new Error("the job's YAML has an error. Mend that first");
@@ -85,7 +82,10 @@ function shownIn(state: State) {
 function asScenario(text: string, state: State): Partial<State> {
   const values = valuesOf(text);
   const { readable, saved } = shownIn(state);
-  if (!hasKey(values, "workload")) return saved(withOwnHardware(readable(), true, values?.cluster));
+  if (!hasKey(values, "workload")) {
+    const beside = Object.entries(values ?? {}).filter(([key]) => ["cluster", "strategy", "limits"].includes(key));
+    return saved(changed(withOwnHardware(readable(), true), Object.fromEntries(beside)));
+  }
   return hasKey(values, "cluster")
     ? saved({ yaml: text, aside: "" })
     : { view: "advice", question: text, question_aside: "" };
@@ -126,6 +126,7 @@ async function asImported(
         files: { [name]: text, "the cluster.yaml": yamlOf({ cluster }) },
       })
     : undefined;
+  refuseAny(merged?.errors ?? []);
   const { scenario, assumptions, unmapped } = merged?.answer ?? alone.answer;
   return {
     change: asScenario(yamlOf(scenario), page.now()),
@@ -163,17 +164,17 @@ export async function openFiles(files: File[], page: Page): Promise<void> {
   let names = files.map((file) => file.name).join(", ");
   try {
     const kinds = await Promise.all(files.map(kindOf));
-    const isForDiagnosis = (kind: (typeof kinds)[number]) =>
-      kind === "trace" || kind === "log" || (kind === "scenario" && page.now().view === "diagnose");
-    if (kinds.some(isForDiagnosis)) {
-      const dropped = await Promise.all(files.map((file, index) => droppedFrom(file, kinds[index])));
-      return page.apply(
-        `Opened ${files.length > 2 ? `${files.length} files` : names}`,
-        forDiagnosis(dropped, page.now()),
-      );
+    const isMeasured = kinds.includes("trace") || kinds.includes("log") || page.now().view === "diagnose";
+    const isEvidence = (index: number) => isMeasured && kinds[index] !== undefined;
+    const evidence = [...files.entries()].filter(([index]) => isEvidence(index));
+    if (evidence.length > 0) {
+      const dropped = await Promise.all(evidence.map(([index, file]) => droppedFrom(file, kinds[index])));
+      names = evidence.length > 2 ? `${evidence.length} files` : evidence.map(([, file]) => file.name).join(", ");
+      page.apply(`Opened ${names}`, forDiagnosis(dropped, page.now()));
     }
+    const others = files.filter((_, index) => !isEvidence(index));
     // A scenario first, since it may name a model that comes with it.
-    for (const file of files.toSorted((a, b) => Number(a.name.endsWith(".json")) - Number(b.name.endsWith(".json")))) {
+    for (const file of others.toSorted((a, b) => Number(a.name.endsWith(".json")) - Number(b.name.endsWith(".json")))) {
       names = file.name;
       await openText(file, page);
     }

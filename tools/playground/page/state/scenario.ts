@@ -40,6 +40,15 @@ export function textAt(values: unknown, key: string): string {
 export const hasKey = (values: unknown, key: string): boolean => (valueAt(values, key) ?? null) !== null;
 
 export function edited(yaml: string, changes: Changes): string {
+  try {
+    return editedInPlace(yaml, changes);
+  } catch {
+    // An alias has lost its anchor, so all are written out first.
+    return editedInPlace(yamlOf(valuesOf(yaml)), changes);
+  }
+}
+
+function editedInPlace(yaml: string, changes: Changes): string {
   const document = parseDocument(yaml, { merge: true });
   if (!isMap(document.contents)) document.contents = null;
   for (const [key, value] of Object.entries(changes)) {
@@ -91,4 +100,5 @@ export function changesIn(settings: string[]): Changes {
   return Object.fromEntries(entries);
 }
 
-export const yamlOf = (scenario: unknown): string => stringify(scenario, { lineWidth: 0 });
+export const yamlOf = (scenario: unknown): string =>
+  stringify(scenario, { lineWidth: 0, aliasDuplicateObjects: false });

@@ -10,9 +10,10 @@ import { useReply } from "../engine/use_reply";
 import { Choice } from "../figures/curves";
 import type { ChangeBlock, View } from "../figures/types";
 import { Blocks, Details, Figures, Headline, inSections } from "../figures/view";
-import { configsOf, measuredFile, type ViewProps } from "../state/address";
+import { configsOf, measuredFile, onQuestion, type ViewProps } from "../state/address";
 import { changesIn, edited, yamlOf } from "../state/scenario";
-import { LaunchFiles, MeasuredRuns, onQuestion, Trial } from "./launch";
+import { LaunchFiles, Trial } from "./launch";
+import { MeasuredRuns } from "./measured";
 import { Question } from "./question";
 
 interface PlansProps {
@@ -127,7 +128,7 @@ function Advice({
         <Figures figures={figures} />
       </Choice.Provider>
       <LaunchFiles plan={plan} {...props} />
-      <Trial {...props} />
+      <Trial plan={plan} {...props} />
       <section class="card">
         <h2>What was timed</h2>
         {assumed}

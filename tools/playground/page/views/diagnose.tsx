@@ -73,7 +73,16 @@ export function DiagnoseView({ state, update, apply, open }: ViewProps) {
         </fieldset>
       </Controls>
       {message ? (
-        <Answer asked={asked}>
+        <Answer
+          asked={asked}
+          wayOut={
+            !state.step_time && (
+              <p>
+                Without a log or traces, type the time under <strong>Measured step</strong>.
+              </p>
+            )
+          }
+        >
           {({ view }) =>
             view && (
               <>

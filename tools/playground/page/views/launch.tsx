@@ -7,17 +7,8 @@ import type { Message, PlanChoice } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
 import { save } from "../figures/save";
 import { Blocks, inSections } from "../figures/view";
-import { messageOn, type State, type ViewProps } from "../state/address";
+import { messageOn, onQuestion, type State, type ViewProps } from "../state/address";
 import { hasKey, valueAt, valuesOf, yamlOf } from "../state/scenario";
-
-export const onQuestion = (state: State, command: string, ...flags: string[]): Message =>
-  messageOn(
-    state,
-    command,
-    state.question,
-    ...(["time", "cost"].includes(state.objective) ? ["--objective", state.objective] : []),
-    ...flags,
-  );
 
 /** The recommended plan is exported from the question, as in a shell. Another goes with the question's limits. */
 function exportOf(state: State, plan: PlanChoice, target: string): Message {
@@ -71,18 +62,21 @@ export function LaunchFiles({ plan, state, update }: ViewProps & { plan: PlanCho
   );
 }
 
-export function Trial({ state, open }: ViewProps) {
+export function Trial({ plan, state, open }: ViewProps & { plan: PlanChoice }) {
   const [isWanted, want] = useState(false);
-  const asked = useReply<unknown, Record<string, string>>(
-    isWanted ? onQuestion(state, "trial", "-o", "trial") : undefined,
-  );
+  const { workload, cluster } = plan.scenario;
+  const message = plan.text
+    ? messageOn(state, "trial", yamlOf({ workload, cluster }), "-o", "trial")
+    : onQuestion(state, "trial", "-o", "trial");
+  const asked = useReply<unknown, Record<string, string>>(isWanted ? message : undefined);
   const zipped = (files: Record<string, string>) =>
     zipSync({ trial: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])) });
   return (
     <section class="card trial">
       <h2>Check it before the long run</h2>
       <p class="hint">
-        A trial runs the best plans for a few steps each, with no data. Its results then correct this advice.
+        A trial runs the best plans on this hardware for a few steps each, with no data. Its results then correct this
+        advice.
       </p>
       {isWanted && (
         <Answer asked={asked} waits>
@@ -105,15 +99,5 @@ export function Trial({ state, open }: ViewProps) {
         Drop the trial's <code>results.jsonl</code>
       </FileField>
     </section>
-  );
-}
-
-/** Every answer uses them, so they are never out of sight. */
-export function MeasuredRuns({ state, apply }: ViewProps) {
-  return !state.measured ? null : (
-    <div class="row">
-      <span>Times follow the measured runs in {state.measured_name}.</span>
-      <button onClick={() => apply("Left the measured runs out", { measured: "" })}>Leave them out</button>
-    </div>
   );
 }

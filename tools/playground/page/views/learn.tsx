@@ -5,8 +5,7 @@ import type { LessonAnswer, LessonControl } from "../engine/protocol";
 import { useReply } from "../engine/use_reply";
 import { Terms } from "../figures/terms";
 import { Blocks, Figures, inSections, wordsIn } from "../figures/view";
-import type { ViewProps } from "../state/address";
-import { OWN_LESSON, UNANSWERED } from "../state/open_files";
+import { OWN_LESSON, UNANSWERED, type ViewProps } from "../state/address";
 import { flipControl } from "./flip";
 
 const askedIn = (lesson: LessonAnswer) =>

@@ -2,14 +2,16 @@ import { Answer } from "../controls/answer";
 import { Editor } from "../controls/editor";
 import { useReply } from "../engine/use_reply";
 import { Details, Figures, Headline } from "../figures/view";
-import { configsOf, messageOn, type ViewProps } from "../state/address";
+import { configsOf, measuredFile, messageOn, type ViewProps } from "../state/address";
 import { STEPS } from "../state/examples";
+import { MeasuredRuns } from "./measured";
 import { Remedies } from "./nearest";
 
 export function RunView(props: ViewProps) {
   const { state, update, open } = props;
   const scenario = state.step || state.job;
-  const asked = useReply({ ...messageOn(state, "simulate", scenario), timelines: true });
+  const message = messageOn(state, "simulate", scenario);
+  const asked = useReply({ ...message, timelines: true });
   // An emptied editor must not turn into the what-if.
   const change = (text: string, gesture?: string) =>
     update(state.step ? { step: text || "\n" } : { job: text }, gesture);
@@ -21,6 +23,7 @@ export function RunView(props: ViewProps) {
             {name}
           </button>
         ))}
+        <MeasuredRuns {...props} />
       </div>
       <Answer asked={asked} wayOut={<Remedies which={state.step ? "step" : "job"} {...props} />}>
         {({ view }) =>
@@ -37,8 +40,8 @@ export function RunView(props: ViewProps) {
       <Editor
         text={scenario}
         errors={asked.reply?.errors}
-        command="simulate job.yaml --html step.html"
-        configs={configsOf(state, scenario)}
+        command={`${message.arguments.join(" ")} --html step.html`}
+        configs={{ ...configsOf(state, scenario), ...measuredFile(state) }}
         onChange={change}
         open={open}
       />

@@ -1,10 +1,9 @@
 // The controls of a what-if.
 import { devicesInNode, MachineField, machineName, NetworkFields, PoolFields } from "../controls/cluster_fields";
 import { doublings, exactNumber, Select, Slider } from "../controls/fields";
-import { entryNamed } from "../controls/picker";
 import { type Form, Group, KeySelect } from "../controls/scenario_fields";
 import { ModelField } from "../controls/workload_fields";
-import type { Result } from "../engine/protocol";
+import { entryNamed, type Result } from "../engine/protocol";
 import type { Asked } from "../engine/use_reply";
 import { labelOf, VALUES } from "../state/labels";
 import { type Changes, hasKey, textAt } from "../state/scenario";

@@ -12,7 +12,7 @@ import { Blocks, Details, Figures, Headline, inSections } from "../figures/view"
 import { configsOf, measuredFile, measuredFlags, messageOn, type State, type ViewProps } from "../state/address";
 import { editing, MOST_PINS, namesOf, type Option, optionsOf, presentPlace, withAt } from "../state/options";
 import { hasKey, valuesOf } from "../state/scenario";
-import { MeasuredRuns } from "./launch";
+import { MeasuredRuns } from "./measured";
 import { Remedies } from "./nearest";
 import { Sliders } from "./sliders";
 
