@@ -72,6 +72,8 @@ target_include_directories(rehearse_io SYSTEM PUBLIC "${FAST_FLOAT_INCLUDE}")
 # A trace has gigabytes.
 set_source_files_properties(interop/traces/trace_events.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# RapidJSON 1.1 adds to a null pointer before its stack first grows.
+set_property(SOURCE interop/traces/trace_events.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 target_include_directories(rehearse_interop SYSTEM PRIVATE "${RAPIDJSON_INCLUDE}")
 target_link_libraries(rehearse_analysis PRIVATE Eigen3::Eigen)
 target_link_libraries(rehearse_arguments PRIVATE CLI11::CLI11)

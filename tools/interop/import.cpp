@@ -29,8 +29,14 @@ Imported from_hint(const Source& source, std::size_t at) {
   const auto line = static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n')) + 1;
   Imported job;
   job.format = "rehearse";
-  job.scenario = json_of(parse_document(std::make_shared<const Source>(
-      Source{source.name, text.substr(start, text.find_first_of("\r\n", start) - start), line})));
+  const Node scenario = parse_document(std::make_shared<const Source>(
+      Source{source.name, text.substr(start, text.find_first_of("\r\n", start) - start), line}));
+  if (!scenario.is_map() || !std::ranges::all_of(scenario.children, [](const Node& its) {
+        return its.is_map() || its.key == "version";
+      }))
+    fail(scenario.at, "this comment no longer holds the scenario that was exported",
+         "export the file again, or remove the comment");
+  job.scenario = json_of(scenario);
   job.assumed.push_back(
       fmt::format("the file is as it was exported: only its comment on line {} is read, so repeat "
                   "any change with `--set`",

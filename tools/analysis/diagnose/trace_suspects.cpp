@@ -71,7 +71,8 @@ class TraceSuspects {
     const Seconds lag = usual_[Activity::communication] - waiting_of(*late_);
     const auto excess = [&](Activity its) { return late_->activities[its] - usual_[its]; };
     const Activity why = std::ranges::max(
-        {Activity::work, Activity::loader, Activity::allocator, Activity::host}, {}, excess);
+        std::array{Activity::work, Activity::loader, Activity::allocator, Activity::host}, {},
+        excess);
     constexpr Table<Activity, const char*> kDoes{
         {"computes", "", "waits for its loader", "waits for its allocator", "waits for its host"}};
     Suspect late{

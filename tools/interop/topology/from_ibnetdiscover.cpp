@@ -146,8 +146,8 @@ std::optional<ClusterFacts> from_ibnetdiscover(const std::shared_ptr<const Sourc
     if (its != hosts.usual) others.push_back(name);
   }
   // Those with a name come first.
-  std::ranges::stable_partition(others,
-                                [](const std::string& its) { return !its.starts_with("H-"); });
+  std::stable_partition(others.begin(), others.end(),
+                        [](const std::string& its) { return !its.starts_with("H-"); });
   const Count count = std::ssize(others);
   others.resize(std::min<std::size_t>(others.size(), 4));
   if (count > 0)
