@@ -33,6 +33,6 @@ Breakdown breakdown_of(const PhaseTimes& phases, const Job& job, const Breakdown
                        Seconds tail);
 
 /// Puts the other phases around the trace of one update, each as one span.
-StepTrace with_phases(StepTrace update, const Breakdown& step);
+StepTrace with_phases(StepTrace trace, const Breakdown& step);
 
 }  // namespace rehearse

@@ -40,12 +40,12 @@ TEST_CASE("a trace is summed up per step, and idle time goes to what the host wa
                                                                {"other", 10},
                                                                {"communication", 25},
                                                                {"exposed_communication", 15}})
-    CHECK_MESSAGE(found["ranks"][0][key].get<double>() == near(time / 1e3, 1e-6), key);
+    CHECK(found["ranks"][0][key].get<double>() == near(time / 1e3, 1e-6));
   auto times = suspected_times(found);
   CHECK(times.size() == 4);
   for (const auto& [cause, time] :
        std::map<std::string, double>{{"input", 30}, {"host", 20}, {"network", 15}, {"memory", 5}})
-    CHECK_MESSAGE(times[cause] == near(time / 1e3, 1e-6), cause);
+    CHECK(times[cause] == near(time / 1e3, 1e-6));
   CHECK(found["suspects"][0]["cause"] == "input");
   CHECK(contains(found["suspects"][2]["evidence"].get<std::string>(), "1 rank was not traced"));
 }
@@ -156,7 +156,8 @@ TEST_CASE("real traces give the figures that come with them" * doctest::test_sui
                                           {"recommender-16xa100", "host"},
                                           {"resnet-2xa100", "host"},
                                           {"resnet-8xmi300x", "network"}}) {
-    INFO(job);
+    const std::string& name = job;
+    INFO(name);
     const Json found = run({"diagnose", "--json", *folder / job}).json();
     const Json all = Json::parse(file(*folder / job / "expected.json"));
     CHECK(found["suspects"][0]["cause"] == cause);

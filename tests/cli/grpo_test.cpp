@@ -83,7 +83,8 @@ TEST_CASE("an export refuses a step that its framework would not run as planned"
         {"transformers", "workload.generation.sleep=true"},
         {"transformers", "workload.generation.engine=sglang"},
         {"megatron", "workload.task=grpo"}}) {
-    INFO(setting);
+    const std::string refused = setting;
+    INFO(refused);
     const Outcome outcome =
         command_on("export", kGrpoJob,
                    {"--to", target, "--set", "workload.global_batch=1024", "--set",

@@ -165,7 +165,7 @@ class FirstScreen {
   }
 
   [[nodiscard]] std::string software_sentence(const Result& plan) const {
-    const std::string title = software_title(plan);
+    std::string title = software_title(plan);
     if (!trains(*plan.job.workload)) return title;
     if (is_open(framework_of(plan.job)))
       return "Any: the strategy may need code that no framework has";

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <regex>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -70,7 +71,8 @@ class TraceSum {
       fail({}, rank.file + ": the steps of this trace take no time", "record it again");
     add_activities(computing, busy, window, periods, rank);
     rank.odd_step = odd_step();
-    const Seconds start = window.start + rank.step_time * (periods / 2);
+    const Count middle = periods / 2;
+    const Seconds start = window.start + rank.step_time * middle;
     add_timeline({start, start + rank.step_time}, rank);
   }
 
@@ -113,7 +115,7 @@ class TraceSum {
                                              : outside_loader(union_of(std::move(all)));
   }
 
-  [[nodiscard]] Intervals outside_loader(Intervals all) const {
+  [[nodiscard]] Intervals outside_loader(const Intervals& all) const {
     Intervals outside = without(all, events_.loader);
     return outside.empty() ? all : outside;
   }

@@ -18,7 +18,7 @@ namespace {
 using Kind = ClusterPart::Kind;
 using Loads = std::vector<const StepTrace::LinkLoad*>;
 
-constexpr Count kColumns = 4;
+constexpr Count kMostSideBySide = 4;
 constexpr std::size_t kMostUnlike = 6;
 
 struct Nodes {
@@ -53,11 +53,11 @@ class TreeBuilder {
           fmt::format("between the sites: {}", cluster_.sites->latency > Seconds{}
                                                    ? time_text(cluster_.sites->latency) + " one way"
                                                    : "a long link")};
-      top.children =
-          fold(all, nodes_per_site(cluster_), kColumns, {"site", "sites"}, &TreeBuilder::site);
+      top.children = fold(all, nodes_per_site(cluster_), kMostSideBySide, {"site", "sites"},
+                          &TreeBuilder::site);
       return top;
     }
-    ClusterPart top = cluster_.network ? drawn_network() : fabric(all, kColumns);
+    ClusterPart top = cluster_.network ? drawn_network() : fabric(all, kMostSideBySide);
     if (cluster_.servers && !cluster_.servers->colocated) add_servers(top);
     if (top.children.size() > 1 || top.children.front().count > 1) return top;
     ClusterPart lone = std::move(top.children.front());
@@ -76,7 +76,7 @@ class TreeBuilder {
   /// columns for.
   [[nodiscard]] std::vector<ClusterPart> fold(Nodes nodes, Count unit, Count columns,
                                               std::pair<const char*, const char*> noun, Maker make,
-                                              Count most = kColumns) const {
+                                              Count most = kMostSideBySide) const {
     const auto unit_at = [&](Count first) {
       return Nodes{first, std::min(unit, nodes.first + nodes.count - first)};
     };
@@ -176,7 +176,7 @@ class TreeBuilder {
                             ? std::min(machine.devices, machine.nics.value_or(Nics{}).count)
                             : 1;
     for (ClusterPart& leaf : part.children) {
-      leaf.uplink->strands = std::min(spines, kColumns);
+      leaf.uplink->strands = std::min(spines, kMostSideBySide);
       if (rails > 1)
         leaf.name = fmt::format("{}{} rail leaves",
                                 leaf.count > 1 ? exact_text(leaf.count) + " x " : "", rails);
@@ -193,7 +193,7 @@ class TreeBuilder {
     ClusterPart part = spine(nodes, columns);
     part.uplink = {bit_rate_text(uplinks_of_leaf(nodes.first) * *fabric_.leaves_per_pod /
                                  fabric_.core_oversubscription),
-                   loads_at(LinkKind::pod_uplink, nodes), kColumns};
+                   loads_at(LinkKind::pod_uplink, nodes), kMostSideBySide};
     return part;
   }
 
@@ -282,7 +282,7 @@ class TreeBuilder {
     ClusterPart top{Kind::spine, "drawn network of " + plural(std::ssize(network.links), "link")};
     for (const Nodes& group : groups) {
       std::vector<ClusterPart> nodes =
-          domains(group, std::max<Count>(1, kColumns / std::ssize(groups)));
+          domains(group, std::max<Count>(1, kMostSideBySide / std::ssize(groups)));
       for (ClusterPart& its : nodes) {
         const DrawnLink& cable = of_node[slot_of(cluster_, its.first_device).node];
         its.uplink = {cable.rate, cable.loads.empty() ? its.uplink->loads : cable.loads};
