@@ -16,7 +16,8 @@ supports:
   not_on: [cdna2, cdna3, cdna4]   # Transformer Engine is for CUDA
   schedules: [1f1b, interleaved]
   features: [deepep, pipeline, expert, uneven_stages, zero2, zero3]
-  except: [tensor, whole_experts, tied_pipeline, unsharded_split, hybrid_sharding, offload]
+  except: [tensor, whole_experts, tied_pipeline, few_micro_batches, unsharded_split, hybrid_sharding,
+    offload]
   precisions: [bf16]
   gradient_precisions: [fp32]
   optimizers: [adam]

@@ -35,9 +35,6 @@ class AutoModelJob {
                      "an exchange of tokens as it was timed, since DeepEP does not run over these "
                      "links",
                      "use an `expert` degree within a node, and at most the experts of a token");
-    builder_.require(strategy_.pipeline == 1 || micro_batch_count(job_) >= strategy_.pipeline,
-                     "strategy.micro_batch", "fewer micro-batches than stages",
-                     "use a smaller `micro_batch`, or a larger batch");
     builder_.require(!pads_fully() || filled_length(workload_) == workload_.seq_len,
                      "workload.mean_seq_len",
                      "samples of unequal length in a pipeline, or under adapters without DeepEP",

@@ -123,6 +123,10 @@ constexpr std::array<FeatureDefinition, kFeatureCount> kFeatures{{
   {Feature::qk_norm_pipeline, "qk_norm_pipeline", kCombination,
      "pipeline", "a pipeline for a model like Qwen3", "use `pipeline: 1`",
      [](const FeatureSubject& u) { return u.s.pipeline > 1 && u.has_attention([](const Attention& its) { return its.qk_norm != QkNorm::none; }); }},
+    // The degrees come with the smallest micro-batch, and a larger one makes still fewer.
+    {Feature::few_micro_batches, "few_micro_batches", kCombination,
+     "micro_batch", "fewer micro-batches than stages", "use a smaller `micro_batch`, or a larger batch",
+     [](const FeatureSubject& u) { return u.s.pipeline > 1 && micro_batch_count(u.job) < u.s.pipeline; }},
     {Feature::expert_within_context, "expert_within_context", kCombination,
      "expert", "experts that do not take up the context and tensor degrees",
      "make `expert` x `expert_tensor` a multiple of `context` x `tensor`",

@@ -31,6 +31,7 @@ enum class Feature : std::uint8_t {
   latent_fp8_tensor,
   tied_pipeline,
   qk_norm_pipeline,
+  few_micro_batches,
   expert_within_context,
   sequence_parallel,
   uneven_sequence,
