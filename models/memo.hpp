@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 namespace rehearse {
 
@@ -38,6 +39,9 @@ class Memo {
  private:
   static constexpr bool kHasHash = requires(const Key& key) { key.hash(); };
 
+  struct Hash {
+    std::size_t operator()(const Key& key) const { return key.hash(); }
+  };
   struct Found {
     std::uint64_t memo = 0;
     const std::pair<const Key, std::unique_ptr<const Value>>* entry = nullptr;
@@ -47,7 +51,9 @@ class Memo {
   static inline std::atomic<std::uint64_t> made_{0};
   std::uint64_t id_ = ++made_;
   std::mutex lock_;
-  std::map<Key, std::unique_ptr<const Value>> values_;
+  std::conditional_t<kHasHash, std::unordered_map<Key, std::unique_ptr<const Value>, Hash>,
+                     std::map<Key, std::unique_ptr<const Value>>>
+      values_;
 };
 
 }  // namespace rehearse

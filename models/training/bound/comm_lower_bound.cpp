@@ -129,8 +129,7 @@ Seconds CommLowerBound::step_between_sites(Job job, const LayerCosts& costs) con
   Strategy& s = job.strategy;
   if (!cluster_.sites || (s.order != all_of<Axis>() && s.order != kDataOutermost)) return {};
   s.order = kDataOutermost;
-  const Seconds gradients =
-      gradients_between_sites(job, {costs.footprint({0, costs.block_count()})});
+  const Seconds gradients = gradients_between_sites(job, {costs.footprint()});
   if (s.pipeline == 1) return gradients;
   if (s.pipeline % site_count(cluster_) != 0) return {};
   Bytes least = costs.block(0).output;

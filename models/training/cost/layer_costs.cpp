@@ -200,6 +200,7 @@ LayerCosts::LayerCosts(const Workload& workload, const SoftwareStack& stack, Spl
   for (const Block& block : (split.length > 0 ? fullest : blocks_).kinds)
     footprints_.push_back(
         footprint_of(block, split, block.selective_traffic ? 1 : selective_share));
+  whole_ = footprint({0, end});
   // On a TPU, XLA drops the end of a recomputation as dead code.
   const Extras extras{
       split.gradient_width * coefficients("gradient.traffic", framework),

@@ -83,6 +83,7 @@ class LayerCosts {
     return a.size() == 0 || std::max(a.end, b.end) <= run_ends_[run_at(std::min(a.begin, b.begin))];
   }
   [[nodiscard]] Footprint footprint(BlockRange range) const;
+  [[nodiscard]] const Footprint& footprint() const { return whole_; }
   [[nodiscard]] PassCost cost(BlockRange range, Phase phase, std::size_t pool) const;
   [[nodiscard]] const PassCost& total(Phase phase, std::size_t pool) const {
     return totals_[pool][phase];
@@ -102,6 +103,7 @@ class LayerCosts {
   Blocks blocks_;
   std::vector<Count> run_ends_;
   std::vector<Footprint> footprints_;
+  Footprint whole_;
   /// By pool, then by kind of block.
   std::vector<std::vector<Table<Phase, PassCost>>> costs_;
   std::vector<Table<Phase, PassCost>> totals_;

@@ -418,7 +418,7 @@ MemoryReport MemoryModel::report(const Job& job, const LayerCosts& costs,
   }
   fullest.host = fullest_host;
   if (job.strategy.sync == Sync::parameter_server) {
-    const Footprint all = costs.footprint({0, costs.block_count()});
+    const Footprint& all = costs.footprint();
     const double trainable =
         all.trainable[ParameterGroup::dense] * job.strategy.tensor +
         all.trainable[ParameterGroup::expert] * job.strategy.expert * job.strategy.expert_tensor;

@@ -466,8 +466,7 @@ bool StrategySpace::knows_memory() const {
 bool StrategySpace::could_hold_state(const Job& job, Sharding most) const {
   const Machine& machine = base_.cluster->pools.front().machine;
   const LayerCosts& costs = simulator_.costs(job);
-  const Table<MemoryPart, Bytes> parts =
-      least_state(job, costs.footprint({0, costs.block_count()}), most);
+  const Table<MemoryPart, Bytes> parts = least_state(job, costs.footprint(), most);
   const bool offloads = may_offload() && !support_.lacks(Feature::offload);
   const Bytes all = std::accumulate(parts.values.begin(), parts.values.end(), Bytes{});
   const Bytes resident =
@@ -503,7 +502,7 @@ bool StrategySpace::could_fit() const {
 bool StrategySpace::could_fit(const Job& parallelism) const {
   if (!knows_memory()) return true;
   const LayerCosts& costs = simulator_.costs(parallelism);
-  return costs.footprint({0, costs.block_count()}).largest_temporary <=
+  return costs.footprint().largest_temporary <=
          *device_memory(parallelism.cluster->pools.front().machine);
 }
 
