@@ -254,9 +254,11 @@ bool Support::refuses(const Job& job, Feature feature) const {
 
 bool Support::supports(const Job& job, Feature last) const {
   if (for_launch_) return refusals(job, "").empty();
-  return std::ranges::none_of(feature_definitions(), [&](const FeatureDefinition& its) {
-    return its.feature <= last && refuses(job, its.feature);
-  });
+  for (std::size_t index = 0; index <= static_cast<std::size_t>(last); ++index) {
+    if (const auto feature = static_cast<Feature>(index); lacks(feature) && refuses(job, feature))
+      return false;
+  }
+  return true;
 }
 
 std::vector<ValidationError> Support::refusals(const Job& job, std::string_view software) const {
