@@ -100,6 +100,20 @@ TEST_CASE("an export can be written again, wherever its mark is") {
   CHECK(run({"export", job, "--to", "slurm", "-o", wrapped}).status == 0);
 }
 
+TEST_CASE("no output gets the name of a format that it is not in") {
+  const Scratch scratch;
+  auto commands = writing_commands(scratch);
+  commands["drawing"] = {"draw", scratch.path("job.yaml"), "-o"};
+  for (const auto& [kind, command] : commands) {
+    for (const char* name : {"slide.png", "report.PDF"}) {
+      const Outcome outcome = write_to(command, scratch.path(name));
+      CHECK(outcome.status == 2);
+      CHECK(contains(outcome.err, "pictures are SVG"));
+      CHECK_FALSE(std::filesystem::exists(scratch.path(name)));
+    }
+  }
+}
+
 TEST_CASE("no file is written if another of the command is refused") {
   const Scratch scratch;
   Settings command = writing_commands(scratch).at("page");

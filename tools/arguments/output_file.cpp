@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -77,6 +78,11 @@ void check_outputs(const std::vector<std::string>& paths) {
   std::set<std::filesystem::path> targets;
   for (const std::string& path : paths) {
     if (path.empty() || descriptor_of(path)) continue;
+    for (const char* type : {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}) {
+      if (boost::iends_with(path, type))
+        fail({}, fmt::format("`{}` would not open, since rehearse writes no {} files", path, type),
+             "pictures are SVG and reports are HTML: end the name in .svg or .html");
+    }
     std::error_code ignored;
     const std::filesystem::path target = target_of(path);
     if (std::filesystem::is_directory(target, ignored)) refuse_output(path, EISDIR);
