@@ -243,6 +243,19 @@ TEST_CASE("with a workload, check shows what the corrected spec saves") {
             .json()["findings"][0]["rule"] == "does_not_fit");
 }
 
+TEST_CASE("check names the bucket of an exported spec until it is filled in") {
+  const Scratch scratch;
+  std::string spec =
+      run({"export", "--to", "vertex", "--set", "workload={model: gpt-2, steps: 100}", "--set",
+           "cluster.machine=a2-highgpu-8g"})
+          .out;
+  CHECK(contains(run({"check", scratch.write("open.yaml", spec)}).out, "BUCKET is still"));
+  spec.replace(spec.find("/gcs/BUCKET/"), 12, "/gcs/mine/");
+  const Outcome filled = run({"check", scratch.write("filled.yaml", spec)});
+  CHECK(filled.status == 0);
+  CHECK_FALSE(contains(filled.out, "BUCKET"));
+}
+
 TEST_CASE("advice for Vertex AI has its shapes, prices, quota and timeout") {
   const std::string yaml =
       "{workload: {model: gpt-2, tokens: 2T}, limits: {platform: vertex, max_devices: 16, "

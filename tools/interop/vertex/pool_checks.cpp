@@ -240,6 +240,13 @@ void check_task(const PoolSpec& pool, Findings& findings) {
           "write each as `- {name: NAME, value: TEXT}`");
   if (pool.index == kChiefPool && pool.image == "IMAGE_URI")
     findings.notes.emplace_back("IMAGE_URI is still to be filled in.");
+  const auto lacks_bucket = [](const Node& variable) {
+    const Node* value = variable.find("value");
+    return value != nullptr && value->text.starts_with("/gcs/BUCKET/");
+  };
+  if (pool.index == kChiefPool && variables != nullptr &&
+      std::ranges::any_of(variables->children, lacks_bucket))
+    findings.notes.emplace_back("BUCKET is still to be filled in.");
   const Count most = vertex_rules().most_variables;
   if (variables != nullptr && std::ssize(variables->children) > most) {
     error("variables", variables->key_at,
