@@ -212,6 +212,13 @@ onEachBuild((user) => {
     assert.equal(await user.yaml(), QUICK);
   });
 
+  test("a dropped configuration says what it assumes, and names no flag", async () => {
+    await user.visit({ question: QUICK });
+    await user.drop({ "ds.json": '{"train_batch_size": 8, "zero_optimization": {"stage": 2}}' });
+    await user.sees("no cluster, since the file names none");
+    assert.doesNotMatch(await user.text(".notices"), /--[a-z]/);
+  });
+
   test("a cluster with pools, a fabric and sites is drawn as it is edited, or as it is dropped", async () => {
     const page = await user.visit({ question: OWN });
     const drawn = async (text) => {

@@ -111,6 +111,9 @@ async function asMeasured(name: string, text: string, page: Page): Promise<Parti
   return { ...change, view: page.now().view === "what-if" ? "what-if" : "advice" };
 }
 
+/** An assumption may end with the flag of `import` that replaces it. Here the controls do that. */
+const withoutFlags = (assumption: string) => assumption.replace(/; [^;]*`--(set|machine|model)\b[^;]*$/, "");
+
 /** A launch script, a framework's configuration, or a cluster's topology. */
 async function asImported(
   name: string,
@@ -131,7 +134,7 @@ async function asImported(
   return {
     change: asScenario(yamlOf(scenario), page.now()),
     remarks:
-      (assumptions.length > 0 ? `. Assumed: ${assumptions.join("; ")}` : "") +
+      (assumptions.length > 0 ? `. Assumed: ${assumptions.map(withoutFlags).join("; ")}` : "") +
       (unmapped.length > 0 ? `. Left out: ${unmapped.map((its) => its.setting).join(", ")}` : ""),
   };
 }
