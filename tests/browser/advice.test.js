@@ -212,11 +212,14 @@ onEachBuild((user) => {
     assert.equal(await user.yaml(), QUICK);
   });
 
-  test("a dropped configuration says what it assumes, and names no flag", async () => {
+  test("a dropped configuration keeps the model and the data, and says what it assumes without flags", async () => {
     await user.visit({ question: QUICK });
     await user.drop({ "ds.json": '{"train_batch_size": 8, "zero_optimization": {"stage": 2}}' });
     await user.sees("no cluster, since the file names none");
     assert.doesNotMatch(await user.text(".notices"), /--[a-z]/);
+    const { workload, strategy, limits } = await values();
+    assert.deepEqual([workload.model, workload.tokens, limits.max_devices], ["gpt-2", "1B", 4]);
+    assert.deepEqual([workload.global_batch, strategy.sharding], [8, "gradients"]);
   });
 
   test("a cluster with pools, a fabric and sites is drawn as it is edited, or as it is dropped", async () => {

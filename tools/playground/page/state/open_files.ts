@@ -2,7 +2,7 @@
 import type { Catalog, Diagnostic } from "../engine/protocol";
 import { askOnce } from "../engine/use_reply";
 import { configName, type Dropped, OWN_LESSON, placeForConfig, type State, UNANSWERED } from "./address";
-import { changed, withInputs, withOwnHardware } from "./aside";
+import { changed, LENGTHS, withInputs, withOwnHardware } from "./aside";
 import { hasKey, valuesOf, yamlOf } from "./scenario";
 
 const LARGEST_TEXT = 1 << 20;
@@ -16,7 +16,7 @@ interface Page {
 }
 
 interface Imported {
-  scenario: { workload?: unknown; cluster?: unknown };
+  scenario: { workload?: Record<string, unknown>; cluster?: unknown; strategy?: unknown };
   assumptions: string[];
   unmapped: { setting: string }[];
 }
@@ -91,6 +91,21 @@ function asScenario(text: string, state: State): Partial<State> {
     : { view: "advice", question: text, question_aside: "" };
 }
 
+/** A file that gives no model, such as DeepSpeed's, sets its keys in the job that is on the screen. */
+function asPartOfJob({ workload, cluster, strategy }: Imported["scenario"], state: State): Partial<State> {
+  const { readable, saved } = shownIn(state);
+  const keys = Object.entries(workload ?? {}).map(([key, value]) => [`workload.${key}`, value] as const);
+  const hasLength = LENGTHS.some((key) => hasKey(workload, key));
+  return saved(
+    changed(cluster ? withOwnHardware(readable(), true) : readable(), {
+      ...Object.fromEntries(hasLength ? LENGTHS.map((key) => [`workload.${key}`, undefined]) : []),
+      ...Object.fromEntries(keys),
+      ...(cluster ? { cluster } : {}),
+      strategy,
+    }),
+  );
+}
+
 async function asModel(text: string, page: Page): Promise<Partial<State>> {
   refuseAny((await askOnce({ arguments: ["model", "config.json"], files: { "config.json": text } })).errors);
   const catalog = (await askOnce<unknown, Catalog>({ arguments: ["catalog"] })).choices ?? undefined;
@@ -131,9 +146,11 @@ async function asImported(
     : undefined;
   refuseAny(merged?.errors ?? []);
   const { scenario, assumptions, unmapped } = merged?.answer ?? alone.answer;
+  const isPart = scenario.workload && !hasKey(scenario, "workload.model");
   return {
-    change: asScenario(yamlOf(scenario), page.now()),
+    change: isPart ? asPartOfJob(scenario, page.now()) : asScenario(yamlOf(scenario), page.now()),
     remarks:
+      (isPart ? " into the job, which keeps its model" : "") +
       (assumptions.length > 0 ? `. Assumed: ${assumptions.map(withoutFlags).join("; ")}` : "") +
       (unmapped.length > 0 ? `. Left out: ${unmapped.map((its) => its.setting).join(", ")}` : ""),
   };
