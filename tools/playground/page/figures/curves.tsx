@@ -77,6 +77,13 @@ export function Frontier({ figure }: { figure: FrontierFigure }) {
   const across = (point: FrontierPoint) => (place(point.time) - left) / (right - left);
   const costs = points.map((point) => point.cost);
   const y = scale(costs, 5);
+  const height = (cost: number) => (y.type === "log" ? Math.log(cost / Math.min(...costs)) : cost);
+  const up = (point: FrontierPoint) => height(point.cost) / height(Math.max(...costs));
+  /** How many points a label would cover above its own, for a `side` of 1, or below it. */
+  const covered = (point: FrontierPoint, side: number) =>
+    points.filter(
+      (its) => Math.abs(across(its) - across(point)) < 0.2 && Math.abs((up(its) - up(point)) * side - 0.1) < 0.06,
+    ).length;
   const isChosen = (point: FrontierPoint) => point.plan === choice?.plan;
   const named = [
     ...figure.points.filter(isChosen),
@@ -89,7 +96,7 @@ export function Frontier({ figure }: { figure: FrontierFigure }) {
       text: () => shortened(point.name, 20),
       textAnchor: across(point) < 0.2 ? "start" : across(point) > 0.8 ? "end" : "middle",
       dx: across(point) < 0.2 ? -12 : across(point) > 0.8 ? 12 : 0,
-      dy: -18,
+      dy: covered(point, -1) < covered(point, 1) ? 20 : -18,
       fill: "currentColor",
       stroke: "var(--card)",
     });
