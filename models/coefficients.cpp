@@ -25,6 +25,11 @@ double Coefficients::operator()(std::string_view name, std::string_view variant,
       name, values_.contains(std::string(name).append(".").append(variant)) ? variant : fallback);
 }
 
+std::optional<double> Coefficients::find(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
 void Coefficients::override_for(const std::string& architecture, Coefficients calibrated) {
   calibrated.calibrated_ = true;
   overrides_[architecture] = std::make_shared<const Coefficients>(std::move(calibrated));

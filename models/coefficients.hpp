@@ -2,9 +2,11 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 namespace rehearse {
 
@@ -29,7 +31,8 @@ class Coefficients {
   [[nodiscard]] double operator()(std::string_view name, std::string_view variant,
                                   std::string_view fallback) const;
 
-  [[nodiscard]] const Values& values() const { return values_; }
+  [[nodiscard]] std::optional<double> find(std::string_view name) const;
+  [[nodiscard]] Values values() const { return {values_.begin(), values_.end()}; }
 
   /// A calibration holds only for the generations of hardware that it has seen.
   void override_for(const std::string& architecture, Coefficients calibrated);
@@ -52,7 +55,11 @@ class Coefficients {
   void record_into(Names* names) { read_ = names; }
 
  private:
-  Values values_;
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name
+  };
+
+  std::unordered_map<std::string, double, Hash, std::equal_to<>> values_;
   std::map<std::string, std::shared_ptr<const Coefficients>> overrides_;
   std::shared_ptr<const Measurements> measurements_;
   bool calibrated_ = false;

@@ -8,8 +8,7 @@ namespace rehearse {
 namespace {
 
 double value_or_zero(const Coefficients& coefficients, const std::string& name) {
-  const auto found = coefficients.values().find(name);
-  return found == coefficients.values().end() ? 0 : found->second;
+  return coefficients.find(name).value_or(0);
 }
 
 }  // namespace

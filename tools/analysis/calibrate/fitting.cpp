@@ -69,7 +69,7 @@ Errors errors_of(const MeasuredRun& run, const std::optional<Job>& job,
   const Simulator simulator(job->workload, job->cluster, coefficients);
   if (measured.time && timer != nullptr) {
     const std::string offset = offset_key(run.study);
-    const double scale = coefficients.values().contains(offset) ? coefficients(offset) : 1;
+    const double scale = coefficients.find(offset) ? coefficients(offset) : 1;
     errors[0] = std::log((simulator.*timer)(*job) * scale / *measured.time);
   }
   const MemoryReport memory = simulator.memory(*job);

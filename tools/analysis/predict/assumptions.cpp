@@ -83,8 +83,7 @@ void note_layers(const Job& job, const Coefficients& coefficients, Notes& notes)
     const auto kernel = kernels.find(layer);
     if (kernel != kernels.end())
       notes.assume(NoteKind::software, fmt::format("{} is timed as {}", layer, kernel->second));
-    if (!coefficients.values().contains(evidence_key({std::string(layer), 0})))
-      unmeasured.emplace_back(layer);
+    if (!coefficients.find(evidence_key({std::string(layer), 0}))) unmeasured.emplace_back(layer);
   }
   if (!unmeasured.empty())
     notes.assume(NoteKind::software, fmt::format("no measured run has {}, so the range is wider",
