@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -254,6 +255,7 @@ class OfferBuilder {
   void add_with_servers(Cluster cluster) {
     const std::optional<Sync> sync = scenario_.strategy.sync;
     Servers& servers = cluster.servers.emplace(usual_servers(cluster, catalog_));
+    drop_references(servers.machine.provenance);
     if (sync == Sync::parameter_server) {
       // Whole tensors fill servers unevenly, so that they get twice the 16 bytes of a parameter.
       const Bytes state = Bytes{32} * facts_of(*scenario_.workload).trainable_parameters;
@@ -264,10 +266,17 @@ class OfferBuilder {
     }
     // Reducers are a service of Vertex AI, to which a given cluster moves only when asked.
     if (servers.nodes > kMostServers || (scenario_.cluster && !cluster.platform && !sync)) return;
-    Cluster managed = cluster;
-    move_to_vertex(managed);
-    if (!validate_platform(managed)) return offer(std::move(managed), true);
-    if (scenario_.cluster) offer(std::move(cluster), true);
+    const bool is_managed = runs_on_vertex(cluster);
+    if (is_managed) move_to_vertex(cluster);
+    if (is_managed || scenario_.cluster) offer(std::move(cluster), true);
+  }
+
+  /// The same for every number of a catalog's machine.
+  bool runs_on_vertex(const Cluster& cluster) {
+    const auto [known, is_new] = on_vertex_.try_emplace(cluster.pools.front().machine.name);
+    if (is_new || scenario_.cluster)
+      known->second = !validate_for_vertex(cluster, *scenario_.workload, catalog_);
+    return known->second;
   }
 
   [[nodiscard]] bool can_take_servers(const Cluster& cluster) const {
@@ -287,6 +296,7 @@ class OfferBuilder {
   Parts parts_;
   std::vector<Count> batch_divisors_;
   Offers available_;
+  std::map<std::string, bool> on_vertex_;
   /// Hardware that the limits name, in a form that the platform lacks.
   std::vector<Rejection> off_platform_;
 };
