@@ -40,6 +40,12 @@ function scale(values: number[], count: number): ScaleOptions & { ticks: number 
   };
 }
 
+/** How far along such a scale a value lies, from 0 to 1. */
+function along({ type }: ScaleOptions, values: number[]): (value: number) => number {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return (value) => (type === "log" ? Math.log(value / least) / Math.log(most / least) : value / most);
+}
+
 /** Plot's own would leave some ticks of a logarithmic scale without their label. */
 const axes = (figure: { x: string; y: string }, x: ScaleOptions, y: ScaleOptions, prefix = "") => [
   axisX({
@@ -65,20 +71,12 @@ const FRAME = {
 export function Frontier({ figure }: { figure: FrontierFigure }) {
   const choice = useContext(Choice);
   const points = figure.points.toReversed();
-  const x = scale(
-    points.flatMap((point) => [point.low, point.high]),
-    6,
-  );
-  const place = (time: number) => (x.type === "log" ? Math.log(time) : time);
-  const [left, right] = [
-    x.type === "log" ? Math.min(...points.map((its) => place(its.low))) : 0,
-    Math.max(...points.map((its) => place(its.high))),
-  ];
-  const across = (point: FrontierPoint) => (place(point.time) - left) / (right - left);
+  const times = points.flatMap((point) => [point.low, point.high]);
   const costs = points.map((point) => point.cost);
-  const y = scale(costs, 5);
-  const height = (cost: number) => (y.type === "log" ? Math.log(cost / Math.min(...costs)) : cost);
-  const up = (point: FrontierPoint) => height(point.cost) / height(Math.max(...costs));
+  const [x, y] = [scale(times, 6), scale(costs, 5)];
+  const [alongX, alongY] = [along(x, times), along(y, costs)];
+  const across = (point: FrontierPoint) => alongX(point.time);
+  const up = (point: FrontierPoint) => alongY(point.cost);
   /** How many points a label would cover above its own, for a `side` of 1, or below it. */
   const covered = (point: FrontierPoint, side: number) =>
     points.filter(
