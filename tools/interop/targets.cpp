@@ -172,6 +172,10 @@ bool is_current_software(Target target) {
   return !is_launcher(target) && !kTargets[target].is_superseded;
 }
 
+bool runs_with(const Result& plan, Target target) {
+  return std::ranges::count(plan.runs_with, name_of(target)) > 0;
+}
+
 std::string_view title_of(Target target) { return kTargets[target].title; }
 
 std::string_view file_name_of(Target target) {

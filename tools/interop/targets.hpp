@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/training/result.hpp"
 #include "tools/interop/launch/export_builder.hpp"
 
 namespace rehearse {
@@ -44,6 +45,7 @@ bool wraps_any_model(Target target);
 Library library_of(Target target);
 /// False for a launcher, and for the form that an older release reads.
 bool is_current_software(Target target);
+bool runs_with(const Result& plan, Target target);
 /// The workload on the code that the target runs. Every plan for it is timed so.
 Workload workload_for(Target target, Workload workload);
 /// "Megatron-LM", without a version.

@@ -11,9 +11,7 @@ namespace {
 
 bool uses_trainer(const Job& job) { return job.stack.framework->library == Library::transformers; }
 
-bool runs_in_trainer(const Result& plan) {
-  return std::ranges::count(plan.runs_with, name_of(Target::transformers)) > 0;
-}
+bool runs_in_trainer(const Result& plan) { return runs_with(plan, Target::transformers); }
 
 std::vector<std::string> batch_settings(const Job& job) {
   return {fmt::format("per_device_train_batch_size: {}", job.strategy.micro_batch),

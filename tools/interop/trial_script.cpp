@@ -260,7 +260,7 @@ std::optional<Target> trial_target(const Result& plan) {
     return std::nullopt;
   for (const Target target : {Target::transformers, Target::torchtitan, Target::pytorch,
                               Target::megatron, Target::automodel}) {
-    if (std::ranges::count(plan.runs_with, name_of(target)) > 0) return target;
+    if (runs_with(plan, target)) return target;
   }
   return std::nullopt;
 }

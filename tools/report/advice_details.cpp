@@ -33,7 +33,7 @@ std::vector<const Result*> thinned(const std::vector<Result>& frontier) {
 
 bool has_program(const Result& plan) {
   return !trains(*plan.job.workload) || std::ranges::any_of(all_of<Target>(), [&](Target its) {
-    return !is_launcher(its) && std::ranges::count(plan.runs_with, name_of(its)) > 0;
+    return !is_launcher(its) && runs_with(plan, its);
   });
 }
 

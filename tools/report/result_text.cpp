@@ -48,7 +48,7 @@ std::string software_title(const Result& result) {
                : fmt::format("{} ({})", library == Library::verl ? "verl" : "NeMo RL", trainer);
   }
   for (const Target target : all_of<Target>()) {
-    if (is_current_software(target) && std::ranges::count(result.runs_with, name_of(target)) > 0)
+    if (is_current_software(target) && runs_with(result, target))
       return std::string(title_of(target));
   }
   return framework_of(result.job).title;

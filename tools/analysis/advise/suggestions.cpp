@@ -76,7 +76,7 @@ void add_networks(const Job& job, const Scenario& scenario, const Catalog& catal
 /// Whether software sets the strategy up, and not only launches it.
 bool is_exported(const Result& plan) {
   return std::ranges::any_of(all_of<Target>(), [&](Target target) {
-    return is_current_software(target) && std::ranges::count(plan.runs_with, name_of(target)) > 0;
+    return is_current_software(target) && runs_with(plan, target);
   });
 }
 

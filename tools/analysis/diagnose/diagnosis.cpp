@@ -18,8 +18,7 @@ namespace {
 
 /// A plan in its software's own settings, where those are a list.
 std::vector<std::string> own_settings(const Result& plan, const Catalog& catalog) {
-  if (std::ranges::count(plan.runs_with, name_of(Target::megatron)) == 0)
-    return trainer_settings(plan);
+  if (!runs_with(plan, Target::megatron)) return trainer_settings(plan);
   std::vector<std::string> flags = export_part(Target::megatron, plan, catalog).start.program;
   std::erase_if(flags, [](const std::string& its) { return its.starts_with("--save-interval"); });
   return flags;
